@@ -1,0 +1,1 @@
+"""A writing tutor for learners of English."""

@@ -1,0 +1,1 @@
+"""Words, rubrics and other knowledge of English that needs no language model. Imports no Django."""

@@ -1,0 +1,40 @@
+"""How a turn reports its progress, and finds what an earlier attempt finished."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from tutor.llm.calls import Message
+
+
+@dataclass
+class Step:
+    """One step's record. Times count from the start of the attempt; a step with no model call has no prompt."""
+
+    name: str
+    started_ms: int
+    ended_ms: int = 0
+    prompt: list[Message] = field(default_factory=list)
+    raw: str = ""  # the model's own text
+    output: Any = None  # JSON
+    prompt_tokens: int | None = None
+    cached_tokens: int | None = None
+    completion_tokens: int | None = None
+    cancelled: bool = False
+    error: str = ""
+
+
+class Journal:
+    """Keeps nothing. The web application's subclass writes to the database and the page."""
+
+    def saved(self, name: str) -> Step | None:
+        """The step, if an earlier attempt finished it (no error, not cancelled). It is then not run again."""
+        return None
+
+    async def step_started(self, name: str) -> None:
+        pass
+
+    async def step_ended(self, step: Step) -> None:
+        """Also called for a step that failed or was cancelled."""
+
+    async def reply_so_far(self, text: str) -> None:
+        """The whole reply up to now. It gets shorter when a broken stream starts again."""

@@ -1,0 +1,83 @@
+"""What goes into a turn and what comes out."""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from pydantic import BaseModel
+
+from tutor.llm.calls import Message
+
+Condition = Literal["zero-shot", "multi-agent", "metacrit"]
+Stage = Literal["task", "ideas", "vocabulary", "drafting", "reflection", "language", "none", "support"]
+CONDITIONS: tuple[Condition, ...] = get_args(Condition)
+STAGES: tuple[Stage, ...] = get_args(Stage)
+
+MAX_MESSAGE_CHARS = 20_000
+MAX_DRAFT_CHARS = 50_000
+MAX_TASK_CHARS = 10_000
+MAX_INTRODUCTION_CHARS = 3_000
+
+
+class Profile(BaseModel):
+    """What a learner said about themselves. What was not said stays empty."""
+
+    level: Literal["", "A1", "A2", "B1", "B2", "C1", "C2"] = ""
+    first_language: str = ""
+    background: str = ""
+    goals: str = ""
+    interests: str = ""
+    weak_points: str = ""
+    preferred_feedback: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that a turn knows."""
+
+    message: str
+    condition: Condition = "metacrit"
+    draft: str = ""  # from the editor
+    earlier_draft: str = ""  # the writing last found in a chat message; used when there is no other
+    task: str = ""
+    rubric: str = "analytical"  # a key of tutor.language.rubrics.RUBRICS
+    profile: Profile = field(default_factory=Profile)
+    history: list[Message] = field(default_factory=list)  # oldest first
+    help_contacts: str = ""  # the operator's, for a `support` reply
+
+
+class Evidence(BaseModel):
+    quote: str  # the learner's exact words
+    comment: str
+
+
+class Assessment(BaseModel):
+    rubric: str
+    score: int  # 0–5
+    provisional: bool = False  # the draft is unfinished
+    reasons: list[str]
+    evidence: list[Evidence] = []
+
+
+class Card(BaseModel):
+    """One word of a lesson. All but `explanation` comes from WordNet."""
+
+    word: str
+    part_of_speech: str = ""
+    level: str = ""
+    definition: str = ""
+    examples: list[str] = []
+    synonyms: list[str] = []
+    antonyms: list[str] = []
+    related: list[str] = []
+    explanation: str = ""  # the model's, at the learner's level
+    note: str = ""  # why WordNet has no entry, if it has none
+
+
+class Outcome(BaseModel):
+    stage: Stage
+    reply: str  # Markdown; for `support` a fixed text, which no page may show as a model's
+    assessment: Assessment | None = None
+    lesson: list[Card] = []
+    extracted_draft: str = ""  # the writing found in the message, verbatim
+    missing: list[str] = []  # steps that failed, and that the reply did without
+    notices: list[str] = []  # for the learner, such as that only a part of the draft was read
