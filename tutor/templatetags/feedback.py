@@ -1,0 +1,30 @@
+"""Filters for showing what a turn gave."""
+
+import json
+from typing import Any
+
+from django import template
+
+from tutor.language.rubrics import RUBRICS, Rubric
+
+register = template.Library()
+
+
+@register.filter
+def rubric_named(key: str) -> Rubric | None:
+    return RUBRICS.get(key)
+
+
+@register.filter
+def best_first(rubric: Rubric) -> list[tuple[int, str]]:
+    return sorted(rubric.levels.items(), reverse=True)
+
+
+@register.filter
+def level(rubric: Rubric, score: int) -> str:
+    return rubric.levels.get(score, "")
+
+
+@register.filter
+def as_json(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)
