@@ -1,0 +1,33 @@
+import logging
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.forms import default_token_generator
+from allauth.account.utils import user_pk_to_url_str
+from django.conf import settings
+from django.urls import reverse
+
+from accounts.models import User
+
+log = logging.getLogger(__name__)
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    def get_reset_password_from_key_url(self, key: str) -> str:
+        """Never built from the request: whoever asks for the e-mail chooses its Host header."""
+        uid, _, token = key.partition("-")
+        return settings.TUTOR_SITE_URL + _reset_path(uid, token)
+
+    def send_mail(self, template_prefix: str, email: str, context: dict) -> None:
+        try:
+            super().send_mail(template_prefix, email, context)
+        except OSError as error:  # an error page would tell a stranger that the address has an account
+            log.error("An e-mail could not be sent through %s: %s", settings.EMAIL_HOST, error)
+
+
+def reset_path(user: User) -> str:
+    """Where this user can choose a new password, once."""
+    return _reset_path(user_pk_to_url_str(user), default_token_generator.make_token(user))
+
+
+def _reset_path(uid: str, token: str) -> str:
+    return reverse("account_reset_password_from_key", kwargs={"uidb36": uid, "key": token})

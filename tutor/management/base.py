@@ -1,0 +1,67 @@
+"""What all of the tutor's commands share."""
+
+import json
+import sys
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from tutor.folders import data_dir
+from tutor.llm.calls import ModelError
+
+
+class Command(BaseCommand):
+    """Write `handle`, report through `emit` and `progress`, and raise CommandError or ModelError to fail."""
+
+    needs_database = False  # if true, the tables are made or upgraded first
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
+    }  # fmt: skip
+    as_json = False
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--json", action="store_true", help="Print only JSON on standard output.")
+        return parser
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        """Django's own puts the class's name before an error message."""
+        self._called_from_command_line = True
+        options = vars(self.create_parser(argv[0], argv[1]).parse_args(argv[2:]))
+        try:
+            self.execute(*options.pop("args", ()), **options)
+        except CommandError as error:
+            if options["traceback"]:
+                raise
+            self.stderr.write(str(error))
+            sys.exit(error.returncode)
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        self.as_json = options.get("json", False)
+        try:
+            if self.needs_database:
+                migrate()
+            return super().execute(*args, **options)
+        except (ModelError, OSError) as error:
+            raise CommandError(str(error)) from error
+        except DatabaseError as error:
+            raise CommandError(f"The database {connection.settings_dict['NAME']} cannot be used: {error}") from error
+
+    def emit(self, data: Any, text: str) -> None:
+        """The result: `data` with --json, and `text` without."""
+        self.stdout.write(json.dumps(data) if self.as_json else text)
+        self.stdout.flush()
+
+    def progress(self, text: str) -> None:
+        self.stderr.write(text, style_func=str)
+
+
+def migrate() -> None:
+    with FileLock(data_dir() / "migrate.lock"):  # two commands may be the first at once
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

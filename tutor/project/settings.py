@@ -1,0 +1,132 @@
+"""All of Django's settings. What an operator can change comes from the environment: see docs/settings.md."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+from django.http.request import split_domain_port
+from django.utils.functional import lazy
+
+from tutor.project import environment as env
+
+_HERE = Path(__file__).resolve().parent
+_ASSETS = _HERE if (_HERE / "templates").is_dir() else _HERE.parent.parent  # in a wheel, or in a checkout
+
+TUTOR_HELP_CONTACTS = env.text("TUTOR_HELP_CONTACTS")
+TUTOR_OPERATOR = env.text("TUTOR_OPERATOR")
+TUTOR_SITE_URL = env.origin("TUTOR_SITE_URL")
+
+DEBUG = False
+SECRET_KEY = lazy(env.secret_key, str)()  # lazy, so that tools which only import the settings write no key
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.names("TUTOR_ALLOWED_HOSTS")]
+if TUTOR_SITE_URL:
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(TUTOR_SITE_URL).netloc)[0])
+    CSRF_TRUSTED_ORIGINS = [TUTOR_SITE_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = TUTOR_SITE_URL.startswith("https:")
+CSRF_FAILURE_VIEW = "tutor.project.security.csrf_failure"
+
+INSTALLED_APPS = [
+    "tutor",
+    "accounts",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.humanize",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "tutor.project.security.ContentSecurityPolicy",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+ROOT_URLCONF = "tutor.project.urls"
+ASGI_APPLICATION = "tutor.project.asgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "tutor.context_processors.site",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+SERVESTATIC_USE_FINDERS = True  # so there is no collectstatic step
+SERVESTATIC_MAX_AGE = 0  # file names carry no version, so a browser must ask whether its copy is still good
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": env.data_folder() / "tutor.sqlite3",
+        # A deferred transaction that reads and then writes fails at once as "locked". An immediate one waits its turn.
+        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+# Holds the sign-in limits. With the default of 300 entries, a full school would push them out.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 50_000}}}
+TIME_ZONE = "UTC"
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "/"
+ACCOUNT_ADAPTER = "accounts.adapter.AccountAdapter"
+ACCOUNT_LOGIN_METHODS = {"username"}
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*"]
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "MetaCrit Tutor: "
+ACCOUNT_PRESERVE_USERNAME_CASING = False
+# A whole school can sit behind one address, so only the limits on each account are tight.
+ACCOUNT_RATE_LIMITS = {
+    "signup": "1000/m/ip",
+    "login": "1000/m/ip",
+    "login_failed": "500/m/ip,5/300s/key",
+    "reset_password": "500/m/ip,5/m/key",
+    "reset_password_from_key": "500/m/ip",
+}
+
+EMAIL_HOST = env.text("TUTOR_EMAIL_HOST")
+EMAIL_PORT = env.number("TUTOR_EMAIL_PORT", 587)
+EMAIL_HOST_USER = env.text("TUTOR_EMAIL_USER")
+EMAIL_HOST_PASSWORD = env.text("TUTOR_EMAIL_PASSWORD")
+EMAIL_USE_SSL = EMAIL_PORT == 465
+EMAIL_USE_TLS = not EMAIL_USE_SSL and (EMAIL_PORT == 587 or bool(EMAIL_HOST_USER))
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = env.text("TUTOR_EMAIL_FROM", EMAIL_HOST_USER or "tutor@localhost")
+# Not the console backend: that would put reset links in the log.
+EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if EMAIL_HOST else 'dummy'}.EmailBackend"
+if EMAIL_HOST and not TUTOR_SITE_URL:
+    raise ImproperlyConfigured("TUTOR_EMAIL_HOST needs TUTOR_SITE_URL, the address that links in e-mails lead to.")
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},  # its warnings name paths, and a reset link is one
+}

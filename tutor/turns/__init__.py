@@ -1,0 +1,1 @@
+"""Submitting, running, recovering and streaming a turn."""
