@@ -1,0 +1,97 @@
+"""One response, put together from its chunks, with the model's thinking kept out of sight."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from tutor.llm.schemas import storable
+
+_OPEN = re.compile(r"<think(?:ing)?>")
+_CLOSE = re.compile(r"</think(?:ing)?>")
+_THOUGHT = re.compile(r"<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)", re.S)
+_TAGS = ("<think>", "</think>", "<thinking>", "</thinking>")
+
+
+@dataclass
+class Answer:
+    raw: str = ""
+    finish_reason: str = ""
+    refused: bool = False
+    reasoned_apart: bool = False
+    prompt_tokens: int | None = None
+    cached_tokens: int | None = None
+    completion_tokens: int | None = None
+
+    def add(self, chunk: Any) -> None:
+        self._count(chunk)
+        choices = _at(chunk, "choices")
+        choice = choices[0] if isinstance(choices, list) and choices else None
+        delta = _at(choice, "delta") or _at(choice, "message")
+        self.raw += _text(_at(delta, "content"))
+        self.refused |= bool(_at(delta, "refusal"))
+        self.reasoned_apart |= bool(_at(delta, "reasoning_content") or _at(delta, "reasoning"))
+        self.finish_reason = str(_at(choice, "finish_reason") or self.finish_reason).lower()
+
+    def _count(self, chunk: Any) -> None:
+        usage, timings = _at(chunk, "usage"), _at(chunk, "timings")
+        if not usage and not timings:
+            return
+        self.prompt_tokens = _first_count(_at(usage, "prompt_tokens"), self.prompt_tokens)
+        self.completion_tokens = _first_count(_at(usage, "completion_tokens"), self.completion_tokens)
+        self.cached_tokens = _first_count(
+            _at(usage, "prompt_tokens_details", "cached_tokens"),
+            _at(usage, "prompt_cache_hit_tokens"),  # DeepSeek
+            _at(timings, "cache_n"),  # llama.cpp
+            self.cached_tokens,
+        )
+        self.reasoned_apart |= bool(_at(usage, "completion_tokens_details", "reasoning_tokens"))
+
+    @property
+    def text(self) -> str:
+        if self._is_bare_json:
+            return storable(self.raw).strip()
+        return storable(_CLOSE.split(_THOUGHT.sub("", self.raw))[-1]).strip()
+
+    @property
+    def text_so_far(self) -> str:
+        """Holds back an ending that the next chunk may turn into a tag."""
+        before, bracket, after = (text := self.text).rpartition("<")
+        return before.rstrip() if bracket and any(tag.startswith("<" + after) for tag in _TAGS) else text
+
+    @property
+    def cut_short(self) -> bool:
+        return self.finish_reason in ("length", "max_tokens", "model_length")
+
+    @property
+    def thought(self) -> bool:
+        return self.reasoned_apart or self.has_tag
+
+    @property
+    def has_tag(self) -> bool:
+        return not self._is_bare_json and bool(_OPEN.search(self.raw) or _CLOSE.search(self.raw))
+
+    @property
+    def thought_unannounced(self) -> bool:
+        """Some chat templates put the opening tag in the prompt, so that only the closing one arrives."""
+        return not self._is_bare_json and bool(_CLOSE.search(_THOUGHT.sub("", self.raw)))
+
+    @property
+    def _is_bare_json(self) -> bool:
+        """A tag inside one of its strings is a quote from the learner."""
+        return bool(re.fullmatch(r'\s*\{(?:[^"<]|"(?:[^"\\]|\\.)*+")*+\s*', self.raw, re.S))
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):  # typed parts, of which thinking is one
+        return "".join(_text(_at(part, "text")) for part in content if _at(part, "type") == "text")
+    return content if isinstance(content, str) else ""
+
+
+def _first_count(*counts: Any) -> int | None:
+    return next((count for count in counts if isinstance(count, int) and count >= 0), None)

@@ -1,0 +1,72 @@
+"""Servers differ in what they accept. Each difference is a quirk, learnt from the server and never from a name."""
+
+import re
+from collections.abc import Set
+from enum import StrEnum
+from typing import Any
+
+from tutor.llm.calls import Call
+from tutor.llm.endpoint import Endpoint
+from tutor.llm.schemas import json_schema
+
+THINKING_TOKENS = 4096
+
+
+class Quirk(StrEnum):
+    NO_MAX_TOKENS = "refuses max_tokens"
+    NO_MAX_COMPLETION_TOKENS = "refuses max_completion_tokens"
+    NO_TEMPERATURE = "refuses temperature"
+    NO_STREAM_OPTIONS = "refuses stream_options"
+    NO_JSON_SCHEMA = "refuses json_schema"
+    NO_JSON_OBJECT = "refuses json_object"
+    THINKS = "spends output tokens on thinking"
+    THINKS_UNANNOUNCED = "thinks with no opening tag"
+
+
+_PARAMETERS = {
+    "max_tokens": Quirk.NO_MAX_TOKENS,
+    "max_completion_tokens": Quirk.NO_MAX_COMPLETION_TOKENS,
+    "temperature": Quirk.NO_TEMPERATURE,
+    "stream_options": Quirk.NO_STREAM_OPTIONS,
+}
+_FORMATS = {"json_schema": Quirk.NO_JSON_SCHEMA, "json_object": Quirk.NO_JSON_OBJECT}
+_NAMED = re.compile("|".join([*_PARAMETERS, "include_usage", "response_format", *_FORMATS]))
+
+
+def request_body(call: Call, endpoint: Endpoint, quirks: Set[Quirk]) -> dict[str, Any]:
+    limit = call.max_tokens + (THINKING_TOKENS if Quirk.THINKS in quirks else 0)
+    optional = {
+        # The older name goes first: Ollama ignores the newer one in silence, while OpenAI refuses the older aloud.
+        "max_completion_tokens" if Quirk.NO_MAX_TOKENS in quirks else "max_tokens": limit,
+        "temperature": call.temperature,
+        "stream_options": {"include_usage": True},
+    }
+    return {
+        **{name: value for name, value in optional.items() if _PARAMETERS[name] not in quirks},
+        **_response_format(call, quirks),
+        **endpoint.extra_body,
+        "model": endpoint.model,
+        "messages": call.messages,
+        "stream": True,
+    }
+
+
+def _response_format(call: Call, quirks: Set[Quirk]) -> dict[str, Any]:
+    if call.schema is None or Quirk.NO_JSON_OBJECT in quirks:
+        return {}
+    if Quirk.NO_JSON_SCHEMA in quirks:
+        return {"response_format": {"type": "json_object"}}
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64]
+    named = {"name": name, "strict": True, "schema": json_schema(call.schema)}
+    return {"response_format": {"type": "json_schema", "json_schema": named}}
+
+
+def quirk_behind(refusal: str, body: dict[str, Any]) -> Quirk | None:
+    """The first parameter that the refusal names and the request held; failing that, the format, the usual cause."""
+    format_quirk = _FORMATS.get(body.get("response_format", {}).get("type"))
+    for name in _NAMED.findall(refusal.lower().replace("include_usage", "stream_options")):
+        if name in _PARAMETERS and name in body:
+            return _PARAMETERS[name]
+        if name not in _PARAMETERS and format_quirk:
+            break
+    return format_quirk

@@ -1,0 +1,104 @@
+"""What an endpoint's failure means, and whether trying again can help."""
+
+import contextlib
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+
+from tutor.llm.calls import ModelError, PromptTooLong
+from tutor.llm.endpoint import BadSetting
+
+
+class Unavailable(ModelError):
+    """A passing fault: no connection, a server error, a broken stream."""
+
+    tries = 3
+    wait_s: float | None = None  # what the server asked for
+
+
+class Busy(Unavailable):
+    learner_message = "The tutor is very busy now. Your text is safe. Please try again in a minute."
+    tries = 8
+
+
+class Unreachable(Unavailable):
+    pass
+
+
+class TooSlow(ModelError):
+    learner_message = "The tutor took too long to answer. Your text is safe. Please try again."
+
+
+class BadAnswer(ModelError):
+    """The answer was empty, or did not fit its schema even after the repair attempt."""
+
+
+class Filtered(ModelError):
+    learner_message = "The AI service would not answer this message. Your text is safe. Please try other words."
+
+
+class OutOfCredit(ModelError):
+    learner_message = "The tutor cannot answer now. Your text is safe. Please tell the person who runs this site."
+
+
+class BadKey(BadSetting):
+    pass
+
+
+class NotFound(BadSetting):
+    """No such model, or no such address."""
+
+
+class BadRequest(ModelError):
+    """The server refused something in the request."""
+
+
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|maximum (model|prompt) length|(prompt|input) is too long|too many (input )?tokens"
+    r"|input token count|max_new_tokens` must be|reduce the length",
+    re.I,
+)
+_FILTERED = re.compile(r"content[ _](filter|policy|management)|moderation|flagged|data_inspection_failed", re.I)
+_SPENT = re.compile(r"insufficient[ _](quota|balance|credit|funds)|credit balance|hard_limit|budget_exceeded", re.I)
+_BAD_KEY = re.compile(r"(invalid|incorrect)[ _]api[ _]key|api[ _]key[ _](not valid|invalid)|valid api key", re.I)
+_NO_MODEL = re.compile(r"model_not_found|invalid[ _]model|not a valid model|unknown model", re.I)
+_UNTIL_THE_DEADLINE = 1000
+
+
+def diagnose(status: int | None, detail: str, headers: Mapping[str, str]) -> ModelError:
+    """The meaning of an error response, or (with no status) of an error event inside a stream."""
+    said = f"The endpoint answered {status or 'with an error'}: {detail}"
+    if status == 402 or _SPENT.search(detail):
+        return OutOfCredit(f"The account's credit or quota is spent. Add credit, or use another key. {said}")
+    if status in (429, 503, 529):
+        return _busy(said, headers)
+    if status == 413 or _TOO_LONG.search(detail):
+        return PromptTooLong(f"The prompt is too long. Set TUTOR_CONTEXT_TOKENS to the model's limit. {said}")
+    if _FILTERED.search(detail):
+        return Filtered(f"The content was filtered. {said}")
+    if status in (401, 403) or _BAD_KEY.search(detail):
+        return BadKey(f"The key was refused. Check OPENAI_API_KEY. {said}")
+    if status in (404, 405) or _NO_MODEL.search(detail):
+        return NotFound(f"Check TUTOR_MODEL, and OPENAI_BASE_URL, which usually ends in /v1. {said}")
+    if status is None or status in (408, 409) or status >= 500:
+        return Unavailable(said)
+    return BadRequest(said)
+
+
+def _busy(said: str, headers: Mapping[str, str]) -> Busy:
+    fault = Busy(said)
+    fault.wait_s = _retry_after(headers)
+    if fault.wait_s or "loading" in said.lower():
+        fault.tries = _UNTIL_THE_DEADLINE
+    return fault
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    with contextlib.suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after-ms"]) / 1000)
+    with contextlib.suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after"]))
+    with contextlib.suppress(KeyError, ValueError):
+        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    return None
