@@ -21,11 +21,15 @@ class ContentSecurityPolicy(MiddlewareMixin):
         return response
 
 
+def signed_out() -> HttpResponse:
+    return JsonResponse({"error": "You are signed out. Please sign in again."}, status=401)
+
+
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     if not request.path.startswith("/api/"):
         return csrf.csrf_failure(request, reason)
     if not request.user.is_authenticated:
-        return JsonResponse({"error": "You are signed out. Please sign in again."}, status=401)
+        return signed_out()
     return JsonResponse({"error": "This page is too old. Copy your text, then reload the page."}, status=403)
 
 

@@ -15,10 +15,11 @@ _ASSETS = _HERE if (_HERE / "templates").is_dir() else _HERE.parent.parent  # in
 TUTOR_HELP_CONTACTS = env.text("TUTOR_HELP_CONTACTS")
 TUTOR_OPERATOR = env.text("TUTOR_OPERATOR")
 TUTOR_SITE_URL = env.origin("TUTOR_SITE_URL")
+TUTOR_ALLOWED_HOSTS = env.names("TUTOR_ALLOWED_HOSTS")
 
 DEBUG = False
 SECRET_KEY = lazy(env.secret_key, str)()  # lazy, so that tools which only import the settings write no key
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.names("TUTOR_ALLOWED_HOSTS")]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *TUTOR_ALLOWED_HOSTS]
 if TUTOR_SITE_URL:
     ALLOWED_HOSTS.append(split_domain_port(urlsplit(TUTOR_SITE_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [TUTOR_SITE_URL]

@@ -1,0 +1,71 @@
+"""What a learner can do: send, stop, try again."""
+
+from functools import partial
+from textwrap import shorten
+
+from asgiref.sync import async_to_sync
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from tutor.models import Conversation, LearnerProfile
+from tutor.models.turn import ACTIVE, Turn
+from tutor.pipeline.prompts import shipped
+from tutor.turns.dispatch import dispatch, interrupt
+from tutor.turns.model import model_name
+from tutor.turns.snapshot import publish
+from tutor.turns.store import move
+
+TITLE_CHARS = 60
+
+
+class Busy(Exception):
+    """The conversation has a turn that is not finished. A constraint in the database holds this rule."""
+
+
+def submit(conversation: Conversation, *, key: str, message: str, draft: str, task: str, rubric: str) -> Turn:
+    profile = LearnerProfile.objects.filter(user=conversation.owner_id).values_list("data", flat=True).first()
+    sent_with = {"message": message, "draft": draft, "task": task, "rubric": rubric, "profile": profile or {}}
+    runs_with = {"condition": conversation.condition, "model": model_name(), "prompt_version": shipped().version}
+    try:
+        with transaction.atomic():
+            turn, created = conversation.turns.get_or_create(key=key, defaults=sent_with | runs_with)
+            if created:
+                _touch(conversation, message)
+                transaction.on_commit(partial(dispatch, turn.id))
+    except IntegrityError:
+        raise Busy from None
+    return turn
+
+
+def stop(turn: Turn) -> Turn:
+    stopped = move(Turn.objects.filter(id=turn.id, status__in=ACTIVE), "stopped", ended_at=timezone.now())
+    turn.refresh_from_db()
+    if stopped:
+        interrupt(turn.id)
+        async_to_sync(publish)(turn)
+    return turn
+
+
+def retry(turn: Turn) -> Turn:
+    unanswered = Turn.objects.filter(id=turn.id, status__in=["failed", "stopped"])
+    try:
+        with transaction.atomic():
+            if move(
+                unanswered, "queued", tries=0, reply="", error="", cause="", queued_at=timezone.now(), ended_at=None
+            ):
+                transaction.on_commit(partial(dispatch, turn.id))
+    except IntegrityError:
+        raise Busy from None
+    turn.refresh_from_db()
+    return turn
+
+
+def _touch(conversation: Conversation, message: str) -> None:
+    """Not `save()`, which would write back a draft that another request has changed."""
+    title = conversation.title or _title(message)
+    Conversation.objects.filter(id=conversation.id).update(title=title, updated_at=timezone.now())
+
+
+def _title(message: str) -> str:
+    at_a_space = shorten(message, TITLE_CHARS, placeholder="…")
+    return at_a_space if at_a_space != "…" else message.strip()[: TITLE_CHARS - 1] + "…"

@@ -1,0 +1,89 @@
+"""The journal of a running turn."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from django.db import Error
+from django.utils import timezone
+
+from tutor.models import Turn
+from tutor.pipeline.journal import Journal, Step
+from tutor.turns import store
+from tutor.turns.database import in_database, storable
+from tutor.turns.snapshot import publish
+
+FRAME_SECONDS = 0.125
+HEARTBEAT_SECONDS = 2.0
+
+log = logging.getLogger(__name__)
+
+
+class LiveJournal(Journal):
+    """Notes each change in memory, so the pipeline never waits. `stream` and `keep` pass them on in batches."""
+
+    def __init__(self, turn: Turn, finished: dict[str, Step]) -> None:
+        self.turn = turn
+        self._finished = finished
+        self._unsaved: list[Step] = []
+        self._frame_due = asyncio.Event()
+        self._save_due = asyncio.Event()
+
+    def saved(self, name: str) -> Step | None:
+        return self._finished.get(name)
+
+    async def step_started(self, name: str) -> None:
+        self.turn.working = [*self.turn.working, name]
+        self._changed()
+
+    async def step_ended(self, step: Step) -> None:
+        self.turn.working = [name for name in self.turn.working if name != step.name]
+        if step is not self._finished.get(step.name):
+            self._unsaved.append(step)
+            self._save_due.set()
+        self._changed()
+
+    async def reply_so_far(self, text: str) -> None:
+        if text and self.turn.first_word_ms is None:
+            self.turn.first_word_ms = max(0, round((timezone.now() - self.turn.queued_at).total_seconds() * 1000))
+        self.turn.reply = storable(text)
+        self._changed()
+
+    def _changed(self) -> None:
+        self.turn.seq += 1
+        self._frame_due.set()
+
+    def take_steps(self) -> list[Step]:
+        steps, self._unsaved = self._unsaved, []
+        return steps
+
+    async def stream(self) -> None:
+        """Repeats the last frame when nothing happens, for a page that has just come or that lost it."""
+        while True:
+            await publish(self.turn)
+            await asyncio.sleep(FRAME_SECONDS)
+            await _wait(self._frame_due)
+
+    async def keep(self) -> None:
+        """Saves steps as they end, and a heartbeat. Returns when the turn is no longer this attempt's to run."""
+        while True:
+            await _wait(self._save_due)
+            if not await self._save():
+                return
+
+    async def _save(self) -> bool:
+        turn, steps = self.turn, self.take_steps()
+        progress = {"seq": turn.seq, "reply": turn.reply, "working": turn.working, "first_word_ms": turn.first_word_ms}
+        try:
+            return await in_database(store.save_progress, turn, steps, **progress)
+        except Error as error:
+            log.warning("Turn %s: its progress will be saved later: %s", turn.id, error)
+            self._unsaved += steps
+            return True
+
+
+async def _wait(due: asyncio.Event) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(HEARTBEAT_SECONDS):
+            await due.wait()
+    due.clear()

@@ -1,0 +1,71 @@
+"""One attempt at a turn. However a turn is dispatched, this is what runs."""
+
+import asyncio
+import logging
+from typing import Any
+from uuid import UUID
+
+from django.db.models import F
+from django.utils import timezone
+
+from tutor.llm.calls import ModelError
+from tutor.pipeline.prompts import shipped
+from tutor.pipeline.run import run_turn
+from tutor.pipeline.terms import Outcome
+from tutor.turns import store
+from tutor.turns.database import in_database, storable
+from tutor.turns.live import LiveJournal
+from tutor.turns.model import current_model, model_name
+from tutor.turns.snapshot import publish
+
+log = logging.getLogger(__name__)
+
+
+async def run(turn_id: UUID) -> None:
+    """Harmless to call twice. If cancelled, it leaves the turn stopped or else queued, with its steps saved."""
+    turn = await in_database(store.claim, turn_id, model_name(), shipped().version)
+    if turn is None:
+        return
+    journal = LiveJournal(turn, await in_database(store.finished_steps, turn))
+    answering = asyncio.create_task(_answer(journal))
+    tasks = [answering, asyncio.create_task(journal.keep()), asyncio.create_task(journal.stream())]
+    try:
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)  # cancelled steps report themselves
+        if ended := await in_database(store.end, turn, journal.take_steps(), **_result(journal, answering)):
+            await publish(ended)
+
+
+async def _answer(journal: LiveJournal) -> Outcome:
+    request = await in_database(store.request_of, journal.turn)
+    outcome = await run_turn(request, current_model(), journal)
+    await journal.reply_so_far(outcome.reply)  # a fixed or saved reply is not streamed
+    return outcome
+
+
+def _result(journal: LiveJournal, answering: asyncio.Task[Outcome]) -> dict[str, Any]:
+    turn = journal.turn
+    if answering.cancelled():
+        return {"status": "queued", "tries": F("tries") - 1}  # an orderly shutdown is not the turn's fault
+    if error := answering.exception():
+        return {"status": "failed", "reply": "", "ended_at": timezone.now(), **_explain(turn.id, error)}
+    outcome = answering.result()
+    return {
+        "status": "done",
+        "stage": outcome.stage,
+        "reply": turn.reply,
+        "outcome": outcome.model_copy(update={"reply": turn.reply}).model_dump(mode="json"),
+        "first_word_ms": turn.first_word_ms,
+        "ended_at": timezone.now(),
+    }
+
+
+def _explain(turn_id: UUID, error: BaseException) -> dict[str, str]:
+    if isinstance(error, ModelError):
+        log.error("Turn %s failed: %s", turn_id, error)
+        return {"error": error.learner_message, "cause": storable(str(error))}
+    log.error("Turn %s failed", turn_id, exc_info=error)
+    return {"error": ModelError.learner_message, "cause": f"{type(error).__name__} in the tutor: see the server's log."}

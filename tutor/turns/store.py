@@ -1,0 +1,107 @@
+"""A running turn's reads and writes. Each write names its attempt, so one that was replaced can change nothing."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, fields
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from tutor.llm.calls import Message
+from tutor.models import StepRecord, Turn
+from tutor.pipeline.journal import Step
+from tutor.pipeline.terms import Profile, Request
+from tutor.turns.database import storable
+
+# An attempt counts `seq` up by one for each change, and saves it only now and then. A change of status jumps
+# by this much, so it passes every frame that the attempt sent, even if its process died before saving.
+STRIDE = 1_000_000
+HISTORY_TURNS = 100  # more than a prompt has room for
+
+
+def move(turns: QuerySet[Turn], status: str, **changes: Any) -> bool:
+    """Every change of status goes through here."""
+    return bool(turns.update(status=status, seq=F("seq") + STRIDE, working=[], heartbeat_at=timezone.now(), **changes))
+
+
+def claim(turn_id: UUID, model: str, prompt_version: str) -> Turn | None:
+    """Of several callers, one gets the turn. The model or prompts may have changed since it was sent."""
+    turns = Turn.objects.filter(id=turn_id)
+    changes = {"attempt": F("attempt") + 1, "tries": F("tries") + 1, "model": model, "prompt_version": prompt_version}
+    with transaction.atomic():
+        claimed = move(turns.filter(status="queued"), "running", reply="", first_word_ms=None, **changes)
+        return turns.get() if claimed else None
+
+
+def request_of(turn: Turn) -> Request:
+    earlier = Turn.objects.filter(conversation=turn.conversation_id, status="done", created_at__lt=turn.created_at)
+    newest_first = earlier.order_by("-created_at")
+    return Request(
+        message=turn.message,
+        condition=turn.condition,  # type: ignore[arg-type]
+        draft=turn.draft,
+        earlier_draft="" if turn.draft.strip() else _last_extracted_draft(newest_first),
+        task=turn.task,
+        rubric=turn.rubric,
+        profile=Profile.model_validate(turn.profile),
+        history=_history(newest_first),
+        help_contacts=settings.TUTOR_HELP_CONTACTS,
+    )
+
+
+def _history(newest_first: QuerySet[Turn]) -> list[Message]:
+    history: list[Message] = []
+    for message, reply in reversed(list(newest_first.values_list("message", "reply")[:HISTORY_TURNS])):
+        history += [{"role": "user", "content": message}, {"role": "assistant", "content": reply}]
+    return history
+
+
+def _last_extracted_draft(newest_first: QuerySet[Turn]) -> str:
+    outcome = newest_first.exclude(outcome__extracted_draft="").values_list("outcome", flat=True).first()
+    return outcome["extracted_draft"] if outcome else ""
+
+
+def finished_steps(turn: Turn) -> dict[str, Step]:
+    """Only those of the same model and prompts, so that a reply comes from what its turn records."""
+    if turn.attempt == 1:
+        return {}
+    records = turn.steps.filter(cancelled=False, error="", model=turn.model, prompt_version=turn.prompt_version)
+    return {values["name"]: Step(**values) for values in records.values(*(field.name for field in fields(Step)))}
+
+
+def record_of(step: Step, **owner: Any) -> StepRecord:
+    return StepRecord(**asdict(step) | {"raw": storable(step.raw), "error": storable(step.error)}, **owner)
+
+
+def save_progress(turn: Turn, steps: Iterable[Step], **progress: Any) -> bool:
+    """Also the heartbeat. False when the turn was stopped, or given to another attempt."""
+    with transaction.atomic():
+        running = _attempt(turn).filter(status="running").update(heartbeat_at=timezone.now(), **progress)
+        if running or _attempt(turn).exists():
+            _add_steps(turn, steps)
+    return bool(running)
+
+
+def end(turn: Turn, steps: Iterable[Step], status: str, **result: Any) -> Turn | None:
+    """Leave the turn with this status, unless the learner stopped it first. None if it is no longer this attempt's."""
+    with transaction.atomic():
+        if not (
+            move(_attempt(turn).filter(status="running"), status, **result)
+            # Stop kept the last saved text. The learner had read a little more.
+            or move(_attempt(turn).filter(status="stopped"), "stopped", reply=turn.reply)
+        ):
+            return None
+        _add_steps(turn, steps)
+        return _attempt(turn).get()
+
+
+def _attempt(turn: Turn) -> QuerySet[Turn]:
+    return Turn.objects.filter(id=turn.id, attempt=turn.attempt)
+
+
+def _add_steps(turn: Turn, steps: Iterable[Step]) -> None:
+    owner = {"turn": turn, "attempt": turn.attempt, "model": turn.model, "prompt_version": turn.prompt_version}
+    StepRecord.objects.bulk_create(record_of(step, **owner) for step in steps)
