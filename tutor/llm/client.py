@@ -121,12 +121,14 @@ class Client:
         async with aclosing(self._connection.chunks(body)) as chunks:
             async for chunk in chunks:
                 answer.add(chunk)
-                if on_text and (not may_be_thinking or answer.thought) and (text := answer.text_so_far) != shown:
+                if on_text is None or (may_be_thinking and not answer.thought):
+                    continue
+                if (text := answer.text_so_far) != shown:
                     await on_text(shown := text)
         if may_be_thinking and answer.cut_short and not answer.thought:
             answer.raw = "<think>" + answer.raw
         _check_whole(answer)
-        if on_text and answer.text != shown:
+        if on_text is not None and answer.text != shown:
             await on_text(answer.text)
         return answer
 

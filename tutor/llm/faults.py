@@ -81,6 +81,8 @@ def diagnose(status: int | None, detail: str, headers: Mapping[str, str]) -> Mod
         return BadKey(f"The key was refused. Check OPENAI_API_KEY. {said}")
     if status in (404, 405) or _NO_MODEL.search(detail):
         return NotFound(f"Check TUTOR_MODEL, and OPENAI_BASE_URL, which usually ends in /v1. {said}")
+    if "response_format" in detail:  # some servers answer 500 to a format that they do not know
+        return BadRequest(said)
     if status is None or status in (408, 409) or status >= 500:
         return Unavailable(said)
     return BadRequest(said)
