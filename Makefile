@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: install run test lint bench constraints
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	@touch $@
+
+run: install
+	exec $(BIN)/metacrit-tutor serve $(if $(PORT),--port $(PORT))
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	$(BIN)/pytest
+
+bench: install
+	$(BIN)/pytest tests/benchmarks -s -o 'python_files=bench_*.py test_*.py'
+
+# Pins the newest versions that pyproject.toml allows, in a fresh environment so that nothing else gets in.
+constraints:
+	set -e; fresh=$$(mktemp -d); trap 'rm -rf "$$fresh"' EXIT; \
+	$(PYTHON) -m venv "$$fresh"; \
+	"$$fresh/bin/pip" install --quiet --disable-pip-version-check --no-compile -e '.[dev]'; \
+	"$$fresh/bin/pip" freeze --exclude-editable > "$$fresh/pins"; \
+	{ echo '# To renew these pins: make constraints'; cat "$$fresh/pins"; } > constraints.txt
