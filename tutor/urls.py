@@ -1,5 +1,18 @@
 """The pages."""
 
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from tutor.views import conversations, profile, research
+
+urlpatterns = [
+    path("", conversations.home, name="home"),
+    path("introduction/", profile.introduction, name="introduction"),
+    path("introduction/skip/", profile.skip, name="skip_introduction"),
+    path("profile/", profile.edit, name="profile"),
+    path("conversations/new/", conversations.new, name="new_conversation"),
+    path("conversations/<uuid:id>/", conversations.desk, name="conversation"),
+    path("conversations/<uuid:id>/rename/", conversations.rename, name="rename_conversation"),
+    path("conversations/<uuid:id>/delete/", conversations.delete, name="delete_conversation"),
+    path("conversations/<uuid:id>/condition/", research.switch_condition, name="switch_condition"),
+    path("turns/<uuid:id>/", research.timeline, name="timeline"),
+]

@@ -27,4 +27,9 @@ def level(rubric: Rubric, score: int) -> str:
 
 @register.filter
 def as_json(value: Any) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False)
+    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+
+
+@register.filter
+def seconds(ms: int | None) -> str:
+    return "–" if ms is None else f"{ms / 1000:.2f} s"

@@ -1,0 +1,25 @@
+// Joins the desk's parts.
+import { Chat } from "./chat.js";
+import { byId } from "./dom.js";
+import { Draft } from "./draft.js";
+import { follow } from "./live.js";
+import { showTab } from "./tabs.js";
+
+const { conversation, revision } = byId("desk").dataset;
+const draft = new Draft(conversation, Number(revision));
+const chat = new Chat(conversation, draft, (text) => {
+  draft.write({ draft: text });
+  showTab("draft");
+  byId("draft").focus();
+});
+
+showTab(draft.inConflict ? "draft" : "chat");
+draft.addEventListener("conflict", () => showTab("draft"));
+follow(conversation, {
+  onState(state) {
+    draft.sync(state);
+    chat.load(state.turns);
+  },
+  onTurn: (turn) => chat.update(turn),
+  isBusy: () => chat.isBusy,
+});

@@ -1,0 +1,21 @@
+// Text that the server does not have yet, kept in this browser. Storage may be full or turned off.
+
+function attempt(action, fallback) {
+  try {
+    return action();
+  } catch {
+    return fallback;
+  }
+}
+
+export const recall = (key) => attempt(() => JSON.parse(localStorage.getItem(key)), null);
+export const forget = (key) => attempt(() => localStorage.removeItem(key));
+export const keysFrom = (prefix) => attempt(() => Object.keys(localStorage).filter((key) => key.startsWith(prefix)), []);
+
+/** Returns whether it worked. */
+export function keep(key, value) {
+  return attempt(() => {
+    localStorage.setItem(key, JSON.stringify(value));
+    return true;
+  }, false);
+}
