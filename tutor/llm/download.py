@@ -1,0 +1,63 @@
+"""Get the embedded model's GGUF file: from a path, the cache, or Hugging Face."""
+
+import re
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+
+from tutor.folders import cache_dir
+from tutor.llm.calls import ModelError
+
+QUANTISATIONS = ("q4_k_m", "q4_0", "q8_0", "")  # best first, for a CPU
+HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+
+
+def is_file_name(name: str) -> bool:
+    return name.lower().endswith(".gguf") or not HUB_NAME.fullmatch(name)
+
+
+def place_of(name: str) -> Path:
+    if is_file_name(name):
+        return Path(name).expanduser()
+    return cache_dir() / "models" / f"{name.replace('/', '--')}.gguf"
+
+
+def fetch(name: str) -> Path:
+    """Needs the network only the first time."""
+    place = place_of(name)
+    if place.is_file():
+        return place
+    if is_file_name(name):
+        raise ModelError("there is no such GGUF file, and it is not a Hugging Face name such as owner/model")
+    place.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(place.with_suffix(".lock")):  # two commands may start at once
+        if not place.is_file():
+            _download(name, place)
+    return place
+
+
+def _download(name: str, place: Path) -> None:
+    import httpx2
+    import huggingface_hub as hub
+
+    partial = place.with_suffix(".partial")  # an interrupted run must not leave what looks like a model
+    try:
+        files = hub.list_repo_files(name)
+        print(f"Downloading {name}. This happens only once.", file=sys.stderr)
+        if ready_made := _best_gguf(files):
+            Path(hub.hf_hub_download(name, ready_made, local_dir=place.with_suffix(".download"))).replace(partial)
+        else:
+            from tutor.llm.convert import convert
+
+            source = hub.snapshot_download(name, allow_patterns=["*.json", "merges.txt", "model.safetensors"])
+            convert(Path(source), partial)
+    except (OSError, httpx2.HTTPError) as error:
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise ModelError(f"it could not be downloaded and stored ({reason})") from error
+    partial.replace(place)
+
+
+def _best_gguf(files: list[str]) -> str | None:
+    whole = [file for file in files if file.endswith(".gguf") and "-of-" not in file and "mmproj" not in file]
+    return next((file for kind in QUANTISATIONS for file in whole if kind in file.lower()), None)

@@ -1,0 +1,94 @@
+import asyncio
+import time
+from argparse import ArgumentParser
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+
+from tutor.language.rubrics import RUBRICS
+from tutor.llm.client import Client
+from tutor.llm.embedded import open_endpoint
+from tutor.llm.endpoint import Endpoint
+from tutor.management import base
+from tutor.management.files import read_text
+from tutor.pipeline import terms
+from tutor.pipeline.journal import Journal, Step
+from tutor.pipeline.prompts import shipped
+from tutor.pipeline.run import make_profile, run_turn, warm_up
+
+
+class Notebook(Journal):
+    """Keeps a turn's steps in memory."""
+
+    def __init__(self, command: base.Command) -> None:
+        self.command = command
+        self.steps: list[Step] = []
+        self.began = time.monotonic()
+        self.first_word_ms: int | None = None
+
+    async def step_ended(self, step: Step) -> None:
+        self.steps.append(step)
+        state = "cancelled" if step.cancelled else f"failed: {step.error}" if step.error else "done"
+        self.command.progress(f"{step.ended_ms / 1000:6.1f} s  {step.name} {state}")
+
+    async def reply_so_far(self, text: str) -> None:
+        if self.first_word_ms is None and text.strip():
+            self.first_word_ms = round((time.monotonic() - self.began) * 1000)
+
+
+class Command(base.Command):
+    help = "Run one turn of the tutor, and show the reply and its steps. Nothing is stored."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("message")
+        parser.add_argument("--condition", choices=terms.CONDITIONS, default="metacrit")
+        parser.add_argument("--draft", type=Path, metavar="FILE", help="The learner's draft.")
+        parser.add_argument("--task", default="", help="The task that the draft answers.")
+        parser.add_argument("--rubric", choices=list(RUBRICS), default=terms.Request.rubric)
+        parser.add_argument("--introduction", default="", help="The learner's introduction, to make a profile from.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        options["draft"] = read_text(options["draft"]) if options["draft"] else ""
+        _check(options)
+        with open_endpoint() as endpoint:
+            result = asyncio.run(self._run(endpoint, options))
+        score = [] if result["score"] is None else [f"Estimated score: {result['score']} of 5"]
+        self.emit(result, "\n\n".join([result["reply"], *score, *result["notices"]]))
+
+    async def _run(self, endpoint: Endpoint, options: dict[str, Any]) -> dict[str, Any]:
+        if endpoint.small:
+            warm_up()
+        async with Client(endpoint) as model:
+            before, profile = Notebook(self), terms.Profile()
+            if options["introduction"].strip():
+                profile = await make_profile(options["introduction"], model, before)
+            given = {name: options[name] for name in ("message", "condition", "draft", "task", "rubric")}
+            request = terms.Request(**given, profile=profile, help_contacts=settings.TUTOR_HELP_CONTACTS)
+            notebook = Notebook(self)
+            outcome = await run_turn(request, model, notebook)
+        return {
+            "condition": request.condition,
+            **outcome.model_dump(mode="json"),
+            "score": outcome.assessment.score if outcome.assessment else None,
+            "first_word_ms": notebook.first_word_ms or round((time.monotonic() - notebook.began) * 1000),
+            "model": endpoint.model,
+            "prompt_version": shipped().version,
+            "steps": [asdict(step) for step in before.steps + sorted(notebook.steps, key=lambda step: step.started_ms)],
+        }
+
+
+def _check(options: dict[str, Any]) -> None:
+    if not options["message"].strip():
+        raise CommandError("The message is empty.")
+    limits = {
+        "message": terms.MAX_MESSAGE_CHARS,
+        "draft": terms.MAX_DRAFT_CHARS,
+        "task": terms.MAX_TASK_CHARS,
+        "introduction": terms.MAX_INTRODUCTION_CHARS,
+    }
+    for name, limit in limits.items():
+        if len(options[name]) > limit:
+            raise CommandError(f"The {name} has {len(options[name]):,} characters. The limit is {limit:,}.")

@@ -1,0 +1,1 @@
+"""The writing agents and the three conditions. Imports no Django."""

@@ -1,0 +1,105 @@
+"""A text classifier that learns from a file of examples: kernel ridge regression on embeddings and n-grams."""
+
+import hashlib
+import re
+import threading
+import zlib
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from tutor.folders import cache_dir
+from tutor.llm import embeddings
+
+EXAMPLES = Path(__file__).parent / "examples"
+BUCKETS = 2**14
+RIDGE = 0.3
+EMBEDDING_SHARE = 0.55
+
+
+def read_examples(path: Path) -> list[tuple[str, str]]:
+    """(label, text) pairs. `[label]` starts a section; examples are parted by line ends or " | "."""
+    label, examples = "", []
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            label = line.strip("[]")
+        elif line and not line.startswith("#"):
+            examples += [(label, text) for text in line.split(" | ")]
+    return examples
+
+
+class Classifier:
+    """Fits itself on first use. Without the encoder it goes by n-grams alone."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.lock = threading.Lock()
+        self.fits: dict[bool, _Fit] = {}
+
+    def scores(self, text: str) -> dict[str, float]:
+        """Near 1 for a label that surely fits, near 0 for one that does not."""
+        try:
+            vector = embeddings.embed([text])[0]
+        except embeddings.EmbeddingsUnavailable:
+            vector = None
+        with self.lock:
+            if (embedded := vector is not None) not in self.fits:
+                self.fits[embedded] = _Fit(read_examples(EXAMPLES / f"{self.name}.txt"), embedded)
+        return self.fits[embedded].scores(text, vector)
+
+
+class _Fit:
+    def __init__(self, examples: list[tuple[str, str]], embedded: bool) -> None:
+        texts = [text for _, text in examples]
+        self.labels = sorted({label for label, _ in examples})
+        self.vectors = _cached_embeddings(texts) if embedded else None
+        grams = [_ngrams(text) for text in texts]
+        self.rows = np.repeat(np.arange(len(texts)), [len(row) for row in grams])  # a sparse matrix
+        self.columns = np.concatenate(grams)
+        self.rarity = np.log((1 + len(texts)) / (1 + np.bincount(self.columns, minlength=BUCKETS))) + 1
+        self.values = np.concatenate([self._weigh(row) for row in grams])
+        kernel = np.array(
+            [self._likeness(row, None if self.vectors is None else self.vectors[n]) for n, row in enumerate(grams)]
+        )
+        targets = np.array([[label == other for other in self.labels] for label, _ in examples], float)
+        self.weights = np.linalg.solve(kernel + RIDGE * np.eye(len(texts)), targets)
+
+    def scores(self, text: str, vector: np.ndarray | None) -> dict[str, float]:
+        return dict(zip(self.labels, (self._likeness(_ngrams(text), vector) @ self.weights).tolist(), strict=True))
+
+    def _weigh(self, grams: np.ndarray) -> np.ndarray:
+        return self.rarity[grams] / np.linalg.norm(self.rarity[grams])
+
+    def _likeness(self, grams: np.ndarray, vector: np.ndarray | None) -> np.ndarray:
+        """To each example."""
+        dense = np.zeros(BUCKETS)
+        dense[grams] = self._weigh(grams)
+        by_ngrams = np.bincount(self.rows, dense[self.columns] * self.values)
+        if vector is None or self.vectors is None:
+            return by_ngrams
+        cosine = self.vectors @ vector
+        return EMBEDDING_SHARE * (cosine + cosine**2) / 2 + (1 - EMBEDDING_SHARE) * by_ngrams
+
+
+def _ngrams(text: str) -> np.ndarray:
+    """Words and word pairs, and pieces of words so that a misspelling still counts."""
+    words = re.findall(r"\w+|\?", re.sub("['’]", "", text[:1000].lower()))
+    pieces = [f" {word} "[start : start + 4] for word in words for start in range(len(word) - 1)]
+    grams = [*(f"={word}" for word in words), *map("+".join, pairwise(["^", *words, "$"])), *pieces]
+    return np.unique([zlib.crc32(gram.encode(errors="ignore")) % BUCKETS for gram in grams])
+
+
+def _cached_embeddings(texts: list[str]) -> np.ndarray:
+    """The only slow part of a fit."""
+    digest = hashlib.sha256("\n".join([embeddings.REPOSITORY, embeddings.WEIGHTS, *texts]).encode()).hexdigest()
+    place = cache_dir() / f"examples-{digest[:16]}.npy"
+    with FileLock(place.with_suffix(".lock")):
+        with suppress(OSError, ValueError, EOFError):  # not made yet, or cut short
+            return np.load(place)
+        vectors = embeddings.embed(texts)
+        with suppress(OSError):
+            np.save(place, vectors)
+        return vectors

@@ -1,0 +1,82 @@
+"""The text that every step's prompt starts with. It is the same for all, so a server reads the draft only once."""
+
+from dataclasses import dataclass
+
+from tutor.llm.calls import Message, Model, PromptTooLong
+from tutor.llm.quoting import paragraphs, quoted
+from tutor.pipeline.terms import Profile, Request
+
+RESERVE_TOKENS = 2400  # for a step's own instruction and answer
+HISTORY_TOKENS = 6000
+SMALL_MODEL_HISTORY_TOKENS = 700  # it reads slowly, and copies its earlier replies when it sees many
+THE_DRAFT = "[the draft]"
+
+
+@dataclass(frozen=True)
+class Context:
+    system: str
+    task: str
+    draft: str
+    profile: str
+    history: str
+    message: str
+    notices: tuple[str, ...] = ()
+
+    def messages(self, instruction: str) -> list[Message]:
+        about_learner = quoted("profile", self.profile), quoted("history", self.history)
+        return self.draft_alone(paragraphs(*about_learner, quoted("message", self.message), instruction))
+
+    def draft_alone(self, instruction: str) -> list[Message]:
+        """For a score, which nothing said in the conversation may sway."""
+        content = paragraphs(quoted("task", self.task), quoted("draft", self.draft), instruction)
+        return [{"role": "system", "content": self.system}, {"role": "user", "content": content}]
+
+
+def fit(request: Request, model: Model, system: str) -> Context:
+    """As much as the model can read. The oldest history goes first, and a cut text is never passed over in silence."""
+    whole_draft = request.draft if request.draft.strip() else request.earlier_draft
+    profile = describe(request.profile)
+    room = model.context_tokens - min(RESERVE_TOKENS, model.context_tokens // 2) - tokens(request.task + profile)
+    if room < 200:
+        raise PromptTooLong(f"the task and profile alone fill the model's context of {model.context_tokens} tokens")
+    message = _start(request.message, max(room // 2, room - tokens(whole_draft)))
+    draft = _start(whole_draft, room - tokens(message))
+    history_room = min(room - tokens(message + draft), SMALL_MODEL_HISTORY_TOKENS if model.small else HISTORY_TOKENS)
+    history = _recent(request.history, whole_draft, history_room)
+    notices = _notice("message", request.message, message) + _notice("draft", whole_draft, draft)
+    return Context(system, request.task, draft, profile, history, message, notices)
+
+
+def describe(profile: Profile) -> str:
+    return "\n".join(f"{name.replace('_', ' ')}: {value}" for name, value in profile.model_dump().items() if value)
+
+
+def tokens(text: str) -> int:
+    """An estimate on the high side, since the tokenizer is the server's. Other scripts cost up to a token a byte."""
+    plain = len(text.encode("ascii", "ignore"))
+    return plain * 2 // 7 + len(text.encode(errors="replace")) - plain
+
+
+def _start(text: str, room: int) -> str:
+    while tokens(text) > room:
+        shorter = text[: len(text) * room // tokens(text)]
+        text = shorter.rpartition(" ")[0] or shorter
+    return text
+
+
+def _recent(history: list[Message], draft: str, room: int) -> str:
+    lines: list[str] = []
+    for message in reversed(history):
+        text = message["content"].replace(draft, THE_DRAFT) if len(draft) > 100 else message["content"]
+        line = f"{'Learner' if message['role'] == 'user' else 'Tutor'}: {text}"
+        if tokens(line) > room:
+            return "\n".join(lines or [_start(line, max(room, 0))])
+        room -= tokens(line)
+        lines.insert(0, line)
+    return "\n".join(lines)
+
+
+def _notice(name: str, whole: str, read: str) -> tuple[str, ...]:
+    if read == whole:
+        return ()
+    return (f"Your {name} is too long for this model. The tutor read only the first {len(read.split())} words.",)

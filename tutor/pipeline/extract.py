@@ -1,0 +1,72 @@
+"""Find the learner's writing in a message. Only positions come back, so the draft is never retyped."""
+
+import re
+from itertools import pairwise
+
+from pydantic import BaseModel
+
+from tutor.llm.quoting import quoted
+from tutor.pipeline.steps import optional
+from tutor.pipeline.turn import Turn
+
+MIN_WORDS = 20  # less is a sentence to talk about, not a draft to score
+EDGE = 8  # a request is at the start or the end, so only this many parts of each are looked at
+BOUNDARY = re.compile(r"(?<=[.!?:])\s+|(?<=[.!?][\"”])\s+|\s*\n\s*")
+GREETING = r"^\W*(hi|hello|hey|good (morning|afternoon|evening)|thanks|thank you|ok|okay|please)\b(\W+\w+){0,3}\W*$"
+THE_TEXT = r"\b(my|this|the|an?) (\w+ )?(essay|draft|text|writing|paragraph|composition|introduction|conclusion)\b"
+ASKING = r"""\b(feedback|proofread|how good|how (is|was) (it|this)|is (it|this) (good|ok|okay|correct)|what (score|grade|band)
+    |here (it )?is|what (do )?(you|u) think\W*$|i('m| am) stuck|what (should|can|do) i (write|add|do)|i (have )?finished
+    |(check|correct|fix|score|rate|grade|mark|review|read|improve|assess|judge) (it|this|my)\b
+    |my (grammar|mistakes|errors|score)|any (mistakes|errors))"""
+TO_THE_TUTOR = re.compile("|".join([GREETING, THE_TEXT, re.sub(r"\n\s*", "", ASKING)]), re.IGNORECASE)
+
+
+class Parts(BaseModel):
+    first: int  # counted from 1; 0 when the message holds no writing
+    last: int
+
+
+async def extract(turn: Turn) -> str:
+    message = turn.request.message
+    if turn.request.draft.strip():
+        return ""
+    spans = _spans(message)
+    parts = [message[start:end] for start, end in spans]
+    if turn.small or len(message.split()) < MIN_WORDS:  # a small model cannot count parts
+        found = await turn.steps.compute("extract", lambda: _by_rule(parts))
+    else:
+        found = await optional(turn.ask("extract", Parts, parts=_numbered(parts))) or _by_rule(parts)
+    if not 1 <= found.first <= found.last <= len(spans):
+        return ""
+    writing = message[spans[found.first - 1][0] : spans[found.last - 1][1]]
+    return writing if len(writing.split()) >= MIN_WORDS else ""
+
+
+def _spans(message: str) -> list[tuple[int, int]]:
+    edges = [0, *(edge for gap in BOUNDARY.finditer(message) for edge in gap.span()), len(message)]
+    return [(start, end) for start, end in list(pairwise(edges))[::2] if message[start:end].strip()]
+
+
+def _numbered(parts: list[str]) -> str:
+    shown = [(number, part) for number, part in enumerate(parts, 1) if number <= EDGE or number > len(parts) - EDGE]
+    return quoted("parts", "\n".join(f"{number}. {part[:80]}" for number, part in shown))
+
+
+def _by_rule(parts: list[str]) -> Parts:
+    """All but the parts at either end that speak to the tutor."""
+    first = 1 + _request_length(parts)
+    last = len(parts) - _request_length(parts[first - 1 :][::-1])
+    enough = len(" ".join(parts[first - 1 : last]).split()) >= MIN_WORDS
+    return Parts(first=first, last=last) if enough else Parts(first=0, last=0)
+
+
+def _request_length(parts: list[str]) -> int:
+    """How many parts at the start are a request. A very short one between two such parts belongs to it."""
+    length = 0
+    for number, part in enumerate(parts[:EDGE], 1):
+        words = len(part.split())
+        if words <= 25 and TO_THE_TUTOR.search(part) and not re.search(r"\b[Ii]n (this|my) essay\b", part):
+            length = number
+        elif words > 6 or number > length + 1:
+            break
+    return length

@@ -1,0 +1,52 @@
+"""The pipeline's way in."""
+
+from tutor.language import wordnet
+from tutor.llm.calls import Message, Model
+from tutor.llm.prompts import Prompts
+from tutor.llm.quoting import paragraphs, quoted
+from tutor.pipeline import router
+from tutor.pipeline.conditions import RUN
+from tutor.pipeline.journal import Journal
+from tutor.pipeline.prompts import shipped
+from tutor.pipeline.reply import support
+from tutor.pipeline.steps import Steps
+from tutor.pipeline.terms import Outcome, Profile, Request, Stage
+from tutor.pipeline.turn import Turn
+from tutor.pipeline.understanding import NeedsSupport, stage
+
+
+async def run_turn(
+    request: Request, model: Model, journal: Journal | None = None, prompts: Prompts | None = None
+) -> Outcome:
+    """Raises ModelError if there is no reply. Other steps may fail; the outcome then names them."""
+    turn = Turn(request, Steps(model, journal or Journal()), prompts or shipped())
+    try:
+        return await RUN[request.condition](turn)
+    except NeedsSupport:
+        return support(turn)
+
+
+async def make_profile(
+    introduction: str, model: Model, journal: Journal | None = None, prompts: Prompts | None = None
+) -> Profile:
+    turn = Turn(Request(introduction), Steps(model, journal or Journal()), prompts or shipped())
+    messages: list[Message] = [
+        {"role": "system", "content": turn.prompts.fill("system")},
+        {"role": "user", "content": paragraphs(quoted("introduction", introduction), turn.prompts.fill("profile"))},
+    ]
+    return await turn.steps.ask(turn.call("profile", Profile, messages))
+
+
+async def find_stage(request: Request, model: Model) -> Stage:
+    """The `stage` step alone. A failed call raises here, since whoever measures a model must not get the fallback."""
+    turn = Turn(request, Steps(model, Journal()), shipped())
+    found = await stage(turn)
+    if failure := turn.steps.failures.get("stage"):
+        raise failure
+    return found
+
+
+def warm_up() -> None:
+    """Load what the first learner would otherwise wait for."""
+    router.route("Hello", [], "")
+    wordnet.define("write", "I write an essay.")

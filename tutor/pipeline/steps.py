@@ -1,0 +1,122 @@
+"""Running steps: each is timed, recorded, and skipped if an earlier attempt finished it."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+from pydantic_core import to_jsonable_python
+
+from tutor.llm.calls import Call, Completion, Model, ModelError
+from tutor.pipeline.journal import Journal, Step
+
+T = TypeVar("T")
+
+# WordNet and the router must stall neither the event loop nor the thread that serves the sockets.
+_executor = ThreadPoolExecutor(max_workers=2, thread_name_prefix="language")
+
+
+async def off_loop(work: Callable[..., T], *args: Any) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_executor, work, *args)
+
+
+@asynccontextmanager
+async def side_by_side() -> AsyncIterator[Callable[[Coroutine[Any, Any, Any]], "asyncio.Task[Any]"]]:
+    """Gives a function that starts a step. Steps still running at the end of the block are cancelled."""
+    tasks: list[asyncio.Task[Any]] = []
+
+    def start(step: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
+        tasks.append(asyncio.create_task(step))
+        return tasks[-1]
+
+    try:
+        yield start
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def optional(step: Awaitable[T]) -> T | None:
+    """A reply without one step is better than none. The step's error is in its record, and never in a prompt."""
+    try:
+        return await step
+    except ModelError:
+        return None
+
+
+class Steps:
+    def __init__(self, model: Model, journal: Journal) -> None:
+        self.model = model
+        self.journal = journal
+        self.failures: dict[str, Exception] = {}
+        self._began = time.monotonic()
+        self._wanted: dict[str, asyncio.Event] = {}
+
+    def speculate(self, name: str) -> asyncio.Event:
+        """The step counts as finished only once the event says that it is wanted, however early its call ends."""
+        return self._wanted.setdefault(name, asyncio.Event())
+
+    async def ask(self, call: Call, tidy: Callable[[Any], Any] = lambda answer: answer) -> Any:
+        """A step that is one call with a schema."""
+        if call.schema and (saved := self._saved(call)):
+            return call.schema.model_validate(saved.output)
+        async with self._recorded(call.name) as step:
+            step.prompt = call.messages
+            answer = tidy(self._count(step, await self.model.complete(call)).parsed)
+            step.output = answer.model_dump(mode="json")
+            if wanted := self._wanted.get(call.name):
+                await wanted.wait()
+        return answer
+
+    async def stream(self, call: Call) -> Completion:
+        """A step whose text the learner sees as it comes."""
+        if saved := self._saved(call):
+            return Completion(saved.output)
+        async with self._recorded(call.name) as step:
+            step.prompt = call.messages
+            completion = self._count(step, await self.model.complete(call, self.journal.reply_so_far))
+            step.output = completion.text
+        return completion
+
+    async def compute(self, name: str, work: Callable[[], T]) -> T:
+        """A step with no model call. It is cheap, so a later attempt does it again."""
+        async with self._recorded(name) as step:
+            result = await off_loop(work)
+            step.output = to_jsonable_python(result)
+        return result
+
+    def _saved(self, call: Call) -> Step | None:
+        # The prompt differs when a step that failed last time has now given this one something new to go on.
+        saved = self.journal.saved(call.name)
+        return saved if saved and saved.prompt == call.messages else None
+
+    @asynccontextmanager
+    async def _recorded(self, name: str) -> AsyncIterator[Step]:
+        step = Step(name, self._now())
+        try:
+            await self.journal.step_started(name)
+            yield step
+        except asyncio.CancelledError:
+            step.cancelled = True
+            raise
+        except Exception as error:
+            step.error = str(error) or type(error).__name__
+            self.failures[name] = error
+            raise
+        finally:
+            step.ended_ms = step.ended_ms or self._now()
+            await self.journal.step_ended(step)
+
+    def _count(self, step: Step, completion: Completion) -> Completion:
+        step.ended_ms = self._now()
+        step.raw = "\n\n".join([*completion.discarded, completion.text])
+        step.prompt_tokens = completion.prompt_tokens
+        step.cached_tokens = completion.cached_tokens
+        step.completion_tokens = completion.completion_tokens
+        return completion
+
+    def _now(self) -> int:
+        return round((time.monotonic() - self._began) * 1000)

@@ -1,0 +1,59 @@
+"""What the agents of one turn share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel
+
+from tutor.llm.brevity import capped
+from tutor.llm.calls import Call, Message
+from tutor.llm.prompts import Prompts
+from tutor.pipeline.context import THE_DRAFT, Context, fit
+from tutor.pipeline.steps import Steps
+from tutor.pipeline.terms import Request, Stage
+
+MAX_TOKENS = 1500  # room for a model that thinks before it answers
+SMALL_MODEL_CHARS = {"topic": 30, "aggregate": 50, "vocab_fetch": 30, "profile": 80, "meta_prompt": 500}
+PRE_PHASE: tuple[Stage, ...] = ("task", "ideas", "vocabulary")
+ABOUT_A_DRAFT: tuple[Stage, ...] = ("drafting", "reflection", "language")
+
+
+@dataclass(frozen=True)
+class Turn:
+    request: Request
+    steps: Steps
+    prompts: Prompts
+    # Known after the first round:
+    stage: Stage = "none"
+    topic: str = ""
+    extracted_draft: str = ""
+
+    @cached_property
+    def context(self) -> Context:
+        return fit(self.request, self.steps.model, self.prompts.fill("system"))
+
+    @property
+    def small(self) -> bool:
+        return self.steps.model.small
+
+    @property
+    def level(self) -> str:
+        return self.request.profile.level or "B1"
+
+    def with_writing(self, writing: str) -> "Turn":
+        """The same turn, as if the writing in the message had come from the editor."""
+        request = replace(self.request, draft=writing, message=self.request.message.replace(writing, THE_DRAFT))
+        return replace(self, request=request, extracted_draft=writing)
+
+    async def ask(
+        self, name: str, schema: type[BaseModel], tidy: Callable[[Any], Any] = lambda answer: answer, **values: object
+    ) -> Any:
+        """Run the step whose prompt has this name, with the whole context before it."""
+        messages = self.context.messages(self.prompts.fill(name, **values))
+        return await self.steps.ask(self.call(name, schema, messages), tidy)
+
+    def call(self, name: str, schema: type[BaseModel], messages: list[Message]) -> Call:
+        schema = capped(schema, SMALL_MODEL_CHARS.get(name, 140)) if self.small else schema
+        return Call(name, messages, MAX_TOKENS, schema)

@@ -1,0 +1,99 @@
+"""The word lesson: the model picks words, WordNet says what they mean, and the model puts that simply."""
+
+import re
+
+from pydantic import BaseModel, Field
+
+from tutor.language import levels, wordnet
+from tutor.llm.quoting import exact_words, quoted
+from tutor.pipeline.steps import optional
+from tutor.pipeline.terms import Card
+from tutor.pipeline.turn import PRE_PHASE, Turn
+
+MAX_WORDS = 6
+SMALL_MODEL_WORDS = 4
+WORD = r"[\"'“‘]?(?P<word>[a-z]+(?:[ -][a-z]+){0,2}?)[\"'”’]?"
+ASKED_ABOUT = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"\bwhat (?:does|do|is) (?:the (?:word|phrase) )?{WORD} means?\b",
+        rf"\b(?:meaning of|what means?|define) (?:the (?:word|phrase) )?{WORD}\s*(?:$|[?.,!]|in\b|here\b)",
+    )
+]
+
+
+class Words(BaseModel):
+    words: list[str] = Field(max_length=8)
+
+
+class Explanation(BaseModel):
+    word: str
+    explanation: str
+
+
+class Explanations(BaseModel):
+    explanations: list[Explanation] = Field(max_length=MAX_WORDS)
+
+
+async def lesson(turn: Turn) -> list[Card]:
+    if turn.stage not in PRE_PHASE or not (words := await vocab_fetch(turn)):
+        return []
+    cards = await turn.steps.compute("wordnet", lambda: _look_up(words, turn))
+    return await vocab_explain(turn, cards) if cards else []
+
+
+async def vocab_fetch(turn: Turn) -> list[str]:
+    if turn.small and (asked := _asked_about(turn.request.message)):  # a small model would add five more
+        return (await turn.steps.compute("vocab_fetch", lambda: Words(words=[asked]))).words
+    topic = turn.topic or turn.request.profile.interests or "everyday life"
+    answer = await optional(turn.ask("vocab_fetch", Words, topic=topic, level=turn.level))
+    return list(dict.fromkeys(word.strip().lower() for word in answer.words if word.strip())) if answer else []
+
+
+async def vocab_explain(turn: Turn, cards: list[Card]) -> list[Card]:
+    entries = quoted("dictionary", "\n".join(f"{card.word}: {card.definition or '(no entry)'}" for card in cards))
+    answer = await optional(turn.ask("vocab_explain", Explanations, entries=entries, level=turn.level))
+    said = {item.word.strip().lower(): item.explanation for item in answer.explanations} if answer else {}
+    return [card.model_copy(update={"explanation": said.get(card.word.lower(), "")}) for card in cards]
+
+
+def _asked_about(message: str) -> str:
+    found = next((match["word"] for pattern in ASKED_ABOUT if (match := pattern.search(message))), "")
+    return "" if found.lower() in ("it", "this", "that") else found
+
+
+def _look_up(words: list[str], turn: Turn) -> list[Card]:
+    """Words that the learner asks about are taught whatever their level, and even if WordNet has none."""
+    asked = [word for word in words if exact_words(word, turn.request.message)]
+    if asked == words:
+        return [_card(word, turn) for word in words[:MAX_WORDS]]
+    known = {word: card for word in words if (card := _card(word, turn)).definition or card.level}
+    chosen = levels.just_above(list(known), turn.level, SMALL_MODEL_WORDS if turn.small else MAX_WORDS)
+    return [known[word] for word in chosen]
+
+
+def _card(word: str, turn: Turn) -> Card:
+    entry = wordnet.define(word, _sentence_with(word, turn))
+    if not entry.senses:
+        guess = f" Did you mean “{entry.suggestions[0]}”?" if entry.suggestions else ""
+        return Card(word=word, level=entry.level or "", note=entry.note + guess)
+    sense = entry.senses[0]
+    return Card(
+        word=word,
+        level=entry.level or "",
+        part_of_speech=sense.part_of_speech,
+        definition=sense.definition,
+        examples=sense.examples[:2],
+        synonyms=sense.synonyms[:5],
+        antonyms=sense.antonyms[:3],
+        related=sense.related[:4],
+    )
+
+
+def _sentence_with(word: str, turn: Turn) -> str:
+    """Where the learner met the word, which decides its sense. A question about a word is not a use of it."""
+    text = "\n".join([turn.request.message, turn.context.draft, turn.context.task, turn.context.history])
+    for question in ASKED_ABOUT:
+        text = question.sub("\n", text)
+    sentences = re.split(r"(?<=[.!?])\s+|\n", text)
+    return next((sentence for sentence in sentences if exact_words(word, sentence)), turn.topic)
