@@ -1,0 +1,124 @@
+"""Choose a message's stage without a language model."""
+
+import re
+from functools import lru_cache
+from typing import cast
+
+from tutor.llm.calls import Message
+from tutor.pipeline.classifier import Classifier
+from tutor.pipeline.danger import tells_of_danger
+from tutor.pipeline.terms import Stage
+
+__all__ = ["route", "tells_of_danger"]
+
+TEACHING = ("task", "ideas", "vocabulary", "drafting", "reflection", "language")
+FOLLOW_UPS = ("more", "accept", "choose")
+MAX_TURNS_BACK = 6
+ESSAY_WORDS = 40  # a message this long may hold writing as well as a request
+PARAGRAPH_WORDS = 25
+SAME_STAGE_BONUS = 0.1  # a conversation tends to stay where it is
+CLEAR_OFFER = 0.35
+
+PART_END = re.compile(r"(?<=[.!?:])[\"”']?\s+|\s*\n\s*|\s+[\"“](?=[A-Z])")
+# What an essay's own first or last sentence seldom has.
+SPEAKS_TO_TUTOR = re.compile(
+    r"\b(please|pl[sz]|(can|could|would|will) (you|u)|(help|tell|give|show|teach) me|stuck|so far|how (do|can|should) i"
+    r"|(my|this|the|first|second|last|next) (\w+ )?(essay|draft|text|writing|paragraph|story|email|intro\w*|conclusion)"
+    r"|what (should|can|do) i|what (next|now)|is (it|this)|i (don'?t|do not) know|i (need|wrote|finished)|gramm[ae]r"
+    r"|feedback|score|proofread|mistakes?|errors?|spelling|synonyms?|vocabulary|words?|continue|finished)\b"
+    r"|^\W*(check|fix|correct|rate|grade|mark|review|evaluate|assess|rewrite|finish|improve|any|how good)\b",
+    re.IGNORECASE,
+)
+BREAKS_OFF = re.compile(r"(\.\.\.|…|,|\b(and|but|because|the|a|is|that|to|of|so))\s*$", re.IGNORECASE)
+
+_intents = Classifier("intents")
+
+
+def route(message: str, history: list[Message], draft: str) -> Stage:
+    if tells_of_danger(message) or tells_of_danger(draft):
+        return "support"
+    return cast(Stage, _stage(message, history[-2 * MAX_TURNS_BACK :], bool(draft.strip())))
+
+
+def _stage(message: str, history: list[Message], has_draft: bool) -> str:
+    if not re.search(r"[\w?]", message):
+        return "none"
+    earlier = _earlier_stage(history, has_draft)
+    if len(message.split()) >= ESSAY_WORDS:
+        return _stage_of_long(message, earlier)
+    intent = _intent(message, earlier)
+    if intent in FOLLOW_UPS:
+        return _follow(intent, message, earlier, _last_reply(history))
+    if intent == "prose":
+        return _stage_of_writing(message, earlier)
+    if intent == "help":
+        return earlier if earlier in TEACHING else "drafting" if has_draft else "task"
+    return intent
+
+
+def _intent(message: str, earlier: str) -> str:
+    scores = _scores(message)
+    return max(scores, key=lambda label: scores[label] + SAME_STAGE_BONUS * (label == earlier and label in TEACHING))
+
+
+def _earlier_stage(history: list[Message], has_draft: bool) -> str:
+    """The history holds no stages, so the learner's last message is routed again."""
+    for place in reversed(range(len(history))):
+        if history[place]["role"] == "user":
+            message = history[place]["content"]
+            return "support" if tells_of_danger(message) else _stage(message, history[:place], has_draft)
+    return "none"
+
+
+def _last_reply(history: list[Message]) -> str:
+    return next((message["content"] for message in reversed(history) if message["role"] == "assistant"), "")
+
+
+def _follow(intent: str, message: str, earlier: str, reply: str) -> str:
+    if earlier == "support":
+        return earlier
+    offer = next((part for part in reversed(_parts(reply)) if part.endswith("?")), "".join(_parts(reply)[-1:]))
+    if intent == "choose" and earlier == "task":
+        return "ideas"  # the learner now has a topic
+    if intent == "choose" and " or " in offer:
+        offer = offer.split(" or ")[0 if re.search(r"\b(first|1|1st|a)\b", message.lower()) else -1]
+    if intent != "more" and (offered := _offered(offer)):
+        return offered
+    return earlier if earlier in TEACHING else _offered(offer) or _offered(reply) or "none"
+
+
+def _offered(text: str) -> str:
+    scores = _scores(text)
+    best = max(TEACHING, key=scores.__getitem__)
+    return best if text and scores[best] >= CLEAR_OFFER else ""
+
+
+def _stage_of_long(message: str, earlier: str) -> str:
+    """A request stands at the start or the end, and the writing between would drown it."""
+    parts = _parts(message)
+    edges = dict.fromkeys(parts[:3] + parts[-3:])
+    requests = [part for part in edges if SPEAKS_TO_TUTOR.search(part) and _intent(part, "") in TEACHING]
+    if requests:
+        return max(TEACHING, key=_scores(" ".join(requests)).__getitem__)
+    if len(message.split()) < 2 * ESSAY_WORDS and _intent(message, "") == "none":
+        return "none"
+    return _stage_of_writing(message, earlier)
+
+
+def _stage_of_writing(text: str, earlier: str) -> str:
+    """Writing with no request: an answer to the tutor's question, an opinion, or a piece to be judged."""
+    words = len(text.split())
+    if earlier in TEACHING and words < 2 * ESSAY_WORDS and (earlier != "task" or words < PARAGRAPH_WORDS):
+        return "ideas" if earlier == "task" else earlier
+    if words < PARAGRAPH_WORDS:
+        return "ideas"
+    return "drafting" if BREAKS_OFF.search(text[-20:]) else "reflection"
+
+
+def _parts(text: str) -> list[str]:
+    return [part.strip(" *_") for part in PART_END.split(text) if re.search(r"\w", part)]
+
+
+@lru_cache(maxsize=512)
+def _scores(text: str) -> dict[str, float]:
+    return _intents.scores(text)
