@@ -1,13 +1,13 @@
 """Which model answers in this process."""
 
 import asyncio
-from functools import lru_cache
 
 from tutor.llm.calls import Model, ModelError
 from tutor.llm.embedded import ADVICE, NoModel
 from tutor.llm.endpoint import Endpoint, configured
 
 _opened: Endpoint | None = None
+_shared: tuple[Endpoint, asyncio.AbstractEventLoop, Model] | None = None
 
 
 def use_endpoint(endpoint: Endpoint) -> None:
@@ -23,18 +23,17 @@ def current_endpoint() -> Endpoint | None:
 
 
 def current_model() -> Model:
-    endpoint = _opened or configured()
-    if endpoint is None:
-        raise NoModel(f"No model is running. Start the site with `metacrit-tutor serve`. {ADVICE}")
-    return _client(endpoint, asyncio.get_running_loop())
-
-
-@lru_cache(maxsize=1)
-def _client(endpoint: Endpoint, loop: asyncio.AbstractEventLoop) -> Model:
     """Turns share a client, with its connections and its limit on calls. It belongs to one event loop."""
     from tutor.llm.client import Client
 
-    return Client(endpoint)
+    global _shared
+    endpoint = _opened or configured()
+    if endpoint is None:
+        raise NoModel(f"No model is running. Start the site with `metacrit-tutor serve`. {ADVICE}")
+    loop = asyncio.get_running_loop()
+    if _shared is None or _shared[:2] != (endpoint, loop):
+        _shared = (endpoint, loop, Client(endpoint))
+    return _shared[2]
 
 
 def model_name() -> str:
