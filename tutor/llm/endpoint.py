@@ -29,7 +29,7 @@ class Endpoint:
     context_tokens: int = 32768
     max_in_flight: int = 256
     deadline_s: float = 180  # for one call with its retries, once it has a place
-    extra_body: dict[str, Any] = field(default_factory=dict, repr=False)
+    extra_body: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
 
     @property
     def address(self) -> str:
