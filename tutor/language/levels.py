@@ -38,7 +38,7 @@ def _misfit(level: str, own: int) -> int:
 def _level_of_one(word: str) -> str:
     if not word.isascii():
         return ""
-    levels = _analyzer().get_pos_level_dict_for_word(word, word_level_float=True)
+    levels = _analyzer().get_pos_level_dict_for_word(word, word_level_as_float=True)
     easiest = min(levels.values(), default=0)  # from 1 to 6; a word is met first in its easiest use
     return LEVELS[round(easiest) - 1] if easiest else ""
 
