@@ -1,0 +1,83 @@
+"""Checks of the model: two tiny calls to an endpoint, or a look for the embedded model's file."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import BaseModel
+
+from tutor.llm import embedded, faults
+from tutor.llm.calls import Call, Completion, ModelError
+from tutor.llm.client import Client
+from tutor.llm.dialect import Quirk
+from tutor.llm.endpoint import Endpoint, configured
+from tutor.management.checkup.finding import Finding
+
+DEADLINE_S = 60
+MENDS: dict[type[ModelError], str] = {
+    faults.Unreachable: "Start the server, or correct OPENAI_BASE_URL.",
+    faults.BadKey: "Set OPENAI_API_KEY to a key that may use this model.",
+    faults.NotFound: "Set TUTOR_MODEL to a name that the server lists, and check the path in OPENAI_BASE_URL.",
+    faults.OutOfCredit: "Add credit to the account.",
+    faults.Busy: "Try again soon. If it lasts, lower TUTOR_MAX_IN_FLIGHT.",
+    faults.TooSlow: f"Doctor waits {DEADLINE_S} s at most. Try again when the model has loaded, or use a faster one.",
+    faults.BadRequest: "Check TUTOR_EXTRA_BODY, and that TUTOR_MODEL is a chat model.",
+    faults.BadAnswer: "Use a stronger model, or a server that enforces JSON schemas.",
+}
+
+
+class Colour(BaseModel):
+    colour: Literal["red", "green", "blue"]
+
+
+COUNT = Call("count", [{"role": "user", "content": "Count from one to twenty in words, and say nothing else."}], 80)
+CHOOSE = Call(
+    "colour",
+    [{"role": "user", "content": 'Is grass red, green or blue? Answer in JSON, with the one key "colour".'}],
+    max_tokens=40,
+    schema=Colour,
+)
+
+
+def model() -> Iterator[Finding]:
+    if endpoint := configured():
+        yield from asyncio.run(_probe(replace(endpoint, deadline_s=min(endpoint.deadline_s, DEADLINE_S))))
+    else:
+        yield Finding("ok", f"No endpoint is set, so the embedded model answers: {embedded.describe()}.")
+
+
+async def _probe(endpoint: Endpoint) -> list[Finding]:
+    found, pieces = [], []
+
+    async def on_text(text: str) -> None:
+        pieces.append(text)
+
+    async with Client(endpoint) as client:
+        try:
+            counted = await client.complete(COUNT, on_text)
+            found.append(Finding("ok", f"{endpoint.model} answers at {endpoint.address}."))
+            found += [_streaming(pieces), _usage(counted)]
+            found.append(_schema(await client.complete(CHOOSE), client.quirks))
+        except ModelError as error:
+            found.append(Finding("fault", str(error), MENDS.get(type(error), "Look in the server's log.")))
+    return found
+
+
+def _streaming(pieces: list[str]) -> Finding:
+    if len(pieces) > 1:
+        return Finding("ok", "Replies stream.")
+    return Finding("warning", "The reply came in one piece.", "Turn streaming on in the server and its gateway.")
+
+
+def _usage(completion: Completion) -> Finding:
+    if completion.prompt_tokens is None or completion.completion_tokens is None:
+        return Finding("warning", "Token usage is not reported.", "To record it, use a server with stream_options.")
+    return Finding("ok", f"Token usage is reported{', without cached tokens' * (completion.cached_tokens is None)}.")
+
+
+def _schema(completion: Completion, quirks: set[Quirk]) -> Finding:
+    if Quirk.NO_JSON_SCHEMA in quirks or completion.discarded or not completion.text.startswith("{"):
+        mend = "Turn on structured output in the server, or update it."
+        return Finding("warning", "JSON schemas are not enforced, so some steps will need a second call.", mend)
+    return Finding("ok", "JSON schemas are followed.")

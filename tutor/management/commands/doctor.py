@@ -1,0 +1,26 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.core.management import CommandError
+
+from tutor.management import base, checkup
+from tutor.management.checkup.finding import Finding
+
+
+class Command(base.Command):
+    help = "Check the data folder, database, WordNet, mail and model, and say how to mend what is wrong."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        found = list(checkup.findings())
+        faulty = [check for check, finding in found if finding.status == "fault"]
+        self.emit(
+            {"ok": not faulty, "findings": [{"check": check, **asdict(finding)} for check, finding in found]},
+            "\n".join(_lines(check, finding) for check, finding in found),
+        )
+        if faulty:
+            raise CommandError(f"To be mended: {', '.join(faulty)}.")
+
+
+def _lines(check: str, finding: Finding) -> str:
+    line = f"{finding.status:<9}{check:<13}{finding.detail}"
+    return f"{line}\n{'':<22}{finding.mend}" if finding.mend else line
