@@ -2,10 +2,15 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest
 
 from tutor.turns.model import current_endpoint
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
-    return {"endpoint": current_endpoint()}
+    return {
+        "endpoint": current_endpoint(),
+        "operator": settings.TUTOR_OPERATOR,
+        "can_send_mail": bool(settings.EMAIL_HOST),
+    }

@@ -6,7 +6,7 @@ from django import forms
 
 from tutor.pipeline.terms import CONDITIONS, MAX_INTRODUCTION_CHARS
 
-MAX_TITLE_CHARS = 120
+MAX_TITLE_CHARS = 200
 LEVELS = [
     ("", "I don’t know"),
     ("A1", "A1 · Beginner"),

@@ -40,8 +40,7 @@ async function exchange(path, options) {
   try {
     const response = await fetch(`/api/${path}`, { ...options, cache: "no-store", signal: AbortSignal.timeout(TIMEOUT_MS) });
     const data = await (response.ok ? response.json() : response.json().catch(() => null));
-    // 403 is a lost CSRF cookie, which signing in mends too.
-    return { status: response.status === 403 ? 401 : response.status, data };
+    return { status: response.status, data };
   } catch {
     return { status: 0 };
   }

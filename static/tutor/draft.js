@@ -131,7 +131,7 @@ export class Draft extends EventTarget {
   }
 
   #failed(error) {
-    const refused = [400, 404, 413].includes(error.status); // sending it again would not help
+    const refused = [400, 403, 404, 413].includes(error.status); // sending it again would not help
     say(byId("draft-error"), refused ? error.message : "");
     say(byId("save-status"), this.#kept ? "Saved on this device only" : "Not saved");
     if (!refused) this.#saveIn(RETRY_MS);

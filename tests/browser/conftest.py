@@ -1,0 +1,59 @@
+"""Chromium, and one real server that all browser tests share. Each test has an account of its own."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.learner import sign_up, start_conversation
+from tests.fake_endpoint import FakeEndpoint
+from tests.site import Site
+
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: Playwright's event loop would be in the way of async tests and of Django's database."""
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("There is no chromium on PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture(scope="session")
+def _shared_site(tmp_path_factory):
+    with FakeEndpoint() as fake, Site(tmp_path_factory.mktemp("browser"), fake) as site:
+        yield site
+
+
+@pytest.fixture
+def site(_shared_site):
+    yield _shared_site
+    _shared_site.fake.reset()
+
+
+@pytest.fixture
+def page(browser, site):
+    """A signed-out browser. A script's error, or anything that the content security policy blocks, fails the test."""
+    faults = []
+    with browser.new_context(base_url=site.url, viewport={"width": 1280, "height": 800}) as context:
+        context.on("weberror", lambda event: faults.append(str(event.error)))
+        context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        yield context.new_page()
+    assert not faults
+
+
+@pytest.fixture
+def username(page):
+    return sign_up(page)
+
+
+@pytest.fixture
+def desk(page, username):
+    """A learner's page with a new conversation."""
+    start_conversation(page)
+    return page
