@@ -1,10 +1,13 @@
 """The socket of a conversation. It only reports: whatever changes something comes over HTTP."""
 
 import json
+from importlib import import_module
 from typing import Any
 
+from channels.auth import get_user
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
 from django.http import Http404
 
 from tutor.access import conversation_for
@@ -12,6 +15,8 @@ from tutor.turns.snapshot import group_of
 
 
 class ConversationConsumer(AsyncWebsocketConsumer):
+    _last_turn = ""
+
     async def connect(self) -> None:
         scope: Any = self.scope
         try:
@@ -29,7 +34,7 @@ class ConversationConsumer(AsyncWebsocketConsumer):
     async def dispatch(self, message: Any) -> None:
         """Channels' own visits the one thread that all sockets share, for each frame. Frames need no database."""
         if message["type"] == "turn":
-            await self._send(message)
+            await self._report(message)
         elif message["type"] == "websocket.receive":
             await self.websocket_receive(message)
         else:
@@ -39,6 +44,19 @@ class ConversationConsumer(AsyncWebsocketConsumer):
         if _is_ping(text_data):
             await self._subscribe()  # a layer drops members that are old or were slow
             await self._send({"type": "pong"})
+
+    async def _report(self, frame: dict[str, Any]) -> None:
+        """Checks the login once a turn: a tab left open on a shared computer must not follow what is written later."""
+        if frame["turn"]["id"] != self._last_turn and not await self._is_signed_in():
+            await self.close()
+            await self.websocket_disconnect({"code": 1000})  # leaves the group, and ends the consumer
+        self._last_turn = frame["turn"]["id"]
+        await self._send(frame)
+
+    async def _is_signed_in(self) -> bool:
+        session: Any = self.scope["session"]
+        read_again = import_module(settings.SESSION_ENGINE).SessionStore(session.session_key)
+        return (await get_user({"session": read_again})).is_authenticated
 
     async def _subscribe(self) -> None:
         for group in self.groups:

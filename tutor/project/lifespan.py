@@ -1,6 +1,7 @@
 """What the web process does between starting and stopping."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import timedelta
@@ -16,6 +17,8 @@ from tutor.pipeline.run import warm_up
 from tutor.turns.dispatch import running_here
 from tutor.turns.model import current_model
 from tutor.turns.recovery import keep_sweeping, sweep
+
+log = logging.getLogger(__name__)
 
 
 def only_server() -> BaseFileLock:
@@ -47,7 +50,10 @@ async def _get_ready() -> None:
     reverse("account_login")
     with suppress(ModelError):  # each turn will say so
         current_model()
-    await asyncio.to_thread(warm_up)
+    try:
+        await asyncio.to_thread(warm_up)
+    except Exception as error:  # most turns need none of it
+        log.error("WordNet or the embeddings could not be loaded. `metacrit-tutor doctor` says more. %s", error)
 
 
 async def lifespan(scope: Any, receive: Any, send: Any) -> None:

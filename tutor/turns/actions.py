@@ -39,10 +39,10 @@ def submit(conversation: Conversation, *, key: str, message: str, draft: str, ta
 
 def stop(turn: Turn) -> Turn:
     stopped = move(Turn.objects.filter(id=turn.id, status__in=ACTIVE), "stopped", ended_at=timezone.now())
-    turn.refresh_from_db()
     if stopped:
         interrupt(turn.id)
-        async_to_sync(publish)(turn)
+    turn.refresh_from_db()
+    async_to_sync(publish)(turn)
     return turn
 
 

@@ -9,6 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from tutor.llm.calls import ModelError
+from tutor.models import Turn
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import run_turn
 from tutor.pipeline.terms import Outcome
@@ -27,15 +28,14 @@ async def run(turn_id: UUID) -> None:
     if turn is None:
         return
     journal = LiveJournal(turn, await in_database(store.finished_steps, turn))
-    answering = asyncio.create_task(_answer(journal))
-    tasks = [answering, asyncio.create_task(journal.keep()), asyncio.create_task(journal.stream())]
+    tasks = [asyncio.create_task(work) for work in (_answer(journal), journal.keep(), journal.stream())]
     try:
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)  # cancelled steps report themselves
-        if ended := await in_database(store.end, turn, journal.take_steps(), **_result(journal, answering)):
+        if ended := await in_database(store.end, turn, journal.take_steps(), **_result(turn, tasks)):
             await publish(ended)
 
 
@@ -46,12 +46,13 @@ async def _answer(journal: LiveJournal) -> Outcome:
     return outcome
 
 
-def _result(journal: LiveJournal, answering: asyncio.Task[Outcome]) -> dict[str, Any]:
-    turn = journal.turn
+def _result(turn: Turn, tasks: list[asyncio.Task[Any]]) -> dict[str, Any]:
+    for task in tasks:
+        if not task.cancelled() and (error := task.exception()):
+            return {"status": "failed", "reply": "", "ended_at": timezone.now(), **_explain(turn.id, error)}
+    answering = tasks[0]
     if answering.cancelled():
         return {"status": "queued", "tries": F("tries") - 1}  # an orderly shutdown is not the turn's fault
-    if error := answering.exception():
-        return {"status": "failed", "reply": "", "ended_at": timezone.now(), **_explain(turn.id, error)}
     outcome = answering.result()
     return {
         "status": "done",
