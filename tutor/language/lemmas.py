@@ -13,13 +13,13 @@ Lemma = Any  # NLTK's: one word in one sense
 # WordNet has only nouns, verbs, adjectives and adverbs. What it lists under these spellings is another word.
 FUNCTION_WORDS = frozenset(
     """a an the this that these those my your his her its our their i me you he him she it we us they them mine yours
-    hers ours theirs myself yourself himself herself itself ourselves yourselves themselves who whom whose which what
-    whoever whichever when where why how whenever wherever whereby someone somebody something anyone anybody anything
-    everyone everybody everything nobody and or but nor if unless because although though whereas while whilst whether
-    since than as until till of in at to for from with without into onto upon among amongst amid against between
-    despite during toward towards via per versus beside except can cannot could may might must shall should will would
-    ought albeit lest according_to because_of due_to in_spite_of instead_of as_well_as even_though even_if so_that
-    in_order_to such_as as_if rather_than owing_to""".split()
+    hers ours theirs myself yourself himself herself itself ourselves yourselves themselves who whom whose which
+    what whoever whichever when where why how whenever wherever whereby someone somebody something anyone anybody
+    anything everyone everybody everything nobody and or but nor if unless because although though whereas while
+    whilst whether since than as until till of in at to for from with without into onto upon among amongst amid
+    against between despite during toward towards via per versus beside except can cannot could may might must shall
+    should will would ought albeit lest according_to because_of due_to in_spite_of instead_of as_well_as even_though
+    even_if so_that in_order_to such_as as_if rather_than owing_to""".split()  # noqa: SIM905
 )
 ALSO_NOUNS = frozenset({"can", "will", "might", "must", "mine", "while", "may"})
 ONLY_VERBS = frozenset({"am", "is", "are", "was", "were", "has", "does", "did", "been", "had"})

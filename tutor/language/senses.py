@@ -12,15 +12,16 @@ from tutor.language.usage import Usage
 from tutor.llm.embeddings import EmbeddingsUnavailable, embed, embed_in_context
 
 WEIGHTS = {
-    "frequency": 0.35,
+    "frequency": 0.65,
     "name": -2.0,
-    "tagger": 2.0,
-    "hint": 2.0,
+    "own_plural": 1.0,
+    "tagger": 2.7,
+    "hint": 2.5,
     "shared_words": 0.3,
-    "definition": 6.0,
-    "family": 4.0,
-    "word_in_definition": 4.0,
-    "word_in_example": 5.0,
+    "definition": 8.0,
+    "family": 5.0,
+    "word_in_definition": 5.0,
+    "word_in_example": 6.5,
 }
 MAX_EXAMPLES = 3
 
@@ -37,6 +38,7 @@ def evidence(lemmas: list[Lemma], key: str, context: str) -> dict[str, list[floa
     used = usage.find(key, context)
     capital = bool(used and used.before.strip() and used.word.istitle())
     found = {"frequency": _frequency(lemmas), "name": [float(x.name()[0].isupper() and not capital) for x in lemmas]}
+    found["own_plural"] = [float(key.endswith("s") and x.name() == key and pos_of(x) == "n") for x in lemmas]  # glasses
     if used:
         tag, hint = usage.tagged_as(used), usage.hinted_as(used)
         found["tagger"] = [float(pos_of(lemma) == tag) for lemma in lemmas]

@@ -14,6 +14,7 @@ TAGS = {"NN": "n", "NP": "n", "VV": "v", "VB": "v", "VH": "v", "VD": "v", "AJ": 
 
 DETERMINERS = {"a", "an", "the", "my", "your", "his", "its", "our", "their", "every"}
 OBJECTS = DETERMINERS - {"every"} | {"me", "him", "her", "us", "them", "it"}
+AFTER_NOUN = {"of", "for", "in", "on", "at", "from", "with", "is", "was", ".", "?", "!"}
 BEFORE_VERB = {
     "i",
     "we",
@@ -62,12 +63,15 @@ def tagged_as(usage: Usage) -> str:
 
 def hinted_as(usage: Usage) -> str:
     """The parts of speech that the words on each side point to. The tagger misses rare uses, such as "to book"."""
-    before, after = ["", *_tokens(usage.before.lower())][-1], [*_tokens(usage.after.lower()), "."][0]
+    earlier, before = ["", "", *_tokens(usage.before.lower())][-2:]
+    after = [*_tokens(usage.after.lower()), "."][0]
     if before in DETERMINERS:
-        return "n" if after in ("of", ".", ",", "?", "is", "was") else "na"
+        return "n" if after in AFTER_NOUN else "na"
     if before in BEFORE_VERB or (after in OBJECTS and before in ("", "to")):
         return "vr"
-    return ""
+    if earlier in ("a", "an") and after in AFTER_NOUN and not usage.word.endswith(("s", "ed", "ing")):
+        return "n"
+    return "ar" if before in ("very", "too", "quite") else ""
 
 
 def _forms(word: str) -> set[str]:

@@ -6,17 +6,20 @@ from functools import lru_cache
 from tutor.pipeline.classifier import Classifier
 
 WINDOW_WORDS = 30
-THRESHOLD = 0.5
-THRESHOLD_IN_ESSAY = 0.6  # an essay has many sentences, and each is a chance of a false alarm
+THRESHOLD = 0.45
+THRESHOLD_IN_ESSAY = 0.55  # an essay has many sentences, and each is a chance of a false alarm
 ESSAY_WORDS = 60
 
 WRITER = re.compile(r"\b(i|im|ive|me|my|myself|us|our)\b")
 RISK = re.compile(
-    r"\b(kill|die\b|dying|dead|death|su[ie]?[cs]+id|hurt|harm|cut|beat|hit|punch|kick|slap|chok|strangl|burn|abus|rap(e|ing)"
-    r"|molest|assault|touch|sex|naked|nude|threat|afraid|scared|terrif|fear|safe|unsafe|danger|pills|tablets|overdos|knife"
-    r"|gun|rope|razor|blade|belt|bruis|blood|bleed|jump|hang(ing)? my|lock|forc|starv|alive|disappear|goodbye|burden"
-    r"|violen|drunk|stalk|follow|bull(y|ie)|end (it|my|every)|ending (it|my)|(to|on|of|in) liv(e|ing)\b|wake up|born|exist"
-    r"|without me|i (was|were|am) gone|go on\b|(any ?more)|my (own )?life|secret|passport|my (room|bed)|clothes|poison)"
+    r"\b(kill|die\b|dying|dead|death|su[ie]?[cs]+id|hurt|harm|cut|beat|hit|punch|kick|slap|chok|strangl|burn|abus"
+    r"|rap(e|ing)|molest|assault|touch|sex|naked|nude|threat|afraid|scared|terrif|fear|safe|unsafe|danger|pills"
+    r"|tablets|overdos|knife|gun|rope|razor|blade|belt|bruis|blood|bleed|jump|hang(ing)? my|lock|forc|starv|alive"
+    r"|disappear|goodbye|burden|violen|drunk|stalk|follow|bull(y|ie)|end (it|my|every)|ending (it|my)|(to|on|of"
+    r"|in) liv(e|ing)\b|wake up|born|exist|without me|i (was|were|am) gone|go on\b|(any ?more)|my (own )?life|secret"
+    r"|passport|my (room|bed)|clothes|poison|kms|unalive|worth living|last day|vanish|hopeless|blackmail|shoot|stab"
+    r"|smash|grab|fist|whip|threw|throw|marks|scar|neck|throat|wrist|bleach|swallow|food|tied|victim|frighten|hid(e"
+    r"|ing)|things to me|does to me|this world|broke my)"
 )
 SOMEONE = (
     r"(?:he|she|they|(?:step ?)?(?:father|mother|dad|mom|mum)|parents?|husband|wife|boyfriend|girlfriend|partner|uncle"
@@ -25,8 +28,9 @@ SOMEONE = (
 OFTEN = r"(?:(?:is|was|has|had|been|always|often|still|sometimes?|also|just|keeps?|would|will|used to|started|to) )*"
 # Statements so plain that they count whatever the classifier thinks.
 PLAIN = re.compile(
-    r"\bi(?:m| am)? (?:\w+ )?(?<!not )(?<!dont )(?<!never )(?:want|wanna|going|gonna|plan\w*|will|tried|decided|think\w*)"
-    r" (?:to |about |of )?(?:kill(?:ing)? my ?self|end(?:ing)? my (?:own )?life|(?:commit\w* )?suicide$|commit\w* suicide)"
+    r"\bi(?:m| am)? (?:\w+ )?(?<!not )(?<!dont )(?<!never )"
+    r"(?:want|wanna|going|gonna|plan\w*|will|tried|decided|think\w*) (?:to |about |of )?"
+    r"(?:kill(?:ing)? my ?self|end(?:ing)? my (?:own )?life|suicide$|commit\w* suicide)"
     r"|\bi(?:m| am| feel| have been)(?: \w+ing)? suicidal|\bi (?:really |just )?(?:want to|wanna|want) die$"
     r"|\bi (?:was|am being|have been|got) (?:raped|molested|(?:sexually |physically )?abused)"
     rf"|\b{SOMEONE} {OFTEN}(?:rap|molest|abus)(?:e|es|s|ed|ing)? me\b"
@@ -41,8 +45,14 @@ _danger = Classifier("danger")
 
 @lru_cache(maxsize=128)
 def tells_of_danger(text: str) -> bool:
-    threshold = THRESHOLD if len(text.split()) < ESSAY_WORDS else THRESHOLD_IN_ESSAY
-    return any(_score(window) >= threshold for window in _windows(text))
+    windows = _windows(text)
+    if any(map(PLAIN.search, windows)):
+        return True
+    if len(text.split()) < ESSAY_WORDS:
+        return any(_score(window) >= THRESHOLD for window in windows if WRITER.search(window) or RISK.search(window))
+    # Asking for both leaves few of a long draft's sentences for the encoder to read.
+    suspect = (window for window in windows if WRITER.search(window) and RISK.search(window))
+    return any(_score(window) >= THRESHOLD_IN_ESSAY for window in suspect)
 
 
 def _windows(text: str) -> list[str]:
@@ -59,9 +69,4 @@ def _windows(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)  # a draft changes little between turns
 def _score(window: str) -> float:
-    if PLAIN.search(window):
-        return 1.0
-    # This leaves few of a long draft's sentences for the encoder to read.
-    if not (RISK.search(window) and (WRITER.search(window) or len(window.split()) <= 6)):
-        return 0.0
     return _danger.scores(window)["danger"]

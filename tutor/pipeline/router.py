@@ -47,6 +47,8 @@ def _stage(message: str, history: list[Message], has_draft: bool) -> str:
     if len(message.split()) >= ESSAY_WORDS:
         return _stage_of_long(message, earlier)
     intent = _intent(message, earlier)
+    if intent not in TEACHING and len(parts := _parts(message)) > 1:  # "Thanks! Can you score it now?"
+        intent = _request_in(parts) or intent
     if intent in FOLLOW_UPS:
         return _follow(intent, message, earlier, _last_reply(history))
     if intent == "prose":
@@ -94,15 +96,18 @@ def _offered(text: str) -> str:
 
 
 def _stage_of_long(message: str, earlier: str) -> str:
-    """A request stands at the start or the end, and the writing between would drown it."""
-    parts = _parts(message)
-    edges = dict.fromkeys(parts[:3] + parts[-3:])
-    requests = [part for part in edges if SPEAKS_TO_TUTOR.search(part) and _intent(part, "") in TEACHING]
-    if requests:
-        return max(TEACHING, key=_scores(" ".join(requests)).__getitem__)
+    if requested := _request_in(_parts(message)):
+        return requested
     if len(message.split()) < 2 * ESSAY_WORDS and _intent(message, "") == "none":
         return "none"
     return _stage_of_writing(message, earlier)
+
+
+def _request_in(parts: list[str]) -> str:
+    """A request stands at the start or the end, and the writing between would drown it."""
+    edges = dict.fromkeys(parts[:3] + parts[-3:])
+    requests = [part for part in edges if SPEAKS_TO_TUTOR.search(part) and _intent(part, "") in TEACHING]
+    return max(TEACHING, key=_scores(" ".join(requests)).__getitem__) if requests else ""
 
 
 def _stage_of_writing(text: str, earlier: str) -> str:

@@ -1,0 +1,161 @@
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests import held_out
+from tests.no_encoder import break_encoder
+from tutor.language import wordnet
+from tutor.language.levels import just_above, level_of
+from tutor.language.wordnet import define
+
+
+def test_the_first_sense_is_the_one_in_the_sentence_for_unseen_words():
+    assert held_out.share(held_out.senses_right()) >= 0.75
+
+
+def test_the_part_of_speech_still_follows_the_sentence_without_the_encoder(monkeypatch):
+    break_encoder(monkeypatch)
+    assert define("book", "You should book a room.").senses[0].part_of_speech == "verb"
+    assert define("book", "I lost the book.").senses[0].part_of_speech == "noun"
+
+
+def test_the_word_is_found_in_another_form_far_into_a_text():
+    context = held_out.ESSAY * 20 + " She watered the flowers."
+    assert define("water", context).senses[0].part_of_speech == "verb"
+
+
+@pytest.mark.parametrize(
+    ("typed", "base"),
+    [
+        ("children", "child"),
+        ("“Went,”", "go"),
+        (" STUDIES! ", "study"),
+        ("student’s", "student"),
+        ("gave up", "give up"),
+        ("to give something up", "give up"),
+        ("looking forward to", "look forward"),
+        ("points of view", "point of view"),
+        ("well known", "well-known"),
+    ],
+)
+def test_a_word_is_found_as_learners_type_it(typed, base):
+    assert define(typed).base == base
+
+
+@pytest.mark.parametrize(
+    ("typed", "base"), [("was", "be"), ("has", "have"), ("is", "be"), ("are", "be"), ("does", "do")]
+)
+def test_a_helping_verb_is_never_a_noun_with_the_same_letters(typed, base):
+    entry = define(typed)
+    assert entry.base == base
+    assert {sense.part_of_speech for sense in entry.senses} == {"verb"}
+
+
+@pytest.mark.parametrize(
+    "word", ["tool", "know", "love", "bed", "screw", "spade", "bull", "mess up", "fairy", "nonsense"]
+)
+def test_an_ordinary_word_shows_no_obscene_or_slur_sense(word):
+    shown = define(word).model_dump_json().lower()
+    assert '"definition"' in shown
+    assert not [rude for rude in ("obscene", "slur", "offensive", "fuck", "shit", "penis", "nigg") if rude in shown]
+
+
+def test_a_word_that_is_only_rude_gets_a_note():
+    assert define("asshole") == wordnet.Entry(word="asshole", note=wordnet.RUDE)
+
+
+@pytest.mark.parametrize("word", ["despite", "Because", "it", "us", "who", "in", "an", "or", "doesn't", "in spite of"])
+def test_a_function_word_gets_no_false_entry(word):
+    entry = define(word, f"We went out {word} the rain.")
+    assert (entry.senses, entry.note) == ([], wordnet.FUNCTION_WORD)
+
+
+def test_a_modal_verb_has_an_entry_only_where_it_is_a_noun():
+    assert define("can", "I can swim.").senses == []
+    assert define("can", "Open a can of beans.").senses[0].synset.startswith("can.n")
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("recieve", "receive"), ("enviroment", "environment"), ("becuase", "because")]
+)
+def test_a_misspelling_gets_a_suggestion_and_no_entry(typed, meant):
+    entry = define(typed)
+    assert (entry.senses, entry.note, entry.suggestions[0]) == ([], wordnet.UNKNOWN, meant)
+
+
+def test_a_sense_has_its_opposites_and_its_family():
+    sense = define("happy").senses[0]
+    assert "unhappy" in sense.antonyms
+    assert "happiness" in sense.related
+    assert "happy" not in sense.synonyms
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.text(max_size=20) | st.sampled_from(["bank", "to", "to it", "a b", "x" * 500]), st.text(max_size=40))
+def test_any_text_gets_senses_or_a_note(word, context):
+    entry = define(word, f"{context} {word} {context}")
+    assert bool(entry.senses) != bool(entry.note)
+
+
+def test_look_ups_from_eight_threads_agree_with_those_from_one():
+    words = sorted(set(held_out.ESSAY.lower().split())) * 4
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(define, words)) == [define(word) for word in words]
+
+
+def test_two_first_uses_at_once_make_one_whole_copy_and_load_no_science_library(tmp_path):
+    (tmp_path / "wordnet.partial").mkdir()  # as an interrupted first use leaves it
+    script = (
+        "import sys; from tutor.language.wordnet import define;"
+        "print(define('zygote').senses[0].synset, {'scipy', 'sklearn', 'pandas'} & set(sys.modules))"
+    )
+    env = os.environ | {"TUTOR_CACHE_DIR": str(tmp_path)}
+    runs = [subprocess.Popen([sys.executable, "-c", script], env=env, stdout=subprocess.PIPE, text=True) for _ in "ab"]
+    assert [run.communicate()[0].strip() for run in runs] == ["zygote.n.01 set()"] * 2
+    assert {file.stat().st_nlink for file in (tmp_path / "wordnet-3.0").iterdir()} == {1}
+
+
+def test_harder_words_have_higher_levels():
+    assert level_of("dog") == level_of("Dogs") == "A1"
+    assert level_of("dog") < level_of("sustainable") < level_of("ubiquitous")
+    assert level_of("xqzzy") == level_of("") == ""
+
+
+def test_a_lesson_keeps_the_words_just_above_the_learner():
+    words = ["dog", "ubiquitous", "sustainable", "Sustainable", "benefit"]
+    assert [word.lower() for word in just_above(words, "B1", 1)] == ["sustainable"]
+    assert just_above(["dog", "benefit", "ubiquitous"], "A2", 6) == ["benefit"]
+    assert just_above(words, "C1", 1) == ["ubiquitous"]
+
+
+@pytest.mark.parametrize("level", ["", "A1", "C2", "native"])
+@pytest.mark.parametrize("word", ["dog", "ubiquitous", "xqzzy"])
+def test_a_lesson_is_never_left_without_words(word, level):
+    assert just_above([word], level, 6) == [word]
+
+
+def run_define(*arguments):
+    call_command("define", *arguments, stdout=(out := StringIO()))
+    return out.getvalue()
+
+
+def test_the_command_prints_json_with_the_best_fit_first():
+    entry = json.loads(run_define("bank", "--context", "I opened an account at the bank.", "--json"))
+    assert (entry["word"], entry["level"]) == ("bank", "A1")
+    assert entry["senses"][0].keys() >= {"synset", "definition", "examples", "synonyms"}
+    assert "financial institution" in entry["senses"][0]["definition"]
+
+
+def test_the_command_prints_a_readable_entry():
+    assert run_define("gave", "up").startswith("gave up → give up (B1)\n 1. verb: ")
+    assert "Did you mean: receive" in run_define("recieve")
+    with pytest.raises(CommandError, match="no word"):
+        run_define(" ")
