@@ -83,7 +83,10 @@ export class Chat {
     byId("starters").hidden = views.length > 0;
     this.#composer.busy = this.isBusy;
     const turn = this.#last?.turn;
-    if (turn?.status === "failed" && changed.includes(turn)) this.#composer.giveBack(turn.message);
+    if (turn?.status === "failed" && changed.includes(turn)) {
+      this.#composer.giveBack(turn.message);
+      byId("transcript").scrollTop = byId("transcript").scrollHeight; // the box has grown over the error
+    }
     this.#showOffer();
   }
 

@@ -25,9 +25,9 @@ from tests.browser.learner import (
 def test_a_pasted_essay_gets_a_streamed_reply_under_each_condition(page, site, username, condition, own_step):
     make_researcher(site, username)
     start_conversation(page)
-    page.get_by_label("Condition").select_option(condition)
     with page.expect_navigation():
-        button(page, "Switch").click()
+        button(page, condition).click()
+    expect(page.get_by_role("button", pressed=True)).to_have_text(condition)
     gate = site.fake.hold("reply")
     editor(page).fill(ESSAY)
     send(page)
@@ -48,10 +48,9 @@ def test_a_pasted_essay_gets_a_streamed_reply_under_each_condition(page, site, u
 
 def test_an_introduction_becomes_a_profile_that_the_learner_corrects(page, site, username):
     site.fake.answers["profile"] = {"level": "B1", "first_language": "Turkish", "interests": "football"}
-    gate = site.fake.hold("profile")
     page.get_by_label("About you").fill("I speak Turkish, my level is B1 and I like football.")
     page.reload()
-    gate.release()
+    expect(page.get_by_label("About you")).not_to_be_empty()
     button(page, "Make my profile").click()
     expect(page.get_by_label("Your first language")).to_have_value("Turkish")
     page.get_by_label("Your interests").fill("chess")

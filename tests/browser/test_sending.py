@@ -147,7 +147,7 @@ def test_an_empty_or_over_long_message_gets_a_plain_message_and_stays(desk, site
 def test_when_the_model_fails_the_text_returns_to_the_box_and_retry_works(desk, site):
     site.fake.fail("reply", 401, times=1)
     send(desk, "Give me a topic")
-    expect(desk.locator(".turn .error")).to_be_visible()
+    expect(desk.locator(".turn .error")).to_be_in_viewport()
     expect(box(desk)).to_have_value("Give me a topic")
     desk.reload()
     expect(box(desk)).to_have_value("Give me a topic")
