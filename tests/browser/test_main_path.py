@@ -59,6 +59,20 @@ def test_an_introduction_becomes_a_profile_that_the_learner_corrects(page, site,
     expect(page.get_by_label("Your interests")).to_have_value("chess")
 
 
+def test_a_learner_who_skips_a_slow_model_keeps_the_introduction(page, site, username):
+    site.fake.hold("profile")
+    page.get_by_label("About you").fill("I am a nurse from Peru.")
+    # Playwright would wait for the held page, so both clicks are made from inside this one.
+    page.evaluate("""() => void setTimeout(async () => {
+        document.querySelector("#introduction .primary").click();
+        while (!(await (await fetch("/profile/")).text()).includes("nurse"));
+        document.querySelector("[form=skip]").click();
+    })""")
+    expect(page.get_by_role("heading", level=1)).to_have_text("My writing")
+    page.get_by_role("link", name="Profile").click()
+    expect(page.locator("blockquote")).to_have_text("I am a nurse from Peru.")
+
+
 def test_the_learner_sees_what_the_agents_are_doing(desk, site):
     site.fake.hold("control")
     editor(desk).fill(ESSAY)
