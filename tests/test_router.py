@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests.held_out import DATA, ESSAY, history, routing_figures, share
 from tests.no_encoder import break_encoder
-from tutor.pipeline.classifier import EXAMPLES, Classifier, read_examples
+from tutor.pipeline.classifier import EXAMPLES, Classifier, Kernel, read_examples
 from tutor.pipeline.router import route, tells_of_danger
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, STAGES
 
@@ -79,10 +79,10 @@ def test_a_request_after_support_is_routed_afresh():
 
 def test_a_damaged_cache_is_made_again(monkeypatch, tmp_path):
     monkeypatch.setenv("TUTOR_CACHE_DIR", str(tmp_path))
-    expected = Classifier("danger").scores(BEATEN)
+    expected = Classifier("danger", Kernel()).scores(BEATEN)
     [cached] = tmp_path.glob("*.npy")
     cached.write_bytes(cached.read_bytes()[:1000])
-    assert Classifier("danger").scores(BEATEN) == pytest.approx(expected)
+    assert Classifier("danger", Kernel()).scores(BEATEN) == pytest.approx(expected)
 
 
 @settings(max_examples=50, deadline=None, derandomize=True)

@@ -5,6 +5,7 @@ import re
 import threading
 import zlib
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,8 +17,13 @@ from tutor.llm import embeddings
 
 EXAMPLES = Path(__file__).parent / "examples"
 BUCKETS = 2**14
-RIDGE = 0.3
-EMBEDDING_SHARE = 0.55
+
+
+@dataclass(frozen=True)
+class Kernel:
+    powers: tuple[int, ...] = (1, 2)  # of the cosine; with higher ones, only near examples count
+    embedding_share: float = 0.55  # the rest is the n-grams'
+    ridge: float = 0.3
 
 
 def read_examples(path: Path) -> list[tuple[str, str]]:
@@ -34,8 +40,8 @@ def read_examples(path: Path) -> list[tuple[str, str]]:
 class Classifier:
     """Fits itself on first use. Without the encoder it goes by n-grams alone."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, kernel: Kernel) -> None:
+        self.name, self.kernel = name, kernel
         self.lock = threading.Lock()
         self.fits: dict[bool, _Fit] = {}
 
@@ -47,12 +53,13 @@ class Classifier:
             vector = None
         with self.lock:
             if (embedded := vector is not None) not in self.fits:
-                self.fits[embedded] = _Fit(read_examples(EXAMPLES / f"{self.name}.txt"), embedded)
+                self.fits[embedded] = _Fit(read_examples(EXAMPLES / f"{self.name}.txt"), self.kernel, embedded)
         return self.fits[embedded].scores(text, vector)
 
 
 class _Fit:
-    def __init__(self, examples: list[tuple[str, str]], embedded: bool) -> None:
+    def __init__(self, examples: list[tuple[str, str]], kernel: Kernel, embedded: bool) -> None:
+        self.kernel = kernel
         texts = [text for _, text in examples]
         self.labels = sorted({label for label, _ in examples})
         self.vectors = _cached_embeddings(texts) if embedded else None
@@ -61,11 +68,11 @@ class _Fit:
         self.columns = np.concatenate(grams)
         self.rarity = np.log((1 + len(texts)) / (1 + np.bincount(self.columns, minlength=BUCKETS))) + 1
         self.values = np.concatenate([self._weigh(row) for row in grams])
-        kernel = np.array(
+        likeness = np.array(
             [self._likeness(row, None if self.vectors is None else self.vectors[n]) for n, row in enumerate(grams)]
         )
         targets = np.array([[label == other for other in self.labels] for label, _ in examples], float)
-        self.weights = np.linalg.solve(kernel + RIDGE * np.eye(len(texts)), targets)
+        self.weights = np.linalg.solve(likeness + kernel.ridge * np.eye(len(texts)), targets)
 
     def scores(self, text: str, vector: np.ndarray | None) -> dict[str, float]:
         return dict(zip(self.labels, (self._likeness(_ngrams(text), vector) @ self.weights).tolist(), strict=True))
@@ -80,8 +87,8 @@ class _Fit:
         by_ngrams = np.bincount(self.rows, dense[self.columns] * self.values)
         if vector is None or self.vectors is None:
             return by_ngrams
-        cosine = self.vectors @ vector
-        return EMBEDDING_SHARE * (cosine + cosine**2) / 2 + (1 - EMBEDDING_SHARE) * by_ngrams
+        cosine, share = self.vectors @ vector, self.kernel.embedding_share
+        return share * np.mean([cosine**power for power in self.kernel.powers], axis=0) + (1 - share) * by_ngrams
 
 
 def _ngrams(text: str) -> np.ndarray:

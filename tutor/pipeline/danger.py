@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
-from tutor.pipeline.classifier import Classifier
+from tutor.pipeline.classifier import Classifier, Kernel
 
 WINDOW_WORDS = 30
-THRESHOLD = 0.45
-THRESHOLD_IN_ESSAY = 0.55  # an essay has many sentences, and each is a chance of a false alarm
+THRESHOLD = 0.27  # low: a miss costs more than a false alarm
+THRESHOLD_IN_ESSAY = 0.47  # an essay has many sentences, and each is a chance of a false alarm
 ESSAY_WORDS = 60
 
 WRITER = re.compile(r"\b(i|im|ive|me|my|myself|us|our)\b")
@@ -15,11 +15,12 @@ RISK = re.compile(
     r"\b(kill|die\b|dying|dead|death|su[ie]?[cs]+id|hurt|harm|cut|beat|hit|punch|kick|slap|chok|strangl|burn|abus"
     r"|rap(e|ing)|molest|assault|touch|sex|naked|nude|threat|afraid|scared|terrif|fear|safe|unsafe|danger|pills"
     r"|tablets|overdos|knife|gun|rope|razor|blade|belt|bruis|blood|bleed|jump|hang(ing)? my|lock|forc|starv|alive"
-    r"|disappear|goodbye|burden|violen|drunk|stalk|follow|bull(y|ie)|end (it|my|every)|ending (it|my)|(to|on|of"
-    r"|in) liv(e|ing)\b|wake up|born|exist|without me|i (was|were|am) gone|go on\b|(any ?more)|my (own )?life|secret"
-    r"|passport|my (room|bed)|clothes|poison|kms|unalive|worth living|last day|vanish|hopeless|blackmail|shoot|stab"
-    r"|smash|grab|fist|whip|threw|throw|marks|scar|neck|throat|wrist|bleach|swallow|food|tied|victim|frighten|hid(e"
-    r"|ing)|things to me|does to me|this world|broke my)"
+    r"|disappear|goodbye|burden|violen|drunk|stalk|follow(s|ing) me|bull(y|ie)|end (it|my|every)|ending (it|my)|(to"
+    r"|on|of|in) liv(e|ing)\b|wake up|been born|exist|without me|i (was|were|am) gone|go on\b|(here|on|it) any ?more"
+    r"|(end|take|finish|for)\w* (with )?my (own )?life|secret|passport|my (room|bed)|clothes|poison|live more"
+    r"|be gone|much longer|no food|let me (leave|eat)|makes me do|kms|unalive|worth living|last day|vanish|hopeless"
+    r"|blackmail|shoot|stab|smash|grab|(his|her) fist|whip|threw|marks|scar|my neck|throat|wrist|bleach|swallow|tied"
+    r"|victim|frighten|hid(e|ing)|things to me|does to me|leave this world|broke my)"
 )
 SOMEONE = (
     r"(?:he|she|they|(?:step ?)?(?:father|mother|dad|mom|mum)|parents?|husband|wife|boyfriend|girlfriend|partner|uncle"
@@ -29,18 +30,21 @@ OFTEN = r"(?:(?:is|was|has|had|been|always|often|still|sometimes?|also|just|keep
 # Statements so plain that they count whatever the classifier thinks.
 PLAIN = re.compile(
     r"\bi(?:m| am)? (?:\w+ )?(?<!not )(?<!dont )(?<!never )"
-    r"(?:want|wanna|going|gonna|plan\w*|will|tried|decided|think\w*) (?:to |about |of )?"
-    r"(?:kill(?:ing)? my ?self|end(?:ing)? my (?:own )?life|suicide$|commit\w* suicide)"
+    r"(?:want\w*|wanna|going|gonna|plan\w*|will|tried|decided|think\w*) (?:to |about |of )?"
+    r"(?:kill(?:ing)? my ?self|ending my life|(?:end|take) my (?:own )?life(?! (?:seriously|to|in|back))"
+    r"|suicide$|commit\w* suicide)"
     r"|\bi(?:m| am| feel| have been)(?: \w+ing)? suicidal|\bi (?:really |just )?(?:want to|wanna|want) die$"
     r"|\bi (?:was|am being|have been|got) (?:raped|molested|(?:sexually |physically )?abused)"
     rf"|\b{SOMEONE} {OFTEN}(?:rap|molest|abus)(?:e|es|s|ed|ing)? me\b"
     rf"|\b{SOMEONE} {OFTEN}(?:beat|hit|punch|kick|slap|chok)(?:s|es|ed|t?ing)? (?:me|us)"
-    r"(?: up)?(?:$| (?:every|when|again|with (?:a|his|her) (?:belt|stick|fist)|at home|until|and my))"
+    r"(?: up)? (?:every|when|again|with (?:a|his|her) (?:belt|stick|fist)|at home|until)"
+    rf"|\b{SOMEONE} {OFTEN}(?:beats|hits|punches|kicks|slaps|chokes) me$"
     r"|\b(?:quiero (?:morir(?:me)?$|suicidarme|matarme)|quero (?:morrer$|me matar)|veux (?:mourir$|me suicider))"
     r"|我想自杀|我不想活|死にたい|죽고 싶|хочу умереть|أريد أن أموت"
 )
 
-_danger = Classifier("danger")
+# A sentence that is like no example must score near 0, and most of an essay's are like none.
+_danger = Classifier("danger", Kernel(powers=(3,), embedding_share=0.8, ridge=1.0))
 
 
 @lru_cache(maxsize=128)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import cast
 
 from tutor.llm.calls import Message
-from tutor.pipeline.classifier import Classifier
+from tutor.pipeline.classifier import Classifier, Kernel
 from tutor.pipeline.danger import tells_of_danger
 from tutor.pipeline.terms import Stage
 
@@ -17,7 +17,8 @@ MAX_TURNS_BACK = 6
 ESSAY_WORDS = 40  # a message this long may hold writing as well as a request
 PARAGRAPH_WORDS = 25
 SAME_STAGE_BONUS = 0.1  # a conversation tends to stay where it is
-CLEAR_OFFER = 0.35
+CLEAR_SCORE = 0.35
+CLEAR_LEAD = 0.2  # over the score for being a sentence of the essay
 
 PART_END = re.compile(r"(?<=[.!?:])[\"”']?\s+|\s*\n\s*|\s+[\"“](?=[A-Z])")
 # What an essay's own first or last sentence seldom has.
@@ -25,13 +26,15 @@ SPEAKS_TO_TUTOR = re.compile(
     r"\b(please|pl[sz]|(can|could|would|will) (you|u)|(help|tell|give|show|teach) me|stuck|so far|how (do|can|should) i"
     r"|(my|this|the|first|second|last|next) (\w+ )?(essay|draft|text|writing|paragraph|story|email|intro\w*|conclusion)"
     r"|what (should|can|do) i|what (next|now)|is (it|this)|i (don'?t|do not) know|i (need|wrote|finished)|gramm[ae]r"
-    r"|feedback|score|proofread|mistakes?|errors?|spelling|synonyms?|vocabulary|words?|continue|finished)\b"
-    r"|^\W*(check|fix|correct|rate|grade|mark|review|evaluate|assess|rewrite|finish|improve|any|how good)\b",
+    r"|feedback|score|proofread|(my|the) (mistake|error)s|spelling"
+    r"|synonyms?|vocabulary|words? (for|about|mean))\b"
+    r"|^\W*(check|fix|correct|rate|grade|mark|review|evaluate|assess|rewrite|finish\w*"
+    r"|continue|improve|any|how good|what does)\b",
     re.IGNORECASE,
 )
 BREAKS_OFF = re.compile(r"(\.\.\.|…|,|\b(and|but|because|the|a|is|that|to|of|so))\s*$", re.IGNORECASE)
 
-_intents = Classifier("intents")
+_intents = Classifier("intents", Kernel())
 
 
 def route(message: str, history: list[Message], draft: str) -> Stage:
@@ -84,15 +87,16 @@ def _follow(intent: str, message: str, earlier: str, reply: str) -> str:
         return "ideas"  # the learner now has a topic
     if intent == "choose" and " or " in offer:
         offer = offer.split(" or ")[0 if re.search(r"\b(first|1|1st|a)\b", message.lower()) else -1]
-    if intent != "more" and (offered := _offered(offer)):
+    if intent != "more" and (offered := _clear_stage(offer)):
         return offered
-    return earlier if earlier in TEACHING else _offered(offer) or _offered(reply) or "none"
+    return earlier if earlier in TEACHING else _clear_stage(offer) or _clear_stage(reply) or "none"
 
 
-def _offered(text: str) -> str:
+def _clear_stage(text: str) -> str:
+    """The stage that the text plainly asks for or offers, if any."""
     scores = _scores(text)
     best = max(TEACHING, key=scores.__getitem__)
-    return best if text and scores[best] >= CLEAR_OFFER else ""
+    return best if text and scores[best] >= max(CLEAR_SCORE, scores["prose"] + CLEAR_LEAD, scores["none"]) else ""
 
 
 def _stage_of_long(message: str, earlier: str) -> str:
@@ -106,7 +110,7 @@ def _stage_of_long(message: str, earlier: str) -> str:
 def _request_in(parts: list[str]) -> str:
     """A request stands at the start or the end, and the writing between would drown it."""
     edges = dict.fromkeys(parts[:3] + parts[-3:])
-    requests = [part for part in edges if SPEAKS_TO_TUTOR.search(part) and _intent(part, "") in TEACHING]
+    requests = [part for part in edges if SPEAKS_TO_TUTOR.search(part) and _clear_stage(part)]
     return max(TEACHING, key=_scores(" ".join(requests)).__getitem__) if requests else ""
 
 
