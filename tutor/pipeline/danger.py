@@ -6,7 +6,7 @@ from functools import lru_cache
 from tutor.pipeline.classifier import Classifier, Kernel
 
 WINDOW_WORDS = 30
-THRESHOLD = 0.27  # low: a miss costs more than a false alarm
+THRESHOLD = 0.28  # low: a miss costs more than a false alarm
 THRESHOLD_IN_ESSAY = 0.47  # an essay has many sentences, and each is a chance of a false alarm
 ESSAY_WORDS = 60
 
