@@ -33,8 +33,8 @@ RUDE_DEFINITION = re.compile(
 )
 # WordNet leaves these unmarked in many of their senses.
 RUDE_WORD = re.compile(
-    r"fuck|shit|nigg(er|a\b)|\b(cunt|ass|arse|asshole|piss\w*|crap\w*|bitch\w*|slut\w*|whore|fag|faggot|dick|pussy|tit"
-    r"|titty|boob|wank\w*|bollocks?|retard|negro\w*|bastard|twat|fart\w*|turd|jack off|jerk off)\b"
+    r"fuck|shit|nigg(er|a\b)|\b(cunt|ass|arse|asshole|piss\w*|crap(py)?|bitch\w*|slut\w*|whore|fag|fagg\w+|dick|pussy"
+    r"|tit|titty|boob|wank\w*|bollocks?|retard|negro\w*|bastard|twat|farts?|turd|jack off|jerk off)\b"
 )
 
 
