@@ -1,46 +1,69 @@
-"""A small model does not stop by itself, and each token that it writes costs a tenth of a second."""
+"""Narrow schemas for a small model. It does not stop by itself, and each token costs it a tenth of a second.
+
+llama.cpp turns a schema into a grammar, so the model cannot write what these rule out.
+"""
 
 import re
-from functools import cache
+from functools import lru_cache
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel
 
 Schema = TypeVar("Schema", bound=BaseModel)
+WORD = "[A-Za-z0-9'-]{1,20}"
+# Cut at a length instead of at a full stop, the model carries its sentence on into the next field.
+SENTENCE = r'([^".!?\\\n]|[.][0-9]){1,220}'
+CLAUSE = re.compile(r"[^\W_][^\s.!?;\"“”\\]*(?:[ ]+[^\s.!?;\"“”\\]+)*")
+QUOTE_WORDS = 14
+MAX_QUOTES = 60
 
 
-@cache
-def capped(schema: type[Schema], chars: int) -> type[Schema]:
-    """The same schema with a limit on every string, which llama.cpp's grammar then enforces."""
+def shapes(table: str, step: str) -> tuple[tuple[str, str], ...]:
+    """A step's fields with their patterns, from lines of `step.field: shape`. The field `*` stands for the rest."""
+    lines = (line.partition(": ") for line in table.splitlines() if line.startswith(f"{step}."))
+    return tuple((name.partition(".")[2], _pattern(shape)) for name, _, shape in lines)
 
-    class Capped(schema):  # type: ignore[valid-type,misc]
+
+def _pattern(shape: str) -> str:
+    """`3 words`, `40 characters`, `2 sentences`, or the words that one sentence may open with: `Why | How`."""
+    count, _, unit = shape.partition(" ")
+    if unit == "words":
+        return rf"^({WORD}(,? {WORD}){{0,{int(count) - 1}}})?$"
+    if unit == "characters":
+        return rf'^[^".\\\n]{{0,{count}}}$'
+    if unit == "sentences":
+        return rf"^({SENTENCE}[.!?] ){{0,{int(count) - 1}}}{SENTENCE}[.!?]?$"
+    return rf"^({shape.replace(' | ', '|')}) {SENTENCE}[.!?]?$"
+
+
+def quotes_from(text: str, but: tuple[str, ...] = ()) -> tuple[str, ...]:
+    """The opening words of each sentence: all that the model may quote, so it cannot invent a quote."""
+    openings = [re.findall(rf"^\S+(?: +\S+){{0,{QUOTE_WORDS - 1}}}", clause)[0] for clause in CLAUSE.findall(text)]
+    usable = [quote for quote in dict.fromkeys(openings) if " " in quote and not any(old in quote for old in but)]
+    return tuple(usable[:: len(usable) // MAX_QUOTES + 1])
+
+
+@lru_cache(maxsize=64)
+def narrowed(
+    schema: type[Schema], shapes: tuple[tuple[str, str], ...], quotes: tuple[str, ...] | None = None
+) -> type[Schema]:
+    """The same schema, where each string has its shape, or is one sentence, and each `quote` is one of `quotes`."""
+    patterns = {"*": _pattern("1 sentences"), **dict(shapes)}
+
+    def narrow(node: Any, name: str = "") -> Any:
+        if not isinstance(node, dict) or "enum" in node:
+            return node
+        if node.get("type") == "string" and name == "quote" and quotes:
+            return {**node, "enum": list(quotes)}
+        if node.get("type") == "string":
+            return {**node, "pattern": patterns.get(name, patterns["*"])}
+        # A second item would repeat the first, and with nothing to quote there can be none.
+        fewer = {"maxItems": min(len(quotes), 1)} if quotes is not None and node.get("type") == "array" else {}
+        return {key: narrow(value, key) for key, value in node.items()} | fewer
+
+    class Narrowed(schema):  # type: ignore[valid-type,misc]
         @classmethod
         def model_json_schema(cls, *args: Any, **options: Any) -> dict[str, Any]:
-            return _limit(schema.model_json_schema(*args, **options), chars)
+            return narrow(schema.model_json_schema(*args, **options))
 
-        @field_validator("*", mode="before")
-        @classmethod
-        def _end_well(cls, value: Any) -> Any:
-            return _whole_sentences(value, chars)
-
-    return Capped
-
-
-def _limit(node: Any, chars: int) -> Any:
-    if not isinstance(node, dict):
-        return node
-    if node.get("type") == "string" and "enum" not in node:
-        return {"maxLength": chars, **node}
-    return {key: _limit(value, chars) for key, value in node.items()}
-
-
-def _whole_sentences(value: Any, chars: int) -> Any:
-    """Take off the piece of a sentence, or failing that of a word, that the limit left."""
-    if isinstance(value, list):
-        return [_whole_sentences(item, chars) for item in value]
-    if isinstance(value, dict):
-        return {key: _whole_sentences(item, chars) for key, item in value.items()}
-    if not isinstance(value, str) or len(value) < chars:
-        return value
-    sentences = re.match(r".{20,}[.!?](?=\s|$)", value, re.DOTALL)
-    return sentences.group() if sentences else value.rsplit(" ", 1)[0] + "…"
+    return Narrowed

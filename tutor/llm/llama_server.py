@@ -7,6 +7,8 @@ import sys
 
 
 def main() -> None:
+    # Threads that spin while they wait make the model twenty times slower as soon as the machine has other work.
+    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     import xllamacpp
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl+C the parent finishes its work first

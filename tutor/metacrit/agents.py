@@ -1,5 +1,6 @@
 """Nelson and Narens' model of metacognition: one agent answers, two watch it, and one decides."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -8,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from tutor.llm.brevity import capped
+from tutor.llm.brevity import narrowed, quotes_from, shapes
 from tutor.llm.calls import Call, Message, Model
 from tutor.llm.prompts import Prompts
 from tutor.llm.quoting import paragraphs, quoted
@@ -16,7 +17,9 @@ from tutor.metacrit.answers import RawAnswer, Review, Synthesis
 
 PROMPTS = Path(__file__).with_name("prompts")
 MAX_TOKENS = 2000
-SMALL_MODEL_CHARS = {"brainstorm": 220, "monitor": 140, "control": 140, "synthesize": 140}
+SWEEPING = re.compile(
+    r"\b(all|always|never|every(one|body)?|no ?(one|body)|only|most|must|causes?|proves?|shows|best|worst|\d+)\b", re.I
+)
 
 # Makes the call, and passes its parsed answer through the function.
 Ask = Callable[[Call, Callable[[Any], Any]], Awaitable[Any]]
@@ -86,7 +89,15 @@ class Agents:
         return await self.ask(self._call("synthesize", Synthesis, raw_answer, monitor, control), lambda answer: answer)
 
     def _checked(self, review: Review) -> Review:
+        if self.small:  # its flag is noise
+            review = Review(concerns=review.concerns, flag=bool(review.concerns))
         return review.checked_against(self.quotable)
+
+    def _claims(self, raw_answer: str, earlier: Review | None) -> tuple[str, ...]:
+        """What a small model may doubt. Left to itself it picks the first sentence, or the last agent's."""
+        taken = tuple(concern.quote for concern in earlier.concerns if concern.quote) if earlier else ()
+        quotes = quotes_from(self.quotable, taken)
+        return tuple(quote for quote in quotes if SWEEPING.search(quote)) or (quotes if raw_answer else ())
 
     def _call(
         self,
@@ -103,5 +114,7 @@ class Agents:
             quoted("critic", control.as_text() if control else ""),
             self.prompts.fill(name, focus=self.focus.get(name, "")),
         )
-        schema = capped(schema, SMALL_MODEL_CHARS[name]) if self.small else schema
+        if self.small:
+            quotes = self._claims(raw_answer, monitor) if schema is Review else None
+            schema = narrowed(schema, shapes(self.prompts.fill("shapes"), name), quotes)
         return Call(name, self.messages(instruction), MAX_TOKENS, schema)

@@ -2,9 +2,10 @@
 
 from pydantic import BaseModel, Field
 
+from tutor.language import slips
 from tutor.language.rubrics import RUBRICS
 from tutor.llm.quoting import exact_words
-from tutor.pipeline.steps import optional
+from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import Assessment, Evidence
 from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
 
@@ -36,6 +37,7 @@ async def assess(turn: Turn) -> Assessment | None:
         return None
     instruction = turn.prompts.fill("assess", rubric=turn.prompts.texts[f"rubrics/{turn.request.rubric}"])
     call = turn.call("assess", Marking, turn.context.draft_alone(instruction))
+    patterns = off_loop(slips.patterns, turn.context.draft)  # while the model reads
     marking = await optional(turn.steps.ask(call, lambda answer: answer.checked_against(turn.context.draft)))
     if marking is None:
         return None
@@ -45,4 +47,5 @@ async def assess(turn: Turn) -> Assessment | None:
         provisional=turn.stage == "drafting" or bool(turn.context.notices),
         reasons=[reason for reason in (marking.strength, marking.weakness) if reason.strip()],
         evidence=marking.evidence,
+        patterns=await patterns,
     )

@@ -1,12 +1,17 @@
 """MetaCrit in the tutor: it examines the learner's claim or draft, and leaves notes for the reply."""
 
+from dataclasses import replace
+
 from pydantic import BaseModel
 
 from tutor.metacrit import Agents, RawAnswer, Review
+from tutor.pipeline import router
 from tutor.pipeline.steps import optional, side_by_side
 from tutor.pipeline.turn import Turn
 
 AGENTS = ("brainstorm", "monitor", "control", "synthesize")
+ABOUT_MEANING = ("ideas", "drafting", "reflection")
+CLAIM_WORDS = 6  # fewer hold no claim
 
 
 class Check(BaseModel):
@@ -17,27 +22,42 @@ async def raw_answer_if_needed(turn: Turn) -> RawAnswer | None:
     """`brainstorm` starts before it is known to be needed, which saves a round."""
     wanted = turn.steps.speculate("brainstorm")
     async with side_by_side() as start:
-        check = start(optional(turn.ask("reasoning_check", Check)))
+        check = start(reasoning_check(turn))
         raw_answer = start(optional(_agents(turn).brainstorm()))
-        if not (answer := await check) or not answer.needs_reasoning:
+        if not await check:
             return None
         wanted.set()
         return await raw_answer
 
 
+async def reasoning_check(turn: Turn) -> bool:
+    def by_rule() -> Check:
+        request, has_text = turn.request, bool(turn.context.draft) or len(turn.context.message.split()) >= CLAIM_WORDS
+        stage = router.route(request.message, request.history, turn.context.draft)
+        return Check(needs_reasoning=has_text and stage in ABOUT_MEANING)
+
+    if turn.small:  # it says yes to everything, even "hello"
+        return (await turn.steps.compute("reasoning_check", by_rule)).needs_reasoning
+    answer = await optional(turn.ask("reasoning_check", Check))
+    return bool(answer and answer.needs_reasoning)
+
+
 async def notes_on(turn: Turn, raw_answer: RawAnswer | None) -> str:
     agents = _agents(turn)
     if raw_answer is None:  # the light path
-        return _concerns(await optional(agents.monitor()))
+        on_request = replace(agents, quotable=turn.context.message) if turn.small else agents
+        return _notes(turn, [await optional(on_request.monitor())])
     raw = raw_answer.as_text()
     monitor = await optional(agents.monitor(raw))
     control = await optional(agents.control(raw, monitor))
     synthesis = await optional(agents.synthesize(raw, monitor, control))
-    return "\n".join(note for note in (_concerns(monitor, control), synthesis and synthesis.answer) if note)
+    return _notes(turn, [monitor, control], synthesis.answer if synthesis else "")
 
 
-def _concerns(*reviews: Review | None) -> str:
-    return "\n".join(dict.fromkeys(concern.as_text() for review in reviews if review for concern in review.concerns))
+def _notes(turn: Turn, reviews: list[Review | None], synthesis: str = "") -> str:
+    concerns = dict.fromkeys(concern.as_text() for review in reviews if review for concern in review.concerns)
+    doubts = turn.prompts.fill("doubts", concerns="\n".join(concerns)) if concerns else ""
+    return f"{synthesis}\n{doubts}".strip()
 
 
 def _agents(turn: Turn) -> Agents:

@@ -14,11 +14,13 @@ EDGE = 8  # a request is at the start or the end, so only this many parts of eac
 BOUNDARY = re.compile(r"(?<=[.!?:])\s+|(?<=[.!?][\"”])\s+|\s*\n\s*")
 GREETING = r"^\W*(hi|hello|hey|good (morning|afternoon|evening)|thanks|thank you|ok|okay|please)\b(\W+\w+){0,3}\W*$"
 THE_TEXT = r"\b(my|this|the|an?) (\w+ )?(essay|draft|text|writing|paragraph|composition|introduction|conclusion)\b"
-ASKING = r"""\b(feedback|proofread|how good|how (is|was) (it|this)|is (it|this) (good|ok|okay|correct)|what (score|grade|band)
-    |here (it )?is|what (do )?(you|u) think\W*$|i('m| am) stuck|what (should|can|do) i (write|add|do)|i (have )?finished
-    |(check|correct|fix|score|rate|grade|mark|review|read|improve|assess|judge) (it|this|my)\b
-    |my (grammar|mistakes|errors|score)|any (mistakes|errors))"""
-TO_THE_TUTOR = re.compile("|".join([GREETING, THE_TEXT, re.sub(r"\n\s*", "", ASKING)]), re.IGNORECASE)
+ASKING = (
+    r"\b(feedback|proofread|how good|how (is|was) (it|this)|is (it|this) (good|ok|okay|correct)|what (score|grade|band)"
+    r"|here (it )?is\b|what (do )?(you|u) think\W*$|i('m| am) stuck|what (should|can|do) i (write|add)"
+    r"|(check|correct|fix|score|rate|grade|mark|review|read|improve|assess|judge) (it|this)\W*(please|for me|$)"
+    r"|(my|the|any) (grammar|spelling|errors|score)\b|(my|any) mistakes\W*(please|$)|i (have )?finished\W*$)"
+)
+TO_THE_TUTOR = re.compile("|".join([GREETING, THE_TEXT, ASKING]), re.IGNORECASE)
 
 
 class Parts(BaseModel):

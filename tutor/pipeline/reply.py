@@ -1,5 +1,6 @@
 """The last step: the answer that the learner reads."""
 
+import json
 import re
 
 from pydantic import BaseModel
@@ -9,7 +10,7 @@ from tutor.llm.quoting import paragraphs, quoted
 from tutor.pipeline import assess
 from tutor.pipeline.material import Material
 from tutor.pipeline.steps import optional
-from tutor.pipeline.terms import Assessment, Card, Outcome
+from tutor.pipeline.terms import Assessment, Card, Outcome, Stage
 from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
 
 MAX_TOKENS = 2000
@@ -38,7 +39,7 @@ async def reply(turn: Turn, material: Material, notes: str) -> Outcome:
     instruction = turn.prompts.fill(
         "reply",
         brief=quoted("brief", brief),
-        material=paragraphs(_lesson(material.lesson), _assessment(material.assessment)),
+        material=paragraphs(_lesson(material.lesson), _assessment(material.assessment, turn.stage)),
         notes=quoted("notes", notes),
         rule=turn.prompts.fill("rule"),
         duties=turn.prompts.fill(f"duties/{turn.stage}"),
@@ -96,9 +97,14 @@ def _lesson(cards: list[Card]) -> str:
     )
 
 
-def _assessment(assessment: Assessment | None) -> str:
+def _assessment(assessment: Assessment | None, stage: Stage) -> str:
+    """Meaning comes before form while drafting, and form alone is wanted at `language`."""
     if assessment is None:
         return ""
     score = f"Score: {assessment.score} out of 5{' so far' if assessment.provisional else ''}."
     evidence = [f'- "{item.quote}": {item.comment}' for item in assessment.evidence]
-    return quoted("assessment", "\n".join([score, *assessment.reasons, *evidence]))
+    errors = [f"- {each.kind}: {', '.join(map(json.dumps, each.quotes))}. {each.hint}" for each in assessment.patterns]
+    if stage == "language" and errors:
+        return quoted("errors", "\n".join(errors))
+    judgement = quoted("assessment", "\n".join([score, *assessment.reasons, *evidence]))
+    return paragraphs(judgement, quoted("errors", "\n".join(errors[:2]) if stage == "reflection" else ""))

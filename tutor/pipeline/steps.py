@@ -18,8 +18,8 @@ T = TypeVar("T")
 _executor = ThreadPoolExecutor(max_workers=2, thread_name_prefix="language")
 
 
-async def off_loop(work: Callable[..., T], *args: Any) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_executor, work, *args)
+def off_loop(work: Callable[..., T], *args: Any) -> "asyncio.Future[T]":
+    return asyncio.get_running_loop().run_in_executor(_executor, work, *args)
 
 
 @asynccontextmanager

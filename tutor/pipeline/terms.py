@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
+from tutor.language.slips import Pattern
 from tutor.llm.calls import Message
 
 Condition = Literal["zero-shot", "multi-agent", "metacrit"]
@@ -56,6 +57,7 @@ class Assessment(BaseModel):
     provisional: bool = False  # the draft is unfinished
     reasons: list[str]
     evidence: list[Evidence] = []
+    patterns: list[Pattern] = []  # found by rule, not by the model
 
 
 class Card(BaseModel):

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from tutor.llm.brevity import capped
+from tutor.llm.brevity import narrowed, quotes_from, shapes
 from tutor.llm.calls import Call, Message
 from tutor.llm.prompts import Prompts
 from tutor.pipeline.context import THE_DRAFT, Context, fit
@@ -15,7 +15,6 @@ from tutor.pipeline.steps import Steps
 from tutor.pipeline.terms import Request, Stage
 
 MAX_TOKENS = 1500  # room for a model that thinks before it answers
-SMALL_MODEL_CHARS = {"topic": 30, "aggregate": 50, "vocab_fetch": 30, "profile": 80, "meta_prompt": 500}
 PRE_PHASE: tuple[Stage, ...] = ("task", "ideas", "vocabulary")
 ABOUT_A_DRAFT: tuple[Stage, ...] = ("drafting", "reflection", "language")
 
@@ -55,5 +54,7 @@ class Turn:
         return await self.steps.ask(self.call(name, schema, messages), tidy)
 
     def call(self, name: str, schema: type[BaseModel], messages: list[Message]) -> Call:
-        schema = capped(schema, SMALL_MODEL_CHARS.get(name, 140)) if self.small else schema
+        if self.small:
+            quotes = quotes_from(self.context.draft) if name == "assess" else None
+            schema = narrowed(schema, shapes(self.prompts.fill("shapes"), name), quotes)
         return Call(name, messages, MAX_TOKENS, schema)

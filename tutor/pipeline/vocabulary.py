@@ -83,7 +83,7 @@ def _card(word: str, turn: Turn) -> Card:
         level=entry.level or "",
         part_of_speech=sense.part_of_speech,
         definition=sense.definition,
-        examples=sense.examples[:2],
+        examples=[example for example in sense.examples if word[:4] in example.lower()][:2],  # some use a synonym
         synonyms=sense.synonyms[:5],
         antonyms=sense.antonyms[:3],
         related=sense.related[:4],

@@ -10,5 +10,5 @@ from tutor.metacrit.agents import PROMPTS as METACRIT_PROMPTS
 
 @cache
 def shipped() -> Prompts:
-    files = Prompts.read(Path(__file__).parent, METACRIT_PROMPTS)
+    files = Prompts.read(METACRIT_PROMPTS, Path(__file__).parent)  # the tutor's `shapes` replaces MetaCrit's
     return Prompts({**files.texts, **{f"rubrics/{key}": rubric.as_text() for key, rubric in RUBRICS.items()}})
