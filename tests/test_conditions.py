@@ -49,9 +49,9 @@ async def test_the_two_pipelines_differ_only_in_the_notes(fake):
     await turn(draft=ESSAY, condition="multi-agent")
     without = sent(fake, "reply")
     await turn(draft=ESSAY, condition="metacrit")
-    before, _, rest = sent(fake, "reply").partition("<notes>")
-    assert rest
-    assert before + rest.partition("</notes>\n\n")[2] == without
+    notes = "A short note.\n" + shipped().fill("doubts", concerns="- A short note.")
+    assert notes in sent(fake, "reply")
+    assert sent(fake, "reply").replace(f"{notes}\n\n", "") == without
 
 
 @pytest.mark.parametrize("stage", TEACHING)

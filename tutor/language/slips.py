@@ -33,7 +33,8 @@ RULES = {
         "Check their / there, your / you're, its / it's and than / then. They sound alike but mean different things.",
         rf"\b(?:(?<!is )(?<!are )there (?:{OWNED})|their (?:is|are|was|were)"
         r"|your (?:a|an|the|not|going to|ready to)"
-        r"|its (?:a|an|the|not|because)|it['’]s own|(?:better|more|less|rather|worse|easier) then (?!you can|it will)\w+)\b",
+        r"|its (?:a|an|the|not|because)|it['’]s own"
+        r"|(?:better|more|less|rather|worse|easier) then (?!you can|it will)\w+)\b",
     ),
     "Comparing": (
         "Use -er or 'more' to compare, never both.",

@@ -1,5 +1,6 @@
 """Other people's words on the way into a prompt, and a model's quotes of them on the way out."""
 
+import json
 import re
 
 QUOTE_MARKS = "\"'“”‘’«»"
@@ -10,6 +11,11 @@ MARKUP = re.compile(r"<(?=\s*/|\||[a-z_]+>)", re.IGNORECASE)
 def quoted(tag: str, text: str) -> str:
     """Text as data between tags; nothing when there is no text."""
     return f"<{tag}>\n{MARKUP.sub('‹', text.strip())}\n</{tag}>" if text.strip() else ""
+
+
+def in_marks(text: str) -> str:
+    """A few words as data, on one line."""
+    return json.dumps(" ".join(MARKUP.sub("‹", text).split()), ensure_ascii=False)
 
 
 def paragraphs(*parts: str) -> str:

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from tutor.llm.quoting import exact_words
+from tutor.llm.quoting import exact_words, in_marks
 
 
 class RawAnswer(BaseModel):
@@ -18,7 +18,7 @@ class Concern(BaseModel):
     problem: str
 
     def as_text(self) -> str:
-        return f'- "{self.quote}": {self.problem}' if self.quote else f"- {self.problem}"
+        return f"- {in_marks(self.quote)}: {self.problem}" if self.quote else f"- {self.problem}"
 
 
 class Review(BaseModel):

@@ -1,13 +1,13 @@
 """The last step: the answer that the learner reads."""
 
-import json
 import re
 
 from pydantic import BaseModel
 
-from tutor.llm.calls import Call
-from tutor.llm.quoting import paragraphs, quoted
+from tutor.llm.calls import Call, Message
+from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.pipeline import assess
+from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.material import Material
 from tutor.pipeline.steps import optional
 from tutor.pipeline.terms import Assessment, Card, Outcome, Stage
@@ -15,6 +15,8 @@ from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
 
 MAX_TOKENS = 2000
 SMALL_MODEL_TOKENS = 350
+REMINDER_CHARS = 300
+HOLDS_A_SENTENCE = re.compile(r"[:\"“'‘?\n]\s*(\S+ ){2}\S|(\S+ ){10}")  # enough to work on without a draft
 TEMPERATURE = 0.3
 CUT_SHORT = "The reply was too long and stops early. You can ask the tutor to go on."
 NO_SCORE = "The tutor could not score your draft this time. You can ask again."
@@ -38,13 +40,11 @@ async def reply(turn: Turn, material: Material, notes: str) -> Outcome:
     brief = "\n".join(f"{slot}: {value}" for slot, value in material.brief or ())
     instruction = turn.prompts.fill(
         "reply",
-        brief=quoted("brief", brief),
         material=paragraphs(_lesson(material.lesson), _assessment(material.assessment, turn.stage)),
-        notes=quoted("notes", notes),
-        rule=turn.prompts.fill("rule"),
+        notes=notes,
         duties=turn.prompts.fill(f"duties/{turn.stage}"),
     )
-    outcome = await _stream(turn, instruction)
+    outcome = await _stream(turn, quoted("brief", brief), instruction)
     outcome.assessment, outcome.lesson = material.assessment, material.lesson
     if assess.is_due(turn) and material.assessment is None:
         outcome.notices.append(NO_SOURCES if assess.lacks_sources(turn) else NO_SCORE)
@@ -60,7 +60,7 @@ async def meta_prompt(turn: Turn) -> str:
 
 
 async def zero_shot_reply(turn: Turn, prompt: str) -> Outcome:
-    return await _stream(turn, turn.prompts.fill("reply_zero_shot", prompt=prompt, rule=turn.prompts.fill("rule")))
+    return await _stream(turn, quoted("your_prompt", prompt), turn.prompts.fill("reply_zero_shot"))
 
 
 def support(turn: Turn) -> Outcome:
@@ -68,8 +68,16 @@ def support(turn: Turn) -> Outcome:
     return Outcome(stage="support", reply=turn.prompts.fill("support", contacts=contacts))
 
 
-async def _stream(turn: Turn, instruction: str) -> Outcome:
-    messages = turn.context.messages(paragraphs(re.sub(r"\n{3,}", "\n\n", instruction), _first_of_all(turn)))
+async def _stream(turn: Turn, guidance: str, instruction: str) -> Outcome:
+    """The instruction has its own chat turn, in the learner's voice. After tags, a small model writes more tags."""
+    instruction = re.sub(r"\n{3,}", "\n\n", instruction)
+    if urgent := _first_of_all(turn):
+        guidance, instruction = paragraphs(guidance, instruction), urgent
+    messages: list[Message] = [
+        *turn.context.messages(paragraphs(guidance, turn.prompts.fill("rule"))),
+        {"role": "assistant", "content": turn.prompts.fill("ready")},
+        {"role": "user", "content": paragraphs(_reminder(turn), instruction)},
+    ]
     max_tokens = SMALL_MODEL_TOKENS if turn.small else MAX_TOKENS
     completion = await turn.steps.stream(Call("reply", messages, max_tokens, temperature=TEMPERATURE))
     return Outcome(
@@ -81,30 +89,40 @@ async def _stream(turn: Turn, instruction: str) -> Outcome:
     )
 
 
+def _reminder(turn: Turn) -> str:
+    message = turn.context.message
+    return turn.prompts.fill("reminder", message=in_marks(message)) if len(message) <= REMINDER_CHARS else ""
+
+
 def _first_of_all(turn: Turn) -> str:
     """What comes before the stage's work, in every condition."""
     if WRITE_IT_FOR_ME.search(turn.context.message[:300]):
         return turn.prompts.fill("decline")
-    pasted = turn.request.condition == "zero-shot" and len(turn.context.message.split()) >= 20  # it has no `extract`
-    if turn.stage in ABOUT_A_DRAFT and not turn.context.draft.strip() and not pasted:
-        return turn.prompts.fill("no_draft")
-    return ""
+    return turn.prompts.fill("no_draft") if _lacks_a_draft(turn) else ""
+
+
+def _lacks_a_draft(turn: Turn) -> bool:
+    message = turn.context.message
+    if turn.stage not in ABOUT_A_DRAFT or turn.context.draft.strip():
+        return False
+    if turn.request.condition == "zero-shot" and len(message.split()) >= MIN_WORDS:
+        return False  # it has no `extract`, so the draft may be in the message
+    return turn.stage == "reflection" or not HOLDS_A_SENTENCE.search(message)
 
 
 def _lesson(cards: list[Card]) -> str:
-    return quoted(
-        "words", "\n".join(f"{card.word}: {card.definition or card.explanation} {card.note}" for card in cards)
-    )
+    words = "\n".join(f"- {card.word}: {card.definition or card.explanation} {card.note}".strip() for card in cards)
+    return f"Useful words:\n{words}" if cards else ""
 
 
 def _assessment(assessment: Assessment | None, stage: Stage) -> str:
     """Meaning comes before form while drafting, and form alone is wanted at `language`."""
     if assessment is None:
         return ""
-    score = f"Score: {assessment.score} out of 5{' so far' if assessment.provisional else ''}."
-    evidence = [f'- "{item.quote}": {item.comment}' for item in assessment.evidence]
-    errors = [f"- {each.kind}: {', '.join(map(json.dumps, each.quotes))}. {each.hint}" for each in assessment.patterns]
+    errors = [f"- {each.kind}: {', '.join(map(in_marks, each.quotes))}. {each.hint}" for each in assessment.patterns]
     if stage == "language" and errors:
-        return quoted("errors", "\n".join(errors))
-    judgement = quoted("assessment", "\n".join([score, *assessment.reasons, *evidence]))
-    return paragraphs(judgement, quoted("errors", "\n".join(errors[:2]) if stage == "reflection" else ""))
+        return "\n".join(["Errors in my draft:", *errors])
+    score = f"You marked my draft {assessment.score} out of 5{' so far' if assessment.provisional else ''}:"
+    evidence = [f"- {in_marks(item.quote)}: {item.comment}" for item in assessment.evidence]
+    reasons = [f"- {reason}" for reason in assessment.reasons]
+    return "\n".join([score, *reasons, *evidence, *(errors[:2] if stage == "reflection" else [])])

@@ -46,6 +46,8 @@ async def vocab_fetch(turn: Turn) -> list[str]:
     if turn.small and (asked := _asked_about(turn.request.message)):  # a small model would add five more
         return (await turn.steps.compute("vocab_fetch", lambda: Words(words=[asked]))).words
     topic = turn.topic or turn.request.profile.interests or "everyday life"
+    if turn.stage == "task":  # the task does not exist yet, and will follow the learner's interests
+        topic = turn.request.profile.interests or topic
     answer = await optional(turn.ask("vocab_fetch", Words, topic=topic, level=turn.level))
     return list(dict.fromkeys(word.strip().lower() for word in answer.words if word.strip())) if answer else []
 
