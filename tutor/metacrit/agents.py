@@ -18,7 +18,7 @@ from tutor.metacrit.answers import RawAnswer, Review, Synthesis
 PROMPTS = Path(__file__).with_name("prompts")
 MAX_TOKENS = 2000
 SWEEPING = re.compile(
-    r"\b(all|always|never|every(one|body)?|no ?(one|body)|only|most|must|causes?|proves?|shows|best|worst|\d+)\b", re.I
+    r"\b(all|always|never|every(one|body)?|no ?(one|body)|only|most|true|causes?|proves?|shows|best|worst|\d+)\b", re.I
 )
 
 # Makes the call, and passes its parsed answer through the function.

@@ -5,13 +5,14 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from tutor.metacrit import Agents, RawAnswer, Review
+from tutor.metacrit.agents import SWEEPING
 from tutor.pipeline import router
+from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.steps import optional, side_by_side
 from tutor.pipeline.turn import Turn
 
 AGENTS = ("brainstorm", "monitor", "control", "synthesize")
 ABOUT_MEANING = ("ideas", "drafting", "reflection")
-CLAIM_WORDS = 6  # fewer hold no claim
 
 
 class Check(BaseModel):
@@ -32,9 +33,9 @@ async def raw_answer_if_needed(turn: Turn) -> RawAnswer | None:
 
 async def reasoning_check(turn: Turn) -> bool:
     def by_rule() -> Check:
-        request, has_text = turn.request, bool(turn.context.draft) or len(turn.context.message.split()) >= CLAIM_WORDS
-        stage = router.route(request.message, request.history, turn.context.draft)
-        return Check(needs_reasoning=has_text and stage in ABOUT_MEANING)
+        message, draft = turn.request.message, turn.context.draft
+        has_claim = bool(draft or len(message.split()) >= MIN_WORDS or SWEEPING.search(message))
+        return Check(needs_reasoning=has_claim and router.route(message, turn.request.history, draft) in ABOUT_MEANING)
 
     if turn.small:  # it says yes to everything, even "hello"
         return (await turn.steps.compute("reasoning_check", by_rule)).needs_reasoning

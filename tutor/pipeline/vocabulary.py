@@ -69,7 +69,8 @@ def _look_up(words: list[str], turn: Turn) -> list[Card]:
     asked = [word for word in words if exact_words(word, turn.request.message)]
     if asked == words:
         return [_card(word, turn) for word in words[:MAX_WORDS]]
-    known = {word: card for word in words if (card := _card(word, turn)).definition or card.level}
+    new = [word for word in words if word not in asked]
+    known = {word: card for word in new if (card := _card(word, turn)).definition or card.level}
     chosen = levels.just_above(list(known), turn.level, SMALL_MODEL_WORDS if turn.small else MAX_WORDS)
     return [known[word] for word in chosen]
 
