@@ -11,6 +11,7 @@ class Conversation(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="conversations")
     title = models.CharField(max_length=200, blank=True)
     condition = models.CharField(max_length=40, choices=[(name, name) for name in CONDITIONS], default="metacrit")
+    setup = models.ForeignKey("Setup", models.PROTECT, null=True, blank=True)  # only in a study, which is blind
     task = models.TextField(blank=True)
     rubric = models.CharField(max_length=40, default="analytical")
     draft = models.TextField(blank=True)

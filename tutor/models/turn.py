@@ -30,6 +30,7 @@ class Turn(models.Model):
     rubric = models.CharField(max_length=40, default="analytical")
     profile = models.JSONField(default=dict, blank=True)  # a terms.Profile
     condition = models.CharField(max_length=40, default="metacrit")
+    setup = models.ForeignKey("Setup", models.PROTECT, null=True, blank=True)
     model = models.TextField(blank=True)
     prompt_version = models.CharField(max_length=64, blank=True)
 

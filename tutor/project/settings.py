@@ -27,6 +27,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = TUTOR_SITE_URL.startswith("https:")
 CSRF_FAILURE_VIEW = "tutor.project.security.csrf_failure"
 
 INSTALLED_APPS = [
+    "survey",
     "tutor",
     "accounts",
     "django.contrib.auth",

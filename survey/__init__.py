@@ -1,0 +1,1 @@
+"""Studies: their design, participants, results and exports."""

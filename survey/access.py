@@ -1,0 +1,19 @@
+"""The only way to fetch a study for a researcher. Somebody else's looks like one that does not exist."""
+
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from accounts.models import User
+from survey.models import Study
+
+
+def studies_for(user: User | AnonymousUser) -> QuerySet[Study]:
+    """A demonstration made on the command line has no owner and no real people, so every researcher sees it."""
+    if not isinstance(user, User) or not user.is_researcher:
+        return Study.objects.none()
+    return Study.objects.filter(Q(owner=user) | Q(id__in=user.shared_studies.all()) | Q(owner=None, simulated=True))
+
+
+def study_for(user: User | AnonymousUser, name: str) -> Study:
+    return get_object_or_404(studies_for(user), name=name)

@@ -1,0 +1,113 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from survey.models.study import Study, Version
+
+
+class Participant(models.Model):
+    """Withdrawing erases all but this row, its slot and its trials' arms, so that drop-out can still be counted."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
+    version = models.ForeignKey(Version, models.RESTRICT, related_name="participants")
+    # An account with no password that serves only this study.
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="participant")
+    pseudonym = models.CharField(max_length=20)  # P001
+    pilot = models.BooleanField(default=False)
+    slot = models.PositiveIntegerField(null=True, blank=True)  # in the balanced blocks; never a pilot's
+    arm = models.CharField(max_length=80, blank=True)  # a condition, or the first task's order: "a > b > c"
+    prolific_id = models.CharField(max_length=64, blank=True)  # only the payment list may show it
+    private_code_hash = models.CharField(max_length=64, db_index=True, blank=True)
+
+    age = models.PositiveSmallIntegerField(null=True, blank=True)
+    consented_at = models.DateTimeField(null=True, blank=True)  # to the text of `version`
+    guardian = models.CharField(max_length=200, blank=True)  # who consented for a minor; never exported
+    guardian_consented_at = models.DateTimeField(null=True, blank=True)
+
+    step = models.CharField(max_length=100, default="age")
+    active_seconds = models.PositiveIntegerField(default=0)  # time on the pages, without breaks between sittings
+    joined_at = models.DateTimeField(default=timezone.now)
+    last_seen_at = models.DateTimeField(default=timezone.now)
+    help_called_at = models.DateTimeField(null=True, blank=True)  # cleared when a researcher has answered
+    support_seen_at = models.DateTimeField(null=True, blank=True)  # `support` turns up to then are dealt with
+    finished_at = models.DateTimeField(null=True, blank=True)
+    withdrawn_at = models.DateTimeField(null=True, blank=True)
+    completion_code = models.CharField(max_length=64, blank=True)  # set on finishing, or by a researcher
+
+    class Meta:
+        ordering = ["joined_at"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "pseudonym"], name="one_participant_per_pseudonym"),
+            models.UniqueConstraint(fields=["study", "slot"], name="one_participant_per_slot"),
+            models.UniqueConstraint(
+                fields=["study", "prolific_id"], condition=~models.Q(prolific_id=""), name="one_per_prolific_id"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.pseudonym
+
+
+class Trial(models.Model):
+    """One participant's work on one prompt with one tutor. The unaided task is a trial with no condition."""
+
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="trials")
+    task = models.CharField(max_length=40)  # a task's key, or "unaided"
+    position = models.PositiveSmallIntegerField()  # 1 to 3, within the task
+    condition = models.CharField(max_length=40, blank=True)
+    label = models.CharField(max_length=40, blank=True)  # the tutor's neutral name
+    prompt = models.PositiveSmallIntegerField(default=1)  # which of the task's prompts, from 1
+    conversation = models.OneToOneField("tutor.Conversation", models.SET_NULL, null=True, related_name="trial")
+    first_draft = models.TextField(blank=True)  # if the task locks one
+    final_draft = models.TextField(blank=True)
+    pastes = models.JSONField(default=list, blank=True)  # the size of each, in characters
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["participant", "task", "position"], name="one_trial_per_place")]
+
+    def __str__(self) -> str:
+        return f"{self.task} {self.position}"
+
+
+class Answer(models.Model):
+    """One of `choice`, `value` and `text` is set."""
+
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="answers")
+    version = models.ForeignKey(Version, models.RESTRICT, related_name="answers")
+    task = models.CharField(max_length=40, blank=True)  # empty for the background
+    condition = models.CharField(max_length=40, blank=True)  # the tutor that a `value` is about
+    question = models.CharField(max_length=40)
+    choice = models.CharField(max_length=40, blank=True)  # a condition, or "tie"
+    value = models.PositiveSmallIntegerField(null=True, blank=True)  # 1 to 5
+    text = models.TextField(blank=True)  # a comment, or an option of a background question
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["participant", "task", "condition", "question"], name="one_answer_each")
+        ]
+
+    def __str__(self) -> str:
+        return self.question
+
+
+class DraftScore(models.Model):
+    """A human rater's score of one draft."""
+
+    trial = models.ForeignKey(Trial, models.CASCADE, related_name="scores")
+    draft = models.CharField(max_length=10)  # "first" or "final"
+    rater = models.CharField(max_length=150)  # a username, kept as text so that the score outlives the account
+    score = models.PositiveSmallIntegerField()  # 0 to 5
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["trial", "draft", "rater"], name="one_score_per_rater")]
+
+    def __str__(self) -> str:
+        return f"{self.score} for a {self.draft} draft"

@@ -1,0 +1,94 @@
+import secrets
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from survey.design import Design
+
+CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that looks like another
+
+
+def new_code(length: int = 8) -> str:
+    return "".join(secrets.choice(CODE_LETTERS) for _ in range(length))
+
+
+def new_seed() -> int:
+    return secrets.randbelow(2**31)
+
+
+class Study(models.Model):
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        PILOT = "pilot"
+        OPEN = "open"
+        CLOSED = "closed"
+
+    name = models.SlugField(max_length=80, unique=True)  # in addresses, and for `export`
+    # None for a study made on the command line, or whose owner has left.
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="own_studies")
+    colleagues = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="shared_studies", blank=True)
+    status = models.CharField(max_length=20, choices=Status, default=Status.DRAFT)
+    working_design = models.JSONField()  # what the researcher is editing; participants get a Version
+    code = models.CharField(max_length=20, unique=True, default=new_code)  # to join with
+    seed = models.PositiveIntegerField(default=new_seed)
+    simulated = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    opened_at = models.DateTimeField(null=True, blank=True)
+    closed_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    def __str__(self) -> str:
+        return self.working_design["title"]
+
+
+class Version(models.Model):
+    """A frozen design, model and prompts. A participant keeps the one that they joined."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    frozen_design = models.JSONField()
+    setup = models.OneToOneField("tutor.Setup", models.PROTECT, related_name="version")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_version_per_number")]
+
+    def __str__(self) -> str:
+        return f"Version {self.number}"
+
+    @cached_property
+    def design(self) -> Design:
+        return Design.model_validate(self.frozen_design)
+
+
+class Event(models.Model):
+    """The study's log. It never holds a participant's words."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="events")
+    actor = models.CharField(max_length=150, blank=True)  # a researcher's username
+    pseudonym = models.CharField(max_length=20, blank=True)
+    action = models.CharField(max_length=60)
+    detail = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    def __str__(self) -> str:
+        return self.action
+
+
+class StoredExport(models.Model):
+    """In the database, so that every process can serve it and an erasure can reach it."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="exports")
+    archive = models.BinaryField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Export of {self.created_at:%Y-%m-%d %H:%M}"
