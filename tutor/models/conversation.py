@@ -18,6 +18,7 @@ class Conversation(models.Model):
     draft_revision = models.PositiveIntegerField(default=0)  # so two tabs cannot overwrite each other unseen
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)
+    closed_at = models.DateTimeField(null=True, blank=True)  # in a study: from then on it can only be read
 
     class Meta:
         ordering = ["-updated_at"]

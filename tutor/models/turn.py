@@ -49,6 +49,7 @@ class Turn(models.Model):
     error = models.TextField(blank=True)  # for the learner
     cause = models.TextField(blank=True)  # for the operator
     first_word_ms = models.PositiveIntegerField(null=True, blank=True)  # from `queued_at`
+    shown_wait_ms = models.PositiveIntegerField(null=True, blank=True)  # the same as the learner saw it, if evened out
 
     created_at = models.DateTimeField(default=timezone.now)
     queued_at = models.DateTimeField(default=timezone.now)  # when the learner last asked: Send, or Retry

@@ -60,6 +60,13 @@ def retry(turn: Turn) -> Turn:
     return turn
 
 
+def close(conversation: Conversation) -> None:
+    """It takes no more messages or changes, and a reply that is under way stops."""
+    Conversation.objects.filter(id=conversation.id, closed_at=None).update(closed_at=timezone.now())
+    for turn in conversation.turns.filter(status__in=ACTIVE):
+        stop(turn)
+
+
 def _touch(conversation: Conversation, message: str) -> None:
     """Not `save()`, which would write back a draft that another request has changed."""
     title = conversation.title or _title(message)

@@ -1,0 +1,117 @@
+"""Joining a study, and coming back to it."""
+
+import hashlib
+import uuid
+from dataclasses import asdict
+
+from django.db import transaction
+from django.db.models import Max
+from django.db.models.functions import Length
+from django.urls import reverse
+
+from accounts.models import User
+from survey.assignment import arm_of, assign
+from survey.models import Participant, Study, Trial
+from survey.models.study import new_code
+
+PRIVATE_CODE_LETTERS = 16  # 79 bits, so a fast hash is enough
+
+
+class NotOpen(Exception):
+    """The study takes nobody new."""
+
+
+@transaction.atomic
+def join(study: Study, prolific_id: str = "") -> tuple[Participant, str]:
+    """A participant with a slot and trials, and their private code. See `register` for one who comes back."""
+    participant, private_code = register(study, prolific_id)
+    place(participant)
+    return participant, private_code
+
+
+@transaction.atomic
+def register(study: Study, prolific_id: str = "") -> tuple[Participant, str]:
+    """A participant with no slot yet. A known Prolific ID gives its participant and no code, as we keep only a hash."""
+    study = _locked(study.pk)
+    if prolific_id and (known := study.participants.filter(prolific_id=prolific_id).first()):
+        return known, ""
+    version = study.versions.last()
+    if not is_recruiting(study) or version is None:
+        raise NotOpen
+    pilot, private_code = study.status == Study.Status.PILOT, _new_private_code()
+    participant = study.participants.create(
+        version=version,
+        user=User.objects.create_user(f"participant-{uuid.uuid4().hex}"),
+        pseudonym=_next_pseudonym(study, pilot),
+        pilot=pilot,
+        prolific_id=prolific_id,
+        private_code_hash=_hash(private_code),
+    )
+    return participant, private_code
+
+
+@transaction.atomic
+def place(participant: Participant) -> None:
+    """Gives the next slot. The pages do so on consent, so that those who leave before it unbalance no block."""
+    study = _locked(participant.study_id)
+    if participant.trials.exists():
+        return
+    if not is_recruiting(study):
+        raise NotOpen
+    if participant.pilot:  # pilots go through blocks of their own
+        seed, slot = study.seed + 1, study.participants.filter(pilot=True).exclude(arm="").count()
+    else:
+        last = study.participants.aggregate(last=Max("slot"))["last"]
+        seed, slot = study.seed, 0 if last is None else last + 1
+        participant.slot = slot
+    places = assign(participant.version.design, seed, slot)
+    participant.arm = arm_of(places)
+    participant.save(update_fields=["slot", "arm"])
+    Trial.objects.bulk_create(Trial(participant=participant, **asdict(each)) for each in places)
+
+
+def is_recruiting(study: Study) -> bool:
+    return study.status in (Study.Status.PILOT, Study.Status.OPEN)
+
+
+def reissue(participant: Participant) -> str:
+    """The path of a new private link. The old code stops working."""
+    return private_path(renew_code(participant))
+
+
+def renew_code(participant: Participant) -> str:
+    private_code = _new_private_code()
+    participant.private_code_hash = _hash(private_code)
+    participant.save(update_fields=["private_code_hash"])
+    return private_code
+
+
+def private_path(private_code: str) -> str:
+    return reverse("survey:come_back", args=[private_code])
+
+
+def holder_of(private_code: str) -> Participant | None:
+    return Participant.objects.filter(private_code_hash=_hash(private_code), user__isnull=False).first()
+
+
+def tidy_code(typed: str) -> str:
+    return "".join(letter for letter in typed.upper() if letter.isascii() and letter.isalnum())
+
+
+def _locked(study_id: int) -> Study:
+    return Study.objects.select_for_update().get(pk=study_id)
+
+
+def _new_private_code() -> str:
+    return "-".join(new_code(4) for _ in range(PRIVATE_CODE_LETTERS // 4))
+
+
+def _hash(private_code: str) -> str:
+    return hashlib.sha256(tidy_code(private_code).encode()).hexdigest()
+
+
+def _next_pseudonym(study: Study, pilot: bool) -> str:
+    prefix = "PILOT" if pilot else "P"
+    taken = study.participants.filter(pseudonym__regex=rf"^{prefix}[0-9]+$").values_list("pseudonym", flat=True)
+    last = taken.order_by(Length("pseudonym"), "pseudonym").last()
+    return f"{prefix}{int(last.removeprefix(prefix)) + 1 if last else 1:03}"

@@ -1,0 +1,40 @@
+"""Starting and finishing a trial. Its conversation is made when the tutor opens, and closed when the trial ends."""
+
+from django.utils import timezone
+
+from survey.assignment import UNAIDED
+from survey.design import Task
+from survey.models import Trial
+from tutor.models import Conversation
+from tutor.turns import actions
+
+
+def task_of(trial: Trial) -> Task:
+    return next(task for task in trial.participant.version.design.tasks if task.key == trial.task)
+
+
+def prompt_of(trial: Trial) -> str:
+    unaided = trial.participant.version.design.unaided
+    return unaided.prompt if unaided and trial.task == UNAIDED else task_of(trial).prompts[trial.prompt - 1]
+
+
+def start(trial: Trial, with_tutor: bool) -> None:
+    trial.started_at = trial.started_at or timezone.now()
+    if with_tutor and trial.participant.user and not trial.conversation:
+        trial.conversation = trial.participant.user.conversations.create(
+            title=trial.label,
+            condition=trial.condition,
+            setup=trial.participant.version.setup,
+            task=prompt_of(trial),
+            rubric=task_of(trial).rubric,
+            draft=trial.first_draft,
+        )
+    trial.save(update_fields=["started_at", "conversation"])
+
+
+def finish(trial: Trial) -> None:
+    if trial.conversation:
+        actions.close(trial.conversation)
+        trial.final_draft = Conversation.objects.get(pk=trial.conversation.pk).draft
+    trial.finished_at = timezone.now()
+    trial.save(update_fields=["final_draft", "finished_at"])
