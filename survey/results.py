@@ -1,0 +1,128 @@
+"""All of a study's results, as one JSON-ready dict that the dashboard, the figures and the export share.
+
+study         {name, title, status, layout, simulated, pilot, planned, versions, primary_outcome}
+exclusions    whether the excluded are left out
+tests         whether tests are given, which is only once the study is closed
+n             participants in the analysis
+headcount     {enrolled, finished, unfinished, withdrawn, excluded, drop_out (percent)}, always of everybody
+enrolment     [{arm, and the same}]
+excluded      {reason: count}; see exclusions.REASONS
+aspect_names  {key: name}
+questions     {id: wording}
+primary       ratings.primary_contrast
+preference    preference.analyze, or None between subjects
+statements    ratings.analyze_ratings, or None within subjects
+drafts        drafts.analyze_drafts, or None if no draft has a score
+background    [{academic_level, proficiency, count}]
+usage         {condition: {turns, prompt_tokens, completion_tokens (means), total_tokens,
+                           first_word_ms, shown_wait_ms, reply_ms (medians)}}
+fidelity      {condition: {turns, stopped, support, missed_steps: {step: count},
+                           all_steps_ran, fell_back, failed, full_path, flag_raised: {count, of, percent}}}
+comments      [{participant, task, text}]
+fingerprint   changes when the data does
+"""
+
+import hashlib
+from typing import Any
+
+from django.core.cache import cache
+from django.db.models import Count, Max, Sum
+
+from survey import summaries
+from survey.analysis.questionnaire import Questionnaire
+from survey.design import Design
+from survey.models import Answer, DraftScore, Study
+from survey.tidy import Tables, counted, tables_of
+from tutor.models import Turn
+
+Results = dict[str, Any]
+CACHE_SECONDS = 600
+
+
+def results_of(study: Study, exclusions: bool = True) -> Results:
+    fingerprint = _fingerprint(study, exclusions)
+    if (results := cached_results(study, fingerprint)) is None:
+        results = _compute(study, exclusions) | {"fingerprint": fingerprint}
+        cache.set(f"results:{study.pk}:{fingerprint}", results, CACHE_SECONDS)
+    return results
+
+
+def cached_results(study: Study, fingerprint: str) -> Results | None:
+    """What a page showed a moment ago, so that its charts match it even while answers come in."""
+    return cache.get(f"results:{study.pk}:{fingerprint}")
+
+
+def _fingerprint(study: Study, exclusions: bool) -> str:
+    people = counted(study)
+    turns = Turn.objects.filter(conversation__trial__participant__in=people)
+    facts = [
+        (study.name, study.status, study.working_design, study.versions.count(), exclusions),
+        people.aggregate(
+            Count("id"), Count("slot"), Count("finished_at"), Count("withdrawn_at"), Sum("active_seconds"),
+            Max("last_seen_at"),
+        ),
+        Answer.objects.filter(participant__in=people).aggregate(Count("id"), Sum("value"), Max("created_at")),
+        DraftScore.objects.filter(trial__participant__in=people).aggregate(Count("id"), Sum("score"), Max("created_at")),
+        turns.aggregate(Count("id"), Count("ended_at"), Max("ended_at")),
+    ]  # fmt: skip
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
+
+
+def _compute(study: Study, exclusions: bool) -> Results:
+    everybody = tables_of(study)
+    tables = everybody.included() if exclusions else everybody
+    designs = [version.design for version in study.versions.all()] or [Design.model_validate(study.working_design)]
+    tests = study.status == Study.Status.CLOSED
+    return {
+        **_about(study, designs),
+        "exclusions": exclusions,
+        "tests": tests,
+        "n": int((~tables.participants.withdrawn.astype(bool)).sum()),
+        "headcount": summaries.headcount(everybody.participants),
+        "enrolment": summaries.enrolment(everybody.participants),
+        "excluded": summaries.excluded(everybody.participants),
+        **_statistics(tables, designs[-1], tests),
+        "background": summaries.background(tables.participants),
+        "usage": summaries.usage(tables.turns),
+        "fidelity": summaries.fidelity(tables.turns),
+        "comments": tables.comments[["participant", "task", "text"]].to_dict("records"),
+    }
+
+
+def _about(study: Study, designs: list[Design]) -> Results:
+    latest = designs[-1]
+    wording = "comparison" if latest.layout == "within" else "statement"
+    return {
+        "study": {
+            "name": study.name,
+            "title": latest.title,
+            "status": str(study.status),
+            "layout": latest.layout,
+            "simulated": study.simulated,
+            "pilot": study.status == Study.Status.PILOT,
+            "planned": latest.plan.size,
+            "versions": len(designs),
+            "primary_outcome": latest.plan.primary_outcome,
+        },
+        "aspect_names": {aspect.key: aspect.name for design in designs for aspect in design.aspects},
+        "questions": {rating.id: rating.statement for design in designs for rating in design.ratings}
+        | {question.id: getattr(question, wording) for design in designs for question in design.questions},
+    }
+
+
+def _statistics(tables: Tables, design: Design, tests: bool) -> Results:
+    """The questionnaire is read from the rows and the seed is the default, as `analyze` does with the export."""
+    from survey.analysis import drafts, preference, ratings
+
+    def questionnaire(rows: Any) -> Questionnaire:
+        return Questionnaire.of(rows) if (rows.aspect != "").any() else design.questionnaire
+
+    answers, scores = tables.answers, tables.draft_scores
+    statements = tables.ratings[tables.ratings.kind == "statement"]
+    within = design.layout == "within"
+    return {
+        "primary": ratings.primary_contrast(tables.ratings[tables.ratings.primary.astype(bool)], tests=tests),
+        "preference": preference.analyze(answers, questionnaire(answers), tests=tests) if within else None,
+        "statements": None if within else ratings.analyze_ratings(statements, questionnaire(statements), tests=tests),
+        "drafts": drafts.analyze_drafts(scores, tests=tests) if len(scores) else None,
+    }

@@ -1,0 +1,64 @@
+"""A row for each turn of a study, in two queries. Prompts and replies stay in the database."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Case, F, JSONField, QuerySet, When
+
+from survey import fidelity
+from survey.models import Participant
+from tutor.models import StepRecord, Turn
+
+Row = dict[str, Any]
+TOKENS = ("prompt_tokens", "cached_tokens", "completion_tokens")
+COPIED = ("stage", "status", "model", "prompt_version", "first_word_ms", "shown_wait_ms")
+
+
+def turns_by_trial(people: QuerySet[Participant]) -> dict[int, list[Row]]:
+    turns = Turn.objects.filter(conversation__trial__participant__in=people)
+    steps, found = _steps_by_turn(turns), defaultdict(list)
+    for turn in turns.order_by("created_at").values(
+        *("id", "message", "draft", "task", "rubric", "condition", "attempt", "queued_at", "ended_at", *COPIED),
+        trial=F("conversation__trial"),
+        extracted=F("outcome__extracted_draft"),
+    ):
+        found[turn["trial"]].append(turn)
+    return {trial: list(_rows(conversation, steps)) for trial, conversation in found.items()}
+
+
+def _steps_by_turn(turns: QuerySet[Turn]) -> dict[Any, list[Row]]:
+    result = Case(When(name__in=fidelity.DECIDING, then="output"), output_field=JSONField())
+    records = StepRecord.objects.filter(turn__in=turns).order_by("attempt", "id")
+    found = defaultdict(list)
+    for record in records.values("turn", "name", "cancelled", "error", *TOKENS, result=result):
+        found[record["turn"]].append(record)
+    return found
+
+
+def _rows(conversation: list[Row], steps: dict[Any, list[Row]]) -> Iterator[Row]:
+    in_chat = False
+    for number, turn in enumerate(conversation, 1):
+        in_chat = in_chat or bool(turn["extracted"])
+        situation = fidelity.Situation(
+            turn["condition"], turn["stage"], bool(turn["draft"].strip()), in_chat, turn["rubric"], turn["task"]
+        )
+        yield {
+            "turn": number,
+            "attempts": turn["attempt"],
+            "message_words": len(turn["message"].split()),
+            "reply_ms": _reply_ms(turn),
+            **{name: turn[name] for name in COPIED},
+            **{name: _total(steps[turn["id"]], name) for name in TOKENS},
+            **fidelity.flags_of(situation, turn["status"], steps[turn["id"]]),
+        }
+
+
+def _reply_ms(turn: Row) -> int | None:
+    return round((turn["ended_at"] - turn["queued_at"]).total_seconds() * 1000) if turn["ended_at"] else None
+
+
+def _total(records: list[Row], name: str) -> int | None:
+    """Failed and cancelled calls cost tokens too. A server that reports none gives no total, not zero."""
+    counts = [record[name] for record in records if record[name] is not None]
+    return sum(counts) if counts else None
