@@ -17,3 +17,8 @@ def studies_for(user: User | AnonymousUser) -> QuerySet[Study]:
 
 def study_for(user: User | AnonymousUser, name: str) -> Study:
     return get_object_or_404(studies_for(user), name=name)
+
+
+def manages(user: User | AnonymousUser, study: Study) -> bool:
+    """Inviting and deleting are the owner's. If there is none, they pass to all who can see the study."""
+    return study.owner_id in (None, user.pk)

@@ -1,0 +1,34 @@
+"""What differs between two designs, or two setups."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from survey.design import Design
+from survey.editing.fields import ITEMS, describe, in_words
+from survey.editing.paths import flatten, ids_in
+from tutor.models import Setup
+
+
+class Change(NamedTuple):
+    what: str
+    before: str
+    after: str
+
+
+def design_changes(old: Design, new: Design) -> Iterator[Change]:
+    before, after = flatten(old), flatten(new)
+    for path, value in after.items():
+        if before.get(path, value) != value:
+            yield Change(describe(path), in_words(before[path]), in_words(value))
+    for name, items in ITEMS.items():
+        was, now, summary = ids_in(old, name), ids_in(new, name), next(iter(items.blank))
+        yield from (Change(describe(f"{name}.{id}"), before[f"{name}.{id}.{summary}"], "") for id in was if id not in now)
+        yield from (Change(describe(f"{name}.{id}"), "", after[f"{name}.{id}.{summary}"]) for id in now if id not in was)
+        if [id for id in was if id in now] != [id for id in now if id in was]:
+            yield Change(f"{describe(name)}, order", in_words(was), in_words(now))
+
+
+def setup_changes(old: Setup, new: Setup) -> Iterator[Change]:
+    for field, what in {"model": "Model", "provider": "Model provider", "prompt_version": "Tutor’s prompts"}.items():
+        if getattr(old, field) != getattr(new, field):
+            yield Change(what, getattr(old, field), getattr(new, field))

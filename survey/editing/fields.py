@@ -1,0 +1,131 @@
+"""What each value of a design is called, and what it may hold."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from survey.design import Design
+from survey.editing.paths import item_of, pattern_of
+from tutor.language.rubrics import RUBRICS
+from tutor.pipeline.terms import MAX_TASK_CHARS
+
+Kind = Literal["line", "text", "lines", "whole", "number", "tick", "choice", "choices"]
+LAYOUTS = {
+    "within": "Within subjects: each person tries all three tutors",
+    "between": "Between subjects: each person gets one tutor",
+}
+QUESTION_KINDS = {"scored": "Scored", "attention": "Attention check", "comment": "Free comment"}
+MAX_OPTIONS = 300
+
+
+@dataclass(frozen=True)
+class Spec:
+    label: str
+    kind: Kind = "line"
+    most: int = 500  # characters of a text, or the value of a number
+    least: int = 0
+    required: bool = True
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Items:
+    noun: str
+    most: int
+    blank: dict[str, Any]  # a new one; the first field sums it up
+
+
+FIELDS = {
+    "title": Spec("Title", most=200, hint="Participants see it, so it should not name the conditions."),
+    "layout": Spec("Layout", "choice"),
+    "contact": Spec("Contact", required=False, hint="Whom participants can ask, and how."),
+    "even_wait": Spec(
+        "Even out the wait for the first word", "tick", hint="Otherwise a tutor’s speed can give its condition away."
+    ),
+    "completion_code": Spec(
+        "Prolific completion code", most=64, required=False, hint="If empty, each participant gets their own code."
+    ),
+    "consent": Spec("Consent text", "text", 50_000, hint="An empty line starts a new paragraph."),
+    "adult_age": Spec("Age of an adult", "whole", 25, 13),
+    "minors_allowed": Spec("Let younger people take part", "tick", hint="Only with a guardian’s recorded consent."),
+    "retention_days": Spec("Days that the data is kept after closing", "whole", 36_500, 1),
+    "debrief": Spec("Debrief", "text", 50_000, hint="Shown after the last answer."),
+    "background.*.text": Spec("Question"),
+    "background.*.options": Spec("Options", "lines", 200, hint=f"One on each line, 2 to {MAX_OPTIONS} of them."),
+    "tasks.*.title": Spec("Title", most=200),
+    **{f"tasks.*.prompts.{n}": Spec(f"Prompt {n}", "text", MAX_TASK_CHARS) for n in (1, 2, 3)},
+    "tasks.*.rubric": Spec("Rubric", "choice"),
+    "tasks.*.min_messages": Spec("Messages to each tutor before going on", "whole", 50),
+    "tasks.*.lock_first_draft": Spec(
+        "Lock a first draft before the tutor opens", "tick", hint="Raters can then score it beside the final draft."
+    ),
+    "unaided.prompt": Spec(
+        "Unaided task", "text", MAX_TASK_CHARS, required=False, hint="A last text with no tutor. Empty for none."
+    ),
+    "unaided.rubric": Spec("Rubric of the unaided task", "choice"),
+    "ratings.*.statement": Spec("Statement"),
+    "aspects.*.name": Spec("Name", most=100),
+    "questions.*.comparison": Spec("Within subjects", hint="Participants choose a tutor, or no difference."),
+    "questions.*.statement": Spec("Between subjects", hint="Participants answer from 1 (disagree) to 5 (agree)."),
+    "questions.*.kind": Spec("Kind", "choice", hint="An attention check is passed by “No difference”, or by 2."),
+    "questions.*.aspect": Spec("Aspect", "choice", required=False),
+    "questions.*.sub_dimension": Spec("Sub-dimension", most=100, required=False),
+    "plan.size": Spec("Planned number of participants", "whole", 100_000, 2),
+    "plan.primary_outcome": Spec(
+        "Primary outcome", "choices", hint="The mean of these ratings, for metacrit minus multi-agent."
+    ),
+    "plan.exclusions.attention_check": Spec("Exclude those who fail the attention check", "tick"),
+    "plan.exclusions.unfinished": Spec("Exclude those who do not finish", "tick"),
+    "plan.exclusions.min_minutes": Spec(
+        "Exclude those faster than, in minutes",
+        "number",
+        1440,
+        hint="Waiting for the model is taken off first. 0 excludes nobody.",
+    ),
+}
+ITEMS = {
+    "background": Items("background question", 30, {"text": "", "options": []}),
+    "tasks": Items(
+        "task",
+        10,
+        {"title": "", "rubric": "analytical", "min_messages": 1, "lock_first_draft": False}
+        | {f"prompts.{n}": "" for n in (1, 2, 3)},
+    ),
+    "ratings": Items("rating", 30, {"statement": ""}),
+    "aspects": Items("aspect", 20, {"name": ""}),
+    "questions": Items(
+        "question", 120, {"comparison": "", "statement": "", "kind": "scored", "aspect": "", "sub_dimension": ""}
+    ),
+}
+
+
+def spec_of(path: str) -> Spec:
+    return FIELDS[pattern_of(path)]
+
+
+def choices_of(path: str, design: Design) -> dict[str, str]:
+    return {
+        "layout": LAYOUTS,
+        "rubric": {key: rubric.name for key, rubric in RUBRICS.items()},
+        "kind": QUESTION_KINDS,
+        "aspect": {"": "None"} | {aspect.key: aspect.name for aspect in design.aspects},
+        "primary_outcome": {rating.id: f"{rating.id}: {rating.statement}" for rating in design.ratings},
+    }[path.rpartition(".")[2]]
+
+
+def describe(path: str) -> str:
+    """As a researcher would say it: "Question Q3, Aspect"."""
+    if path in ITEMS:
+        return f"{ITEMS[path].noun.capitalize()}s"
+    if not (item := item_of(path)):
+        return spec_of(path).label
+    name, id = item.split(".")
+    whole = f"{ITEMS[name].noun.capitalize()} {id}"
+    return whole if path == item else f"{whole}, {spec_of(path).label}"
+
+
+def in_words(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:g}"
+    return ", ".join(value) if isinstance(value, list) else str(value)

@@ -1,0 +1,152 @@
+"""The pages on which a design is edited. Each is one plain form, made from the table of fields."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+
+from survey.design import Design
+from survey.editing.fields import FIELDS, ITEMS, choices_of, spec_of
+from survey.editing.merging import NEW, Edits
+from survey.editing.paths import flatten, ids_in, inside
+from survey.editing.rules import Fault
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lead: str = ""
+    items: str = ""  # the list that it edits
+    paths: tuple[str, ...] = ()
+
+
+SECTIONS = {
+    "basics": Section("Basics", paths=("title", "layout", "contact", "even_wait", "completion_code")),
+    "consent": Section(
+        "Consent and debrief", paths=("consent", "adult_age", "minors_allowed", "retention_days", "debrief")
+    ),
+    "background": Section(
+        "Background", "Asked once, after consent. Q1 is the academic level, and Q2 the English proficiency.", "background"
+    ),
+    "tasks": Section(
+        "Tasks",
+        "A task has three prompts, so that each tutor starts blank. Make them equally hard.",
+        "tasks",
+        ("unaided.prompt", "unaided.rubric"),
+    ),
+    "ratings": Section("Ratings", "Asked straight after each tutor, from 1 (disagree) to 5 (agree).", "ratings"),
+    "questions": Section("Questions", "Asked at the end of each task. Open one to edit it.", "questions"),
+    "aspects": Section(
+        "Aspects", "Results are given for each aspect. If you remove one, its questions count toward none.", "aspects"
+    ),
+    "plan": Section(
+        "Plan",
+        "Decide this before you see any result. Results are shown with and without the exclusions.",
+        paths=tuple(path for path in FIELDS if path.startswith("plan.")),
+    ),
+}
+
+
+class Text(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class Lines(Text):
+    def prepare_value(self, value: Any) -> str:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [line.strip() for line in super().clean(value).split("\n") if line.strip()]
+
+
+def form_field(path: str, design: Design) -> forms.Field:
+    """It only reads the value. Limits are for `rules`, which a loaded file must pass too."""
+    spec = spec_of(path)
+    common: dict[str, Any] = {"label": spec.label, "help_text": spec.hint, "required": False}
+    match spec.kind:
+        case "line":
+            return Text(**common)
+        case "text" | "lines":
+            return (Text if spec.kind == "text" else Lines)(widget=forms.Textarea({"rows": 4}), **common)
+        case "whole" | "number":
+            return (forms.IntegerField if spec.kind == "whole" else forms.FloatField)(**common | {"required": True})
+        case "tick":
+            return forms.BooleanField(**common)
+        case "choice":
+            return forms.ChoiceField(choices=choices_of(path, design).items(), **common | {"required": spec.required})
+    choices = choices_of(path, design).items()
+    return forms.MultipleChoiceField(choices=choices, widget=forms.CheckboxSelectMultiple, **common)
+
+
+class SectionForm(forms.Form):
+    use_required_attribute = False  # a browser cannot point at a field inside a folded item
+
+    def __init__(self, section: Section, base: Design, data: Any = None) -> None:
+        self.section, self.base = section, base
+        self.items = [f"{section.items}.{id}" for id in ids_in(base, section.items)] if section.items else []
+        self.new = f"{section.items}.{NEW}"
+        super().__init__(data, initial=flatten(base))
+        for path in section.paths:
+            self.fields[path] = form_field(path, base)
+        for place, item in enumerate(self.items, 1):
+            self._add_fields(item)
+            self.fields[f"{item}.place"] = forms.IntegerField(label="Place in the list", min_value=1, max_value=1000)
+            self.fields[f"{item}.remove"] = forms.BooleanField(label=f"Remove this {self.noun}", required=False)
+            self.initial[f"{item}.place"] = place
+        if section.items:
+            self._add_fields(self.new)
+            self.initial |= {f"{self.new}.{leaf}": value for leaf, value in ITEMS[section.items].blank.items()}
+
+    def _add_fields(self, item: str) -> None:
+        prefix = f"{self.section.items}.*."
+        for path in (pattern.replace(prefix, f"{item}.") for pattern in FIELDS if pattern.startswith(prefix)):
+            self.fields[path] = form_field(path, self.base)
+
+    @property
+    def noun(self) -> str:
+        return ITEMS[self.section.items].noun
+
+    def edits(self) -> Edits:
+        edits = Edits(self.base)
+        changed = {path: value for path, value in self.cleaned_data.items() if value != self.initial.get(path, False)}
+        if inside(changed, self.new):
+            new = inside(self.cleaned_data, self.new)
+            edits.added[self.section.items] = {path.removeprefix(f"{self.new}."): new[path] for path in new}
+        for path, value in changed.items():
+            item, _, leaf = path.rpartition(".")
+            if leaf == "remove":
+                edits.removed.append(item)
+            elif leaf == "place":
+                edits.moved[item] = value
+            elif not path.startswith(self.new):
+                edits.values[path] = value
+        return edits
+
+    def refuse(self, faults: Iterable[Fault], new_ids: dict[str, str]) -> None:
+        for fault in faults:
+            path = fault.path
+            for name, id in new_ids.items():
+                path = path.replace(f"{name}.{id}.", f"{name}.{NEW}.")
+            field = next((name for name in (path, f"{path}.remove") if name in self.fields), None)
+            self.add_error(field, fault.message if field else str(fault))
+
+    def loose_fields(self) -> list[forms.BoundField]:
+        return [self[path] for path in self.section.paths]
+
+    def groups(self) -> list[dict[str, Any]]:
+        return [self._group(item) for item in (*self.items, self.new)] if self.section.items else []
+
+    def _group(self, item: str) -> dict[str, Any]:
+        fields = [self[path] for path in inside(self.fields, item)]
+        shown = fields[self.section.items == "questions" and self.base.layout == "between"]
+        aspect = f"{item}.aspect"
+        return {
+            "id": item.split(".")[1] if self.section.items not in ("tasks", "aspects") else "",
+            "new": item == self.new,
+            "summary": shown.initial,
+            "aspect": self.initial.get(aspect) and choices_of(aspect, self.base).get(self.initial[aspect]),
+            "fields": fields,
+            "open": self.is_bound and any(field.errors or field.name in self.changed_data for field in fields),
+        }

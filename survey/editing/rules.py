@@ -1,0 +1,132 @@
+"""What a design must satisfy. Only new input is checked, so a stored study opens even if a rule gets stricter."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from survey.design import Design
+from survey.editing.fields import ITEMS, MAX_OPTIONS, Spec, choices_of, describe, spec_of
+from survey.editing.paths import LISTS, flatten, ids_in, pattern_of
+
+ID = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
+RESERVED_IDS = {"unaided"}
+FIXED_BACKGROUND = {"Q1": "academic level", "Q2": "English proficiency"}
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+FIXED_ONCE_OPEN = ("layout", "tasks.*.rubric", "tasks.*.lock_first_draft", "questions.*.kind")
+NOT_COMPARABLE = "once the study is open: earlier answers could not be compared with later ones."
+
+
+class Fault(NamedTuple):
+    path: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{describe(self.path)}: {self.message}"
+
+
+def faults(design: Design) -> list[Fault]:
+    # Paths are made of ids, so nothing else can be checked until those are sound.
+    return list(_of_ids(design)) or [*_of_values(design), *_of_lists(design), *_of_questions(design)]
+
+
+def _of_ids(design: Design) -> Iterator[Fault]:
+    asked = Counter(id for name in ("background", "ratings", "questions") for id in ids_in(design, name))
+    for name in LISTS:
+        counts = Counter(ids_in(design, name))
+        for id, count in counts.items():
+            if not ID.fullmatch(id) or id in RESERVED_IDS:
+                yield Fault(name, f"{id[:50]!r} cannot be an id. Use a letter, then up to 39 letters, digits or _.")
+            elif count > 1 or (LISTS[name] == "id" and asked[id] > 1):
+                yield Fault(name, f"The id {id} is used twice.")
+    if any(len(task.prompts) != 3 for task in design.tasks):
+        yield Fault("tasks", "Each task needs exactly three prompts.")
+
+
+def _of_values(design: Design) -> Iterator[Fault]:
+    for path, value in flatten(design).items():
+        spec = spec_of(path)
+        if spec.kind in ("choice", "choices"):
+            message = _of_choice(value, choices_of(path, design))
+        elif spec.kind in ("whole", "number"):
+            message = "" if spec.least <= value <= spec.most else f"Use a number from {spec.least} to {spec.most:,}."
+        elif spec.kind == "lines":
+            message = _of_options(value, spec)
+        else:
+            message = "" if spec.kind == "tick" else _of_text(value, spec)
+        if message:
+            yield Fault(path, message)
+    if not re.fullmatch(r"[\w-]*", design.completion_code, re.ASCII):
+        yield Fault("completion_code", "Give only the code, such as C1A2B3C4, and not a link.")
+
+
+def _of_choice(value: Any, choices: dict[str, str]) -> str:
+    chosen = value if isinstance(value, list) else [value]
+    if unknown := [choice for choice in chosen if choice not in choices]:
+        return f"It names {unknown[0][:50]!r}, which is not one of: {', '.join(filter(None, choices))}."
+    return "" if chosen and len(set(chosen)) == len(chosen) else "Choose at least one, and none twice."
+
+
+def _of_options(options: list[str], spec: Spec) -> str:
+    if not 2 <= len(options) <= MAX_OPTIONS:
+        return f"Give 2 to {MAX_OPTIONS} options, one on each line."
+    if len(set(options)) < len(options):
+        return "Two options are the same."
+    return next(filter(None, (_of_text(option, spec) for option in options)), "")
+
+
+def _of_text(text: str, spec: Spec) -> str:
+    if UNSTORABLE.search(text):
+        return "It holds a character that is not text."
+    if len(text) > spec.most:
+        return f"This has {len(text):,} characters. The most you can use is {spec.most:,}."
+    if spec.kind != "text" and re.search(r"[\r\n]", text):
+        return "Keep this on one line."
+    return "This cannot be empty." if spec.required and not text else ""
+
+
+def _of_lists(design: Design) -> Iterator[Fault]:
+    for name, items in ITEMS.items():
+        if not 1 <= len(getattr(design, name)) <= items.most:
+            yield Fault(name, f"A study needs at least one, and can have up to {items.most}.")
+    for id, meaning in FIXED_BACKGROUND.items():
+        if id not in ids_in(design, "background"):
+            yield Fault(f"background.{id}", f"It must stay, since the results show the {meaning}.")
+    names = [aspect.name.casefold() for aspect in design.aspects]
+    for place, aspect in enumerate(design.aspects):
+        if names[place] in names[:place]:
+            yield Fault(f"aspects.{aspect.key}.name", "Another aspect has this name.")
+
+
+def _of_questions(design: Design) -> Iterator[Fault]:
+    for question in design.questions:
+        if question.kind != "scored" and question.aspect:
+            yield Fault(f"questions.{question.id}.aspect", "Only a scored question can count toward an aspect.")
+        if question.sub_dimension and not question.aspect:
+            yield Fault(f"questions.{question.id}.sub_dimension", "A sub-dimension needs an aspect.")
+
+
+def unready(design: Design) -> Iterator[Fault]:
+    """What may be left undone while editing, but not when participants come."""
+    for key, questions in design.questionnaire.aspects.items():
+        if not questions:
+            yield Fault(f"aspects.{key}", "No question counts toward it. Give it one, or remove it.")
+    if design.plan.exclusions.attention_check and all(question.kind != "attention" for question in design.questions):
+        yield Fault("plan.exclusions.attention_check", "No question is an attention check. Add one, or turn this off.")
+
+
+def incomparable(opened: Design, design: Design) -> Iterator[Fault]:
+    """Changes that an open study cannot take, even as a new version."""
+    before = flatten(opened)
+    for path, value in flatten(design).items():
+        if pattern_of(path) in FIXED_ONCE_OPEN and before.get(path, value) != value:
+            yield Fault(path, f"This cannot change {NOT_COMPARABLE}")
+    if ids_in(opened, "tasks") != ids_in(design, "tasks"):
+        yield Fault("tasks", f"They cannot be added, removed or moved {NOT_COMPARABLE}")
+    if (opened.unaided and opened.unaided.rubric) != (design.unaided and design.unaided.rubric):
+        yield Fault("unaided.prompt", f"It cannot be added, removed or given another rubric {NOT_COMPARABLE}")
+    for name in ("background", "ratings", "questions"):
+        for id in sorted(set(ids_in(opened, name)) - set(ids_in(design, name))):
+            yield Fault(f"{name}.{id}", f"It cannot be removed {NOT_COMPARABLE}")
+    if not set(design.plan.primary_outcome) <= set(ids_in(opened, "ratings")):
+        yield Fault("plan.primary_outcome", "It can only hold ratings that were asked from the opening on.")
