@@ -1,0 +1,67 @@
+"""The shapes that every result is made of.
+
+An estimate is `{value, interval: [low, high]}`. With no interval it has `interval: None` and an `interval_reason`.
+A test is `{value, p}`, where `value` is its statistic; in a family of tests it also has `p_holm`.
+Whatever does not exist is `{value: None, reason}`.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from scipy import stats
+
+Result = dict[str, Any]
+
+CONDITIONS = ["metacrit", "multi-agent", "zero-shot"]
+PAIRS = [("metacrit", "multi-agent"), ("metacrit", "zero-shot"), ("multi-agent", "zero-shot")]
+TIE = "tie"
+TINY = 1e-9  # a spread below this is rounding error
+
+
+def number(value: Any) -> float | None:
+    """Rounded, so that the order in which things were added up does not show."""
+    return round(float(value), 10) + 0.0 if math.isfinite(value) else None
+
+
+def undefined(reason: str) -> Result:
+    return {"value": None, "interval": None, "reason": reason}
+
+
+def estimate(value: Any, interval: Sequence[float] | None) -> Result:
+    if interval is None or not math.isfinite(interval[1] - interval[0]):
+        return {"value": number(value), "interval": None, "interval_reason": "There are too few participants."}
+    if interval[1] - interval[0] < TINY:
+        return {"value": number(value), "interval": None, "interval_reason": "It does not vary between participants."}
+    return {"value": number(value), "interval": [number(end) for end in interval]}
+
+
+def t_estimate(value: float, error: float, df: float) -> Result:
+    reach = stats.t.ppf(0.975, df) * error if error > TINY else error
+    return estimate(value, (value - reach, value + reach))
+
+
+def t_test(value: float, error: float, df: float) -> Result:
+    if not error > TINY:
+        return no_test("There are too few participants, or they do not vary.")
+    return tested(value / error, 2 * stats.t.sf(abs(value / error), df), df=number(df))
+
+
+def tested(statistic: Any, p: Any, **details: Any) -> Result:
+    return {"value": number(statistic), "p": float(f"{p:.8g}"), **details}
+
+
+def no_test(reason: str) -> Result:
+    return {"value": None, "p": None, "reason": reason}
+
+
+def add_holm(family: Iterable[Result]) -> None:
+    """Gives each test its `p_holm`. One that could not be run is not counted."""
+    tests = list(family)
+    ran = sorted((test for test in tests if test["p"] is not None), key=lambda test: test["p"])
+    for test in tests:
+        test["p_holm"] = None
+    highest = 0.0
+    for rank, test in enumerate(ran):
+        highest = max(highest, min(1.0, test["p"] * (len(ran) - rank)))
+        test["p_holm"] = float(f"{highest:.8g}")

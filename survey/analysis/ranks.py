@@ -1,0 +1,44 @@
+"""Tests on each participant's shares of their own votes."""
+
+import numpy as np
+from scipy import stats
+
+from survey.analysis.estimates import CONDITIONS, PAIRS, Result, no_test, number, tested
+
+
+def rank_tests(votes: np.ndarray) -> Result:
+    """From `votes[participant, condition]`. Someone who gave only ties has no shares."""
+    votes = votes[votes.sum(axis=1) > 0]
+    friedman = _friedman(votes)
+    return {
+        "friedman": friedman,
+        "kendall_w": _kendall_w(friedman),
+        "pairwise": [{"first": first, "second": second, **_wilcoxon(votes, first, second)} for first, second in PAIRS],
+    }
+
+
+def _friedman(votes: np.ndarray) -> Result:
+    if len(votes) < 2:
+        return no_test("Fewer than two participants chose a tutor.") | {"n": len(votes)}
+    if not np.ptp(votes, axis=1).any():
+        return no_test("Every participant chose each tutor equally often.") | {"n": len(votes)}
+    found = stats.friedmanchisquare(*votes.T)  # a person's votes rank as their shares do
+    return tested(found.statistic, found.pvalue, df=len(CONDITIONS) - 1, n=len(votes))
+
+
+def _kendall_w(friedman: Result) -> Result:
+    if friedman["value"] is None:
+        return {"value": None, "reason": friedman["reason"]}
+    return {"value": number(friedman["value"] / (friedman["n"] * friedman["df"]))}
+
+
+def _wilcoxon(votes: np.ndarray, first: str, second: str) -> Result:
+    # Subtracting before dividing keeps equal differences exactly equal.
+    differences = (votes[:, CONDITIONS.index(first)] - votes[:, CONDITIONS.index(second)]) / votes.sum(axis=1)
+    differences = differences[differences != 0]
+    n = len(differences)
+    if n < 2:
+        return no_test("Fewer than two participants chose one of these tutors more than the other.") | {"n": n}
+    exact = n < 50 and len(np.unique(np.abs(differences))) == n
+    found = stats.wilcoxon(differences, method="exact" if exact else "approx", correction=True)
+    return tested(found.statistic, found.pvalue, n=n)

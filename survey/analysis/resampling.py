@@ -1,0 +1,77 @@
+"""95% intervals from resampling participants.
+
+A sample is a row of weights, one for each participant, so a statistic of every sample is one matrix product.
+The first row is always the study itself.
+"""
+
+import numpy as np
+from scipy import optimize, stats
+
+SAMPLES = 2000
+SPLITS = 500
+
+
+def bootstrap_samples(participants: int, seed: int) -> np.ndarray:
+    samples = np.ones((SAMPLES + 1, participants))
+    if participants:
+        drawn = np.random.default_rng(seed).integers(participants, size=(SAMPLES, participants))
+        drawn += np.arange(SAMPLES)[:, None] * participants
+        samples[1:] = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
+    return samples
+
+
+def bootstrap_interval(values: np.ndarray, participants: int) -> tuple[float, float] | None:
+    """Percentiles, taken further out for a small study, where the plain ones lie too close together."""
+    found = values[1:][np.isfinite(values[1:])]
+    if participants < 2 or not found.size:
+        return None
+    tail = stats.norm.sf(np.sqrt(participants / (participants - 1)) * stats.t.ppf(0.975, participants - 1))
+    low, high = np.quantile(found, [tail, 1 - tail])
+    return min(low, values[0]), max(high, values[0])
+
+
+def half_samples(participants: int, seed: int) -> np.ndarray:
+    """The study, then random halves of it, then the other half of each. Nobody is in a sample twice."""
+    halves = np.random.default_rng(seed).permuted(np.tile(np.arange(participants) % 2.0, (SPLITS, 1)), axis=1)
+    return np.vstack([np.ones(participants), halves, 1 - halves])
+
+
+def pairs_interval(values: np.ndarray, participants: int) -> tuple[float, float] | None:
+    """For agreement among all participants, from its value in each of `half_samples`.
+
+    Near 0, the usual bootstrap makes such a statistic's variance three times too large. Its error has two parts: one
+    that is always there, seen in the mean of two halves, and one whose variance grows with the true agreement, seen in
+    their difference. The interval holds each true value under which the error would be no surprise.
+    """
+    value, one, other = values[0], values[1 : SPLITS + 1], values[SPLITS + 1 :]
+    usable = np.isfinite(one + other)
+    if participants < 6 or not usable.any():
+        return None
+    constant = np.tile(((one + other) / 2 - value)[usable], 2)
+    growing = np.concatenate([(one - other)[usable], (other - one)[usable]]) / 2
+    seen_at = max(value + (1 - value) / participants, 0.1 / participants)  # chance adds to what the halves show
+    widen = stats.t.ppf(0.975, participants - 1) / stats.norm.ppf(0.975)
+
+    def gap(truth: float, level: float) -> float:
+        errors = constant + growing * np.sqrt(max(truth, 0) / seen_at)
+        return value - truth - widen * np.quantile(errors, level)
+
+    def end(limit: float, level: float) -> float:
+        if gap(value, level) * limit <= 0:
+            return value
+        return limit if gap(limit, level) * limit >= 0 else optimize.brentq(gap, value, limit, (level,), xtol=1e-7)
+
+    return round(end(-1, 0.975), 6), round(end(1, 0.025), 6)
+
+
+def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    return top / np.where(bottom > 0, bottom, np.nan)
+
+
+def mean_of_defined(values: np.ndarray, axis: int = -1) -> np.ndarray:
+    return ratio(np.nansum(values, axis=axis), np.isfinite(values).sum(axis=axis))
+
+
+def order_by_content(rows: np.ndarray) -> np.ndarray:
+    """An order along the first axis that names and row order cannot change, so they cannot change an interval."""
+    return np.array(sorted(range(len(rows)), key=lambda index: rows[index].tobytes()), dtype=int)
