@@ -1,5 +1,7 @@
 """What the writing agents make of a learner's text."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.fake_endpoint import name_of
@@ -9,6 +11,8 @@ from tutor.llm.client import Client
 from tutor.llm.endpoint import configured
 from tutor.metacrit import Agents, examine
 from tutor.pipeline.prompts import shipped
+from tutor.pipeline.run import make_profile
+from tutor.pipeline.terms import Profile
 
 SMALL = {"small": True}
 
@@ -116,6 +120,13 @@ async def test_a_lesson_has_wordnets_facts_and_the_models_explanation(fake):
     assert despite.note
     assert not despite.definition
     assert journal.steps["wordnet"].prompt == []
+
+
+async def test_what_a_small_model_adds_to_a_profile_is_left_out(fake):
+    fake.answers["profile"] = {"level": "C2", "first_language": "Spanish", "preferred_feedback": "Gentle hints"}
+    async with Client(replace(configured(), small=True)) as model:
+        profile = await make_profile("I speak Spanish, and I am upper-intermediate.", model)
+    assert profile == Profile(level="B2", first_language="Spanish")
 
 
 async def test_metacrit_answers_any_question_with_four_calls(fake):

@@ -1,12 +1,12 @@
 """The pipeline's way in."""
 
 from tutor.language import wordnet
-from tutor.llm.calls import Message, Model
+from tutor.llm.calls import Model
 from tutor.llm.prompts import Prompts
-from tutor.llm.quoting import paragraphs, quoted
 from tutor.pipeline import router
 from tutor.pipeline.conditions import RUN
 from tutor.pipeline.journal import Journal
+from tutor.pipeline.profile import profile
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.reply import support
 from tutor.pipeline.steps import Steps
@@ -29,12 +29,7 @@ async def run_turn(
 async def make_profile(
     introduction: str, model: Model, journal: Journal | None = None, prompts: Prompts | None = None
 ) -> Profile:
-    turn = Turn(Request(introduction), Steps(model, journal or Journal()), prompts or shipped())
-    messages: list[Message] = [
-        {"role": "system", "content": turn.prompts.fill("system")},
-        {"role": "user", "content": paragraphs(quoted("introduction", introduction), turn.prompts.fill("profile"))},
-    ]
-    return await turn.steps.ask(turn.call("profile", Profile, messages))
+    return await profile(Turn(Request(introduction), Steps(model, journal or Journal()), prompts or shipped()))
 
 
 async def find_stage(request: Request, model: Model) -> Stage:
