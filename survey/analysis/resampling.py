@@ -4,8 +4,10 @@ A sample is a row of weights, one for each participant, so a statistic of every 
 The first row is always the study itself.
 """
 
+from functools import cache
+
 import numpy as np
-from scipy import optimize, stats
+from scipy import optimize, special
 
 SAMPLES = 2000
 SPLITS = 500
@@ -25,8 +27,8 @@ def bootstrap_interval(values: np.ndarray, participants: int) -> tuple[float, fl
     found = values[1:][np.isfinite(values[1:])]
     if participants < 2 or not found.size:
         return None
-    tail = stats.norm.sf(np.sqrt(participants / (participants - 1)) * stats.t.ppf(0.975, participants - 1))
-    low, high = np.quantile(found, [tail, 1 - tail])
+    tail = special.ndtr(-np.sqrt(participants / (participants - 1)) * _t(participants))
+    low, high = _quantile(found, tail), _quantile(found, 1 - tail)
     return min(low, values[0]), max(high, values[0])
 
 
@@ -50,18 +52,29 @@ def pairs_interval(values: np.ndarray, participants: int) -> tuple[float, float]
     constant = np.tile(((one + other) / 2 - value)[usable], 2)
     growing = np.concatenate([(one - other)[usable], (other - one)[usable]]) / 2
     seen_at = max(value + (1 - value) / participants, 0.1 / participants)  # chance adds to what the halves show
-    widen = stats.t.ppf(0.975, participants - 1) / stats.norm.ppf(0.975)
+    widen = _t(participants) / special.ndtri(0.975)
 
     def gap(truth: float, level: float) -> float:
         errors = constant + growing * np.sqrt(max(truth, 0) / seen_at)
-        return value - truth - widen * np.quantile(errors, level)
+        return value - truth - widen * _quantile(errors, level)
 
     def end(limit: float, level: float) -> float:
         if gap(value, level) * limit <= 0:
             return value
         return limit if gap(limit, level) * limit >= 0 else optimize.brentq(gap, value, limit, (level,), xtol=1e-7)
 
-    return round(end(-1, 0.975), 6), round(end(1, 0.025), 6)
+    return min(round(end(-1, 0.975), 6), value), max(round(end(1, 0.025), 6), value)
+
+
+@cache
+def _t(participants: int) -> float:
+    return special.stdtrit(participants - 1, 0.975)
+
+
+def _quantile(values: np.ndarray, level: float) -> float:
+    """The nearest value: `np.quantile` is several times slower, and a dashboard needs hundreds."""
+    place = round(level * (len(values) - 1))
+    return np.partition(values, place)[place]
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:

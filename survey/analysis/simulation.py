@@ -1,4 +1,4 @@
-"""Simulated people, for demonstrations, planning and checking the statistics. Their habits are assumed, not measured."""
+"""Simulated people, for demonstrations, planning and checks. Their habits are assumed, not measured."""
 
 import math
 import random
@@ -91,7 +91,8 @@ def _sittings(
     participants: int, layout: str, effect: float, seed: int, tasks: int, drop_out: float
 ) -> Iterator[tuple[str, Person, str, Sequence[str]]]:
     """Each task that someone finishes, with their tutors in order. Orders are dealt in shuffled blocks of six."""
-    rng, block = random.Random(seed), []  # type: ignore[var-annotated]
+    rng = random.Random(seed)
+    block: list[tuple[str, ...]] = []
     for index in range(participants):
         block = block or rng.sample(ORDERS, len(ORDERS))
         person, order = Person(rng, effect, drop_out), block.pop()
