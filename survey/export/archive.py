@@ -1,0 +1,111 @@
+import io
+import json
+import zipfile
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from survey.analysis.figures import charts
+from survey.design import Design
+from survey.export import codebook, latex, methods, tables, transcripts
+from survey.models import Participant, StoredExport, Study, Version
+from survey.results import Results, results_of
+from survey.tidy import tables_of
+from tutor.spreadsheets import to_csv, to_xlsx
+
+Progress = Callable[[str], None]
+Files = Iterator[tuple[str, bytes | str]]
+TRIES = 3
+
+
+class Interrupted(Exception):
+    pass
+
+
+def build(study: Study, progress: Progress | None = None) -> bytes:
+    """The zip. `progress` is told each file's name as it is done."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in _files(study):
+            archive.writestr(name, content)
+            if progress:
+                progress(name)
+    return data.getvalue()
+
+
+def build_and_store(study: Study, progress: Progress | None = None) -> StoredExport:
+    """It replaces the study's last export. One that somebody withdrew from meanwhile is thrown away."""
+    for _ in range(TRIES):
+        before = _present(study.participants.all())
+        archive = build(study, progress)
+        with transaction.atomic():
+            # With their rows locked, a withdrawal either shows here or comes after, and then deletes this export.
+            if before <= _present(study.participants.select_for_update()):
+                study.exports.all().delete()
+                return study.exports.create(archive=archive)
+    raise Interrupted("Participants withdrew while the export was being made. Please try again.")
+
+
+def _present(people: QuerySet[Participant]) -> set[Any]:
+    return {id for id, withdrawn_at in people.values_list("id", "withdrawn_at") if not withdrawn_at}
+
+
+def _files(study: Study) -> Files:
+    tidy, results = _same_moment(study)
+    versions = list(study.versions.select_related("setup"))
+    designs = {version.number: version.design for version in versions}
+    designs = designs or {0: Design.model_validate(study.working_design)}
+    shareable, private = tables.shareable(tidy, results["study"]["layout"]), tables.private(tidy)
+    books = codebook.books(shareable | private, designs, study.simulated)
+    yield "README.txt", methods.readme(results, timezone.now())
+    for name, frame in (shareable | private | books).items():
+        yield f"{name}.csv", to_csv(frame)
+    yield "tables.xlsx", to_xlsx(shareable | books)
+    yield f"{transcripts.NAME}.jsonl", transcripts.json_lines(study, tidy.participants)
+    yield "results.json", _results_json(results)
+    yield "results_everyone.json", _results_json(results_of(study, exclusions=False))
+    yield "results.tex", latex.results_tables(results)
+    yield "methods.txt", methods.paragraph(results, designs[max(designs)], versions)
+    yield from _figures(results)
+    for version in versions:
+        yield f"versions/{version.number}.json", _json(_frozen(version, study))
+
+
+def _same_moment(study: Study) -> tuple[Any, Results]:
+    """In an open study an answer can come in between the two, and the tables would not give the results."""
+    for _ in range(TRIES):
+        results, tidy = results_of(study), tables_of(study)
+        if results_of(study)["fingerprint"] == results["fingerprint"]:
+            break
+    return tidy, results
+
+
+def _figures(results: Results) -> Files:
+    for name, chart in charts(results).items():
+        yield f"figures/{name}.svg", chart.svg()
+        yield f"figures/{name}.png", chart.png()
+
+
+def _results_json(results: Results) -> str:
+    return _json({key: value for key, value in results.items() if key not in ("comments", "fingerprint")})
+
+
+def _frozen(version: Version, study: Study) -> dict[str, Any]:
+    """Without the completion code, which would let a reader claim payment."""
+    return {
+        "version": version.number,
+        "simulated": study.simulated,
+        "frozen_on": version.created_at.date().isoformat(),
+        "assignment_seed": study.seed,
+        "model": version.setup.model,
+        "prompt_version": version.setup.prompt_version,
+        "design": version.frozen_design | {"completion_code": ""},
+        "prompts": version.setup.prompts,
+    }
+
+
+def _json(data: Any) -> str:
+    return json.dumps(data, ensure_ascii=False, indent=2) + "\n"

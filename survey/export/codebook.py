@@ -1,0 +1,116 @@
+"""What every column and every question means."""
+
+from collections.abc import Iterator
+
+from survey.design import Design
+from survey.exclusions import REASONS
+from survey.export import transcripts
+from survey.export.tables import Frames
+
+# A column means the same in every file.
+MEANINGS = {
+    "participant": "The participant's pseudonym.",
+    "task": "The task's key, or `unaided` for the closing task with no tutor.",
+    "question": "The question's ID. questions.csv has its wording.",
+    "choice": "The tutor chosen: zero-shot, multi-agent or metacrit, or tie. Empty between subjects.",
+    "condition": "The tutor that the row is about: zero-shot, multi-agent or metacrit. Empty if there is no one tutor.",
+    "value": "Agreement with the statement, from 1 (disagree) to 5 (agree). Empty for a choice.",
+    "aspect": "The aspect that the question counts toward. Empty if it counts toward none.",
+    "sub_dimension": "The part of the aspect that the question counts toward, if any.",
+    "excluded": "TRUE if the planned exclusions leave the participant out of the results.",
+    "version": "The version of the study that the participant joined. versions/ has each one.",
+    "simulated": "TRUE if a program made the data up, and no person took part.",
+    "arm": "Between subjects, the condition. Within subjects, the order of the tutors in the first task.",
+    "pilot": "TRUE for a pilot participant. They are exported only while the study is in pilot.",
+    "academic_level": "The answer to Q1.",
+    "proficiency": "The answer to Q2: the participant's own view of their English.",
+    "step": "The last step that the participant reached.",
+    "finished": "TRUE if the participant finished: the study in participants.csv, and the trial in trials.csv.",
+    "withdrawn": "TRUE if the participant withdrew. Their answers and texts are erased.",
+    "active_minutes": "Minutes on the study's pages, without the breaks between sittings.",
+    "own_minutes": "active_minutes without the time spent waiting for the model.",
+    "exclusion_reasons": f"Why the participant is excluded, with spaces between: {', '.join(REASONS)}.",
+    "option": "The option that the participant chose.",
+    "kind": "rating (straight after a tutor), statement (between subjects), attention, comparison, comment or background.",
+    "primary": "TRUE if the question is part of the primary outcome.",
+    "position": "The tutor's place in the task's order, from 1.",
+    "tutor_name": "The neutral name under which the participant met the tutor.",
+    "prompt": "Which of the task's parallel writing prompts was given, from 1.",
+    "prompt_text": "The writing prompt's words.",
+    "turns": "How many messages the participant sent to the tutor.",
+    "failed_turns": "How many of them ended in an error.",
+    "pastes": "How many times the participant pasted text.",
+    "pasted_characters": "Characters pasted, in all.",
+    "paste_sizes": "The characters in each paste, with spaces between.",
+    "first_words": "Words in the locked first draft; 0 if the task locks none.",
+    "final_words": "Words in the final draft.",
+    "turn": "The turn's place in its conversation, from 1.",
+    "stage": "The stage of writing that the tutor took the message to be about, or `support`.",
+    "status": "done, failed or stopped; queued or running if the turn had not ended.",
+    "attempts": "How many times the turn was started.",
+    "model": "The language model that answered.",
+    "prompt_version": "The fingerprint of the tutor's prompts.",
+    "message_words": "Words in the participant's message.",
+    "prompt_tokens": "Tokens sent to the model over all the turn's calls. Empty if the provider did not say.",
+    "cached_tokens": "The prompt tokens that the provider had in its cache. Empty if it did not say.",
+    "completion_tokens": "Tokens that the model wrote over all the turn's calls. Empty if the provider did not say.",
+    "first_word_ms": "Milliseconds until the model wrote the reply's first word.",
+    "shown_wait_ms": "Milliseconds until the participant saw that word, once the wait was evened out.",
+    "reply_ms": "Milliseconds until the turn ended.",
+    "judged": "TRUE if the turn counts in the treatment check: it was answered or failed, and was not `support`.",
+    "all_steps_ran": "TRUE if every step that was due in the condition ran.",
+    "missed_steps": "The due steps that did not run, with spaces between.",
+    "fell_back": "TRUE if the turn was answered without a due step.",
+    "full_path": "TRUE if all four MetaCrit agents ran.",
+    "flag_raised": "TRUE if the monitoring or the control agent raised a flag.",
+    "draft": "Which draft was scored: first, final or unaided.",
+    "rater": "The rater's pseudonym.",
+    "score": "The rater's score, from 0 to 5.",
+    "first_draft": "The draft that was locked before the tutor opened.",
+    "final_draft": "The draft as it stood at the end of the trial.",
+    "text": "The participant's comment.",
+    "sent_at": "When the message was sent, in UTC.",
+    "message": "The participant's message.",
+    "editor_draft": "The draft that was in the editor when the message was sent.",
+    "reply": "The tutor's reply. It is whole only if the status is done.",
+    "possibly_identifying": "Always true: people put names and private matters in what they write.",
+    "wording": "The question as the participant read it.",
+    "options": "The answers on offer, with | between.",
+}
+QUESTION_COLUMNS = ("question", "kind", "wording", "options", "aspect", "sub_dimension", "primary", "version")
+SCALE = "1 (disagree) | 2 | 3 | 4 | 5 (agree)"
+CHOICES = "zero-shot | multi-agent | metacrit | tie"
+
+
+def books(frames: Frames, designs: dict[int, Design], simulated: bool) -> Frames:
+    import pandas as pd
+
+    rows = [
+        (*question, question[0] in design.plan.primary_outcome, number)
+        for number, design in designs.items()
+        for question in _questions(design)
+    ]
+    questions = pd.DataFrame(rows, columns=QUESTION_COLUMNS).assign(simulated=simulated)
+    files = {f"{name}.csv": tuple(frame.columns) for name, frame in (frames | {"questions": questions}).items()}
+    files[f"{transcripts.NAME}.jsonl"] = transcripts.FIELDS
+    columns = [(file, column, MEANINGS[column], simulated) for file, names in files.items() for column in names]
+    return {
+        "codebook": pd.DataFrame(columns, columns=["file", "column", "meaning", "simulated"]),
+        "questions": questions,
+    }
+
+
+def _questions(design: Design) -> Iterator[tuple[str, ...]]:
+    for asked in design.background:
+        yield asked.id, "background", asked.text, " | ".join(asked.options), "", ""
+    for rating in design.ratings:
+        yield rating.id, "rating", rating.statement, SCALE, "", ""
+    within = design.layout == "within"
+    for question in design.questions:
+        wording = question.comparison if within else question.statement
+        options = "" if question.kind == "comment" else CHOICES if within else SCALE
+        if question.kind == "scored":
+            kind = "comparison" if within else "statement"
+            yield question.id, kind, wording, options, question.aspect, question.sub_dimension
+        else:
+            yield question.id, question.kind, wording, options, "", ""

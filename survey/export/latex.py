@@ -1,0 +1,127 @@
+"""The results as LaTeX tables. They need only the booktabs package."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from survey.analysis.figures_canvas import NAMES
+from survey.results import Results
+
+Row = list[str]
+SPECIAL = {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}",
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+}  # fmt: skip
+KAPPAS = {"kappa_between_tasks": "between tasks", "kappa_between_participants": "between participants"}
+
+
+def escape(text: str) -> str:
+    return re.sub(r"[\s\x00-\x1f]+", " ", text).translate(str.maketrans(SPECIAL))
+
+
+def results_tables(results: Results) -> str:
+    tables = [_aspects(results), _primary(results), *_drafts(results)]
+    return "\n".join([r"% In the preamble: \usepackage{booktabs}", *tables])
+
+
+def _aspects(results: Results) -> str:
+    aspects = (results["preference"] or results["statements"])["aspects"]
+    header = ["", *(escape(results["aspect_names"].get(key, key)) for key in aspects)]
+    columns = list(aspects.values())
+    if results["preference"]:
+        caption = r"Preference by aspect, in \% of the votes that are not ties"
+        return _table(results, caption, "aspects", [header, *_preference(columns, results["tests"])])
+    rows = _statements(columns, results["tests"])
+    return _table(results, "Mean rating by aspect, from 1 to 5", "aspects", [header, *rows])
+
+
+def _preference(aspects: list[Results], tests: bool) -> Iterator[Row]:
+    for condition, name in NAMES.items():
+        rates = [
+            {"value": a["preference"][condition], "interval": a["preference_interval"][condition]} for a in aspects
+        ]
+        yield from _estimates(name, rates, 1)
+    yield _row("Votes (ties)", aspects, lambda aspect: f"{aspect['votes']} ({aspect['ties']})")
+    for key, raters in KAPPAS.items():
+        yield from _estimates(rf"$\kappa$ {raters}", [aspect[key] for aspect in aspects])
+        yield [r"\quad raw agreement", *(_number(aspect[key].get("agreement")) for aspect in aspects)]
+    if tests:
+        yield _row("Friedman $p$ (Holm)", aspects, lambda aspect: _p(aspect["friedman"]["p_holm"]))
+        yield _row("Kendall's $W$", aspects, lambda aspect: _number(aspect["kendall_w"]["value"]))
+
+
+def _statements(aspects: list[Results], tests: bool) -> Iterator[Row]:
+    for condition, name in NAMES.items():
+        yield from _estimates(name, [aspect["means"][condition] for aspect in aspects])
+    yield from _estimates(r"Cronbach's $\alpha$", [aspect["cronbach_alpha"] for aspect in aspects])
+    if tests:
+        yield _row("Welch's ANOVA $p$ (Holm)", aspects, lambda aspect: _p(aspect["welch_anova"]["p_holm"]))
+
+
+def _primary(results: Results) -> str:
+    primary = results["primary"]
+    rows = [_line(name, primary["means"][condition]) for condition, name in NAMES.items()]
+    rows.append(_line(_pair(primary), primary))
+    caption = "Primary outcome: the mean rating, from 1 to 5"
+    return _table(results, caption, "primary", [["", "Estimate", r"95\% CI", "$p$"], *rows])
+
+
+def _drafts(results: Results) -> Iterator[str]:
+    for key, caption in {"final": "Assisted revision: final drafts", "unaided": "Unaided drafts"}.items():
+        if (drafts := results["drafts"]) and (outcome := drafts[key])["drafts"]:
+            rows = [
+                ["", "Estimate", r"95\% CI", "$p$ (Holm)"],
+                *(_line(name, outcome["means"][condition]) for condition, name in NAMES.items()),
+                *(_line(_pair(pair), pair) for pair in outcome["pairwise"]),
+                _line(r"Raters' weighted $\kappa$", drafts["weighted_kappa"]),
+            ]
+            adjusted = ", adjusted for the first draft" if outcome["adjusted"] else ""
+            yield _table(results, f"{caption}, scored from 0 to 5{adjusted}", key, rows)
+
+
+def _pair(difference: Results) -> str:
+    return f"{NAMES[difference['first']]} $-$ {NAMES[difference['second']]}"
+
+
+def _row(name: str, aspects: list[Results], cell: Callable[[Results], str]) -> Row:
+    return [name, *map(cell, aspects)]
+
+
+def _estimates(name: str, estimates: list[Results], digits: int = 2) -> Iterator[Row]:
+    yield _row(name, estimates, lambda estimate: _number(estimate["value"], digits))
+    yield _row(r"\quad 95\% CI", estimates, lambda estimate: _interval(estimate, digits))
+
+
+def _line(name: str, estimate: Results) -> Row:
+    test = estimate.get("test")
+    return [name, _number(estimate["value"]), _interval(estimate), _p(test.get("p_holm", test["p"])) if test else ""]
+
+
+def _number(value: float | None, digits: int = 2) -> str:
+    return "--" if value is None else f"${value:z.{digits}f}$"
+
+
+def _interval(estimate: Results, digits: int = 2) -> str:
+    ends = estimate["interval"]
+    return f"$[{ends[0]:z.{digits}f}, {ends[1]:z.{digits}f}]$" if ends else "--"
+
+
+def _p(p: float | None) -> str:
+    return "$<0.001$" if p is not None and p < 0.001 else _number(p, 3)
+
+
+def _table(results: Results, caption: str, key: str, rows: list[Row]) -> str:
+    study = results["study"]
+    marks = "Simulated data. " * study["simulated"] + "Pilot data. " * study["pilot"]
+    header, *body = (" & ".join(row) + r" \\" for row in rows)
+    lines = [
+        r"\begin{table}[ht]",
+        r"\centering\footnotesize",
+        rf"\caption{{{marks}{caption} ({escape(study['title'])}; {results['n']} participants after exclusions).}}",
+        rf"\label{{tab:{key}}}",
+        rf"\begin{{tabular}}{{l{'c' * (len(rows[0]) - 1)}}}",
+        *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"

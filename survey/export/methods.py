@@ -1,0 +1,162 @@
+"""The export's prose: the methods paragraph, and the note that says what each file is."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from survey.design import Design
+from survey.models import Version
+from survey.results import Results
+
+SIMULATED = "SIMULATED: a program made these data up. No person took part, and no model was called.\n\n"
+REASONS = {
+    "attention_check": "failed the attention check",
+    "unfinished": "did not finish",
+    "too_fast": "were too fast",
+    "withdrawn": "withdrew",
+}
+README = """\
+{title}
+Exported from MetaCrit Tutor on {now:%Y-%m-%d at %H:%M} UTC. Status: {status}.
+
+POSSIBLY IDENTIFYING. These hold what participants typed. Read them before you share them.
+  transcripts_possibly_identifying.jsonl  each turn: the message, the draft and the reply
+  drafts_possibly_identifying.csv         first and final drafts
+  comments_possibly_identifying.csv       free comments
+
+The other files hold nothing that a participant typed, and name people only by pseudonym.
+  answers.csv            the survey's answers after the planned exclusions; `analyze` reads it
+  answers_everyone.csv   the same before the exclusions
+  participants.csv       one row each: arm, background, time and exclusions
+  background.csv         the answers to all background questions
+  ratings.csv            every rating from 1 to 5, among them the primary outcome
+  trials.csv             each tutor's position and prompt, turn counts and paste sizes
+  turns.csv              tokens, waiting time and the treatment check
+  draft_scores.csv       the raters' scores
+  codebook.csv           what each column means
+  questions.csv          each question's wording and aspect
+  tables.xlsx            all of these tables in one workbook
+  results.json           the dashboard's numbers; results_everyone.json has them before the exclusions
+  results.tex            the results tables
+  methods.txt            a methods paragraph
+  figures/               the charts, as SVG and PNG
+  versions/              each version's design, model and prompts
+
+Only answers.csv leaves the excluded participants out. In the other tables, use the column `excluded`.
+The CSV files are UTF-8. In R: read.csv("answers.csv", fileEncoding = "UTF-8-BOM")
+In them, text that a spreadsheet would run as a formula has an apostrophe before it.
+"""
+
+
+def readme(results: Results, now: datetime) -> str:
+    study = results["study"]
+    return SIMULATED * study["simulated"] + README.format(title=study["title"], status=study["status"], now=now)
+
+
+def paragraph(results: Results, design: Design, versions: list[Version]) -> str:
+    study = results["study"]
+    sentences = [
+        *_tutors(versions, study["simulated"]),
+        *_procedure(design),
+        *_people(results, design),
+        *_analysis(results, design),
+        "The three conditions and the template's four aspects are from Hou et al. The tutors' prompts, the wording of "
+        "tasks and questions, the assignment of questions to sub-dimensions, the primary outcome and the statistical "
+        "procedure are this study's and not that paper's, so the results are not directly comparable with it.",
+    ]
+    provisional = f"PROVISIONAL: the study is not closed (status: {study['status']}).\n\n" * (not results["tests"])
+    return SIMULATED * study["simulated"] + provisional + " ".join(sentences) + "\n"
+
+
+def _tutors(versions: list[Version], simulated: bool) -> Iterator[str]:
+    yield (
+        "Using MetaCrit Tutor, we compared three writing tutors after Hou et al. (arXiv:2507.15015): a zero-shot tutor, "
+        "a multi-agent tutor, and MetaCrit, which adds a metacognitive critique to the multi-agent tutor."
+    )
+    models = dict.fromkeys(
+        f"{version.setup.model or 'a model that was not recorded'} (prompt version {version.setup.prompt_version})"
+        for version in versions
+    )
+    if models and not simulated:
+        yield f"All three ran on {_listed(models)}."
+    if len(versions) > 1:
+        yield f"The design had {len(versions)} versions, whose data are pooled; this describes the last."
+
+
+def _procedure(design: Design) -> Iterator[str]:
+    tasks = f"{_count(len(design.tasks), 'writing task')} ({_listed(f'“{task.title}”' for task in design.tasks)})"
+    ratings = _count(len(design.ratings), "statement")
+    scored = sum(question.kind == "scored" for question in design.questions)
+    aspects = _listed(aspect.name for aspect in design.aspects)
+    if design.layout == "within":
+        yield (
+            f"The design was within subjects, with {tasks}. In each task participants used all three tutors, each "
+            "starting blank on its own parallel prompt. Tutor orders and prompts were rotated independently, in seeded "
+            f"balanced blocks of six. Participants rated {ratings} from 1 to 5 after each tutor, and after each task "
+            f"chose one tutor or “No difference” in {_count(scored, 'question')} on {aspects}."
+        )
+    else:
+        yield (
+            f"The design was between subjects, with {tasks}. Each participant was assigned one tutor, in seeded "
+            f"balanced blocks of three. After each task they rated {ratings} on the tutor overall, and {scored} on "
+            f"{aspects}, from 1 to 5."
+        )
+    evened = ", and the wait for the first word was evened out" if design.even_wait else ""
+    yield f"Participants were blind to condition: tutors had shuffled neutral names and the same page{evened}."
+    if locked := [f"“{task.title}”" for task in design.tasks if task.lock_first_draft]:
+        yield f"In {_listed(locked)}, a first draft was locked before the tutor opened."
+    if design.unaided:
+        yield "The study ended with an unaided text."
+
+
+def _people(results: Results, design: Design) -> Iterator[str]:
+    count, rules = results["headcount"], design.plan.exclusions
+    kind = "simulated " if results["study"]["simulated"] else "pilot " if results["study"]["pilot"] else ""
+    yield (
+        f"We planned for {design.plan.size} and enrolled {_count(count['enrolled'], f'{kind}participant')}, "
+        f"of whom {count['finished']} finished."
+    )
+    planned = {
+        "failing an attention check": rules.attention_check and any(q.kind == "attention" for q in design.questions),
+        "not finishing": rules.unfinished,
+        f"taking under {rules.min_minutes:g} minutes, net of waiting for the model": rules.min_minutes,
+    }
+    yield f"The planned grounds for exclusion were {_listed(rule for rule, on in planned.items() if on) or 'none'}."
+    reasons = [f"{number} {REASONS.get(reason, reason)}" for reason, number in results["excluded"].items() if number]
+    left_out = f"We excluded {count['excluded']} ({_listed(reasons)}; a person can count twice)"
+    yield f"{left_out if reasons else 'We excluded nobody'}, leaving {results['n']} for analysis."
+
+
+def _analysis(results: Results, design: Design) -> Iterator[str]:
+    within = design.layout == "within"
+    yield (
+        "The primary contrast was MetaCrit minus multi-agent on each participant's mean of "
+        f"{_listed(design.plan.primary_outcome)}, with a 95% {'paired t' if within else 'Welch'} interval."
+    )
+    if within:
+        yield (
+            "A preference rate is a tutor's share of an aspect's votes that were not ties, with a 95% interval from a "
+            "seeded bootstrap over participants. Tests were Friedman's on each participant's shares and pairwise "
+            "Wilcoxon tests, with Holm's correction over pairs and aspects. Cohen's κ, with ties as a category, was "
+            "computed between a participant's answers in two tasks, and as the mean over all pairs of participants."
+        )
+    else:
+        yield (
+            "Aspects were compared on each participant's mean by Welch's ANOVA and pairwise Welch tests, with Holm's "
+            "correction over pairs and aspects. Internal consistency is Cronbach's α."
+        )
+    if drafts := results["drafts"]:
+        adjusted = "adjusted for" if drafts["final"]["adjusted"] else "not adjusted for"
+        yield (
+            f"{_count(drafts['raters'], 'rater')} scored {_count(drafts['drafts'], 'draft')} from 0 to 5 in shuffled "
+            "order, blind to condition and to which draft it was; agreement is quadratic weighted κ. Final scores, "
+            f"{adjusted} the first draft's, measure assisted revision and not learning."
+        )
+
+
+def _listed(items: Iterable[str]) -> str:
+    *others, last = list(items) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

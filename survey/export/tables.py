@@ -1,0 +1,52 @@
+"""The export's tables. Scripts depend on their names and columns: add to them, but never rename or remove one."""
+
+from typing import TYPE_CHECKING
+
+from survey.tidy import Tables
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Frames = dict[str, "pd.DataFrame"]
+ANSWERS = "task question choice condition value aspect sub_dimension"
+SHAREABLE = {
+    "participants": "arm pilot academic_level proficiency step finished withdrawn active_minutes own_minutes "
+    "exclusion_reasons",
+    "background": "question option",
+    "ratings": "task condition question value kind primary aspect sub_dimension",
+    "trials": "task condition position tutor_name prompt prompt_text finished turns failed_turns pastes "
+    "pasted_characters paste_sizes first_words final_words",
+    "turns": "task condition position turn stage status attempts model prompt_version message_words prompt_tokens "
+    "cached_tokens completion_tokens first_word_ms shown_wait_ms reply_ms judged all_steps_ran missed_steps fell_back "
+    "full_path flag_raised",
+    "draft_scores": "task condition draft rater score",
+}
+RENAMED = {"background": {"text": "option"}, "trials": {"label": "tutor_name"}}
+
+
+def shareable(tidy: Tables, layout: str) -> Frames:
+    """These hold nothing that a participant typed."""
+    answers = tidy.answers if layout == "within" else tidy.ratings[tidy.ratings.kind != "rating"]
+    answers = _table(answers.reindex(columns=["participant", *ANSWERS.split(), "version", "simulated"]), ANSWERS, tidy)
+    return {
+        "answers": answers[~answers["excluded"]],
+        "answers_everyone": answers,
+        **{
+            name: _table(getattr(tidy, name).rename(columns=RENAMED.get(name, {})), columns, tidy)
+            for name, columns in SHAREABLE.items()
+        },
+    }
+
+
+def private(tidy: Tables) -> Frames:
+    written = tidy.trials[(tidy.trials.first_draft != "") | (tidy.trials.final_draft != "")]
+    return {
+        "drafts_possibly_identifying": _table(written, "task condition position prompt first_draft final_draft", tidy),
+        "comments_possibly_identifying": _table(tidy.comments, "task question text", tidy),
+    }
+
+
+def _table(rows: "pd.DataFrame", columns: str, tidy: Tables) -> "pd.DataFrame":
+    excluded = tidy.participants.participant[tidy.participants.excluded.astype(bool)]
+    marked = rows.assign(excluded=rows.participant.isin(excluded))
+    return marked[["participant", *columns.split(), "excluded", "version", "simulated"]]

@@ -1,0 +1,48 @@
+"""The conversations, one turn a line."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import F
+
+from survey.models import Study
+from survey.tidy import counted
+from tutor.models import Turn
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NAME = "transcripts_possibly_identifying"
+FIELDS = (
+    "participant", "task", "condition", "position", "turn", "sent_at", "stage", "status", "message", "editor_draft",
+    "reply", "model", "prompt_version", "excluded", "version", "simulated", "possibly_identifying",
+)  # fmt: skip
+LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # some readers end a line at these
+
+
+def json_lines(study: Study, participants: "pd.DataFrame") -> str:
+    people = {person["participant"]: person for person in participants.to_dict("records")}
+    records = (
+        people[turn["participant"]] | turn | {"possibly_identifying": True}
+        for turn in _turns(study)
+        if turn["participant"] in people
+    )
+    lines = (json.dumps({name: record[name] for name in FIELDS}, ensure_ascii=False) for record in records)
+    return "".join(f"{line.translate(LINE_BREAKS)}\n" for line in lines)
+
+
+def _turns(study: Study) -> Iterator[dict[str, Any]]:
+    turns = Turn.objects.filter(conversation__trial__participant__in=counted(study))
+    numbers: Counter[Any] = Counter()
+    for turn in turns.order_by("conversation__trial__id", "created_at").values(
+        *("conversation", "condition", "created_at", "stage", "status", "message", "reply", "model", "prompt_version"),
+        participant=F("conversation__trial__participant__pseudonym"),
+        task_key=F("conversation__trial__task"),
+        position=F("conversation__trial__position"),
+        editor_draft=F("draft"),
+    ):
+        numbers[turn["conversation"]] += 1
+        sent_at = f"{turn['created_at']:%Y-%m-%dT%H:%M:%SZ}"
+        yield {**turn, "task": turn["task_key"], "turn": numbers[turn["conversation"]], "sent_at": sent_at}

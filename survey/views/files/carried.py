@@ -1,0 +1,26 @@
+"""A file's answers, carried in the page while the researcher says what its labels mean. The server keeps nothing."""
+
+from django.conf import settings
+from django.core import signing
+
+from survey.analysis.reading_layouts import Entry
+from tutor.tables import BadTable
+
+SALT = "survey.upload"
+
+
+def pack(entries: list[Entry]) -> str:
+    """An ID may be a name or an e-mail address, so only a number stands for it."""
+    numbers: dict[str, str] = {}
+    rows = [entry._replace(participant=numbers.setdefault(entry.participant, str(len(numbers)))) for entry in entries]
+    packed = signing.dumps(list(zip(*rows, strict=True)), salt=SALT, compress=True)  # columns compress best
+    if len(packed) > 0.9 * settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+        raise BadTable("The file has labels of its own and is too large to ask about here. Use `analyze --choice`.")
+    return packed
+
+
+def unpack(packed: str) -> list[Entry]:
+    try:
+        return [Entry(*row) for row in zip(*signing.loads(packed, salt=SALT), strict=True)]
+    except (signing.BadSignature, TypeError) as error:
+        raise BadTable("This page is too old. Please choose the file again.") from error
