@@ -54,17 +54,17 @@ def cached_results(study: Study, fingerprint: str) -> Results | None:
 
 def _fingerprint(study: Study, exclusions: bool) -> str:
     people = counted(study)
+    answers = Answer.objects.filter(participant__in=people)
+    scores = DraftScore.objects.filter(trial__participant__in=people)
     turns = Turn.objects.filter(conversation__trial__participant__in=people)
+    heads = [Count(name) for name in ("id", "slot", "finished_at", "withdrawn_at")]
     facts = [
         (study.name, study.status, study.working_design, study.versions.count(), exclusions),
-        people.aggregate(
-            Count("id"), Count("slot"), Count("finished_at"), Count("withdrawn_at"), Sum("active_seconds"),
-            Max("last_seen_at"),
-        ),
-        Answer.objects.filter(participant__in=people).aggregate(Count("id"), Sum("value"), Max("created_at")),
-        DraftScore.objects.filter(trial__participant__in=people).aggregate(Count("id"), Sum("score"), Max("created_at")),
+        people.aggregate(*heads, Sum("active_seconds"), Max("last_seen_at")),
+        answers.aggregate(Count("id"), Sum("value"), Max("created_at")),
+        scores.aggregate(Count("id"), Sum("score"), Max("created_at")),
         turns.aggregate(Count("id"), Count("ended_at"), Max("ended_at")),
-    ]  # fmt: skip
+    ]
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
 
 
@@ -119,10 +119,10 @@ def _statistics(tables: Tables, design: Design, tests: bool) -> Results:
 
     answers, scores = tables.answers, tables.draft_scores
     statements = tables.ratings[tables.ratings.kind == "statement"]
-    within = design.layout == "within"
+    within, first_task = design.layout == "within", next((task.key for task in design.tasks), None)
     return {
         "primary": ratings.primary_contrast(tables.ratings[tables.ratings.primary.astype(bool)], tests=tests),
         "preference": preference.analyze(answers, questionnaire(answers), tests=tests) if within else None,
         "statements": None if within else ratings.analyze_ratings(statements, questionnaire(statements), tests=tests),
-        "drafts": drafts.analyze_drafts(scores, tests=tests) if len(scores) else None,
+        "drafts": drafts.analyze_drafts(scores, tests=tests, baseline_task=first_task) if len(scores) else None,
     }

@@ -1,0 +1,172 @@
+"""A demonstration study, filled with simulated people. They get the assignments that real ones would."""
+
+import uuid
+from dataclasses import asdict
+from datetime import timedelta
+from random import Random
+from typing import Any
+
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from survey.analysis.simulation import Person
+from survey.assignment import arm_of, assign
+from survey.design import Design, Layout, Question, UnaidedTask
+from survey.models import Answer, DraftScore, Participant, Study, Trial, Version
+from survey.progress import Step, steps_of
+from survey.simulated_turns import MODEL, simulated_turn
+from survey.template import paper_design
+from survey.tidy import prompt_of
+from survey.versions import create_study
+from tutor.models import Conversation, Setup, StepRecord, Turn
+
+PARTICIPANTS, EFFECT = 60, 0.4
+MAX_PARTICIPANTS = 10_000
+BATCH = 100  # participants whose rows are in memory at once
+IN_ORDER_OF_NEED = (User, Participant, Conversation, Trial, Turn, StepRecord, Answer, DraftScore)
+RATERS = ("simulated rater 1", "simulated rater 2")  # with spaces, which no username has
+DRAFT = "[Simulated draft] Nobody wrote this. In a real study, a participant's text is here."
+COMMENT = "[Simulated comment] In a real study, a participant's own words are here."
+INATTENTIVE, HASTY, WITHDRAWS, COMMENTS, PASTES = 0.06, 0.05, 0.25, 0.06, 0.15
+BEFORE_A_SLOT = 2  # age and consent
+STEP_SECONDS = {"draft": 240, "tutor": 200, "unaided": 300, "questions": 150}
+
+
+@transaction.atomic
+def simulate(
+    participants: int = PARTICIPANTS,
+    layout: Layout = "within",
+    effect: float = EFFECT,
+    seed: int = 0,
+    owner: User | None = None,
+) -> Study:
+    version = _closed_study(_design(participants, layout), seed, owner)
+    for first in range(0, participants, BATCH):
+        slots = range(first, min(first + BATCH, participants))
+        rows = [row for slot in slots for row in _Visit(version, slot, effect).rows]
+        for model in IN_ORDER_OF_NEED:
+            model._default_manager.bulk_create([row for row in rows if isinstance(row, model)])
+    version.study.events.create(action="simulated", detail=f"{participants} participants, effect {effect}, seed {seed}")
+    return version.study
+
+
+def _design(participants: int, layout: Layout) -> Design:
+    design = paper_design(f"Simulated study, {layout} subjects", layout)
+    design.plan.size = participants
+    for task in design.tasks:
+        task.lock_first_draft = True
+    design.unaided = UnaidedTask(prompt="Should homework be optional? Give your opinion, in about 120 words.")
+    return design
+
+
+def _closed_study(design: Design, seed: int, owner: User | None) -> Version:
+    study, now = create_study(design, owner, simulated=True), timezone.now()
+    study.status, study.seed, study.opened_at, study.closed_at = "closed", seed, now - timedelta(days=1), now
+    study.save()
+    setup = Setup.objects.create(model=MODEL, prompts={}, prompt_version=MODEL)
+    return study.versions.create(number=1, frozen_design=study.working_design, setup=setup)
+
+
+class _Visit:
+    """One simulated participant's way through the study, as rows to save."""
+
+    def __init__(self, version: Version, slot: int, effect: float) -> None:
+        study = version.study
+        self.design, self.rng = version.design, Random(f"{study.seed} person {slot}")
+        self.person = Person(self.rng, effect)
+        self.attentive = self.rng.random() > INATTENTIVE
+        self.pace = 0.1 if self.rng.random() < HASTY else self.rng.uniform(0.7, 1.4)
+        self.now = study.created_at - timedelta(hours=23, seconds=-slot)
+        places = assign(self.design, study.seed, slot)
+        self.participant = Participant(
+            study=study, version=version, pseudonym=f"P{slot + 1:03}", slot=slot, arm=arm_of(places)
+        )
+        self.participant.joined_at = self.participant.consented_at = self.now
+        self.trials = {(at.task, at.position): Trial(participant=self.participant, **asdict(at)) for at in places}
+        self.rows: list[Any] = [self.participant, *self.trials.values()]
+        self._take_part(steps_of(self.design)[BEFORE_A_SLOT:])
+
+    def _take_part(self, steps: list[Step]) -> None:
+        stop = self.person.drops_out_at(len(steps) - 1)
+        self.participant.step = steps[-1 if stop is None else stop].key
+        if stop is not None and self.rng.random() < WITHDRAWS:
+            self.participant.withdrawn_at = self.participant.last_seen_at = self.now
+            return
+        self.user = self.participant.user = User(
+            username=f"participant-{uuid.uuid4().hex}", password=make_password(None)
+        )
+        self.rows.append(self.user)
+        for step in steps[:stop]:
+            self._do(step)
+            self._spend(self.pace * STEP_SECONDS.get(step.kind, 30))
+        self.participant.last_seen_at = self.now
+        self.participant.finished_at = self.now if stop is None else None
+
+    def _do(self, step: Step) -> None:
+        match step.kind:
+            case "background":
+                for question in self.design.background:
+                    weights = [2, 5, 3, 1, 1][: len(question.options)]
+                    self._answer(question.id, text=self.rng.choices(question.options, weights)[0])
+            case "tutor" | "unaided":
+                self._write(self.trials[step.task, step.position])
+            case "rating":
+                for rating in self.design.ratings:
+                    self._answer(rating.id, **self._rating(self.trials[step.task, step.position]))
+            case "questions":
+                for asked in self.design.questions:
+                    self._survey(asked, [trial for trial in self.trials.values() if trial.task == step.task])
+
+    def _write(self, trial: Trial) -> None:
+        trial.started_at, trial.final_draft = self.now, DRAFT
+        trial.pastes = [self.rng.randint(10, 300)] if self.rng.random() < PASTES else []
+        if trial.condition:
+            trial.first_draft = DRAFT
+            self._talk(trial)
+        trial.finished_at = self.now
+        for draft in ("first", "final") if trial.condition else ("final",):
+            kind, tutor = (draft, trial.condition) if trial.condition else ("unaided", self.participant.arm)
+            for rater in RATERS:
+                score = self.person.score(kind, tutor, trial.task)
+                self.rows.append(DraftScore(trial=trial, draft=draft, rater=rater, score=score))
+
+    def _talk(self, trial: Trial) -> None:
+        task, rubric = prompt_of(self.design, trial.task, trial.prompt)
+        trial.conversation = Conversation(
+            owner=self.user, title=trial.label, condition=trial.condition, task=task, rubric=rubric, draft=DRAFT
+        )
+        trial.conversation.setup = self.participant.version.setup
+        self.rows.append(trial.conversation)
+        for number in range(self.rng.choice([1, 1, 2, 3])):
+            turn, steps = simulated_turn(trial.conversation, number, self.now, self.rng)
+            self.rows += [turn, *steps]
+            self._spend(((turn.ended_at or self.now) - self.now).total_seconds())
+
+    def _survey(self, question: Question, trials: list[Trial]) -> None:
+        task, attention = trials[0].task, question.kind == "attention"
+        if question.kind == "comment":
+            if self.rng.random() < COMMENTS:
+                self._answer(question.id, task=task, text=COMMENT)
+        elif self.design.layout == "between":
+            check = {"value": 2 if self.attentive else 4} if attention else {}
+            self._answer(question.id, **self._rating(trials[0]) | check)
+        elif attention:
+            self._answer(question.id, task=task, choice="tie" if self.attentive else trials[0].condition)
+        else:
+            order = [trial.condition for trial in trials]
+            self._answer(question.id, task=task, choice=self.person.choice(question.aspect, order))
+
+    def _rating(self, trial: Trial) -> dict[str, Any]:
+        position = trial.position - 1 if self.design.layout == "within" else 1
+        value = self.person.rating(trial.condition, position, trial.task)
+        return {"task": trial.task, "condition": trial.condition, "value": value}
+
+    def _answer(self, question: str, **given: Any) -> None:
+        who = self.participant
+        self.rows.append(Answer(participant=who, version=who.version, question=question, created_at=self.now, **given))
+
+    def _spend(self, seconds: float) -> None:
+        self.now += timedelta(seconds=seconds)
+        self.participant.active_seconds += round(seconds)

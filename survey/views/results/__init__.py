@@ -1,0 +1,1 @@
+"""The dashboard, transcripts, rating and planning."""
