@@ -13,10 +13,12 @@ from tutor.models import Turn
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import run_turn
 from tutor.pipeline.terms import Outcome
+from tutor.signals import announce_support
 from tutor.turns import store
+from tutor.turns.blind import journal_for
 from tutor.turns.database import in_database, storable
 from tutor.turns.live import LiveJournal
-from tutor.turns.model import current_model, model_name
+from tutor.turns.model import model_for, model_name, prompts_for
 from tutor.turns.snapshot import publish
 
 log = logging.getLogger(__name__)
@@ -27,7 +29,7 @@ async def run(turn_id: UUID) -> None:
     turn = await in_database(store.claim, turn_id, model_name(), shipped().version)
     if turn is None:
         return
-    journal = LiveJournal(turn, await in_database(store.finished_steps, turn))
+    journal = journal_for(turn, await in_database(store.finished_steps, turn))
     tasks = [asyncio.create_task(work) for work in (_answer(journal), journal.keep(), journal.stream())]
     try:
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -37,13 +39,14 @@ async def run(turn_id: UUID) -> None:
         await asyncio.wait(tasks)  # cancelled steps report themselves
         if ended := await in_database(store.end, turn, journal.take_steps(), **_result(turn, tasks)):
             await publish(ended)
+            if ended.status == "done" and ended.stage == "support":
+                await announce_support(ended)
 
 
 async def _answer(journal: LiveJournal) -> Outcome:
     request = await in_database(store.request_of, journal.turn)
-    outcome = await run_turn(request, current_model(), journal)
-    await journal.reply_so_far(outcome.reply)  # a fixed or saved reply is not streamed
-    return outcome
+    setup = journal.turn.setup
+    return await journal.follow(run_turn(request, model_for(setup), journal, prompts_for(setup)))
 
 
 def _result(turn: Turn, tasks: list[asyncio.Task[Any]]) -> dict[str, Any]:
@@ -60,6 +63,7 @@ def _result(turn: Turn, tasks: list[asyncio.Task[Any]]) -> dict[str, Any]:
         "reply": turn.reply,
         "outcome": outcome.model_copy(update={"reply": turn.reply}).model_dump(mode="json"),
         "first_word_ms": turn.first_word_ms,
+        "shown_wait_ms": turn.shown_wait_ms,
         "ended_at": timezone.now(),
     }
 
