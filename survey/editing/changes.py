@@ -22,8 +22,12 @@ def design_changes(old: Design, new: Design) -> Iterator[Change]:
             yield Change(describe(path), in_words(before[path]), in_words(value))
     for name, items in ITEMS.items():
         was, now, summary = ids_in(old, name), ids_in(new, name), next(iter(items.blank))
-        yield from (Change(describe(f"{name}.{id}"), before[f"{name}.{id}.{summary}"], "") for id in was if id not in now)
-        yield from (Change(describe(f"{name}.{id}"), "", after[f"{name}.{id}.{summary}"]) for id in now if id not in was)
+        yield from (
+            Change(describe(f"{name}.{id}"), before[f"{name}.{id}.{summary}"], "") for id in was if id not in now
+        )
+        yield from (
+            Change(describe(f"{name}.{id}"), "", after[f"{name}.{id}.{summary}"]) for id in now if id not in was
+        )
         if [id for id in was if id in now] != [id for id in now if id in was]:
             yield Change(f"{describe(name)}, order", in_words(was), in_words(now))
 

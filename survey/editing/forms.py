@@ -7,9 +7,9 @@ from typing import Any
 from django import forms
 
 from survey.design import Design
-from survey.editing.fields import FIELDS, ITEMS, choices_of, spec_of
+from survey.editing.fields import FIELDS, ITEMS, choices_of, describe, spec_of
 from survey.editing.merging import NEW, Edits
-from survey.editing.paths import flatten, ids_in, inside
+from survey.editing.paths import flatten, ids_in, inside, item_of
 from survey.editing.rules import Fault
 
 
@@ -27,7 +27,9 @@ SECTIONS = {
         "Consent and debrief", paths=("consent", "adult_age", "minors_allowed", "retention_days", "debrief")
     ),
     "background": Section(
-        "Background", "Asked once, after consent. Q1 is the academic level, and Q2 the English proficiency.", "background"
+        "Background",
+        "Asked once, after consent. Q1 is the academic level, and Q2 the English proficiency.",
+        "background",
     ),
     "tasks": Section(
         "Tasks",
@@ -131,6 +133,19 @@ class SectionForm(forms.Form):
                 path = path.replace(f"{name}.{id}.", f"{name}.{NEW}.")
             field = next((name for name in (path, f"{path}.remove") if name in self.fields), None)
             self.add_error(field, fault.message if field else str(fault))
+
+    def problems(self) -> list[tuple[str, str]]:
+        """Each error in words that name its field, with the id to link to."""
+        return [
+            (self[path].auto_id, f"{self._name_of(path)}: {error}") if path in self.fields else ("", str(error))
+            for path, errors in self.errors.items()
+            for error in errors
+        ]
+
+    def _name_of(self, path: str) -> str:
+        item = item_of(path)
+        owner = f"New {self.noun}, " if item == self.new else item and f"{describe(item)}, "
+        return f"{owner}{self.fields[path].label}"
 
     def loose_fields(self) -> list[forms.BoundField]:
         return [self[path] for path in self.section.paths]

@@ -21,8 +21,8 @@ class BadFile(ValueError):
 
 
 class Frozen(BaseModel):
-    model: str
-    prompt_version: str
+    model: str = Field(max_length=500, pattern=r"^[^\x00]*$")
+    prompt_version: str = Field(max_length=64, pattern=r"^[^\x00]*$")
 
 
 class StudyFile(BaseModel):

@@ -1,0 +1,151 @@
+from datetime import timedelta
+from itertools import pairwise
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from accounts.models import User
+from survey import versions
+from survey.access import manages, study_for
+from survey.editing.changes import design_changes, setup_changes
+from survey.editing.fields import LAYOUTS
+from survey.models import Study
+
+DONE = {
+    "pilot": "The pilot has started. Try the link yourself.",
+    "open": "The study is open.",
+    "publish": "Those who join from now on get the new version.",
+    "close": "The study is closed, and its tests now show in the results.",
+}
+
+
+def link_to(request: HttpRequest, path: str) -> str:
+    return settings.TUTOR_SITE_URL + path if settings.TUTOR_SITE_URL else request.build_absolute_uri(path)
+
+
+@login_required
+def overview(request: HttpRequest, name: str) -> HttpResponse:
+    return _overview(request, study_for(request.user, name))
+
+
+def _overview(request: HttpRequest, study: Study, **extra: str) -> HttpResponse:
+    link, history = link_to(request, reverse("survey:join", args=[study.code])), _history(study)
+    running = study.status in ("pilot", "open") and not study.simulated
+    frozen, now = history[0]["version"].setup if history else None, versions.setup_now(study)
+    context = {
+        **_design_context(study),
+        **_retention(study),
+        "statuses": Study.Status.choices,
+        "running": running,
+        "history": history,
+        "pending": versions.pending_changes(study) if running else [],
+        "edited": history and history[0]["version"].design != versions.working_design(study),
+        "frozen": frozen,
+        "now": now,
+        "model_changed": running and frozen and (frozen.model, frozen.provider) != (now.model, now.provider),
+        "link": link,
+        "code_link": link_to(request, reverse("survey:join_by_code")),
+        "link_is_local": urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1"),
+        "manages": manages(request.user, study),
+        "colleagues": study.colleagues.order_by("username"),
+    }
+    return render(request, "survey/designing/overview.html", context | extra)
+
+
+def _design_context(study: Study) -> dict[str, Any]:
+    design = versions.working_design(study)
+    return {"study": study, "design": design, "layout": LAYOUTS[design.layout], "seen": versions.fingerprint(study)}
+
+
+def _retention(study: Study) -> dict[str, Any]:
+    """The shortest time that any participant was promised."""
+    promised = [version.design.retention_days for version in study.versions.exclude(participants=None)]
+    if not study.closed_at or not promised:
+        return {}
+    keep_until = study.closed_at + timedelta(days=min(promised))
+    return {"keep_until": keep_until, "overdue": keep_until < timezone.now()}
+
+
+def _history(study: Study) -> list[dict[str, Any]]:
+    """Newest first."""
+    found = list(study.versions.select_related("setup"))
+    changes = {
+        new.number: [*design_changes(old.design, new.design), *setup_changes(old.setup, new.setup)]
+        for old, new in pairwise(found)
+    }
+    return [{"version": version, "changes": changes.get(version.number)} for version in reversed(found)]
+
+
+@login_required
+def move(request: HttpRequest, name: str, move: str) -> HttpResponse:
+    study = study_for(request.user, name)
+    if move not in versions.MOVES:
+        raise Http404
+    if request.method == "POST":
+        try:
+            versions.make_move(study, move, request.user.get_username(), request.POST.get("seen", ""))
+            messages.success(request, DONE[move])
+        except versions.Refused as refusal:
+            messages.error(request, str(refusal))
+        return redirect("survey:study", name)
+    real = study.participants.filter(pilot=False, withdrawn_at=None)
+    context = _design_context(study) | {
+        "move": move,
+        "obstacles": versions.obstacles(study, move),
+        "pending": versions.pending_changes(study),
+        "now": versions.setup_now(study),
+        "finished": real.exclude(finished_at=None).count(),
+        "unfinished": real.filter(finished_at=None).count(),
+    }
+    return render(request, "survey/designing/move.html", context)
+
+
+@login_required
+@require_POST
+def discard(request: HttpRequest, name: str) -> HttpResponse:
+    study = study_for(request.user, name)
+    try:
+        versions.discard_changes(study, request.user.get_username(), request.POST.get("seen", ""))
+        messages.success(request, "The design is that of the last version again.")
+    except versions.Refused as refusal:
+        messages.error(request, str(refusal))
+    return redirect("survey:study", name)
+
+
+@login_required
+@require_POST
+def invite(request: HttpRequest, name: str) -> HttpResponse:
+    study, typed = study_for(request.user, name), request.POST.get("username", "").strip().replace("\0", "")
+    colleague = User.objects.filter(username__iexact=typed, is_researcher=True).first()
+    if not manages(request.user, study):
+        return _overview(request, study, typed=typed, invite_error="Only the study’s owner can invite colleagues.")
+    if colleague is None:
+        error = "No researcher has this username. Whoever runs the site makes one with “metacrit-tutor researcher”."
+        return _overview(request, study, typed=typed, invite_error=error)
+    if colleague != study.owner and not study.colleagues.contains(colleague):
+        study.colleagues.add(colleague)
+        versions.log(study, request.user.get_username(), "invited a colleague", colleague.username)
+    messages.success(request, f"{colleague.username} can see and edit this study.")
+    return redirect("survey:study", name)
+
+
+@login_required
+@require_POST
+def remove_colleague(request: HttpRequest, name: str) -> HttpResponse:
+    study = study_for(request.user, name)
+    colleague = study.colleagues.filter(username=request.POST.get("username", "")).first()
+    if colleague and (colleague == request.user or manages(request.user, study)):
+        study.colleagues.remove(colleague)
+        versions.log(study, request.user.get_username(), "removed a colleague", colleague.username)
+        messages.success(request, f"{colleague.username} no longer has access to “{study}”.")
+    elif colleague:
+        messages.error(request, "Only the study’s owner can remove colleagues.")
+    return redirect("survey:studies") if colleague == request.user else redirect("survey:study", name)

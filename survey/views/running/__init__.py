@@ -1,0 +1,1 @@
+"""Looking after a study while people take part."""

@@ -1,0 +1,60 @@
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+
+from survey.access import studies_for, study_for
+from survey.alerts import alerts_in
+from survey.roster import payments, rows_of, totals
+from tutor.spreadsheets import to_csv
+
+PER_PAGE = 250
+
+
+def _roster(request: HttpRequest, name: str) -> dict[str, Any]:
+    study = study_for(request.user, name)
+    rows = rows_of(study)
+    return {"study": study, "totals": totals(rows), "page": Paginator(rows, PER_PAGE).get_page(request.GET.get("page"))}
+
+
+@login_required
+def roster(request: HttpRequest, name: str) -> HttpResponse:
+    return render(request, "survey/running/roster.html", _roster(request, name))
+
+
+@never_cache
+def roster_rows(request: HttpRequest, name: str) -> HttpResponse:
+    return render(request, "survey/running/rows.html", _roster(request, name))
+
+
+@never_cache
+def alerts(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"alerts": alerts_in(studies_for(request.user))})
+
+
+@login_required
+def log(request: HttpRequest, name: str) -> HttpResponse:
+    study = study_for(request.user, name)
+    page = Paginator(study.events.all(), PER_PAGE).get_page(request.GET.get("page"))
+    return render(request, "survey/running/log.html", {"study": study, "page": page})
+
+
+@login_required
+@never_cache
+def payment_list(request: HttpRequest, name: str) -> HttpResponse:
+    study = study_for(request.user, name)
+    return render(request, "survey/running/payments.html", {"study": study, "payments": payments(study)})
+
+
+@login_required
+@never_cache
+def payment_file(request: HttpRequest, name: str) -> HttpResponse:
+    import pandas as pd
+
+    study = study_for(request.user, name)
+    table = pd.DataFrame(payments(study), columns=["prolific_id", "status", "completion_code"])
+    headers = {"Content-Disposition": f'attachment; filename="{study.name}-payments.csv"'}
+    return HttpResponse(to_csv(table), content_type="text/csv; charset=utf-8", headers=headers)

@@ -1,0 +1,114 @@
+"""What a researcher can do for one participant. Each action is logged in the transaction that does it."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+
+from survey import enrolment, erasure, progress
+from survey.access import study_for
+from survey.alerts import support_turns, unseen_support_turns
+from survey.models import Participant
+from survey.versions import Refused, log
+from survey.views.designing.overview import link_to
+
+
+@login_required
+@never_cache
+def participant(request: HttpRequest, name: str, pseudonym: str) -> HttpResponse:
+    person = get_object_or_404(study_for(request.user, name).participants, pseudonym=pseudonym)
+    if request.method != "POST":
+        return _page(request, person)
+    if (action := request.POST.get("action", "")) not in ACTIONS:
+        raise Http404
+    try:
+        messages.success(request, _act(request, person, action))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    return redirect("survey:participant", name, pseudonym)
+
+
+@transaction.atomic
+def _act(request: HttpRequest, person: Participant, action: str) -> str:
+    person.refresh_from_db(from_queryset=Participant.objects.select_for_update())
+    if person.withdrawn_at:
+        raise Refused(f"{person} has withdrawn.")
+    return ACTIONS[action](request, person)
+
+
+def _page(request: HttpRequest, person: Participant) -> HttpResponse:
+    step, theirs = progress.step_of(person), {"conversation__trial__participant": person}
+    context = {
+        "study": person.study,
+        "person": person,
+        "step": step,
+        "step_title": progress.title_of(person),
+        "can_move_on": step.kind not in (*progress.OWN_CHOICE, progress.LAST),
+        "support": support_turns().filter(**theirs).order_by("ended_at"),
+        "last_unseen": unseen_support_turns().filter(**theirs).order_by("ended_at").last(),
+        "events": person.study.events.filter(pseudonym=person.pseudonym),
+        "new_link": request.session.pop(f"link:{person.id}", ""),
+    }
+    return render(request, "survey/running/participant.html", context)
+
+
+def _log(request: HttpRequest, person: Participant, action: str, detail: str = "") -> None:
+    log(person.study, request.user.get_username(), action, detail, person.pseudonym)
+
+
+def _move_on(request: HttpRequest, person: Participant) -> str:
+    step = progress.step_of(person)
+    if step.key != request.POST.get("step"):
+        raise Refused(f"{person} had already gone on, so nothing was skipped.")
+    if not progress.move_on(person):
+        raise Refused(f"The step “{step.title}” cannot be skipped.")
+    _log(request, person, "moved on", f"Skipped “{step.title}”")
+    return f"{person} is now at “{progress.title_of(person)}”."
+
+
+def _reissue(request: HttpRequest, person: Participant) -> str:
+    request.session[f"link:{person.id}"] = link_to(request, enrolment.reissue(person))
+    _log(request, person, "reissued the link")
+    return "The old link and private code no longer work."
+
+
+def _release_code(request: HttpRequest, person: Participant) -> str:
+    if not person.completion_code:
+        progress.release_code(person)
+        _log(request, person, "released the code")
+    return f"{person} can see their completion code."
+
+
+def _withdraw(request: HttpRequest, person: Participant) -> str:
+    if request.POST.get("typed", "").strip().upper() != person.pseudonym.upper():
+        raise Refused(f"Nothing was erased. To withdraw this participant, type {person}.")
+    erasure.withdraw(person)
+    _log(request, person, "withdrew the participant")
+    return f"{person} is withdrawn, and their data is erased."
+
+
+def _help_given(request: HttpRequest, person: Participant) -> str:
+    if Participant.objects.filter(pk=person.pk).exclude(help_called_at=None).update(help_called_at=None):
+        _log(request, person, "answered a call for help")
+    return "The call is marked as answered."
+
+
+def _support_seen(request: HttpRequest, person: Participant) -> str:
+    """Only up to the turn that the page showed: a later one must still raise its alert."""
+    unseen = unseen_support_turns().filter(conversation__trial__participant=person)
+    if turn := next((turn for turn in unseen if str(turn.id) == request.POST.get("turn")), None):
+        Participant.objects.filter(pk=person.pk).update(support_seen_at=turn.ended_at)
+        _log(request, person, "saw a support turn")
+    return "Marked as seen."
+
+
+ACTIONS = {
+    "move_on": _move_on,
+    "reissue": _reissue,
+    "release_code": _release_code,
+    "withdraw": _withdraw,
+    "help_given": _help_given,
+    "support_seen": _support_seen,
+}
