@@ -4,7 +4,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
-from survey.models import DraftScore, Participant
+from survey.models import DraftScore, Participant, Study
+from survey.versions import delete_study
 from tutor.turns import actions
 
 PERSONAL = {
@@ -37,12 +38,22 @@ def withdraw(participant: Participant) -> None:
     participant.refresh_from_db()
 
 
+def heir_of(study: Study) -> User | None:
+    """Who gets the study if its owner leaves."""
+    return study.colleagues.filter(is_researcher=True).exclude(pk=study.owner_id or 0).order_by("pk").first()
+
+
 @transaction.atomic
-def turn_away(participant: Participant) -> None:
-    """For someone who did not consent, or is too young. They never took part, so nothing stays."""
-    if participant.user:
-        delete_account(participant.user)
-    participant.delete()
+def delete_with_studies(user: User) -> None:
+    """Each study passes to a colleague. One with no colleague is deleted, so ask first."""
+    for study in user.own_studies.all():
+        if heir := heir_of(study):
+            Study.objects.filter(pk=study.pk).update(owner=heir)
+            study.colleagues.remove(heir)
+            study.events.create(action="changed owner", detail=f"{heir.username} took over from a deleted account.")
+        else:
+            delete_study(study)
+    delete_account(user)
 
 
 @transaction.atomic

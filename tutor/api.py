@@ -48,6 +48,8 @@ def route(method: str) -> Callable[[View], Callable[..., HttpResponse]]:
                 return Refusal("We cannot find this conversation. It may have been deleted.", 404).response
             except actions.Busy:
                 return Refusal("The tutor is still answering. Please wait, or press Stop.", 409).response
+            except actions.Closed:
+                return Refusal("This part of the study is finished. Please reload the page.", 403).response
             except Refusal as refusal:
                 return refusal.response
 
@@ -85,10 +87,11 @@ def save_draft(request: HttpRequest, id: UUID) -> Json:
     writing, revision = _writing(body, conversation), body.get("revision")
     if type(revision) is not int:
         raise Refusal("The revision must be a whole number.")
-    unchanged = Conversation.objects.filter(id=id, draft_revision=revision)
+    unchanged = Conversation.objects.filter(id=id, draft_revision=revision, closed_at=None)
     if unchanged.update(**writing, draft_revision=F("draft_revision") + 1, updated_at=timezone.now()):
         return {"revision": revision + 1}
     saved = conversation_for(request.user, id)
+    actions.check_open(id)
     if writing == _writing({}, saved):  # a repeat, after the first answer was lost
         return {"revision": saved.draft_revision}
     raise Refusal("This draft was changed in another tab.", 409, revision=saved.draft_revision, **_writing({}, saved))
@@ -117,7 +120,9 @@ def _body(request: HttpRequest) -> Json:
 
 
 def _writing(body: Json, conversation: Conversation) -> dict[str, str]:
-    """What is left out stays as the conversation has it."""
+    """What is left out stays as the conversation has it. So does a study's task."""
+    if conversation.setup_id:
+        body = {"draft": body.get("draft", conversation.draft)}
     rubric = body.get("rubric", conversation.rubric)
     if not isinstance(rubric, str) or rubric not in RUBRICS:
         raise Refusal(f"The rubric must be one of: {', '.join(RUBRICS)}.")

@@ -24,7 +24,7 @@ export function post(path, body = {}) {
 }
 
 // The cookie comes first, because signing in from another tab changes the token.
-function csrfToken() {
+export function csrfToken() {
   return document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? document.querySelector("[name=csrfmiddlewaretoken]").value;
 }
 

@@ -6,14 +6,14 @@ import { follow } from "./live.js";
 import { showTab } from "./tabs.js";
 
 const { conversation, revision } = byId("desk").dataset;
-const draft = new Draft(conversation, Number(revision));
+export const draft = new Draft(conversation, Number(revision));
 const chat = new Chat(conversation, draft, (text) => {
   draft.write({ draft: text });
   showTab("draft");
   byId("draft").focus();
 });
 
-showTab(draft.inConflict ? "draft" : "chat");
+showTab(draft.inConflict ? "draft" : byId("desk").dataset.tab);
 draft.addEventListener("conflict", () => showTab("draft"));
 follow(conversation, {
   onState(state) {

@@ -41,6 +41,10 @@ export class Draft extends EventTarget {
     return !byId("draft").value.trim();
   }
 
+  get isSaved() {
+    return !this.#dirty && !this.#other;
+  }
+
   get #dirty() {
     return !same(this.value, this.#saved);
   }

@@ -49,7 +49,7 @@ export class TurnView {
     this.turn = turn;
     this.node.dataset.status = turn.status;
     this.node.classList.toggle("fixed", turn.fixed);
-    speaker.textContent = turn.fixed ? "Standard message, not written by the AI model" : "Tutor";
+    speaker.textContent = turn.fixed ? "Standard message, not written by the AI model" : byId("desk").dataset.tutor;
     reply.translate = !isActive(turn); // a translator and the stream would fight over the text
     notices.replaceChildren(...turn.notices.map((text) => element("p", "notice", text)));
     this.parts.copy.hidden = isActive(turn) || !turn.reply;

@@ -2,8 +2,11 @@ import uuid
 
 from django.conf import settings
 from django.db import models
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.utils import timezone
 
+from accounts.models import User
 from survey.models.study import Study, Version
 
 
@@ -17,7 +20,9 @@ class Participant(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="participant")
     pseudonym = models.CharField(max_length=20)  # P001
     pilot = models.BooleanField(default=False)
-    slot = models.PositiveIntegerField(null=True, blank=True)  # in the balanced blocks; never a pilot's
+    slot = models.PositiveIntegerField(
+        null=True, blank=True
+    )  # in the balanced blocks; given on consent, and never to a pilot
     arm = models.CharField(max_length=80, blank=True)  # a condition, or the first task's order: "a > b > c"
     prolific_id = models.CharField(max_length=64, blank=True)  # only the payment list may show it
     private_code_hash = models.CharField(max_length=64, db_index=True, blank=True)
@@ -49,6 +54,13 @@ class Participant(models.Model):
 
     def __str__(self) -> str:
         return self.pseudonym
+
+
+@receiver(post_delete, sender=Participant)
+def _delete_account(instance: Participant, **_: object) -> None:
+    """So that deleting a study leaves no conversation behind."""
+    if instance.user_id:
+        User.objects.filter(pk=instance.user_id).delete()
 
 
 class Trial(models.Model):

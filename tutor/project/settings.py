@@ -50,6 +50,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "survey.middleware.KeepToTheStudy",
 ]
 ROOT_URLCONF = "tutor.project.urls"
 ASGI_APPLICATION = "tutor.project.asgi.application"
@@ -78,7 +79,11 @@ DATABASES = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": env.data_folder() / "tutor.sqlite3",
         # A deferred transaction that reads and then writes fails at once as "locked". An immediate one waits its turn.
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",  # erased text is overwritten
+        },
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -109,6 +114,7 @@ ACCOUNT_RATE_LIMITS = {
     "login_failed": "500/m/ip,5/300s/key",
     "reset_password": "500/m/ip,5/m/key",
     "reset_password_from_key": "500/m/ip",
+    "wrong_code": "200/m/ip",  # a study's code or a private one
 }
 
 EMAIL_HOST = env.text("TUTOR_EMAIL_HOST")

@@ -2,6 +2,7 @@
 
 from functools import partial
 from textwrap import shorten
+from uuid import UUID
 
 from asgiref.sync import async_to_sync
 from django.db import IntegrityError, transaction
@@ -9,9 +10,8 @@ from django.utils import timezone
 
 from tutor.models import Conversation, LearnerProfile
 from tutor.models.turn import ACTIVE, Turn
-from tutor.pipeline.prompts import shipped
 from tutor.turns.dispatch import dispatch, interrupt
-from tutor.turns.model import model_name
+from tutor.turns.model import runs_with
 from tutor.turns.snapshot import publish
 from tutor.turns.store import move
 
@@ -22,13 +22,23 @@ class Busy(Exception):
     """The conversation has a turn that is not finished. A constraint in the database holds this rule."""
 
 
+class Closed(Exception):
+    """The conversation can only be read."""
+
+
+def check_open(conversation_id: UUID) -> None:
+    if Conversation.objects.filter(id=conversation_id, closed_at__isnull=False).exists():
+        raise Closed
+
+
 def submit(conversation: Conversation, *, key: str, message: str, draft: str, task: str, rubric: str) -> Turn:
     profile = LearnerProfile.objects.filter(user=conversation.owner_id).values_list("data", flat=True).first()
     sent_with = {"message": message, "draft": draft, "task": task, "rubric": rubric, "profile": profile or {}}
-    runs_with = {"condition": conversation.condition, "model": model_name(), "prompt_version": shipped().version}
+    run = {"condition": conversation.condition, "setup": conversation.setup, **runs_with(conversation.setup)}
     try:
         with transaction.atomic():
-            turn, created = conversation.turns.get_or_create(key=key, defaults=sent_with | runs_with)
+            check_open(conversation.id)
+            turn, created = conversation.turns.get_or_create(key=key, defaults=sent_with | run)
             if created:
                 _touch(conversation, message)
                 transaction.on_commit(partial(dispatch, turn.id))
@@ -50,6 +60,7 @@ def retry(turn: Turn) -> Turn:
     unanswered = Turn.objects.filter(id=turn.id, status__in=["failed", "stopped"])
     try:
         with transaction.atomic():
+            check_open(turn.conversation_id)
             if move(
                 unanswered, "queued", tries=0, reply="", error="", cause="", queued_at=timezone.now(), ended_at=None
             ):

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable
 from contextlib import suppress
 
 from django.db import Error
@@ -9,6 +10,7 @@ from django.utils import timezone
 
 from tutor.models import Turn
 from tutor.pipeline.journal import Journal, Step
+from tutor.pipeline.terms import Outcome
 from tutor.turns import store
 from tutor.turns.database import in_database, storable
 from tutor.turns.snapshot import publish
@@ -38,14 +40,32 @@ class LiveJournal(Journal):
 
     async def step_ended(self, step: Step) -> None:
         self.turn.working = [name for name in self.turn.working if name != step.name]
-        if step is not self._finished.get(step.name):
-            self._unsaved.append(step)
-            self._save_due.set()
+        self._save_soon(step)
         self._changed()
 
     async def reply_so_far(self, text: str) -> None:
+        self._note_first_word(text)
+        self._show(text)
+
+    async def follow(self, answering: Awaitable[Outcome]) -> Outcome:
+        """Returns when the whole reply is shown."""
+        outcome = await answering
+        await self.reply_so_far(outcome.reply)  # a fixed or saved reply is not streamed
+        return outcome
+
+    def _save_soon(self, step: Step) -> None:
+        if step is not self._finished.get(step.name):
+            self._unsaved.append(step)
+            self._save_due.set()
+
+    def _note_first_word(self, text: str) -> None:
         if text and self.turn.first_word_ms is None:
-            self.turn.first_word_ms = max(0, round((timezone.now() - self.turn.queued_at).total_seconds() * 1000))
+            self.turn.first_word_ms = self._waited_ms()
+
+    def _waited_ms(self) -> int:
+        return max(0, round((timezone.now() - self.turn.queued_at).total_seconds() * 1000))
+
+    def _show(self, text: str) -> None:
         self.turn.reply = storable(text)
         self._changed()
 
@@ -73,7 +93,7 @@ class LiveJournal(Journal):
 
     async def _save(self) -> bool:
         turn, steps = self.turn, self.take_steps()
-        progress = {"seq": turn.seq, "reply": turn.reply, "working": turn.working, "first_word_ms": turn.first_word_ms}
+        progress = {name: getattr(turn, name) for name in ("seq", "reply", "working", "first_word_ms", "shown_wait_ms")}
         try:
             return await in_database(store.save_progress, turn, steps, **progress)
         except Error as error:

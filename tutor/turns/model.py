@@ -1,13 +1,20 @@
 """Which model answers in this process."""
 
 import asyncio
+from typing import TYPE_CHECKING
 
 from tutor.llm.calls import Model, ModelError
 from tutor.llm.embedded import ADVICE, NoModel
-from tutor.llm.endpoint import Endpoint, configured
+from tutor.llm.endpoint import BadSetting, Endpoint, configured
+from tutor.llm.prompts import Prompts
+from tutor.pipeline.prompts import shipped
+
+if TYPE_CHECKING:
+    from tutor.llm.client import Client
+    from tutor.models import Setup
 
 _opened: Endpoint | None = None
-_shared: tuple[Endpoint, asyncio.AbstractEventLoop, Model] | None = None
+_shared: "tuple[Endpoint, asyncio.AbstractEventLoop, Client] | None" = None
 
 
 def use_endpoint(endpoint: Endpoint) -> None:
@@ -22,7 +29,7 @@ def current_endpoint() -> Endpoint | None:
         return None
 
 
-def current_model() -> Model:
+def current_model() -> "Client":
     """Turns share a client, with its connections and its limit on calls. It belongs to one event loop."""
     from tutor.llm.client import Client
 
@@ -34,6 +41,31 @@ def current_model() -> Model:
     if _shared is None or _shared[:2] != (endpoint, loop):
         _shared = (endpoint, loop, Client(endpoint))
     return _shared[2]
+
+
+def model_for(setup: "Setup | None") -> Model:
+    """A study's own model, or none at all: results from two models must never be mixed."""
+    client = current_model()
+    if setup is None:
+        return client
+    now = client.endpoint
+    if setup.provider != ("" if now.embedded else now.address) or (now.embedded and setup.model != now.model):
+        raise BadSetting(
+            f"This study runs on {setup.model or 'no model'} ({setup.provider or 'embedded'}), but the server now has "
+            f"{now.model} ({'embedded' if now.embedded else now.address}). Start it with the study's model again."
+        )
+    return client.for_model(setup.model)
+
+
+def prompts_for(setup: "Setup | None") -> Prompts:
+    """A later release may need a prompt that did not exist when the study was frozen."""
+    return Prompts({**shipped().texts, **setup.prompts}) if setup else shipped()
+
+
+def runs_with(setup: "Setup | None") -> dict[str, str]:
+    if setup:
+        return {"model": setup.model, "prompt_version": setup.prompt_version}
+    return {"model": model_name(), "prompt_version": shipped().version}
 
 
 def model_name() -> str:

@@ -8,8 +8,13 @@ from channels.layers import get_channel_layer
 from django.template.loader import render_to_string
 
 from tutor import markdown
+from tutor.llm.calls import ModelError
+from tutor.llm.endpoint import BadSetting
 from tutor.models import Turn
+from tutor.pipeline.reply import CUT_SHORT, NO_SCORE, NO_SOURCES
 from tutor.pipeline.terms import Outcome
+
+PARTLY_READ = "Your text is very long, so the tutor read only a part of it."
 
 log = logging.getLogger(__name__)
 
@@ -17,6 +22,8 @@ log = logging.getLogger(__name__)
 def snapshot(turn: Turn) -> dict[str, Any]:
     """The whole turn, so a lost frame costs nothing: a page keeps the one with the highest `seq`. Makes no query."""
     outcome = Outcome.model_validate(turn.outcome) if turn.outcome else None
+    if outcome and turn.setup_id:
+        outcome = _blind(outcome)
     return {
         "id": str(turn.id),
         "key": turn.key,
@@ -26,12 +33,25 @@ def snapshot(turn: Turn) -> dict[str, Any]:
         "reply": turn.reply,
         "reply_html": markdown.render(turn.reply),
         "fixed": turn.stage == "support",
-        "working": list(turn.working),
-        "error": turn.error,
+        "working": [] if turn.setup_id else list(turn.working),
+        "error": _blind_error(turn.error) if turn.setup_id else turn.error,
         "notices": outcome.notices if outcome else [],
         "extracted_draft": outcome.extracted_draft if outcome else "",
         "panels_html": render_to_string("tutor/panels.html", {"outcome": outcome}) if outcome else "",
     }
+
+
+def _blind(outcome: Outcome) -> Outcome:
+    """Only what every condition has."""
+    notices = [
+        each if each == CUT_SHORT else PARTLY_READ for each in outcome.notices if each not in (NO_SCORE, NO_SOURCES)
+    ]
+    return Outcome(stage=outcome.stage, reply=outcome.reply, notices=list(dict.fromkeys(notices)))
+
+
+def _blind_error(error: str) -> str:
+    """The conditions' prompts differ in length, so even "too long" would tell."""
+    return error if error in ("", BadSetting.learner_message) else ModelError.learner_message
 
 
 def group_of(conversation_id: UUID) -> str:

@@ -28,12 +28,14 @@ def move(turns: QuerySet[Turn], status: str, **changes: Any) -> bool:
 
 
 def claim(turn_id: UUID, model: str, prompt_version: str) -> Turn | None:
-    """Of several callers, one gets the turn. The model or prompts may have changed since it was sent."""
+    """Of several callers, one gets the turn. The model or prompts may have changed since, but not a study's."""
     turns = Turn.objects.filter(id=turn_id)
-    changes = {"attempt": F("attempt") + 1, "tries": F("tries") + 1, "model": model, "prompt_version": prompt_version}
+    changes = {"attempt": F("attempt") + 1, "tries": F("tries") + 1, "first_word_ms": None, "shown_wait_ms": None}
     with transaction.atomic():
-        claimed = move(turns.filter(status="queued"), "running", reply="", first_word_ms=None, **changes)
-        return turns.get() if claimed else None
+        if not move(turns.filter(status="queued"), "running", reply="", **changes):
+            return None
+        turns.filter(setup=None).update(model=model, prompt_version=prompt_version)
+        return turns.select_related("setup").get()
 
 
 def request_of(turn: Turn) -> Request:

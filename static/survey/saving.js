@@ -1,0 +1,89 @@
+// Sends each change of a step to the server, and keeps a copy in the browser until it has arrived.
+import { csrfToken } from "../tutor/api.js";
+import { byId, say } from "../tutor/dom.js";
+import { forget, keep, recall } from "../tutor/local.js";
+
+const RETRY_MS = 3000;
+const TIMEOUT_MS = 15000;
+const PROBLEMS = {
+  offline: "There is no connection. Your work is still here, and we will keep trying.",
+  401: "You are signed out. Please reload the page and type your private code.",
+};
+
+export class Saver {
+  #form;
+  #key;
+  #fields; // changed, and not yet on the server
+  #pastes = [];
+  #timer = null;
+  #last = Promise.resolve(); // requests go one at a time, so an old one cannot overtake a new one
+  leaving = false;
+
+  constructor(form) {
+    this.#form = form;
+    this.#key = `step:${form.elements.step.value}`;
+    this.#fields = recall(this.#key) ?? {};
+    for (const [name, value] of Object.entries(this.#fields)) form.elements[name].value = value;
+    if (Object.keys(this.#fields).length) this.send();
+  }
+
+  change(name, value, ms) {
+    this.#fields[name] = value;
+    keep(this.#key, this.#fields);
+    this.#status("Saving…");
+    this.#sendIn(ms);
+  }
+
+  paste(size) {
+    this.#pastes.push(size);
+    this.#sendIn(0);
+  }
+
+  /** Resolves to whether the server has everything. */
+  send() {
+    return (this.#last = this.#last.then(() => this.#send()));
+  }
+
+  #sendIn(ms) {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = null;
+      if (!this.leaving) this.send();
+    }, ms);
+  }
+
+  async #send() {
+    const [fields, pastes] = [{ ...this.#fields }, [...this.#pastes]];
+    const answer = await this.#post({ ...fields, pastes: pastes.join(" "), step: this.#form.elements.step.value });
+    say(byId("step-problem"), answer.problem);
+    if (answer.failed) this.#sendIn(RETRY_MS);
+    else this.#pastes.splice(0, pastes.length);
+    if (answer.problem) {
+      this.#status("Not saved");
+      return false;
+    }
+    for (const name in fields) if (this.#fields[name] === fields[name]) delete this.#fields[name];
+    if (Object.keys(this.#fields).length) keep(this.#key, this.#fields);
+    else {
+      forget(this.#key);
+      if (Object.keys(fields).length) this.#status("Saved");
+    }
+    // A researcher, or another tab, has moved on or released the code.
+    if (!this.leaving && (!answer.current || answer.code !== this.#form.dataset.code)) location.replace(this.#form.action);
+    return true;
+  }
+
+  async #post(fields) {
+    const request = { method: "POST", headers: { "X-CSRFToken": csrfToken() }, body: new URLSearchParams(fields) };
+    try {
+      const response = await fetch(this.#form.dataset.save, { ...request, signal: AbortSignal.timeout(TIMEOUT_MS) });
+      if (response.status === 400) return { problem: "This text is too long. Please make it shorter." };
+      return response.ok ? await response.json() : { failed: true, problem: PROBLEMS[response.status] ?? PROBLEMS.offline };
+    } catch {
+      return { failed: true, problem: PROBLEMS.offline };
+    }
+  }
+
+  #status(text) {
+    if (byId("step-status")) byId("step-status").textContent = text;
+  }
+}

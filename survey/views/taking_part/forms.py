@@ -1,0 +1,31 @@
+from django import forms
+
+from tutor.forms import TextField
+from tutor.pipeline.terms import MAX_DRAFT_CHARS
+
+NOT_AN_AGE = "Please write your age in years, as a number."
+
+
+class AgeForm(forms.Form):
+    age = forms.IntegerField(
+        label="How old are you?",
+        min_value=5,
+        max_value=120,
+        error_messages=dict.fromkeys(["required", "invalid", "min_value", "max_value"], NOT_AN_AGE),
+    )
+
+
+class GuardianForm(forms.Form):
+    guardian = TextField(label="Full name of the parent or guardian", max_length=200)
+    guardian_agrees = forms.BooleanField(
+        label="I am the parent or guardian. I have read this page, and I agree.",
+        error_messages={"required": "A parent or guardian must tick this box."},
+    )
+
+
+class WritingForm(forms.Form):
+    text = TextField(
+        label="Your text",
+        max_length=MAX_DRAFT_CHARS,
+        widget=forms.Textarea({"rows": 12, "class": "writing", "translate": "no"}),
+    )

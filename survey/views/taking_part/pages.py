@@ -1,0 +1,108 @@
+"""One address shows the current step. A form names its step, so an old tab or a second click changes nothing."""
+
+from urllib.parse import urlencode
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from survey import presence, progress
+from survey.middleware import participant_of
+from survey.models import Participant
+from survey.views.taking_part import session
+from survey.views.taking_part.steps import PAGES, Page, TurnedAway
+from tutor.project.security import signed_out
+
+PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete"
+
+
+@session.for_participants
+def step(request: HttpRequest, participant: Participant) -> HttpResponse:
+    presence.note_seen(participant)
+    if request.method != "POST":
+        current = progress.step_of(participant)
+        return _show(request, PAGES[current.kind](participant, current, None))
+    try:
+        with transaction.atomic():
+            page = _keep(request, participant)
+            complete = page is not None and page.complete()
+    except TurnedAway as why:
+        participant.delete()
+        return session.sign_out(request, str(why))
+    if page and not complete:
+        return _show(request, page)
+    if page:
+        page.linger()
+        progress.advance(page.participant, page.step)
+    return redirect("survey:step")
+
+
+@require_POST
+def save(request: HttpRequest) -> HttpResponse:
+    """Takes the fields that changed. With none, it only says that the participant is at work."""
+    participant = participant_of(request)
+    if participant is None:
+        return signed_out()
+    presence.note_seen(participant)
+    with transaction.atomic():
+        page = _keep(request, participant)
+    # An empty box is no mistake yet.
+    problems = [
+        error.messages[0]
+        for name, errors in (page.form.errors.as_data() if page else {}).items()
+        for error in errors
+        if name in request.POST and error.code != "required"
+    ]
+    return JsonResponse(
+        {"current": page is not None, "code": participant.completion_code, "problem": " ".join(problems)}
+    )
+
+
+@require_POST
+@session.for_participants
+def call_for_help(request: HttpRequest, participant: Participant) -> HttpResponse:
+    presence.call_for_help(participant)
+    return redirect("survey:step")
+
+
+def _keep(request: HttpRequest, participant: Participant) -> Page | None:
+    """Stores what was posted, if it belongs to the current step. Call it in a transaction."""
+    participant = get_object_or_404(Participant.objects.select_for_update(), pk=participant.pk, withdrawn_at=None)
+    current = progress.step_of(participant)
+    if request.POST.get("step") != _token(participant, current):
+        return None
+    page = PAGES[current.kind](participant, current, request.POST)
+    page.keep()
+    if current.kind in ("draft", "tutor", "unaided") and request.POST.get("pastes"):
+        presence.note_pastes(page.trial, request.POST["pastes"])
+    return page
+
+
+def _token(participant: Participant, step: progress.Step) -> str:
+    """Also names the participant, since two people can use one browser."""
+    return f"{participant.pk}:{step.key}"
+
+
+def _show(request: HttpRequest, page: Page) -> HttpResponse:
+    participant, steps = page.participant, progress.steps_of(page.design)
+    context = {
+        "participant": participant,
+        "design": page.design,
+        "step": page.step,
+        "token": _token(participant, page.step),
+        "number": steps.index(page.step) + 1,
+        "total": len(steps),
+        "form": page.form,
+        "words": f"survey/taking_part/words/{_words(page)}.html",
+        "private_code": session.known_code(request, participant),
+        "prolific_url": participant.prolific_id
+        and f"{PROLIFIC_RETURN}?{urlencode({'cc': participant.completion_code})}",
+    }
+    return render(request, f"survey/taking_part/{page.template}.html", context | page.context())
+
+
+def _words(page: Page) -> str:
+    if page.step.kind != "questions":
+        return page.step.kind
+    return "comparison" if page.design.layout == "within" else "statements"

@@ -1,0 +1,49 @@
+"""Signing a participant in and out. Their private code is kept only in their own browser."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from django.conf import settings
+from django.contrib.auth import login, logout
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.cache import never_cache
+
+from survey import enrolment
+from survey.middleware import participant_of
+from survey.models import Participant
+
+COOKIE = "private_code"
+
+
+def for_participants(view: Callable[[HttpRequest, Participant], HttpResponse]) -> Callable[..., HttpResponse]:
+    @never_cache  # so Back shows the current step
+    @wraps(view)
+    def respond(request: HttpRequest) -> HttpResponse:
+        participant = participant_of(request)
+        return view(request, participant) if participant else redirect("survey:join_by_code")
+
+    return respond
+
+
+def sign_in(request: HttpRequest, participant: Participant, private_code: str) -> HttpResponse:
+    login(request, participant.user, backend=settings.AUTHENTICATION_BACKENDS[0])
+    return remember_code(redirect("survey:step"), private_code)
+
+
+def sign_out(request: HttpRequest, why: str) -> HttpResponse:
+    logout(request)
+    response = redirect("survey:goodbye", why)
+    response.delete_cookie(COOKIE)
+    return response
+
+
+def remember_code(response: HttpResponse, private_code: str) -> HttpResponse:
+    if private_code:
+        response.set_cookie(COOKIE, private_code, httponly=True, samesite="Lax", secure=settings.SESSION_COOKIE_SECURE)
+    return response
+
+
+def known_code(request: HttpRequest, participant: Participant) -> str:
+    code = request.COOKIES.get(COOKIE, "")
+    return code if code and enrolment.holder_of(code) == participant else ""

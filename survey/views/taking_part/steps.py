@@ -1,0 +1,198 @@
+"""One class for each kind of step: what it shows, what it keeps while the participant works, and when it is done."""
+
+import asyncio
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, cast
+
+from asgiref.sync import async_to_sync
+from django import forms
+from django.http import QueryDict
+from django.utils import timezone
+
+from accounts.models import User
+from survey import enrolment, progress, trials
+from survey.answering import AnswersForm, trials_asked_about
+from survey.models import Participant, Trial
+from survey.views.taking_part.forms import AgeForm, GuardianForm, WritingForm
+from tutor import markdown
+from tutor.forms import IntroductionForm
+from tutor.language.rubrics import RUBRICS
+from tutor.llm.calls import ModelError
+from tutor.models import Conversation, LearnerProfile, Setup
+from tutor.turns.profile import build_profile
+
+PROFILE_SECONDS = 90
+
+
+class TurnedAway(Exception):
+    """This person will not take part. The argument names the page that says why."""
+
+
+class Page:
+    template = "debrief"
+
+    def __init__(self, participant: Participant, step: progress.Step, data: QueryDict | None) -> None:
+        self.participant, self.step, self.data = participant, step, data
+        self.design = participant.version.design
+        self.form = self.make_form()
+
+    @cached_property
+    def trial(self) -> Trial:
+        return progress.trial_of(self.participant, self.step)
+
+    def make_form(self) -> forms.Form:
+        return forms.Form(self.data)
+
+    def context(self) -> dict[str, Any]:
+        return {}
+
+    def keep(self) -> None:
+        """Stores what there is so far."""
+
+    def complete(self) -> bool:
+        """Whether the participant may go on. If not, the form says why."""
+        return self.form.is_valid()
+
+    def linger(self) -> None:
+        """Slow work before going on, outside the transaction."""
+
+
+class Age(Page):
+    template = "age"
+
+    def make_form(self) -> forms.Form:
+        return AgeForm(self.data)
+
+    def complete(self) -> bool:
+        if not self.form.is_valid():
+            return False
+        age = self.participant.age = self.form.cleaned_data["age"]
+        if age < self.design.adult_age and not self.design.minors_allowed:
+            raise TurnedAway("too_young")
+        self.participant.save(update_fields=["age"])
+        return True
+
+
+class Consent(Page):
+    template = "consent"
+
+    def make_form(self) -> forms.Form:
+        minor = (self.participant.age or 0) < self.design.adult_age
+        return (GuardianForm if minor else forms.Form)(self.data)
+
+    def complete(self) -> bool:
+        answer = self.form.data.get("consent")
+        if answer == "no":
+            raise TurnedAway("declined")
+        if not self.form.is_valid() or answer != "yes":
+            return False
+        participant = self.participant
+        try:
+            enrolment.place(participant)
+        except enrolment.NotOpen:
+            raise TurnedAway("closed") from None
+        participant.consented_at = timezone.now()
+        participant.guardian = self.form.cleaned_data.get("guardian", "")
+        participant.guardian_consented_at = participant.consented_at if participant.guardian else None
+        participant.save(update_fields=["consented_at", "guardian", "guardian_consented_at"])
+        return True
+
+
+class Introduction(Page):
+    template = "introduction"
+
+    def make_form(self) -> forms.Form:
+        stored = LearnerProfile.objects.filter(user=self._user).values("introduction").first()
+        return IntroductionForm(self.data, initial=dict(stored or {}))
+
+    @property
+    def _user(self) -> User:
+        return cast(User, self.participant.user)
+
+    def keep(self) -> None:
+        if self.form.is_valid():
+            LearnerProfile.objects.update_or_create(user=self._user, defaults=self.form.cleaned_data)
+
+    def linger(self) -> None:
+        with suppress(ModelError, TimeoutError):  # the tutor works without a profile too
+            async_to_sync(self._build)(self._user, self.participant.version.setup)
+
+    async def _build(self, user: User, setup: Setup) -> None:
+        await asyncio.wait_for(build_profile(user, self.form.cleaned_data["introduction"], setup), PROFILE_SECONDS)
+
+
+class Writing(Page):
+    """A first draft, or the task with no tutor."""
+
+    template = "writing"
+
+    @property
+    def _column(self) -> str:
+        return "first_draft" if self.step.kind == "draft" else "final_draft"
+
+    def make_form(self) -> forms.Form:
+        return WritingForm(self.data, initial={"text": getattr(self.trial, self._column)})
+
+    def context(self) -> dict[str, Any]:
+        return {"prompt": trials.prompt_of(self.trial)}
+
+    def keep(self) -> None:
+        if self.form.is_valid():
+            Trial.objects.filter(pk=self.trial.pk).update(**{self._column: self.form.cleaned_data["text"]})
+
+
+class Desk(Page):
+    template = "desk"
+
+    @property
+    def _conversation(self) -> Conversation:
+        return cast(Conversation, self.trial.conversation)
+
+    def context(self) -> dict[str, Any]:
+        conversation = self._conversation
+        return {"conversation": conversation, "rubrics": [RUBRICS[conversation.rubric]], "tutor_name": self.trial.label}
+
+    def complete(self) -> bool:
+        needed = trials.task_of(self.trial).min_messages
+        # A failed turn counts, so that a broken model holds nobody up.
+        if self._conversation.turns.filter(status__in=["done", "failed"]).count() < needed:
+            wanted = "a message" if needed == 1 else f"{needed} messages"
+            self.form.add_error(None, f"Please send {wanted} to the tutor first, and wait for the reply.")
+        if not self._conversation.draft.strip():
+            self.form.add_error(None, "Your draft is empty. Please write your text there.")
+        return self.form.is_valid()
+
+
+class Questions(Page):
+    template = "questions"
+    form: AnswersForm
+
+    def make_form(self) -> forms.Form:
+        return AnswersForm(self.participant, self.step, self.data)
+
+    def context(self) -> dict[str, Any]:
+        return {"looks": [_look_back(trial) for trial in trials_asked_about(self.participant, self.step)]}
+
+    def keep(self) -> None:
+        self.form.save()
+
+
+def _look_back(trial: Trial) -> dict[str, Any]:
+    said = trial.conversation.turns.values_list("message", "reply") if trial.conversation else []
+    turns = [{"message": message, "reply_html": markdown.render(reply)} for message, reply in said]
+    return {"label": trial.label, "prompt": trials.prompt_of(trial), "draft": trial.final_draft, "turns": turns}
+
+
+PAGES: dict[str, type[Page]] = {
+    "age": Age,
+    "consent": Consent,
+    "background": Questions,
+    "introduction": Introduction,
+    "draft": Writing,
+    "tutor": Desk,
+    "rating": Questions,
+    "questions": Questions,
+    "unaided": Writing,
+    "debrief": Page,
+}

@@ -1,0 +1,52 @@
+"""How long a learner in a study waits for the first word, so that the wait does not tell the conditions apart."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean
+
+from tutor.models import Turn
+from tutor.pipeline.terms import CONDITIONS
+
+RECENT_TURNS = 200
+ENOUGH = 5  # waits of the slowest condition in a stage, to go by them alone
+SLOWEST = "metacrit"
+LONGEST_PATH = 5.5  # rounds: brainstorm, monitor, control, synthesize, the reply's first word, and half to spare
+MOST = 3  # times the estimate, so that one bad minute at the provider does not slow everyone for hours
+
+
+@dataclass(frozen=True)
+class Wait:
+    condition: str
+    stage: str
+    real_ms: int
+    shown_ms: int
+
+
+def recent_waits(setup_id: int | None) -> list[Wait]:
+    """Of first attempts only, since a later one skips steps."""
+    turns = Turn.objects.filter(setup=setup_id, status="done", attempt=1, shown_wait_ms__isnull=False)
+    rows = turns.order_by("-created_at").values_list("condition", "stage", "first_word_ms", "shown_wait_ms")
+    return [Wait(condition, stage, real or 0, shown or 0) for condition, stage, real, shown in rows[:RECENT_TURNS]]
+
+
+def even_wait_ms(recent: list[Wait], stage: str, call_ms: list[int]) -> int:
+    """The wait that covers nine in ten of the slowest condition's turns. It is the same whichever condition asks.
+
+    Until a stage has enough of those, this turn's own calls say how long the longest path would take.
+    """
+    estimate = round(LONGEST_PATH * fmean(call_ms or [0]))
+    alike = [wait for wait in recent if wait.stage == stage]
+    if sum(wait.condition == SLOWEST for wait in alike) >= ENOUGH:
+        wanted = max(_high(wait.real_ms for wait in alike if wait.condition == name) for name in CONDITIONS)
+    else:
+        wanted = max(estimate, usual_wait_ms(recent))
+    return min(wanted, MOST * estimate)
+
+
+def usual_wait_ms(recent: list[Wait]) -> int:
+    return _high(wait.shown_ms for wait in recent)
+
+
+def _high(values: Iterable[int]) -> int:
+    ordered = sorted(values)
+    return ordered[int(0.9 * (len(ordered) - 1))] if ordered else 0
