@@ -19,13 +19,14 @@ class NotText(ValueError):
     pass
 
 
-def decode(data: bytes) -> str:
-    """The text, with `\\n` line ends."""
+def decode(data: bytes, strays: float = 0) -> str:
+    """The text, with `\\n` line ends. Up to the share `strays` of it may be control characters, which are dropped."""
     try:
         text = data.decode(_encoding(data)).rstrip("\0\x1a")
     except UnicodeDecodeError as error:
         raise NotText("its encoding cannot be told; save it as UTF-8") from error
-    if CONTROL.search(text):
+    text, dropped = CONTROL.subn("", text)
+    if dropped > strays * len(text):
         raise NotText("it is not a text file")
     return re.sub(r"\r+\n|\r", "\n", text).replace("\ufeff", "")
 

@@ -18,7 +18,7 @@ from tutor.spreadsheets import unguard
 
 MAX_BYTES = 50 * 2**20
 MAX_UNPACKED_BYTES = 250 * 2**20
-MAX_CELLS = 10_000_000  # in a workbook, where one far cell makes all the empty ones before it
+MAX_CELLS = 10_000_000  # in a sheet, where one far cell makes all the empty ones before it
 SEPARATORS = ",;\t|"
 SPACES = " \t\n\r\xa0\u2007\u200b\u202f\u3000\ufeff"
 END = "\0"  # a last line that only an unclosed quote can swallow
@@ -50,7 +50,7 @@ def sheets_of(data: bytes) -> list[Sheet]:
 
 def _text(data: bytes) -> str:
     try:
-        return decode(data)
+        return decode(data, strays=0.02)  # people paste odd characters into forms
     except NotText as error:
         raise BadTable(f"The file cannot be read as a table: {error}. {SAVE_AGAIN}") from error
 

@@ -1,6 +1,7 @@
 """The one reader of tables as people save them. Every cell stays text, and every row keeps its number."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -36,8 +37,8 @@ class Table:
 
 
 def fold(name: str) -> str:
-    """A name without its letter case, spaces and signs."""
-    return re.sub(r"[\W_]", "", name.casefold()) or name
+    """A name without its letter case, width, spaces and signs."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold()) or name
 
 
 def read_table(data: bytes, expected: Sequence[str] | HeaderTest, *, wanted: str = "", sheet: str = "") -> Table:

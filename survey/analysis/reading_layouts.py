@@ -1,9 +1,10 @@
 """Where each kind of file keeps its answers."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from survey.analysis.questionnaire import PAPER
@@ -14,7 +15,8 @@ WANTED = "the columns participant, task, question and choice, or a column for ea
 PARTICIPANT = ("participant", "participant id", "response id", "respondent", "respondent id")
 # "Q3", "2_Q3" in a Qualtrics loop, "Q3. Which tutor…" or "3. Which tutor…"
 QUESTION = re.compile(
-    r"(?:(?P<task>[\w-]+?)_)?(?:Q ?(?P<q>\d{1,4})(?:$|[\s.:)–-])|(?P<n>\d{1,4})[.)]\s)", re.IGNORECASE
+    r"(?:(?P<task>\d{1,3}(?= )|[\w-]+?(?=_))[ _])?(?:Q ?(?P<q>\d{1,4})(?:$|[\s.:)–-])|(?P<n>\d{1,4})[.)]\s)",
+    re.IGNORECASE,
 )
 NOT_REAL = {"surveypreview", "surveytest", "spam", "previewspam", "offlinesurveypreview", "1", "2", "8", "9", "17"}
 SECOND_HEADER = {"responseid", "responsetype", "startdate"}
@@ -62,15 +64,19 @@ def _long(table: Table) -> Iterator[Entry]:
         needed = {"participant": person, "question": question, "condition": choice or condition}
         if missing := next((name for name, cell in needed.items() if not cell), None):
             raise BadTable(f"Row {row.number} has an answer but no {missing}. Fill it in, or delete the row.")
-        person = spellings.setdefault(person.casefold(), person)
+        person = spellings.setdefault(_key(person), person)
         label, value = (choice, "") if choice else (condition, value)
         marked = simulated.casefold() in ("true", "1", "yes")
-        yield Entry(row.number, person, task.casefold(), _question(question), label, value, aspect, part, marked)
+        yield Entry(row.number, person, _key(task), _question(question), label, value, aspect, part, marked)
 
 
-@lru_cache(maxsize=256)
+def _key(name: str) -> str:
+    """The same however it was typed, or one person or task would count as two."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
 def _question(text: str) -> str:
-    found = re.fullmatch(r"(?:q ?)?(\d{1,4})(?:\.0|[.:)]\s.*)?", text, re.IGNORECASE | re.DOTALL)
+    found = re.fullmatch(r"(?:q ?)?(\d{1,4})(?:\.0|[.:)]\s.*)?", _key(text))
     return f"Q{int(found[1])}" if found else text.upper() if re.fullmatch(r"r\d+", text) else text
 
 
@@ -83,7 +89,7 @@ def _wide(table: Table) -> Iterator[Entry]:
     for number, row in enumerate(responses, 1):
         person = row.cells[who] if who is not None and row.cells[who] else f"#{number:06}"
         for place, (task, question) in columns.items():
-            task = tasks[task] if task_column is None else row.cells[task_column].casefold()
+            task = tasks[task] if task_column is None else _key(row.cells[task_column])
             cell = row.cells[place]
             if condition is not None and cell[:1].isdigit():  # one tutor each, so these are ratings
                 yield Entry(row.number, person, task, question, row.cells[condition], cell)
@@ -103,6 +109,8 @@ def _question_columns(header: list[str]) -> dict[int, tuple[str, str]]:
             seen[question] += not found["task"]
             columns[place] = (found["task"] or str(seen[question])).casefold(), question
     _check_repeats(seen)
+    if any(count > 1 for question, count in seen.items() if question in SCORED):
+        _check_order([column for column in columns.values() if column[1] in SCORED])
     return columns
 
 
@@ -112,6 +120,15 @@ def _check_repeats(seen: Counter[str]) -> None:
         raise BadTable(
             f"{rare} has fewer columns than other questions, so its task cannot be told. "
             f"Put the task's number before its name, as in 2_{rare}."
+        )
+
+
+def _check_order(columns: list[tuple[str, str]]) -> None:
+    """A form goes task by task, or question by question. In any other order, somebody has moved the columns."""
+    if all(len(list(groupby(names))) > len(set(names)) for names in zip(*columns, strict=True)):
+        raise BadTable(
+            "The repeated questions are out of order, so their tasks cannot be told. "
+            "Put the task's number before each name, as in 2_Q3."
         )
 
 

@@ -31,7 +31,7 @@ MEANINGS = {
     "own_minutes": "active_minutes without the time spent waiting for the model.",
     "exclusion_reasons": f"Why the participant is excluded, with spaces between: {', '.join(REASONS)}.",
     "option": "The option that the participant chose.",
-    "kind": "rating (straight after a tutor), statement (between subjects), attention, comparison, comment or background.",
+    "kind": "rating (after a tutor), statement (between subjects), attention, comparison, comment or background.",
     "primary": "TRUE if the question is part of the primary outcome.",
     "position": "The tutor's place in the task's order, from 1.",
     "tutor_name": "The neutral name under which the participant met the tutor.",

@@ -69,7 +69,7 @@ def paragraph(results: Results, design: Design, versions: list[Version]) -> str:
 
 def _tutors(versions: list[Version], simulated: bool) -> Iterator[str]:
     yield (
-        "Using MetaCrit Tutor, we compared three writing tutors after Hou et al. (arXiv:2507.15015): a zero-shot tutor, "
+        "In MetaCrit Tutor, we compared three writing tutors after Hou et al. (arXiv:2507.15015): a zero-shot tutor, "
         "a multi-agent tutor, and MetaCrit, which adds a metacognitive critique to the multi-agent tutor."
     )
     models = dict.fromkeys(

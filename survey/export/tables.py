@@ -26,7 +26,8 @@ RENAMED = {"background": {"text": "option"}, "trials": {"label": "tutor_name"}}
 
 def shareable(tidy: Tables, layout: str) -> Frames:
     """These hold nothing that a participant typed."""
-    answers = tidy.answers if layout == "within" else tidy.ratings[tidy.ratings.kind != "rating"]
+    rated = tidy.ratings[(tidy.ratings.kind != "rating") | tidy.ratings.primary.astype(bool)]
+    answers = tidy.answers if layout == "within" else rated
     answers = _table(answers.reindex(columns=["participant", *ANSWERS.split(), "version", "simulated"]), ANSWERS, tidy)
     return {
         "answers": answers[~answers["excluded"]],

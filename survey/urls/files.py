@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from survey.views.files import export, upload
+
+urlpatterns = [
+    path("studies/upload/", upload.upload, name="upload"),
+    path("studies/<slug:name>/export/", export.export, name="export"),
+    path("studies/<slug:name>/export/download/", export.download, name="export_download"),
+]

@@ -1,0 +1,134 @@
+import io
+import json
+import zipfile
+
+import pandas as pd
+import pytest
+from django.core.management import CommandError, call_command
+from django.urls import reverse
+
+from survey import erasure, export
+from survey.export import archive
+from survey.models import Answer
+from survey.results import results_of
+from survey.simulating import simulate
+from survey.template import paper_design
+from survey.versions import create_study
+from tutor.models import Turn
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """They take most of an export's time."""
+    monkeypatch.setattr(archive, "charts", lambda results: {})
+
+
+def run(*arguments):
+    out = io.StringIO()
+    call_command(*map(str, arguments), "--json", stdout=out)
+    return json.loads(out.getvalue())
+
+
+def files(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as opened:
+        return {name: opened.read(name) for name in opened.namelist()}
+
+
+def table(data):
+    return pd.read_csv(io.BytesIO(data), keep_default_na=False)
+
+
+def edit_aspects(study):
+    version = study.versions.get()
+    version.frozen_design["title"] = "50% of R&D_1"
+    version.frozen_design["aspects"].append({"key": "trust", "name": "Trust & $"})
+    for question in version.frozen_design["questions"][:3]:
+        question |= {"aspect": "trust", "sub_dimension": "=Honesty"}
+    version.save()
+
+
+@pytest.mark.parametrize(("layout", "part"), [("within", "preference"), ("between", "statements")])
+def test_analyze_on_the_export_gives_the_dashboards_numbers_with_edited_aspects(layout, part, tmp_path, no_figures):
+    study = simulate(participants=12, layout=layout)
+    edit_aspects(study)
+    study.participants.filter(pseudonym="P001").update(finished_at=None)
+    run("export", study.name, "--out", tmp_path)
+    shown, of_everyone = (results_of(study, exclusions)[part]["aspects"] for exclusions in (True, False))
+    assert "=Honesty" in shown["trust"]["sub_dimensions"]
+    assert shown != of_everyone
+    assert run("analyze", tmp_path / "answers.csv")["aspects"] == shown
+    assert run("analyze", tmp_path / "tables.xlsx")["aspects"] == shown
+    assert run("analyze", tmp_path / "answers_everyone.csv")["aspects"] == of_everyone
+    assert (tmp_path / "answers.csv").read_text("utf-8-sig").startswith("participant,task,question,choice,")
+    assert r"Trust \& \$" in (tmp_path / "results.tex").read_text("utf-8")
+    assert r"50\% of R\&D\_1" in (tmp_path / "results.tex").read_text("utf-8")
+
+
+def test_every_file_is_marked_as_simulated_and_every_column_and_question_is_explained():
+    study, told = simulate(participants=6), []
+    found = files(export.build(study, told.append))
+    assert told == list(found)
+    assert {"figures/heatmap.svg", "figures/background.png", "versions/1.json", "methods.txt"} < set(found)
+    assert [name for name, data in found.items() if b"simulated" not in data.lower()] == ["tables.xlsx"]
+    assert all(sheet.simulated.all() for sheet in pd.read_excel(io.BytesIO(found["tables.xlsx"]), None).values())
+    tables = {name: table(data) for name, data in found.items() if name.endswith(".csv") and name != "codebook.csv"}
+    name = "transcripts_possibly_identifying.jsonl"
+    tables[name] = pd.read_json(io.BytesIO(found[name]), lines=True)
+    assert len(tables[name]) == Turn.objects.count() > 0
+    explained = table(found["codebook.csv"]).query("meaning != ''")
+    columns = {(name, column) for name, rows in tables.items() for column in rows}
+    assert set(zip(explained.file, explained.column, strict=True)) == columns
+    assert set(Answer.objects.values_list("question", flat=True)) <= set(tables["questions.csv"].question)
+
+
+def test_what_participants_typed_is_only_in_the_marked_files_and_their_ids_are_nowhere(no_figures):
+    study = simulate(participants=6)
+    person = study.participants.filter(finished_at__isnull=False, withdrawn_at=None).first()
+    study.participants.filter(pk=person.pk).update(prolific_id="secret-id", guardian="secret-parent")
+    person.trials.update(final_draft="I am Zhang")
+    person.answers.update_or_create(
+        task="analytical", question="Q26", defaults={"text": "=I am Zhang", "version": person.version}
+    )
+    Turn.objects.update(message="I am Zhang\u2028你好")
+    found = files(export.build(study))
+    found |= {f"xlsx/{name}": data for name, data in files(found["tables.xlsx"]).items()}
+    assert {name for name, data in found.items() if b"Zhang" in data} == {n for n in found if "identifying" in n}
+    assert not [name for name, data in found.items() if b"secret-" in data or str(person.pk).encode() in data]
+    assert "'=I am Zhang" in list(table(found["comments_possibly_identifying.csv"]).text)
+    lines = found["transcripts_possibly_identifying.jsonl"].decode().splitlines()
+    assert {json.loads(line)["message"] for line in lines} == {"I am Zhang\u2028你好"}
+
+
+def test_an_export_that_somebody_withdrew_from_meanwhile_is_made_again(no_figures):
+    study = simulate(participants=6)
+    person = study.participants.filter(finished_at__isnull=False, withdrawn_at=None).first()
+    stored = export.build_and_store(study, lambda name: name == "methods.txt" and erasure.withdraw(person))
+    assert person.pseudonym not in set(table(files(stored.archive)["answers_everyone.csv"]).participant)
+    assert study.exports.count() == 1
+
+
+@pytest.mark.parametrize("layout", ["within", "between"])
+def test_a_researcher_downloads_even_an_empty_study(client, researcher, layout):
+    study = create_study(paper_design(layout=layout), researcher)
+    client.force_login(researcher)
+    url = reverse("survey:export", args=[study.name])
+    found = files(client.post(url, follow=True).content)
+    assert found["methods.txt"].startswith(b"PROVISIONAL")
+    assert f"{layout} subjects".encode() in found["methods.txt"]
+    assert reverse("survey:export_download", args=[study.name]) in client.get(url).text
+
+
+def test_another_researcher_gets_no_export(client, researcher, owner):
+    study = create_study(paper_design(), owner)
+    study.exports.create(archive=b"zip")
+    client.force_login(researcher)
+    assert client.post(reverse("survey:export", args=[study.name])).status_code == 404
+    assert client.get(reverse("survey:export_download", args=[study.name])).status_code == 404
+
+
+def test_the_command_names_the_studies_when_it_finds_none(tmp_path):
+    study = create_study(paper_design(), None)
+    with pytest.raises(CommandError, match=study.name):
+        run("export", "typo", "--out", tmp_path)
