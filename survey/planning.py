@@ -10,8 +10,8 @@ def advice(plan: dict[str, Any]) -> str:
     source = "That comes from simulated people, so use your pilot's figure once you have one."
     return (
         f"Recruit {plan['participants']} participants, so that {plan['finishers']} are left after "
-        f"{plan['drop_out']:.0%} drop out. A study {plan['layout']} subjects then has {plan['power']:.0%} power to find "
-        f"a difference of {plan['effect']:g} rating points between metacrit and multi-agent, in a two-sided test at "
-        f"{plan['alpha']:.0%}. This assumes a standard deviation of {plan['sd']:.2f} in {SPREAD_OF[plan['layout']]}. "
-        f"{source if plan['sd_simulated'] else ''}"
+        f"{plan['drop_out']:.0%} drop out. A study {plan['layout']} subjects then has {plan['power']:.0%} power to "
+        f"find a difference of {plan['effect']:g} rating points between metacrit and multi-agent, in a two-sided "
+        f"test at {plan['alpha']:.0%}. This assumes a standard deviation of {plan['sd']:.2f} in "
+        f"{SPREAD_OF[plan['layout']]}. {source if plan['sd_simulated'] else ''}"
     ).strip()
