@@ -18,6 +18,8 @@ WORDS = "survey/taking_part/words"
 PLACED = {"join", "age", "consent", "guardian", "too_young", "private_code", "background", "introduction", "draft"}
 PLACED |= {"tutor", "rating", "comparison", "statements", "unaided", "debrief"}
 OCCASIONS = {
+    "closed": "If the study closes before they consent",
+    "signed_out": "If they take a break",
     "declined": "If they do not agree",
     "help": "If they call for help",
     "withdraw": "Before they withdraw",
