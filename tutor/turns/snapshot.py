@@ -13,6 +13,7 @@ from tutor.llm.endpoint import BadSetting
 from tutor.models import Turn
 from tutor.pipeline.reply import CUT_SHORT, NO_SCORE, NO_SOURCES
 from tutor.pipeline.terms import Outcome
+from tutor.turns.store import STRIDE
 
 PARTLY_READ = "Your text is very long, so the tutor read only a part of it."
 
@@ -27,7 +28,7 @@ def snapshot(turn: Turn) -> dict[str, Any]:
     return {
         "id": str(turn.id),
         "key": turn.key,
-        "seq": turn.seq,
+        "seq": _blind_seq(turn) if turn.setup_id else turn.seq,
         "status": turn.status,
         "message": turn.message,
         "reply": turn.reply,
@@ -47,6 +48,11 @@ def _blind(outcome: Outcome) -> Outcome:
         each if each == CUT_SHORT else PARTLY_READ for each in outcome.notices if each not in (NO_SCORE, NO_SOURCES)
     ]
     return Outcome(stage=outcome.stage, reply=outcome.reply, notices=list(dict.fromkeys(notices)))
+
+
+def _blind_seq(turn: Turn) -> int:
+    """An ended turn's last digits say when it was last saved, which follows its steps."""
+    return turn.seq if turn.status == "running" else turn.seq - turn.seq % STRIDE
 
 
 def _blind_error(error: str) -> str:
