@@ -45,7 +45,7 @@ def _kappa(first: Sequence, second: Sequence, scale: Sequence, weights: Weights)
     if not n:
         return {"value": None, "reason": "Nothing was rated by both raters.", "agreement": None, "n": 0}
     value = float(kappa_of_tables(table, weights))
-    found = {"value": value, "agreement": float(np.trace(table) / n), "n": n}
+    found: dict[str, Any] = {"value": value, "agreement": float(np.trace(table) / n), "n": n}
     if math.isnan(value):
         found |= {"value": None, "reason": "Both raters always gave the same one answer."}
     return found
