@@ -9,7 +9,7 @@ from survey.analysis.figures_canvas import COLOURS, Chart
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Chart", "charts"]
+__all__ = ["Chart", "charts", "named_aspects"]
 
 Results = dict[str, Any]
 Group = tuple[dict[str, str], Results]  # the columns that name it, and its numbers
@@ -24,9 +24,7 @@ def charts(results: Results) -> dict[str, Chart]:
     marks = _marks(results)
     measure = "percent" if results.get("preference") else "mean"
     what, axis = MEASURES[measure]
-    aspects = (results.get("preference") or results.get("statements") or {}).get("aspects", {})
-    names = results.get("aspect_names") or {}
-    named = {key: (names.get(key) or key.replace("_", " ").title(), aspect) for key, aspect in aspects.items()}
+    named = named_aspects(results)
     bars, intervals = partial(drawing.bars, measure=measure), f"{axis}. Lines are 95% intervals."
     plans = {
         "preference": (f"{what} by aspect", intervals, bars, [({"aspect": name}, it) for name, it in named.values()]),
@@ -52,6 +50,14 @@ def charts(results: Results) -> dict[str, Chart]:
         note = "Inner ring: academic level. Outer ring: proficiency within each level."
         found["background"] = Chart("Academic level and English proficiency", table, note, marks, drawing.rings)
     return found
+
+
+def named_aspects(results: Results) -> dict[str, tuple[str, Results]]:
+    """Each aspect's name and numbers, in the design's order."""
+    aspects = (results.get("preference") or results.get("statements") or {}).get("aspects", {})
+    names = results.get("aspect_names") or {}
+    keys = [key for key in names | aspects if key in aspects]
+    return {key: (names.get(key) or key.replace("_", " ").title(), aspects[key]) for key in keys}
 
 
 def _marks(results: Results) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from survey.analysis.figures import named_aspects
 from survey.analysis.figures_canvas import NAMES
 from survey.results import Results
 
@@ -25,9 +26,8 @@ def results_tables(results: Results) -> str:
 
 
 def _aspects(results: Results) -> str:
-    aspects = (results["preference"] or results["statements"])["aspects"]
-    header = ["", *(escape(results["aspect_names"].get(key, key)) for key in aspects)]
-    columns = list(aspects.values())
+    aspects = named_aspects(results).values()
+    header, columns = ["", *(escape(name) for name, _ in aspects)], [numbers for _, numbers in aspects]
     if results["preference"]:
         caption = r"Preference by aspect, in \% of the votes that are not ties"
         return _table(results, caption, "aspects", [header, *_preference(columns, results["tests"])])
