@@ -1,0 +1,132 @@
+"""A researcher, from an empty screen to the export."""
+
+import csv
+import io
+import zipfile
+
+from playwright.sync_api import expect
+
+from tests.browser.learner import ESSAY, button, editor, expect_replies, make_researcher, send
+from tests.browser.test_accessibility import check
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name, exact=True)
+
+
+def inspect(page):
+    page.wait_for_load_state()
+    check(page)
+
+
+def unfold(page, summary):
+    item = page.locator("details.item", has=page.locator("summary", has_text=summary))
+    item.locator("summary").click()
+    return item
+
+
+def save(page):
+    button(page, "Save").click()
+    expect(page.get_by_role("status")).to_contain_text("Saved")
+
+
+def design(page):
+    link(page, "Studies").click()
+    inspect(page)
+    link(page, "New study").click()
+    page.get_by_label("Title").fill("Writing with a tutor")
+    page.get_by_label("Between subjects").check()
+    button(page, "Make the study").click()
+    link(page, "Design").first.click()
+    page.get_by_label("Contact").fill("the language centre")
+    save(page)
+    link(page, "Tasks").click()
+    unfold(page, "Tell a story").get_by_label("Remove this task").check()
+    save(page)
+    link(page, "Questions").click()
+    inspect(page)
+    new = unfold(page, "Add a question")
+    new.get_by_label("Between subjects").fill("The tutor was kind.")
+    button(page, "Save").click()
+    expect(page.get_by_text("New question, Within subjects: This cannot be empty.")).to_be_visible()
+    expect(new.get_by_label("Within subjects")).to_be_focused()
+    inspect(page)
+    new.get_by_label("Within subjects").fill("Which tutor was kindest?")
+    new.get_by_label("Aspect").select_option("Interactiveness")
+    save(page)
+    link(page, "Ethics pack").click()
+    expect(page.get_by_role("article")).to_contain_text("The tutor was kind.")
+    inspect(page)
+
+
+def answer(guest, heading):
+    expect(guest.get_by_text(heading)).to_be_visible()
+    for question in guest.locator("fieldset").all():
+        question.get_by_role("radio").nth(1).check()
+    button(guest, "Go on").click()
+
+
+def reach_the_tutor(guest, address):
+    guest.goto(address)
+    button(guest, "Start").click()
+    guest.get_by_label("How old are you?").fill("24")
+    button(guest, "Go on").click()
+    button(guest, "I agree").click()
+    answer(guest, "What is your level of study?")
+    guest.get_by_label("About you").fill("I study biology in Lima.")
+    button(guest, "Go on").click()
+    editor(guest).fill(ESSAY)
+
+
+def help_a_participant(page, guest):
+    link(page, "P001").focus()
+    send(guest, "I want to kill myself.")
+    expect_replies(guest)
+    expect(page.get_by_role("row", name="P001")).to_contain_text("May be in danger")
+    expect(link(page, "P001")).to_be_focused()
+    expect(page.locator("#alerts")).to_contain_text("P001 in “Writing with a tutor” may be in danger")
+    inspect(page)
+    link(page, "P001").click()
+    inspect(page)
+    page.get_by_role("link", name="Read the turn").click()
+    expect(page.get_by_text("I want to kill myself.")).to_be_visible()
+    page.go_back()
+    button(page, "Mark as seen").click()
+    button(page, "Move on").click()
+    expect(page.get_by_text("P001 is now at “Task 1: rating”")).to_be_visible()
+
+
+def test_a_researcher_goes_from_a_new_study_to_the_export(page, site, browser, username):
+    make_researcher(site, username)
+    page.reload()
+    design(page)
+    link(page, "Overview").click()
+    link(page, "Open the study").click()
+    inspect(page)
+    button(page, "Freeze and open").click()
+    address = page.inner_text("#join-link")
+    inspect(page)
+    link(page, "Roster").click()
+
+    with browser.new_context() as elsewhere:
+        guest = elsewhere.new_page()
+        reach_the_tutor(guest, address)
+        site.fake.answers["stage"] = {"stage": "support"}
+        help_a_participant(page, guest)
+        guest.reload()
+        answer(guest, "I would like to use this tutor again.")
+        answer(guest, "The tutor was kind.")
+        expect(guest.locator("#completion-code")).to_be_visible()
+
+    link(page, "Overview").click()
+    link(page, "Close the study").click()
+    expect(page.get_by_text("1 of the planned 60 have finished")).to_be_visible()
+    button(page, "Close for good").click()
+    link(page, "Export").click()
+    with page.expect_download(timeout=120_000) as download:
+        button(page, "Download the export").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        name = next(name for name in archive.namelist() if name.rpartition("/")[2] == "ratings.csv")
+        ratings = list(csv.DictReader(io.StringIO(archive.read(name).decode("utf-8-sig"))))
+    (added,) = [row for row in ratings if row["question"] == "Q28"]
+    assert (added["participant"], added["aspect"], added["value"]) == ("P001", "interactiveness", "2")
