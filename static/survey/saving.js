@@ -58,7 +58,7 @@ export class Saver {
     if (answer.failed) this.#sendIn(RETRY_MS);
     else this.#pastes.splice(0, pastes.length);
     if (answer.problem) {
-      this.#status("Not saved");
+      if (Object.keys(fields).length) this.#status("Not saved");
       return false;
     }
     for (const name in fields) if (this.#fields[name] === fields[name]) delete this.#fields[name];

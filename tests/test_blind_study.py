@@ -1,0 +1,113 @@
+"""A study on a running site: what a browser receives, and when."""
+
+import json
+import re
+import uuid
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.fake_endpoint import MODEL, REPLY
+from tests.learner import DRAFT, QUESTION, frames_until, has_ended
+from tests.participant_kit import RemotePerson, open_on, short_design
+from tests.site import wait_for
+from tutor.pipeline.terms import CONDITIONS
+from tutor.turns.waits import Wait, even_wait_ms
+
+RANDOM = r"[0-9a-f]{8}-[0-9a-f-]{27}|[A-Za-z0-9]{64}|Tutor (Maple|Cedar|Willow)|\b\w{4}(-\w{4}){3}\b"
+
+
+def one_in_each_arm(site, **changes):
+    design = short_design("between", **changes)
+    design.tasks[0].prompts = ["Should school start later?"] * 3
+    link = open_on(site, design)
+    people = [RemotePerson(site, link).go_to("tutor") for _ in CONDITIONS]
+    return {person.condition: person for person in people}
+
+
+def stored(site, turn):
+    return site.rows("SELECT * FROM tutor_turn WHERE id = ?", uuid.UUID(turn["id"]).hex)[0]
+
+
+def received(person):
+    """All that comes for a draft sent as a message, which only some conditions find and score."""
+    with person.socket() as socket:
+        sent = person.send(f"{QUESTION}\n\n{DRAFT}", draft="", key="one")
+        frames = frames_until(socket, has_ended)
+    before_words = {json.dumps(frame) for frame in frames if not frame["reply"]}
+    turns = person.turns()
+    person.write()
+    person.go_on()
+    everything = [sent, sorted(before_words), frames[-1], turns, person.seen]
+    return re.sub(RANDOM, "*", json.dumps(everything))
+
+
+def test_a_browser_receives_the_same_in_every_arm(site):
+    site.fake.answers["extract"] = {"first": 2, "last": 5}
+    people = one_in_each_arm(site)
+    first, *others = (Counter(re.split(r", |\\n", received(person))) for person in people.values())
+    assert [[*(first - other), *(other - first)] for other in others] == [[], []]
+    assert site.rows("SELECT id FROM tutor_steprecord WHERE name = 'assess'")
+    site.fake.fail("assess", 401)
+    for person in one_in_each_arm(site, even_wait=False).values():
+        turn = person.send()
+        assert person.result()["notices"] == []
+        assert stored(site, turn)["shown_wait_ms"] is None
+
+
+def test_a_fast_arm_is_held_back_but_support_never_is(site):
+    person = one_in_each_arm(site)["zero-shot"]
+    site.fake.delay = 0.1
+    turn = person.send()
+    assert person.result()["reply"] == REPLY
+    first = stored(site, turn)
+    assert first["shown_wait_ms"] >= max(500, first["first_word_ms"])  # five rounds, with no turn to go by
+
+    site.fake.delay = 1
+    turn = person.send()
+    wait_for(lambda: "reply" in [step["name"] for step in person.steps(turn)])
+    assert [(each["status"], each["reply"]) for each in person.turns()][-1] == ("running", "")
+    assert person.press("stop", turn)["reply"] == ""
+
+    site.fake.delay = 0
+    site.fake.answers["stage"] = {"stage": "support"}
+    turn = person.send("I am not safe at home.")
+    assert person.result()["fixed"] and stored(site, turn)["shown_wait_ms"] is None
+
+
+def test_once_the_slowest_arm_is_known_every_arm_aims_for_the_same_wait():
+    recent = [Wait("metacrit", "ideas", ms, ms) for ms in (5000, 5200, 5400, 5600, 90_000)]
+    recent += [Wait("zero-shot", "ideas", 2000, 6000), Wait("metacrit", "language", 3000, 6000)]
+    assert {even_wait_ms(recent, "ideas", calls) for calls in ([800, 900], [900, 1200, 1500, 700])} == {5600}
+    assert even_wait_ms(recent, "language", [800]) == 6000
+    assert even_wait_ms([], "ideas", [1000, 1000]) == even_wait_ms([], "ideas", [1000] * 8) >= 5000
+
+
+def test_a_study_keeps_its_prompts_and_model_and_each_tutor_starts_blank(site):
+    link = open_on(site, short_design(even_wait=False))
+    frozen = "json_remove(json_set(prompts, '$.system', 'Frozen words.'), '$.rule')"
+    site.rows(f"UPDATE tutor_setup SET model = 'frozen-model', prompts = {frozen}")
+    person = RemotePerson(site, link).go_to("rating").go_to("tutor")
+    assert {(call["model"], call["messages"][0]["content"][:13]) for call in site.fake.requests} == {
+        ("frozen-model", "Frozen words.")
+    }
+    assert site.rows("SELECT DISTINCT model FROM tutor_steprecord") == [{"model": "frozen-model"}]
+    first = site.rows("SELECT label FROM survey_trial WHERE position = 1")[0]["label"]
+    site.fake.reset()
+    person.send("Hello again.", draft="")
+    assert person.result()["status"] == "done"
+    sent = json.dumps(site.fake.requests) + person.page
+    assert not [old for old in (DRAFT[:40], QUESTION, REPLY[:20], first) if old in sent]
+
+    site.fake.reset()
+    site.rows("UPDATE tutor_setup SET provider = '', model = ?", MODEL)  # as if frozen on the embedded model
+    person.send()
+    assert "not set up correctly" in person.result()["error"] and not site.fake.requests
+
+
+def test_200_people_behind_one_address_join_at_once_and_the_blocks_stay_balanced(site):
+    link = open_on(site, short_design())
+    with ThreadPoolExecutor(200) as pool:
+        list(pool.map(lambda _: RemotePerson(site, link).go_to("background").http.close(), range(200)))
+    rows = site.rows("SELECT slot, arm FROM survey_participant ORDER BY slot")
+    assert [row["slot"] for row in rows] == list(range(200))
+    assert list(Counter(row["arm"] for row in rows[:198]).values()) == [33] * 6
