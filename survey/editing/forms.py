@@ -66,18 +66,19 @@ class Lines(Text):
 def form_field(path: str, design: Design) -> forms.Field:
     """It only reads the value. Limits are for `rules`, which a loaded file must pass too."""
     spec = spec_of(path)
-    common: dict[str, Any] = {"label": spec.label, "help_text": spec.hint, "required": False}
+    required = spec.required and spec.kind in ("whole", "number", "choice")
+    common: dict[str, Any] = {"label": spec.label, "help_text": spec.hint, "required": required}
     match spec.kind:
         case "line":
             return Text(**common)
         case "text" | "lines":
             return (Text if spec.kind == "text" else Lines)(widget=forms.Textarea({"rows": 4}), **common)
         case "whole" | "number":
-            return (forms.IntegerField if spec.kind == "whole" else forms.FloatField)(**common | {"required": True})
+            return (forms.IntegerField if spec.kind == "whole" else forms.FloatField)(**common)
         case "tick":
             return forms.BooleanField(**common)
         case "choice":
-            return forms.ChoiceField(choices=choices_of(path, design).items(), **common | {"required": spec.required})
+            return forms.ChoiceField(choices=choices_of(path, design).items(), **common)
     choices = choices_of(path, design).items()
     return forms.MultipleChoiceField(choices=choices, widget=forms.CheckboxSelectMultiple, **common)
 
@@ -99,7 +100,7 @@ class SectionForm(forms.Form):
             self.initial[f"{item}.place"] = place
         if section.items:
             self._add_fields(self.new)
-            self.initial |= {f"{self.new}.{leaf}": value for leaf, value in ITEMS[section.items].blank.items()}
+            self.initial.update({f"{self.new}.{leaf}": value for leaf, value in ITEMS[section.items].blank.items()})
 
     def _add_fields(self, item: str) -> None:
         prefix = f"{self.section.items}.*."
