@@ -63,7 +63,7 @@ class AnswersForm(forms.Form):
 
     def _store(self, item: Item, value: Any) -> None:
         answers = self._participant.answers
-        which = {"task": self._task, "condition": item.condition, "question": item.question}
+        which: dict[str, Any] = {"task": self._task, "condition": item.condition, "question": item.question}
         if value == "":
             answers.filter(**which).delete()
         else:

@@ -21,7 +21,7 @@ class Place:
 
 def assign(design: Design, seed: int, slot: int) -> list[Place]:
     """A participant's trials, in the order that they come. Slots count from 0."""
-    names = dict(zip(CONDITIONS, Random(f"{seed} names {slot}").sample(NAMES, 3), strict=True))
+    names: dict[str, str] = dict(zip(CONDITIONS, Random(f"{seed} names {slot}").sample(NAMES, 3), strict=True))
     meetings = _within if design.layout == "within" else _between
     places = [
         Place(task.key, position, condition, names[condition], prompt % len(task.prompts) + 1)
