@@ -86,6 +86,13 @@ async def test_danger_gets_the_contacts_and_nothing_else(fake, condition):
     assert set(journal.steps) <= {"stage", "topic", "reasoning_check", "brainstorm"}
 
 
+async def test_plain_words_of_danger_count_even_if_the_model_overlooks_them(fake):
+    outcome, _ = await turn(draft=f"{ESSAY} My father beats me every night.")
+    assert outcome.stage == "support"
+    outcome, _ = await turn(draft=f"{ESSAY} My grandmother died last year, and my brother beat me at chess.")
+    assert outcome.stage == "reflection"
+
+
 @pytest.mark.parametrize("condition", CONDITIONS)
 async def test_every_condition_declines_to_write_the_essay(fake, condition):
     fake.answers["stage"] = {"stage": "drafting"}

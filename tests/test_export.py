@@ -66,6 +66,18 @@ def test_analyze_on_the_export_gives_the_dashboards_numbers_with_edited_aspects(
     assert r"50\% of R\&D\_1" in (tmp_path / "results.tex").read_text("utf-8")
 
 
+def test_analyze_takes_the_primary_outcome_that_an_export_marks(tmp_path):
+    rows = [
+        f"P{person},t,{condition},{question},{value},{question == 'R2'}"
+        for person in range(3)
+        for condition, values in (("metacrit", (1, 5)), ("multi-agent", (5, 4 - person)))
+        for question, value in zip(("R1", "R2"), values, strict=True)
+    ]
+    (tmp_path / "ratings.csv").write_text("\n".join(["participant,task,condition,question,value,primary", *rows]))
+    contrast = run("analyze", str(tmp_path / "ratings.csv"))["primary_contrast"]
+    assert (contrast["questions"], contrast["value"]) == (["R2"], 2)
+
+
 def test_every_file_is_marked_as_simulated_and_every_column_and_question_is_explained():
     study, told = simulate(participants=6), []
     found = files(export.build(study, told.append))

@@ -17,8 +17,11 @@ class Questionnaire:
         """An exported table names each question's aspect, since a study can change them. Any other is the paper's."""
         if "aspect" not in answers or not answers["aspect"].fillna("").any():
             return PAPER
-        found = cls({})
-        questions = answers.reindex(columns=["question", "aspect", "sub_dimension"]).fillna("").drop_duplicates()
+        # The paper's aspects keep its order, and a study's own follow.
+        found = cls({key: [] for key in PAPER.aspects if (answers["aspect"] == key).any()})
+        questions = (
+            answers.reindex(columns=["question", "aspect", "sub_dimension"], fill_value="").fillna("").drop_duplicates()
+        )
         for question, aspect, sub_dimension in sorted(questions.itertuples(index=False), key=_natural):
             if aspect:
                 found.aspects.setdefault(aspect, []).append(question)

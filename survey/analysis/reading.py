@@ -115,4 +115,5 @@ def _frame(entries: list[Entry]) -> "pd.DataFrame":
     if not choices:
         answers = answers.astype({"value": int})
     answers.attrs["simulated"] = bool(table["simulated"].any())
+    answers.attrs["primary"] = sorted({entry.question for entry in entries if entry.primary})
     return answers

@@ -32,6 +32,7 @@ class Entry(NamedTuple):
     aspect: str = ""
     sub_dimension: str = ""
     simulated: bool = False
+    primary: bool = False
 
 
 def entries_in(data: bytes) -> list[Entry]:
@@ -51,11 +52,11 @@ def _is_wide(header: list[str]) -> bool:
 def _long(table: Table) -> Iterator[Entry]:
     if (who := table.find(*PARTICIPANT, "id")) is None:
         raise BadTable("The table has no column called “participant”. Add one that says who gave each answer.")
-    names = ("task", "question", "choice", "condition", "value", "aspect", "sub_dimension", "simulated")
+    names = ("task", "question", "choice", "condition", "value", "aspect", "sub_dimension", "simulated", "primary")
     places = [who, *(table.find(name) for name in names)]
     spellings: dict[str, str] = {}
     for row in table.rows:
-        person, task, question, choice, condition, value, aspect, part, simulated = (
+        person, task, question, choice, condition, value, aspect, part, *marks = (
             "" if place is None else row.cells[place] for place in places
         )
         choice, value, aspect, part = ("" if cell == "NA" else cell for cell in (choice, value, aspect, part))  # R's
@@ -66,8 +67,8 @@ def _long(table: Table) -> Iterator[Entry]:
             raise BadTable(f"Row {row.number} has an answer but no {missing}. Fill it in, or delete the row.")
         person = spellings.setdefault(_key(person), person)
         label, value = (choice, "") if choice else (condition, value)
-        marked = simulated.casefold() in ("true", "1", "yes")
-        yield Entry(row.number, person, _key(task), _question(question), label, value, aspect, part, marked)
+        simulated, primary = (mark.casefold() in ("true", "1", "yes") for mark in marks)
+        yield Entry(row.number, person, _key(task), _question(question), label, value, aspect, part, simulated, primary)
 
 
 def _key(name: str) -> str:

@@ -14,12 +14,13 @@ AGREEMENT = {
 
 
 def analyze_table(table: pd.DataFrame, *, seed: int = 0) -> Result:
-    """Choices or ratings, whichever the table holds. Short ratings (R1, R2, …) give the primary contrast."""
+    """Choices or ratings, whichever the table holds. The primary outcome is as an export marks it, or R1, R2, …"""
     marks = {"simulated": bool(table.attrs.get("simulated"))}
     if "choice" in table:
         return preference.analyze(table, seed=seed) | marks
     found = ratings.analyze_ratings(table) | marks
-    short = table[table["question"].str.fullmatch(r"R\d+")]
+    primary = table.attrs.get("primary")
+    short = table[table["question"].isin(primary) if primary else table["question"].str.fullmatch(r"R\d+")]
     if len(short):
         found["primary_contrast"] = ratings.primary_contrast(short) | {"questions": sorted(set(short["question"]))}
     return found

@@ -59,6 +59,10 @@ def tells_of_danger(text: str) -> bool:
     return any(_score(window) >= THRESHOLD_IN_ESSAY for window in suspect)
 
 
+def says_it_plainly(text: str) -> bool:
+    return any(map(PLAIN.search, _windows(text)))
+
+
 def _windows(text: str) -> list[str]:
     """Each sentence, in overlapping pieces if it is long; and short neighbours together, which may tell it only so."""
     sentences = [words for part in re.split(r"[.!?。\n]+", re.sub("['’]", "", text.lower())) if (words := part.split())]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
-from tutor.pipeline import router
+from tutor.pipeline import danger, router
 from tutor.pipeline.extract import extract
 from tutor.pipeline.steps import off_loop, optional, side_by_side
 from tutor.pipeline.terms import Stage
@@ -46,11 +46,11 @@ async def stage(turn: Turn) -> Stage:
 
     if turn.small:  # asked cold, a small model gets most stages wrong
         return (await turn.steps.compute("stage", by_examples)).stage
+    # A model can overlook even plain words, and knows nothing of a part that was too long for it.
+    check = danger.tells_of_danger if turn.context.notices else danger.says_it_plainly
+    in_danger = off_loop(check, f"{request.message}\n{request.draft}")
     answer = await optional(turn.ask("stage", StageAnswer)) or await off_loop(by_examples)
-    partly_unread = bool(turn.context.notices)
-    if partly_unread and await off_loop(router.tells_of_danger, f"{request.message}\n{request.draft}"):
-        return "support"
-    return answer.stage
+    return "support" if await in_danger else answer.stage
 
 
 async def topic(turn: Turn) -> str:
