@@ -4,6 +4,7 @@ from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.forms import default_token_generator
 from allauth.account.utils import user_pk_to_url_str
 from django.conf import settings
+from django.http import HttpRequest
 from django.urls import reverse
 
 from accounts.models import User
@@ -12,6 +13,9 @@ log = logging.getLogger(__name__)
 
 
 class AccountAdapter(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return settings.TUTOR_SIGN_UP == "open"
+
     def get_reset_password_from_key_url(self, key: str) -> str:
         """Never built from the request: whoever asks for the e-mail chooses its Host header."""
         uid, _, token = key.partition("-")

@@ -6,3 +6,14 @@ class User(AbstractUser):
     """A learner. A researcher is a learner who can also switch conditions and see a turn's steps."""
 
     is_researcher = models.BooleanField(default=False)
+
+
+class Invitation(models.Model):
+    """A link that lets people sign up when sign-up is not open."""
+
+    code_hash = models.CharField(max_length=64, unique=True)
+    uses_left = models.PositiveIntegerField()
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Invitation for {self.uses_left} more"

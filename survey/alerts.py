@@ -9,8 +9,9 @@ from django.db.models import F, Q, QuerySet
 from django.urls import reverse
 
 from accounts.models import User
+from survey import presence
 from survey.models import Participant, Study
-from tutor.models import Turn
+from tutor.models import Conversation, Turn
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +56,12 @@ def _by_study(what: str, people: QuerySet[Participant]) -> list[dict[str, str]]:
 
 def _some(pseudonyms: list[str]) -> str:
     return ", ".join(pseudonyms[:3]) + (f" and {len(pseudonyms) - 3} more" if len(pseudonyms) > 3 else "")
+
+
+def call_researchers(conversation: Conversation, **_: Any) -> None:
+    """A refused message leaves no turn to alert about, so it counts as a call for help."""
+    if participant := Participant.objects.filter(trials__conversation=conversation).first():
+        presence.call_for_help(participant)
 
 
 def mail_researchers(turn: Turn, **_: Any) -> None:

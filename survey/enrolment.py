@@ -10,6 +10,7 @@ from django.db.models.functions import Length
 from django.urls import reverse
 
 from accounts.models import User
+from survey import budget
 from survey.assignment import arm_of, assign
 from survey.models import Participant, Study, Trial
 from survey.models.study import new_code
@@ -18,7 +19,7 @@ PRIVATE_CODE_LETTERS = 16  # 79 bits, so a fast hash is enough
 
 
 class NotOpen(Exception):
-    """The study takes nobody new."""
+    """The study takes nobody new. If a budget is the cause, its text says so."""
 
 
 @transaction.atomic
@@ -38,6 +39,8 @@ def register(study: Study, prolific_id: str = "") -> tuple[Participant, str]:
     version = study.versions.last()
     if not is_recruiting(study) or version is None:
         raise NotOpen
+    if why := budget.why_nobody_can_join(study):
+        raise NotOpen(why)
     pilot, private_code = study.status == Study.Status.PILOT, _new_private_code()
     participant = study.participants.create(
         version=version,

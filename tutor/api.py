@@ -16,6 +16,8 @@ from django.views.decorators.http import require_http_methods
 
 from tutor.access import conversation_for, turn_for
 from tutor.language.rubrics import RUBRICS
+from tutor.limits.learners import OverLimit
+from tutor.limits.sizes import LONG_TEXT
 from tutor.models import Conversation
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_MESSAGE_CHARS, MAX_TASK_CHARS
 from tutor.project.security import signed_out
@@ -78,7 +80,11 @@ def send(request: HttpRequest, id: UUID) -> Json:
         raise Refusal("Please write a message first.")
     if not key:
         raise Refusal("The request has no key.")
-    return snapshot(actions.submit(conversation, key=key, message=message, **_writing(body, conversation)))
+    writing = _writing(body, conversation)
+    try:
+        return snapshot(actions.submit(conversation, key=key, message=message, **writing))
+    except OverLimit as limit:
+        raise Refusal(limit.message_for(message, writing["draft"], conversation=conversation), 429) from None
 
 
 @route("POST")
@@ -104,14 +110,18 @@ def stop(request: HttpRequest, id: UUID) -> Json:
 
 @route("POST")
 def retry(request: HttpRequest, id: UUID) -> Json:
-    return snapshot(actions.retry(turn_for(request.user, id)))
+    turn = turn_for(request.user, id)
+    try:
+        return snapshot(actions.retry(turn))
+    except OverLimit as limit:
+        raise Refusal(limit.message_for(turn.message, turn.draft, conversation=turn.conversation), 429) from None
 
 
 def _body(request: HttpRequest) -> Json:
     try:
         body = json.loads(request.body)
     except RequestDataTooBig:
-        raise Refusal("This text is much too long. Please send a shorter part.") from None
+        raise Refusal(LONG_TEXT) from None
     except (ValueError, RecursionError):
         body = None
     if not isinstance(body, dict):

@@ -12,5 +12,6 @@ def site(request: HttpRequest) -> dict[str, Any]:
     return {
         "endpoint": current_endpoint(),
         "operator": settings.TUTOR_OPERATOR,
+        "sign_up": settings.TUTOR_SIGN_UP,
         "can_send_mail": bool(settings.EMAIL_HOST),
     }

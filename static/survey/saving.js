@@ -76,7 +76,7 @@ export class Saver {
     const request = { method: "POST", headers: { "X-CSRFToken": csrfToken() }, body: new URLSearchParams(fields) };
     try {
       const response = await fetch(this.#form.dataset.save, { ...request, signal: AbortSignal.timeout(TIMEOUT_MS) });
-      if (response.status === 400) return { problem: "This text is too long. Please make it shorter." };
+      if ([400, 413].includes(response.status)) return { problem: "This text is too long. Please make it shorter." };
       return response.ok ? await response.json() : { failed: true, problem: PROBLEMS[response.status] ?? PROBLEMS.offline };
     } catch {
       return { failed: true, problem: PROBLEMS.offline };

@@ -9,10 +9,11 @@ from survey.design import Design
 from survey.editing.rules import faults
 from survey.models import Study, Version
 from tutor.decoding import NotText, decode
+from tutor.limits.sizes import STUDY_FILE_MEGABYTES
 
 FORMAT = "metacrit-tutor-study"
 FORMAT_VERSION = 1
-MAX_MEGABYTES = 20
+MAX_MEGABYTES = STUDY_FILE_MEGABYTES
 SHOWN_FAULTS = 5
 
 

@@ -33,6 +33,7 @@ class Study(models.Model):
     working_design = models.JSONField()  # what the researcher is editing; participants get a Version
     code = models.CharField(max_length=20, unique=True, default=new_code)  # to join with
     seed = models.PositiveIntegerField(default=new_seed)
+    token_budget = models.PositiveBigIntegerField(null=True, blank=True)  # not in the design, which is frozen
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     opened_at = models.DateTimeField(null=True, blank=True)

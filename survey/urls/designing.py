@@ -1,6 +1,6 @@
 from django.urls import path
 
-from survey.views.designing import editor, ethics, overview, studies
+from survey.views.designing import budget, editor, ethics, overview, studies
 
 urlpatterns = [
     path("studies/", studies.studies, name="studies"),
@@ -14,6 +14,7 @@ urlpatterns = [
     path("studies/<slug:name>/discard/", overview.discard, name="discard_changes"),
     path("studies/<slug:name>/colleagues/invite/", overview.invite, name="invite"),
     path("studies/<slug:name>/colleagues/remove/", overview.remove_colleague, name="remove_colleague"),
+    path("studies/<slug:name>/budget/", budget.change, name="budget"),
     path("studies/<slug:name>/ethics/", ethics.ethics, name="ethics"),
     path("studies/<slug:name>/study.json", studies.save_to_file, name="save_study"),
     path("studies/<slug:name>/delete/", studies.delete, name="delete_study"),

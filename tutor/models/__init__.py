@@ -1,6 +1,8 @@
 from tutor.models.conversation import Conversation
+from tutor.models.job import Job, JobFile
 from tutor.models.profile import LearnerProfile
 from tutor.models.setup import Setup
 from tutor.models.turn import StepRecord, Turn
+from tutor.models.usage import LearnerUse, TokenUse
 
-__all__ = ["Conversation", "LearnerProfile", "Setup", "StepRecord", "Turn"]
+__all__ = ["Conversation", "Job", "JobFile", "LearnerProfile", "LearnerUse", "Setup", "StepRecord", "TokenUse", "Turn"]

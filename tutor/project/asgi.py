@@ -11,6 +11,7 @@ from channels.security.websocket import WebsocketDenier  # noqa: E402
 from django.urls import path, re_path  # noqa: E402
 
 from tutor.consumers import ConversationConsumer  # noqa: E402
+from tutor.limits.sizes import SmallBodies  # noqa: E402
 from tutor.project.lifespan import lifespan  # noqa: E402
 from tutor.project.security import SameOriginSockets  # noqa: E402
 
@@ -19,5 +20,9 @@ sockets = [
     re_path("", WebsocketDenier.as_asgi()),
 ]
 application = ProtocolTypeRouter(
-    {"http": pages, "websocket": SameOriginSockets(AuthMiddlewareStack(URLRouter(sockets))), "lifespan": lifespan}
+    {
+        "http": SmallBodies(pages),
+        "websocket": SameOriginSockets(AuthMiddlewareStack(URLRouter(sockets))),
+        "lifespan": lifespan,
+    }
 )

@@ -17,6 +17,18 @@ TUTOR_OPERATOR = env.text("TUTOR_OPERATOR")
 TUTOR_SITE_URL = env.origin("TUTOR_SITE_URL")
 TUTOR_ALLOWED_HOSTS = env.names("TUTOR_ALLOWED_HOSTS")
 
+TUTOR_SIGN_UP = env.text("TUTOR_SIGN_UP", "open").lower()
+if TUTOR_SIGN_UP not in ("open", "invitation", "closed"):
+    raise ImproperlyConfigured(f"TUTOR_SIGN_UP must be open, invitation or closed, not {TUTOR_SIGN_UP!r}.")
+TUTOR_TOKENS_PER_DAY = env.number("TUTOR_TOKENS_PER_DAY", 0)
+TUTOR_MESSAGES_PER_MINUTE = env.number("TUTOR_MESSAGES_PER_MINUTE", 30)
+TUTOR_MESSAGES_PER_DAY = env.number("TUTOR_MESSAGES_PER_DAY", 500)
+TUTOR_REPLIES_AT_ONCE = env.number("TUTOR_REPLIES_AT_ONCE", 5)
+TUTOR_PROFILES_PER_DAY = env.number("TUTOR_PROFILES_PER_DAY", 20)
+TUTOR_MESSAGES_PER_TUTOR = env.number("TUTOR_MESSAGES_PER_TUTOR", 200)
+if 0 < TUTOR_MESSAGES_PER_TUTOR < 50:
+    raise ImproperlyConfigured("TUTOR_MESSAGES_PER_TUTOR must be 0 or at least 50, since a study may ask for 50.")
+
 DEBUG = False
 SECRET_KEY = lazy(env.secret_key, str)()  # lazy, so that tools which only import the settings write no key
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *TUTOR_ALLOWED_HOSTS]
@@ -40,6 +52,7 @@ INSTALLED_APPS = [
     "allauth.account",
 ]
 MIDDLEWARE = [
+    "tutor.operating.health.Health",
     "django.middleware.security.SecurityMiddleware",
     "tutor.project.security.ContentSecurityPolicy",
     "servestatic.middleware.ServeStaticMiddleware",

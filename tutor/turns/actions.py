@@ -8,6 +8,7 @@ from asgiref.sync import async_to_sync
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from tutor.limits.learners import admit_message, admit_retry
 from tutor.models import Conversation, LearnerProfile
 from tutor.models.turn import ACTIVE, Turn
 from tutor.turns.dispatch import dispatch, interrupt
@@ -40,6 +41,7 @@ def submit(conversation: Conversation, *, key: str, message: str, draft: str, ta
             check_open(conversation.id)
             turn, created = conversation.turns.get_or_create(key=key, defaults=sent_with | run)
             if created:
+                admit_message(conversation)
                 _touch(conversation, message)
                 transaction.on_commit(partial(dispatch, turn.id))
     except IntegrityError:
@@ -64,6 +66,7 @@ def retry(turn: Turn) -> Turn:
             if move(
                 unanswered, "queued", tries=0, reply="", error="", cause="", queued_at=timezone.now(), ended_at=None
             ):
+                admit_retry(turn.conversation, failed=turn.status == "failed")
                 transaction.on_commit(partial(dispatch, turn.id))
     except IntegrityError:
         raise Busy from None

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from tutor.limits.tokens import count_tokens
 from tutor.llm.calls import Message
 from tutor.models import StepRecord, Turn
 from tutor.pipeline.journal import Step
@@ -24,7 +25,8 @@ HISTORY_TURNS = 100  # more than a prompt has room for
 
 def move(turns: QuerySet[Turn], status: str, **changes: Any) -> bool:
     """Every change of status goes through here."""
-    return bool(turns.update(status=status, seq=F("seq") + STRIDE, working=[], heartbeat_at=timezone.now(), **changes))
+    afresh = {"seq": F("seq") + STRIDE, "working": [], "place": 0, "heartbeat_at": timezone.now()}
+    return bool(turns.update(status=status, **afresh, **changes))
 
 
 def claim(turn_id: UUID, model: str, prompt_version: str) -> Turn | None:
@@ -81,6 +83,7 @@ def record_of(step: Step, **owner: Any) -> StepRecord:
 def save_progress(turn: Turn, steps: Iterable[Step], **progress: Any) -> bool:
     """Also the heartbeat. False when the turn was stopped, or given to another attempt."""
     with transaction.atomic():
+        count_tokens(steps, turn.setup_id)
         running = _attempt(turn).filter(status="running").update(heartbeat_at=timezone.now(), **progress)
         if running or _attempt(turn).exists():
             _add_steps(turn, steps)
@@ -90,6 +93,7 @@ def save_progress(turn: Turn, steps: Iterable[Step], **progress: Any) -> bool:
 def end(turn: Turn, steps: Iterable[Step], status: str, **result: Any) -> Turn | None:
     """Leave the turn with this status, unless the learner stopped it first. None if it is no longer this attempt's."""
     with transaction.atomic():
+        count_tokens(steps, turn.setup_id)
         if not (
             move(_attempt(turn).filter(status="running"), status, **result)
             # Stop kept the last saved text. The learner had read a little more.

@@ -9,6 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from tutor.forms import IntroductionForm, ProfileForm
+from tutor.limits.learners import OverLimit
 from tutor.llm.calls import ModelError
 from tutor.models import LearnerProfile
 from tutor.pipeline.terms import Profile
@@ -31,6 +32,8 @@ def introduction(request: HttpRequest) -> HttpResponse:
             async_to_sync(build_profile)(user_of(request), form.cleaned_data["introduction"])
         except ModelError as error:
             form.add_error(None, f"{error.learner_message} Your introduction is saved.")
+        except OverLimit as limit:
+            form.add_error(None, limit.message_for(form.cleaned_data["introduction"]))
         else:
             messages.success(request, "This is what the tutor understood. Please correct anything that is wrong.")
             return redirect("profile")

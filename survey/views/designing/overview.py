@@ -13,11 +13,12 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.models import User
-from survey import versions
+from survey import budget, versions
 from survey.access import manages, study_for
 from survey.editing.changes import design_changes, setup_changes
 from survey.editing.fields import LAYOUTS
 from survey.models import Study
+from tutor.limits.tokens import day_is_spent
 
 DONE = {
     "pilot": "The pilot has started. Try the link yourself.",
@@ -33,10 +34,10 @@ def link_to(request: HttpRequest, path: str) -> str:
 
 @login_required
 def overview(request: HttpRequest, name: str) -> HttpResponse:
-    return _overview(request, study_for(request.user, name))
+    return overview_page(request, study_for(request.user, name))
 
 
-def _overview(request: HttpRequest, study: Study, **extra: str) -> HttpResponse:
+def overview_page(request: HttpRequest, study: Study, **extra: str) -> HttpResponse:
     link, history = link_to(request, reverse("survey:join", args=[study.code])), _history(study)
     running = study.status in ("pilot", "open") and not study.simulated
     frozen, now = history[0]["version"].setup if history else None, versions.setup_now(study)
@@ -45,6 +46,9 @@ def _overview(request: HttpRequest, study: Study, **extra: str) -> HttpResponse:
         **_retention(study),
         "statuses": Study.Status.choices,
         "running": running,
+        "tokens_spent": budget.spent_by(study),
+        "budget_is_spent": running and budget.is_spent(study),
+        "day_is_spent": running and day_is_spent(),
         "history": history,
         "pending": versions.pending_changes(study) if running else [],
         "edited": history and history[0]["version"].design != versions.working_design(study),
@@ -126,10 +130,10 @@ def invite(request: HttpRequest, name: str) -> HttpResponse:
     study, typed = study_for(request.user, name), request.POST.get("username", "").strip().replace("\0", "")
     colleague = User.objects.filter(username__iexact=typed, is_researcher=True).first()
     if not manages(request.user, study):
-        return _overview(request, study, typed=typed, invite_error="Only the study’s owner can invite colleagues.")
+        return overview_page(request, study, typed=typed, invite_error="Only the study’s owner can invite colleagues.")
     if colleague is None:
         error = "No researcher has this username. Whoever runs the site makes one with “metacrit-tutor researcher”."
-        return _overview(request, study, typed=typed, invite_error=error)
+        return overview_page(request, study, typed=typed, invite_error=error)
     if colleague != study.owner and not study.colleagues.contains(colleague):
         study.colleagues.add(colleague)
         versions.log(study, request.user.get_username(), "invited a colleague", colleague.username)

@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from survey import enrolment
+from survey import budget, enrolment
 from survey.middleware import participant_of
 from survey.models import Study
 from survey.views.taking_part import session
@@ -67,6 +67,8 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     version = study.versions.last()
     if version is None or not (enrolment.is_recruiting(study) or returning or here):
         return _not_open(request, study)
+    if not (returning or here) and (why := budget.why_nobody_can_join(study)):
+        return _refuse(request, why, 403)
     context = {"study": study, "design": version.design, "here": here, "returning": returning}
     return render(request, "survey/taking_part/join.html", context)
 
@@ -83,8 +85,8 @@ def _register(request: HttpRequest, study: Study, prolific_id: str) -> HttpRespo
         return render(request, "429.html", status=429)
     try:
         return session.sign_in(request, *enrolment.register(study, prolific_id))
-    except enrolment.NotOpen:
-        return _not_open(request, study)
+    except enrolment.NotOpen as why:
+        return _refuse(request, str(why), 403) if why.args else _not_open(request, study)
 
 
 def _not_open(request: HttpRequest, study: Study) -> HttpResponse:
