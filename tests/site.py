@@ -80,6 +80,10 @@ class Site:
         return done
 
     def rows(self, sql, *values):
+        if self.env.get("DATABASE_URL"):
+            from tests.services import rows
+
+            return rows(self.env["DATABASE_URL"], sql, *values)
         with closing(sqlite3.connect(self.folder / "tutor.sqlite3", timeout=30)) as database, database:
             database.row_factory = sqlite3.Row
             return [dict(row) for row in database.execute(sql, values)]

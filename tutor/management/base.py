@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
@@ -61,7 +63,22 @@ class Command(BaseCommand):
 
 
 def migrate() -> None:
-    with FileLock(data_dir() / "migrate.lock"):  # two commands may be the first at once
+    with _alone():  # several processes may be the first at once
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        with FileLock(data_dir() / "migrate.lock"):
+            yield
+        return
+    import psycopg
+
+    # Not from the pool, which would hide why a connection failed. Closing it frees the lock.
+    with connection.wrap_database_errors, psycopg.connect(**connection.get_connection_params()) as own:
+        own.autocommit = True
+        own.execute("SELECT pg_advisory_lock(hashtext('tutor.migrate'))")
+        yield

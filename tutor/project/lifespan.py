@@ -1,18 +1,26 @@
-"""What the web process does between starting and stopping."""
+"""What a web process or a worker does between starting and stopping."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from datetime import timedelta
+from importlib.util import find_spec
 from typing import Any
 
+from anyio.from_thread import start_blocking_portal
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.urls import reverse
 from filelock import BaseFileLock, FileLock, Timeout
 
 from tutor.folders import data_dir
 from tutor.llm.calls import ModelError
+from tutor.llm.endpoint import Endpoint, configured
 from tutor.pipeline.run import warm_up
 from tutor.turns.dispatch import running_here
 from tutor.turns.model import current_model
@@ -33,21 +41,63 @@ def only_server() -> BaseFileLock:
     return lock
 
 
+def shared_endpoint() -> Endpoint:
+    if endpoint := configured():
+        return endpoint
+    raise ImproperlyConfigured(
+        "The embedded model serves one process, so it cannot be used with REDIS_URL. "
+        "Set OPENAI_API_KEY or OPENAI_BASE_URL, or leave REDIS_URL unset."
+    )
+
+
 @asynccontextmanager
 async def _serving() -> AsyncIterator[None]:
-    lock = only_server()
-    await _get_ready()
-    async with running_here():
-        await sweep(silence=timedelta(0))  # with the lock held, no other process can be running a turn
-        sweeping = asyncio.create_task(keep_sweeping())
+    reverse("account_login")  # imports the views now, so that the first learner does not wait for them
+    if settings.REDIS_URL:
+        _end_with_parent()
         yield
-        sweeping.cancel()
+        return
+    lock = only_server()
+    async with _running_turns(grace=0):  # no page can reach a server that is stopping, so it does not linger
+        await sweep(silence=timedelta(0))  # with the lock held, no other process can be running a turn
+        yield
     lock.release()
+
+
+def _end_with_parent() -> None:
+    """After `kill -9` of `serve --workers`, its children would keep the port."""
+
+    def watch(parent: Any) -> None:
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=watch, args=[parent], daemon=True).start()
+
+
+@asynccontextmanager
+async def _running_turns(grace: float) -> AsyncIterator[None]:
+    await _get_ready()
+    async with running_here(grace):
+        sweeping = asyncio.create_task(keep_sweeping())
+        try:
+            yield
+        finally:
+            sweeping.cancel()
+
+
+@contextmanager
+def turns_in_background() -> Iterator[None]:
+    """For a worker, whose main thread is Celery's."""
+    with (
+        start_blocking_portal(backend_options={"use_uvloop": bool(find_spec("uvloop"))}) as portal,
+        portal.wrap_async_context_manager(_running_turns(settings.TUTOR_SHUTDOWN_GRACE)),
+    ):
+        yield
 
 
 async def _get_ready() -> None:
     """Do the slow imports now, so that the first learner does not wait for them."""
-    reverse("account_login")
     with suppress(ModelError):  # each turn will say so
         current_model()
     try:

@@ -1,6 +1,7 @@
 """All of Django's settings. What an operator can change comes from the environment: see docs/settings.md."""
 
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
@@ -8,6 +9,7 @@ from django.http.request import split_domain_port
 from django.utils.functional import lazy
 
 from tutor.project import environment as env
+from tutor.project.redis import TIMEOUTS
 
 _HERE = Path(__file__).resolve().parent
 _ASSETS = _HERE if (_HERE / "templates").is_dir() else _HERE.parent.parent  # in a wheel, or in a checkout
@@ -28,14 +30,24 @@ TUTOR_PROFILES_PER_DAY = env.number("TUTOR_PROFILES_PER_DAY", 20)
 TUTOR_MESSAGES_PER_TUTOR = env.number("TUTOR_MESSAGES_PER_TUTOR", 200)
 if 0 < TUTOR_MESSAGES_PER_TUTOR < 50:
     raise ImproperlyConfigured("TUTOR_MESSAGES_PER_TUTOR must be 0 or at least 50, since a study may ask for 50.")
+TUTOR_PROXY = env.networks("TUTOR_PROXY")
+TUTOR_SILENCE = env.number("TUTOR_SILENCE", 30, least=4)  # twice the time between heartbeats
+TUTOR_SHUTDOWN_GRACE = env.number("TUTOR_SHUTDOWN_GRACE", 20)
+DATABASE_URL = env.text("DATABASE_URL")
+REDIS_URL = env.redis_url()
 
 DEBUG = False
-SECRET_KEY = lazy(env.secret_key, str)()  # lazy, so that tools which only import the settings write no key
+SECRET_KEY = env.given_secret_key() or lazy(env.secret_key, str)()  # lazy, so that importing this writes no key
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *TUTOR_ALLOWED_HOSTS]
 if TUTOR_SITE_URL:
     ALLOWED_HOSTS.append(split_domain_port(urlsplit(TUTOR_SITE_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [TUTOR_SITE_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = TUTOR_SITE_URL.startswith("https:")
+if SESSION_COOKIE_SECURE and TUTOR_PROXY:  # only a proxy that is believed can say that a request came over HTTPS
+    SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_SSL_HOST = urlsplit(TUTOR_SITE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^health/$"]
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
 CSRF_FAILURE_VIEW = "tutor.project.security.csrf_failure"
 
 INSTALLED_APPS = [
@@ -87,7 +99,7 @@ STATICFILES_DIRS = [_ASSETS / "static"]
 SERVESTATIC_USE_FINDERS = True  # so there is no collectstatic step
 SERVESTATIC_MAX_AGE = 0  # file names carry no version, so a browser must ask whether its copy is still good
 
-DATABASES = {
+DATABASES: dict[str, Any] = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": env.data_folder() / "tutor.sqlite3",
@@ -100,9 +112,15 @@ DATABASES = {
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 # Holds the sign-in limits. With the default of 300 entries, a full school would push them out.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 50_000}}}
+if DATABASE_URL:
+    DATABASES["default"] = env.postgres(DATABASE_URL)
+if REDIS_URL:
+    _hosts = [{"address": REDIS_URL, **TIMEOUTS}]
+    CHANNEL_LAYERS["default"] = {"BACKEND": "tutor.project.shared.Layer", "CONFIG": {"hosts": _hosts}}
+    CACHES["default"] = {"BACKEND": "tutor.project.shared.Cache", "LOCATION": REDIS_URL, "OPTIONS": TIMEOUTS}
 TIME_ZONE = "UTC"
 
 AUTH_USER_MODEL = "accounts.User"

@@ -9,10 +9,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
 
-from django.db import Error, connection
+from django.db import Error, InterfaceError, OperationalError, connection
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+PATIENCE_SECONDS = 600
 
 _thread = ThreadPoolExecutor(1, thread_name_prefix="turns")
 
@@ -28,6 +30,16 @@ async def in_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -
             raise
 
     return await asyncio.shield(asyncio.wrap_future(_thread.submit(run)))
+
+
+async def insist(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Outwaits a database that is away. For work that has been paid for, and is safe to do twice."""
+    for _ in range(PATIENCE_SECONDS):
+        try:
+            return await in_database(work, *args, **kwargs)
+        except (OperationalError, InterfaceError):
+            await asyncio.sleep(1)
+    return await in_database(work, *args, **kwargs)
 
 
 def storable(text: str) -> str:

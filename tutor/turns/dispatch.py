@@ -1,4 +1,4 @@
-"""How a stored turn comes to run: as a task on the web process's event loop.
+"""How a stored turn comes to run: as a task on an event loop, in the web process or, with Redis, in a worker.
 
 `dispatch` and `interrupt` are all that the rest knows of it. Both are only hints: the sweep finds a turn that
 was never started, and a stopped turn finds that out at its next heartbeat.
@@ -11,7 +11,11 @@ from contextlib import asynccontextmanager
 from contextvars import Context
 from uuid import UUID
 
-from tutor.turns import runner
+from django.conf import settings
+
+from tutor.turns import runner, stops
+
+LAST_WRITE_SECONDS = 5
 
 log = logging.getLogger(__name__)
 
@@ -20,35 +24,59 @@ _tasks: dict[asyncio.Task[None], UUID] = {}
 
 
 def dispatch(turn_id: UUID) -> None:
-    """From any thread, after the commit."""
-    if _loop:
-        # A task that inherited the request's context would use the request's thread, which ends with the response.
-        _loop.call_soon_threadsafe(_start, turn_id, context=Context())
+    """From any thread, after the commit. It neither waits nor fails."""
+    if settings.REDIS_URL:
+        from tutor.project.celery import send
+
+        send("tutor.tasks.run_turn", str(turn_id))
+    else:
+        start_here(turn_id)
 
 
 def interrupt(turn_id: UUID) -> None:
-    if _loop:
-        _loop.call_soon_threadsafe(_cancel, turn_id)
+    if settings.REDIS_URL:
+        stops.announce(turn_id)
+    elif loop := _loop:
+        loop.call_soon_threadsafe(_cancel, turn_id)
+
+
+def start_here(turn_id: UUID) -> None:
+    if loop := _loop:
+        # A task that inherited the request's context would use the request's thread, which ends with the response.
+        loop.call_soon_threadsafe(_start, turn_id, context=Context())
+
+
+def started_here() -> set[UUID]:
+    return set(_tasks.values())
 
 
 @asynccontextmanager
-async def running_here() -> AsyncIterator[None]:
-    """Run turns on this event loop. On leaving, unfinished ones go back in the queue."""
+async def running_here(grace: float = 0) -> AsyncIterator[None]:
+    """Run turns on this event loop. On leaving, those that do not end in `grace` seconds go back in the queue."""
     global _loop
     _loop = asyncio.get_running_loop()
+    listening = asyncio.create_task(stops.listen(_cancel))
     try:
         yield
     finally:
         _loop = None
-        for turn_id in set(_tasks.values()):
+        await _wait_for_turns(grace)
+        listening.cancel()
+        for turn_id in started_here():
             _cancel(turn_id)
-        await asyncio.gather(*_tasks, return_exceptions=True)
+        await _wait_for_turns(LAST_WRITE_SECONDS)  # with the database away, they are left to the sweep
+
+
+async def _wait_for_turns(seconds: float) -> None:
+    if _tasks:
+        await asyncio.wait(list(_tasks), timeout=seconds)
 
 
 def _start(turn_id: UUID) -> None:
-    task = asyncio.create_task(runner.run(turn_id))
-    _tasks[task] = turn_id
-    task.add_done_callback(_forget)
+    if _loop:
+        task = asyncio.create_task(runner.run(turn_id))
+        _tasks[task] = turn_id
+        task.add_done_callback(_forget)
 
 
 def _cancel(turn_id: UUID) -> None:

@@ -1,0 +1,29 @@
+"""How Stop gets from a web process to the worker that runs the turn."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from uuid import UUID
+
+from redis import RedisError
+
+from tutor.project import redis
+
+CHANNEL = "tutor.stops"
+
+
+def announce(turn_id: UUID) -> None:
+    if client := redis.client():
+        with suppress(RedisError):
+            client.publish(CHANNEL, str(turn_id))
+
+
+async def listen(on_stop: Callable[[UUID], None]) -> None:
+    while client := redis.async_client():
+        with suppress(RedisError):
+            async with client.pubsub(ignore_subscribe_messages=True) as stops:
+                await stops.subscribe(CHANNEL)
+                while True:
+                    if message := await stops.get_message(timeout=1):
+                        on_stop(UUID(message["data"].decode()))
+        await asyncio.sleep(1)
