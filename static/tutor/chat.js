@@ -2,7 +2,7 @@
 import { post } from "./api.js";
 import { Composer } from "./composer.js";
 import { announce, byId } from "./dom.js";
-import { isActive, TurnView } from "./turn.js";
+import { isActive, TurnView, waitingWords } from "./turn.js";
 
 const NEAR_END_PX = 80;
 
@@ -64,6 +64,7 @@ export class Chat {
     if (following) this.#scrollTo(view);
     const wasActive = Boolean(before) && isActive(before);
     if (isActive(turn) && !wasActive) announce("The tutor is working on a reply.");
+    if (turn.place && (!before?.place || (turn.place === 1 && before.place > 1))) announce(waitingWords(turn));
     if (isActive(turn) && before?.status === "failed") this.#composer.takeAgain(turn.message);
     if (wasActive && !isActive(turn)) announce(view.spoken);
     return true;

@@ -22,6 +22,12 @@ const STEP_WORDS = {
 
 export const isActive = (turn) => turn.status === "queued" || turn.status === "running";
 
+export function waitingWords({ status, place }) {
+  if (!place) return status === "queued" ? "Waiting for the tutor" : "Thinking";
+  const where = place === 1 ? "You are next." : `You are number ${place.toLocaleString("en")} in line.`;
+  return `The tutor is helping other people. ${where} You can keep writing.`;
+}
+
 export class TurnView {
   node = byId("turn-template").content.firstElementChild.cloneNode(true);
   parts = Object.fromEntries([...this.node.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]));
@@ -80,7 +86,7 @@ export class TurnView {
     const now = this.turn.working.map((name) => STEP_WORDS[name]).filter(Boolean);
     now.forEach((words) => this.#steps.add(words));
     const items = [...this.#steps].map((words) => element("li", now.includes(words) ? "now" : "", words));
-    if (!now.length) items.push(element("li", "now", this.turn.status === "queued" ? "Waiting for the tutor" : "Thinking"));
+    if (!now.length) items.push(element("li", "now", waitingWords(this.turn)));
     progress.replaceChildren(...items);
   }
 

@@ -40,6 +40,7 @@ class Turn(models.Model):
     tries = models.PositiveIntegerField(default=0)  # attempts since the learner last asked
     heartbeat_at = models.DateTimeField(default=timezone.now)
     seq = models.BigIntegerField(default=0)  # orders snapshots: see tutor.turns.store.STRIDE
+    place = models.PositiveIntegerField(default=0, db_default=0)  # in the line for the model; 0 when not in it
     working = models.JSONField(default=list, blank=True)  # names of the steps that are running
 
     # What came of it.
@@ -48,6 +49,7 @@ class Turn(models.Model):
     outcome = models.JSONField(default=dict, blank=True)  # a terms.Outcome, when done
     error = models.TextField(blank=True)  # for the learner
     cause = models.TextField(blank=True)  # for the operator
+    queue_ms = models.PositiveIntegerField(default=0, db_default=0)  # from `queued_at` until it could start
     first_word_ms = models.PositiveIntegerField(null=True, blank=True)  # from `queued_at`
     shown_wait_ms = models.PositiveIntegerField(null=True, blank=True)  # the same as the learner saw it, if evened out
 

@@ -76,14 +76,15 @@ class EvenJournal(BlindJournal):
             await asyncio.sleep(came_at + lag - time.monotonic())
 
     async def _until(self, wait_ms: int) -> None:
-        await asyncio.sleep((wait_ms - self._waited_ms()) / 1000)
+        """Counted from the turn's start. The line before it is the same for every condition."""
+        await asyncio.sleep((self.turn.queue_ms + wait_ms - self._waited_ms()) / 1000)
 
     def _call_ms(self, first_word_at: float) -> list[int]:
         calls = [step for step in self._steps.values() if step.prompt and not (step.cancelled or step.error)]
         times = {step.name: step.ended_ms - step.started_ms for step in calls}
         if self._reply_began:
             times["reply"] = round((first_word_at - self._reply_began) * 1000)
-        return list(times.values())
+        return [max(0, ms - self._place_waits_ms.get(name, 0)) for name, ms in times.items()]
 
     def _stage(self) -> str:
         step = self._steps.get("stage")

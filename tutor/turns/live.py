@@ -17,6 +17,7 @@ from tutor.turns.snapshot import publish
 
 FRAME_SECONDS = 0.125
 HEARTBEAT_SECONDS = 2.0
+PROGRESS = ("seq", "reply", "working", "place", "tries", "queue_ms", "first_word_ms", "shown_wait_ms")
 
 log = logging.getLogger(__name__)
 
@@ -26,10 +27,29 @@ class LiveJournal(Journal):
 
     def __init__(self, turn: Turn, finished: dict[str, Step]) -> None:
         self.turn = turn
+        self.earlier_tries = turn.tries - 1
         self._finished = finished
+        self._place_waits_ms: dict[str, int] = {}
         self._unsaved: list[Step] = []
         self._frame_due = asyncio.Event()
         self._save_due = asyncio.Event()
+
+    def in_line(self, place: int) -> None:
+        if not self.turn.place:
+            self.turn.tries = self.earlier_tries  # a turn that only waits cannot be the cause of a crash
+            self._save_due.set()
+        if place != self.turn.place:
+            self.turn.place = place
+            self._changed()
+
+    def leave_line(self, place_waits_ms: dict[str, int]) -> None:
+        """The turn's share fills the dictionary as its calls start."""
+        self._place_waits_ms = place_waits_ms
+        self.turn.queue_ms = self._waited_ms()
+        if self.turn.place:
+            self.turn.place, self.turn.tries = 0, self.earlier_tries + 1
+            self._save_due.set()
+            self._changed()
 
     def saved(self, name: str) -> Step | None:
         return self._finished.get(name)
@@ -93,7 +113,7 @@ class LiveJournal(Journal):
 
     async def _save(self) -> bool:
         turn, steps = self.turn, self.take_steps()
-        progress = {name: getattr(turn, name) for name in ("seq", "reply", "working", "first_word_ms", "shown_wait_ms")}
+        progress = {name: getattr(turn, name) for name in PROGRESS}
         try:
             return await in_database(store.save_progress, turn, steps, **progress)
         except Error as error:

@@ -1,6 +1,7 @@
 """Which model answers in this process."""
 
 import asyncio
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from tutor.llm.calls import Model, ModelError
@@ -8,13 +9,14 @@ from tutor.llm.embedded import ADVICE, NoModel
 from tutor.llm.endpoint import BadSetting, Endpoint, configured
 from tutor.llm.prompts import Prompts
 from tutor.pipeline.prompts import shipped
+from tutor.turns.places import Places, Share
 
 if TYPE_CHECKING:
     from tutor.llm.client import Client
     from tutor.models import Setup
 
 _opened: Endpoint | None = None
-_shared: "tuple[Endpoint, asyncio.AbstractEventLoop, Client] | None" = None
+_shared: "tuple[Endpoint, asyncio.AbstractEventLoop, Client, Places] | None" = None
 
 
 def use_endpoint(endpoint: Endpoint) -> None:
@@ -30,7 +32,11 @@ def current_endpoint() -> Endpoint | None:
 
 
 def current_model() -> "Client":
-    """Turns share a client, with its connections and its limit on calls. It belongs to one event loop."""
+    return _client_and_places()[0]
+
+
+def _client_and_places() -> "tuple[Client, Places]":
+    """Turns share them. They belong to one event loop."""
     from tutor.llm.client import Client
 
     global _shared
@@ -39,8 +45,16 @@ def current_model() -> "Client":
         raise NoModel(f"No model is running. Start the site with `metacrit-tutor serve`. {ADVICE}")
     loop = asyncio.get_running_loop()
     if _shared is None or _shared[:2] != (endpoint, loop):
-        _shared = (endpoint, loop, Client(endpoint))
-    return _shared[2]
+        _shared = (endpoint, loop, Client(endpoint), _places(endpoint))
+    return _shared[2:]
+
+
+def _places(endpoint: Endpoint) -> Places:
+    return Places(endpoint.max_in_flight)
+
+
+def share_for(setup: "Setup | None", asked_at: datetime) -> Share:
+    return Share(model_for(setup), _client_and_places()[1], round(asked_at.timestamp() * 1000))
 
 
 def model_for(setup: "Setup | None") -> Model:

@@ -3,7 +3,6 @@
 import logging
 
 from asgiref.sync import sync_to_async
-
 from django.utils import timezone
 
 from accounts.models import User

@@ -5,20 +5,20 @@ import logging
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F
 from django.utils import timezone
 
 from tutor.llm.calls import ModelError
-from tutor.models import Turn
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import run_turn
-from tutor.pipeline.terms import Outcome
+from tutor.pipeline.terms import Outcome, Request
 from tutor.signals import announce_support
 from tutor.turns import store
 from tutor.turns.blind import journal_for
 from tutor.turns.database import in_database, storable
+from tutor.turns.line import wait_in_line
 from tutor.turns.live import LiveJournal
-from tutor.turns.model import model_for, model_name, prompts_for
+from tutor.turns.model import model_name, prompts_for, share_for
+from tutor.turns.places import Share
 from tutor.turns.snapshot import publish
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ async def run(turn_id: UUID) -> None:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)  # cancelled steps report themselves
-        if ended := await in_database(store.end, turn, journal.take_steps(), **_result(turn, tasks)):
+        if ended := await in_database(store.end, turn, journal.take_steps(), **_result(journal, tasks)):
             await publish(ended)
             if ended.status == "done" and ended.stage == "support":
                 await announce_support(ended)
@@ -46,22 +46,33 @@ async def run(turn_id: UUID) -> None:
 async def _answer(journal: LiveJournal) -> Outcome:
     request = await in_database(store.request_of, journal.turn)
     setup = journal.turn.setup
-    return await journal.follow(run_turn(request, model_for(setup), journal, prompts_for(setup)))
+    with share_for(setup, journal.turn.queued_at) as share:
+        await wait_in_line(share, journal, request)
+        return await journal.follow(_run_steps(request, share, journal))
 
 
-def _result(turn: Turn, tasks: list[asyncio.Task[Any]]) -> dict[str, Any]:
+async def _run_steps(request: Request, share: Share, journal: LiveJournal) -> Outcome:
+    try:
+        return await run_turn(request, share, journal, prompts_for(journal.turn.setup))
+    finally:
+        share.leave()  # a study may hold the reply back, and that needs no place
+
+
+def _result(journal: LiveJournal, tasks: list[asyncio.Task[Any]]) -> dict[str, Any]:
+    turn = journal.turn
     for task in tasks:
         if not task.cancelled() and (error := task.exception()):
             return {"status": "failed", "reply": "", "ended_at": timezone.now(), **_explain(turn.id, error)}
     answering = tasks[0]
     if answering.cancelled():
-        return {"status": "queued", "tries": F("tries") - 1}  # an orderly shutdown is not the turn's fault
+        return {"status": "queued", "tries": journal.earlier_tries}  # an orderly shutdown is not the turn's fault
     outcome = answering.result()
     return {
         "status": "done",
         "stage": outcome.stage,
         "reply": turn.reply,
         "outcome": outcome.model_copy(update={"reply": turn.reply}).model_dump(mode="json"),
+        "queue_ms": turn.queue_ms,
         "first_word_ms": turn.first_word_ms,
         "shown_wait_ms": turn.shown_wait_ms,
         "ended_at": timezone.now(),

@@ -30,6 +30,7 @@ def snapshot(turn: Turn) -> dict[str, Any]:
         "key": turn.key,
         "seq": _blind_seq(turn) if turn.setup_id else turn.seq,
         "status": turn.status,
+        "place": turn.place,
         "message": turn.message,
         "reply": turn.reply,
         "reply_html": markdown.render(turn.reply),

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
+from django.db.models import F
+
 from tutor.models import Turn
 from tutor.pipeline.terms import CONDITIONS
 
@@ -23,9 +25,10 @@ class Wait:
 
 
 def recent_waits(setup_id: int | None) -> list[Wait]:
-    """Of first attempts only, since a later one skips steps."""
+    """Without the time in line. Of first attempts only, since a later one skips steps."""
     turns = Turn.objects.filter(setup=setup_id, status="done", attempt=1, shown_wait_ms__isnull=False)
-    rows = turns.order_by("-created_at").values_list("condition", "stage", "first_word_ms", "shown_wait_ms")
+    waits = (F("first_word_ms") - F("queue_ms"), F("shown_wait_ms") - F("queue_ms"))
+    rows = turns.order_by("-created_at").values_list("condition", "stage", *waits)
     return [Wait(condition, stage, real or 0, shown or 0) for condition, stage, real, shown in rows[:RECENT_TURNS]]
 
 

@@ -1,0 +1,126 @@
+"""The limit on calls in flight, and the line for it.
+
+A turn keeps one place from when it is let in until its last call ends. Otherwise a new turn would slip in between any
+two of its steps. For calls side by side it borrows more places, ahead of every turn that has not started.
+"""
+
+import asyncio
+import time
+from bisect import bisect_left, insort
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from operator import attrgetter
+
+from tutor.llm.calls import Call, Completion, Model, OnText
+
+_TICKET = attrgetter("ticket")
+
+
+class Places:
+    """Those of one process. Use it on one event loop."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.held = 0
+        self.started: list[Share] = []  # those that want more places, oldest first
+        self.new: list[Share] = []  # those that have none yet
+
+    def review(self, share: "Share", given_back: int = 0) -> None:
+        self.held -= given_back
+        self._line_up(share)
+        self._changed()
+
+    def ahead_of(self, ticket: int) -> int:
+        return bisect_left(self.new, ticket, key=_TICKET)
+
+    def hand_out(self, count: int) -> None:
+        while count > 0 and (line := self.started or self.new):
+            share = line[0]
+            self.held, count = self.held + 1, count - 1
+            share.receive()
+            self._line_up(share)
+
+    def _changed(self) -> None:
+        self.hand_out(self.limit - self.held)
+
+    def _line_up(self, share: "Share") -> None:
+        line = (self.started if share.holds else self.new) if share.missing else None
+        if line is share.line:
+            return
+        if share.line is not None:
+            share.line.remove(share)
+        if line is not None:
+            insort(line, share, key=_TICKET)
+        share.line = line
+
+
+class Share:
+    """A model as one turn uses it. The ticket is when the learner asked, in milliseconds."""
+
+    def __init__(self, model: Model, places: Places, ticket: int) -> None:
+        self.name, self.small, self.context_tokens = model.name, model.small, model.context_tokens
+        self.ticket = ticket
+        self.holds = 0
+        self.line: list[Share] | None = None
+        self.let_in = asyncio.Event()
+        self.waited_ms: dict[str, int] = {}  # for a place, by the call's name
+        self._model, self._places = model, places
+        self._calls: list[asyncio.Event] = []  # the first `holds` of them run
+        self._left = False
+
+    def __enter__(self) -> "Share":
+        self._places.review(self)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.leave()
+
+    def go_first(self) -> None:
+        self.ticket = 0
+        if self.line:
+            self.line.sort(key=_TICKET)
+
+    def leave(self) -> None:
+        self._left = True
+        self._give_back(self.holds)
+
+    @property
+    def missing(self) -> int:
+        return 0 if self._left else max(1, len(self._calls)) - self.holds
+
+    @property
+    def number(self) -> int:
+        """In the line of turns that have not started. The next to start is 1."""
+        return self._places.ahead_of(self.ticket) + 1
+
+    def receive(self) -> None:
+        self.holds += 1
+        self.let_in.set()
+        self._start_calls()
+
+    async def complete(self, call: Call, on_text: OnText | None = None) -> Completion:
+        asked_at = time.monotonic()
+        async with self._place():
+            self.waited_ms[call.name] = round((time.monotonic() - asked_at) * 1000)
+            return await self._model.complete(call, on_text)
+
+    @asynccontextmanager
+    async def _place(self) -> AsyncIterator[None]:
+        self._calls.append(may_run := asyncio.Event())
+        try:
+            self._start_calls()
+            self._places.review(self)
+            await may_run.wait()
+            yield
+        finally:
+            self._calls.remove(may_run)
+            self._give_back(1 if may_run.is_set() and self.holds > 1 else 0)
+
+    def _give_back(self, count: int) -> None:
+        self.holds -= count
+        self._start_calls()
+        self._places.review(self, count)
+
+    def _start_calls(self) -> None:
+        for may_run in self._calls[: self.holds]:
+            may_run.set()
