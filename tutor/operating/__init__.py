@@ -1,0 +1,1 @@
+"""What keeps a site healthy: its checks, logs, backups and retention."""
