@@ -16,7 +16,7 @@ from tutor.management import base
 from tutor.project.lifespan import shared_endpoint, turns_in_background
 
 JOBS_AT_ONCE = 2
-CHILD = "from tutor.management.commands.worker import jobs_beside_parent; jobs_beside_parent()"
+CHILD = "from tutor.project.cli import jobs_beside_parent; jobs_beside_parent()"
 
 
 class Command(base.Command):
@@ -73,16 +73,3 @@ def _jobs_in_a_child() -> Iterator[None]:
     finally:
         leaving.set()
         os.close(our_end)
-
-
-def jobs_beside_parent() -> None:
-    from tutor.project.cli import main
-
-    def end_with_parent() -> None:
-        os.read(0, 1)
-        os._exit(0)  # an unfinished job is run again
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    os.nice(5)
-    sys.argv = ["metacrit-tutor", "worker", "--only", "jobs"]
-    main()
