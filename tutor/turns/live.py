@@ -17,6 +17,7 @@ from tutor.turns.snapshot import publish
 
 FRAME_SECONDS = 0.125
 HEARTBEAT_SECONDS = 2.0
+GATHER_SECONDS = 0.1  # a round's steps end close together, and are saved in one transaction
 PROGRESS = ("seq", "reply", "working", "place", "tries", "queue_ms", "first_word_ms", "shown_wait_ms")
 
 log = logging.getLogger(__name__)
@@ -108,11 +109,13 @@ class LiveJournal(Journal):
         """Saves steps as they end, and a heartbeat. Returns when the turn is no longer this attempt's to run."""
         while True:
             await _wait(self._save_due)
+            await asyncio.sleep(GATHER_SECONDS)
             if not await self._save():
                 return
 
     async def _save(self) -> bool:
         turn, steps = self.turn, self.take_steps()
+        self._save_due.clear()
         progress = {name: getattr(turn, name) for name in PROGRESS}
         try:
             return await in_database(store.save_progress, turn, steps, **progress)

@@ -9,6 +9,7 @@ from tutor.llm.embedded import ADVICE, NoModel
 from tutor.llm.endpoint import BadSetting, Endpoint, configured
 from tutor.llm.prompts import Prompts
 from tutor.pipeline.prompts import shipped
+from tutor.project.redis import async_client
 from tutor.turns.places import Places, Share
 
 if TYPE_CHECKING:
@@ -50,6 +51,10 @@ def _client_and_places() -> "tuple[Client, Places]":
 
 
 def _places(endpoint: Endpoint) -> Places:
+    if redis := async_client():
+        from tutor.turns.shared_places import SharedPlaces
+
+        return SharedPlaces(endpoint.max_in_flight, redis)
     return Places(endpoint.max_in_flight)
 
 

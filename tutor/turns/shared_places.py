@@ -15,8 +15,6 @@ from contextvars import Context
 from itertools import islice
 from typing import Any
 
-from redis import RedisError
-
 from tutor.turns.places import Places
 
 BEAT_SECONDS = 0.5
@@ -95,7 +93,7 @@ class SharedPlaces(Places):
                 async with asyncio.timeout(ANSWER_SECONDS):
                     await self._report()
                     await self._swap_lines()
-            except (RedisError, OSError) as error:
+            except Exception as error:  # if this task ended, every turn would wait for ever
                 self._go_on_without_redis(error)
                 await asyncio.sleep(BEAT_SECONDS / 2)
                 continue

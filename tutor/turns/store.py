@@ -1,7 +1,7 @@
 """A running turn's reads and writes. Each write names its attempt, so one that was replaced can change nothing."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 from uuid import UUID
 
@@ -77,7 +77,7 @@ def finished_steps(turn: Turn) -> dict[str, Step]:
 
 
 def record_of(step: Step, **owner: Any) -> StepRecord:
-    return StepRecord(**asdict(step) | {"raw": storable(step.raw), "error": storable(step.error)}, **owner)
+    return StepRecord(**vars(step) | {"raw": storable(step.raw), "error": storable(step.error)}, **owner)
 
 
 def save_progress(turn: Turn, steps: Iterable[Step], **progress: Any) -> bool:
