@@ -40,7 +40,7 @@ def read_entries(data: bytes) -> list[Entry]:
     """The answers that count, still with the file's own labels. No comment or personal column gets past this."""
     entries = [entry for entry in entries_in(data) if entry.label.casefold() not in BLANKS]
     own_aspects = any(entry.aspect for entry in entries)
-    if not any(entry.aspect or entry.question in SCORED for entry in entries):
+    if not any(entry.aspect or entry.primary or entry.question in SCORED for entry in entries):
         raise BadTable("The file has no answer to a scored question. Name the questions Q3 to Q27, or add `aspect`.")
     return [entry for entry in entries if _counts(entry, own_aspects)]
 

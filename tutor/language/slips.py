@@ -55,7 +55,7 @@ RULES = {
     ),
     "Chat language": (
         "Chat words are too informal here. Write the full word.",
-        r"(?<![\w.-])(?-i:u|ur|wanna|gonna|gotta|cuz|bc|kinda|idk|pls|cause (?:they|you|I|we|he|she))(?![\w.-])",
+        r"(?<![\w.-])(?-i:u|ur|wanna|gonna|gotta|cuz|bc|kinda|idk|pls|cause(?= (?:they|you|I|we|he|she) ))(?![\w.-])",
     ),
     "Capital letters": (
         "Start each sentence with a capital letter, and always write I as a capital.",
@@ -103,14 +103,8 @@ def patterns(text: str, limit: int = 3) -> list[Pattern]:
     slips = find(text)
     counts = Counter(slip.kind for slip in slips)
     ranked = sorted(counts, key=lambda kind: -min(counts[kind], 4) / (2 if kind in LIGHT else 1))
-    quotes = {kind: dict.fromkeys(_quote(text, slip) for slip in slips if slip.kind == kind) for kind in ranked[:limit]}
+    quotes = {kind: dict.fromkeys(text[s.start : s.end] for s in slips if s.kind == kind) for kind in ranked[:limit]}
     return [Pattern(kind=kind, hint=HINTS[kind], count=counts[kind], quotes=[*quotes[kind]][:3]) for kind in quotes]
-
-
-def _quote(text: str, slip: Slip) -> str:
-    """A lone letter is hard to find again, so it comes with the next word."""
-    next_word = re.match(r" \w+", text[slip.end :]) if slip.end - slip.start < 3 else None
-    return text[slip.start : slip.end] + (next_word.group() if next_word else "")
 
 
 def _misspelt(text: str) -> Iterator[Slip]:

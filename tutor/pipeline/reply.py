@@ -10,7 +10,7 @@ from tutor.pipeline import assess
 from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.material import Material
 from tutor.pipeline.steps import optional
-from tutor.pipeline.terms import Assessment, Card, Outcome, Stage
+from tutor.pipeline.terms import Assessment, Card, Outcome
 from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
 
 MAX_TOKENS = 2000
@@ -40,7 +40,7 @@ async def reply(turn: Turn, material: Material, notes: str) -> Outcome:
     brief = "\n".join(f"{slot}: {value}" for slot, value in material.brief or ())
     instruction = turn.prompts.fill(
         "reply",
-        material=paragraphs(_lesson(material.lesson), _assessment(material.assessment, turn.stage)),
+        material=paragraphs(_lesson(material.lesson), _assessment(material.assessment, turn)),
         notes=notes,
         duties=turn.prompts.fill(f"duties/{turn.stage}"),
     )
@@ -115,14 +115,14 @@ def _lesson(cards: list[Card]) -> str:
     return f"Useful words:\n{words}" if cards else ""
 
 
-def _assessment(assessment: Assessment | None, stage: Stage) -> str:
+def _assessment(assessment: Assessment | None, turn: Turn) -> str:
     """Meaning comes before form while drafting, and form alone is wanted at `language`."""
     if assessment is None:
         return ""
     errors = [f"- {each.kind}: {', '.join(map(in_marks, each.quotes))}. {each.hint}" for each in assessment.patterns]
-    if stage == "language" and errors:
-        return "\n".join(["Errors in my draft:", *errors])
+    if turn.stage == "language" and errors:
+        return "\n".join(["Errors in my draft:", *(errors[:2] if turn.small else errors)])  # it muddles a third
     score = f"You marked my draft {assessment.score} out of 5{' so far' if assessment.provisional else ''}:"
     evidence = [f"- {in_marks(item.quote)}: {item.comment}" for item in assessment.evidence]
     reasons = [f"- {reason}" for reason in assessment.reasons]
-    return "\n".join([score, *reasons, *evidence, *(errors[:2] if stage == "reflection" else [])])
+    return "\n".join([score, *reasons, *evidence, *(errors[:2] if turn.stage == "reflection" else [])])
