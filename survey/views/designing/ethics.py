@@ -10,6 +10,7 @@ from django.template.loader import get_template
 from survey import progress, versions
 from survey.access import study_for
 from survey.editing.fields import LAYOUTS
+from survey.wording import site_words
 from tutor import markdown
 from tutor.llm.prompts import Prompts
 
@@ -47,6 +48,7 @@ def ethics(request: HttpRequest, name: str) -> HttpResponse:
         "provider": urlsplit(setup.provider).netloc,
         "support": markdown.render(prompts.fill("support", contacts=contacts)),
         "other_words": _other_words(),
+        "site_words": site_words(),
         "colleagues": study.colleagues.order_by("username"),
     }
     return render(request, "survey/designing/ethics.html", context)

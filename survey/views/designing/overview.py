@@ -130,7 +130,7 @@ def invite(request: HttpRequest, name: str) -> HttpResponse:
     study, typed = study_for(request.user, name), request.POST.get("username", "").strip().replace("\0", "")
     colleague = User.objects.filter(username__iexact=typed, is_researcher=True).first()
     if not manages(request.user, study):
-        return overview_page(request, study, typed=typed, invite_error="Only the study’s owner can invite colleagues.")
+        return _only_the_owner(request, study, "invite")
     if colleague is None:
         error = "No researcher has this username. Whoever runs the site makes one with “metacrit-tutor researcher”."
         return overview_page(request, study, typed=typed, invite_error=error)
@@ -151,5 +151,11 @@ def remove_colleague(request: HttpRequest, name: str) -> HttpResponse:
         versions.log(study, request.user.get_username(), "removed a colleague", colleague.username)
         messages.success(request, f"{colleague.username} no longer has access to “{study}”.")
     elif colleague:
-        messages.error(request, "Only the study’s owner can remove colleagues.")
+        return _only_the_owner(request, study, "remove")
     return redirect("survey:studies") if colleague == request.user else redirect("survey:study", name)
+
+
+def _only_the_owner(request: HttpRequest, study: Study, action: str) -> HttpResponse:
+    response = overview_page(request, study, invite_error=f"Only the study’s owner can {action} colleagues.")
+    response.status_code = 403
+    return response

@@ -1,0 +1,36 @@
+// Signing out empties this browser's storage, so the next person at a shared computer finds no text.
+// A login that only expires leaves it, since its owner is coming back.
+import { forget, keysFrom } from "./local.js";
+
+const FORMS = "form[action$='/logout/'], form[action$='/sign-out/']";
+const MARK = "signing-out";
+const SAVE_MS = 2000;
+const ASK = "Some of your text is not sent or saved yet. If you sign out, it is deleted from this device. Do you want to sign out?";
+
+const isUnsaved = () => keysFrom("draft:").length + keysFrom("step:").length > 0;
+
+async function mayLeave() {
+  const deadline = Date.now() + SAVE_MS; // a save may be on its way
+  while (isUnsaved() && Date.now() < deadline) await new Promise((wake) => setTimeout(wake, 50));
+  return !(isUnsaved() || keysFrom("message:").length) || confirm(ASK);
+}
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (form.matches("[data-erases]")) sessionStorage.setItem(MARK, "1");
+  if (!form.matches(FORMS)) return;
+  event.preventDefault();
+  if (!(await mayLeave())) return;
+  try {
+    sessionStorage.setItem(MARK, "1");
+  } finally {
+    form.submit();
+  }
+});
+
+// On the next page: the one that is left saves its draft again as it closes, and the sign-out can fail.
+if (sessionStorage.getItem(MARK) && !("signedIn" in document.body.dataset)) {
+  keysFrom("").forEach(forget);
+  sessionStorage.clear();
+}
+sessionStorage.removeItem(MARK);

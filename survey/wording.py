@@ -1,0 +1,91 @@
+"""The site's own words on a participant's pages, for the ethics pack.
+
+They are read from the templates, scripts and modules that hold them, so a new or changed one cannot be left out.
+"""
+
+import ast
+import html
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+
+CODE = Path(__file__).parent.parent
+PAGES = "templates/survey/taking_part/"
+SOURCES = {
+    "On every page": f"templates/base.html {PAGES}frame.html {PAGES}step.html survey/progress.py",
+    "Joining, age and consent": f"{PAGES}join.html {PAGES}by_code.html {PAGES}signed_in.html {PAGES}refused.html "
+    f"{PAGES}age.html {PAGES}consent.html survey/views/taking_part/joining.py survey/budget.py:why_nobody_can_join",
+    "Writing and questions": f"{PAGES}introduction.html {PAGES}writing.html {PAGES}questions.html "
+    f"{PAGES}look_back.html survey/views/taking_part/forms.py survey/answering.py tutor/forms.py:TextField "
+    "tutor/forms.py:IntroductionForm static/survey/taking_part.js static/survey/saving.js",
+    "With a tutor": f"survey/assignment.py {PAGES}desk.html templates/tutor/desk.html templates/tutor/draft.html "
+    "templates/tutor/chat.html survey/views/taking_part/steps.py static/tutor/*.js",
+    "Breaks, their data and the end": f"{PAGES}*.html survey/views/taking_part/*.py",
+    "If something goes wrong": "tutor/api.py tutor/turns/snapshot.py tutor/pipeline/reply.py:CUT_SHORT "
+    "tutor/llm/calls.py:ModelError tutor/llm/endpoint.py:BadSetting tutor/limits/learners.py:TUTOR_FULL "
+    "tutor/limits/learners.py:TOO_FAST tutor/limits/learners.py:HELP tutor/limits/sizes.py:LONG_TEXT "
+    "tutor/project/security.py templates/error.html templates/[45]*.html",
+}
+GAP = "…"  # where a name or a number goes
+SENTENCE = re.compile(rf"[A-Z][a-z]*([ ,.?:’][^%]*|(?<=[a-z]){GAP}?)")  # not a log line, which has a %
+NOT_SHOWN = {"Enter", "Location", "Escape", "Home", "End", "Lax"}  # names of keys, and parts of headers
+
+
+@cache
+def site_words() -> dict[str, list[str]]:
+    """Each text once, under the first heading whose files hold it."""
+    seen, found = set(NOT_SHOWN), {}
+    for heading, sources in SOURCES.items():
+        texts = (" ".join(text.split()) for source in sources.split() for text in _texts_in(source))
+        found[heading] = [text for text in dict.fromkeys(texts) if text not in seen and re.search("[a-z]{2}", text)]
+        seen.update(found[heading])
+    return found
+
+
+def _texts_in(source: str) -> Iterator[str]:
+    pattern, _, name = source.partition(":")
+    assets = Path(settings.STATICFILES_DIRS[0]).parent
+    for path in sorted((CODE if pattern.endswith(".py") else assets).glob(pattern)):
+        text = path.read_text(encoding="utf-8")
+        if path.suffix == ".html":
+            yield from _in_template(text)
+        else:
+            yield from filter(SENTENCE.fullmatch, _in_module(text, name) if path.suffix == ".py" else _in_script(text))
+
+
+def _in_template(text: str) -> list[str]:
+    text = re.sub(r"{% comment %}.*?{% endcomment %}|{#.*?#}|{% block (layout|look) %}[^{]*", "", text, flags=re.DOTALL)
+    text = re.sub(r"{{[^}]*pluralize }}", "s", text)
+    # `|` marks where one text ends and the next begins.
+    text = re.sub(r"{%.*?%}", "|", re.sub(r"{{.*?}}", GAP, text)).replace("| |", "|")
+    attributes = re.findall(r'(?:placeholder|aria-label|data-confirm|data-waiting)="([^"]*)"', text)
+    text = re.sub(r"<[^>]*>| data-[^|]*", "|", re.sub(r"</?(?:strong|em|code)\b[^>]*>", "", text))
+    parts = [*text.split("|"), *(each.replace("|", "") for each in attributes)]
+    return [html.unescape(part).strip().strip(",·") for part in parts]
+
+
+def _in_script(text: str) -> list[str]:
+    code = re.sub(
+        r"^\s*(//|/\*\*).*| // .*|const STEP_WORDS = {[^}]*}", "", text, flags=re.MULTILINE
+    )  # a study is blind
+    return [*re.findall(r'"([^"\n]*)"', code), *re.findall(r"`([^`]*)`", re.sub(r"\${[^}]*}", GAP, code))]
+
+
+def _in_module(text: str, name: str) -> Iterator[str]:
+    """All of it, or only the class or constant with this name."""
+    for node in ast.parse(text).body:
+        if not name or re.match(rf"(class |def )?{name}\b", ast.unparse(node)):
+            yield from (re.sub(r"{\w+}|%\(\w+\)d", GAP, string) for string in _strings(node))
+
+
+def _strings(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.JoinedStr):
+        yield "".join(str(part.value) if isinstance(part, ast.Constant) else GAP for part in node.values)
+    elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+        yield node.value
+    elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):  # a docstring
+        for child in ast.iter_child_nodes(node):
+            yield from _strings(child)

@@ -1,0 +1,185 @@
+"""Every route and socket, as every kind of visitor. A new route fails here until it is in the table."""
+
+from http.cookies import SimpleCookie
+from types import SimpleNamespace
+
+import pytest
+from asgiref.sync import async_to_sync
+from channels.testing import WebsocketCommunicator
+from django.db import connection, transaction
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import get_resolver, reverse
+
+from accounts.models import User
+from survey.enrolment import join
+from tests.participant_kit import make_study
+from tests.results_kit import add_turn, answer, changed
+from tests.site import PASSWORD
+from tutor.models import LearnerProfile
+
+OWNER = {"owner"}  # of a conversation, and of a study
+TEAM = OWNER | {"colleague"}
+RESEARCHERS = TEAM | {"other researcher"}
+ACCOUNTS = RESEARCHERS | {"learner", "operator"}
+SIGNED_IN = ACCOUNTS | {"participant"}
+EVERYONE = SIGNED_IN | {"anonymous"}
+
+WHO_MAY = [
+    (EVERYONE, "survey: join join_by_code come_back goodbye take_a_break"),
+    (EVERYONE - {"participant"}, "home invited survey:alerts"),
+    (EVERYONE - {"participant"}, "account_ login logout signup inactive email_verification_sent confirm_email"),
+    (EVERYONE - {"participant"}, "account_reset_ password password_done password_from_key password_from_key_done"),
+    (SIGNED_IN, "survey: my_data download_my_data"),
+    ({"participant"}, "survey: step save_step call_for_help private_code"),
+    (ACCOUNTS, "introduction skip_introduction profile new_conversation"),
+    (ACCOUNTS, "account_ email change_password set_password reauthenticate"),
+    (ACCOUNTS, "account_ request_reauthentication_code confirm_reauthentication_code"),
+    (ACCOUNTS, "account_confirm_login_code"),  # only leads home, since signing in by code is off
+    (OWNER, "conversation rename_conversation delete_conversation switch_condition timeline"),
+    (OWNER, "api: state send draft stop retry"),
+    (RESEARCHERS, "survey: studies new_study load_study upload planning"),
+    (TEAM, "survey: study design move discard_changes budget ethics save_study"),
+    (TEAM, "survey: roster roster_rows participant payments payment_file log"),
+    (TEAM, "survey: results chart transcripts turn_steps rate_drafts export export_download"),
+    (OWNER, "survey: invite remove_colleague delete_study"),
+]
+SOCKETS = {"ws/conversations/<uuid:id>/": OWNER, "": set()}
+SLOW_POSTS = {"survey:planning", "survey:export"}  # posted only by those who must be refused
+OWNERS_TEXT, STUDYS_TEXT = "text-of-the-owner", "text-of-the-study"
+
+
+def table():
+    """A first word that ends in `:` or `_` goes before each of the others."""
+    found = {}
+    for who, line in WHO_MAY:
+        first, *rest = line.split()
+        found |= dict.fromkeys([first + name for name in rest] if first[-1] in ":_" else [first, *rest], who)
+    return found
+
+
+def routes(patterns=None, namespace=""):
+    for each in get_resolver().url_patterns if patterns is None else patterns:
+        if hasattr(each, "url_patterns"):
+            yield from routes(each.url_patterns, namespace + (f"{each.namespace}:" if each.namespace else ""))
+        else:
+            yield namespace + (each.name or str(each.pattern)), list(each.pattern.regex.groupindex)
+
+
+@pytest.fixture
+def world(fake):
+    kinds = dict.fromkeys([*RESEARCHERS, "second colleague"], "is_researcher") | {"operator": "is_staff"}
+    users = {
+        role: User.objects.create_user(
+            role.replace(" ", "-"), password=PASSWORD, **{kinds.get(role, "is_active"): True}
+        )
+        for role in [*ACCOUNTS, "second colleague"]
+    }
+    owner = users["owner"]
+    LearnerProfile.objects.create(user=owner, introduction=OWNERS_TEXT, data={"goals": OWNERS_TEXT})
+    conversation = owner.conversations.create(title=OWNERS_TEXT, draft=OWNERS_TEXT, task=OWNERS_TEXT)
+    study = make_study(owner=owner)
+    changed(study, working_design=study.working_design | {"title": STUDYS_TEXT})  # an edit that is not published
+    study.colleagues.add(users["colleague"], users.pop("second colleague"))
+    writer, _ = join(study, prolific_id=STUDYS_TEXT)
+    changed(writer, help_called_at=writer.joined_at)
+    answer(writer, "Q26", text=STUDYS_TEXT)
+    answer(writer, "Q3", choice="metacrit")
+    users["participant"] = join(study)[0].user
+    return SimpleNamespace(
+        study=study,
+        own_turn=conversation.turns.create(key="a", message=OWNERS_TEXT, reply=OWNERS_TEXT, status="failed"),
+        study_turn=add_turn(writer, message=STUDYS_TEXT, reply=STUDYS_TEXT),
+        cookies={role: session_of(user) for role, user in users.items()} | {"anonymous": ""},
+    )
+
+
+def session_of(user):
+    client = Client()
+    client.force_login(user)
+    return f"sessionid={client.cookies['sessionid'].value}"
+
+
+def address(world, route, needs, turn):
+    ids = {"survey:turn_steps": world.study_turn.id} | dict.fromkeys(["timeline", "api:stop", "api:retry"], turn.id)
+    values = {"id": ids.get(route, turn.conversation_id), "name": world.study.name, "code": world.study.code}
+    values |= {"section": "basics", "move": "close", "pseudonym": "P001", "why": "declined", "uidb36": "1", "key": "a"}
+    values |= {"chart": "preference", "kind": "svg"}
+    return reverse(route, kwargs={name: values[name] for name in needs})
+
+
+def visit(client, world, role, method, path):
+    """Whether it was refused. A POST carries what would change something if it were let through."""
+    client.cookies = SimpleCookie(world.cookies[role])
+    data = {"title": "New", "condition": "zero-shot", "username": "second-colleague", "name": world.study.name}
+    data |= {"action": "withdraw", "typed": "P001", "tokens": "5", "key": "b", "message": "Hi", "revision": 0}
+    as_json = {"content_type": "application/json"} if path.startswith("/api/") else {}
+    with transaction.atomic(), CaptureQueriesContext(connection) as queries:
+        response = client.post(path, data, **as_json) if method == "POST" else client.get(path)
+        transaction.set_rollback(True)
+    shown, where = response.getvalue().decode(errors="replace") + str(response.headers), (role, method, path)
+    assert response.status_code < 500, where
+    assert role in OWNER or OWNERS_TEXT not in shown, where
+    assert role in TEAM or STUDYS_TEXT not in shown, where
+    if refused := is_refusal(response, role, path):
+        writes = [query["sql"] for query in queries if query["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
+        assert not [sql for sql in writes if "django_session" not in sql], where
+    return refused
+
+
+def is_refusal(response, role, path):
+    goes_to = response.get("Location", "").partition("?")[0]
+    kept_to_the_study = role == "participant" and goes_to == "/study/" and not path.startswith(("/study/", "/join/"))
+    return (
+        response.status_code in (401, 403, 404, 405) or goes_to in ("/accounts/login/", "/join/") or kept_to_the_study
+    )
+
+
+def who_gets_in(client, world, route, path):
+    def gets_in(role):
+        slow = route in SLOW_POSTS and role in table()[route]
+        return not all([visit(client, world, role, method, path) for method in ["GET", "POST"][: 1 if slow else 2]])  # noqa: C419
+
+    return set(filter(gets_in, EVERYONE))
+
+
+def test_every_route_and_socket_is_in_the_table():
+    from tutor.project.asgi import sockets
+
+    assert {route for route, _ in routes()} == set(table())
+    assert {str(socket.pattern) for socket in sockets} == set(SOCKETS)
+
+
+@pytest.mark.django_db
+def test_each_route_lets_in_only_those_in_the_table_and_a_refusal_shows_and_changes_nothing(client, world):
+    wrong = {}
+    for route, needs in routes():
+        let_in = who_gets_in(client, world, route, address(world, route, needs, world.own_turn))
+        if let_in != table().get(route):
+            wrong[route] = sorted(let_in)
+    assert not wrong
+
+
+@pytest.mark.django_db
+def test_nobody_else_can_act_in_a_participants_conversation_not_even_the_studys_owner(client, world):
+    for route, needs in routes():
+        if needs == ["id"] and table()[route] == OWNER:
+            assert not who_gets_in(client, world, route, address(world, route, needs, world.study_turn)), route
+
+
+@pytest.mark.django_db(transaction=True)
+def test_each_socket_opens_only_for_those_in_the_table(world):
+    from tutor.project.asgi import application
+
+    @async_to_sync
+    async def opens(role, path):
+        headers = {"host": "localhost", "origin": "http://localhost", "cookie": world.cookies[role]}
+        socket = WebsocketCommunicator(application, path, [(k.encode(), v.encode()) for k, v in headers.items()])
+        opened, _ = await socket.connect(timeout=20)
+        await socket.disconnect(timeout=20)
+        return opened
+
+    for pattern, who in SOCKETS.items():
+        for turn, allowed in [(world.own_turn, who), (world.study_turn, set())]:
+            path = "/" + pattern.replace("<uuid:id>", str(turn.conversation_id))
+            assert {role for role in EVERYONE if opens(role, path)} == allowed, path
