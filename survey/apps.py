@@ -5,8 +5,16 @@ class SurveyConfig(AppConfig):
     name = "survey"
 
     def ready(self) -> None:
+        from survey import retention
         from survey.alerts import call_researchers, mail_researchers
+        from survey.jobs import EXPORT, RESULTS
+        from survey.uploads import UPLOAD
+        from tutor import jobs
+        from tutor.operating.retention import RULES
         from tutor.signals import danger_over_limit, support_given
 
         support_given.connect(mail_researchers)
         danger_over_limit.connect(call_researchers)
+        for kind in (EXPORT, RESULTS, UPLOAD):
+            jobs.register(kind)
+        RULES.update(retention.RULES)

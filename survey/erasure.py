@@ -4,8 +4,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
+from survey.jobs import scope_of
 from survey.models import DraftScore, Participant, Study
 from survey.versions import delete_study
+from tutor import jobs
 from tutor.turns import actions
 
 PERSONAL = {
@@ -24,7 +26,7 @@ PERSONAL = {
 @transaction.atomic
 def withdraw(participant: Participant) -> None:
     """Leaves the pseudonym, the arm and the step reached, so that drop-out can still be counted."""
-    participant.refresh_from_db()
+    participant.refresh_from_db(from_queryset=Participant.objects.select_for_update())
     if participant.withdrawn_at:
         return
     if participant.user:
@@ -34,6 +36,7 @@ def withdraw(participant: Participant) -> None:
     participant.trials.update(first_draft="", final_draft="", pastes=[])
     Participant.objects.filter(pk=participant.pk).update(withdrawn_at=timezone.now(), **PERSONAL)
     participant.study.exports.all().delete()
+    jobs.forget(scope_of(participant.study))
     participant.study.events.create(pseudonym=participant.pseudonym, action="withdrew")
     participant.refresh_from_db()
 

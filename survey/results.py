@@ -40,7 +40,7 @@ CACHE_SECONDS = 600
 
 
 def results_of(study: Study, exclusions: bool = True) -> Results:
-    fingerprint = _fingerprint(study, exclusions)
+    fingerprint = fingerprint_of(study, exclusions)
     if (results := cached_results(study, fingerprint)) is None:
         results = _compute(study, exclusions) | {"fingerprint": fingerprint}
         cache.set(f"results:{study.pk}:{fingerprint}", results, CACHE_SECONDS)
@@ -52,7 +52,7 @@ def cached_results(study: Study, fingerprint: str) -> Results | None:
     return cache.get(f"results:{study.pk}:{fingerprint}")
 
 
-def _fingerprint(study: Study, exclusions: bool) -> str:
+def fingerprint_of(study: Study, exclusions: bool) -> str:
     people = counted(study)
     answers = Answer.objects.filter(participant__in=people)
     scores = DraftScore.objects.filter(trial__participant__in=people)

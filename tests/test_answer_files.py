@@ -104,7 +104,9 @@ def test_a_files_own_aspect_can_score_any_question():
 
 
 def upload(client, text):
-    return client.post(reverse("survey:upload"), {"file": SimpleUploadedFile("answers.txt", text.encode())})
+    return client.post(
+        reverse("survey:upload"), {"file": SimpleUploadedFile("answers.txt", text.encode())}, follow=True
+    )
 
 
 def test_the_page_asks_what_labels_mean_without_needing_the_file_again(client, researcher):
@@ -112,7 +114,7 @@ def test_the_page_asks_what_labels_mean_without_needing_the_file_again(client, r
     asked = upload(client, QUALTRICS).context
     assert not re.search(r"example|192\.0|R_1|Ann|Master", repr(carried.unpack(asked["answers"])))
     meanings = {f"meaning-{place}": CHOICES[one["label"]] for place, one in enumerate(asked["asked"])}
-    page = client.post(reverse("survey:upload"), {"answers": asked["answers"], **meanings})
+    page = client.post(reverse("survey:upload"), {"answers": asked["answers"], **meanings}, follow=True)
     assert page.context["found"] == results(LONG.encode())
     assert "Critical Thinking" in page.text
     assert page.text.count('<img src="data:image/svg+xml') == 2
@@ -128,10 +130,10 @@ def test_the_page_shows_a_fault_as_text(client, researcher):
     client.force_login(researcher)
     page = upload(client, "<script>,b\n")
     assert (page.status_code, "It begins: &lt;script&gt;" in page.text) == (400, True)
-    assert "choose the file again" in client.post(reverse("survey:upload"), {"answers": "altered"}).text
+    assert "choose the file again" in client.post(reverse("survey:upload"), {"answers": "altered"}, follow=True).text
 
 
 def test_only_a_researcher_can_upload(client, owner):
-    assert upload(client, LONG).status_code == 302
+    assert upload(client, LONG).request["PATH_INFO"] == reverse("account_login")
     client.force_login(owner)
     assert upload(client, LONG).status_code == 403

@@ -13,5 +13,6 @@ def site(request: HttpRequest) -> dict[str, Any]:
         "endpoint": current_endpoint(),
         "operator": settings.TUTOR_OPERATOR,
         "sign_up": settings.TUTOR_SIGN_UP,
+        "retention_days": settings.TUTOR_RETENTION_DAYS,
         "can_send_mail": bool(settings.EMAIL_HOST),
     }

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from tutor.views import conversations, profile, research
+from tutor.views import conversations, jobs, profile, research, status
 
 urlpatterns = [
     path("", conversations.home, name="home"),
@@ -15,4 +15,6 @@ urlpatterns = [
     path("conversations/<uuid:id>/delete/", conversations.delete, name="delete_conversation"),
     path("conversations/<uuid:id>/condition/", research.switch_condition, name="switch_condition"),
     path("turns/<uuid:id>/", research.timeline, name="timeline"),
+    path("jobs/<uuid:id>/", jobs.progress, name="job"),
+    path("status/", status.status, name="status"),
 ]

@@ -1,6 +1,5 @@
 """The table of jobs is the queue. A message to a worker is only a hint, and the sweep repeats a lost one."""
 
-import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,23 +8,26 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.db import connection, transaction
+from django.http import Http404
 from django.utils import timezone
 
 from accounts.models import User
-from tutor.jobs.kinds import Files
+from tutor.jobs.kinds import KINDS, Files
 from tutor.models import Job, JobFile
 from tutor.models.turn import ACTIVE
 
-SILENCE = timedelta(seconds=30)
+SILENCE = timedelta(seconds=settings.TUTOR_SILENCE)
 MAX_TRIES = 3  # a job that itself brings its process down must not do so for ever
 BROKE_OFF = f"The work broke off {MAX_TRIES} times. The server may be short of memory."
 
-log = logging.getLogger(__name__)
 _serving = threading.Event()
 
 
-def submit(kind: str, key: str, owner: User | None, *, scope: str = "", given: Files | None = None, **args: Any) -> Job:
+def submit(
+    kind: str, key: str, owner: User | None, /, *, scope: str = "", given: Files | None = None, **args: Any
+) -> Job:
     """The unfinished job of this kind and key, or else a new one. Not for use inside a transaction."""
     with transaction.atomic(durable=True):
         fresh = {"owner": owner, "scope": scope, "arguments": args}
@@ -34,6 +36,14 @@ def submit(kind: str, key: str, owner: User | None, *, scope: str = "", given: F
             JobFile.objects.bulk_create(JobFile(job=job, name=n, content=c) for n, c in (given or {}).items())
     if created:
         dispatch(job.id)
+    return job
+
+
+def job_for(user: User, id: UUID) -> Job:
+    """The only way to fetch a job for somebody. One that they may not see looks like one that does not exist."""
+    job = Job.objects.filter(id=id, kind__in=KINDS).first()
+    if job is None or not KINDS[job.kind].allows(user, job):
+        raise Http404
     return job
 
 
@@ -49,27 +59,14 @@ def serving() -> Iterator[None]:
 def dispatch(job_id: UUID) -> None:
     from tutor.jobs import running
 
-    if has_workers():
-        _tell_a_worker(job_id)
+    if settings.REDIS_URL:
+        from tutor.project.celery import send
+
+        send("tutor.tasks.run_job", str(job_id))
     elif _serving.is_set():
         threading.Thread(target=_run_and_close, args=[job_id], name="job", daemon=True).start()
     elif work := running.claim(job_id):  # there is no server to leave it to, and no turn to stall
         running.perform(work)
-
-
-def has_workers() -> bool:
-    from django.conf import settings
-
-    return bool(getattr(settings, "REDIS_URL", ""))
-
-
-def _tell_a_worker(job_id: UUID) -> None:
-    from tutor.tasks import run_job
-
-    try:
-        run_job.delay(str(job_id))
-    except Exception as error:
-        log.warning("Job %s is left to the sweep: %s", job_id, error)
 
 
 def _run_and_close(job_id: UUID) -> None:

@@ -17,8 +17,8 @@ from tutor.jobs.queue import SILENCE, dispatch
 from tutor.models import Job
 
 AT_ONCE = 2  # in one server or worker
-HEARTBEAT_SECONDS = 2
-FAULT = "Something went wrong in the tutor. The operator can find it in the log under this page’s address."
+HEARTBEAT_SECONDS = 1
+FAULT = "Something went wrong in the tutor. The operator can find it in the log by the ID in this page’s address."
 
 log = logging.getLogger(__name__)
 _places = threading.BoundedSemaphore(AT_ONCE)

@@ -4,10 +4,11 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
+
+from tutor.project.redis import client
 
 PATHS = ("/health/", "/health")
 PATIENCE_SECONDS = 3
@@ -47,7 +48,5 @@ def _reach_services() -> None:
             cursor.execute("SELECT 1 FROM django_migrations LIMIT 1")
     finally:
         connection.close()
-    if getattr(settings, "REDIS_URL", ""):
-        from tutor.project.redis import client
-
-        client().ping()
+    if redis := client():
+        redis.ping()

@@ -21,6 +21,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from tutor.folders import data_dir
 from tutor.llm.calls import ModelError
 from tutor.llm.endpoint import Endpoint, configured
+from tutor.operating.chores import doing_chores
 from tutor.pipeline.run import warm_up
 from tutor.turns.dispatch import running_here
 from tutor.turns.model import current_model
@@ -111,6 +112,7 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
     async with AsyncExitStack() as stack:
         try:
             await stack.enter_async_context(_serving())
+            stack.enter_context(doing_chores())
         except Exception as error:  # if it were raised, uvicorn could go on to serve a site that runs no turns
             await send({"type": "lifespan.startup.failed", "message": f"The tutor could not start: {error}"})
             return

@@ -18,6 +18,7 @@ TUTOR_HELP_CONTACTS = env.text("TUTOR_HELP_CONTACTS")
 TUTOR_OPERATOR = env.text("TUTOR_OPERATOR")
 TUTOR_SITE_URL = env.origin("TUTOR_SITE_URL")
 TUTOR_ALLOWED_HOSTS = env.names("TUTOR_ALLOWED_HOSTS")
+TUTOR_RETENTION_DAYS = env.number("TUTOR_RETENTION_DAYS", 0)
 
 TUTOR_SIGN_UP = env.text("TUTOR_SIGN_UP", "open").lower()
 if TUTOR_SIGN_UP not in ("open", "invitation", "closed"):
@@ -114,7 +115,10 @@ DATABASES: dict[str, Any] = {
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "tutor.turns.layer.Layer"}}
 # Holds the sign-in limits. With the default of 300 entries, a full school would push them out.
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 50_000}}}
+CACHES: dict[str, Any] = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 50_000}}
+}
+ONE_PROCESS = {"database": DATABASES["default"], "layer": CHANNEL_LAYERS["default"], "cache": CACHES["default"]}
 if DATABASE_URL:
     DATABASES["default"] = env.postgres(DATABASE_URL)
 if REDIS_URL:
@@ -164,7 +168,7 @@ if EMAIL_HOST and not TUTOR_SITE_URL:
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
+    "formatters": {"plain": {"()": "tutor.operating.logs.Private"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},  # its warnings name paths, and a reset link is one

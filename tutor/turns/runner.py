@@ -8,13 +8,14 @@ from uuid import UUID
 from django.utils import timezone
 
 from tutor.llm.calls import ModelError
+from tutor.operating.logs import current_turn
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import run_turn
 from tutor.pipeline.terms import Outcome, Request
 from tutor.signals import announce_support
 from tutor.turns import store
 from tutor.turns.blind import journal_for
-from tutor.turns.database import in_database, storable
+from tutor.turns.database import in_database, insist, storable
 from tutor.turns.line import wait_in_line
 from tutor.turns.live import LiveJournal
 from tutor.turns.model import model_name, prompts_for, share_for
@@ -26,10 +27,11 @@ log = logging.getLogger(__name__)
 
 async def run(turn_id: UUID) -> None:
     """Harmless to call twice. If cancelled, it leaves the turn stopped or else queued, with its steps saved."""
+    current_turn.set(turn_id)
     turn = await in_database(store.claim, turn_id, model_name(), shipped().version)
     if turn is None:
         return
-    journal = journal_for(turn, await in_database(store.finished_steps, turn))
+    journal = journal_for(turn, await insist(store.finished_steps, turn))
     tasks = [asyncio.create_task(work) for work in (_answer(journal), journal.keep(), journal.stream())]
     try:
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -37,14 +39,14 @@ async def run(turn_id: UUID) -> None:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)  # cancelled steps report themselves
-        if ended := await in_database(store.end, turn, journal.take_steps(), **_result(journal, tasks)):
+        if ended := await insist(store.end, turn, journal.take_steps(), **_result(journal, tasks)):
             await publish(ended)
             if ended.status == "done" and ended.stage == "support":
                 await announce_support(ended)
 
 
 async def _answer(journal: LiveJournal) -> Outcome:
-    request = await in_database(store.request_of, journal.turn)
+    request = await insist(store.request_of, journal.turn)
     setup = journal.turn.setup
     with share_for(setup, journal.turn.queued_at) as share:
         await wait_in_line(share, journal, request)

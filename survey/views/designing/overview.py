@@ -1,4 +1,3 @@
-from datetime import timedelta
 from itertools import pairwise
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,7 +8,6 @@ from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.models import User
@@ -18,6 +16,7 @@ from survey.access import manages, study_for
 from survey.editing.changes import design_changes, setup_changes
 from survey.editing.fields import LAYOUTS
 from survey.models import Study
+from survey.retention import keep_until
 from tutor.limits.tokens import day_is_spent
 
 DONE = {
@@ -70,12 +69,7 @@ def _design_context(study: Study) -> dict[str, Any]:
 
 
 def _retention(study: Study) -> dict[str, Any]:
-    """The shortest time that any participant was promised."""
-    promised = [version.design.retention_days for version in study.versions.exclude(participants=None)]
-    if not study.closed_at or not promised:
-        return {}
-    keep_until = study.closed_at + timedelta(days=min(promised))
-    return {"keep_until": keep_until, "overdue": keep_until < timezone.now()}
+    return {"keep_until": keep_until(study)}
 
 
 def _history(study: Study) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""A file's answers, carried in the page while the researcher says what its labels mean. The server keeps nothing."""
+"""A file's answers, carried in the page while the researcher says what its labels mean."""
 
 from django.conf import settings
 from django.core import signing

@@ -6,8 +6,9 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
+from survey import jobs
 from survey.access import study_for
-from survey.export import Interrupted, build_and_store
+from tutor.views import user_of
 
 
 @login_required
@@ -15,11 +16,7 @@ from survey.export import Interrupted, build_and_store
 def export(request: HttpRequest, name: str) -> HttpResponse:
     study = study_for(request.user, name)
     if request.method == "POST":
-        try:
-            build_and_store(study)
-            return redirect("survey:export_download", name)
-        except Interrupted as error:
-            messages.error(request, str(error))
+        return redirect("job", jobs.start(jobs.EXPORT, study, user_of(request)).id)
     return render(request, "survey/files/export.html", {"study": study, "last": study.exports.defer("archive").last()})
 
 

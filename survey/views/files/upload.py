@@ -1,24 +1,24 @@
-"""The results of answers that were collected elsewhere. Nothing of the file is stored."""
+"""The results of answers that were collected elsewhere. The file is stored only until its job has read it."""
 
-import base64
+import hashlib
 import json
-from typing import Any
+from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from survey.analysis.figures import charts
-from survey.analysis.reading import MEANINGS, UnknownChoices, answers_of, read_entries
-from survey.analysis.reading_layouts import Entry
-from survey.views.files import carried
+from survey.analysis.reading import MEANINGS
+from survey.uploads import MOST_LABELS, UPLOAD
 from survey.views.results.dashboard import AGREEMENT
-from tutor.tables import MAX_BYTES, BadTable
+from tutor import jobs
+from tutor.operating.retention import JOB_DAYS
+from tutor.tables import MAX_BYTES
+from tutor.turns.database import storable
 from tutor.views import user_of
 
-MOST_LABELS = 40
 OPTIONS = {meaning: meaning for meaning in MEANINGS} | {"tie": "a tie", "skip": "no answer (leave it out)"}
 
 
@@ -29,70 +29,38 @@ def upload(request: HttpRequest) -> HttpResponse:
         raise PermissionDenied
     if request.method != "POST":
         return _form(request)
-    try:
-        return _answer(request, *_posted(request))
-    except BadTable as error:
-        return _form(request, str(error))
+    if packed := request.POST.get("answers"):
+        return _start(request, request.POST.get("name", ""), "answers", packed.encode())
+    if file := request.FILES.get("file"):
+        return _start(request, file.name or "", "file", file.read(MAX_BYTES + 1))
+    return _form(request, "Please choose a file.")
+
+
+@login_required
+@never_cache
+def uploaded(request: HttpRequest, id: UUID) -> HttpResponse:
+    from survey.analysis.estimates import CONDITIONS
+
+    job = jobs.job_for(user_of(request), id)
+    if job.kind != UPLOAD.name:
+        raise Http404
+    if job.status != "done":
+        return redirect("job", id)
+    page = json.loads(job.read("page.json") or b"{}") | {"name": job.arguments["name"], "days": JOB_DAYS}
+    if "error" in page:
+        return _form(request, page["error"])
+    if "asked" in page:
+        return render(request, "survey/files/labels.html", page | {"options": OPTIONS})
+    return render(request, "survey/files/results.html", page | {"conditions": CONDITIONS, "agreement": AGREEMENT})
 
 
 def _form(request: HttpRequest, error: str = "") -> HttpResponse:
-    context = {"error": error, "megabytes": MAX_BYTES >> 20}
+    context = {"error": error, "megabytes": MAX_BYTES >> 20, "days": JOB_DAYS}
     return render(request, "survey/files/upload.html", context, status=400 if error else 200)
 
 
-def _posted(request: HttpRequest) -> tuple[str, list[Entry]]:
-    if packed := request.POST.get("answers"):
-        return request.POST.get("name", ""), carried.unpack(packed)
-    if not (file := request.FILES.get("file")):
-        raise BadTable("Please choose a file.")
-    return file.name or "", read_entries(file.read(MAX_BYTES + 1))
-
-
-def _answer(request: HttpRequest, name: str, entries: list[Entry]) -> HttpResponse:
-    try:
-        answers = answers_of(entries, None)
-        choices = {}
-    except UnknownChoices as unknown:
-        if len(unknown.labels) > MOST_LABELS:
-            raise BadTable(
-                f"{unknown} There are too many to ask about: does a scored question hold free text?"
-            ) from None
-        choices = {label: request.POST.get(f"meaning-{place}", "") for place, label in enumerate(unknown.labels)}
-        if not all(choices.values()):
-            asked = [{"label": label, "row": row, "meaning": choices[label]} for label, row in unknown.labels.items()]
-            context = {"name": name, "asked": asked, "options": OPTIONS, "answers": carried.pack(entries)}
-            return render(request, "survey/files/labels.html", context)
-        answers = answers_of(entries, choices)
-    return render(request, "survey/files/results.html", {"name": name, "choices": choices, **_results(answers)})
-
-
-def _results(answers: Any) -> dict[str, Any]:
-    """In the dashboard's shape, so that its tables can show them."""
-    from survey.analysis.estimates import CONDITIONS
-    from survey.analysis.summary import analyze_table
-
-    found = analyze_table(answers)
-    results = {
-        "study": {"simulated": found["simulated"]},
-        "tests": True,
-        "aspect_names": {key: key.replace("_", " ").title() for key in found["aspects"]},
-        "preference" if "choice" in answers else "statements": found,
-    }
-    pictures = [
-        {"name": name, "chart": chart, "svg": _encoded(chart.svg()), "png": _encoded(chart.png())}
-        for name, chart in charts(results).items()
-    ]
-    return {
-        "found": found,
-        "results": results,
-        "study": results["study"],
-        "aspects": {key: aspect for key, aspect in found["aspects"].items() if aspect["participants"]},
-        "conditions": CONDITIONS,
-        "agreement": AGREEMENT,
-        "pictures": pictures,
-        "json": _encoded(json.dumps(found, indent=2).encode()),
-    }
-
-
-def _encoded(data: bytes) -> str:
-    return base64.b64encode(data).decode()
+def _start(request: HttpRequest, name: str, part: str, content: bytes) -> HttpResponse:
+    meanings = [storable(request.POST.get(f"meaning-{place}", "")) for place in range(MOST_LABELS)]
+    key = hashlib.sha256(repr((request.user.pk, name, meanings)).encode() + content).hexdigest()
+    job = jobs.submit(UPLOAD.name, key, user_of(request), given={part: content}, name=storable(name), meanings=meanings)
+    return redirect("job", job.id)

@@ -1,14 +1,18 @@
+import json
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.cache import cache
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
+from survey import jobs
 from survey.access import study_for
 from survey.exclusions import REASONS
-from survey.results import CACHE_SECONDS, Results, cached_results, results_of
+from survey.models import Study
+from survey.results import CACHE_SECONDS, Results, cached_results, fingerprint_of, results_of
+from tutor.views import user_of
 
 AGREEMENT = {
     "kappa_between_tasks": "Cohen’s κ between tasks",
@@ -17,14 +21,24 @@ AGREEMENT = {
     "krippendorff_alpha": "Krippendorff’s α",
 }
 TYPES = {"svg": "image/svg+xml", "png": "image/png"}
+LARGE = 100  # with more participants, a job works out the results and draws the charts
 
 
 @login_required
 def results(request: HttpRequest, name: str) -> HttpResponse:
+    study, exclusions = study_for(request.user, name), _with_exclusions(request)
+    if not _is_large(study):
+        return _dashboard(request, study, results_of(study, exclusions))
+    latest = fingerprint_of(study, exclusions)
+    shown = _shown(request) or latest  # while answers come in, a job's results are behind as soon as it ends
+    if made := jobs.made_for(study, f"{shown}.json"):
+        return _dashboard(request, study, json.loads(made), behind=shown != latest)
+    return redirect("job", jobs.start(jobs.RESULTS, study, user_of(request), exclusions=exclusions).id)
+
+
+def _dashboard(request: HttpRequest, study: Study, found: Results, behind: bool = False) -> HttpResponse:
     from survey.analysis.estimates import CONDITIONS
 
-    study = study_for(request.user, name)
-    found = results_of(study, _with_exclusions(request))
     survey = found["preference"] or found["statements"]
     context = {
         "study": study,
@@ -34,6 +48,7 @@ def results(request: HttpRequest, name: str) -> HttpResponse:
         "aspects": {key: aspect for key, aspect in survey["aspects"].items() if aspect["participants"]},
         "agreement": AGREEMENT,
         "reasons": REASONS,
+        "behind": behind,
     }
     return render(request, "survey/results/dashboard.html", context)
 
@@ -42,13 +57,33 @@ def results(request: HttpRequest, name: str) -> HttpResponse:
 @never_cache
 def chart(request: HttpRequest, name: str, chart: str, kind: str) -> HttpResponse:
     study = study_for(request.user, name)
-    shown = request.GET.get("data", "")
-    found = cached_results(study, shown) if shown.isalnum() and len(shown) < 65 else None
-    found = found or results_of(study, _with_exclusions(request))
-    if kind not in TYPES or (figure := _charts(found).get(chart)) is None:
+    if kind not in TYPES:
         raise Http404
-    picture = cache.get_or_set(f"chart:{found['fingerprint']}:{chart}:{kind}", getattr(figure, kind), CACHE_SECONDS)
+    picture = (_drawn_by_a_job if _is_large(study) else _drawn_now)(request, study, chart, kind)
+    if picture is None:
+        raise Http404
     return HttpResponse(picture, content_type=TYPES[kind])
+
+
+def _drawn_by_a_job(request: HttpRequest, study: Study, chart: str, kind: str) -> bytes | None:
+    shown = _shown(request) or fingerprint_of(study, _with_exclusions(request))
+    return jobs.made_for(study, f"{shown}/{chart}.{kind}")
+
+
+def _drawn_now(request: HttpRequest, study: Study, chart: str, kind: str) -> bytes | None:
+    found = cached_results(study, _shown(request)) or results_of(study, _with_exclusions(request))
+    if (figure := _charts(found).get(chart)) is None:
+        return None
+    return cache.get_or_set(f"chart:{found['fingerprint']}:{chart}:{kind}", getattr(figure, kind), CACHE_SECONDS)
+
+
+def _is_large(study: Study) -> bool:
+    return study.participants.count() > LARGE
+
+
+def _shown(request: HttpRequest) -> str:
+    shown = request.GET.get("data", "")
+    return shown if shown.isalnum() and len(shown) < 65 else ""
 
 
 def _with_exclusions(request: HttpRequest) -> bool:

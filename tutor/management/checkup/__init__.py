@@ -2,13 +2,27 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from tutor.management.checkup import model, site
+from tutor.management.checkup import model, safety, services, site
 from tutor.management.checkup.finding import Finding
 
 # Each check under its name, with the advice to give if it raises.
 CHECKS: list[tuple[str, Callable[[], Iterable[Finding]], str]] = [
     ("data folder", site.data_folder, "Make it writable, or set TUTOR_DATA_DIR to another folder."),
-    ("database", site.database, "Check the file's permissions. If it is damaged, put a backup in its place."),
+    ("disk space", site.disk_space, "Set TUTOR_CACHE_DIR to a writable folder."),
+    (
+        "postgresql",
+        services.postgresql,
+        "Start PostgreSQL, or correct the host, user, password or name in DATABASE_URL.",
+    ),
+    (
+        "database",
+        site.database,
+        "Check that it can be reached and written. If it is damaged, use `restore` on a new one.",
+    ),
+    ("redis", services.redis, "Start Redis, give it more memory, or correct the host or password in REDIS_URL."),
+    ("secret key", safety.secret_key, "Make the data folder writable, or set TUTOR_SECRET_KEY."),
+    ("https", safety.https, "Correct TUTOR_SITE_URL."),
+    ("help", safety.help_contacts, "Set TUTOR_HELP_CONTACTS."),
     ("wordnet", site.wordnet, "Set TUTOR_CACHE_DIR to an empty, writable folder, where WordNet is copied afresh."),
     ("mail", site.mail, "Check TUTOR_EMAIL_HOST, TUTOR_EMAIL_PORT, TUTOR_EMAIL_USER and TUTOR_EMAIL_PASSWORD."),
     ("model", model.model, "Correct the setting, then run doctor again."),
@@ -21,4 +35,4 @@ def findings() -> Iterator[tuple[str, Finding]]:
             for finding in check():
                 yield name, finding
         except Exception as error:  # whatever is broken, the other checks must still run
-            yield name, Finding("fault", str(error) or type(error).__name__, mend)
+            yield name, Finding("fault", " ".join(str(error).split()) or type(error).__name__, mend)

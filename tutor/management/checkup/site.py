@@ -9,21 +9,32 @@ from django.core.mail import get_connection
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from tutor.folders import data_dir
+from tutor.folders import cache_dir, data_dir
 from tutor.management.checkup.finding import Finding
 
 LOW_SPACE_MB = 500
+NO_SPACE_MB = 20
 
 
 def data_folder() -> Iterator[Finding]:
     folder = data_dir()
     with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
         probe.write(b"probe")
-    free_mb = shutil.disk_usage(folder).free // 10**6
-    if free_mb < LOW_SPACE_MB:
-        yield Finding("warning", f"{folder} has only {free_mb} MB free.", "Free some space on that disk.")
-    else:
-        yield Finding("ok", f"{folder} is writable, with {free_mb / 1000:.1f} GB free.")
+    yield Finding("ok", f"{folder} is writable.")
+
+
+def disk_space() -> Iterator[Finding]:
+    """A restore needs room for a second copy of the database."""
+    database_mb = sum(file.stat().st_size for file in data_dir().glob("*.sqlite3*")) // 10**6
+    for folder, needed_mb in {cache_dir(): LOW_SPACE_MB, data_dir(): LOW_SPACE_MB + database_mb}.items():
+        free_mb = shutil.disk_usage(folder).free // 10**6
+        if free_mb < needed_mb:
+            mend = "Free some space on that disk, or set TUTOR_RETENTION_DAYS."
+            yield Finding(
+                "fault" if free_mb < NO_SPACE_MB else "warning", f"{folder} has only {free_mb} MB free.", mend
+            )
+        else:
+            yield Finding("ok", f"{folder} has {free_mb / 1000:.1f} GB free.")
 
 
 def database() -> Iterator[Finding]:

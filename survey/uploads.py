@@ -1,0 +1,87 @@
+"""The job that analyzes answers which were collected elsewhere. It makes the contents of the next page."""
+
+import base64
+import json
+from typing import Any
+
+from django.urls import reverse
+
+from tutor import jobs
+
+MOST_LABELS = 40
+Page = dict[str, Any]
+
+
+def _analyze(work: jobs.Work) -> jobs.Files:
+    from tutor.tables import BadTable
+
+    try:
+        page = _page(work)
+    except BadTable as error:
+        page = {"error": str(error)}
+    return {"page.json": json.dumps(page).encode()}
+
+
+def _page(work: jobs.Work) -> Page:
+    from survey.analysis.reading import UnknownChoices, answers_of, read_entries
+    from survey.views.files import carried
+    from tutor.tables import BadTable
+
+    work.progress(0, 3, "Reading the file")
+    packed = work.job.read("answers")
+    entries = carried.unpack(packed.decode()) if packed else read_entries(work.job.read("file") or b"")
+    try:
+        return _results(work, answers_of(entries, None))
+    except UnknownChoices as unknown:
+        labels = unknown.labels
+        if len(labels) > MOST_LABELS:
+            raise BadTable(
+                f"{unknown} There are too many to ask about: does a scored question hold free text?"
+            ) from None
+    choices = dict(zip(labels, work.job.arguments["meanings"], strict=False))
+    if not all(choices.values()):
+        asked = [{"label": label, "row": row, "meaning": choices[label]} for label, row in labels.items()]
+        return {"asked": asked, "answers": carried.pack(entries)}
+    return {"choices": choices, **_results(work, answers_of(entries, choices))}
+
+
+def _results(work: jobs.Work, answers: Any) -> Page:
+    """In the dashboard's shape, so that its tables can show them."""
+    from survey.analysis.figures import charts
+    from survey.analysis.summary import analyze_table
+
+    work.progress(1, 3, "Working out the statistics")
+    found = analyze_table(answers)
+    results = {
+        "study": {"simulated": found["simulated"]},
+        "tests": True,
+        "aspect_names": {key: key.replace("_", " ").title() for key in found["aspects"]},
+        "preference" if "choice" in answers else "statements": found,
+    }
+    work.progress(2, 3, "Drawing the charts")
+    pictures = [
+        {"name": name, "chart": {"title": chart.title}, "svg": _encoded(chart.svg()), "png": _encoded(chart.png())}
+        for name, chart in charts(results).items()
+    ]
+    return {
+        "found": found,
+        "results": results,
+        "study": results["study"],
+        "aspects": {key: aspect for key, aspect in found["aspects"].items() if aspect["participants"]},
+        "pictures": pictures,
+        "json": _encoded(json.dumps(found, indent=2).encode()),
+    }
+
+
+def _encoded(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+UPLOAD = jobs.Kind(
+    "upload",
+    "Analyzing the answers",
+    _analyze,
+    result_url=lambda job: reverse("survey:uploaded", args=[job.id]),
+    back_url=lambda job: reverse("survey:upload"),
+    allows=lambda user, job: user.is_researcher and job.owner_id == user.pk,
+)

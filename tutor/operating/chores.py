@@ -1,0 +1,64 @@
+"""What a web process does by itself: it restarts lost jobs, and applies the retention rules once a day."""
+
+import json
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+
+from tutor import jobs
+from tutor.jobs.queue import SILENCE, serving
+from tutor.models import Job
+from tutor.operating import retention
+
+EVERY_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+def _delete_due(work: jobs.Work) -> jobs.Files:
+    return {"deleted.json": json.dumps(retention.delete_due()).encode()}
+
+
+RETENTION = jobs.Kind("retention", "Deleting old data", _delete_due, computes=False)
+
+
+@contextmanager
+def doing_chores() -> Iterator[None]:
+    stop = threading.Event()
+    with serving():
+        threading.Thread(target=_keep_on, args=[stop], name="chores", daemon=True).start()
+        try:
+            yield
+        finally:
+            stop.set()
+
+
+def _keep_on(stop: threading.Event) -> None:
+    _try(
+        lambda: jobs.sweep(SILENCE if settings.REDIS_URL else timedelta(0))
+    )  # a lone process knows that none is running
+    while not stop.wait(EVERY_SECONDS):
+        _try(jobs.sweep)
+        _try(_start_retention)
+
+
+def _try(chore: Callable[[], None]) -> None:
+    try:
+        chore()
+    except Exception as error:
+        log.warning("A chore failed, and will run again: %s", error)
+    finally:
+        connection.close()
+
+
+def _start_retention() -> None:
+    """The day's job is the record that all processes share."""
+    today = timezone.now().date().isoformat()
+    if not Job.objects.filter(kind=RETENTION.name, key=today).exists():
+        jobs.submit(RETENTION.name, today, None)

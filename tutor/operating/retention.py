@@ -1,0 +1,57 @@
+"""Deleting what has been kept for its time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from tutor.models import Conversation, Job
+from tutor.models.turn import ACTIVE
+
+JOB_DAYS = 7
+
+
+@dataclass(frozen=True)
+class Rule:
+    due: Callable[[], QuerySet[Any]]
+    delete: Callable[[Any], object] = lambda row: row.delete()
+
+
+def _conversations() -> QuerySet[Conversation]:
+    """One with a setup belongs to a study, which has its own time."""
+    if not (days := settings.TUTOR_RETENTION_DAYS):
+        return Conversation.objects.none()
+    unused = Conversation.objects.filter(setup=None, updated_at__lt=timezone.now() - timedelta(days=min(days, 36_500)))
+    return unused.exclude(turns__status__in=ACTIVE)
+
+
+RULES = {
+    "conversations": Rule(_conversations),
+    "sessions": Rule(lambda: Session.objects.filter(expire_date__lt=timezone.now())),
+    "jobs": Rule(lambda: Job.objects.filter(ended_at__lt=timezone.now() - timedelta(days=JOB_DAYS))),
+}  # other apps add theirs
+
+
+def count_due() -> dict[str, int]:
+    return {name: rule.due().count() for name, rule in RULES.items()}
+
+
+def delete_due() -> dict[str, int]:
+    return {name: _apply(rule) for name, rule in RULES.items()}
+
+
+def _apply(rule: Rule) -> int:
+    """One row at a time, so that no writer waits long, and one that was used meanwhile stays."""
+    deleted = 0
+    for key in list(rule.due().values_list("pk", flat=True)):
+        with transaction.atomic():
+            if row := rule.due().select_for_update(of=["self"]).filter(pk=key).first():
+                rule.delete(row)
+                deleted += 1
+    return deleted

@@ -1,0 +1,48 @@
+"""Which workers are alive. Each says so in Redis, by Redis's own clock."""
+
+import os
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from tutor.project.redis import client
+
+KEY = "tutor:workers"
+QUEUES = ("turns", "jobs")
+EVERY_SECONDS = 3
+GONE_SECONDS = 15
+
+
+@contextmanager
+def present(queue: str) -> Iterator[None]:
+    from redis import RedisError
+
+    redis: Any = client()
+    name, leaving = f"{queue} {socket.gethostname()}:{os.getpid()}", threading.Event()
+
+    def keep_saying() -> None:
+        while not leaving.is_set():
+            with suppress(RedisError):
+                now, _ = redis.time()
+                redis.pipeline().zadd(KEY, {name: now}).zremrangebyscore(KEY, 0, now - GONE_SECONDS).execute()
+            leaving.wait(EVERY_SECONDS)
+        with suppress(RedisError):
+            redis.zrem(KEY, name)
+
+    thread = threading.Thread(target=keep_saying, name="present", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        leaving.set()
+        thread.join(1)
+
+
+def alive() -> dict[str, list[str]]:
+    """For each queue, its workers' hosts and process IDs. Raises RedisError if Redis is away."""
+    redis: Any = client()
+    now, _ = redis.time()
+    found = [name.decode().split(" ", 1) for name in redis.zrangebyscore(KEY, now - GONE_SECONDS, "+inf")]
+    return {queue: sorted(name for its_queue, name in found if its_queue == queue) for queue in QUEUES}
