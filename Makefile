@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PARALLEL ?= -n logical --maxprocesses 4 --dist loadfile
 
 .PHONY: install run test lint bench constraints
 
@@ -22,7 +23,8 @@ lint: install
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest $(PARALLEL)
+	$(BIN)/pytest $(PARALLEL) --postgres
 
 bench: install
 	$(BIN)/pytest tests/benchmarks -s -o 'python_files=bench_*.py test_*.py'

@@ -17,14 +17,65 @@ os.environ["TUTOR_DATA_DIR"] = _DATA
 os.environ["TUTOR_LOCAL_MODEL"] = f"{_DATA}/tests-have-no-model.gguf"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Run the tests that use Django's database on PostgreSQL.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("postgres"):
+        others = {item for item in items if not _uses_database(item)}
+        config.hook.pytest_deselected(items=list(others))
+        items[:] = [item for item in items if item not in others]
+
+
+def _uses_database(item):
+    return item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames)
+
+
+def _use_database(database):
+    from django.conf import settings
+    from django.db import connections
+
+    connections["default"].close()
+    del connections["default"]
+    settings.DATABASES["default"] = database
+    connections.configure_settings(settings.DATABASES)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    """Each process of pytest-xdist has a folder and a server of its own, so the names need no suffix."""
+    if not request.config.getoption("postgres"):
+        yield
+        return
+    from tests.services import Postgres
+    from tutor.project.environment import postgres
+
+    with Postgres() as server:
+        database = postgres(server.url)
+        database["OPTIONS"]["pool"]["max_size"] = 80  # a test's own threads may not give their connections back
+        _use_database(database)
+        yield
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """It goes with its folder."""
+    return True
+
+
 def pytest_configure():
     """pytest-django has read the settings already, in the user's environment."""
     from django.conf import settings
 
+    from tutor.project.settings import ONE_PROCESS
+
     # A file, as in real use: turns reach the database from threads of their own.
-    database = settings.DATABASES["default"]
-    database["NAME"] = f"{_DATA}/tutor.sqlite3"
-    database.setdefault("TEST", {})["NAME"] = f"{_DATA}/test.sqlite3"
+    names = {"NAME": f"{_DATA}/tutor.sqlite3", "TEST": {"NAME": f"{_DATA}/test.sqlite3"}}
+    _use_database(ONE_PROCESS["database"] | names)
+    settings.CHANNEL_LAYERS["default"], settings.CACHES["default"] = ONE_PROCESS["layer"], ONE_PROCESS["cache"]
+    settings.DATABASE_URL = settings.REDIS_URL = ""
+    settings.SECURE_SSL_REDIRECT = False
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     settings.TUTOR_HELP_CONTACTS = settings.TUTOR_OPERATOR = settings.TUTOR_SITE_URL = settings.EMAIL_HOST = ""
 

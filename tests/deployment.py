@@ -53,7 +53,7 @@ class Process:
 
 
 class Deployment(Site):
-    """Has `postgres`, `redis`, `web` (one `serve --workers N`) and `workers` (a list). `jobs=False` starts sooner."""
+    """Has `postgres`, `redis`, `web` (one `serve --workers N`) and `workers` (a list). With `jobs=False` none runs."""
 
     def __init__(self, folder, fake, web=1, workers=1, jobs=True, **env):
         super().__init__(folder, fake)

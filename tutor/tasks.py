@@ -1,11 +1,11 @@
 """What Celery workers do. Each task is harmless to deliver twice."""
 
-from importlib import import_module
-from typing import Any
+import threading
 from uuid import UUID
 
 from django.db import connection
 
+from tutor import jobs
 from tutor.project.celery import app
 from tutor.turns.dispatch import start_here
 
@@ -17,9 +17,13 @@ def run_turn(turn_id: str) -> None:
 
 
 @app.task
-def run_job(job_id: Any) -> None:
-    """A process of its own reads the queue of jobs, so a long analysis cannot hold up a turn."""
+def run_job(job_id: str) -> None:
+    """Also returns at once, so a long analysis holds up neither a turn nor a shutdown."""
+    threading.Thread(target=_run_and_close, args=[job_id], name="job", daemon=True).start()
+
+
+def _run_and_close(job_id: str) -> None:
     try:
-        import_module("tutor.jobs").run(job_id)
+        jobs.run(job_id)
     finally:
         connection.close()

@@ -5,7 +5,8 @@ import copy
 import json
 import logging
 import random
-from contextlib import aclosing
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from typing import Any, Self
 
@@ -32,6 +33,7 @@ class Client:
         self.endpoint = endpoint
         self._connection = Connection(endpoint)
         self._places = asyncio.Semaphore(endpoint.max_in_flight)  # first come, first served
+        self._working: set[str] = set()  # models that have answered, and have not been given up on since
         self._quirks: dict[str, set[Quirk]] = {}
 
     @property
@@ -94,7 +96,7 @@ class Client:
     async def _answer(self, call: Call, on_text: OnText | None, ends_at: float) -> Answer:
         """The one retry loop. A guessed quirk is kept only when it brings an answer, so one odd call harms no other."""
         guessed: set[Quirk] = set()
-        failures = 0
+        failures = outages = 0
         while True:
             quirks = self.quirks | guessed
             body = request_body(call, self.endpoint, quirks)
@@ -106,8 +108,12 @@ class Client:
                     raise
                 guessed.add(quirk)
             except faults.Unavailable as fault:
-                failures += 1
-                await _wait_or_raise(fault, failures, ends_at)
+                if fault.outage and self.name in self._working and not self.endpoint.embedded:
+                    outages += 1
+                    await self._outwait(fault, outages, ends_at)
+                else:
+                    failures += 1
+                    await _wait_or_raise(fault, failures, ends_at)
             else:
                 if answer.cut_short and answer.thought and Quirk.THINKS not in quirks:
                     guessed.add(Quirk.THINKS)
@@ -115,10 +121,19 @@ class Client:
                 self._learn(answer, guessed)
                 return answer
 
+    async def _outwait(self, fault: faults.Unavailable, outages: int, ends_at: float) -> None:
+        """An endpoint that worked is likely to come back. If it does not, the next calls give up sooner."""
+        fault.tries = outages + 1
+        try:
+            await _wait_or_raise(fault, outages, ends_at)
+        except faults.Unavailable:
+            self._working.discard(self.name)
+            raise
+
     async def _stream(self, body: dict[str, Any], on_text: OnText | None) -> Answer:
         answer, shown = Answer(), ""
         may_be_thinking = Quirk.THINKS_UNANNOUNCED in self.quirks
-        async with aclosing(self._connection.chunks(body)) as chunks:
+        async with _paid_once_begun(answer), aclosing(self._connection.chunks(body)) as chunks:
             async for chunk in chunks:
                 answer.add(chunk)
                 if on_text is None or (may_be_thinking and not answer.thought):
@@ -138,10 +153,21 @@ class Client:
         for quirk in guessed - self.quirks:
             logger.info("%s %s; requests are adapted from now on", self.name, quirk)
         self.quirks.update(guessed)
+        self._working.add(self.name)
         if answer.thought_unannounced:
             self.quirks.add(Quirk.THINKS_UNANNOUNCED)
         elif not answer.text.startswith("{"):  # a grammar can keep a model from thinking, so JSON proves nothing
             self.quirks.discard(Quirk.THINKS_UNANNOUNCED)
+
+
+@asynccontextmanager
+async def _paid_once_begun(answer: Answer) -> AsyncIterator[None]:
+    """So an answer that keeps breaking off is not asked for again and again."""
+    try:
+        yield
+    except faults.Unavailable as fault:
+        fault.outage = fault.outage and not answer.raw
+        raise
 
 
 def _check_whole(answer: Answer) -> None:

@@ -15,15 +15,21 @@ class Unavailable(ModelError):
 
     tries = 3
     wait_s: float | None = None  # what the server asked for
+    outage = False  # the endpoint as a whole is away, and nothing was paid for
 
 
 class Busy(Unavailable):
     learner_message = "The tutor is very busy now. Your text is safe. Please try again in a minute."
     tries = 8
+    outage = True
 
 
 class Unreachable(Unavailable):
-    pass
+    outage = True
+
+
+class BadGateway(Unavailable):
+    outage = True
 
 
 class TooSlow(ModelError):
@@ -83,6 +89,8 @@ def diagnose(status: int | None, detail: str, headers: Mapping[str, str]) -> Mod
         return NotFound(f"Check TUTOR_MODEL, and OPENAI_BASE_URL, which usually ends in /v1. {said}")
     if "response_format" in detail:  # some servers answer 500 to a format that they do not know
         return BadRequest(said)
+    if status in (502, 504):
+        return BadGateway(said)
     if status is None or status in (408, 409) or status >= 500:
         return Unavailable(said)
     return BadRequest(said)

@@ -13,6 +13,7 @@ from django.urls import path, re_path  # noqa: E402
 from tutor.consumers import ConversationConsumer  # noqa: E402
 from tutor.limits.sizes import SmallBodies  # noqa: E402
 from tutor.project.lifespan import lifespan  # noqa: E402
+from tutor.project.outage import CloseSocketsInOutage  # noqa: E402
 from tutor.project.security import SameOriginSockets  # noqa: E402
 
 sockets = [
@@ -22,7 +23,7 @@ sockets = [
 application = ProtocolTypeRouter(
     {
         "http": SmallBodies(pages),
-        "websocket": SameOriginSockets(AuthMiddlewareStack(URLRouter(sockets))),
+        "websocket": SameOriginSockets(CloseSocketsInOutage(AuthMiddlewareStack(URLRouter(sockets)))),
         "lifespan": lifespan,
     }
 )

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import threading
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
@@ -18,16 +17,3 @@ def main() -> None:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
-
-
-def jobs_beside_parent() -> None:
-    """A worker's child. Its standard input is a pipe that closes when the worker ends, even after `kill -9`."""
-
-    def end_with_parent() -> None:
-        os.read(0, 1)
-        os._exit(0)  # an unfinished job is run again
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    os.nice(5)
-    sys.argv = ["metacrit-tutor", "worker", "--only", "jobs"]
-    main()

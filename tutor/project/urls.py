@@ -6,3 +6,4 @@ urlpatterns = [
     path("", include("survey.urls")),
     path("", include("tutor.urls")),
 ]
+handler500 = "tutor.project.outage.server_error"

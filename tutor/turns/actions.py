@@ -32,13 +32,19 @@ def check_open(conversation_id: UUID) -> None:
         raise Closed
 
 
+def _hold_open(conversation_id: UUID) -> None:
+    """Until the transaction ends, so that `close` sees its turn, and a second copy of the request waits."""
+    list(Conversation.objects.select_for_update(no_key=True).filter(id=conversation_id).values_list("id"))
+    check_open(conversation_id)
+
+
 def submit(conversation: Conversation, *, key: str, message: str, draft: str, task: str, rubric: str) -> Turn:
     profile = LearnerProfile.objects.filter(user=conversation.owner_id).values_list("data", flat=True).first()
     sent_with = {"message": message, "draft": draft, "task": task, "rubric": rubric, "profile": profile or {}}
     run = {"condition": conversation.condition, "setup": conversation.setup, **runs_with(conversation.setup)}
     try:
         with transaction.atomic():
-            check_open(conversation.id)
+            _hold_open(conversation.id)
             turn, created = conversation.turns.get_or_create(key=key, defaults=sent_with | run)
             if created:
                 admit_message(conversation)
@@ -62,7 +68,7 @@ def retry(turn: Turn) -> Turn:
     unanswered = Turn.objects.filter(id=turn.id, status__in=["failed", "stopped"])
     try:
         with transaction.atomic():
-            check_open(turn.conversation_id)
+            _hold_open(turn.conversation_id)
             if move(
                 unanswered, "queued", tries=0, reply="", error="", cause="", queued_at=timezone.now(), ended_at=None
             ):

@@ -14,6 +14,7 @@ from django.db import Error, InterfaceError, OperationalError, connection
 P = ParamSpec("P")
 T = TypeVar("T")
 
+AWAY = (OperationalError, InterfaceError)
 PATIENCE_SECONDS = 600
 
 _thread = ThreadPoolExecutor(1, thread_name_prefix="turns")
@@ -37,9 +38,15 @@ async def insist(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     for _ in range(PATIENCE_SECONDS):
         try:
             return await in_database(work, *args, **kwargs)
-        except (OperationalError, InterfaceError):
+        except AWAY:
             await asyncio.sleep(1)
     return await in_database(work, *args, **kwargs)
+
+
+def let_go() -> None:
+    """Call it before a request waits for the model, or a class that waits together would empty the pool."""
+    if connection.vendor == "postgresql" and not connection.in_atomic_block:
+        connection.close()
 
 
 def storable(text: str) -> str:

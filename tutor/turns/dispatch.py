@@ -14,6 +14,7 @@ from uuid import UUID
 from django.conf import settings
 
 from tutor.turns import runner, stops
+from tutor.turns.database import AWAY
 
 LAST_WRITE_SECONDS = 5
 
@@ -87,5 +88,8 @@ def _cancel(turn_id: UUID) -> None:
 
 def _forget(task: asyncio.Task[None]) -> None:
     turn_id = _tasks.pop(task)
-    if not task.cancelled() and task.exception():
-        log.error("Turn %s broke off, and is left to the sweep", turn_id, exc_info=task.exception())
+    error = None if task.cancelled() else task.exception()
+    if isinstance(error, AWAY):
+        log.warning("Turn %s is left to the sweep: %s", turn_id, error)
+    elif error:
+        log.error("Turn %s broke off, and is left to the sweep", turn_id, exc_info=error)

@@ -110,8 +110,12 @@ class LiveJournal(Journal):
         while True:
             await _wait(self._save_due)
             await asyncio.sleep(GATHER_SECONDS)
-            if not await self._save():
-                return
+            saving = asyncio.create_task(self._save())
+            try:
+                if not await asyncio.shield(saving):
+                    return
+            finally:
+                await saving  # if it fails as the turn ends, the last write takes its steps
 
     async def _save(self) -> bool:
         turn, steps = self.turn, self.take_steps()

@@ -13,6 +13,7 @@ from tutor.models import LearnerProfile, Setup
 from tutor.pipeline.journal import Journal, Step
 from tutor.pipeline.run import make_profile
 from tutor.pipeline.terms import Profile
+from tutor.turns.database import let_go
 from tutor.turns.model import prompts_for, runs_with, share_for
 from tutor.turns.store import record_of
 
@@ -33,6 +34,7 @@ async def build_profile(user: User, introduction: str, setup: Setup | None = Non
     stored, _ = await LearnerProfile.objects.aupdate_or_create(user=user, defaults={"introduction": introduction})
     if setup is None:  # a participant makes just one
         await sync_to_async(admit_profile)(user.pk)
+    await sync_to_async(let_go)()
     try:
         with share_for(setup, timezone.now()) as model:
             profile = await make_profile(introduction, model, _ProfileJournal(user, setup), prompts_for(setup))
