@@ -26,6 +26,8 @@ SIGNED_IN = ACCOUNTS | {"participant"}
 EVERYONE = SIGNED_IN | {"anonymous"}
 
 WHO_MAY = [
+    (EVERYONE, "health"),
+    ({"operator"}, "status"),
     (EVERYONE, "survey: join join_by_code come_back goodbye take_a_break"),
     (EVERYONE - {"participant"}, "home invited survey:alerts"),
     (EVERYONE - {"participant"}, "account_ login logout signup inactive email_verification_sent confirm_email"),
@@ -42,7 +44,8 @@ WHO_MAY = [
     (TEAM, "survey: study design move discard_changes budget ethics save_study"),
     (TEAM, "survey: roster roster_rows participant payments payment_file log"),
     (TEAM, "survey: results chart transcripts turn_steps rate_drafts export export_download"),
-    (OWNER, "survey: invite remove_colleague delete_study"),
+    (OWNER, "survey: invite remove_colleague delete_study uploaded"),
+    (TEAM, "job"),  # the study's export
 ]
 SOCKETS = {"ws/conversations/<uuid:id>/": OWNER, "": set()}
 SLOW_POSTS = {"survey:planning", "survey:export"}  # posted only by those who must be refused
@@ -58,10 +61,14 @@ def table():
     return found
 
 
-def routes(patterns=None, namespace=""):
-    for each in get_resolver().url_patterns if patterns is None else patterns:
+def routes():
+    return [("health", []), *routes_in(get_resolver().url_patterns, "")]  # a middleware answers the first
+
+
+def routes_in(patterns, namespace):
+    for each in patterns:
         if hasattr(each, "url_patterns"):
-            yield from routes(each.url_patterns, namespace + (f"{each.namespace}:" if each.namespace else ""))
+            yield from routes_in(each.url_patterns, namespace + (f"{each.namespace}:" if each.namespace else ""))
         else:
             yield namespace + (each.name or str(each.pattern)), list(each.pattern.regex.groupindex)
 
@@ -88,6 +95,8 @@ def world(fake):
     users["participant"] = join(study)[0].user
     return SimpleNamespace(
         study=study,
+        export=owner.jobs.create(kind="export", arguments={"study": study.name}, doing=STUDYS_TEXT, status="running"),
+        upload=owner.jobs.create(kind="upload", arguments={"name": OWNERS_TEXT}),
         own_turn=conversation.turns.create(key="a", message=OWNERS_TEXT, reply=OWNERS_TEXT, status="failed"),
         study_turn=add_turn(writer, message=STUDYS_TEXT, reply=STUDYS_TEXT),
         cookies={role: session_of(user) for role, user in users.items()} | {"anonymous": ""},
@@ -101,11 +110,14 @@ def session_of(user):
 
 
 def address(world, route, needs, turn):
-    ids = {"survey:turn_steps": world.study_turn.id} | dict.fromkeys(["timeline", "api:stop", "api:retry"], turn.id)
+    if route == "health":
+        return "/health/"
+    ids = {"survey:turn_steps": world.study_turn.id, "job": world.export.id, "survey:uploaded": world.upload.id}
+    ids |= dict.fromkeys(["timeline", "api:stop", "api:retry"], turn.id)
     values = {"id": ids.get(route, turn.conversation_id), "name": world.study.name, "code": world.study.code}
     values |= {"section": "basics", "move": "close", "pseudonym": "P001", "why": "declined", "uidb36": "1", "key": "a"}
     values |= {"chart": "preference", "kind": "svg"}
-    return reverse(route, kwargs={name: values[name] for name in needs})
+    return reverse(route, kwargs={name: values[name] for name in needs}) + "?exclusions=off"  # so a chart has data
 
 
 def visit(client, world, role, method, path):
@@ -163,7 +175,7 @@ def test_each_route_lets_in_only_those_in_the_table_and_a_refusal_shows_and_chan
 @pytest.mark.django_db
 def test_nobody_else_can_act_in_a_participants_conversation_not_even_the_studys_owner(client, world):
     for route, needs in routes():
-        if needs == ["id"] and table()[route] == OWNER:
+        if needs == ["id"] and table()[route] == OWNER and route != "survey:uploaded":
             assert not who_gets_in(client, world, route, address(world, route, needs, world.study_turn)), route
 
 
