@@ -32,6 +32,12 @@ def async_client() -> "redis.asyncio.Redis | None":
     return clients[url]
 
 
+def is_cancelled() -> bool:
+    """Check it in a loop that sends to Redis. On Python 3.11 the client can swallow a task's cancellation."""
+    task = asyncio.current_task()
+    return bool(task and task.cancelling())
+
+
 @cache
 def _client(url: str) -> "redis.Redis":
     from redis import BlockingConnectionPool, Redis

@@ -11,6 +11,7 @@ from django.utils import timezone
 from tutor.models import Turn
 from tutor.pipeline.journal import Journal, Step
 from tutor.pipeline.terms import Outcome
+from tutor.project.redis import is_cancelled
 from tutor.turns import store
 from tutor.turns.database import in_database, storable
 from tutor.turns.snapshot import publish
@@ -102,6 +103,8 @@ class LiveJournal(Journal):
         """Repeats the last frame when nothing happens, for a page that has just come or that lost it."""
         while True:
             await publish(self.turn)
+            if is_cancelled():
+                return
             await asyncio.sleep(FRAME_SECONDS)
             await _wait(self._frame_due)
 

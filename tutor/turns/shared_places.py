@@ -15,6 +15,7 @@ from contextvars import Context
 from itertools import islice
 from typing import Any
 
+from tutor.project.redis import is_cancelled
 from tutor.turns.places import Places
 
 BEAT_SECONDS = 0.5
@@ -87,7 +88,7 @@ class SharedPlaces(Places):
             self._due.set()
 
     async def _keep_reporting(self) -> None:
-        while True:
+        while not is_cancelled():
             self._due.clear()
             try:
                 async with asyncio.timeout(ANSWER_SECONDS):

@@ -19,11 +19,11 @@ def announce(turn_id: UUID) -> None:
 
 
 async def listen(on_stop: Callable[[UUID], None]) -> None:
-    while client := redis.async_client():
+    while (client := redis.async_client()) and not redis.is_cancelled():
         with suppress(RedisError):
             async with client.pubsub(ignore_subscribe_messages=True) as stops:
                 await stops.subscribe(CHANNEL)
-                while True:
+                while not redis.is_cancelled():
                     if message := await stops.get_message(timeout=1):
                         on_stop(UUID(message["data"].decode()))
         await asyncio.sleep(1)
