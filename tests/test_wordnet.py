@@ -159,3 +159,10 @@ def test_the_command_prints_a_readable_entry():
     assert "Did you mean: receive" in run_define("recieve")
     with pytest.raises(CommandError, match="no word"):
         run_define(" ")
+
+
+@pytest.mark.parametrize("word", ["amazing", "dismal", "sublime", "gentle"])
+def test_a_definition_has_no_leftovers_of_its_examples(word):
+    for sense in define(word).senses:
+        assert "; ;" not in sense.definition
+        assert "; -" not in sense.definition

@@ -1,5 +1,6 @@
 """A learner's dictionary, on WordNet 3.0."""
 
+import re
 from collections.abc import Iterable
 
 from pydantic import BaseModel
@@ -16,6 +17,8 @@ PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adjective", "r": "adverb"}
 FUNCTION_WORD = "This is a grammar word. WordNet has only nouns, verbs, adjectives and adverbs, so it has no entry."
 UNKNOWN = "WordNet has no entry for this. Please check the spelling."
 RUDE = "This word can be rude or hurt people, so the tutor does not teach it."
+# NLTK takes the examples out of a gloss, and leaves their separators and authors behind.
+LEFTOVERS = re.compile(r"[;:]\s*(;|--?\s*[A-Z]).*")
 
 
 class Sense(BaseModel):
@@ -73,7 +76,7 @@ def _sense(lemma: Lemma) -> Sense:
     return Sense(
         synset=synset.name(),
         part_of_speech=PARTS_OF_SPEECH[pos_of(lemma)],
-        definition=synset.definition().strip(" ;:"),
+        definition=LEFTOVERS.sub("", synset.definition()).strip(" ;:"),
         examples=sorted(examples, key=lambda example: usage.find(lemma.name().lower(), example) is None),
         synonyms=_words(synset.lemmas(), but=word),
         antonyms=_words(sorted(lemma.antonyms()), but=word),

@@ -56,7 +56,12 @@ async def vocab_explain(turn: Turn, cards: list[Card]) -> list[Card]:
     entries = quoted("dictionary", "\n".join(f"{card.word}: {card.definition or '(no entry)'}" for card in cards))
     answer = await optional(turn.ask("vocab_explain", Explanations, entries=entries, level=turn.level))
     said = {item.word.strip().lower(): item.explanation for item in answer.explanations} if answer else {}
-    return [card.model_copy(update={"explanation": said.get(card.word.lower(), "")}) for card in cards]
+    return [_explained(card, said.get(card.word.lower(), "")) for card in cards]
+
+
+def _explained(card: Card, explanation: str) -> Card:
+    only_copied = bool(card.definition) and card.definition.lower() in explanation.lower()
+    return card if only_copied else card.model_copy(update={"explanation": explanation})
 
 
 def _asked_about(message: str) -> str:
