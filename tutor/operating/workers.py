@@ -16,20 +16,21 @@ GONE_SECONDS = 15
 
 
 @contextmanager
-def present(queue: str) -> Iterator[None]:
+def present(queues: list[str]) -> Iterator[None]:
     from redis import RedisError
 
     redis: Any = client()
-    name, leaving = f"{queue} {socket.gethostname()}:{os.getpid()}", threading.Event()
+    names, leaving = [f"{queue} {socket.gethostname()}:{os.getpid()}" for queue in queues], threading.Event()
 
     def keep_saying() -> None:
         while not leaving.is_set():
             with suppress(RedisError):
                 now, _ = redis.time()
-                redis.pipeline().zadd(KEY, {name: now}).zremrangebyscore(KEY, 0, now - GONE_SECONDS).execute()
+                redis.zadd(KEY, dict.fromkeys(names, now))
+                redis.zremrangebyscore(KEY, 0, now - GONE_SECONDS)
             leaving.wait(EVERY_SECONDS)
         with suppress(RedisError):
-            redis.zrem(KEY, name)
+            redis.zrem(KEY, *names)
 
     thread = threading.Thread(target=keep_saying, name="present", daemon=True)
     thread.start()

@@ -3,6 +3,7 @@ import sys
 import warnings
 from argparse import ArgumentParser
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -10,8 +11,10 @@ from django.core.management import CommandError
 from django.db import connection
 
 from tutor.management import base
+from tutor.operating.workers import present
 from tutor.project.lifespan import shared_endpoint, turns_in_background
 
+ALIVE_SECONDS = 2
 QUEUES = ["turns", "jobs"]
 
 
@@ -20,23 +23,29 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--only", choices=QUEUES, help="Take one kind of work. By default, both.")
+        parser.add_argument("--alive-file", type=Path, help="Touched every few seconds, for a health check.")
 
-    def handle(self, *args: Any, only: str | None, **options: Any) -> None:
+    def handle(self, *args: Any, only: str | None, alive_file: Path | None, **options: Any) -> None:
         if not settings.REDIS_URL:
             raise CommandError("A worker needs REDIS_URL. Without it, `serve` does all the work itself.")
         endpoint = shared_endpoint()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # until Celery takes the signal over
+        if alive_file:
+            alive_file.touch()
         base.migrate()
         connection.close()
-        with nullcontext() if only == "jobs" else turns_in_background():
-            self._consume([only] if only else QUEUES, endpoint.model)
+        queues = [only] if only else QUEUES
+        with nullcontext() if only == "jobs" else turns_in_background(), present(queues):
+            self._consume(queues, endpoint.model, alive_file)
 
-    def _consume(self, queues: list[str], model: str) -> None:
+    def _consume(self, queues: list[str], model: str, alive_file: Path | None) -> None:
         """Returns at SIGTERM or Ctrl+C."""
         from tutor.project.celery import app
 
         warnings.filterwarnings("ignore", "(?s).*superuser privileges")  # about pickled messages, which it refuses
         ready = f"The worker is ready for {' and '.join(queues)}"
+        if alive_file:
+            app.steps["consumer"].add(_show_life(alive_file))
         app.Worker(
             queues=queues,
             pool="threads",
@@ -48,3 +57,21 @@ class Command(base.Command):
             without_heartbeat=True,
             quiet=True,
         ).start()
+
+
+def _show_life(file: Path) -> type:
+    from celery.bootsteps import StartStopStep
+
+    class ShowLife(StartStopStep):
+        """Runs on the loop that takes messages, for as long as that has a connection to Redis."""
+
+        beat: Any = None
+
+        def start(self, consumer: Any) -> None:
+            self.beat = consumer.timer.call_repeatedly(ALIVE_SECONDS, file.touch)
+
+        def stop(self, consumer: Any) -> None:
+            if self.beat:
+                self.beat.cancel()
+
+    return ShowLife
