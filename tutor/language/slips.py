@@ -27,8 +27,9 @@ RULES = {
     "Verb form": (
         "After can, should, would, must or don't, use the plain verb, with no ending and no 'to'.",
         rf"\b(?<!a )(?<!the )(?:{MODAL}) (?:to (?:go|do|have|make)|went|goes|has|had|made|makes|helps|gets|took"
-        r"|going|being|having|doing|making|wants|wanted|knew|came)\b|\b(?:am|is|are) (?:dis)?agree\b",
+        r"|going|being|having|doing|making|wants|wanted|knew|came)\b",
     ),
+    "Agree is a verb": ("Agree and disagree need no am, is or are before them.", r"\b(?:am|is|are) (?:dis)?agree\b"),
     "Words that sound alike": (
         "Check their / there, your / you're, its / it's and than / then. They sound alike but mean different things.",
         rf"\b(?:(?<!is )(?<!are )there (?:{OWNED})|their (?:is|are|was|were)"
