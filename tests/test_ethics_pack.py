@@ -13,7 +13,7 @@ NOT_THE_SITES = re.compile(r"My secret|My own words|A reply to look|nurse from P
 
 def texts_of(page):
     page = re.sub(r"<(textarea|select|blockquote)\b.*?</\1>|<head>.*?</head>|</?strong[^>]*>", "", page, flags=re.S)
-    return {" ".join(html.unescape(text).split()) for text in re.split(r"<[^>]*>", page)} - {""}
+    return {" ".join(html.unescape(text).replace("·", "").split()) for text in re.split(r"<[^>]*>", page)} - {""}
 
 
 @pytest.mark.parametrize("layout", ["within", "between"])
