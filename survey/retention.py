@@ -5,8 +5,10 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from survey.jobs import scope_of
 from survey.models import Participant, Study
 from survey.versions import delete_study
+from tutor import jobs
 from tutor.operating.retention import Rule
 
 
@@ -36,4 +38,10 @@ def _pilots() -> QuerySet[Participant]:
     return Participant.objects.filter(pilot=True, version__in=due)
 
 
-RULES = {"studies": Rule(_studies, delete_study), "pilots": Rule(_pilots)}
+def _delete_pilot(participant: Participant) -> None:
+    participant.study.exports.all().delete()  # one made during the pilot holds their data
+    jobs.forget(scope_of(participant.study))
+    participant.delete()
+
+
+RULES = {"studies": Rule(_studies, delete_study), "pilots": Rule(_pilots, _delete_pilot)}

@@ -25,6 +25,6 @@ def main(job_id: str, attempt: int) -> None:
 if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
-        os.nice(10)  # turns come first
+        os.nice(5)  # turns come first
     django.setup()
     main(sys.argv[1], int(sys.argv[2]))
