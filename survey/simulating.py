@@ -25,7 +25,7 @@ from tutor.models import Conversation, Setup, StepRecord, Turn
 PARTICIPANTS, EFFECT = 60, 0.4
 MAX_PARTICIPANTS = 10_000
 BATCH = 100  # participants whose rows are in memory at once
-IN_ORDER_OF_NEED = (User, Participant, Conversation, Trial, Turn, StepRecord, Answer, DraftScore)
+IN_ORDER_OF_NEED: Any = (User, Participant, Conversation, Trial, Turn, StepRecord, Answer, DraftScore)
 RATERS = ("simulated rater 1", "simulated rater 2")  # with spaces, which no username has
 DRAFT = "[Simulated draft] Nobody wrote this. In a real study, a participant's text is here."
 COMMENT = "[Simulated comment] In a real study, a participant's own words are here."
@@ -45,7 +45,7 @@ def simulate(
     version = _closed_study(_design(participants, layout), seed, owner)
     for first in range(0, participants, BATCH):
         slots = range(first, min(first + BATCH, participants))
-        rows = [row for slot in slots for row in _Visit(version, slot, effect).rows]
+        rows: list[Any] = [row for slot in slots for row in _Visit(version, slot, effect).rows]
         for model in IN_ORDER_OF_NEED:
             model._default_manager.bulk_create([row for row in rows if isinstance(row, model)])
     version.study.events.create(action="simulated", detail=f"{participants} participants, effect {effect}, seed {seed}")

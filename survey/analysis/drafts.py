@@ -92,7 +92,9 @@ def _outcome(drafts: pd.DataFrame, none: str, tests: bool) -> Result:
     used = drafts.dropna(subset="first") if adjusted else drafts
     fit = _Fit(used, adjusted, f"{none} was scored")
     means = {condition: fit.contrast({condition: 1}, False) | _plain(used, condition) for condition in CONDITIONS}
-    pairwise = [fit.contrast({one: 1, other: -1}, tests) | {"first": one, "second": other} for one, other in PAIRS]
+    pairwise: list[Result] = [
+        fit.contrast({one: 1, other: -1}, tests) | {"first": one, "second": other} for one, other in PAIRS
+    ]
     if tests:
         add_holm(pair["test"] for pair in pairwise)
     return {

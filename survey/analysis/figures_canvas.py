@@ -56,7 +56,8 @@ class Chart:
         # Outlines look the same everywhere, but for a script that our font may lack, the viewer's own fonts do better.
         foreign = any(ord(letter) > 0x2E80 for letter in self.table.to_csv())
         data = io.BytesIO()
-        with _drawing, rc_context(STYLE | {"font.family": _fonts(), "svg.fonttype": "none" if foreign else "path"}):
+        style: Any = STYLE | {"font.family": _fonts(), "svg.fonttype": "none" if foreign else "path"}
+        with _drawing, rc_context(style):
             warnings.filterwarnings("ignore", "Glyph .* missing from", UserWarning)
             figure = Figure(figsize=(WIDTH, 4), layout="constrained")
             self.draw(figure, self.table)
