@@ -18,7 +18,7 @@ app.conf.update(
     broker_transport_options={"socket_connect_timeout": TIMEOUTS["socket_connect_timeout"], "socket_timeout": 5},
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    worker_cancel_long_running_tasks_on_connection_loss=False,
+    worker_cancel_long_running_tasks_on_connection_loss=True,  # there are none, and False brings a warning
     worker_enable_prefetch_count_reduction=False,
     worker_enable_remote_control=False,
 )

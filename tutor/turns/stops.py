@@ -20,7 +20,7 @@ def announce(turn_id: UUID) -> None:
 
 async def listen(on_stop: Callable[[UUID], None]) -> None:
     while (client := redis.async_client()) and not redis.is_cancelled():
-        with suppress(RedisError):
+        with suppress(RedisError, RuntimeError):  # uvloop's word for a closed connection
             async with client.pubsub(ignore_subscribe_messages=True) as stops:
                 await stops.subscribe(CHANNEL)
                 while not redis.is_cancelled():
