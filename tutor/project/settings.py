@@ -115,16 +115,14 @@ DATABASES: dict[str, Any] = {
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "tutor.turns.layer.Layer"}}
 # Holds the sign-in limits. With the default of 300 entries, a full school would push them out.
-CACHES: dict[str, Any] = {
-    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 50_000}}
-}
+CACHES: dict[str, Any] = {"default": {"BACKEND": "tutor.project.cache.InMemory", "OPTIONS": {"MAX_ENTRIES": 50_000}}}
 ONE_PROCESS = {"database": DATABASES["default"], "layer": CHANNEL_LAYERS["default"], "cache": CACHES["default"]}
 if DATABASE_URL:
     DATABASES["default"] = env.postgres(DATABASE_URL)
 if REDIS_URL:
     _hosts = [{"address": REDIS_URL, **TIMEOUTS}]
     CHANNEL_LAYERS["default"] = {"BACKEND": "tutor.project.shared.Layer", "CONFIG": {"hosts": _hosts}}
-    CACHES["default"] = {"BACKEND": "tutor.project.shared.Cache", "LOCATION": REDIS_URL, "OPTIONS": TIMEOUTS}
+    CACHES["default"] = {"BACKEND": "tutor.project.cache.Shared", "LOCATION": REDIS_URL, "OPTIONS": TIMEOUTS}
 TIME_ZONE = "UTC"
 
 AUTH_USER_MODEL = "accounts.User"
