@@ -68,6 +68,7 @@ def _show_life(file: Path) -> type:
         beat: Any = None
 
         def start(self, consumer: Any) -> None:
+            file.touch()
             self.beat = consumer.timer.call_repeatedly(ALIVE_SECONDS, file.touch)
 
         def stop(self, consumer: Any) -> None:
