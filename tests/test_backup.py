@@ -167,13 +167,17 @@ def test_a_backup_from_an_earlier_migration_is_brought_up_to_date(transactional_
 def test_a_live_site_moves_to_postgresql_and_back_and_its_running_turn_resumes(site, fake, tmp_path):
     def tables(file):
         with zipfile.ZipFile(file) as archive:
-            return {name: [*map(parsed, archive.open(name))] for name in archive.namelist() if name.endswith("l")}
+            names = set(archive.namelist()) - {"manifest.json", "sign-ins.jsonl", "django_session.jsonl"}  # made anew
+            return {name: [*map(parsed, archive.open(name))] for name in names}
 
-    def parsed(line):  # PostgreSQL puts the keys of JSON in its own order
-        return [
-            json.loads(each) if str(each)[:1] in "{[" and each and isinstance(each, str) else each
-            for each in json.loads(line)
-        ]
+    def parsed(line):
+        return [*map(as_json, json.loads(line))]
+
+    def as_json(value):  # PostgreSQL puts the keys of JSON in its own order
+        try:
+            return json.loads(value)
+        except (TypeError, ValueError):
+            return value
 
     first, second, third = (tmp_path / f"{number}.zip" for number in range(3))
     site.manage("restore", FIRST_FORMAT)

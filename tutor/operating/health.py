@@ -1,5 +1,6 @@
 """`/health/`, for a container's check or a load balancer."""
 
+import logging
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
@@ -12,6 +13,8 @@ from tutor.project.redis import client
 
 PATHS = ("/health/", "/health")
 PATIENCE_SECONDS = 3
+
+log = logging.getLogger(__name__)
 
 _thread = ThreadPoolExecutor(1, thread_name_prefix="health")
 _lock = threading.Lock()
@@ -26,7 +29,9 @@ class Health(MiddlewareMixin):
 
     def process_request(self, request: HttpRequest) -> HttpResponse:
         well = is_well()
-        return JsonResponse({"ok": well}, status=200 if well else 503, headers={"Cache-Control": "no-store"})
+        response: Any = JsonResponse({"ok": well}, status=200 if well else 503, headers={"Cache-Control": "no-store"})
+        response._has_been_logged = True  # with its cause, which Django's own line would lack
+        return response
 
 
 def is_well() -> bool:
@@ -37,9 +42,11 @@ def is_well() -> bool:
             _look = _thread.submit(_reach_services)
         look = _look
     try:
-        return look.exception(PATIENCE_SECONDS) is None
-    except TimeoutError:
+        look.result(PATIENCE_SECONDS)
+    except Exception as error:
+        log.error("The health check failed: %s", error)
         return False
+    return True
 
 
 def _reach_services() -> None:
