@@ -103,8 +103,6 @@ class LiveJournal(Journal):
         """Repeats the last frame when nothing happens, for a page that has just come or that lost it."""
         while True:
             await publish(self.turn)
-            if (task := asyncio.current_task()) and task.cancelling():
-                return  # on Python 3.11 the Redis client can swallow a cancel, and the turn would never end
             if is_cancelled():
                 return
             await asyncio.sleep(FRAME_SECONDS)
