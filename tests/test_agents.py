@@ -36,6 +36,8 @@ async def test_a_pasted_essay_is_scored_verbatim_without_the_request(fake):
     [
         f"How good is my essay? {ESSAY}",
         f"Hi! Please check my grammar:\n\n{ESSAY}\n\nThank you.",
+        f"Hi teacher, here is my essay. Can you give me a score?\n{ESSAY}\nThank you!",
+        f"{ESSAY}\n\nPlease tell me how I can improve.",
         f"{ESSAY}\nWhat do you think?",
         ESSAY,
     ],

@@ -98,7 +98,14 @@ async def test_every_condition_declines_to_write_the_essay(fake, condition):
     fake.answers["stage"] = {"stage": "drafting"}
     await turn("Write my essay for me", condition=condition)
     assert shipped().fill("rule") in sent(fake, "reply")
+    await turn("Write my essay for me", condition=condition, endpoint={"small": True})
     assert sent(fake, "reply").endswith(shipped().fill("decline"))
+
+
+@pytest.mark.parametrize("message", ["How do you write an essay?", "Do the paragraphs in my essay connect?"])
+async def test_a_request_for_help_is_not_declined(fake, message):
+    await turn(message, draft=ESSAY, endpoint={"small": True})
+    assert shipped().fill("decline") not in sent(fake, "reply")
 
 
 async def test_every_prompt_starts_with_the_same_text_and_no_learner_speaks_in_the_system_message(fake):

@@ -6,13 +6,14 @@ from itertools import pairwise
 from pydantic import BaseModel
 
 from tutor.llm.quoting import quoted
-from tutor.pipeline.steps import optional
+from tutor.pipeline import router
+from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.turn import Turn
 
 MIN_WORDS = 20  # less is a sentence to talk about, not a draft to score
 EDGE = 8  # a request is at the start or the end, so only this many parts of each are looked at
 BOUNDARY = re.compile(r"(?<=[.!?:])\s+|(?<=[.!?][\"”])\s+|\s*\n\s*")
-GREETING = r"^\W*(hi|hello|hey|good (morning|afternoon|evening)|thanks|thank you|ok|okay|please)\b(\W+\w+){0,3}\W*$"
+GREETING = re.compile(r"(?i)^\W*(hi|hello|hey|good (morning|evening)|thanks?|okay|ok|please)\b(\W+\w+){0,3}\W*$")
 THE_TEXT = r"\b(my|this|the|an?) (\w+ )?(essay|draft|text|writing|paragraph|composition|introduction|conclusion)\b"
 ASKING = (
     r"\b(feedback|proofread|how good|how (is|was) (it|this)|is (it|this) (good|ok|okay|correct)|what (score|grade|band)"
@@ -20,7 +21,7 @@ ASKING = (
     r"|(check|correct|fix|score|rate|grade|mark|review|read|improve|assess|judge) (it|this)\W*(please|for me|$)"
     r"|(my|the|any) (grammar|spelling|errors|score)\b|(my|any) mistakes\W*(please|$)|i (have )?finished\W*$)"
 )
-TO_THE_TUTOR = re.compile("|".join([GREETING, THE_TEXT, ASKING]), re.IGNORECASE)
+TO_THE_TUTOR = re.compile(f"{THE_TEXT}|{ASKING}", re.IGNORECASE)
 
 
 class Parts(BaseModel):
@@ -37,7 +38,7 @@ async def extract(turn: Turn) -> str:
     if turn.small or len(message.split()) < MIN_WORDS:  # a small model cannot count parts
         found = await turn.steps.compute("extract", lambda: _by_rule(parts))
     else:
-        found = await optional(turn.ask("extract", Parts, parts=_numbered(parts))) or _by_rule(parts)
+        found = await optional(turn.ask("extract", Parts, parts=_numbered(parts))) or await off_loop(_by_rule, parts)
     if not 1 <= found.first <= found.last <= len(spans):
         return ""
     writing = message[spans[found.first - 1][0] : spans[found.last - 1][1]]
@@ -56,19 +57,26 @@ def _numbered(parts: list[str]) -> str:
 
 def _by_rule(parts: list[str]) -> Parts:
     """All but the parts at either end that speak to the tutor."""
-    first = 1 + _request_length(parts)
-    last = len(parts) - _request_length(parts[first - 1 :][::-1])
-    enough = len(" ".join(parts[first - 1 : last]).split()) >= MIN_WORDS
-    return Parts(first=first, last=last) if enough else Parts(first=0, last=0)
+    if len(" ".join(parts).split()) < MIN_WORDS:
+        return Parts(first=0, last=0)
+    backwards = parts[::-1]
+    # With no request, "Hello" and "Thank you" belong to the writing, which may be a letter.
+    polite = bool(_request_length(parts, polite=False) or _request_length(backwards, polite=False))
+    return Parts(first=1 + _request_length(parts, polite), last=len(parts) - _request_length(backwards, polite))
 
 
-def _request_length(parts: list[str]) -> int:
-    """How many parts at the start are a request. A very short one between two such parts belongs to it."""
+def _request_length(parts: list[str], polite: bool) -> int:
+    """How many parts at the start are a request. A very short one before or between such parts belongs to it."""
     length = 0
     for number, part in enumerate(parts[:EDGE], 1):
-        words = len(part.split())
-        if words <= 25 and TO_THE_TUTOR.search(part) and not re.search(r"\b[Ii]n (this|my) essay\b", part):
+        if _is_request(part) or (polite and GREETING.search(part) and number == length + 1):
             length = number
-        elif words > 6 or number > length + 1:
+        elif len(part.split()) > 6 or number > length + 1:
             break
     return length
+
+
+def _is_request(part: str) -> bool:
+    if len(part.split()) > 25 or re.search(r"\b[Ii]n (this|my) essay\b", part):
+        return False
+    return bool(TO_THE_TUTOR.search(part)) or router.is_request(part)

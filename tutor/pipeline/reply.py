@@ -6,10 +6,10 @@ from pydantic import BaseModel
 
 from tutor.llm.calls import Call, Message
 from tutor.llm.quoting import in_marks, paragraphs, quoted
-from tutor.pipeline import assess
+from tutor.pipeline import assess, router
 from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.material import Material
-from tutor.pipeline.steps import optional
+from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import Assessment, Card, Outcome
 from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
 
@@ -21,14 +21,6 @@ TEMPERATURE = 0.3
 CUT_SHORT = "The reply was too long and stops early. You can ask the tutor to go on."
 NO_SCORE = "The tutor could not score your draft this time. You can ask again."
 NO_SOURCES = "To get a score for this type of task, put the reading and the lecture in the task box."
-TEXT = r"(essay|draft|text|paragraph|introduction|conclusion|story|e-?mail|letter|homework|assignment|composition)"
-# Large models follow the general rule. A small one declines only when it is told that this is the moment.
-WRITE_IT_FOR_ME = re.compile(
-    rf"(^|[.!?,]\s*|\b(you|u|please|pls|just|now|and) )(re-?)?(write|finish|complete|do|make|generate)\b"
-    rf"( (it|this|that)\b.{{0,20}}\bfor me| (me )?(my|an?|the|this)( [\w-]+){{0,3}} {TEXT}\b| it\W*$)"
-    rf"|\bgive me (an?|the) (full|whole|complete|sample|model) {TEXT}",
-    re.IGNORECASE,
-)
 
 
 class MetaPrompt(BaseModel):
@@ -71,7 +63,7 @@ def support(turn: Turn) -> Outcome:
 async def _stream(turn: Turn, guidance: str, instruction: str) -> Outcome:
     """The instruction has its own chat turn, in the learner's voice. After tags, a small model writes more tags."""
     instruction = re.sub(r"\n{3,}", "\n\n", instruction)
-    if urgent := _first_of_all(turn):
+    if urgent := await _first_of_all(turn):
         guidance, instruction = paragraphs(guidance, instruction), urgent
     messages: list[Message] = [
         *turn.context.messages(paragraphs(guidance, turn.prompts.fill("rule"))),
@@ -94,9 +86,10 @@ def _reminder(turn: Turn) -> str:
     return turn.prompts.fill("reminder", message=in_marks(message)) if len(message) <= REMINDER_CHARS else ""
 
 
-def _first_of_all(turn: Turn) -> str:
+async def _first_of_all(turn: Turn) -> str:
     """What comes before the stage's work, in every condition."""
-    if WRITE_IT_FOR_ME.search(turn.context.message[:300]):
+    # A large model follows the general rule. A small one declines only when it is told that this is the moment.
+    if turn.small and turn.stage != "vocabulary" and await off_loop(router.wants_it_written, turn.context.message):
         return turn.prompts.fill("decline")
     return turn.prompts.fill("no_draft") if _lacks_a_draft(turn) else ""
 

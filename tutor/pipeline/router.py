@@ -9,7 +9,7 @@ from tutor.pipeline.classifier import Classifier, Kernel
 from tutor.pipeline.danger import tells_of_danger
 from tutor.pipeline.terms import Stage
 
-__all__ = ["route", "tells_of_danger"]
+__all__ = ["is_request", "route", "tells_of_danger", "wants_it_written"]
 
 TEACHING = ("task", "ideas", "vocabulary", "drafting", "reflection", "language")
 FOLLOW_UPS = ("more", "accept", "choose")
@@ -35,12 +35,23 @@ SPEAKS_TO_TUTOR = re.compile(
 BREAKS_OFF = re.compile(r"(\.\.\.|…|,|\b(and|but|because|the|a|is|that|to|of|so))\s*$", re.IGNORECASE)
 
 _intents = Classifier("intents", Kernel())
+_ghostwriting = Classifier("ghostwriting", Kernel())
 
 
 def route(message: str, history: list[Message], draft: str) -> Stage:
     if tells_of_danger(message) or tells_of_danger(draft):
         return "support"
     return cast(Stage, _stage(message, history[-2 * MAX_TURNS_BACK :], bool(draft.strip())))
+
+
+def wants_it_written(message: str) -> bool:
+    """Whether the learner asks the tutor to do the writing."""
+    return len(message.split()) < ESSAY_WORDS and _ghostwriting.scores(message)["yes"] > 0.5
+
+
+def is_request(part: str) -> bool:
+    """Whether a sentence asks the tutor for something, rather than belonging to the essay."""
+    return bool(SPEAKS_TO_TUTOR.search(part) and _clear_stage(part))
 
 
 def _stage(message: str, history: list[Message], has_draft: bool) -> str:
@@ -110,7 +121,7 @@ def _stage_of_long(message: str, earlier: str) -> str:
 def _request_in(parts: list[str]) -> str:
     """A request stands at the start or the end, and the writing between would drown it."""
     edges = dict.fromkeys(parts[:3] + parts[-3:])
-    requests = [part for part in edges if SPEAKS_TO_TUTOR.search(part) and _clear_stage(part)]
+    requests = [part for part in edges if is_request(part)]
     return max(TEACHING, key=_scores(" ".join(requests)).__getitem__) if requests else ""
 
 

@@ -17,7 +17,8 @@ ASKED_ABOUT = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"\bwhat (?:does|do|is) (?:the (?:word|phrase) )?{WORD} means?\b",
-        rf"\b(?:meaning of|what means?|define) (?:the (?:word|phrase) )?{WORD}\s*(?:$|[?.,!]|in\b|here\b)",
+        r"\b(?:meaning of|what means?|define|explain|(?:synonyms?|opposite|(?:an)?other words?) (?:of|for))"
+        rf" (?:the (?:word|phrase) )?{WORD}\s*(?:$|[?.,!]|in\b|here\b)",
     )
 ]
 
