@@ -87,6 +87,6 @@ def _checked(archive: ZipFile) -> Manifest:
     manifest = Manifest.model_validate(written)
     for name, member in (manifest.tables | {"sign-ins": manifest.sign_ins}).items():
         with archive.open(f"{name}.jsonl") as content:
-            if hashlib.file_digest(content, "sha256").hexdigest() != member.sha256:  # type: ignore[arg-type]
+            if hashlib.file_digest(content, "sha256").hexdigest() != member.sha256:  # type: ignore[call-overload]
                 raise ValueError(f"the checksum of {name} is wrong")
     return manifest

@@ -27,7 +27,7 @@ def tables_at(migrations: list[tuple[str, str]]) -> Tables:
 
 
 def fields_of(table: Table) -> dict[str, Any]:
-    fields = table._meta.local_concrete_fields  # type: ignore[attr-defined]
+    fields: Any = table._meta.local_concrete_fields
     return {field.column: field for field in fields if not field.generated}
 
 
@@ -60,7 +60,7 @@ def _stored(field: Any, value: Any) -> Any:
     if value is None:
         return None
     if isinstance(field, models.JSONField):
-        return connection.ops.adapt_json_value(_storable(json.loads(value)), None)  # type: ignore[attr-defined]
+        return connection.ops.adapt_json_value(_storable(json.loads(value)), None)
     return field.get_db_prep_save(field.to_python(_storable(value)), connection)
 
 

@@ -80,7 +80,7 @@ def _tokens() -> list[dict[str, Any]]:
     """Today first."""
     days = [timezone.localdate() - timedelta(days=back) for back in range(TOKEN_DAYS)]
     sums = {"all": Sum("tokens"), "studies": Sum("tokens", filter=Q(setup__isnull=False), default=0)}
-    used = {row["day"]: row for row in TokenUse.objects.filter(day__gte=days[-1]).values("day").annotate(**sums)}
+    used: Any = {row["day"]: row for row in TokenUse.objects.filter(day__gte=days[-1]).values("day").annotate(**sums)}
     return [used.get(day, {"day": day, "all": 0, "studies": 0}) for day in days]
 
 
