@@ -68,7 +68,7 @@ MIDDLEWARE = [
     "tutor.operating.health.Health",
     "django.middleware.security.SecurityMiddleware",
     "tutor.project.security.ContentSecurityPolicy",
-    "servestatic.middleware.ServeStaticMiddleware",
+    "tutor.assets.Assets",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -1,0 +1,14 @@
+from pathlib import Path
+
+SCRIPT = "/static/tutor/turn.js"
+CONTENT = (Path(__file__).parent.parent / SCRIPT[1:]).read_bytes()
+
+
+def test_a_script_comes_whole_in_part_or_not_at_all_as_the_browser_asks(client):
+    whole = client.get(SCRIPT)
+    assert (whole.status_code, whole.content) == (200, CONTENT)
+    assert whole["Content-Type"].startswith("text/javascript")
+    part = client.get(SCRIPT, headers={"Range": "bytes=3-9"})
+    assert (part.status_code, part.content) == (206, CONTENT[3:10])
+    assert client.get(SCRIPT, headers={"If-None-Match": whole["ETag"]}).status_code == 304
+    assert client.head(SCRIPT)["Content-Length"] == str(len(CONTENT))
