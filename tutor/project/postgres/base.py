@@ -35,9 +35,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
             return super().get_new_connection(conn_params)
         except PoolTimeout:
             address = {name: conn_params.get(name) for name in ("host", "port", "user", "dbname", "connect_timeout")}
-            if PGconn.ping(make_conninfo(**address).encode()) != Ping.OK:
+            if PGconn.ping(make_conninfo("", **address).encode()) != Ping.OK:
                 raise psycopg.OperationalError("PostgreSQL does not answer.") from None
-            return self.pool.getconn(timeout=BUSY_SECONDS)  # type: ignore[union-attr]
+            return self.pool.getconn(timeout=BUSY_SECONDS)
 
 
 def _with_storable_values(execute: Any, sql: str, params: Any, many: bool, context: Any) -> Any:
