@@ -34,7 +34,10 @@ async def sweep(silence: timedelta | None = SILENCE) -> None:
     now = timezone.now()  # before any wait for the database, in which no heartbeat can be written
     if silence is not None:
         for turn in await in_database(_take_back, now - silence):
-            await publish(turn)
+            if turn.status == "queued":
+                start_here(turn.id)
+            else:
+                await publish(turn)
     delivered_by = now - timedelta(seconds=SWEEP_SECONDS) if silence != timedelta(0) else timezone.now()
     for turn_id in await in_database(_unclaimed, delivered_by, started_here()):
         start_here(turn_id)
@@ -72,5 +75,5 @@ def _take_back(last_heard: datetime) -> list[Turn]:
 
 
 def _unclaimed(sent_before: datetime, here: set[UUID]) -> list[UUID]:
-    waiting = Turn.objects.filter(status="queued", queued_at__lte=sent_before).exclude(id__in=here)
+    waiting = Turn.objects.filter(status="queued", heartbeat_at__lte=sent_before).exclude(id__in=here)
     return list(waiting.order_by("queued_at").values_list("id", flat=True)[:BATCH])
