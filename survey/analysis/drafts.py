@@ -17,16 +17,14 @@ from survey.analysis.estimates import (
     undefined,
 )
 from survey.analysis.kappas import mean_kappa
-from survey.analysis.resampling import bootstrap_samples, order_by_content
+from survey.analysis.resampling import jackknife_interval, jackknife_samples, order_by_content
 from tutor.language.agreement import HALF_POINTS
 
 DRAFT = ["participant", "task", "condition", "draft"]
 KINDS = ["first", "final", "unaided"]
 
 
-def analyze_drafts(
-    scores: pd.DataFrame, *, tests: bool = True, seed: int = 0, baseline_task: str | None = None
-) -> Result:
+def analyze_drafts(scores: pd.DataFrame, *, tests: bool = True, baseline_task: str | None = None) -> Result:
     """`scores` has `participant, task, condition, draft, rater, score`. See `estimates` for an estimate and a test.
 
     An unaided draft is adjusted for its writer's first draft in `baseline_task`, which should be the study's first
@@ -49,7 +47,7 @@ def analyze_drafts(
         "participants": int(rows["participant"].nunique()),
         "drafts": len(drafts),
         "raters": int(rows["rater"].nunique()),
-        "weighted_kappa": _agreement(rows, seed),
+        "weighted_kappa": _agreement(rows),
         "final": _outcome(final.merge(before, "left", on=DRAFT[:3]), "No final draft", tests),
         "unaided": _outcome(
             unaided.join(baseline.groupby("participant")["first"].mean(), on="participant"),
@@ -71,7 +69,7 @@ def _usable(scores: pd.DataFrame) -> pd.DataFrame:
     return rows
 
 
-def _agreement(rows: pd.DataFrame, seed: int) -> Result:
+def _agreement(rows: pd.DataFrame) -> Result:
     wide = rows.pivot(index=DRAFT, columns="rater", values="score")
     person, people = pd.factorize(wide.index.get_level_values("participant"))
     pairs = list(combinations(wide.to_numpy().T * 2, 2))
@@ -80,8 +78,8 @@ def _agreement(rows: pd.DataFrame, seed: int) -> Result:
         both = np.isfinite(one + other)
         np.add.at(tables, (person[both], pair, one[both].astype(int), other[both].astype(int)), 1)
     tables = tables[order_by_content(tables)]
-    samples = bootstrap_samples(len(people), seed)
-    found = mean_kappa(list(tables.swapaxes(0, 1)), samples, "quadratic", "No draft was scored by two raters.")
+    samples, if_empty = jackknife_samples(len(people)), "No draft was scored by two raters."
+    found = mean_kappa(list(tables.swapaxes(0, 1)), samples, "quadratic", if_empty, jackknife_interval)
     raters = "The two raters are two people who scored the same drafts."
     return found | {"raters": raters + (" This is the mean over all pairs of raters." if len(pairs) > 1 else "")}
 

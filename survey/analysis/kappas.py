@@ -3,6 +3,7 @@
 `chosen[participant, task, question, choice]` is 1 where that choice was made. A tie is a choice like any other.
 """
 
+from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
@@ -28,7 +29,13 @@ def between_tasks(chosen: np.ndarray, samples: np.ndarray) -> Result:
     }
 
 
-def mean_kappa(tables: list[np.ndarray], samples: np.ndarray, weights: Weights, if_empty: str) -> Result:
+def mean_kappa(
+    tables: list[np.ndarray],
+    samples: np.ndarray,
+    weights: Weights,
+    if_empty: str,
+    interval_of: Callable[[np.ndarray, int], tuple[float, float] | None] = bootstrap_interval,
+) -> Result:
     """Cohen's κ, or its mean over pairs of raters. Each pair brings one table of counts for each participant."""
     tables = [table for table in tables if table.any()]
     if not tables:
@@ -36,7 +43,7 @@ def mean_kappa(tables: list[np.ndarray], samples: np.ndarray, weights: Weights, 
     kappas = np.array([kappa_of_tables(np.tensordot(samples, table, 1), weights) for table in tables])
     exists, total = np.isfinite(kappas[:, 0]), np.sum(tables, axis=0)
     values = mean_of_defined(kappas[exists], axis=0)
-    interval = bootstrap_interval(values, int(total.any(axis=(1, 2)).sum()))
+    interval = interval_of(values, int(total.any(axis=(1, 2)).sum()))
     return (estimate(values[0], interval) if exists.any() else undefined(ONE_ANSWER)) | {
         "agreement": number(np.trace(total.sum(axis=0)) / total.sum()),
         "n": int(total.sum()),

@@ -11,6 +11,7 @@ from scipy import optimize, special
 
 SAMPLES = 2000
 SPLITS = 500
+GROUPS = 200
 
 
 def bootstrap_samples(participants: int, seed: int) -> np.ndarray:
@@ -30,6 +31,22 @@ def bootstrap_interval(values: np.ndarray, participants: int) -> tuple[float, fl
     tail = special.ndtr(-np.sqrt(participants / (participants - 1)) * _t(participants))
     low, high = _quantile(found, tail), _quantile(found, 1 - tail)
     return min(low, values[0]), max(high, values[0])
+
+
+def jackknife_samples(participants: int) -> np.ndarray:
+    """The study, then the study without each participant, or in a large one without each group of them."""
+    groups = np.arange(participants) % GROUPS
+    return np.vstack([np.ones(participants), groups != np.arange(min(participants, GROUPS))[:, None]])
+
+
+def jackknife_interval(values: np.ndarray, participants: int) -> tuple[float, float] | None:
+    """On Fisher's scale. Weighted κ is skewed like a correlation, and its bootstrap percentiles cover too seldom."""
+    if participants < 3 or not (np.abs(values) < 1).all():
+        return None
+    whole, parts = np.arctanh(values[0]), np.arctanh(values[1:])
+    margin = _t(min(participants, GROUPS)) * np.sqrt((len(parts) - 1) * parts.var())
+    centre = whole + (len(parts) - 1) * (whole - parts.mean())  # κ runs low in a small study
+    return float(np.tanh(min(centre - margin, whole))), float(np.tanh(max(centre + margin, whole)))
 
 
 def half_samples(participants: int, seed: int) -> np.ndarray:

@@ -103,7 +103,7 @@ def test_drafts():
     parts = [drafts.analyze_drafts(simulate_scores(1000, seed=10**6 + part)) for part in range(20)]
     kappa = np.mean([part["weighted_kappa"]["value"] for part in parts])
     for seed in range(STUDIES):
-        found = drafts.analyze_drafts(simulate_scores(PEOPLE, seed=seed), seed=seed, baseline_task="task-1")
+        found = drafts.analyze_drafts(simulate_scores(PEOPLE, seed=seed), baseline_task="task-1")
         tally.interval("Weighted κ", found["weighted_kappa"]["interval"], kappa)
         for outcome in ("final", "unaided"):
             tally.test(f"Adjusted {outcome} score", found[outcome]["pairwise"][0]["test"]["p"])
