@@ -23,6 +23,7 @@ fingerprint   changes when the data does
 """
 
 import hashlib
+import json
 from typing import Any
 
 from django.core.cache import cache
@@ -65,7 +66,7 @@ def fingerprint_of(study: Study, exclusions: bool) -> str:
         scores.aggregate(Count("id"), Sum("score"), Max("created_at")),
         turns.aggregate(Count("id"), Count("ended_at"), Max("ended_at")),
     ]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
+    return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:20]
 
 
 def _compute(study: Study, exclusions: bool) -> Results:

@@ -103,7 +103,7 @@ class Postgres(Service):
         return f"postgres://tutor@127.0.0.1:{self.port}/{name}"
 
     def prepare(self):
-        options = ["-D", "data", "-U", "tutor", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+        options = ["-D", "data", "-U", "tutor", "-A", "trust", "-E", "UTF8", "--locale", "C.UTF-8", "--no-sync"]
         if self.user:
             shutil.chown(self.folder, self.user)
         subprocess.run([program("initdb"), *options], user=self.user, cwd=self.folder, check=True, capture_output=True)
