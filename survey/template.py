@@ -12,7 +12,7 @@ come back later.
 We keep what you write and what you answer. We do not ask for your name, so please do not put it in your texts. The \
 tutor is an AI, and it can be wrong.
 
-You do not have to take part. You can stop at any time, and you can ask us to delete your data with your private code."""
+You do not have to take part. You can stop at any time, and delete your data with your private code."""
 
 DEBRIEF = """\
 Thank you. This study compares three kinds of tutor. One answers straight away. One first plans its answer and scores \
