@@ -40,7 +40,8 @@ class Timed(Kept):
 async def measure(endpoint):
     journal, began = Timed(), time.monotonic()
     async with Client(endpoint) as model:
-        await run_turn(Request("How good is my essay?", draft=DRAFT), model, journal)
+        outcome = await run_turn(Request("How good is my essay?", draft=DRAFT), model, journal)
+    print(f"\n{outcome.reply}")
     assert "synthesize" in journal.finished
     read = sum(step.prompt_tokens - step.cached_tokens for step in journal.finished.values() if step.prompt)
     return read, journal.first_word - began

@@ -77,7 +77,7 @@ def test_the_learner_sees_what_the_agents_are_doing(desk, site):
     site.fake.hold("control")
     editor(desk).fill(ESSAY)
     send(desk)
-    expect(desk.locator(".progress .now")).to_have_text("Looking from another side")
+    expect(desk.locator(".progress .now")).to_have_text(["Looking from another side"])
 
 
 def test_a_screen_reader_hears_the_reply_once_and_whole(desk, site):
