@@ -118,4 +118,5 @@ def _assessment(assessment: Assessment | None, turn: Turn) -> str:
     score = f"You marked my draft {assessment.score} out of 5{' so far' if assessment.provisional else ''}:"
     evidence = [f"- {in_marks(item.quote)}: {item.comment}" for item in assessment.evidence]
     reasons = [f"- {reason}" for reason in assessment.reasons]
-    return "\n".join([score, *reasons, *evidence, *(errors[:2] if turn.stage == "reflection" else [])])
+    also = ["Errors in my draft:", *errors[:2]] if errors and turn.stage == "reflection" else []
+    return "\n".join([score, *reasons, *evidence, *also])

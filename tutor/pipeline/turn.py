@@ -55,6 +55,7 @@ class Turn:
 
     def call(self, name: str, schema: type[BaseModel], messages: list[Message]) -> Call:
         if self.small:
-            quotes = quotes_from(self.context.draft) if name == "assess" else None
+            # Not the first sentence, which it would always choose.
+            quotes = quotes_from(self.context.draft)[1:] if name == "assess" else None
             schema = narrowed(schema, shapes(self.prompts.fill("shapes"), name), quotes)
         return Call(name, messages, MAX_TOKENS, schema)
