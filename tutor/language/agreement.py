@@ -8,11 +8,73 @@ import numpy as np
 
 Weights = Literal["linear", "quadratic"] | None
 HALF_POINTS = [step / 2 for step in range(11)]  # 0 to 5
+FIGURES = ("kappa", "exact", "adjacent", "rmse", "bias")
+NO_PAIRS = "Nothing was rated by both raters."
+ONE_ANSWER = "Both raters always gave the same one answer."
 
 
 def round_to_half(score: float) -> float:
     """2.25 becomes 2.5, where `round` would go to the even side."""
-    return math.floor(round(score * 2, 9) + 0.5) / 2
+    return round_to(score, 0.5)
+
+
+def round_to(score: float, step: float) -> float:
+    return math.floor(round(score / step, 9) + 0.5) * step
+
+
+def scale_of(lowest: float, highest: float, step: float = 0.5) -> list[float]:
+    """Every score from one end to the other, in whole or half points."""
+    return [place * step for place in range(math.floor(lowest / step), math.ceil(highest / step) + 1)]
+
+
+def score_agreement(
+    machine: Sequence[float], human: Sequence[float], scale: Sequence[float] = HALF_POINTS
+) -> dict[str, Any]:
+    """`{n, kappa, exact, adjacent, rmse, bias}`. Each figure is `{value}`, or `{value: None, reason}`.
+
+    κ is quadratic. For it and the two shares, scores are rounded to `scale`, and `adjacent` is the share that are
+    at most one step apart. RMSE and bias use the scores as they are.
+    """
+    if not len(machine):
+        return {"n": 0} | {name: undefined(NO_PAIRS) for name in FIGURES}
+    table = counts(machine, human, scale)
+    differences = np.subtract(machine, human)
+    kappa = float(kappa_of_tables(table, "quadratic"))
+    return {
+        "n": len(machine),
+        "kappa": undefined(ONE_ANSWER) if math.isnan(kappa) else {"value": kappa},
+        "exact": {"value": float(np.trace(table) / len(machine))},
+        "adjacent": {"value": float(sum(np.trace(table, offset) for offset in (-1, 0, 1)) / len(machine))},
+        "rmse": {"value": float(np.sqrt(np.mean(differences**2)))},
+        "bias": mean_with_interval(differences.tolist()),
+    }
+
+
+def counts(machine: Sequence[float], human: Sequence[float], scale: Sequence[float]) -> np.ndarray:
+    """`counts[m, h]` essays got `scale[m]` from the machine and `scale[h]` from people, after rounding."""
+
+    def rounded(scores: Sequence[float]) -> list[float]:
+        return [min(max(round_to(score, scale[1] - scale[0]), scale[0]), scale[-1]) for score in scores]
+
+    return _table(rounded(machine), rounded(human), scale)
+
+
+def mean_with_interval(values: Sequence[float]) -> dict[str, Any]:
+    """The mean with Student's 95% interval. If there is no interval, there is a `reason`."""
+    from scipy.special import stdtrit
+
+    if not values:
+        return undefined(NO_PAIRS) | {"interval": None}
+    mean = float(np.mean(values))
+    if np.ptp(values) < 1e-9:
+        reason = "One essay gives no interval." if len(values) == 1 else "All the differences are the same."
+        return {"value": mean, "interval": None, "reason": reason}
+    margin = float(stdtrit(len(values) - 1, 0.975) * np.std(values, ddof=1) / math.sqrt(len(values)))
+    return {"value": mean, "interval": [mean - margin, mean + margin]}
+
+
+def undefined(reason: str) -> dict[str, Any]:
+    return {"value": None, "reason": reason}
 
 
 def cohen_kappa(first: Sequence[Hashable], second: Sequence[Hashable]) -> dict[str, Any]:
@@ -43,11 +105,11 @@ def kappa_of_tables(tables: np.ndarray, weights: Weights = None) -> np.ndarray:
 def _kappa(first: Sequence, second: Sequence, scale: Sequence, weights: Weights) -> dict[str, Any]:
     table, n = _table(first, second, scale), len(first)
     if not n:
-        return {"value": None, "reason": "Nothing was rated by both raters.", "agreement": None, "n": 0}
+        return {"value": None, "reason": NO_PAIRS, "agreement": None, "n": 0}
     value = float(kappa_of_tables(table, weights))
     found: dict[str, Any] = {"value": value, "agreement": float(np.trace(table) / n), "n": n}
     if math.isnan(value):
-        found |= {"value": None, "reason": "Both raters always gave the same one answer."}
+        found |= undefined(ONE_ANSWER)
     return found
 
 

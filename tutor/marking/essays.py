@@ -1,0 +1,85 @@
+"""A table of essays, and the scores that people gave them."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tutor.tables import BadTable, Table, read_table
+
+NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?")
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."}
+
+
+@dataclass(frozen=True)
+class Essays:
+    table: Table
+    text_place: int
+
+    @property
+    def texts(self) -> list[str]:
+        return self.cells(self.text_place)
+
+    @property
+    def row_numbers(self) -> list[int]:
+        return [row.number for row in self.table.rows]
+
+    def cells(self, place: int) -> list[str]:
+        return [row.cells[place] for row in self.table.rows]
+
+    def column(self, name: str) -> list[str]:
+        return self.cells(place_of(self.table, name))
+
+    def numbers(self, name: str) -> list[float | None]:
+        """None where the score is missing. Any other cell that is not a number raises BadTable."""
+        cells = self.column(name)
+        for row, cell in zip(self.row_numbers, cells, strict=True):
+            if number_in(cell) is None and not is_missing(cell):
+                raise BadTable(f"Row {row} has “{cell[:40]}” under “{name}”. Put a number there, or leave it empty.")
+        return [number_in(cell) for cell in cells]
+
+
+def read_essays(data: bytes, text_column: str, other_columns: Sequence[str] = ()) -> Essays:
+    """Raises BadTable, also if one of the named columns is missing."""
+    if not text_column.strip():
+        raise BadTable("The name of the text column is empty.")
+    table = _table(data, text_column, other_columns)
+    for name in other_columns:
+        place_of(table, name)
+    return Essays(table, place_of(table, text_column))
+
+
+def _table(data: bytes, text_column: str, other_columns: Sequence[str]) -> Table:
+    try:
+        return read_table(data, [text_column, *other_columns])
+    except BadTable:
+        if not other_columns:
+            raise
+    # Read again with fewer demands, so that the message can name the one column that is missing.
+    return read_table(data, [text_column])
+
+
+def find(table: Table, name: str) -> int | None:
+    """The exact name wins, so that a table may have both `Score` and `score`."""
+    return table.header.index(name) if table.header.count(name) == 1 else table.find(name)
+
+
+def place_of(table: Table, name: str) -> int:
+    if (place := find(table, name)) is None:
+        raise BadTable(f"The table has no column “{name}”. It has: {', '.join(filter(None, table.header))[:300]}")
+    return place
+
+
+def number_in(cell: str) -> float | None:
+    """A comma is a decimal sign, since no score is in the thousands."""
+    text = unicodedata.normalize("NFKC", cell).strip().removeprefix("'").replace("−", "-")
+    return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().casefold() in MISSING
+
+
+def same_label(label: str) -> str:
+    """What "Spanish" and "spanish " share, while "B1" and "B1+" stay apart."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
