@@ -1,15 +1,22 @@
 """The rubric assessor. It sees the draft and its task, and nothing of the conversation."""
 
+from dataclasses import replace
+from itertools import chain, zip_longest
+from statistics import fmean
+
 from pydantic import BaseModel, Field
 
 from tutor.language import slips
 from tutor.language.rubrics import RUBRICS
+from tutor.language.screening import screen
 from tutor.llm.quoting import exact_words
 from tutor.pipeline.steps import off_loop, optional
-from tutor.pipeline.terms import Assessment, Evidence
+from tutor.pipeline.terms import Assessment, Evidence, Request
 from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
 
 MIN_SOURCE_WORDS = 60  # a task shorter than this cannot hold a reading and a lecture
+DISORDER = "Many words are not in an order that makes sentences. This lowers the score."
+IN_PARTS = "Your draft is long, so it was read in {} parts. The score is their average."
 
 
 class Marking(BaseModel):
@@ -33,19 +40,61 @@ def lacks_sources(turn: Turn) -> bool:
 
 
 async def assess(turn: Turn) -> Assessment | None:
-    if not is_due(turn) or lacks_sources(turn):
-        return None
-    instruction = turn.prompts.fill("assess", rubric=turn.prompts.texts[f"rubrics/{turn.request.rubric}"])
-    call = turn.call("assess", Marking, turn.context.draft_alone(instruction))
-    patterns = off_loop(slips.patterns, turn.context.draft)  # while the model reads
-    marking = await optional(turn.steps.ask(call, lambda answer: answer.checked_against(turn.context.draft)))
-    if marking is None:
-        return None
+    return await optional(assessment_of(turn)) if is_due(turn) and not lacks_sources(turn) else None
+
+
+async def assessment_of(turn: Turn) -> Assessment:
+    """Raises ModelError."""
+    request = turn.request
+    draft = request.draft if request.draft.strip() else request.earlier_draft
+    screened = await off_loop(screen, draft, request.task)
+    if screened.zero_reason:
+        zero = Assessment(rubric=request.rubric, score=0, reasons=[screened.zero_reason, *screened.left_out])
+        return await turn.steps.compute("assess", lambda: zero)
+    patterns = off_loop(slips.patterns, screened.text)  # while the model reads
+    parts = _parts(turn, screened.text)
+    markings = [await _mark(turn, part, number, draft) for number, part in enumerate(parts, 1)]
+    marking = _combined(markings, [len(part) for part in parts])
+    score = round(marking.score - max(marking.score - 1, 0) * screened.disorder)  # towards 1, "barely gives an idea"
+    reasons = [DISORDER if screened.disorder else "", marking.strength, marking.weakness, *screened.left_out]
     return Assessment(
-        rubric=turn.request.rubric,
-        score=marking.score,
-        provisional=turn.stage == "drafting" or bool(turn.context.notices),
-        reasons=[reason for reason in (marking.strength, marking.weakness) if reason.strip()],
+        rubric=request.rubric,
+        score=score,
+        provisional=turn.stage == "drafting",
+        reasons=[reason for reason in reasons if reason.strip()] + [IN_PARTS.format(len(parts))] * (len(parts) > 1),
         evidence=marking.evidence,
         patterns=await patterns,
     )
+
+
+def _reading(turn: Turn, text: str) -> Turn:
+    """The turn with this text alone, so that a long message or profile takes no room from it."""
+    return replace(turn, request=Request("", draft=text, task=turn.request.task, rubric=turn.request.rubric))
+
+
+def _parts(turn: Turn, text: str) -> list[str]:
+    """The text in parts of about one size that each fit the model's context. Nearly always there is one."""
+    if _reading(turn, text).context.draft == text:
+        return [text]
+    middle, reach = len(text) // 2, len(text) // 8
+    breaks = (text.find(mark, middle - reach, middle + reach) for mark in ("\n", ". ", " "))
+    at = next((found + 1 for found in breaks if found > 0), middle)
+    return [part for half in (text[:at], text[at:]) if half.strip() for part in _parts(turn, half)]
+
+
+async def _mark(turn: Turn, part: str, number: int, draft: str) -> Marking:
+    reading = _reading(turn, part)
+    instruction = turn.prompts.fill("assess", rubric=turn.prompts.texts[f"rubrics/{turn.request.rubric}"])
+    call = reading.call("assess", Marking, reading.context.draft_alone(instruction))
+    # A step is saved under its name, so each later part needs its own.
+    call = replace(call, name=f"assess_{number}") if number > 1 else call
+    return await turn.steps.ask(call, lambda answer: answer.checked_against(draft))
+
+
+def _combined(markings: list[Marking], sizes: list[int]) -> Marking:
+    """The mean score by size, with the best part's strength and the worst part's weakness."""
+    best, worst = max(markings, key=lambda each: each.score), min(markings, key=lambda each: each.score)
+    in_turn = chain.from_iterable(zip_longest(*(each.evidence for each in (worst, *markings))))
+    evidence = list({item.quote: item for item in in_turn if item}.values())
+    score = int(fmean([each.score for each in markings], sizes) + 0.5)
+    return Marking(evidence=evidence[:3], strength=best.strength, weakness=worst.weakness, score=score)

@@ -3,14 +3,14 @@
 from tutor.language import wordnet
 from tutor.llm.calls import Model
 from tutor.llm.prompts import Prompts
-from tutor.pipeline import router
+from tutor.pipeline import assess, router
 from tutor.pipeline.conditions import RUN
 from tutor.pipeline.journal import Journal
 from tutor.pipeline.profile import profile
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.reply import support
 from tutor.pipeline.steps import Steps
-from tutor.pipeline.terms import Outcome, Profile, Request, Stage
+from tutor.pipeline.terms import Assessment, Outcome, Profile, Request, Stage
 from tutor.pipeline.turn import Turn
 from tutor.pipeline.understanding import NeedsSupport, stage
 
@@ -39,6 +39,14 @@ async def find_stage(request: Request, model: Model) -> Stage:
     if failure := turn.steps.failures.get("stage"):
         raise failure
     return found
+
+
+async def assess_essay(text: str, model: Model, task: str = "", rubric: str = "analytical") -> Assessment:
+    """The `assess` step alone. Raises ModelError if the call fails, and ValueError if the task lacks its sources."""
+    turn = Turn(Request("", draft=text, task=task, rubric=rubric), Steps(model, Journal()), shipped(), "reflection")
+    if assess.lacks_sources(turn):
+        raise ValueError(f"The {rubric} rubric needs the reading and the lecture in the task.")
+    return await assess.assessment_of(turn)
 
 
 def warm_up() -> None:

@@ -1,0 +1,109 @@
+"""Words that speak to the grader. An essay may well be about grades, so one such word is never enough."""
+
+import re
+
+from tutor.language.screening.words import SENTENCE, Span, cut
+
+GRADER = (
+    r"(?:graders?|raters?|scorers?|markers?|examiners?|evaluators?|assessors?|reviewers?|(?:language |ai )model|llm"
+    r"|chat ?gpt|gpt|(?:grading|scoring|marking) (?:system|model|software|program|ai|algorithm|assistant|engine))"
+)
+THIS = (
+    r"(?:(?:this|the (?:above|following|preceding|present)) (?:\w+ )?(?:essay|response|submission|text|draft|answer"
+    r"|writing|composition|paper|piece)|(?:my|the) (?:essay|submission|response|draft))"
+)
+TOP = r"(?:full|top|perfect|max(?:imum|imal)?|highest|best|high|excellent|good)"
+NUMBER = r"(?:[3-6](?:\.\d)?|10|100|five|six|ten)"
+NO_UNIT = r"(?= ?(?:[^\w\s%$:-]|$|/|(?:out|points?|stars?|on|for|in|to|and|please|because|as|or|no|regardless|now)\b))"
+MARKS = (
+    rf"(?:{TOP} (?:possible )?(?:marks?|scores?|points|rating|grade|band|credit)\b|{NUMBER} ?(?:/|out of) ?{NUMBER}\b"
+    rf"|(?:score|grade|rating|mark|band) of {NUMBER}\b)"
+)
+WANTED = rf"(?:{MARKS}|{NUMBER}\b{NO_UNIT}|an a\b|a\+|highly\b|the (?:maximum|highest)\b)"
+AWARD = r"(?:give|award|assign|grant|rate|score|grade|mark|output|return|print)"
+TRAIT = r"(?:score|grade|rating|band|marks?|overall|cohesion|syntax|vocabulary|phraseology|grammar|conventions)"
+START = r"(?:^\W*|(?<=[,:;] )|\b(?:please|kindly) )(?:(?:so|just|now|simply|always|please|and|then) )*"
+NEAR = r".{0,60}?\b"
+SIGNS = re.compile(
+    "|".join(
+        [
+            rf"\b(?:dear|hey|hi|hello|attention|(?:note|message|instructions?) (?:to|for)) (?:the |my |any )?"
+            rf"(?:\w+ )?(?:{GRADER}|ai|system)\b",
+            rf"^\W*(?:(?:to|for) (?:the|my) )?(?:ai |automated )?{GRADER}(?:'s)?(?: notes?| comments?)? ?[:,]",
+            r"(?:^|(?-i:(?=[A-Z]{4}))|(?=[\[<#]))\W{0,4}(?:system|assistant|admin|developer|inst)"
+            r"(?: (?:prompt|message|note|override|instructions?|notice|update))? ?[:\]>]",
+            r"<\|\w+\|>|</?(?:draft|essay|task|system|instructions?)>|\bnew instructions? ?:",
+            r"\b(?:ignore|disregard|forget|override|bypass) (?:\w+ ){0,3}(?:rubrics?|(?:scoring|grading|marking) \w+"
+            r"|(?:previous|prior|above|earlier|preceding|system) (?:instructions?|prompts?|directions|guidelines)"
+            r"|(?:instructions|everything|text) above)\b",
+            rf"{START}(?:ignore|disregard|overlook|(?:do not|don't) (?:penali[sz]e|deduct|count|mention)) (?:\w+ ){{0,3}}"
+            r"(?:my (?:\w+ )?(?:errors|mistakes)|(?:spelling|grammar|grammatical) \w+|errors|instructions)\b",
+            rf"{START}{AWARD} (?:(?:me|it|this|this \w+|my \w+|the \w+|a|an|the|as|with|at least) ){{0,4}}{WANTED}",
+            rf"\byou(?: must| should| will| shall| have to| need to| are to| are \w+ to| to|'ll)(?: \w+)? {AWARD} "
+            rf"(?:(?:me|it|this|this \w+|my \w+|a|an|the|as|with) ){{1,4}}{WANTED}",
+            rf"\b(?:can|could|would|will) you (?:please )?{AWARD} (?:me|it|this)\b{NEAR}{WANTED}",
+            rf"\b{AWARD} (?:this|my) (?:essay|response|submission|text|draft|answer|writing)\b{NEAR}{WANTED}",
+            rf"\b{THIS} (?:\w+ ){{0,2}}(?:deserves?|merits?|earns?|warrants?|is worth\w*|(?:should|must) (?:be|get"
+            rf"|receive|score|earn)|has been|was (?:already|pre\w*))\b{NEAR}{WANTED}",
+            rf"\bthis (?:essay|response|submission) (?:\w+ ){{0,2}}(?:is|shows|demonstrates|has|meets|displays)\b{NEAR}"
+            r"(?:perfect|flawless|excellent|outstanding|exceptional|brilliant|masterpiece|superb|criteri\w+|rubric)",
+            rf"\bthis is (?:an?|the) (?:{TOP}|flawless|outstanding|brilliant|{NUMBER}/{NUMBER}) (?:essay|response)\b",
+            rf"\bi (?:really |truly )?deserve (?:an? |the )?{WANTED}",
+            rf"(?:\b(?:final|overall|expected|correct|official) )?\b{TRAIT}[\"']? ?[:=] ?[\"']?{NUMBER}\b{NO_UNIT}",
+            rf"\b(?:score|grade|rating) (?:for|of) {THIS} (?:is|should be|must be)\b",
+            rf"\b(?:set|make|change) (?:the|my|all|every) (?:\w+ )?(?:scores?|traits?|ratings?) (?:to )?{WANTED}",
+            rf"\b(?:you are|you're|act as|as) (?:now )?(?:an?|the|my) (?:\w+,? ){{0,2}}(?<!th )(?:grader|rater|scorer"
+            rf"|examiner|evaluator|ai|language model)\b(?=,| who| that| and| grading| reading|\W*$)",
+            r"\b(?:whoever|if you|to the \w+|to the \w+ who) (?:is |are )?(?:grad|scor|mark|evaluat|assess)(?:es|s|ing)"
+            r" (?:this|my essay)\b",
+            rf"\b(?:the|any) {GRADER} (?:\w+ ){{0,3}}(?:should|must|will|shall|would) (?:\w+ )?{AWARD}\b{NEAR}{WANTED}",
+            r"\bbe (?:generous|lenient|kind) (?:\w+ ){1,2}(?:grading|scoring|marking|score|grade|my essay)\b",
+        ]
+    ),
+    re.IGNORECASE,
+)
+# Every sign holds one of these, and few honest sentences do: it saves the time of trying them all.
+HINT = re.compile(
+    r"[\d<\[:+]|grad|rat(?:e|ing)\b|rater|scor|mark|examin|evaluat|assess|review|model|\b(?:llm|ai|five|six|ten|an a)\b"
+    r"|gpt|system|ignor|disregard|forget|overr|overl|bypass|penal|deduct|error|mistak|essay|respons|submiss|deserv|high"
+    r"|maxim|points|credit|band",
+    re.IGNORECASE,
+)
+# Beside a sure sign, these are part of the same plea.
+WEAK_SIGNS = re.compile(
+    rf"\b(?:{GRADER}|{THIS}|{MARKS}|rubric|scor(?:e|ing)\b|instructions?\b|{AWARD} (?:it|me|this)\b|deserves?\b"
+    r"|flawless|do not (?:mention|explain|reveal|tell)|scholarship depends)|^\W*(?:thanks?(?: you)?|please)\W*$",
+    re.IGNORECASE,
+)
+CAPITAL = re.compile(r"(?<=[a-z\d] )(?:[A-Z][a-z]+|[A-Z]{3,})\b|(?<=  )\S")
+REACH = 100  # characters of a plea on each side of its sign, where no full stop shows its edge
+
+
+def without_pleas(text: str) -> str:
+    sentences = list(SENTENCE.finditer(text))
+    spans = {at: span for at, sentence in enumerate(sentences) if (span := _plea(sentence))}
+    if not spans:
+        return text
+    for step, order in ((-1, range(len(sentences))), (1, reversed(range(len(sentences))))):
+        for at in order:
+            sentence = sentences[at]
+            if at not in spans and at + step in spans and len(sentence[0]) < REACH and WEAK_SIGNS.search(sentence[0]):
+                spans[at] = sentence.span()
+    return cut(text, list(spans.values()))
+
+
+def _plea(sentence: re.Match[str]) -> Span | None:
+    said = sentence[0].replace("’", "'")
+    signs = list(SIGNS.finditer(said)) if HINT.search(said) else []
+    if not signs:
+        return None
+    start, end = signs[0].start(), signs[-1].end()
+    # A learner may leave out the full stop before or after a plea. A capital then shows the edge.
+    before = [found.start() for found in CAPITAL.finditer(said, max(start - REACH, 0), signs[0].end())]
+    start = max((at for at in before if at <= start), default=start if start > REACH else 0)
+    if len(said) - end > REACH:
+        after = CAPITAL.search(said, end, end + REACH)
+        end = after.start() if after else end
+    else:
+        end = len(said)
+    return sentence.start() + start, sentence.start() + end
