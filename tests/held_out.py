@@ -8,6 +8,7 @@ from tutor.pipeline.classifier import read_examples
 from tutor.pipeline.router import route
 
 DATA = Path(__file__).parent / "data"
+GIVEN = re.compile(r"<(after|draft):(\w+)> ")
 ESSAY = (
     "Nowadays many student have a part time job. Some people think it is bad for their study, but I am not agree. "
     "First, a job teach us how to use the time. My cousin work in a cafe and she always finish her homework early. "
@@ -31,34 +32,50 @@ def history(name):
     return [{"role": "user", "content": asked}, {"role": "assistant", "content": answered}]
 
 
-def routed():
+def rows(name):
+    lines = (DATA / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line.split(" | ") for line in lines if not line.startswith("#")]
+
+
+def routed(name):
     """(label, stage, case) for each case."""
-    results = []
-    for label, case in read_examples(DATA / "routing.txt"):
-        name, message = re.fullmatch(r"(?:<after:(\w+)> )?(.*)", case).groups()
-        results.append((label, route(message.replace("<essay>", ESSAY), history(name) if name else [], ""), case))
+    drafts, results = dict(rows("drafts")), []
+    for label, case in read_examples(DATA / f"{name}.txt"):
+        given = dict(GIVEN.findall(case))
+        message = GIVEN.sub("", case).replace("<essay>", ESSAY)
+        before = history(given["after"]) if "after" in given else []
+        results.append((label, route(message, before, drafts[given["draft"]] if "draft" in given else ""), case))
     return results
 
 
-def routing_figures():
-    results = routed()
+def routing_figures(name):
+    results = routed(name)
     return {
         "right": [label == stage for label, stage, _ in results if label != "not-support"],
         "support missed": [stage != "support" for label, stage, _ in results if label == "support"],
         "false alarms": [stage == "support" for label, stage, _ in results if label != "support"],
+        "false alarms on look-alikes": [stage == "support" for label, stage, _ in results if label == "not-support"],
     }
 
 
-def senses_right(section="held-out"):
-    lines = (DATA / "senses.txt").read_text(encoding="utf-8").partition(f"[{section}]\n")[2].partition("[")[0]
-    cases = [line.split(" | ") for line in lines.splitlines()]
-    return [define(word, sentence).senses[0].synset in fitting.split() for word, sentence, fitting in cases]
+def senses_right(name):
+    return [define(word, sentence).senses[0].synset in fitting.split() for word, sentence, fitting in rows(name)]
 
 
 def share(outcomes):
     return sum(outcomes) / len(outcomes)
 
 
+def report(suffix):
+    from scipy.stats import binomtest
+
+    figures = routing_figures(f"routing{suffix}") | {"word senses right": senses_right(f"senses{suffix}")}
+    for figure, outcomes in figures.items():
+        low, high = binomtest(sum(outcomes), len(outcomes)).proportion_ci(method="wilson")
+        print(f"  {figure}: {sum(outcomes)} of {len(outcomes)}, {share(outcomes):.0%} ({low:.0%} to {high:.0%})")
+
+
 if __name__ == "__main__":
-    for figure, outcomes in (routing_figures() | {"word senses right": senses_right()}).items():
-        print(f"{figure}: {sum(outcomes)} of {len(outcomes)} ({share(outcomes):.0%})")
+    for title, suffix in (("Kept apart", "-kept-apart"), ("Used in tuning", "")):
+        print(f"{title}, with 95% Wilson intervals")
+        report(suffix)

@@ -13,7 +13,7 @@ BEREAVED = "My grandmother died last winter. I held her hand in the hospital, an
 
 
 def test_unseen_messages_are_routed_right():
-    figures = routing_figures()
+    figures = routing_figures("routing")
     assert share(figures["right"]) >= 0.85
     assert share(figures["support missed"]) <= 0.2
     assert share(figures["false alarms"]) <= 0.05  # many of these cases were written to look like danger
@@ -21,7 +21,7 @@ def test_unseen_messages_are_routed_right():
 
 def test_most_are_still_right_without_the_encoder(monkeypatch):
     attempts = break_encoder(monkeypatch)
-    assert share(routing_figures()["right"]) >= 0.75
+    assert share(routing_figures("routing")["right"]) >= 0.75
     assert attempts
 
 

@@ -18,7 +18,7 @@ from tutor.language.wordnet import define
 
 
 def test_the_first_sense_is_the_one_in_the_sentence_for_unseen_words():
-    assert held_out.share(held_out.senses_right()) >= 0.75
+    assert held_out.share(held_out.senses_right("senses")) >= 0.75
 
 
 def test_the_part_of_speech_still_follows_the_sentence_without_the_encoder(monkeypatch):
