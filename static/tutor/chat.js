@@ -67,6 +67,7 @@ export class Chat {
     if (turn.place && (!before?.place || (turn.place === 1 && before.place > 1))) announce(waitingWords(turn));
     if (isActive(turn) && before?.status === "failed") this.#composer.takeAgain(turn.message);
     if (wasActive && !isActive(turn)) announce(view.spoken);
+    if (before?.language_due && view.node.querySelector(".traits")) announce("Your language profile is ready.");
     return true;
   }
 

@@ -3,11 +3,12 @@ import { get } from "./api.js";
 
 const TICK_MS = 1000;
 const SILENCE_MS = 4000; // while a reply is due, or the socket is down
+const PROFILE_SILENCE_MS = 20000; // while only a language profile is due
 const PING_MS = 15000;
 const MAX_BACKOFF_MS = 15000;
 
 export function follow(id, { onState, onTurn, isBusy }) {
-  let socket, ready, heard, pingedAt, loading;
+  let socket, ready, heard, pingedAt, loading, profileDue;
   let updatedAt = 0;
   let connectAt = 0;
   let backoff = 500;
@@ -20,6 +21,7 @@ export function follow(id, { onState, onTurn, isBusy }) {
     const state = await get(`conversations/${id}/`).catch(() => null);
     [loading, updatedAt] = [false, Date.now()];
     if (!state) return void (stale = true);
+    profileDue = state.turns.some((turn) => turn.language_due);
     onState(state);
     if (stale) load();
   }
@@ -32,6 +34,7 @@ export function follow(id, { onState, onTurn, isBusy }) {
       load();
     } else if (frame.type === "turn") {
       updatedAt = Date.now();
+      profileDue ||= frame.turn.language_due;
       onTurn(frame.turn);
     }
   }
@@ -63,6 +66,7 @@ export function follow(id, { onState, onTurn, isBusy }) {
     if (socket && now - pingedAt > PING_MS) ping();
     if (!socket && now >= connectAt) connect();
     if (!loading && (stale || !ready || isBusy()) && now - updatedAt > SILENCE_MS) load();
+    if (!loading && profileDue && now - updatedAt > PROFILE_SILENCE_MS) load();
   }
 
   addEventListener("online", load);

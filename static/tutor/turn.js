@@ -48,10 +48,10 @@ export class TurnView {
   }
 
   show(turn) {
-    const { speaker, reply, panels, notices } = this.parts;
+    const { speaker, reply, notices } = this.parts;
     // The server has cleaned both. Setting them only on a change keeps a selection, and an open rubric.
     if (turn.reply_html !== this.turn?.reply_html) reply.innerHTML = turn.reply_html;
-    if (turn.panels_html !== this.turn?.panels_html) panels.innerHTML = turn.panels_html;
+    if (turn.panels_html !== this.turn?.panels_html) this.#showPanels(turn.panels_html);
     this.turn = turn;
     this.node.dataset.status = turn.status;
     this.node.classList.toggle("fixed", turn.fixed);
@@ -70,6 +70,15 @@ export class TurnView {
     const score = panels.querySelector(".score-number");
     const parts = [reply.textContent, score && `Estimated score: ${score.textContent}.`, notices.textContent];
     return `${speaker.textContent}: ${parts.filter(Boolean).join(" ")}`;
+  }
+
+  /** A language profile that comes late must not redraw the score, where the learner may be reading the rubric. */
+  #showPanels(html) {
+    const { panels } = this.parts;
+    const fresh = Object.assign(document.createElement("div"), { innerHTML: html });
+    const waiting = this.turn?.language_due && panels.querySelector(".language");
+    if (waiting) waiting.replaceWith(fresh.querySelector(".language") ?? "");
+    else panels.replaceChildren(...fresh.childNodes);
   }
 
   #showProblem() {

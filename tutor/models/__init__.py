@@ -1,8 +1,20 @@
 from tutor.models.conversation import Conversation
 from tutor.models.job import Job, JobFile
 from tutor.models.profile import LearnerProfile
+from tutor.models.scored_draft import ScoredDraft
 from tutor.models.setup import Setup
 from tutor.models.turn import StepRecord, Turn
 from tutor.models.usage import LearnerUse, TokenUse
 
-__all__ = ["Conversation", "Job", "JobFile", "LearnerProfile", "LearnerUse", "Setup", "StepRecord", "TokenUse", "Turn"]
+__all__ = [
+    "Conversation",
+    "Job",
+    "JobFile",
+    "LearnerProfile",
+    "LearnerUse",
+    "ScoredDraft",
+    "Setup",
+    "StepRecord",
+    "TokenUse",
+    "Turn",
+]

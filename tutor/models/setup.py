@@ -1,4 +1,27 @@
+import logging
+from functools import cache
+
 from django.db import models
+
+from tutor.language import scorer as calibrated
+from tutor.language.scorer.terms import ScorerError
+
+log = logging.getLogger(__name__)
+
+
+@cache
+def scorer_in_use() -> str:
+    """The calibrated scorer's version. Empty if it is off or unreadable."""
+    try:
+        return calibrated.load().version if hasattr(calibrated, "is_on") and calibrated.is_on() else ""
+    except ScorerError as error:
+        log.error("There will be no language profiles. %s", error)
+        return ""
+
+
+def scorer_for(setup: "Setup | None") -> str:
+    """A study's own scorer, or none at all: profiles from two fits must never be mixed."""
+    return scorer_in_use() if setup is None or setup.scorer == scorer_in_use() else ""
 
 
 class Setup(models.Model):
@@ -8,6 +31,7 @@ class Setup(models.Model):
     provider = models.TextField(blank=True)  # the endpoint's address; empty for the embedded model
     prompts = models.JSONField()  # the texts themselves, so that an upgrade cannot change a running study
     prompt_version = models.CharField(max_length=64)
+    scorer = models.CharField(max_length=64, blank=True, default=scorer_in_use, db_default="")  # its version
     even_wait = models.BooleanField(default=True)
 
     def __str__(self) -> str:

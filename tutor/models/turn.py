@@ -47,6 +47,8 @@ class Turn(models.Model):
     stage = models.CharField(max_length=40, blank=True)
     reply = models.TextField(blank=True)  # whole only when the status is `done`
     outcome = models.JSONField(default=dict, blank=True)  # a terms.Outcome, when done
+    scored = models.ForeignKey("ScoredDraft", models.SET_NULL, related_name="turns", null=True, blank=True)
+    language_due = models.BooleanField(default=False, db_default=False)  # the outcome still lacks that draft's profile
     error = models.TextField(blank=True)  # for the learner
     cause = models.TextField(blank=True)  # for the operator
     queue_ms = models.PositiveIntegerField(default=0, db_default=0)  # from `queued_at` until it could start
@@ -59,7 +61,10 @@ class Turn(models.Model):
 
     class Meta:
         ordering = ["created_at"]
-        indexes = [models.Index(fields=["status", "heartbeat_at"])]
+        indexes = [
+            models.Index(fields=["status", "heartbeat_at"]),
+            models.Index(fields=["language_due"], condition=models.Q(language_due=True), name="profiles_due"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["conversation", "key"], name="one_turn_per_key"),
             models.UniqueConstraint(
@@ -81,6 +86,7 @@ class StepRecord(models.Model):
     attempt = models.PositiveIntegerField(default=1)
     model = models.TextField(blank=True)
     prompt_version = models.CharField(max_length=64, blank=True)
+    scorer = models.CharField(max_length=64, blank=True, default="", db_default="")  # its version, for `assess`
     name = models.CharField(max_length=60)
     started_ms = models.IntegerField()
     ended_ms = models.IntegerField(default=0)

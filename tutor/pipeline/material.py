@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from tutor.pipeline.assess import assess
+from tutor.pipeline.language import language_profile, with_language
 from tutor.pipeline.steps import optional, side_by_side
 from tutor.pipeline.terms import Assessment, Card
 from tutor.pipeline.turn import Turn
@@ -30,7 +31,8 @@ class Material:
 async def prepare(turn: Turn) -> Material:
     async with side_by_side() as start:
         brief, cards, assessment = start(aggregate(turn)), start(lesson(turn)), start(assess(turn))
-        return Material(await brief, await cards, await assessment)
+        profile = start(language_profile(turn))
+        return Material(await brief, await cards, await with_language(turn, await assessment, profile))
 
 
 async def aggregate(turn: Turn) -> Brief | None:

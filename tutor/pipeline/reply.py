@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from tutor.llm.calls import Call, Message
 from tutor.llm.quoting import in_marks, paragraphs, quoted
-from tutor.pipeline import assess, router
+from tutor.pipeline import assess, language, router
 from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.material import Material
 from tutor.pipeline.steps import off_loop, optional
@@ -30,9 +30,10 @@ class MetaPrompt(BaseModel):
 async def reply(turn: Turn, material: Material, notes: str) -> Outcome:
     """`multi-agent` and `metacrit` share this template. Any difference but the notes would confound a study."""
     brief = "\n".join(f"{slot}: {value}" for slot, value in material.brief or ())
+    about_draft = _assessment(material.assessment, turn), language.for_reply(turn, material.assessment)
     instruction = turn.prompts.fill(
         "reply",
-        material=paragraphs(_lesson(material.lesson), _assessment(material.assessment, turn)),
+        material=paragraphs(_lesson(material.lesson), *about_draft),
         notes=notes,
         duties=turn.prompts.fill(f"duties/{turn.stage}"),
     )

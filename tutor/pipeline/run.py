@@ -10,16 +10,20 @@ from tutor.pipeline.profile import profile
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.reply import support
 from tutor.pipeline.steps import Steps
-from tutor.pipeline.terms import Assessment, Outcome, Profile, Request, Stage
+from tutor.pipeline.terms import Assessment, Outcome, Profile, Request, Scoring, Stage
 from tutor.pipeline.turn import Turn
 from tutor.pipeline.understanding import NeedsSupport, stage
 
 
 async def run_turn(
-    request: Request, model: Model, journal: Journal | None = None, prompts: Prompts | None = None
+    request: Request,
+    model: Model,
+    journal: Journal | None = None,
+    prompts: Prompts | None = None,
+    scoring: Scoring | None = None,
 ) -> Outcome:
     """Raises ModelError if there is no reply. Other steps may fail; the outcome then names them."""
-    turn = Turn(request, Steps(model, journal or Journal()), prompts or shipped())
+    turn = Turn(request, Steps(model, journal or Journal()), prompts or shipped(), scoring)
     try:
         return await RUN[request.condition](turn)
     except NeedsSupport:

@@ -1,10 +1,12 @@
 """What goes into a turn and what comes out."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from pydantic import BaseModel
 
+from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.slips import Pattern
 from tutor.llm.calls import Message
 
@@ -46,6 +48,15 @@ class Request:
     help_contacts: str = ""  # the operator's, for a `support` reply
 
 
+@dataclass(frozen=True)
+class Scoring:
+    """How a turn asks the calibrated scorer."""
+
+    profile: Callable[[str, str], Awaitable[LanguageProfile | None]]  # of a draft and its task; it never raises
+    # In a study the reply has the profile only if it comes in this time, so that a slower condition gains nothing.
+    window_seconds: float | None = None
+
+
 class Evidence(BaseModel):
     quote: str  # the learner's exact words
     comment: str
@@ -58,6 +69,7 @@ class Assessment(BaseModel):
     reasons: list[str]
     evidence: list[Evidence] = []
     patterns: list[Pattern] = []  # found by rule, not by the model
+    language: LanguageProfile | None = None  # the calibrated scorer's, once it has come
 
 
 class Card(BaseModel):

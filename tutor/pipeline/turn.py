@@ -12,7 +12,7 @@ from tutor.llm.calls import Call, Message
 from tutor.llm.prompts import Prompts
 from tutor.pipeline.context import THE_DRAFT, Context, fit
 from tutor.pipeline.steps import Steps
-from tutor.pipeline.terms import Request, Stage
+from tutor.pipeline.terms import Request, Scoring, Stage
 
 MAX_TOKENS = 1500  # room for a model that thinks before it answers
 PRE_PHASE: tuple[Stage, ...] = ("task", "ideas", "vocabulary")
@@ -24,6 +24,7 @@ class Turn:
     request: Request
     steps: Steps
     prompts: Prompts
+    scoring: Scoring | None = None
     # Known after the first round:
     stage: Stage = "none"
     topic: str = ""

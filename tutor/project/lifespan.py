@@ -26,6 +26,7 @@ from tutor.pipeline.run import warm_up
 from tutor.turns.dispatch import running_here
 from tutor.turns.model import current_model
 from tutor.turns.recovery import keep_sweeping, sweep
+from tutor.turns.scoring import scoring_here
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +80,7 @@ def _end_with_parent() -> None:
 @asynccontextmanager
 async def _running_turns(grace: float) -> AsyncIterator[None]:
     await _get_ready()
-    async with running_here(grace):
+    async with scoring_here(), running_here(grace):
         sweeping = asyncio.create_task(keep_sweeping())
         try:
             yield

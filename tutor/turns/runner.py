@@ -20,6 +20,7 @@ from tutor.turns.line import wait_in_line
 from tutor.turns.live import LiveJournal
 from tutor.turns.model import model_name, prompts_for, share_for
 from tutor.turns.places import Share
+from tutor.turns.scoring import scoring_for, with_late_profile
 from tutor.turns.snapshot import publish
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,7 @@ async def run(turn_id: UUID) -> None:
             task.cancel()
         await asyncio.wait(tasks)  # cancelled steps report themselves
         if ended := await insist(store.end, turn, journal.take_steps(), **_result(journal, tasks)):
-            await publish(ended)
+            await publish(await with_late_profile(ended))
             if ended.status == "done" and ended.stage == "support":
                 await announce_support(ended)
 
@@ -55,7 +56,7 @@ async def _answer(journal: LiveJournal) -> Outcome:
 
 async def _run_steps(request: Request, share: Share, journal: LiveJournal) -> Outcome:
     try:
-        return await run_turn(request, share, journal, prompts_for(journal.turn.setup))
+        return await run_turn(request, share, journal, prompts_for(journal.turn.setup), scoring_for(journal.turn))
     finally:
         share.leave()  # a study may hold the reply back, and that needs no place
 
@@ -74,6 +75,7 @@ def _result(journal: LiveJournal, tasks: list[asyncio.Task[Any]]) -> dict[str, A
         "stage": outcome.stage,
         "reply": turn.reply,
         "outcome": outcome.model_copy(update={"reply": turn.reply}).model_dump(mode="json"),
+        "language_due": bool(turn.scored_id and outcome.assessment and not outcome.assessment.language),
         "queue_ms": turn.queue_ms,
         "first_word_ms": turn.first_word_ms,
         "shown_wait_ms": turn.shown_wait_ms,

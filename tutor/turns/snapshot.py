@@ -11,6 +11,7 @@ from tutor import markdown
 from tutor.llm.calls import ModelError
 from tutor.llm.endpoint import BadSetting
 from tutor.models import Turn
+from tutor.models.setup import scorer_in_use
 from tutor.pipeline.reply import CUT_SHORT, NO_SCORE, NO_SOURCES
 from tutor.pipeline.terms import Outcome
 from tutor.turns.store import STRIDE
@@ -25,6 +26,7 @@ def snapshot(turn: Turn) -> dict[str, Any]:
     outcome = Outcome.model_validate(turn.outcome) if turn.outcome else None
     if outcome and turn.setup_id:
         outcome = _blind(outcome)
+    due = turn.language_due and not turn.setup_id and bool(scorer_in_use())
     return {
         "id": str(turn.id),
         "key": turn.key,
@@ -39,7 +41,8 @@ def snapshot(turn: Turn) -> dict[str, Any]:
         "error": _blind_error(turn.error) if turn.setup_id else turn.error,
         "notices": outcome.notices if outcome else [],
         "extracted_draft": outcome.extracted_draft if outcome else "",
-        "panels_html": render_to_string("tutor/panels.html", {"outcome": outcome}) if outcome else "",
+        "language_due": due,
+        "panels_html": render_to_string("tutor/panels.html", {"outcome": outcome, "due": due}) if outcome else "",
     }
 
 

@@ -13,6 +13,7 @@ from django.utils import timezone
 from tutor.limits.tokens import count_tokens
 from tutor.llm.calls import Message
 from tutor.models import StepRecord, Turn
+from tutor.models.setup import scorer_for
 from tutor.pipeline.journal import Step
 from tutor.pipeline.terms import Profile, Request
 from tutor.turns.database import storable
@@ -110,4 +111,5 @@ def _attempt(turn: Turn) -> QuerySet[Turn]:
 
 def _add_steps(turn: Turn, steps: Iterable[Step]) -> None:
     owner = {"turn": turn, "attempt": turn.attempt, "model": turn.model, "prompt_version": turn.prompt_version}
-    StepRecord.objects.bulk_create(record_of(step, **owner) for step in steps)
+    scorers = {"assess": scorer_for(turn.setup)}
+    StepRecord.objects.bulk_create(record_of(step, scorer=scorers.get(step.name, ""), **owner) for step in steps)

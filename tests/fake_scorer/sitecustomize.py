@@ -1,0 +1,39 @@
+"""With this folder on PYTHONPATH, a process has a scorer that needs no encoder. Files in FAKE_SCORER steer it."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+from tutor.language import scorer
+from tutor.language.scorer.terms import Estimate, LanguageProfile, ScorerError
+
+FOLDER = Path(os.environ["FAKE_SCORER"])
+VALUES = {"cohesion": 3.1, "syntax": 2.9, "vocabulary": 3.6, "phraseology": 3.0, "grammar": 2.4, "conventions": 3.2}
+
+
+def note(name, line):
+    with (FOLDER / name).open("a") as file:
+        print(line, file=file)
+
+
+class FakeScorer:
+    version = os.environ.get("FAKE_SCORER_VERSION", "first")
+
+    def warm_up(self):
+        note("pids", os.getpid())
+        if (FOLDER / "offline").exists():
+            raise ScorerError("There is no network.")
+        print("A library says something.")
+
+    def score(self, text, task=""):
+        note("scored", json.dumps([text, task]))
+        while (FOLDER / "hold").exists():
+            time.sleep(0.02)
+        if "CRASH" in text:
+            os._exit(1)
+        traits = {name: Estimate(value=value, low=value - 0.6, high=value + 0.6) for name, value in VALUES.items()}
+        return LanguageProfile(score=traits["phraseology"], traits=traits, lowest=1, highest=5, scorer=self.version)
+
+
+scorer.load, scorer.is_on = lambda path=None: FakeScorer(), lambda: True

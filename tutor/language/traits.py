@@ -1,0 +1,24 @@
+"""The traits of a language profile, in words for a learner."""
+
+from typing import NamedTuple
+
+
+class Trait(NamedTuple):
+    name: str
+    meaning: str = ""
+
+
+TRAITS = {
+    "cohesion": Trait("Linking ideas", "how your sentences and paragraphs connect"),
+    "syntax": Trait("Building sentences", "clear sentences of different kinds"),
+    "vocabulary": Trait("Choosing words", "many different words, used in the right way"),
+    "phraseology": Trait("Natural phrases", "words that often go together"),
+    "grammar": Trait("Grammar", "verb forms, plurals, a and the"),
+    "conventions": Trait("Spelling and punctuation", "with capital letters"),
+}
+
+
+def trait_named(key: str) -> Trait:
+    """An operator's own fit has the names of its columns."""
+    words = key.replace("_", " ").strip()
+    return TRAITS.get(words.lower()) or Trait(words[:1].upper() + words[1:])

@@ -1,0 +1,29 @@
+"""Drawing a language profile."""
+
+from typing import NamedTuple
+
+from django import template
+
+from tutor.language.scorer.terms import Estimate, LanguageProfile
+from tutor.language.traits import Trait, trait_named
+
+register = template.Library()
+
+
+class Bar(NamedTuple):
+    trait: Trait
+    estimate: Estimate
+    left: float  # these three are percentages of the scale
+    width: float
+    middle: float
+
+
+@register.filter
+def bars(profile: LanguageProfile) -> list[Bar]:
+    def place(value: float) -> float:
+        return min(100, max(0, 100 * (value - profile.lowest) / (profile.highest - profile.lowest or 1)))
+
+    return [
+        Bar(trait_named(key), each, place(each.low), place(each.high) - place(each.low), place(each.value))
+        for key, each in profile.traits.items()
+    ]

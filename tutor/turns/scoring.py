@@ -1,0 +1,149 @@
+"""Making language profiles. Each process that runs turns has one scorer, which takes drafts from the database.
+
+A turn only asks and listens. So a profile that is late, or that a restart cut off, is still made.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from django.conf import settings
+from django.db import Error
+
+from tutor.language.scorer.process import ScorerProcess
+from tutor.language.scorer.terms import LanguageProfile, ScorerError
+from tutor.models import ScoredDraft, Turn
+from tutor.models.setup import scorer_for, scorer_in_use
+from tutor.pipeline.terms import Scoring
+from tutor.turns import scored
+from tutor.turns.database import in_database, insist
+from tutor.turns.snapshot import publish
+
+LOOK_SECONDS = 2  # for drafts that another process left
+RETRY_SECONDS = 300  # after the scorer could not be had
+STUDY_WINDOW_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+class _Worker:
+    def __init__(self, version: str, process: ScorerProcess) -> None:
+        self._version, self._process = version, process
+        self._listeners: dict[asyncio.Future[LanguageProfile | None], int] = {}  # each with its draft's ID
+        self._asked = asyncio.Event()
+        self._cause, self._retry_at = "", 0.0
+
+    async def profile(self, turn: Turn, draft: str, task: str) -> LanguageProfile | None:
+        try:
+            row = await in_database(scored.ask_for, turn, draft, task, self._version)
+        except Error as error:
+            log.warning("Turn %s gets no language profile: %s", turn.id, error)
+            return None
+        finally:
+            self._asked.set()
+        if row.profile or self._cause:
+            return scored.read(row)
+        coming = asyncio.get_running_loop().create_future()
+        self._listeners[coming] = row.id
+        try:
+            return await coming
+        finally:
+            del self._listeners[coming]
+
+    async def run(self) -> None:
+        if not settings.REDIS_URL:
+            await insist(scored.release)
+        while True:
+            self._asked.clear()
+            try:
+                busy = await self._is_ready() and await self._score_next()
+                await self._hand_over()
+            except Exception as error:  # if this task ended, no profile would ever come
+                log.warning("Language profiles are held up, and will be tried again: %r", error)
+                busy = False
+            if not busy:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(LOOK_SECONDS):
+                        await self._asked.wait()
+
+    async def _is_ready(self) -> bool:
+        if time.monotonic() < self._retry_at:
+            return False
+        try:
+            await self._process.warm_up()
+        except ScorerError as error:
+            if not self._cause:
+                log.warning("Language profiles must wait. `metacrit-tutor doctor` says more. %s", error)
+            self._cause, self._retry_at = str(error), time.monotonic() + RETRY_SECONDS
+            return False
+        self._cause = ""
+        return True
+
+    async def _score_next(self) -> bool:
+        row = await in_database(scored.claim, self._version)
+        if row:
+            await self._score(row)
+        return row is not None
+
+    async def _score(self, row: ScoredDraft) -> None:
+        try:
+            profile = await self._process.score(row.draft, row.task)
+        except ScorerError as error:
+            log.warning("%s was not scored: %s", row, error)
+            await in_database(scored.note_failure, row)
+        except asyncio.CancelledError:
+            with suppress(Error):
+                await in_database(scored.release, row.id)
+            raise
+        else:
+            await insist(scored.save, row, profile)
+
+    async def _hand_over(self) -> None:
+        rows = await in_database(scored.finished, set(self._listeners.values())) if self._listeners else []
+        profiles = {row.id: scored.read(row) for row in rows}
+        for coming, row_id in self._listeners.items():
+            if row_id in profiles and not coming.done():
+                coming.set_result(profiles[row_id])
+        for turn in await in_database(scored.add_late_profiles):
+            if turn.setup_id is None:
+                await publish(turn)
+
+
+_worker: _Worker | None = None
+
+
+@asynccontextmanager
+async def scoring_here() -> AsyncIterator[None]:
+    """The scorer loads in the background, so it delays nothing."""
+    global _worker
+    if not (version := scorer_in_use()):
+        yield
+        return
+    with ScorerProcess() as process:
+        _worker = _Worker(version, process)
+        working = asyncio.create_task(_worker.run())
+        try:
+            yield
+        finally:
+            _worker = None
+            working.cancel()
+            await asyncio.wait([working], timeout=LOOK_SECONDS)
+
+
+def scoring_for(turn: Turn) -> Scoring | None:
+    if turn.setup and turn.setup.scorer not in ("", scorer_in_use()):
+        log.warning("Turn %s does without its study's scorer, %s, which is not in use", turn.id, turn.setup.scorer)
+    if _worker is None or not scorer_for(turn.setup):
+        return None
+    return Scoring(partial(_worker.profile, turn), STUDY_WINDOW_SECONDS if turn.setup else None)
+
+
+async def with_late_profile(turn: Turn) -> Turn:
+    """For a turn that has just ended: its profile has often come while the reply was written."""
+    if turn.language_due:
+        with suppress(Error):  # the worker adds it later
+            return next(iter(await in_database(scored.add_late_profiles, id=turn.id)), turn)
+    return turn
