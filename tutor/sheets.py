@@ -113,10 +113,14 @@ def _sheet(sheet: Any, room: int) -> Sheet:
             raise BadTable(f"The sheet “{sheet.title}” has more than {MAX_CELLS:,} cells. Save the table as CSV.")
         rows.append([_cell(value) for value in values])
     width = max(map(len, rows), default=0)
-    splits: list[Callable[[], Grid]] = [lambda: (row + [""] * (width - len(row)) if row else row for row in rows)]
+    splits: list[Callable[[], Grid]] = [lambda: (_padded(row, width) for row in rows)]
     if width == 1:  # a CSV that was opened with the wrong separator
         splits += _splits("\n".join("".join(row) for row in rows))
     return Sheet(sheet.title, splits)
+
+
+def _padded(row: list[str], width: int) -> list[str]:
+    return row + [""] * (width - len(row)) if any(row) else []
 
 
 def _cell(value: Any) -> str:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
-NUMBER = re.compile(r"-\d+(\.\d+)?")
+NUMBER = re.compile(r"-(\d+([.,]\d+)?|\.\d+)([eE][+-]?\d+)?")
 UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 CELL_LIMIT = 32_767  # Excel's, in UTF-16 units
 CUT = " [cut here: too long for Excel]"

@@ -110,7 +110,8 @@ def _table(header: Row, grid: Grid) -> Table:
             raise BadTable(
                 f"Row {number} has more cells than the header. Put quotes round any text with a separator in it."
             )
-        if any(cells) and (width == 1 or cells != header.cells):  # joined files repeat their header
+        only_cell = width == len(cells) == 1  # so `""` is a row there, though an empty line is not
+        if only_cell or (any(cells) and cells != header.cells):  # joined files repeat their header
             rows.append(Row(number, cells[:width] + [""] * (width - len(cells))))
     return Table(header.cells, rows)
 

@@ -28,7 +28,10 @@ class Essays:
         return [row.cells[place] for row in self.table.rows]
 
     def column(self, name: str) -> list[str]:
-        return self.cells(place_of(self.table, name))
+        return self.cells(self.place(name))
+
+    def place(self, name: str) -> int:
+        return _place(self.table, name)
 
     def numbers(self, name: str) -> list[float | None]:
         """None where the score is missing. Any other cell that is not a number raises BadTable."""
@@ -45,8 +48,8 @@ def read_essays(data: bytes, text_column: str, other_columns: Sequence[str] = ()
         raise BadTable("The name of the text column is empty.")
     table = _table(data, text_column, other_columns)
     for name in other_columns:
-        place_of(table, name)
-    return Essays(table, place_of(table, text_column))
+        _place(table, name)
+    return Essays(table, _place(table, text_column))
 
 
 def _table(data: bytes, text_column: str, other_columns: Sequence[str]) -> Table:
@@ -59,13 +62,10 @@ def _table(data: bytes, text_column: str, other_columns: Sequence[str]) -> Table
     return read_table(data, [text_column])
 
 
-def find(table: Table, name: str) -> int | None:
+def _place(table: Table, name: str) -> int:
     """The exact name wins, so that a table may have both `Score` and `score`."""
-    return table.header.index(name) if table.header.count(name) == 1 else table.find(name)
-
-
-def place_of(table: Table, name: str) -> int:
-    if (place := find(table, name)) is None:
+    place = table.header.index(name) if table.header.count(name) == 1 else table.find(name)
+    if place is None:
         raise BadTable(f"The table has no column “{name}”. It has: {', '.join(filter(None, table.header))[:300]}")
     return place
 

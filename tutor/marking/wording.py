@@ -1,0 +1,84 @@
+"""A report in words. The command prints these tables, and the page shows the same ones."""
+
+from tutor.marking.report import MOST_ROWS_NAMED, Report
+
+Rows = list[list[str]]  # the first is the header
+MOST_GROUPS_SHOWN = 100
+BIAS = "Bias is the machine’s score minus the human score. Brackets hold 95% intervals."
+
+
+def as_text(found: Report) -> str:
+    summary = f"Scored {found['scored']:,} of {found['rows']:,} essays."
+    if found["scored"]:
+        summary += f" The mean is {found['mean']:.2f}, and {found['zeros']:,} got 0."
+    failures = [f"Row {one['row']}: {one['reason']}" for one in found["not_scored"][:MOST_ROWS_NAMED]]
+    parts = ["\n".join([summary, *failures])]
+    if agreement := found["agreement"]:
+        parts += [_aligned(agreement_rows(agreement)), "\n".join(agreement_notes(agreement))]
+    if found["groups"]:
+        parts.append("\n".join([_aligned(group_rows(found)), *group_notes(found)]))
+    return "\n\n".join(parts + found["warnings"])
+
+
+def agreement_rows(agreement: Report) -> Rows:
+    rows = [["Score", "Essays", "Weighted κ", "Exact", "Adjacent", "RMSE", "Bias"]]
+    for name, one in _compared(agreement):
+        shares = [_shown(one[share]["value"], ".0%") for share in ("exact", "adjacent")]
+        kappa, rmse = _shown(one["kappa"]["value"], ".3f"), _shown(one["rmse"]["value"], ".3f")
+        rows.append([name, f"{one['n']:,}", kappa, *shares, rmse, _bias(one["bias"])])
+    return rows
+
+
+def agreement_notes(agreement: Report) -> list[str]:
+    scale = agreement["scale"]
+    steps, apart = ("whole points", "one point") if agreement["step"] == 1 else ("half points", "half a point")
+    notes = [f"The overall score is compared with: {agreement['human']}."] if agreement["human"] else []
+    notes += [
+        f"For quadratic weighted κ and agreement, scores are rounded to {steps} from {scale[0]:g} to {scale[-1]:g}.",
+        f"Adjacent means the same or {apart} apart.",
+        BIAS,
+    ]
+    undefined = [(name, one["kappa"]) for name, one in _compared(agreement) if one["kappa"]["value"] is None]
+    return notes + [f"No κ for {name}: {kappa['reason']}" for name, kappa in undefined]
+
+
+def group_rows(found: Report) -> Rows:
+    compared = _has_bias(found)
+    rows = [["Group", "Essays", "Mean score", "Compared", "Human mean", "Bias"]]
+    for one in found["groups"][:MOST_GROUPS_SHOWN]:
+        name, means = " ".join(one["group"].split())[:60], [_shown(one[of], ".2f") for of in ("mean", "human_mean")]
+        rows.append([name, f"{one['rows']:,}", means[0], f"{one['n']:,}", means[1], _bias(one["bias"])])
+    return rows if compared else [row[:3] for row in rows]
+
+
+def group_notes(found: Report) -> list[str]:
+    notes = [
+        "A machine pulls scores toward the middle, so compare groups whose human means are alike."
+        if _has_bias(found)
+        else "There is no bias to report without an overall human score."
+    ]
+    if len(found["groups"]) > MOST_GROUPS_SHOWN:
+        notes.append(f"These are the {MOST_GROUPS_SHOWN} largest of {len(found['groups']):,} groups.")
+    return notes
+
+
+def _has_bias(found: Report) -> bool:
+    return any(one["n"] for one in found["groups"])
+
+
+def _compared(agreement: Report) -> list[tuple[str, Report]]:
+    return [*([("overall", agreement["score"])] if agreement["human"] else []), *agreement["traits"].items()]
+
+
+def _bias(bias: Report) -> str:
+    interval = " [{:+z.2f}, {:+z.2f}]".format(*bias["interval"]) if bias.get("interval") else ""
+    return _shown(bias["value"], "+z.2f") + interval
+
+
+def _shown(value: float | None, pattern: str) -> str:
+    return "–" if value is None else format(value, pattern)
+
+
+def _aligned(rows: Rows) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
