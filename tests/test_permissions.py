@@ -45,6 +45,8 @@ WHO_MAY = [
     (TEAM, "survey: roster roster_rows participant payments payment_file log"),
     (TEAM, "survey: results chart transcripts turn_steps rate_drafts export export_download"),
     (OWNER, "survey: invite remove_colleague delete_study uploaded"),
+    (RESEARCHERS, "upload_essays"),
+    (OWNER, "marking marking_file delete_marking"),
     (TEAM, "job"),  # the study's export
 ]
 SOCKETS = {"ws/conversations/<uuid:id>/": OWNER, "": set()}
@@ -97,6 +99,7 @@ def world(fake):
         study=study,
         export=owner.jobs.create(kind="export", arguments={"study": study.name}, doing=STUDYS_TEXT, status="running"),
         upload=owner.jobs.create(kind="upload", arguments={"name": OWNERS_TEXT}),
+        essays=owner.jobs.create(kind="score essays", arguments={"name": OWNERS_TEXT}),
         own_turn=conversation.turns.create(key="a", message=OWNERS_TEXT, reply=OWNERS_TEXT, status="failed"),
         study_turn=add_turn(writer, message=STUDYS_TEXT, reply=STUDYS_TEXT),
         cookies={role: session_of(user) for role, user in users.items()} | {"anonymous": ""},
@@ -116,7 +119,7 @@ def address(world, route, needs, turn):
     ids |= dict.fromkeys(["timeline", "api:stop", "api:retry"], turn.id)
     values = {"id": ids.get(route, turn.conversation_id), "name": world.study.name, "code": world.study.code}
     values |= {"section": "basics", "move": "close", "pseudonym": "P001", "why": "declined", "uidb36": "1", "key": "a"}
-    values |= {"chart": "preference", "kind": "svg"}
+    values |= {"chart": "preference", "kind": "svg", "job_id": world.essays.id, "file": "scores.csv"}
     return reverse(route, kwargs={name: values[name] for name in needs}) + "?exclusions=off"  # so a chart has data
 
 

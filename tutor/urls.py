@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from tutor.views import conversations, jobs, profile, research, status
+from tutor.views import conversations, jobs, marking, profile, research, status
 
 urlpatterns = [
     path("", conversations.home, name="home"),
@@ -16,5 +16,9 @@ urlpatterns = [
     path("conversations/<uuid:id>/condition/", research.switch_condition, name="switch_condition"),
     path("turns/<uuid:id>/", research.timeline, name="timeline"),
     path("jobs/<uuid:id>/", jobs.progress, name="job"),
+    path("essays/", marking.upload, name="upload_essays"),
+    path("essays/<uuid:job_id>/", marking.marking, name="marking"),
+    path("essays/<uuid:job_id>/delete/", marking.delete, name="delete_marking"),
+    path("essays/<uuid:job_id>/files/<file>", marking.download, name="marking_file"),
     path("status/", status.status, name="status"),
 ]

@@ -11,7 +11,7 @@ from tutor.project.security import POLICY
 from tutor.sheets import MAX_BYTES
 
 STUDY_FILE_MEGABYTES = 20
-UPLOADS = {"survey:upload": MAX_BYTES, "survey:load_study": STUDY_FILE_MEGABYTES * 2**20}
+UPLOADS = {"upload_essays": MAX_BYTES, "survey:upload": MAX_BYTES, "survey:load_study": STUDY_FILE_MEGABYTES * 2**20}
 FORM_BYTES = 2**16  # what a form adds around its file
 LONG_TEXT = "This text is much too long. Please send a shorter part."
 LARGE_FILE = "This file is too large. The limit is {megabytes} MB."

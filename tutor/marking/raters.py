@@ -107,8 +107,7 @@ async def _ask(essay: Essay, model: "Client", rubric: str) -> Mark:
         return Mark(reason=str(error))
     except Exception as error:
         return _fault(error)
-    cautions = ["The model read only a part of this essay."] if assessment.provisional else []
-    return Mark(score=assessment.score, reason=" ".join(assessment.reasons), cautions=cautions)
+    return Mark(score=assessment.score, reason=" ".join(assessment.reasons))
 
 
 def _too_long(essay: Essay) -> str:

@@ -16,8 +16,10 @@ NO_GROUP = "(not given)"
 MOST_ROWS_NAMED = 10
 
 
-def report(essays: Essays, marks: Sequence[Mark], traits: Sequence[str], human: str = "", group: str = "") -> Report:
-    """`human` and `group` name columns. A column with a trait's name holds people's scores for that trait."""
+def report(
+    essays: Essays, marks: Sequence[Mark], traits: Sequence[str], human: int | None = None, group: int | None = None
+) -> Report:
+    """`human` and `group` are columns' places. A column with a trait's name holds people's scores for that trait."""
     scored = [mark for mark in marks if mark.score is not None]
     ends = scored[0].scale if scored else Mark().scale
     warnings: list[str] = []
@@ -26,10 +28,12 @@ def report(essays: Essays, marks: Sequence[Mark], traits: Sequence[str], human: 
         for trait in traits
         if (place := _trait_place(essays, trait, warnings)) is not None
     }
-    overall = _human_scores(essays, essays.place(human), ends, warnings) if human else None
+    overall, source = None, None
+    if human is not None:
+        overall, source = _human_scores(essays, human, ends, warnings), f"the column “{essays.table.header[human]}”"
     scale = scale_of(min(0, ends[0]), ends[1], _step([overall or [], *by_trait.values()]))
     if overall is None and by_trait and len(by_trait) == len(traits):
-        overall, human = [_mean_of_all(row) for row in zip(*by_trait.values(), strict=True)], "the mean of the traits"
+        overall, source = [_mean_of_all(row) for row in zip(*by_trait.values(), strict=True)], "the mean of the traits"
     machine = [mark.score for mark in marks]
     found: Report = {
         "rows": len(marks),
@@ -43,11 +47,11 @@ def report(essays: Essays, marks: Sequence[Mark], traits: Sequence[str], human: 
         "mean": _mean(machine),
         "distribution": distribution([score for score in machine if score is not None], ends, 0.5 if traits else 1),
         "agreement": None,
-        "groups": _groups(essays.column(group), machine, overall or [None] * len(marks)) if group else None,
+        "groups": None if group is None else _groups(essays.cells(group), machine, overall or [None] * len(marks)),
         "warnings": warnings,
     }
     if overall is not None or by_trait:
-        found["agreement"] = {"human": human or None} | _agreement(marks, overall, by_trait, scale)
+        found["agreement"] = {"human": source} | _agreement(marks, overall, by_trait, scale)
     return found
 
 

@@ -32,7 +32,7 @@ def agreement_rows(agreement: Report) -> Rows:
 def agreement_notes(agreement: Report) -> list[str]:
     scale = agreement["scale"]
     steps, apart = ("whole points", "one point") if agreement["step"] == 1 else ("half points", "half a point")
-    notes = [f"The overall score is compared with: {agreement['human']}."] if agreement["human"] else []
+    notes = [f"The overall score is compared with {agreement['human']}."] if agreement["human"] else []
     notes += [
         f"For quadratic weighted κ and agreement, scores are rounded to {steps} from {scale[0]:g} to {scale[-1]:g}.",
         f"Adjacent means the same or {apart} apart.",
@@ -40,6 +40,12 @@ def agreement_notes(agreement: Report) -> list[str]:
     ]
     undefined = [(name, one["kappa"]) for name, one in _compared(agreement) if one["kappa"]["value"] is None]
     return notes + [f"No κ for {name}: {kappa['reason']}" for name, kappa in undefined]
+
+
+def count_rows(agreement: Report) -> Rows:
+    scale = [f"{score:g}" for score in agreement["scale"]]
+    rows = [[f"Machine {score}", *map(str, row)] for score, row in zip(scale, agreement["counts"], strict=True)]
+    return [["Essays", *(f"Human {score}" for score in scale)], *reversed(rows)]
 
 
 def group_rows(found: Report) -> Rows:

@@ -28,6 +28,7 @@ from tutor.tables import BadTable
 
 PROGRESS_SECONDS = 2
 PLOT, SAVED = ".agreement.png", ".saved.jsonl"  # in place of the suffix of --out
+COMPARED = ("human_column", "group_column")
 Rated = tuple[list[Mark], tuple[str, ...], str]  # the marks, their traits, and who gave them
 
 
@@ -64,9 +65,12 @@ class Command(base.Command):
         is_workbook = out.suffix.lower() == ".xlsx"
         _write(out, spreadsheets.to_xlsx({"Scores": table}) if is_workbook else spreadsheets.to_csv(table))
 
-        found = report(essays, marks, traits, options["human_column"], options["group_column"])
+        human, group = (essays.place(name) if name else None for name in map(options.get, COMPARED))
+        found = report(essays, marks, traits, human, group)
         if found["not_scored"] and found["scored"] == found["zeros"] and options["rater"] == "model":
-            raise CommandError(f"The model scored no essay. {found['not_scored'][0]['reason']} Each reason is in {out}.")
+            raise CommandError(
+                f"The model scored no essay. {found['not_scored'][0]['reason']} Each reason is in {out}."
+            )
         renamed = renamed_columns(essays.table.header, traits)
         found["warnings"] += [f"Your column “{old}” is “{new}” in the output." for old, new in renamed.items()]
         plot = out.with_suffix(PLOT) if has_plot(found) else None

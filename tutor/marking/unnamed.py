@@ -1,0 +1,75 @@
+"""Finding the header of a table whose columns nobody has named yet, so that a page can ask about them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from tutor.sheets import Grid, sheets_of
+from tutor.tables import TITLE_ROWS, BadTable, Table, read_table
+
+ROWS_LOOKED_AT = 2 * TITLE_ROWS
+Rows = list[list[str]]
+
+
+def read_any_table(data: bytes) -> Table:
+    """The table with the most text. Raises BadTable."""
+    sheets = [[rows for split in sheet.splits if (rows := _first_rows(split))] for sheet in sheets_of(data)]
+    splits = max(sheets, key=lambda splits: sum(map(_size, splits[0])) if splits else 0, default=[])
+    faults = []
+    for header in _headers(splits):
+        try:
+            return read_table(data, header.__eq__, wanted="the names of the columns")
+        except BadTable as fault:
+            faults.append(fault)
+    raise faults[0] if faults else BadTable("The file has no cells to read.")
+
+
+def likely_text_column(table: Table) -> int:
+    """The longest, not counting repeats, since a task can be longer than its answers."""
+    return max(range(len(table.header)), key=lambda place: sum(map(len, {row.cells[place] for row in table.rows})))
+
+
+def _first_rows(split: Callable[[], Grid]) -> Rows:
+    rows: Rows = []
+    with suppress(BadTable):  # reading the whole table reports it
+        rows.extend(islice(filter(any, split()), ROWS_LOOKED_AT))
+    return rows
+
+
+def _headers(splits: list[Rows]) -> Iterator[list[str]]:
+    """The right separator gives most of the text in rows of one width. A title fills fewer cells than they do."""
+    first: list[str] = max((rows[0] for rows in splits), key=len, default=[])
+    for rows in sorted(splits, key=_evenness, reverse=True):
+        width, filled = _usual(rows, len)[0], _usual(rows, _filled)[0]
+        header = next((row for row in rows if len(row) >= width and _filled(row) >= filled), None)
+        if header and len(header) > 1 and (header is rows[0] or not any(map(_is_prose, header))):
+            yield header
+    if first:
+        yield first
+
+
+def _evenness(rows: Rows) -> tuple[bool, float, int]:
+    width, share = _usual(rows, len)
+    return width > 1 and share > 0.5, round(share, 1), width
+
+
+def _usual(rows: Rows, measure: Callable[[list[str]], int]) -> tuple[int, float]:
+    """The measure of the rows that hold the most text, and their share of it."""
+    sizes: Counter[int] = Counter()
+    for row in rows:
+        sizes[measure(row)] += _size(row)
+    [(usual, size)] = sizes.most_common(1)
+    return usual, size / sizes.total()
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row[1:]))  # pandas and R leave the first name empty
+
+
+def _size(row: list[str]) -> int:
+    return sum(map(len, row))
+
+
+def _is_prose(cell: str) -> bool:
+    return len(cell.split()) > 3 and (cell.endswith(".") or ". " in cell)
