@@ -1,21 +1,26 @@
 """The calibrated scorer inside the tutor. Most tests have a stand-in for it, in the real child process."""
 
 import asyncio
+import io
 import json
 import os
 import re
 import signal
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
+from django.core.management import CommandError, call_command
 from django.template.loader import render_to_string
 
 from tests.fake_endpoint import FakeEndpoint
 from tests.learner import DRAFT, Learner, frames_until, has_ended
 from tests.participant_kit import RemotePerson, open_on, short_design
 from tests.pipeline_kit import ESSAY, Kept, sent
+from tests.scorer_kit import StandIn
 from tests.site import Site, wait_for
+from tutor.language.scorer import encoder
 from tutor.language.scorer.process import ScorerProcess
 from tutor.language.scorer.terms import Estimate, LanguageProfile, ScorerError
 from tutor.llm.client import Client
@@ -110,23 +115,10 @@ def test_the_panel_gives_the_sentence_alone_for_a_text_it_cannot_judge(doubt):
     assert "No figures." in html and BARS not in html
 
 
-class StandIn:
-    def __init__(self, folder):
-        self.folder, self.hold, self.offline = folder, folder / "hold", folder / "offline"
-        self.env = {"PYTHONPATH": str(Path(__file__).parent / "fake_scorer"), "FAKE_SCORER": str(folder)}
-
-    def lines(self, name):
-        file = self.folder / name
-        return [json.loads(line) for line in file.read_text().splitlines()] if file.exists() else []
-
-    def times_scored(self, draft):
-        return [text for text, _ in self.lines("scored")].count(draft)
-
-
 def is_gone(pid):
     with suppress(ProcessLookupError, FileNotFoundError):
         os.kill(pid, 0)
-        return ") Z " in Path(f"/proc/{pid}/stat").read_text() and Path("/proc").exists()
+        return Path("/proc").exists() and ") Z " in Path(f"/proc/{pid}/stat").read_text()
     return True
 
 
@@ -228,3 +220,41 @@ def test_a_profile_outlasts_a_killed_server_and_a_scorer_that_cannot_be_had(serv
     stand_in.offline.unlink()
     server.restart()
     wait_for(lambda: all(map(has_profile, learner.turns())))
+
+
+def command(*args):
+    out = io.StringIO()
+    with suppress(CommandError):
+        call_command(*args, "--json", stdout=out, stderr=io.StringIO())
+    return json.loads(out.getvalue())
+
+
+@pytest.fixture
+def ask(fake, tmp_path, monkeypatch):
+    monkeypatch.delenv("TUTOR_SCORER")
+    (tmp_path / "draft.txt").write_text(f"{DRAFT}\n\n{ESSAY}")
+    return partial(command, "ask", "How good is my essay?", "--draft", tmp_path / "draft.txt")
+
+
+def doctor():
+    [finding] = [each for each in command("doctor")["findings"] if each["check"] == "scorer"]
+    return " ".join(finding.values())
+
+
+def test_ask_gives_the_real_scorers_profile(ask, db):
+    encoder.fetch()
+    result = ask()
+    traits = result["language_profile"]["traits"]
+    assert len(traits) == 6 and all(1 <= each["low"] < each["value"] < each["high"] <= 5 for each in traits.values())
+    assert result["assessment"]["language"] == result["language_profile"]
+    assert ask("--condition", "zero-shot")["language_profile"] is None
+    assert f"ok The calibrated scorer, version {result['language_profile']['scorer']}" in doctor()
+
+
+def test_with_no_scorer_ask_still_answers_and_doctor_says_what_to_do(ask, db, monkeypatch, tmp_path):
+    monkeypatch.setattr(encoder, "is_fetched", lambda: False)
+    for setting, words in {"": "warning.*copy", "off": "ok.*is off", "nowhere": "fault.*nowhere"}.items():
+        monkeypatch.setenv("TUTOR_SCORER", setting)
+        result = ask()
+        assert result["score"] is not None and result["language_profile"] is None
+        assert re.search(words, doctor())

@@ -9,12 +9,12 @@ class Trait(NamedTuple):
 
 
 TRAITS = {
-    "cohesion": Trait("Linking ideas", "how your sentences and paragraphs connect"),
+    "cohesion": Trait("Linking ideas", "how your sentences connect"),
     "syntax": Trait("Building sentences", "clear sentences of different kinds"),
-    "vocabulary": Trait("Choosing words", "many different words, used in the right way"),
+    "vocabulary": Trait("Choosing words", "many words, used correctly"),
     "phraseology": Trait("Natural phrases", "words that often go together"),
-    "grammar": Trait("Grammar", "verb forms, plurals, a and the"),
-    "conventions": Trait("Spelling and punctuation", "with capital letters"),
+    "grammar": Trait("Grammar", "verb forms, plurals and articles"),
+    "conventions": Trait("Spelling and punctuation", "also capital letters"),
 }
 
 

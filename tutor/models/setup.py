@@ -15,7 +15,7 @@ def scorer_in_use() -> str:
     try:
         return calibrated.load().version if hasattr(calibrated, "is_on") and calibrated.is_on() else ""
     except ScorerError as error:
-        log.error("There will be no language profiles. %s", error)
+        log.error("There will be no language profiles. %s", str(error))
         return ""
 
 

@@ -62,7 +62,7 @@ class _Worker:
                 busy = await self._is_ready() and await self._score_next()
                 await self._hand_over()
             except Exception as error:  # if this task ended, no profile would ever come
-                log.warning("Language profiles are held up, and will be tried again: %r", error)
+                log.warning("Language profiles are held up, and will be tried again: %s", error)
                 busy = False
             if not busy:
                 with suppress(TimeoutError):
@@ -76,7 +76,7 @@ class _Worker:
             await self._process.warm_up()
         except ScorerError as error:
             if not self._cause:
-                log.warning("Language profiles must wait. `metacrit-tutor doctor` says more. %s", error)
+                log.warning("Language profiles must wait. `metacrit-tutor doctor` says more. %s", str(error))
             self._cause, self._retry_at = str(error), time.monotonic() + RETRY_SECONDS
             return False
         self._cause = ""
@@ -92,7 +92,7 @@ class _Worker:
         try:
             profile = await self._process.score(row.draft, row.task)
         except ScorerError as error:
-            log.warning("%s was not scored: %s", row, error)
+            log.warning("%s was not scored: %s", row, str(error))
             await in_database(scored.note_failure, row)
         except asyncio.CancelledError:
             with suppress(Error):
@@ -103,7 +103,8 @@ class _Worker:
 
     async def _hand_over(self) -> None:
         rows = await in_database(scored.finished, set(self._listeners.values())) if self._listeners else []
-        profiles = {row.id: scored.read(row) for row in rows}
+        # The weights may have been replaced under a running server, and no study's reply may draw on those.
+        profiles = {row.id: scored.read(row) if row.scorer == self._version else None for row in rows}
         for coming, row_id in self._listeners.items():
             if row_id in profiles and not coming.done():
                 coming.set_result(profiles[row_id])

@@ -50,11 +50,7 @@ class ScorerProcess:
         if self._child and self._child.poll() is None:
             return
         self.stop()
-        env = {**os.environ, "HF_HUB_DISABLE_PROGRESS_BARS": "1"}  # its standard error is the server's log
-        try:
-            self._child = subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env)
-        except OSError as error:
-            raise ScorerError(f"The scorer's process could not start: {error}") from error
+        self._child = _launch()
         await self._ask({}, WARM_UP_SECONDS)
 
     async def _ask(self, request: dict[str, str], seconds: float) -> Any:
@@ -66,6 +62,14 @@ class ScorerProcess:
             if isinstance(error, TimeoutError):
                 raise ScorerError(f"The scorer gave no answer in {seconds} s.") from None
             raise
+
+
+def _launch() -> "subprocess.Popen[bytes]":
+    env = {**os.environ, "HF_HUB_DISABLE_PROGRESS_BARS": "1"}  # its standard error is the server's log
+    try:
+        return subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env)
+    except OSError as error:
+        raise ScorerError(f"The scorer's process could not start: {error}") from error
 
 
 def _exchange(child: Any, request: dict[str, str]) -> Any:
@@ -98,8 +102,9 @@ def main() -> None:
         while True:
             profile = loaded.score(**json.loads(requests.get()))
             print(json.dumps(profile.model_dump()), file=answers, flush=True)
-    except ScorerError as error:
-        print(json.dumps({"error": str(error)}), file=answers, flush=True)
+    except Exception as error:  # another kind's message may quote the essay, which no log may hold
+        cause = str(error) if isinstance(error, ScorerError) else f"The scorer failed with {type(error).__name__}."
+        print(json.dumps({"error": cause}), file=answers, flush=True)
         os._exit(1)
 
 

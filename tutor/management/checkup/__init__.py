@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from tutor.management.checkup import model, safety, services, site
+from tutor.management.checkup import model, safety, scorer, services, site
 from tutor.management.checkup.finding import Finding
 
 # Each check under its name, with the advice to give if it raises.
@@ -24,6 +24,7 @@ CHECKS: list[tuple[str, Callable[[], Iterable[Finding]], str]] = [
     ("https", safety.https, "Correct TUTOR_SITE_URL."),
     ("help", safety.help_contacts, "Set TUTOR_HELP_CONTACTS."),
     ("wordnet", site.wordnet, "Set TUTOR_CACHE_DIR to an empty, writable folder, where WordNet is copied afresh."),
+    ("scorer", scorer.scorer, scorer.MEND),
     ("mail", site.mail, "Check TUTOR_EMAIL_HOST, TUTOR_EMAIL_PORT, TUTOR_EMAIL_USER and TUTOR_EMAIL_PASSWORD."),
     ("model", model.model, "Correct the setting, then run doctor again."),
 ]

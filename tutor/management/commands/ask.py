@@ -9,11 +9,14 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from tutor.language.rubrics import RUBRICS
+from tutor.language.scorer.process import ScorerProcess
+from tutor.language.scorer.terms import LanguageProfile
 from tutor.llm.client import Client
 from tutor.llm.embedded import open_endpoint
 from tutor.llm.endpoint import Endpoint
 from tutor.management import base
 from tutor.management.files import read_text
+from tutor.management.scoring import OneProfile, in_words
 from tutor.pipeline import terms
 from tutor.pipeline.journal import Journal, Step
 from tutor.pipeline.prompts import shipped
@@ -53,14 +56,18 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         options["draft"] = read_text(options["draft"]) if options["draft"] else ""
         _check(options)
-        with open_endpoint() as endpoint:
-            result = asyncio.run(self._run(endpoint, options))
+        with open_endpoint() as endpoint, ScorerProcess() as scorer:
+            result = asyncio.run(self._run(endpoint, OneProfile(scorer, self.progress), options))
         score = [] if result["score"] is None else [f"Estimated score: {result['score']} of 5"]
+        if result["language_profile"]:
+            score.append(in_words(LanguageProfile.model_validate(result["language_profile"])))
         self.emit(result, "\n\n".join([result["reply"], *score, *result["notices"]]))
 
-    async def _run(self, endpoint: Endpoint, options: dict[str, Any]) -> dict[str, Any]:
+    async def _run(self, endpoint: Endpoint, language: OneProfile, options: dict[str, Any]) -> dict[str, Any]:
         if endpoint.small:
             warm_up()
+        if options["draft"].strip() and options["condition"] != "zero-shot":
+            await language.warm_up()  # as on a running site, where the reply can use it
         async with Client(endpoint) as model:
             before, profile = Notebook(self), terms.Profile()
             if options["introduction"].strip():
@@ -68,12 +75,17 @@ class Command(base.Command):
             given = {name: options[name] for name in ("message", "condition", "draft", "task", "rubric")}
             request = terms.Request(**given, profile=profile, help_contacts=settings.TUTOR_HELP_CONTACTS)
             notebook = Notebook(self)
-            outcome = await run_turn(request, model, notebook)
+            outcome = await run_turn(request, model, notebook, scoring=terms.Scoring(language.ask_for))
+        first_word_ms = notebook.first_word_ms or round((time.monotonic() - notebook.began) * 1000)
+        if outcome.assessment:
+            outcome.assessment.language = await language.result()
+        data = outcome.model_dump(mode="json")
         return {
             "condition": request.condition,
-            **outcome.model_dump(mode="json"),
+            **data,
             "score": outcome.assessment.score if outcome.assessment else None,
-            "first_word_ms": notebook.first_word_ms or round((time.monotonic() - notebook.began) * 1000),
+            "language_profile": data["assessment"]["language"] if outcome.assessment else None,
+            "first_word_ms": first_word_ms,
             "model": endpoint.model,
             "prompt_version": shipped().version,
             "steps": [asdict(step) for step in before.steps + sorted(notebook.steps, key=lambda step: step.started_ms)],

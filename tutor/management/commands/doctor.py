@@ -8,7 +8,7 @@ from tutor.management.checkup.finding import Finding
 
 
 class Command(base.Command):
-    help = "Check the disk, services, settings, WordNet, mail and model, and say how to mend what is wrong."
+    help = "Check the disk, services, settings, WordNet, scorer, mail and model, and say how to mend what is wrong."
 
     def handle(self, *args: Any, **options: Any) -> None:
         found = list(checkup.findings())

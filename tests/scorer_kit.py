@@ -1,0 +1,17 @@
+"""Steering the scorer of tests/fake_scorer, and reading what it did."""
+
+import json
+from pathlib import Path
+
+
+class StandIn:
+    def __init__(self, folder):
+        self.folder, self.hold, self.offline = folder, folder / "hold", folder / "offline"
+        self.env = {"PYTHONPATH": str(Path(__file__).parent / "fake_scorer"), "FAKE_SCORER": str(folder)}
+
+    def lines(self, name):
+        file = self.folder / name
+        return [json.loads(line) for line in file.read_text().splitlines()] if file.exists() else []
+
+    def times_scored(self, draft):
+        return [text for text, _ in self.lines("scored")].count(draft)
