@@ -1,5 +1,7 @@
 """Files that are named on the command line."""
 
+import os
+import tempfile
 from pathlib import Path
 
 from django.core.management import CommandError
@@ -7,10 +9,41 @@ from django.core.management import CommandError
 from tutor.decoding import NotText, decode
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
     try:
-        return decode(path.read_bytes())
+        return path.read_bytes()
     except OSError as error:
         raise CommandError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def read_text(path: Path) -> str:
+    try:
+        return decode(read_bytes(path))
     except NotText as error:
         raise CommandError(f"{path} cannot be read: {error}.") from error
+
+
+def check_writable(out: Path, source: Path) -> None:
+    """Before the work, which may take hours."""
+    if out.exists() and not out.is_file():
+        raise CommandError(f"--out must name a file, and {out} is not one.")
+    if out.exists() and source.exists() and out.samefile(source):
+        raise CommandError(f"{out} is the input, which is never overwritten. Give --out another name.")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out.resolve().parent).close()
+        if out.exists():
+            out.open("ab").close()  # on Windows, a file that is open in Excel fails here
+    except OSError as error:
+        raise CommandError(f"{out} cannot be written: {error.strerror}.") from error
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    part = path.resolve().with_name(f".tutor-{os.getpid()}.part")
+    try:
+        part.write_bytes(content)
+        part.replace(path.resolve())
+    finally:
+        part.unlink(missing_ok=True)

@@ -20,6 +20,18 @@ def as_text(found: Report) -> str:
     return "\n\n".join(parts + found["warnings"])
 
 
+def fit_as_text(found: Report) -> str:
+    """What `calibrate` found."""
+    compared = found | {"human": "the mean of the traits"}
+    ranges = ["In range", *(f"{one['in_range']['value']:.0%}" for _, one in _compared(compared))]
+    rows = [[*row, share] for row, share in zip(agreement_rows(compared), ranges, strict=True)]
+    left_out = [f"Row {one['row']} was left out: {one['reason']}" for one in found["left_out"][:MOST_ROWS_NAMED]]
+    summary = f"Fitted to {found['n']:,} essays, with {len(found['left_out']):,} left out."
+    notes = [f"Mean RMSE over the traits: {found['mean_rmse']:.3f}.", *agreement_notes(compared)]
+    heading = f"Agreement by {found['folds']}-fold cross-validation:"
+    return "\n".join([summary, *left_out, "", heading, _aligned(rows), "", *notes])
+
+
 def agreement_rows(agreement: Report) -> Rows:
     rows = [["Score", "Essays", "Weighted κ", "Exact", "Adjacent", "RMSE", "Bias"]]
     for name, one in _compared(agreement):

@@ -1,0 +1,27 @@
+"""The calibrated scorer: a regression from an essay to the scores that trained raters would give its language."""
+
+import os
+from pathlib import Path
+
+from tutor.language.scorer import weights
+from tutor.language.scorer.scoring import Scorer
+from tutor.language.scorer.terms import Estimate, LanguageProfile, ScorerError
+
+__all__ = ["Estimate", "LanguageProfile", "Scorer", "ScorerError", "is_on", "load"]
+
+SHIPPED = Path(__file__).parent / "ellipse" / "scorer.npz"
+
+
+def is_on() -> bool:
+    return _setting().lower() != "off"
+
+
+def load(path: Path | None = None) -> Scorer:
+    """The file that is named, or else the one in TUTOR_SCORER, or else the shipped one."""
+    if path is None and not is_on():
+        raise ScorerError("The calibrated scorer is switched off. Unset TUTOR_SCORER, or name a scorer's file in it.")
+    return Scorer(weights.read(Path(path or _setting() or SHIPPED).expanduser()))
+
+
+def _setting() -> str:
+    return os.environ.get("TUTOR_SCORER", "").strip()

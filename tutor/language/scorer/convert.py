@@ -1,0 +1,80 @@
+"""Turn RoBERTa's safetensors into an ONNX graph of its lower layers, with 8-bit weights and no PyTorch."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+HEADS = 12
+FIRST_POSITION = 2  # RoBERTa keeps the first two for padding
+LARGEST_WEIGHT = 63  # with 127, sums overflow on processors that lack VNNI, and scores would differ by machine
+FUSED = "com.microsoft"
+
+
+class _Graph:
+    def __init__(self, weights: Any) -> None:
+        self.weights = weights
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def weight(self, name: str) -> np.ndarray:
+        return self.weights.get_tensor(f"roberta.{name}")
+
+    def add(self, operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
+        output = f"node{len(self.nodes)}"
+        names = [self._constant(item) if isinstance(item, np.ndarray) else item for item in inputs]
+        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def _constant(self, array: np.ndarray) -> str:
+        self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def embeddings(self) -> str:
+        words = self.add("Gather", self.weight("embeddings.word_embeddings.weight").astype(np.float16), "ids")
+        places = self.weight("embeddings.position_embeddings.weight")[FIRST_POSITION:]
+        places = places + self.weight("embeddings.token_type_embeddings.weight")
+        words = self.add("Cast", words, to=TensorProto.FLOAT)
+        return self.normalise(words, self.add("Gather", places, "positions"), "embeddings")
+
+    def normalise(self, states: str, skipped: str, name: str) -> str:
+        scale, shift = self.weight(f"{name}.LayerNorm.weight"), self.weight(f"{name}.LayerNorm.bias")
+        return self.add("SkipLayerNormalization", states, skipped, scale, shift, domain=FUSED, epsilon=1e-5)
+
+    def dense(self, states: str, name: str) -> str:
+        """Each token is scaled apart: a few have huge activations, which would flatten all the others."""
+        matrix = self.weight(f"{name}.weight").T
+        steps = np.abs(matrix).max(axis=0) / LARGEST_WEIGHT
+        whole = np.round(matrix / steps).astype(np.int8)
+        size = self.add("ReduceMax", self.add("Abs", states), axes=[-1])
+        scaled = self.add("Div", states, size)
+        product = self.add("DynamicQuantizeMatMul", scaled, whole, steps, domain=FUSED)
+        return self.add("Add", self.add("Mul", product, size), self.weight(f"{name}.bias"))
+
+    def layer(self, states: str, name: str) -> str:
+        parts = [self.dense(states, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
+        attended = self.add("MultiHeadAttention", *parts, domain=FUSED, num_heads=HEADS)
+        attended = self.dense(attended, f"{name}.attention.output.dense")
+        states = self.normalise(attended, states, f"{name}.attention.output")
+        inner = self.add("Gelu", self.dense(states, f"{name}.intermediate.dense"), domain=FUSED)
+        return self.normalise(self.dense(inner, f"{name}.output.dense"), states, f"{name}.output")
+
+
+def convert(safetensors: Path, target: Path, layers: int) -> None:
+    """The graph takes `ids` and `positions`, and gives each layer's states."""
+    with safe_open(safetensors, "numpy") as weights:
+        graph = _Graph(weights)
+        states = [graph.embeddings()]
+        for number in range(layers):
+            states.append(graph.layer(states[-1], f"encoder.layer.{number}"))
+    inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "positions")]
+    outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "tokens", None]) for name in states[1:]]
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.constants),
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
+        ir_version=9,
+    )
+    target.write_bytes(model.SerializeToString())

@@ -1,0 +1,118 @@
+"""The frozen encoder: the lower half of RoBERTa, which knows form better than its upper half does."""
+
+import math
+import sys
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from tutor.folders import cache_dir
+from tutor.language.scorer.terms import ScorerError
+
+REPOSITORY = "FacebookAI/roberta-base"
+LAYERS, WIDTH = 6, 768
+NAME = f"roberta-base-{LAYERS}-v1"  # fitted weights name it: whatever changes a vector needs a new name
+WINDOW = 254  # tokens read at once; attention costs the square of this
+START, END = 0, 2
+HUB_TIMEOUT_SECONDS = 5
+KEYBOARD = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-"})
+
+
+def plain(text: str) -> str:
+    """The same words score the same, whichever program typed or saved them."""
+    text = unicodedata.normalize("NFKC", text.encode(errors="ignore").decode()).translate(KEYBOARD)
+    return "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
+
+
+class Encoder:
+    def __init__(self, threads: int = 0) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        folder = fetch()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other work needs the cores
+        try:
+            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+            self.session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        except Exception as error:  # the tokenizer and ONNX Runtime share no narrower class
+            raise ScorerError(f"The scorer's encoder is damaged. Delete {folder}, and it is made again.") from error
+
+    def vector(self, text: str) -> np.ndarray:
+        """The mean and the spread of each number in each layer, over all tokens."""
+        tokens, sums, squares = 0, np.zeros((LAYERS, WIDTH)), np.zeros((LAYERS, WIDTH))
+        for window in self.states(text):
+            tokens += window.shape[1]
+            sums += window.sum(axis=1, dtype=float)
+            squares += np.square(window, dtype=float).sum(axis=1)
+        means = sums / max(tokens, 1)
+        spreads = np.sqrt(np.maximum(squares / max(tokens, 1) - means**2, 0))
+        return np.stack([means, spreads]).astype(np.float32).ravel()
+
+    def states(self, text: str) -> Iterator[np.ndarray]:
+        """Layers × tokens × width for each window, to the end of the text."""
+        line = " ".join(plain(text).split()).replace("<", "(")  # so that "</s>" stays text
+        ids = self.tokenizer.encode(line, add_special_tokens=False, padding=None, truncation=None).ids
+        for window in np.array_split(np.array(ids, np.int64), max(1, math.ceil(len(ids) / WINDOW))):
+            tokens = np.concatenate([[START], window, [END]])[None]
+            layers = self.session.run(None, {"ids": tokens, "positions": np.arange(tokens.size)[None]})
+            yield np.concatenate(layers)[:, 1:-1]
+
+
+_loading = threading.Lock()
+
+
+def shared() -> Encoder:
+    with _loading:
+        return _only_one()
+
+
+@cache
+def _only_one() -> Encoder:
+    return Encoder()
+
+
+def folder() -> Path:
+    return cache_dir() / "models" / NAME
+
+
+def is_fetched() -> bool:
+    return (folder() / "model.onnx").is_file()
+
+
+def fetch() -> Path:
+    """Needs the network only the first time."""
+    if not is_fetched():
+        folder().mkdir(parents=True, exist_ok=True)
+        with FileLock(folder() / "lock"):  # two processes may start at once
+            if not is_fetched():
+                _download(folder())
+    return folder()
+
+
+def _download(place: Path) -> None:
+    import httpx2
+    import huggingface_hub as hub
+
+    from tutor.language.scorer.convert import convert
+
+    try:
+        # The download retries for a long time. This fails at once when there is no network.
+        hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, "tokenizer.json"), timeout=HUB_TIMEOUT_SECONDS)
+        print(f"Downloading {REPOSITORY} for the calibrated scorer. This happens only once.", file=sys.stderr)
+        source = Path(hub.snapshot_download(REPOSITORY, allow_patterns=["tokenizer.json", "model.safetensors"]))
+        (place / "tokenizer.json").write_bytes((source / "tokenizer.json").read_bytes())
+        convert(source / "model.safetensors", place / "partial", LAYERS)
+    except (OSError, httpx2.HTTPError) as error:
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise ScorerError(
+            f"The scorer's encoder, {REPOSITORY}, could not be downloaded and stored ({reason}). "
+            "Connect this computer to huggingface.co once, or set TUTOR_SCORER=off."
+        ) from error
+    (place / "partial").replace(place / "model.onnx")  # an interrupted run must not leave what looks like a model
