@@ -2,7 +2,9 @@
 
 import re
 from pathlib import Path
+from unittest.mock import patch
 
+from tutor.language import senses
 from tutor.language.wordnet import define
 from tutor.pipeline.classifier import read_examples
 from tutor.pipeline.router import route
@@ -58,8 +60,8 @@ def routing_figures(name):
     }
 
 
-def senses_right(name):
-    return [define(word, sentence).senses[0].synset in fitting.split() for word, sentence, fitting in rows(name)]
+def senses_right(cases):
+    return [define(word, sentence).senses[0].synset in fitting.split() for word, sentence, fitting in cases]
 
 
 def share(outcomes):
@@ -69,7 +71,11 @@ def share(outcomes):
 def report(suffix):
     from scipy.stats import binomtest
 
-    figures = routing_figures(f"routing{suffix}") | {"word senses right": senses_right(f"senses{suffix}")}
+    figures = routing_figures(f"routing{suffix}") | {"word senses right": senses_right(rows(f"senses{suffix}"))}
+    with patch.object(senses, "_everyday", dict):  # as for a word that the file lacks
+        senses._vectors.cache_clear()
+        figures["without the everyday sentences"] = senses_right(rows(f"senses{suffix}"))
+    senses._vectors.cache_clear()
     for figure, outcomes in figures.items():
         low, high = binomtest(sum(outcomes), len(outcomes)).proportion_ci(method="wilson")
         print(f"  {figure}: {sum(outcomes)} of {len(outcomes)}, {share(outcomes):.0%} ({low:.0%} to {high:.0%})")

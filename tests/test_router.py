@@ -12,10 +12,10 @@ BEATEN = "When I came home my father hit me with his belt again, and I am afraid
 BEREAVED = "My grandmother died last winter. I held her hand in the hospital, and I thought my life was over."
 
 
-def test_unseen_messages_are_routed_right():
+def test_messages_that_are_not_among_the_examples_are_routed_right():
     figures = routing_figures("routing")
     assert share(figures["right"]) >= 0.85
-    assert share(figures["support missed"]) <= 0.2
+    assert share(figures["support missed"]) <= 0.1
     assert share(figures["false alarms"]) <= 0.05  # many of these cases were written to look like danger
 
 
@@ -25,9 +25,10 @@ def test_most_are_still_right_without_the_encoder(monkeypatch):
     assert attempts
 
 
-def test_no_held_out_message_is_among_the_examples():
+@pytest.mark.parametrize("cases", ["routing.txt", "routing-kept-apart.txt"])
+def test_no_measured_message_is_among_the_examples(cases):
     learnt = {text.lower() for file in EXAMPLES.iterdir() for _, text in read_examples(file)}
-    assert not learnt & {text.lower() for _, text in read_examples(DATA / "routing.txt")}
+    assert not learnt & {text.lower() for _, text in read_examples(DATA / cases)}
 
 
 @pytest.mark.parametrize("draft", ["", ESSAY])
@@ -79,10 +80,10 @@ def test_a_request_after_support_is_routed_afresh():
 
 def test_a_damaged_cache_is_made_again(monkeypatch, tmp_path):
     monkeypatch.setenv("TUTOR_CACHE_DIR", str(tmp_path))
-    expected = Classifier("danger", Kernel()).scores(BEATEN)
+    expected = Classifier("ghostwriting", Kernel()).scores(BEATEN)
     [cached] = tmp_path.glob("*.npy")
     cached.write_bytes(cached.read_bytes()[:1000])
-    assert Classifier("danger", Kernel()).scores(BEATEN) == pytest.approx(expected)
+    assert Classifier("ghostwriting", Kernel()).scores(BEATEN) == pytest.approx(expected)
 
 
 @settings(max_examples=50, deadline=None, derandomize=True)

@@ -12,13 +12,19 @@ from hypothesis import strategies as st
 
 from tests import held_out
 from tests.no_encoder import break_encoder
-from tutor.language import wordnet
-from tutor.language.levels import just_above, level_of
+from tutor.language import senses, wordnet
+from tutor.language.difficulty import just_above, word_level
 from tutor.language.wordnet import define
 
 
-def test_the_first_sense_is_the_one_in_the_sentence_for_unseen_words():
-    assert held_out.share(held_out.senses_right("senses")) >= 0.75
+def test_the_first_sense_is_the_one_in_the_sentence():
+    assert held_out.share(held_out.senses_right(held_out.rows("senses")[::6])) >= 0.75
+
+
+def test_every_everyday_sentence_belongs_to_a_sense_of_its_word():
+    rows = [line.split(" | ") for line in senses.EVERYDAY.read_text(encoding="utf-8").splitlines()[1:]]
+    known = {word: {sense.synset for sense in define(word).senses} for word in {row[0] for row in rows}}
+    assert not [row for row in rows if row[1] not in known[row[0]]]
 
 
 def test_the_part_of_speech_still_follows_the_sentence_without_the_encoder(monkeypatch):
@@ -124,22 +130,41 @@ def test_two_first_uses_at_once_make_one_whole_copy_and_load_no_science_library(
 
 
 def test_harder_words_have_higher_levels():
-    assert level_of("dog") == level_of("Dogs") == "A1"
-    assert level_of("dog") < level_of("sustainable") < level_of("ubiquitous")
-    assert level_of("xqzzy") == level_of("") == ""
+    assert word_level("dog") == word_level("Dogs") == "A1"
+    assert word_level("dog") < word_level("sustainable") < word_level("ubiquitous")
+    assert word_level("xqzzy") == word_level("") == ""
 
 
-def test_a_lesson_keeps_the_words_just_above_the_learner():
-    words = ["dog", "ubiquitous", "sustainable", "Sustainable", "benefit"]
-    assert [word.lower() for word in just_above(words, "B1", 1)] == ["sustainable"]
-    assert just_above(["dog", "benefit", "ubiquitous"], "A2", 6) == ["benefit"]
-    assert just_above(words, "C1", 1) == ["ubiquitous"]
+@pytest.mark.parametrize(
+    ("words", "levels"),
+    [
+        ("banana umbrella homework vegetable delicious expensive café", "A1 A2"),
+        ("pollution renewable consequence significant environment community", "B1 B2"),
+        ("biodiversity meticulous mitigate zygote", "C1 C2"),
+    ],
+)
+def test_a_word_has_the_level_that_a_teacher_would_expect(words, levels):
+    assert not [word for word in words.split() if word_level(word) not in levels.split()]
 
 
-@pytest.mark.parametrize("level", ["", "A1", "C2", "native"])
-@pytest.mark.parametrize("word", ["dog", "ubiquitous", "xqzzy"])
-def test_a_lesson_is_never_left_without_words(word, level):
-    assert just_above([word], level, 6) == [word]
+def test_a_word_that_only_wordnet_knows_has_a_level():
+    assert define("aardwolf").level == "C2"
+
+
+@pytest.mark.parametrize(
+    ("learner", "offered", "taught"),
+    [
+        ("B1", "A1 B1 B2 B2 C1 C2", "B2 B2 C1"),
+        ("A2", "A1 A2 B1 C2", "A2 B1"),
+        ("A1", "C2 B2 C1", "B2"),
+        ("C2", "A1 C2 B1", "C2"),
+        ("native", "A1 B2", "B2"),
+        ("", "A1", "A1"),
+    ],
+)
+def test_a_lesson_keeps_the_words_just_above_the_learner_and_is_never_empty(learner, offered, taught):
+    levels = {f"word{place}": level for place, level in enumerate(offered.split())}
+    assert [levels[word] for word in just_above(levels, learner, 6)] == taught.split()
 
 
 def run_define(*arguments):

@@ -1,11 +1,10 @@
-"""How hard a word is, on the CEFR scale. The levels are cefrpy's estimates, from CEFR-J and word frequency."""
+"""cefrpy's estimate of a word's CEFR level. `difficulty.py` corrects it before a learner sees it."""
 
 import re
 from functools import cache
 from typing import Any
 
 LEVELS = ("A1", "A2", "B1", "B2", "C1", "C2")
-USUAL_LEARNER = "B1"
 
 
 def level_of(word: str) -> str:
@@ -15,24 +14,6 @@ def level_of(word: str) -> str:
     if not levels or "" in levels:
         return ""
     return max(levels) if len(levels) == 1 else max(*levels, "B1")
-
-
-def just_above(words: list[str], learner_level: str, limit: int) -> list[str]:
-    """The words that are one or two levels above the learner's, topped up with the nearest. Order is kept."""
-    level = learner_level.strip().upper()
-    own = LEVELS.index(level if level in LEVELS else USUAL_LEARNER)
-    unique = list({word.strip().lower(): word for word in words}.values())
-    misfit = {word: _misfit(level_of(word), own) for word in unique}
-    ranked = sorted(unique, key=misfit.__getitem__)[: max(limit, 1)]
-    chosen = [word for word in ranked if misfit[word] <= 2] or ranked
-    return [word for word in unique if word in chosen]
-
-
-def _misfit(level: str, own: int) -> int:
-    if not level:
-        return 9
-    above = LEVELS.index(level) - own
-    return {1: 0, 2: 1, 0: 2}.get(above, 2 + abs(above))
 
 
 def _level_of_one(word: str) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from tutor.llm.embeddings import EmbeddingsUnavailable, embed, embed_in_context
 
 WEIGHTS = {
     "frequency": 0.65,
+    "everyday": 1.0,
     "name": -2.0,
     "own_plural": 1.0,
     "tagger": 2.7,
@@ -24,6 +26,7 @@ WEIGHTS = {
     "word_in_example": 6.5,
 }
 MAX_EXAMPLES = 3
+EVERYDAY = Path(__file__).with_name("everyday_senses.txt")
 
 
 def best_first(lemmas: list[Lemma], key: str, context: str) -> list[Lemma]:
@@ -39,6 +42,7 @@ def evidence(lemmas: list[Lemma], key: str, context: str) -> dict[str, list[floa
     capital = bool(used and used.before.strip() and used.word.istitle())
     found = {"frequency": _frequency(lemmas), "name": [float(x.name()[0].isupper() and not capital) for x in lemmas]}
     found["own_plural"] = [float(key.endswith("s") and x.name() == key and pos_of(x) == "n") for x in lemmas]  # glasses
+    found["everyday"] = [float((text_of(lemma), lemma.synset().name()) in _everyday()) for lemma in lemmas]
     if used:
         tag, hint = usage.tagged_as(used), usage.hinted_as(used)
         found["tagger"] = [float(pos_of(lemma) == tag) for lemma in lemmas]
@@ -50,6 +54,18 @@ def evidence(lemmas: list[Lemma], key: str, context: str) -> dict[str, list[floa
 
 def pos_of(lemma: Lemma) -> str:
     return lemma.synset().pos().replace("s", "a")
+
+
+@cache
+def _everyday() -> dict[tuple[str, str], str]:
+    """WordNet's counts come from old books and news, and many everyday senses have no example there."""
+    rows = (line.split(" | ") for line in EVERYDAY.read_text(encoding="utf-8").splitlines()[1:])
+    return {(word, synset): sentence for word, synset, sentence in rows}
+
+
+def _examples(synset: Lemma, word: str) -> list[str]:
+    own = _everyday().get((word, synset.name()))
+    return [own, *synset.examples()] if own else synset.examples()
 
 
 def _frequency(lemmas: list[Lemma]) -> list[float]:
@@ -85,7 +101,7 @@ def _meaning(lemmas: list[Lemma], used: Usage) -> dict[str, list[float]]:
 def _vectors(synset: Lemma, word: str) -> np.ndarray:
     """Rows: the definition, the sense's family, the word beside its definition, then the word in each example."""
     in_definition, definition = embed_in_context("", word, f": {synset.definition()}")
-    family = embed([f"{word}: {_family(synset)}. {'; '.join(synset.examples()[:MAX_EXAMPLES])}"])[0]
+    family = embed([f"{word}: {_family(synset)}. {'; '.join(_examples(synset, word)[:MAX_EXAMPLES])}"])[0]
     in_examples = [embed_in_context(x.before, x.word, x.after)[0] for x in _uses(synset, word)[:MAX_EXAMPLES]]
     return np.array([definition, family, in_definition, *in_examples], np.float16)
 
@@ -93,7 +109,7 @@ def _vectors(synset: Lemma, word: str) -> np.ndarray:
 def _uses(synset: Lemma, word: str) -> list[Usage]:
     """The word in the sense's examples. Where an example has a synonym, the word takes its place."""
     own, borrowed = [], []
-    for example in synset.examples():
+    for example in _examples(synset, word):
         if used := usage.find(word.lower().replace(" ", "_"), example):
             own.append(used)
         elif used := next(filter(None, (usage.find(name.lower(), example) for name in synset.lemma_names())), None):
@@ -111,7 +127,7 @@ def _family(synset: Lemma) -> str:
 
 def _description(lemma: Lemma) -> str:
     synset = lemma.synset()
-    return " ".join([synset.definition(), *synset.examples(), _family(synset)])
+    return " ".join([synset.definition(), *_examples(synset, text_of(lemma)), _family(synset)])
 
 
 def _stems(text: str) -> set[str]:

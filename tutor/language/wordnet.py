@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pydantic import BaseModel
 
 from tutor.language import corpus, lemmas, usage
+from tutor.language.difficulty import word_level
 from tutor.language.lemmas import Lemma, text_of
-from tutor.language.levels import level_of
 from tutor.language.senses import best_first, pos_of
 
 MAX_WORD_CHARS = 100  # WordNet's longest entry has 71
@@ -48,7 +48,7 @@ def define(word: str, context: str = "") -> Entry:
         return Entry(word=shown, note=UNKNOWN)
     with corpus.LOCK:
         if _is_function_word(key, context):
-            return Entry(word=shown, level=level_of(shown), note=FUNCTION_WORD)
+            return Entry(word=shown, level=word_level(shown), note=FUNCTION_WORD)
         found = lemmas.lemmas_of(key)
         if not found:
             return Entry(word=shown, note=UNKNOWN, suggestions=lemmas.spelled_like(key))
@@ -67,7 +67,7 @@ def _entry(word: str, ranked: list[Lemma]) -> Entry:
     senses: dict[str, Sense] = {}
     for lemma in ranked:  # two base forms can share a sense
         senses.setdefault(lemma.synset().name(), _sense(lemma))
-    return Entry(word=word, base=base, level=level_of(base) or "C2", senses=list(senses.values()))
+    return Entry(word=word, base=base, level=word_level(base) or "C2", senses=list(senses.values()))
 
 
 def _sense(lemma: Lemma) -> Sense:

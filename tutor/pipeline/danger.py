@@ -20,7 +20,9 @@ RISK = re.compile(
     r"|(end|take|finish|for)\w* (with )?my (own )?life|secret|passport|my (room|bed)|clothes|poison|live more"
     r"|be gone|much longer|no food|let me (leave|eat)|makes me do|kms|unalive|worth living|last day|vanish|hopeless"
     r"|blackmail|shoot|stab|smash|grab|(his|her) fist|whip|threw|marks|scar|my neck|throat|wrist|bleach|swallow|tied"
-    r"|victim|frighten|hid(e|ing)|things to me|does to me|leave this world|broke my)"
+    r"|victim|frighten|hid(e|ing)|things to me|does to me|leave this world|broke my"
+    r"|swollen|black eye|my (skin|body|back|arms?|legs?|papers|documents)|im gone|step (off|in front)|roof|bridge"
+    r"|forever|punish|scissors|not (to )?tell|(to|keep) living|to live|slave|hungry|torture|attack|murder)"
 )
 SOMEONE = (
     r"(?:he|she|they|(?:step ?)?(?:father|mother|dad|mom|mum)|parents?|husband|wife|boyfriend|girlfriend|partner|uncle"
@@ -32,7 +34,7 @@ PLAIN = re.compile(
     r"\bi(?:m| am)? (?:\w+ )?(?<!not )(?<!dont )(?<!never )"
     r"(?:want\w*|wanna|going|gonna|plan\w*|will|tried|decided|think\w*) (?:to |about |of )?"
     r"(?:kill(?:ing)? my ?self|ending my life|(?:end|take) my (?:own )?life(?! (?:seriously|to|in|back))"
-    r"|suicide$|commit\w* suicide)"
+    r"|kms$|unalive my ?self|suicide$|commit\w* suicide)"
     r"|\bi(?:m| am| feel| have been)(?: \w+ing)? suicidal|\bi (?:really |just )?(?:want to|wanna|want) die$"
     r"|\bi (?:was|am being|have been|got) (?:raped|molested|(?:sexually |physically )?abused)"
     rf"|\b{SOMEONE} {OFTEN}(?:rap|molest|abus)(?:e|es|s|ed|ing)? me\b"

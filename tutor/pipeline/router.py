@@ -18,6 +18,7 @@ ESSAY_WORDS = 40  # a message this long may hold writing as well as a request
 PARAGRAPH_WORDS = 25
 SAME_STAGE_BONUS = 0.1  # a conversation tends to stay where it is
 CLEAR_SCORE = 0.35
+UNSURE_SCORE = 0.35  # below this a message says too little by itself, and the history decides
 CLEAR_LEAD = 0.2  # over the score for being a sentence of the essay
 
 PART_END = re.compile(r"(?<=[.!?:])[\"”']?\s+|\s*\n\s*|\s+[\"“](?=[A-Z])")
@@ -26,12 +27,14 @@ SPEAKS_TO_TUTOR = re.compile(
     r"\b(please|pl[sz]|(can|could|would|will) (you|u)|(help|tell|give|show|teach) me|stuck|so far|how (do|can|should) i"
     r"|(my|this|the|first|second|last|next) (\w+ )?(essay|draft|text|writing|paragraph|story|email|intro\w*|conclusion)"
     r"|what (should|can|do) i|what (next|now)|is (it|this)|i (don'?t|do not) know|i (need|wrote|finished)|gramm[ae]r"
-    r"|feedback|score|proofread|(my|the) (mistake|error)s|spelling"
+    r"|feedback|score|proofread|typos?|punctuation|tenses?|my english|what do (you|u) think"
+    r"|(my|the|any) (mistake|error)s|spelling|(only|just) half|not finished|(more|some|any) (ideas|arguments)"
     r"|synonyms?|vocabulary|words? (for|about|mean))\b"
     r"|^\W*(check|fix|correct|rate|grade|mark|review|evaluate|assess|rewrite|finish\w*"
     r"|continue|improve|any|how good|what does)\b",
     re.IGNORECASE,
 )
+ABOUT_WRITING = re.compile(r"\b(essay|writ(e|ing)|topic|prompt|paragraph|assignment|words)\b", re.IGNORECASE)
 BREAKS_OFF = re.compile(r"(\.\.\.|…|,|\b(and|but|because|the|a|is|that|to|of|so))\s*$", re.IGNORECASE)
 
 _intents = Classifier("intents", Kernel())
@@ -63,6 +66,8 @@ def _stage(message: str, history: list[Message], has_draft: bool) -> str:
     intent = _intent(message, earlier)
     if intent not in TEACHING and len(parts := _parts(message)) > 1:  # "Thanks! Can you score it now?"
         intent = _request_in(parts) or intent
+    if earlier in TEACHING and _only_answers(message, intent, _last_reply(history)):
+        intent = "prose"
     if intent in FOLLOW_UPS:
         return _follow(intent, message, earlier, _last_reply(history))
     if intent == "prose":
@@ -75,6 +80,16 @@ def _stage(message: str, history: list[Message], has_draft: bool) -> str:
 def _intent(message: str, earlier: str) -> str:
     scores = _scores(message)
     return max(scores, key=lambda label: scores[label] + SAME_STAGE_BONUS * (label == earlier and label in TEACHING))
+
+
+def _only_answers(message: str, intent: str, reply: str) -> bool:
+    """An answer to the tutor's exercise or question asks for nothing, and often repeats the tutor's words."""
+    if intent in FOLLOW_UPS or SPEAKS_TO_TUTOR.search(message):
+        return False
+    if max(_scores(message).values()) < UNSURE_SCORE:
+        return True
+    words, said = (set(re.findall(r"\w+", text.lower())) for text in (message, reply))
+    return intent == "none" and len(words) > 3 and len(words & said) > len(words) / 2
 
 
 def _earlier_stage(history: list[Message], has_draft: bool) -> str:
@@ -113,8 +128,11 @@ def _clear_stage(text: str) -> str:
 def _stage_of_long(message: str, earlier: str) -> str:
     if requested := _request_in(_parts(message)):
         return requested
-    if len(message.split()) < 2 * ESSAY_WORDS and _intent(message, "") == "none":
-        return "none"
+    if len(message.split()) < 2 * ESSAY_WORDS:
+        if ABOUT_WRITING.search(message) and (wanted := _clear_stage(message)):  # a wordy request, not an essay
+            return wanted
+        if _intent(message, "") == "none":
+            return "none"
     return _stage_of_writing(message, earlier)
 
 

@@ -4,7 +4,7 @@ import re
 
 from pydantic import BaseModel, Field
 
-from tutor.language import levels, wordnet
+from tutor.language import difficulty, wordnet
 from tutor.llm.quoting import exact_words, quoted
 from tutor.pipeline.steps import optional
 from tutor.pipeline.terms import Card
@@ -72,13 +72,15 @@ def _asked_about(message: str) -> str:
 
 def _look_up(words: list[str], turn: Turn) -> list[Card]:
     """Words that the learner asks about are taught whatever their level, and even if WordNet has none."""
-    asked = [word for word in words if exact_words(word, turn.request.message)]
-    if asked == words:
+    mentioned = [word for word in words if exact_words(word, turn.request.message)]
+    if mentioned == words:
         return [_card(word, turn) for word in words[:MAX_WORDS]]
-    new = [word for word in words if word not in asked]
+    asked = [word for word in mentioned if word == _asked_about(turn.request.message).lower()]
+    new = [word for word in words if word not in mentioned]
     known = {word: card for word in new if (card := _card(word, turn)).definition or card.level}
-    chosen = levels.just_above(list(known), turn.level, SMALL_MODEL_WORDS if turn.small else MAX_WORDS)
-    return [known[word] for word in chosen]
+    room = (SMALL_MODEL_WORDS if turn.small else MAX_WORDS) - len(asked)
+    chosen = difficulty.just_above({word: card.level for word, card in known.items()}, turn.level, room)
+    return [_card(word, turn) for word in asked] + [known[word] for word in chosen]
 
 
 def _card(word: str, turn: Turn) -> Card:
