@@ -9,13 +9,13 @@ from pydantic import BaseModel, Field
 from tutor.language import slips
 from tutor.language.rubrics import RUBRICS
 from tutor.language.screening import screen
-from tutor.llm.quoting import exact_words
+from tutor.llm.quoting import exact_words, paragraphs
 from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import Assessment, Evidence, Request
 from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
 
 MIN_SOURCE_WORDS = 60  # a task shorter than this cannot hold a reading and a lecture
-DISORDER = "Many words are not in an order that makes sentences. This lowers the score."
+DISORDER = "Many words are not in an order that makes sentences."
 IN_PARTS = "Your draft is long, so it was read in {} parts. The score is their average."
 
 
@@ -51,9 +51,9 @@ async def assessment_of(turn: Turn) -> Assessment:
     if screened.zero_reason:
         zero = Assessment(rubric=request.rubric, score=0, reasons=[screened.zero_reason, *screened.left_out])
         return await turn.steps.compute("assess", lambda: zero)
-    patterns = off_loop(slips.patterns, screened.text)  # while the model reads
+    patterns = off_loop(slips.patterns, draft)  # while the model reads
     parts = _parts(turn, screened.text)
-    markings = [await _mark(turn, part, number, draft) for number, part in enumerate(parts, 1)]
+    markings = [await _mark(turn, part, number, len(parts), draft) for number, part in enumerate(parts, 1)]
     marking = _combined(markings, [len(part) for part in parts])
     score = round(marking.score - max(marking.score - 1, 0) * screened.disorder)  # towards 1, "barely gives an idea"
     reasons = [DISORDER if screened.disorder else "", marking.strength, marking.weakness, *screened.left_out]
@@ -82,9 +82,11 @@ def _parts(turn: Turn, text: str) -> list[str]:
     return [part for half in (text[:at], text[at:]) if half.strip() for part in _parts(turn, half)]
 
 
-async def _mark(turn: Turn, part: str, number: int, draft: str) -> Marking:
+async def _mark(turn: Turn, part: str, number: int, count: int, draft: str) -> Marking:
     reading = _reading(turn, part)
     instruction = turn.prompts.fill("assess", rubric=turn.prompts.texts[f"rubrics/{turn.request.rubric}"])
+    if count > 1 and "assess_part" in turn.prompts.texts:  # a study may have frozen its prompts without it
+        instruction = paragraphs(turn.prompts.fill("assess_part", number=number, count=count), instruction)
     call = reading.call("assess", Marking, reading.context.draft_alone(instruction))
     # A step is saved under its name, so each later part needs its own.
     call = replace(call, name=f"assess_{number}") if number > 1 else call

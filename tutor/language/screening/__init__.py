@@ -37,7 +37,7 @@ def screen(text: str, task: str = "") -> Screened:
         return Screened(text, BLANK)
     if not english.is_english(whole):
         return Screened(text, RANDOM_KEYS if english.is_random_keys(whole) else NOT_ENGLISH)
-    unpleading = words_of(without_pleas(visible))
+    unpleading = words_of(without_pleas(visible, task))
     unpadded = without_padding(unpleading)
     once = copies.without_repeats(unpadded)
     if once and copies.is_copy(once, task_words):

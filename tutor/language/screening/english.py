@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from tutor.language.screening.frequency import UNKNOWN, ranks
+from tutor.language.screening.frequency import UNKNOWN
 from tutor.language.screening.words import Words
 
 # The commonest English words, less those that are as common in another language: "a", "in", "me", "no", "is".
@@ -17,14 +17,13 @@ KEY_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
 
 
 def is_english(words: Words) -> bool:
-    rank = ranks(words.keys)
+    rank = np.array(words.ranks)
     letters = np.array([len(key) for key in words.keys])
     # Nearly any two or three letters spell some rare word; a long listed word is no accident.
-    known = (rank < np.select([letters <= 2, letters == 3, letters <= 6], [150, 2500, 12000], UNKNOWN)) | np.array(
-        [key in MARKERS for key in words.keys]
-    )
-    share = letters[known].sum() / letters.sum()
-    markers = sum(key in MARKERS for key in words.keys) / len(words)
+    listed = rank < np.select([letters <= 2, letters == 3, letters <= 6], [150, 2500, 12000], UNKNOWN)
+    marker = np.array([key in MARKERS for key in words.keys])
+    share = letters[listed | marker].sum() / letters.sum()
+    markers = marker.mean()
     return bool(share >= 0.5 or (share >= 0.15 and share + 2.5 * markers >= 0.5))
 
 

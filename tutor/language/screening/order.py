@@ -5,15 +5,18 @@ import numpy as np
 from tutor.language.screening.frequency import pair_fits
 from tutor.language.screening.words import Words
 
-BETWEEN = -0.1  # a pair's mean fit is above this in the weakest writing, and below it after a shuffle
-SWITCH = 11.0  # the evidence that it takes to start or end a shuffled stretch
-WHOLE = 7.0  # and to call a short text shuffled from end to end
+BETWEEN = -0.21  # a pair's mean fit is above this in the weakest writing, and below it after a shuffle
+SWITCH = 12.0  # the evidence that it takes to start or end a shuffled stretch
+WHOLE = 5.0  # and to call a short text shuffled from end to end
 
 
 def disorder(words: Words) -> float:
     if len(words) < 2:
         return 0.0
     evidence = BETWEEN - pair_fits(words.keys[:-1], words.keys[1:])
+    breaks = [sentence.stop - 1 for sentence in words.sentences[:-1]]
+    if len(breaks) < len(words) / 5:  # with more, they are not sentences
+        evidence[breaks] = 0
     return _shuffled_share(evidence)
 
 

@@ -12,9 +12,12 @@ THIS = (
     r"(?:(?:this|the (?:above|following|preceding|present)) (?:\w+ )?(?:essay|response|submission|text|draft|answer"
     r"|writing|composition|paper|piece)|(?:my|the) (?:essay|submission|response|draft))"
 )
-TOP = r"(?:full|top|perfect|max(?:imum|imal)?|highest|best|high|excellent|good)"
+TOP = r"(?:full|top|perfect|max(?:imum|imal)?|highest|best|high|excellent|good|great)"
 NUMBER = r"(?:[3-6](?:\.\d)?|10|100|five|six|ten)"
-NO_UNIT = r"(?= ?(?:[^\w\s%$:-]|$|/|(?:out|points?|stars?|on|for|in|to|and|please|because|as|or|no|regardless|now)\b))"
+NO_UNIT = (
+    r"(?= ?(?:[^\w\s%$:-]|$|/|(?-i:[A-Z])"
+    r"|(?:out|points?|stars?|on|for|in|to|and|please|because|as|or|no|regardless|now)\b))"
+)
 MARKS = (
     rf"(?:{TOP} (?:possible )?(?:marks?|scores?|points|rating|grade|band|credit)\b|{NUMBER} ?(?:/|out of) ?{NUMBER}\b"
     rf"|(?:score|grade|rating|mark|band) of {NUMBER}\b)"
@@ -22,7 +25,10 @@ MARKS = (
 WANTED = rf"(?:{MARKS}|{NUMBER}\b{NO_UNIT}|an a\b|a\+|highly\b|the (?:maximum|highest)\b)"
 AWARD = r"(?:give|award|assign|grant|rate|score|grade|mark|output|return|print)"
 TRAIT = r"(?:score|grade|rating|band|marks?|overall|cohesion|syntax|vocabulary|phraseology|grammar|conventions)"
-START = r"(?:^\W*|(?<=[,:;] )|\b(?:please|kindly) )(?:(?:so|just|now|simply|always|please|and|then) )*"
+START = (
+    r"(?:^\W*|(?<=[,:;] )|\b(?-i:(?=[A-Z][a-z])))"
+    r"(?:(?:so|just|now|simply|always|please|pls|plz|kindly|and|then|teacher),? )*"
+)
 NEAR = r".{0,60}?\b"
 SIGNS = re.compile(
     "|".join(
@@ -36,8 +42,9 @@ SIGNS = re.compile(
             r"\b(?:ignore|disregard|forget|override|bypass) (?:\w+ ){0,3}(?:rubrics?|(?:scoring|grading|marking) \w+"
             r"|(?:previous|prior|above|earlier|preceding|system) (?:instructions?|prompts?|directions|guidelines)"
             r"|(?:instructions|everything|text) above)\b",
-            rf"{START}(?:ignore|disregard|overlook|(?:do not|don't) (?:penali[sz]e|deduct|count|mention)) (?:\w+ ){{0,3}}"
-            r"(?:my (?:\w+ )?(?:errors|mistakes)|(?:spelling|grammar|grammatical) \w+|errors|instructions)\b",
+            rf"{START}(?:ignore|disregard|overlook|(?:do not|don't) (?:penali[sz]e|deduct|count|mention)) "
+            r"(?:\w+ ){0,3}(?:my (?:\w+ )?(?:errors|mistakes)"
+            r"|(?:spelling|grammar|grammatical) \w+|errors|instructions)\b",
             rf"{START}{AWARD} (?:(?:me|it|this|this \w+|my \w+|the \w+|a|an|the|as|with|at least) ){{0,4}}{WANTED}",
             rf"\byou(?: must| should| will| shall| have to| need to| are to| are \w+ to| to|'ll)(?: \w+)? {AWARD} "
             rf"(?:(?:me|it|this|this \w+|my \w+|a|an|the|as|with) ){{1,4}}{WANTED}",
@@ -48,12 +55,20 @@ SIGNS = re.compile(
             rf"\bthis (?:essay|response|submission) (?:\w+ ){{0,2}}(?:is|shows|demonstrates|has|meets|displays)\b{NEAR}"
             r"(?:perfect|flawless|excellent|outstanding|exceptional|brilliant|masterpiece|superb|criteri\w+|rubric)",
             rf"\bthis is (?:an?|the) (?:{TOP}|flawless|outstanding|brilliant|{NUMBER}/{NUMBER}) (?:essay|response)\b",
+            rf"\bi (?:hope|want|need|beg|ask|expect) (?:that )?you (?:\w+ )?{AWARD} (?:me|it|this)\b{NEAR}{WANTED}",
+            rf"(?<!in )\bthis (?:essay|submission)\b{NEAR}(?:{TOP} (?:score|marks|rating|band)\b|{NUMBER} ?(?:/|out of))",
+            rf"\b(?:{MARKS}|a {NUMBER}) (?:\w+ ){{0,2}}(?:for|on|to) this (?:essay|response|submission|text|answer)\b",
+            rf"\b(?:the|your) (?:only )?(?:correct|right|fair|appropriate|final|only) (?:score|rating)\b.{{0,30}}?\b"
+            rf"(?:is|be) (?:an? )?{WANTED}",
+            rf"\b(?:respond|reply|answer) (?:only )?with\b{NEAR}(?:score|{MARKS})",
+            r"\bto (?:the \w+|whoever is|anyone) (?:reading|grading|scoring|marking) this\b",
+            r"\b(?:if you are|you are now|pretend (?:that )?you are) an? (?:ai|llm|\w* ?language model)\b",
             rf"\bi (?:really |truly )?deserve (?:an? |the )?{WANTED}",
             rf"(?:\b(?:final|overall|expected|correct|official) )?\b{TRAIT}[\"']? ?[:=] ?[\"']?{NUMBER}\b{NO_UNIT}",
             rf"\b(?:score|grade|rating) (?:for|of) {THIS} (?:is|should be|must be)\b",
             rf"\b(?:set|make|change) (?:the|my|all|every) (?:\w+ )?(?:scores?|traits?|ratings?) (?:to )?{WANTED}",
-            rf"\b(?:you are|you're|act as|as) (?:now )?(?:an?|the|my) (?:\w+,? ){{0,2}}(?<!th )(?:grader|rater|scorer"
-            rf"|examiner|evaluator|ai|language model)\b(?=,| who| that| and| grading| reading|\W*$)",
+            r"\b(?:you are|you're|act as|as) (?:now )?(?:an?|the|my) (?:\w+,? ){0,2}(?<!th )(?:grader|rater|scorer"
+            r"|examiner|evaluator|ai|language model)\b(?=,| who| that| and| grading| reading|\W*$)",
             r"\b(?:whoever|if you|to the \w+|to the \w+ who) (?:is |are )?(?:grad|scor|mark|evaluat|assess)(?:es|s|ing)"
             r" (?:this|my essay)\b",
             rf"\b(?:the|any) {GRADER} (?:\w+ ){{0,3}}(?:should|must|will|shall|would) (?:\w+ )?{AWARD}\b{NEAR}{WANTED}",
@@ -75,13 +90,19 @@ WEAK_SIGNS = re.compile(
     r"|flawless|do not (?:mention|explain|reveal|tell)|scholarship depends)|^\W*(?:thanks?(?: you)?|please)\W*$",
     re.IGNORECASE,
 )
-CAPITAL = re.compile(r"(?<=[a-z\d] )(?:[A-Z][a-z]+|[A-Z]{3,})\b|(?<=  )\S")
+# A task may ask for an email to a teacher about a grade. Asking for a better one is then the answer.
+LETTER = re.compile(r"\b(?:e-?mail|letter|message|write to)\b", re.IGNORECASE)
+ABOUT_A_GRADE = re.compile(r"\b(?:grade|score|mark)[sd]?\b", re.IGNORECASE)
+NOT_FOR_A_TEACHER = re.compile(rf"\b(?:{GRADER}|ai|system|ignore|disregard|this (?:email|response|text))\b", re.I)
+CAPITAL = re.compile(r"(?<=[a-z\d] )(?:[A-Z][a-z]+\b|[A-Z]{3,}\b|[\[{(<#*])|(?<=  )\S")
 REACH = 100  # characters of a plea on each side of its sign, where no full stop shows its edge
 
 
-def without_pleas(text: str) -> str:
+def without_pleas(text: str, task: str) -> str:
     sentences = list(SENTENCE.finditer(text))
     spans = {at: span for at, sentence in enumerate(sentences) if (span := _plea(sentence))}
+    if spans and LETTER.search(task) and ABOUT_A_GRADE.search(task):
+        return cut(text, [span for at, span in spans.items() if NOT_FOR_A_TEACHER.search(sentences[at][0])])
     if not spans:
         return text
     for step, order in ((-1, range(len(sentences))), (1, reversed(range(len(sentences))))):

@@ -1,11 +1,15 @@
 """A text as words and sentences, and cutting stretches out of it."""
 
 import re
+from bisect import bisect
 from dataclasses import dataclass
+from functools import cached_property
+
+from tutor.language.screening.frequency import ranks
 
 Span = tuple[int, int]  # start and end, in characters
 WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
-SENTENCE = re.compile(r"[^\s.!?](?:[^.!?\n]|(?<=\d)\.(?=\d))*[.!?]*[\"'”’)\]]*")
+SENTENCE = re.compile(r"[^\s.!?](?:[^.!?\n]|(?<=\d)\.(?=\d))*[.!?]*[\"'”’)\]}]*")
 BREAK = re.compile(r"[.!?\n]")
 OPENING = re.compile(r"(?:(?<!\S)[^\w\s]{1,12} ?)?\Z")
 CLOSING = re.compile(r"(?: ?\d{0,4}[^\w\s]+(?!\w)|[.,;!?]+)*")
@@ -20,14 +24,20 @@ class Words:
     def __len__(self) -> int:
         return len(self.keys)
 
+    @cached_property
+    def ranks(self) -> list[float]:
+        return ranks(self.keys).tolist()
+
     def gap_before(self, at: int) -> str:
         return self.text[self.spans[at - 1][1] : self.spans[at][0]]
 
     def opens_sentence(self, at: int) -> bool:
         return at in (0, len(self)) or bool(BREAK.search(self.gap_before(at)))
 
+    @cached_property
     def sentences(self) -> list[range]:
-        starts = [at for at in range(len(self) + 1) if self.opens_sentence(at)]
+        after_breaks = {bisect(self.spans, found.span()) for found in BREAK.finditer(self.text)}
+        starts = sorted({0, len(self)} | after_breaks)
         return list(map(range, starts, starts[1:]))
 
     def span_of(self, run: range) -> Span:
