@@ -38,7 +38,7 @@ class StandIn:
 
 def use_stand_in(monkeypatch):
     rater = StandIn()
-    monkeypatch.setattr(scorer, "load", lambda path=None: rater, raising=False)
+    monkeypatch.setattr(scorer, "load", lambda path=None: rater)
     return rater
 
 
@@ -73,6 +73,7 @@ TITLE = [["Class 5B, autumn"], ["Teacher:", "Ms Lee"], []]
 SAVED_AS = {
     "semicolons": lambda: as_csv([[cell.replace("3.5", "3,5") for cell in row] for row in CLASS], ";", "cp1252"),
     "tabs": lambda: as_csv(CLASS, "\t", "utf-16"),
+    "pasted": lambda: as_csv(CLASS).replace(b" ", "\xa0".encode()),
     "title": lambda: as_csv(TITLE + CLASS + [[], ["", "", "", ""]]),
     "workbook": lambda: as_xlsx(TITLE + CLASS),
 }

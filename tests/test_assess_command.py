@@ -114,7 +114,9 @@ def test_bad_options_are_refused_before_any_work(rater, assess, args, cause):
 
 
 def test_agreement_counts_unused_scores_and_comes_with_a_plot(rater, assess):
-    found, _ = assess([["essay", "mark"], *zip([1, 2, 5, 5], [2, 1, 2, 5], strict=True)], "--human-column", "mark")
+    total = ["", 2.5]
+    table = [["essay", "mark"], *zip([1, 2, 5, 5], [2, 1, 2, 5], strict=True), total]
+    found, _ = assess(table, "--human-column", "mark")
     figures = [found["agreement"]["score"][name]["value"] for name in ("kappa", "exact", "adjacent", "rmse", "bias")]
     assert figures == pytest.approx([13 / 24, 0.25, 0.75, 2.75**0.5, 0.75])
     assert found["agreement"]["step"] == 1

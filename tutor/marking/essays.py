@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from tutor.tables import BadTable, Table, read_table
 
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?")
+ODD_SPACES = re.compile("[\xa0\u2007\u202f\u3000]")
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."}
 
 
@@ -18,7 +19,8 @@ class Essays:
 
     @property
     def texts(self) -> list[str]:
-        return self.cells(self.text_place)
+        """With plain spaces, since text that was pasted from a page may have others."""
+        return [ODD_SPACES.sub(" ", text) for text in self.cells(self.text_place)]
 
     @property
     def row_numbers(self) -> list[int]:
@@ -82,4 +84,4 @@ def is_missing(cell: str) -> bool:
 
 def same_label(label: str) -> str:
     """What "Spanish" and "spanish " share, while "B1" and "B1+" stay apart."""
-    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")

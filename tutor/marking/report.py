@@ -113,7 +113,9 @@ def _trait_place(essays: Essays, trait: str, warnings: list[str]) -> int | None:
 
 def _human_scores(essays: Essays, place: int, ends: tuple[float, float], warnings: list[str]) -> Scores:
     """A cell that is no score on the rater's scale is left out. If most are not, the few that fit prove nothing."""
-    cells, name = essays.cells(place), essays.table.header[place]
+    name = essays.table.header[place]
+    # A row with no essay, such as a total under the table, has nothing that was rated.
+    cells = [cell if text else "" for cell, text in zip(essays.cells(place), essays.texts, strict=True)]
     lowest, highest = min(0, ends[0]), ends[1]
     scores = [None if (one := number_in(cell)) is None or not lowest <= one <= highest else one for cell in cells]
     rows = zip(essays.row_numbers, cells, scores, strict=True)

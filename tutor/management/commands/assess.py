@@ -78,7 +78,9 @@ class Command(base.Command):
             _write(plot, agreement_png(found["agreement"]))
         files = {"out": str(out), "plot": plot and str(plot)}
         written = f"Wrote {' and '.join(filter(None, files.values()))}."
-        self.emit({"rater": options["rater"], "rated_by": rated_by} | files | found, f"{as_text(found)}\n\n{written}")
+        encoding = getattr(self.stdout, "encoding", None) or "utf-8"  # a pipe on Windows has no κ
+        text = f"{as_text(found)}\n\n{written}".encode(encoding, "replace").decode(encoding)
+        self.emit({"rater": options["rater"], "rated_by": rated_by} | files | found, text)
 
     def _by_scorer(self, essays: list[Essay], options: dict[str, Any]) -> Rated:
         marks: list[Mark] = []
