@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 def scorer_in_use() -> str:
     """The calibrated scorer's version. Empty if it is off or unreadable."""
     try:
-        return calibrated.load().version if hasattr(calibrated, "is_on") and calibrated.is_on() else ""
+        return calibrated.load().version if calibrated.is_on() else ""
     except ScorerError as error:
         log.error("There will be no language profiles. %s", str(error))
         return ""
