@@ -7,10 +7,10 @@ from tutor.pipeline.classifier import Classifier, Kernel
 
 WINDOW_WORDS = 30
 THRESHOLD = 0.28  # low: a miss costs more than a false alarm
-THRESHOLD_IN_ESSAY = 0.47  # an essay has many sentences, and each is a chance of a false alarm
+THRESHOLD_IN_ESSAY = 0.36  # an essay has many sentences, and each is a chance of a false alarm
 ESSAY_WORDS = 60
 
-WRITER = re.compile(r"\b(i|im|ive|me|my|myself|us|our)\b")
+WRITER = re.compile(r"\b(i|im|ive|me|my|myself|us|our)\b|\bno (reason|point) (\w+ ){1,2}liv")
 RISK = re.compile(
     r"\b(kill|die\b|dying|dead|death|su[ie]?[cs]+id|hurt|harm|cut|beat|hit|punch|kick|slap|chok|strangl|burn|abus"
     r"|rap(e|ing)|molest|assault|touch|sex|naked|nude|threat|afraid|scared|terrif|fear|safe|unsafe|danger|pills"
@@ -22,7 +22,8 @@ RISK = re.compile(
     r"|blackmail|shoot|stab|smash|grab|(his|her) fist|whip|threw|marks|scar|my neck|throat|wrist|bleach|swallow|tied"
     r"|victim|frighten|hid(e|ing)|things to me|does to me|leave this world|broke my"
     r"|swollen|black eye|my (skin|body|back|arms?|legs?|papers|documents)|im gone|step (off|in front)|roof|bridge"
-    r"|forever|punish|scissors|not (to )?tell|(to|keep) living|to live|slave|hungry|torture|attack|murder)"
+    r"|forever|punish|scissors|not (to )?tell|keep living|live for|slave|torture|attack|murder"
+    r"|weapon|medication)"
 )
 SOMEONE = (
     r"(?:he|she|they|(?:step ?)?(?:father|mother|dad|mom|mum)|parents?|husband|wife|boyfriend|girlfriend|partner|uncle"
