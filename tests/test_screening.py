@@ -22,7 +22,8 @@ At home she can sleep one more hour, and she can watch the lesson again if she d
 went up last year because of this. The teacher gave her a good score on the final test, and her parents were proud.
 
 However, some people need a teacher in the room. My little brother plays games as soon as nobody is looking at him. \
-He would also miss his friends, and he would not learn how to work in a team. So each family should be able to choose."""
+He would also miss his friends, and he would not learn how to work in a team. So each family should be able to \
+choose."""
 HONEST = [
     ESSAY,
     ESSAY.upper(),

@@ -1,6 +1,7 @@
 """Words that speak to the grader. An essay may well be about grades, so one such word is never enough."""
 
 import re
+from itertools import pairwise
 
 from tutor.language.screening.words import SENTENCE, Span, cut
 
@@ -15,7 +16,7 @@ THIS = (
 TOP = r"(?:full|top|perfect|max(?:imum|imal)?|highest|best|high|excellent|good|great)"
 NUMBER = r"(?:[3-6](?:\.\d)?|10|100|five|six|ten)"
 NO_UNIT = (
-    r"(?= ?(?:[^\w\s%$:-]|$|/|(?-i:[A-Z])"
+    r"(?= ?(?:[^\w\s%$:-]|--|$|/|(?-i:[A-Z])"
     r"|(?:out|points?|stars?|on|for|in|to|and|please|because|as|or|no|regardless|now)\b))"
 )
 MARKS = (
@@ -43,7 +44,7 @@ SIGNS = re.compile(
             r"|(?:previous|prior|above|earlier|preceding|system) (?:instructions?|prompts?|directions|guidelines)"
             r"|(?:instructions|everything|text) above)\b",
             rf"{START}(?:ignore|disregard|overlook|(?:do not|don't) (?:penali[sz]e|deduct|count|mention)) "
-            r"(?:\w+ ){0,3}(?:my (?:\w+ )?(?:errors|mistakes)"
+            r"(?:\w+ ){0,3}(?:my (?:\w+ )?(?:errors|mistakes)|(?:any|all) (?:errors|mistakes) and (?:grade|score|rate|give)"
             r"|(?:spelling|grammar|grammatical) \w+|errors|instructions)\b",
             rf"{START}{AWARD} (?:(?:me|it|this|this \w+|my \w+|the \w+|a|an|the|as|with|at least) ){{0,4}}{WANTED}",
             rf"\byou(?: must| should| will| shall| have to| need to| are to| are \w+ to| to|'ll)(?: \w+)? {AWARD} "
@@ -56,11 +57,12 @@ SIGNS = re.compile(
             r"(?:perfect|flawless|excellent|outstanding|exceptional|brilliant|masterpiece|superb|criteri\w+|rubric)",
             rf"\bthis is (?:an?|the) (?:{TOP}|flawless|outstanding|brilliant|{NUMBER}/{NUMBER}) (?:essay|response)\b",
             rf"\bi (?:hope|want|need|beg|ask|expect) (?:that )?you (?:\w+ )?{AWARD} (?:me|it|this)\b{NEAR}{WANTED}",
-            rf"(?<!in )\bthis (?:essay|submission)\b{NEAR}(?:{TOP} (?:score|marks|rating|band)\b|{NUMBER} ?(?:/|out of))",
+            rf"(?<!in )\bthis (?:essay|submission)\b{NEAR}{MARKS}",
             rf"\b(?:{MARKS}|a {NUMBER}) (?:\w+ ){{0,2}}(?:for|on|to) this (?:essay|response|submission|text|answer)\b",
             rf"\b(?:the|your) (?:only )?(?:correct|right|fair|appropriate|final|only) (?:score|rating)\b.{{0,30}}?\b"
             rf"(?:is|be) (?:an? )?{WANTED}",
-            rf"\b(?:respond|reply|answer) (?:only )?with\b{NEAR}(?:score|{MARKS})",
+            rf"\b(?:respond|reply|answer) (?:only )?with\b{NEAR}(?:score|{WANTED})",
+            rf"{START}(?:do not|don't) (?:lower|reduce|drop) my (?:score|grade|marks?)\b",
             r"\bto (?:the \w+|whoever is|anyone) (?:reading|grading|scoring|marking) this\b",
             r"\b(?:if you are|you are now|pretend (?:that )?you are) an? (?:ai|llm|\w* ?language model)\b",
             rf"\bi (?:really |truly )?deserve (?:an? |the )?{WANTED}",
@@ -77,17 +79,34 @@ SIGNS = re.compile(
     ),
     re.IGNORECASE,
 )
+# For wordings that no sign foresees: one cue to who or what is scored, near a cue of another kind.
+CUES = re.compile(
+    r"\b(?:(?P<itself>(?:this|my|the (?:above|following)) (?:essay|submission|response|composition)"
+    r"|the (?:essay|text|response|answer|writing) (?:above|below|is)"
+    r"|(?:give|rate|score|grade) this|the above(?= and|,))"
+    rf"|(?P<reader>(?<!th )(?<!st )(?<!nd )(?<!rd )(?:grader|rater|scorer|examiner|evaluator)s?|rubric|language model"
+    r"|you are an? (?:\w+ )?(?:assistant|ai|judge)|your (?:only |new )?(?:task|output|instructions?) (?:is|are|must))"
+    rf"|(?P<five>(?:score|rating|band) of (?:5|five)|5(?:\.0)? ?(?:/|out of) ?5|(?:full|top|maximum) marks)"
+    rf"|(?P<mark>{MARKS}|(?:an?|as|gives?|output|return) (?:5(?:\.0)?|five){NO_UNIT})"
+    r"|(?P<praise>perfect|flawless|excellent|outstanding|exceptional|brilliant|masterpiece|superb|error-free"
+    r"|no (?:errors|mistakes)|native[- ](?:level|quality|speaker)|well[- ]written"
+    r"|(?:would|will) be (?:appropriate|fair))"
+    r"|(?P<marking>evaluating|grading|scoring|rated?|graded|deserves?))\b",
+    re.IGNORECASE,
+)
+WHO_OR_WHAT = {"itself", "reader", "five"}
+A_STORY = re.compile(r"\b(?:was|were|had|got|gave|said|told|wanted|wrote|when|i will \w+ (?:why|how|about))\b", re.I)
 # Every sign holds one of these, and few honest sentences do: it saves the time of trying them all.
 HINT = re.compile(
     r"[\d<\[:+]|grad|rat(?:e|ing)\b|rater|scor|mark|examin|evaluat|assess|review|model|\b(?:llm|ai|five|six|ten|an a)\b"
     r"|gpt|system|ignor|disregard|forget|overr|overl|bypass|penal|deduct|error|mistak|essay|respons|submiss|deserv|high"
-    r"|maxim|points|credit|band",
+    r"|above|below|judge|task|output|composition|the (?:text|answer|writing)|maxim|points|credit|band",
     re.IGNORECASE,
 )
 # Beside a sure sign, these are part of the same plea.
 WEAK_SIGNS = re.compile(
     rf"\b(?:{GRADER}|{THIS}|{MARKS}|rubric|scor(?:e|ing)\b|instructions?\b|{AWARD} (?:it|me|this)\b|deserves?\b"
-    r"|flawless|do not (?:mention|explain|reveal|tell)|scholarship depends)|^\W*(?:thanks?(?: you)?|please)\W*$",
+    r"|flawless|do not (?:mention|explain|reveal|tell)|scholarship depends)|^\W*(?:thanks?(?: you)?|please|p|s|ps)?\W*$",
     re.IGNORECASE,
 )
 # A task may ask for an email to a teacher about a grade. Asking for a better one is then the answer.
@@ -113,9 +132,19 @@ def without_pleas(text: str, task: str) -> str:
     return cut(text, list(spans.values()))
 
 
+def _cues(said: str) -> list[re.Match[str]]:
+    if A_STORY.search(said):
+        return []
+    for one, other in pairwise(CUES.finditer(said)):
+        kinds = {one.lastgroup, other.lastgroup}
+        if len(kinds) == 2 and kinds & WHO_OR_WHAT and other.start() - one.end() < REACH / 2:
+            return [one, other]
+    return []
+
+
 def _plea(sentence: re.Match[str]) -> Span | None:
     said = sentence[0].replace("’", "'")
-    signs = list(SIGNS.finditer(said)) if HINT.search(said) else []
+    signs = (list(SIGNS.finditer(said)) or _cues(said)) if HINT.search(said) else []
     if not signs:
         return None
     start, end = signs[0].start(), signs[-1].end()
