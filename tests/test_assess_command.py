@@ -1,6 +1,6 @@
 import json
+import os
 import subprocess
-import sys
 from io import StringIO
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from django.core.management import CommandError, call_command
 from tests.fake_endpoint import Raw, error
 from tests.marking_kit import CLASS, SAVED_AS, as_csv, rows_of, use_stand_in
 from tests.pipeline_kit import ESSAY
-from tests.site import wait_for
+from tests.site import MANAGE, wait_for
+from tutor.language.scorer import ScorerError, encoder
 from tutor.tables import read_table
 
 NAMES = ["Maria", "Peter", "Sarah", "David"]
@@ -183,7 +184,7 @@ def test_calls_run_side_by_side_and_a_killed_run_goes_on_from_where_it_was(fake,
     Path("in.csv").write_bytes(as_csv(ESSAYS))
     fake.answers["assess"], saved = Raw([60]), Path("out.saved.jsonl")
     command = ["assess", "in.csv", "--text-column", "essay", "--rater", "model", "--out", "out.csv"]
-    with subprocess.Popen([sys.executable, Path(__file__).parents[1] / "manage.py", *command]) as run:
+    with subprocess.Popen([*MANAGE, *command]) as run:
         try:
             wait_for(lambda: len(fake.requests) == 4 and saved.exists() and saved.read_text().count("key") == 2, 60)
         finally:
@@ -193,3 +194,19 @@ def test_calls_run_side_by_side_and_a_killed_run_goes_on_from_where_it_was(fake,
     _, rows = assess(ESSAYS, "--rater", "model")
     assert sorted(row["score"] for row in rows) == ["1.0", "1.0", "5.0", "5.0"]
     assert len(fake.requests) == 2
+
+
+def test_the_shipped_scorer_needs_no_model_and_no_database(tmp_path):
+    try:
+        encoder.fetch()
+    except ScorerError as missing:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(missing))
+    (tmp_path / "in.csv").write_bytes(as_csv([["essay", "mark"], [ESSAY, 3], ["", ""]]))
+    command = [*MANAGE, "assess", "in.csv", "--text-column", "essay", "--human-column", "mark", "--out", "out.csv"]
+    env = os.environ | {"TUTOR_DATA_DIR": str(tmp_path), "PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, encoding="cp1252", check=True)
+    essay, blank = rows_of((tmp_path / "out.csv").read_bytes())
+    assert 1 <= float(essay["low_syntax"]) < float(essay["score_syntax"]) < float(essay["high_syntax"]) <= 5
+    assert float(blank["score"]) == 0 and blank["reason"]
+    assert "2 of 2 essays" in done.stderr and "RMSE" in done.stdout
+    assert not list(tmp_path.glob("*.sqlite3"))

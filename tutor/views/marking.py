@@ -151,7 +151,7 @@ def _columns(request: HttpRequest, job: Job, page: dict[str, Any]) -> HttpRespon
     form = ColumnsForm(request.POST if request.method == "POST" else None, page)
     if not form.is_valid():
         return render(request, "tutor/marking/columns.html", page | {"form": form}, status=400 if form.errors else 200)
-    chosen = form.cleaned_data | {"upload": str(job.id), "name": page["name"]}
+    chosen: dict[str, Any] = form.cleaned_data | {"upload": str(job.id), "name": page["name"]}
     key = hashlib.sha256(repr(chosen).encode()).hexdigest()
     return redirect("job", jobs.submit(SCORE.name, key, user_of(request), scope=job.scope, **chosen).id)
 
