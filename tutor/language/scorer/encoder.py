@@ -1,4 +1,4 @@
-"""The frozen encoder: the lower half of RoBERTa, which knows form better than its upper half does."""
+"""The frozen encoder: the lower half of RoBERTa. Its middle layers know form well, at half the cost of the whole."""
 
 import math
 import sys
@@ -16,6 +16,7 @@ from tutor.language.scorer.terms import ScorerError
 
 REPOSITORY = "FacebookAI/roberta-base"
 LAYERS, WIDTH = 6, 768
+POOLED = 2  # the last of those layers; the ones below them add nothing
 NAME = f"roberta-base-{LAYERS}-v1"  # fitted weights name it: whatever changes a vector needs a new name
 WINDOW = 254  # tokens read at once; attention costs the square of this
 START, END = 0, 2
@@ -45,9 +46,9 @@ class Encoder:
             raise ScorerError(f"The scorer's encoder is damaged. Delete {folder}, and it is made again.") from error
 
     def vector(self, text: str) -> np.ndarray:
-        """The mean and the spread of each number in each layer, over all tokens."""
-        tokens, sums, squares = 0, np.zeros((LAYERS, WIDTH)), np.zeros((LAYERS, WIDTH))
-        for window in self.states(text):
+        """The mean and the spread of each number in the pooled layers, over all tokens."""
+        tokens, sums, squares = 0, np.zeros((POOLED, WIDTH)), np.zeros((POOLED, WIDTH))
+        for window in self._states(text):
             tokens += window.shape[1]
             sums += window.sum(axis=1, dtype=float)
             squares += np.square(window, dtype=float).sum(axis=1)
@@ -55,14 +56,14 @@ class Encoder:
         spreads = np.sqrt(np.maximum(squares / max(tokens, 1) - means**2, 0))
         return np.stack([means, spreads]).astype(np.float32).ravel()
 
-    def states(self, text: str) -> Iterator[np.ndarray]:
+    def _states(self, text: str) -> Iterator[np.ndarray]:
         """Layers × tokens × width for each window, to the end of the text."""
         line = " ".join(plain(text).split()).replace("<", "(")  # so that "</s>" stays text
         ids = self.tokenizer.encode(line, add_special_tokens=False, padding=None, truncation=None).ids
         for window in np.array_split(np.array(ids, np.int64), max(1, math.ceil(len(ids) / WINDOW))):
             tokens = np.concatenate([[START], window, [END]])[None]
             layers = self.session.run(None, {"ids": tokens, "positions": np.arange(tokens.size)[None]})
-            yield np.concatenate(layers)[:, 1:-1]
+            yield np.concatenate(layers[-POOLED:])[:, 1:-1]
 
 
 _loading = threading.Lock()

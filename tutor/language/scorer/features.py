@@ -7,14 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from tutor.language.scorer import counts, encoder, phrases
+from tutor.language.scorer import counts, encoder
 
 
 @dataclass(frozen=True)
 class Features:
     words: int
     counts: dict[str, float]
-    slots: np.ndarray
     vector: np.ndarray
 
 
@@ -22,7 +21,7 @@ def features_of(text: str, vectors: Path | None = None) -> Features:
     """`vectors` is a folder that keeps the slow part, so that a fit can be interrupted or repeated."""
     text = encoder.plain(text)
     vector = _kept(text, vectors / encoder.NAME) if vectors else encoder.shared().vector(text)
-    return Features(len(counts.words_of(text)), counts.count(text), phrases.slots_of(text), vector)
+    return Features(len(counts.words_of(text)), counts.count(text), vector)
 
 
 def _kept(text: str, folder: Path) -> np.ndarray:

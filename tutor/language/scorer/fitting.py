@@ -58,8 +58,8 @@ def step_of(scores: np.ndarray) -> float:
 
 def _folds(essays: Sequence[Features]) -> np.ndarray:
     """Copies of an essay share a fold, or each would give the other's score away."""
-    keys = [essay.slots.tobytes() for essay in essays]
-    different = sorted(set(keys))
+    keys = [essay.vector.tobytes() for essay in essays]
+    different = dict.fromkeys(keys)
     fold = dict(zip(different, np.random.default_rng(0).permutation(len(different)) % FOLDS, strict=True))
     return np.array([fold[key] for key in keys])
 

@@ -1,21 +1,20 @@
-"""Ridge regression on counts, phrases and the encoder's vector together."""
+"""Ridge regression on the counts and the encoder's vector together."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
-from tutor.language.scorer import phrases
 from tutor.language.scorer.features import Features
 from tutor.language.scorer.weights import Linear
 
 # How much of the scores each kind of feature may explain, against a noise of 1: the inverse of its penalty.
-COUNTS, PHRASES, VECTOR = 0.3, 1.0, 1.0
-TRAIT_NOISE = 1.0  # how a trait differs from the others is noisier than their mean
+COUNTS, VECTOR = 0.1, 0.55
+TRAIT_NOISE = 3.5  # how a trait differs from the others is far harder to predict than their mean
 
 
 class Regression:
-    """There are far more features than essays, so it is solved over pairs of essays. Folds then share that work."""
+    """There are usually more features than essays, so it is solved over pairs of essays. Folds share that work."""
 
     def __init__(self, essays: Sequence[Features]) -> None:
         self.names = list(essays[0].counts)
@@ -23,13 +22,9 @@ class Regression:
         self.count_limits = np.quantile(counts, [0.002, 0.998], axis=0)
         self.counts, self.count_means, self.count_spreads = _standard(np.clip(counts, *self.count_limits))
         self.vectors, self.vector_means, self.vector_spreads = _standard(np.stack([essay.vector for essay in essays]))
-        self.phrases = _rows(essays)
         self.count_share, self.vector_share = COUNTS / len(self.names), VECTOR / self.vectors.shape[1]
-        self.likeness = (
-            self.count_share * self.counts @ self.counts.T
-            + self.vector_share * (self.vectors @ self.vectors.T)
-            + PHRASES * _products(self.phrases)
-        )
+        self.likeness = self.count_share * self.counts @ self.counts.T
+        self.likeness += self.vector_share * (self.vectors @ self.vectors.T)
 
     def held_out(self, scores: np.ndarray, folds: np.ndarray) -> np.ndarray:
         """Each essay's prediction from a fit that never saw the scores in its fold."""
@@ -46,7 +41,6 @@ class Regression:
         return Linear(
             count_limits=self.count_limits,
             count_weights=count_weights,
-            phrase_weights=(PHRASES * self.phrases.T @ duals).astype(np.float16),
             vector_means=self.vector_means,
             vector_spreads=self.vector_spreads,
             vector_weights=(self.vector_share * self.vectors.T @ duals).astype(np.float32),
@@ -67,18 +61,3 @@ def _standard(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     means, spreads = columns.mean(axis=0), columns.std(axis=0)
     spreads[spreads < 1e-6] = 1
     return (columns - means) / spreads, means, spreads
-
-
-def _rows(essays: Sequence[Features]) -> sparse.csr_array:
-    sizes = np.array([len(essay.slots) for essay in essays])
-    values = np.repeat(1 / np.sqrt(np.maximum(sizes, 1)), sizes).astype(np.float32)
-    slots = np.concatenate([essay.slots for essay in essays])
-    return sparse.csr_array((values, slots, [0, *np.cumsum(sizes)]), shape=(len(essays), phrases.SLOTS))
-
-
-def _products(rows: sparse.csr_array) -> np.ndarray:
-    """Common phrases are in most essays, and for those a dense product is many times quicker."""
-    columns = rows.tocsc()
-    common = np.diff(columns.indptr) > rows.shape[0] / 20
-    dense, rare = columns[:, common].toarray(), columns[:, ~common]
-    return dense @ dense.T + (rare @ rare.T).toarray()

@@ -42,7 +42,6 @@ class Linear:
 
     count_limits: np.ndarray  # counts are held between these, since a line is no guide beyond its data
     count_weights: np.ndarray
-    phrase_weights: np.ndarray
     vector_means: np.ndarray
     vector_spreads: np.ndarray
     vector_weights: np.ndarray
@@ -50,8 +49,7 @@ class Linear:
 
     def predict(self, features: Features, names: list[str]) -> np.ndarray:
         counts = np.clip([features.counts[name] for name in names], *self.count_limits)
-        phrases = self.phrase_weights[features.slots].sum(axis=0, dtype=float) / np.sqrt(max(len(features.slots), 1))
-        return self.intercepts + counts @ self.count_weights + phrases + self.standard(features) @ self.vector_weights
+        return self.intercepts + counts @ self.count_weights + self.standard(features) @ self.vector_weights
 
     def standard(self, features: Features) -> np.ndarray:
         return (features.vector - self.vector_means) / self.vector_spreads
