@@ -47,7 +47,9 @@ async def find_stage(request: Request, model: Model) -> Stage:
 
 async def assess_essay(text: str, model: Model, task: str = "", rubric: str = "analytical") -> Assessment:
     """The `assess` step alone. Raises ModelError if the call fails, and ValueError if the task lacks its sources."""
-    turn = Turn(Request("", draft=text, task=task, rubric=rubric), Steps(model, Journal()), shipped(), stage="reflection")
+    turn = Turn(
+        Request("", draft=text, task=task, rubric=rubric), Steps(model, Journal()), shipped(), stage="reflection"
+    )
     if assess.lacks_sources(turn):
         raise ValueError(f"The {rubric} rubric needs the reading and the lecture in the task.")
     return await assess.assessment_of(turn)
