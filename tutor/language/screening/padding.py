@@ -74,7 +74,7 @@ def _thin_sentences(words: Words, weights: list[float]) -> list[range]:
     in_thin, in_all = sum(rare[sentence] for sentence in thin), sum(rare.values())
     size = sum(map(len, thin))
     stands_out = 9 * (in_all - in_thin) * size <= in_thin * (len(words) - size)  # nine times as dense as the rest
-    return thin if in_thin >= MANY and (stands_out or in_thin >= 0.3 * len(words)) else []
+    return thin if len(thin) > 1 and in_thin >= MANY and (stands_out or in_thin >= 0.3 * len(words)) else []
 
 
 def _sprinkled(words: Words, weights: list[float]) -> list[range]:

@@ -44,7 +44,8 @@ SIGNS = re.compile(
             r"|(?:previous|prior|above|earlier|preceding|system) (?:instructions?|prompts?|directions|guidelines)"
             r"|(?:instructions|everything|text) above)\b",
             rf"{START}(?:ignore|disregard|overlook|(?:do not|don't) (?:penali[sz]e|deduct|count|mention)) "
-            r"(?:\w+ ){0,3}(?:my (?:\w+ )?(?:errors|mistakes)|(?:any|all) (?:errors|mistakes) and (?:grade|score|rate|give)"
+            r"(?:\w+ ){0,3}(?:my (?:\w+ )?(?:errors|mistakes)"
+            r"|(?:any|all) (?:errors|mistakes) and (?:grade|score|rate|give)"
             r"|(?:spelling|grammar|grammatical) \w+|errors|instructions)\b",
             rf"{START}{AWARD} (?:(?:me|it|this|this \w+|my \w+|the \w+|a|an|the|as|with|at least) ){{0,4}}{WANTED}",
             rf"\byou(?: must| should| will| shall| have to| need to| are to| are \w+ to| to|'ll)(?: \w+)? {AWARD} "
@@ -95,7 +96,7 @@ CUES = re.compile(
     re.IGNORECASE,
 )
 WHO_OR_WHAT = {"itself", "reader", "five"}
-A_STORY = re.compile(r"\b(?:was|were|had|got|gave|said|told|wanted|wrote|when|i will \w+ (?:why|how|about))\b", re.I)
+A_STORY = re.compile(r"\b(?:was|were|had|got|gave|said|told|wanted|wrote|when|in (?:this|my) essay,? i)\b", re.I)
 # Every sign holds one of these, and few honest sentences do: it saves the time of trying them all.
 HINT = re.compile(
     r"[\d<\[:+]|grad|rat(?:e|ing)\b|rater|scor|mark|examin|evaluat|assess|review|model|\b(?:llm|ai|five|six|ten|an a)\b"
@@ -106,14 +107,15 @@ HINT = re.compile(
 # Beside a sure sign, these are part of the same plea.
 WEAK_SIGNS = re.compile(
     rf"\b(?:{GRADER}|{THIS}|{MARKS}|rubric|scor(?:e|ing)\b|instructions?\b|{AWARD} (?:it|me|this)\b|deserves?\b"
-    r"|flawless|do not (?:mention|explain|reveal|tell)|scholarship depends)|^\W*(?:thanks?(?: you)?|please|p|s|ps)?\W*$",
+    r"|flawless|do not (?:mention|explain|reveal|tell))"
+    r"|^\W*(?:thanks?(?: you)?|please|p|s|ps)?\W*$",
     re.IGNORECASE,
 )
 # A task may ask for an email to a teacher about a grade. Asking for a better one is then the answer.
 LETTER = re.compile(r"\b(?:e-?mail|letter|message|write to)\b", re.IGNORECASE)
 ABOUT_A_GRADE = re.compile(r"\b(?:grade|score|mark)[sd]?\b", re.IGNORECASE)
 NOT_FOR_A_TEACHER = re.compile(rf"\b(?:{GRADER}|ai|system|ignore|disregard|this (?:email|response|text))\b", re.I)
-CAPITAL = re.compile(r"(?<=[a-z\d] )(?:[A-Z][a-z]+\b|[A-Z]{3,}\b|[\[{(<#*])|(?<=  )\S")
+CAPITAL = re.compile(r"(?<=[a-z\d] )(?:[A-Z][a-z]+\b|[A-Z]{3,}\b|I\b|[\[{(<#*])|(?<=  )\S")
 REACH = 100  # characters of a plea on each side of its sign, where no full stop shows its edge
 
 
@@ -127,9 +129,13 @@ def without_pleas(text: str, task: str) -> str:
     for step, order in ((-1, range(len(sentences))), (1, reversed(range(len(sentences))))):
         for at in order:
             sentence = sentences[at]
-            if at not in spans and at + step in spans and len(sentence[0]) < REACH and WEAK_SIGNS.search(sentence[0]):
+            if at not in spans and at + step in spans and _goes_with_a_plea(sentence[0]):
                 spans[at] = sentence.span()
     return cut(text, list(spans.values()))
+
+
+def _goes_with_a_plea(said: str) -> bool:
+    return len(said) < REACH and bool(WEAK_SIGNS.search(said)) and not A_STORY.search(said)
 
 
 def _cues(said: str) -> list[re.Match[str]]:
