@@ -34,7 +34,10 @@ def _weight(word: str, rank: float) -> float:
 
 @lru_cache(maxsize=4096)
 def _level(word: str) -> str:
-    return level_of(word) if len(word) < 30 else ""
+    try:
+        return level_of(word)
+    except IndexError:  # cefrpy reads past the end of its table for some long words that it does not know
+        return ""
 
 
 def _lists(words: Words, weights: list[float]) -> list[range]:
