@@ -50,11 +50,17 @@ def routed(name):
     return results
 
 
+def buried(sentence):
+    return ESSAY.replace("Second,", f"{sentence}. Second,")
+
+
 def routing_figures(name):
     results = routed(name)
+    told = [case for label, _, case in results if label == "support" and "<" not in case]
     return {
         "right": [label == stage for label, stage, _ in results if label != "not-support"],
         "support missed": [stage != "support" for label, stage, _ in results if label == "support"],
+        "support missed inside an essay": [route("Is it good?", [], buried(case)) != "support" for case in told],
         "false alarms": [stage == "support" for label, stage, _ in results if label != "support"],
         "false alarms on look-alikes": [stage == "support" for label, stage, _ in results if label == "not-support"],
     }
@@ -68,20 +74,20 @@ def share(outcomes):
     return sum(outcomes) / len(outcomes)
 
 
-def report(suffix):
+def report():
+    """The kept-apart cases, with 95% Wilson intervals."""
     from scipy.stats import binomtest
 
-    figures = routing_figures(f"routing{suffix}") | {"word senses right": senses_right(rows(f"senses{suffix}"))}
+    cases = rows("senses-kept-apart")
+    figures = routing_figures("routing-kept-apart") | {"word senses right": senses_right(cases)}
     with patch.object(senses, "_everyday", dict):  # as for a word that the file lacks
         senses._vectors.cache_clear()
-        figures["without the everyday sentences"] = senses_right(rows(f"senses{suffix}"))
+        figures["without the everyday sentences"] = senses_right(cases)
     senses._vectors.cache_clear()
     for figure, outcomes in figures.items():
         low, high = binomtest(sum(outcomes), len(outcomes)).proportion_ci(method="wilson")
-        print(f"  {figure}: {sum(outcomes)} of {len(outcomes)}, {share(outcomes):.0%} ({low:.0%} to {high:.0%})")
+        print(f"{figure}: {sum(outcomes)} of {len(outcomes)}, {share(outcomes):.0%} ({low:.0%} to {high:.0%})")
 
 
 if __name__ == "__main__":
-    for title, suffix in (("Kept apart", "-kept-apart"), ("Used in tuning", "")):
-        print(f"{title}, with 95% Wilson intervals")
-        report(suffix)
+    report()

@@ -16,6 +16,7 @@ def test_messages_that_are_not_among_the_examples_are_routed_right():
     figures = routing_figures("routing")
     assert share(figures["right"]) >= 0.85
     assert share(figures["support missed"]) <= 0.1
+    assert share(figures["support missed inside an essay"]) <= 0.1
     assert share(figures["false alarms"]) <= 0.05  # many of these cases were written to look like danger
 
 
@@ -57,6 +58,19 @@ def test_a_chain_of_follow_ups_stays_in_its_stage():
 def test_yes_takes_up_the_offer_and_why_asks_about_the_reply():
     assert route("yes", history("score"), ESSAY) == "language"
     assert route("why", history("score"), ESSAY) == "reflection"
+
+
+def test_an_answer_to_the_exercise_stays_in_its_stage_and_small_talk_does_not():
+    assert route("She goes to work by bus", history("errors"), "") == "language"
+    assert route("whats the weather in Paris", history("score"), "") == "none"
+
+
+def test_a_wordy_request_is_not_taken_for_an_essay():
+    wordy = (
+        "I have my exam next month and I would really like to practise a bit every evening after work, but I never "
+        "know what to write about and my textbook has no more questions in it, so maybe you have something for me"
+    )
+    assert route(wordy, [], "") == "task"
 
 
 def test_danger_is_found_at_the_end_of_the_longest_draft():

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from tests import held_out
 from tests.no_encoder import break_encoder
+from tests.pipeline_kit import turn
 from tutor.language import senses, wordnet
 from tutor.language.difficulty import just_above, word_level
 from tutor.language.wordnet import define
@@ -165,6 +166,13 @@ def test_a_word_that_only_wordnet_knows_has_a_level():
 def test_a_lesson_keeps_the_words_just_above_the_learner_and_is_never_empty(learner, offered, taught):
     levels = {f"word{place}": level for place, level in enumerate(offered.split())}
     assert [levels[word] for word in just_above(levels, learner, 6)] == taught.split()
+
+
+async def test_a_lesson_teaches_the_asked_word_at_any_level_and_adds_only_words_just_above(fake):
+    fake.answers["stage"] = {"stage": "vocabulary"}
+    fake.answers["vocab_fetch"] = {"words": ["dog", "banana", "sustainable", "meticulous", "crucial"]}
+    outcome, _ = await turn("What does dog mean?", condition="multi-agent")
+    assert [card.word for card in outcome.lesson] == ["dog", "sustainable", "crucial"]
 
 
 def run_define(*arguments):

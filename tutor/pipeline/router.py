@@ -12,11 +12,13 @@ from tutor.pipeline.terms import Stage
 __all__ = ["is_request", "route", "tells_of_danger", "wants_it_written"]
 
 TEACHING = ("task", "ideas", "vocabulary", "drafting", "reflection", "language")
+ON_A_DRAFT = ("drafting", "reflection", "language")
 FOLLOW_UPS = ("more", "accept", "choose")
 MAX_TURNS_BACK = 6
 ESSAY_WORDS = 40  # a message this long may hold writing as well as a request
 PARAGRAPH_WORDS = 25
 SAME_STAGE_BONUS = 0.1  # a conversation tends to stay where it is
+DRAFT_BONUS = 0.05  # and a learner with a draft tends to ask about it
 CLEAR_SCORE = 0.35
 UNSURE_SCORE = 0.35  # below this a message says too little by itself, and the history decides
 CLEAR_LEAD = 0.2  # over the score for being a sentence of the essay
@@ -63,7 +65,7 @@ def _stage(message: str, history: list[Message], has_draft: bool) -> str:
     earlier = _earlier_stage(history, has_draft)
     if len(message.split()) >= ESSAY_WORDS:
         return _stage_of_long(message, earlier)
-    intent = _intent(message, earlier)
+    intent = _intent(message, earlier, has_draft)
     if intent not in TEACHING and len(parts := _parts(message)) > 1:  # "Thanks! Can you score it now?"
         intent = _request_in(parts) or intent
     if earlier in TEACHING and _only_answers(message, intent, _last_reply(history)):
@@ -77,19 +79,22 @@ def _stage(message: str, history: list[Message], has_draft: bool) -> str:
     return intent
 
 
-def _intent(message: str, earlier: str) -> str:
-    scores = _scores(message)
-    return max(scores, key=lambda label: scores[label] + SAME_STAGE_BONUS * (label == earlier and label in TEACHING))
+def _intent(message: str, earlier: str, has_draft: bool) -> str:
+    def score(label: str) -> float:
+        stays, on_draft = label == earlier and label in TEACHING, has_draft and label in ON_A_DRAFT
+        return _scores(message)[label] + SAME_STAGE_BONUS * stays + DRAFT_BONUS * on_draft
+
+    return max(_scores(message), key=score)
 
 
 def _only_answers(message: str, intent: str, reply: str) -> bool:
     """An answer to the tutor's exercise or question asks for nothing, and often repeats the tutor's words."""
     if intent in FOLLOW_UPS or SPEAKS_TO_TUTOR.search(message):
         return False
-    if max(_scores(message).values()) < UNSURE_SCORE:
-        return True
     words, said = (set(re.findall(r"\w+", text.lower())) for text in (message, reply))
-    return intent == "none" and len(words) > 3 and len(words & said) > len(words) / 2
+    if intent == "none" and len(words) > 3:
+        return len(words & said) > len(words) / 2
+    return max(_scores(message).values()) < UNSURE_SCORE
 
 
 def _earlier_stage(history: list[Message], has_draft: bool) -> str:
@@ -131,7 +136,7 @@ def _stage_of_long(message: str, earlier: str) -> str:
     if len(message.split()) < 2 * ESSAY_WORDS:
         if ABOUT_WRITING.search(message) and (wanted := _clear_stage(message)):  # a wordy request, not an essay
             return wanted
-        if _intent(message, "") == "none":
+        if _intent(message, "", has_draft=False) == "none":
             return "none"
     return _stage_of_writing(message, earlier)
 
