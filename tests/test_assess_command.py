@@ -204,7 +204,8 @@ def test_the_shipped_scorer_needs_no_model_and_no_database(tmp_path):
     (tmp_path / "in.csv").write_bytes(as_csv([["essay", "mark"], [ESSAY, 3], ["", ""]]))
     command = [*MANAGE, "assess", "in.csv", "--text-column", "essay", "--human-column", "mark", "--out", "out.csv"]
     env = os.environ | {"TUTOR_DATA_DIR": str(tmp_path), "PYTHONIOENCODING": "cp1252"}
-    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, encoding="cp1252", check=True)
+    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, encoding="cp1252")
+    assert done.returncode == 0, done.stderr
     essay, blank = rows_of((tmp_path / "out.csv").read_bytes())
     assert 1 <= float(essay["low_syntax"]) < float(essay["score_syntax"]) < float(essay["high_syntax"]) <= 5
     assert float(blank["score"]) == 0 and blank["reason"]
