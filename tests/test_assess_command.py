@@ -201,7 +201,7 @@ def test_the_shipped_scorer_needs_no_model_and_no_database(tmp_path):
         encoder.fetch()
     except ScorerError as missing:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(missing))
-    (tmp_path / "in.csv").write_bytes(as_csv([["essay", "mark"], [ESSAY, 3], ["", ""]]))
+    (tmp_path / "in.csv").write_bytes(as_csv([["essay", "mark"], [ESSAY, 3], ["", 0]]))
     command = [*MANAGE, "assess", "in.csv", "--text-column", "essay", "--human-column", "mark", "--out", "out.csv"]
     env = os.environ | {"TUTOR_DATA_DIR": str(tmp_path), "TUTOR_SCORER": "", "PYTHONIOENCODING": "cp1252"}
     done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, encoding="cp1252")
