@@ -104,6 +104,10 @@ def test_the_panel_gives_each_trait_in_words_with_its_range():
         assert part in words
 
 
+def test_the_panels_order_does_not_depend_on_how_a_database_stored_it():
+    assert panel(profile(values={"grammar": 2, "cohesion": 3})) == panel(profile(values={"cohesion": 3, "grammar": 2}))
+
+
 def test_the_panel_follows_an_own_fit():
     html = panel(profile(0, 100, {"task_<b>": 75.0}))
     assert "Task &lt;b&gt;" in html and 'cx="75.0%"' in html and "from 0 to 100" in html

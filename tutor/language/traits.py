@@ -1,5 +1,6 @@
 """The traits of a language profile, in words for a learner."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -22,3 +23,9 @@ def trait_named(key: str) -> Trait:
     """An operator's own fit has the names of its columns."""
     words = key.replace("_", " ").strip()
     return TRAITS.get(words.lower()) or Trait(words[:1].upper() + words[1:])
+
+
+def in_order(keys: Iterable[str]) -> list[str]:
+    """The same on every page, since PostgreSQL does not keep the order of a stored profile's keys."""
+    places = {key: place for place, key in enumerate(TRAITS)}
+    return sorted(keys, key=lambda key: (places.get(key.lower(), len(places)), key))

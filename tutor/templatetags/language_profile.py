@@ -5,7 +5,7 @@ from typing import NamedTuple
 from django import template
 
 from tutor.language.scorer.terms import Estimate, LanguageProfile
-from tutor.language.traits import Trait, trait_named
+from tutor.language.traits import Trait, in_order, trait_named
 
 register = template.Library()
 
@@ -23,7 +23,8 @@ def bars(profile: LanguageProfile) -> list[Bar]:
     def place(value: float) -> float:
         return min(100, max(0, 100 * (value - profile.lowest) / (profile.highest - profile.lowest or 1)))
 
-    return [
-        Bar(trait_named(key), each, place(each.low), place(each.high) - place(each.low), place(each.value))
-        for key, each in profile.traits.items()
-    ]
+    def bar(key: str) -> Bar:
+        each = profile.traits[key]
+        return Bar(trait_named(key), each, place(each.low), place(each.high) - place(each.low), place(each.value))
+
+    return [bar(key) for key in in_order(profile.traits)]
