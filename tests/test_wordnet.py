@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from tests import held_out
 from tests.no_encoder import break_encoder
 from tests.pipeline_kit import turn
-from tutor.language import senses, wordnet
+from tutor.language import corpus, senses, wordnet
 from tutor.language.difficulty import just_above, word_level
 from tutor.language.wordnet import define
 
@@ -24,8 +24,8 @@ def test_the_first_sense_is_the_one_in_the_sentence():
 
 def test_every_everyday_sentence_belongs_to_a_sense_of_its_word():
     rows = [line.split(" | ") for line in senses.EVERYDAY.read_text(encoding="utf-8").splitlines()[1:]]
-    known = {word: {sense.synset for sense in define(word).senses} for word in {row[0] for row in rows}}
-    assert not [row for row in rows if row[1] not in known[row[0]]]
+    with corpus.LOCK:
+        assert not [row for row in rows if row[0] not in corpus.reader().synset(row[1]).lemma_names()]
 
 
 def test_the_part_of_speech_still_follows_the_sentence_without_the_encoder(monkeypatch):
