@@ -30,7 +30,8 @@ def _conversation(conversation: Conversation, blind: bool) -> dict[str, Any]:
         if not blind:
             told |= _some(turn, "condition", "model", "outcome") | {"steps": list(turn.steps.values(*STEP))}
         turns.append(told)
-    return _some(conversation, "title", "task", "draft", "created_at") | {"turns": turns}
+    profiles = [] if blind else list(conversation.scored_drafts.exclude(profile=None).values_list("profile", flat=True))
+    return _some(conversation, "title", "task", "draft", "created_at") | {"turns": turns, "language_profiles": profiles}
 
 
 def _participant(participant: Participant, blind: bool) -> dict[str, Any]:

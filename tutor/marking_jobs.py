@@ -16,7 +16,7 @@ from tutor.models import Job
 from tutor.tables import BadTable, Row, Table
 
 if TYPE_CHECKING:
-    from tutor.language.scorer import Scorer
+    from tutor.language.scorer.scoring import Scorer
     from tutor.marking.essays import Essays
     from tutor.marking.raters import Essay, Mark
 

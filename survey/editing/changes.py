@@ -33,6 +33,7 @@ def design_changes(old: Design, new: Design) -> Iterator[Change]:
 
 
 def setup_changes(old: Setup, new: Setup) -> Iterator[Change]:
-    for field, what in {"model": "Model", "provider": "Model provider", "prompt_version": "Tutor’s prompts"}.items():
+    names = {"model": "Model", "provider": "Model provider", "prompt_version": "Tutor’s prompts"}
+    for field, what in (names | {"scorer": "Language scorer"}).items():
         if getattr(old, field) != getattr(new, field):
             yield Change(what, getattr(old, field), getattr(new, field))

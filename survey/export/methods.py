@@ -78,6 +78,8 @@ def _tutors(versions: list[Version], simulated: bool) -> Iterator[str]:
     )
     if models and not simulated:
         yield f"All three ran on {_listed(models)}."
+    if (scorers := dict.fromkeys(each.setup.scorer for each in versions if each.setup.scorer)) and not simulated:
+        yield f"The two multi-agent tutors were also given a calibrated language profile (scorer {_listed(scorers)})."
     if len(versions) > 1:
         yield f"The design had {len(versions)} versions, whose data are pooled; this describes the last."
 

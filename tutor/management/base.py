@@ -55,7 +55,8 @@ class Command(BaseCommand):
 
     def emit(self, data: Any, text: str) -> None:
         """The result: `data` with --json, and `text` without."""
-        self.stdout.write(json.dumps(data) if self.as_json else text)
+        encoding = getattr(self.stdout, "encoding", None) or "utf-8"  # a pipe on Windows has no κ
+        self.stdout.write(json.dumps(data) if self.as_json else text.encode(encoding, "replace").decode(encoding))
         self.stdout.flush()
 
     def progress(self, text: str) -> None:

@@ -14,7 +14,7 @@ from tutor.llm.calls import ModelError
 from tutor.pipeline.terms import MAX_TASK_CHARS
 
 if TYPE_CHECKING:
-    from tutor.language.scorer import Scorer
+    from tutor.language.scorer.scoring import Scorer
     from tutor.llm.client import Client
     from tutor.marking.saved import SavedMarks
 

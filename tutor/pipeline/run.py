@@ -1,6 +1,7 @@
 """The pipeline's way in."""
 
 from tutor.language import wordnet
+from tutor.language.screening import screen
 from tutor.llm.calls import Model
 from tutor.llm.prompts import Prompts
 from tutor.pipeline import assess, router
@@ -58,4 +59,5 @@ async def assess_essay(text: str, model: Model, task: str = "", rubric: str = "a
 def warm_up() -> None:
     """Load what the first learner would otherwise wait for."""
     router.route("Hello", [], "")
+    screen("I write an essay.")
     wordnet.define("write", "I write an essay.")

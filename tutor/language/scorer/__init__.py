@@ -2,12 +2,14 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tutor.language.scorer import weights
-from tutor.language.scorer.scoring import Scorer
 from tutor.language.scorer.terms import Estimate, LanguageProfile, ScorerError
 
-__all__ = ["Estimate", "LanguageProfile", "Scorer", "ScorerError", "is_on", "load"]
+if TYPE_CHECKING:
+    from tutor.language.scorer.scoring import Scorer
+
+__all__ = ["Estimate", "LanguageProfile", "ScorerError", "is_on", "load"]
 
 SHIPPED = Path(__file__).parent / "ellipse" / "scorer.npz"
 
@@ -16,8 +18,11 @@ def is_on() -> bool:
     return _setting().lower() != "off"
 
 
-def load(path: Path | None = None) -> Scorer:
+def load(path: Path | None = None) -> "Scorer":
     """The file that is named, or else the one in TUTOR_SCORER, or else the shipped one."""
+    from tutor.language.scorer import weights
+    from tutor.language.scorer.scoring import Scorer
+
     if path is None and not is_on():
         raise ScorerError("The calibrated scorer is switched off. Unset TUTOR_SCORER, or name a scorer's file in it.")
     return Scorer(weights.read(Path(path or _setting() or SHIPPED).expanduser()))

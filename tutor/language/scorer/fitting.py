@@ -29,7 +29,7 @@ def fit(essays: Sequence[Features], scores: np.ndarray, traits: Sequence[str], n
     regression, folds = Regression(essays), _folds(essays)
     predicted, linear = regression.held_out(scores, folds), regression.fit(scores)
     step = step_of(scores)
-    overall = np.array([agreement.round_to(mean, step) for mean in scores.mean(axis=1)])  # as a rater would give it
+    overall = np.round(scores.mean(axis=1) / step) * step  # as a rater would give it; ties go both ways
     rated = np.column_stack([overall, scores])
     errors = rated - np.column_stack([predicted.mean(axis=1), predicted])
     about = About(

@@ -1,6 +1,4 @@
 import asyncio
-import os
-import tempfile
 import time
 from argparse import ArgumentParser
 from pathlib import Path
@@ -16,6 +14,7 @@ from tutor.llm.client import Client
 from tutor.llm.embedded import open_endpoint
 from tutor.llm.endpoint import Endpoint
 from tutor.management import base
+from tutor.management.files import check_writable, read_bytes, write_whole
 from tutor.marking.essays import Essays, read_essays
 from tutor.marking.output import renamed_columns, scored_table
 from tutor.marking.plot import agreement_png, has_plot
@@ -57,13 +56,15 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         _check_options(options)
         out, essays = options["out"], _read(options)
-        _check_out(out, options["file"])
+        check_writable(out, options["file"])
+        for suffix in (PLOT, SAVED):
+            check_writable(out.with_suffix(suffix), options["file"])
         tasks = essays.column(name) if (name := options["task_column"]) else [options["task"]] * len(essays.texts)
         rate = self._by_model if options["rater"] == "model" else self._by_scorer
         marks, traits, rated_by = rate(list(map(Essay, essays.texts, tasks)), options)
         table = scored_table(essays.table, marks, traits, rated_by)
         is_workbook = out.suffix.lower() == ".xlsx"
-        _write(out, spreadsheets.to_xlsx({"Scores": table}) if is_workbook else spreadsheets.to_csv(table))
+        write_whole(out, spreadsheets.to_xlsx({"Scores": table}) if is_workbook else spreadsheets.to_csv(table))
 
         human, group = (essays.place(name) if name else None for name in map(options.get, COMPARED))
         found = report(essays, marks, traits, human, group)
@@ -75,11 +76,10 @@ class Command(base.Command):
         found["warnings"] += [f"Your column “{old}” is “{new}” in the output." for old, new in renamed.items()]
         plot = out.with_suffix(PLOT) if has_plot(found) else None
         if plot:
-            _write(plot, agreement_png(found["agreement"]))
+            write_whole(plot, agreement_png(found["agreement"]))
         files = {"out": str(out), "plot": plot and str(plot)}
         written = f"Wrote {' and '.join(filter(None, files.values()))}."
-        encoding = getattr(self.stdout, "encoding", None) or "utf-8"  # a pipe on Windows has no κ
-        text = f"{as_text(found)}\n\n{written}".encode(encoding, "replace").decode(encoding)
+        text = f"{as_text(found)}\n\n{written}"
         self.emit({"rater": options["rater"], "rated_by": rated_by} | files | found, text)
 
     def _by_scorer(self, essays: list[Essay], options: dict[str, Any]) -> Rated:
@@ -123,34 +123,6 @@ def _check_options(options: dict[str, Any]) -> None:
 def _read(options: dict[str, Any]) -> Essays:
     path, others = options["file"], [options[f"{name}_column"] for name in ("task", "human", "group")]
     try:
-        return read_essays(path.read_bytes(), options["text_column"], list(filter(None, others)))
-    except OSError as error:
-        raise CommandError(f"{path} cannot be read: {error.strerror}.") from error
+        return read_essays(read_bytes(path), options["text_column"], list(filter(None, others)))
     except BadTable as error:
         raise CommandError(f"{path}: {error}") from error
-
-
-def _check_out(out: Path, source: Path) -> None:
-    """Before the work, which may take hours."""
-    if out.is_dir() or (out.exists() and not out.is_file()):
-        raise CommandError(f"--out must name a file, and {out} is not one.")
-    for path in (out, out.with_suffix(PLOT), out.with_suffix(SAVED)):
-        if path.exists() and path.samefile(source):
-            raise CommandError(f"{path} is the input, which is never overwritten. Give --out another name.")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out.resolve().parent).close()
-        if out.exists():
-            out.open("ab").close()  # on Windows, a file that is open in Excel fails here
-    except OSError as error:
-        raise CommandError(f"{out} cannot be written: {error.strerror}.") from error
-
-
-def _write(path: Path, content: bytes) -> None:
-    """Whole or not at all."""
-    part = path.resolve().with_name(f".assess-{os.getpid()}.part")
-    try:
-        part.write_bytes(content)
-        part.replace(path.resolve())
-    finally:
-        part.unlink(missing_ok=True)
