@@ -5,13 +5,17 @@ from tutor.models.scored_draft import ScoredDraft
 from tutor.models.setup import Setup
 from tutor.models.turn import StepRecord, Turn
 from tutor.models.usage import LearnerUse, TokenUse
+from tutor.models.version import DraftVersion, Note, NoteAction
 
 __all__ = [
     "Conversation",
+    "DraftVersion",
     "Job",
     "JobFile",
     "LearnerProfile",
     "LearnerUse",
+    "Note",
+    "NoteAction",
     "ScoredDraft",
     "Setup",
     "StepRecord",

@@ -33,6 +33,7 @@ class Setup(models.Model):
     prompt_version = models.CharField(max_length=64)
     scorer = models.CharField(max_length=64, blank=True, default=scorer_in_use, db_default="")  # its version
     even_wait = models.BooleanField(default=True)
+    desk = models.JSONField(default=list, blank=True)  # the features that are on: see tutor.desk.features
 
     def __str__(self) -> str:
         return f"{self.model} with prompts {self.prompt_version}"

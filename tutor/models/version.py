@@ -1,0 +1,82 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from tutor.models.conversation import Conversation
+
+
+class DraftVersion(models.Model):
+    """A draft as it was handed in."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()  # from 1
+    text = models.TextField()
+    task = models.TextField(blank=True)
+    rubric = models.CharField(max_length=40)
+    turn = models.ForeignKey("Turn", models.SET_NULL, null=True, blank=True, related_name="+")  # that scored it
+    score = models.PositiveSmallIntegerField(null=True, blank=True)  # on the rubric
+    estimate = models.PositiveSmallIntegerField(null=True, blank=True)  # the learner's, before they saw the score
+    slips = models.JSONField(default=dict, blank=True)  # how many there are of each kind
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["conversation", "number"], name="one_version_per_number")]
+
+    def __str__(self) -> str:
+        return f"Version {self.number}"
+
+
+class Note(models.Model):
+    """Feedback on some words of a version."""
+
+    class Kind(models.TextChoices):
+        EVIDENCE = "evidence"  # the assessor's
+        LANGUAGE = "language"  # a slip
+        REASONING = "reasoning"  # one of MetaCrit's concerns
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        DONE = "done"
+        DISAGREED = "disagreed"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    version = models.ForeignKey(DraftVersion, models.CASCADE, related_name="notes")
+    kind = models.CharField(max_length=20, choices=Kind)
+    title = models.CharField(max_length=100)  # for a slip, its kind
+    start = models.PositiveIntegerField()  # in code points
+    end = models.PositiveIntegerField()
+    quote = models.TextField()
+    hint = models.TextField()  # what it opens with
+    help = models.JSONField(default=list, blank=True)  # further texts, shown one at a time when asked for
+    rank = models.PositiveIntegerField()  # 0 matters most
+    status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
+
+    class Meta:
+        ordering = ["rank"]
+
+    def __str__(self) -> str:
+        return f"Note {self.id}"
+
+
+class NoteAction(models.Model):
+    """What a learner did with a note."""
+
+    class Action(models.TextChoices):
+        OPENED = "opened"
+        HELP = "help"
+        DONE = "done"
+        DISAGREED = "disagreed"
+        REOPENED = "reopened"
+        CHAT = "chat"
+
+    note = models.ForeignKey(Note, models.CASCADE, related_name="actions")
+    action = models.CharField(max_length=20, choices=Action)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["created_at", "id"]
+
+    def __str__(self) -> str:
+        return self.action
