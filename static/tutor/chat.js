@@ -32,6 +32,11 @@ export class Chat {
     return Boolean(this.#active);
   }
 
+  /** Puts words in the message box, for the learner to change or send. */
+  suggest(text) {
+    this.#composer.suggest(text);
+  }
+
   get #active() {
     return [...this.#views.values()].map((view) => view.turn).find(isActive);
   }

@@ -7,7 +7,7 @@ import { showTab } from "./tabs.js";
 
 const { conversation, revision } = byId("desk").dataset;
 export const draft = new Draft(conversation, Number(revision));
-const chat = new Chat(conversation, draft, (text) => {
+export const chat = new Chat(conversation, draft, (text) => {
   draft.write({ draft: text });
   showTab("draft");
   byId("draft").focus();

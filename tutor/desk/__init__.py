@@ -1,0 +1,1 @@
+"""The writing desk: versions of a draft, notes on its words, and practice."""

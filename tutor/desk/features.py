@@ -1,0 +1,22 @@
+"""What a conversation's desk offers. Pages, routes and prompts all ask here."""
+
+from tutor.models import Conversation
+
+# These work the same under every condition, so a study may switch each on for all of its arms.
+NEUTRAL = {
+    "open_file": "Open a file as the draft",
+    "download": "Download and print the draft",
+    "language_notes": "Notes on spelling and grammar, found by rule",
+    "ask_about": "Ask about a selected passage",
+    "look_up": "Look up a selected word",
+    "versions": "Compare versions, and tell the tutor what changed",
+    "first_language": "Ask for an explanation in one's first language",
+}
+# These would tell the conditions apart or change a study's task, so a study never has them.
+OUTSIDE_STUDIES = ("tutor_notes", "scores", "estimates", "checking", "word_bank", "practice")
+
+
+def features_of(conversation: Conversation) -> frozenset[str]:
+    if conversation.setup is None:
+        return frozenset([*NEUTRAL, *OUTSIDE_STUDIES])
+    return frozenset(NEUTRAL.keys() & set(conversation.setup.desk))
