@@ -6,6 +6,11 @@ class User(AbstractUser):
     """A learner. A researcher is a learner who can also switch conditions and see a turn's steps."""
 
     is_researcher = models.BooleanField(default=False)
+    is_teacher = models.BooleanField(default=False, db_default=False)
+
+    @property
+    def may_teach(self) -> bool:
+        return self.is_active and (self.is_teacher or self.is_researcher)
 
 
 class Invitation(models.Model):

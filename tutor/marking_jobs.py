@@ -28,7 +28,7 @@ EXCERPT_CHARS = 80
 
 def may_score(user: User) -> bool:
     """Who has the page."""
-    return user.is_researcher
+    return user.may_teach
 
 
 def _read(work: jobs.Work) -> jobs.Files:
