@@ -1,3 +1,4 @@
+from tutor.models.classes import ClassAlert, ClassTask, ClassWork, Membership, SchoolClass
 from tutor.models.conversation import Conversation
 from tutor.models.job import Job, JobFile
 from tutor.models.profile import LearnerProfile
@@ -8,14 +9,19 @@ from tutor.models.usage import LearnerUse, TokenUse
 from tutor.models.version import DraftVersion, Note, NoteAction
 
 __all__ = [
+    "ClassAlert",
+    "ClassTask",
+    "ClassWork",
     "Conversation",
     "DraftVersion",
     "Job",
     "JobFile",
     "LearnerProfile",
     "LearnerUse",
+    "Membership",
     "Note",
     "NoteAction",
+    "SchoolClass",
     "ScoredDraft",
     "Setup",
     "StepRecord",

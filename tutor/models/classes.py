@@ -1,0 +1,99 @@
+import secrets
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from tutor.models.conversation import Conversation
+
+CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that look alike on a board
+
+
+def new_class_code() -> str:
+    return random_letters(8)
+
+
+def random_letters(count: int) -> str:
+    return "".join(secrets.choice(CODE_LETTERS) for _ in range(count))
+
+
+class SchoolClass(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    teacher = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="classes")
+    name = models.CharField(max_length=100)
+    teacher_name = models.CharField(max_length=100)  # as pupils know them; the user name stays private
+    code = models.CharField(max_length=20, unique=True, default=new_class_code)
+    is_open = models.BooleanField(default=True)  # to new pupils
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def spaced_code(self) -> str:
+        return f"{self.code[:4]}-{self.code[4:]}"
+
+
+class Membership(models.Model):
+    """A pupil in a class. Deleting it ends all that the teacher can read."""
+
+    school_class = models.ForeignKey(SchoolClass, models.CASCADE, related_name="memberships")
+    pupil = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    name = models.CharField(max_length=100)  # for the teacher
+    made_here = models.BooleanField(default=False)  # the account was made by joining this class
+    joined_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["school_class", "pupil"], name="one_membership_per_class")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ClassTask(models.Model):
+    school_class = models.ForeignKey(SchoolClass, models.CASCADE, related_name="tasks")
+    title = models.CharField(max_length=200)
+    text = models.TextField()
+    rubric = models.CharField(max_length=40)
+    words = models.PositiveIntegerField(null=True, blank=True)  # the target
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class ClassWork(models.Model):
+    """A conversation that was started for a class's task. It outlasts the class, so no other teacher ever reads it."""
+
+    conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="class_work")
+    membership = models.ForeignKey(Membership, models.SET_NULL, null=True, blank=True, related_name="work")
+    task = models.ForeignKey(ClassTask, models.SET_NULL, null=True, blank=True, related_name="work")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["membership", "task"], name="one_start_per_task")]
+
+    def __str__(self) -> str:
+        return f"Work on task {self.task_id}"
+
+
+class ClassAlert(models.Model):
+    """A pupil may be in danger. It holds none of their words, and stays if they delete the conversation."""
+
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="alerts")
+    conversation = models.ForeignKey(Conversation, models.SET_NULL, null=True, blank=True, related_name="+")
+    turn = models.ForeignKey("Turn", models.SET_NULL, null=True, blank=True, related_name="+")  # none if refused
+    created_at = models.DateTimeField(default=timezone.now)
+    seen_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Alert {self.pk}"
