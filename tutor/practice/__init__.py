@@ -1,0 +1,1 @@
+"""Practice: the task bank, exams, the word bank, and progress over time."""
