@@ -1,6 +1,7 @@
 from tutor.models.classes import ClassAlert, ClassTask, ClassWork, Membership, SchoolClass
 from tutor.models.conversation import Conversation
 from tutor.models.job import Job, JobFile
+from tutor.models.practice import BankWord, Exam, WordUse
 from tutor.models.profile import LearnerProfile
 from tutor.models.scored_draft import ScoredDraft
 from tutor.models.setup import Setup
@@ -9,11 +10,13 @@ from tutor.models.usage import LearnerUse, TokenUse
 from tutor.models.version import DraftVersion, Note, NoteAction
 
 __all__ = [
+    "BankWord",
     "ClassAlert",
     "ClassTask",
     "ClassWork",
     "Conversation",
     "DraftVersion",
+    "Exam",
     "Job",
     "JobFile",
     "LearnerProfile",
@@ -27,4 +30,5 @@ __all__ = [
     "StepRecord",
     "TokenUse",
     "Turn",
+    "WordUse",
 ]

@@ -14,6 +14,7 @@ class Conversation(models.Model):
     setup = models.ForeignKey("Setup", models.PROTECT, null=True, blank=True)  # only in a study, which is blind
     task = models.TextField(blank=True)
     rubric = models.CharField(max_length=40, default="analytical")
+    word_target = models.PositiveIntegerField(default=0, db_default=0)  # 0 for none
     draft = models.TextField(blank=True)
     draft_revision = models.PositiveIntegerField(default=0)  # so two tabs cannot overwrite each other unseen
     created_at = models.DateTimeField(auto_now_add=True)
