@@ -40,6 +40,7 @@ WHO_MAY = [
     (ACCOUNTS, "account_confirm_login_code"),  # only leads home, since signing in by code is off
     (OWNER, "conversation rename_conversation delete_conversation switch_condition timeline"),
     (OWNER, "api: state send draft stop retry"),
+    (OWNER, "api: notes note"),
     (RESEARCHERS, "survey: studies new_study load_study upload planning"),
     (TEAM, "survey: study design move discard_changes budget ethics save_study"),
     (TEAM, "survey: roster roster_rows participant payments payment_file log"),
@@ -87,6 +88,8 @@ def world(fake):
     owner = users["owner"]
     LearnerProfile.objects.create(user=owner, introduction=OWNERS_TEXT, data={"goals": OWNERS_TEXT})
     conversation = owner.conversations.create(title=OWNERS_TEXT, draft=OWNERS_TEXT, task=OWNERS_TEXT)
+    version = conversation.versions.create(number=1, text=OWNERS_TEXT)
+    note = version.notes.create(kind="language", start=0, end=4, quote="text", hint=OWNERS_TEXT, rank=0)
     study = make_study(owner=owner)
     changed(study, working_design=study.working_design | {"title": STUDYS_TEXT})  # an edit that is not published
     study.colleagues.add(users["colleague"], users.pop("second colleague"))
@@ -97,6 +100,7 @@ def world(fake):
     users["participant"] = join(study)[0].user
     return SimpleNamespace(
         study=study,
+        note=note,
         export=owner.jobs.create(kind="export", arguments={"study": study.name}, doing=STUDYS_TEXT, status="running"),
         upload=owner.jobs.create(kind="upload", arguments={"name": OWNERS_TEXT}),
         essays=owner.jobs.create(kind="score essays", arguments={"name": OWNERS_TEXT}),
@@ -117,6 +121,7 @@ def address(world, route, needs, turn):
         return "/health/"
     ids = {"survey:turn_steps": world.study_turn.id, "job": world.export.id, "survey:uploaded": world.upload.id}
     ids |= dict.fromkeys(["timeline", "api:stop", "api:retry"], turn.id)
+    ids |= {"api:note": world.note.id if turn == world.own_turn else turn.id}
     values = {"id": ids.get(route, turn.conversation_id), "name": world.study.name, "code": world.study.code}
     values |= {"section": "basics", "move": "close", "pseudonym": "P001", "why": "declined", "uidb36": "1", "key": "a"}
     values |= {"chart": "preference", "kind": "svg", "job_id": world.essays.id, "file": "scores.csv"}

@@ -1,63 +1,23 @@
-"""The JSON routes that the conversation page uses. Every error is `{error: "a plain message"}`."""
+"""The JSON routes that the conversation page uses."""
 
-import json
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
 from uuid import UUID
 
-from django.core.exceptions import RequestDataTooBig
 from django.db.models import F
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest
 from django.urls import path
 from django.utils import timezone
-from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods
 
 from tutor.access import conversation_for, turn_for
+from tutor.api_kit import Json, Refusal, body_of, route, text_in
+from tutor.desk import notes_api
 from tutor.language.rubrics import RUBRICS
 from tutor.limits.learners import OverLimit
-from tutor.limits.sizes import LONG_TEXT
 from tutor.models import Conversation
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_MESSAGE_CHARS, MAX_TASK_CHARS
-from tutor.project.security import signed_out
 from tutor.turns import actions
-from tutor.turns.database import storable
 from tutor.turns.snapshot import snapshot
 
 MAX_KEY_CHARS = 100
-
-Json = dict[str, Any]
-View = Callable[[HttpRequest, UUID], Json]
-
-
-class Refusal(Exception):
-    def __init__(self, message: str, status: int = 400, **details: Any) -> None:
-        self.response = JsonResponse({"error": message, **details}, status=status)
-
-
-def route(method: str) -> Callable[[View], Callable[..., HttpResponse]]:
-    def decorate(view: View) -> Callable[..., HttpResponse]:
-        @never_cache
-        @require_http_methods([method])
-        @wraps(view)
-        def respond(request: HttpRequest, id: UUID) -> HttpResponse:
-            if not request.user.is_authenticated:
-                return signed_out()
-            try:
-                return JsonResponse(view(request, id))
-            except Http404:
-                return Refusal("We cannot find this conversation. It may have been deleted.", 404).response
-            except actions.Busy:
-                return Refusal("The tutor is still answering. Please wait, or press Stop.", 409).response
-            except actions.Closed:
-                return Refusal("This part of the study is finished. Please reload the page.", 403).response
-            except Refusal as refusal:
-                return refusal.response
-
-        return respond
-
-    return decorate
 
 
 @route("GET")
@@ -74,8 +34,8 @@ def state(request: HttpRequest, id: UUID) -> Json:
 
 @route("POST")
 def send(request: HttpRequest, id: UUID) -> Json:
-    conversation, body = conversation_for(request.user, id), _body(request)
-    key, message = _text(body, "key", MAX_KEY_CHARS), _text(body, "message", MAX_MESSAGE_CHARS)
+    conversation, body = conversation_for(request.user, id), body_of(request)
+    key, message = text_in(body, "key", MAX_KEY_CHARS), text_in(body, "message", MAX_MESSAGE_CHARS)
     if not message.strip():
         raise Refusal("Please write a message first.")
     if not key:
@@ -89,7 +49,7 @@ def send(request: HttpRequest, id: UUID) -> Json:
 
 @route("POST")
 def save_draft(request: HttpRequest, id: UUID) -> Json:
-    conversation, body = conversation_for(request.user, id), _body(request)
+    conversation, body = conversation_for(request.user, id), body_of(request)
     writing, revision = _writing(body, conversation), body.get("revision")
     if type(revision) is not int:
         raise Refusal("The revision must be a whole number.")
@@ -117,18 +77,6 @@ def retry(request: HttpRequest, id: UUID) -> Json:
         raise Refusal(limit.message_for(turn.message, turn.draft, conversation=turn.conversation), 429) from None
 
 
-def _body(request: HttpRequest) -> Json:
-    try:
-        body = json.loads(request.body)
-    except RequestDataTooBig:
-        raise Refusal(LONG_TEXT) from None
-    except (ValueError, RecursionError):
-        body = None
-    if not isinstance(body, dict):
-        raise Refusal("The request must be a JSON object.")
-    return body
-
-
 def _writing(body: Json, conversation: Conversation) -> dict[str, str]:
     """What is left out stays as the conversation has it. So does a study's task."""
     if conversation.setup_id:
@@ -137,19 +85,10 @@ def _writing(body: Json, conversation: Conversation) -> dict[str, str]:
     if not isinstance(rubric, str) or rubric not in RUBRICS:
         raise Refusal(f"The rubric must be one of: {', '.join(RUBRICS)}.")
     return {
-        "draft": _text(body, "draft", MAX_DRAFT_CHARS, conversation.draft),
-        "task": _text(body, "task", MAX_TASK_CHARS, conversation.task),
+        "draft": text_in(body, "draft", MAX_DRAFT_CHARS, conversation.draft),
+        "task": text_in(body, "task", MAX_TASK_CHARS, conversation.task),
         "rubric": rubric,
     }
-
-
-def _text(body: Json, name: str, limit: int, default: str = "") -> str:
-    text = body.get(name, default)
-    if not isinstance(text, str):
-        raise Refusal(f"The {name} must be text.")
-    if len(text) > limit:
-        raise Refusal(f"Your {name} is too long. It has {len(text):,} characters, and the limit is {limit:,}.")
-    return storable(text)
 
 
 app_name = "api"
@@ -157,6 +96,8 @@ urlpatterns = [
     path("conversations/<uuid:id>/", state, name="state"),
     path("conversations/<uuid:id>/turns/", send, name="send"),
     path("conversations/<uuid:id>/draft/", save_draft, name="draft"),
+    path("conversations/<uuid:id>/notes/", notes_api.notes, name="notes"),
+    path("notes/<uuid:id>/", notes_api.note, name="note"),
     path("turns/<uuid:id>/stop/", stop, name="stop"),
     path("turns/<uuid:id>/retry/", retry, name="retry"),
 ]

@@ -9,6 +9,7 @@ const NEAR_END_PX = 80;
 export class Chat {
   #views = new Map();
   #last = null;
+  #loaded = false;
   #draft;
   #composer;
   #onTake;
@@ -51,6 +52,7 @@ export class Chat {
       const { node } = this.#views.get(id);
       if (list.children[index] !== node) list.insertBefore(node, list.children[index]);
     });
+    this.#loaded = true;
     this.#settle(fresh);
     if (first && this.#last) this.#scrollTo(this.#last);
   }
@@ -72,6 +74,10 @@ export class Chat {
     if (turn.place && (!before?.place || (turn.place === 1 && before.place > 1))) announce(waitingWords(turn));
     if (isActive(turn) && before?.status === "failed") this.#composer.takeAgain(turn.message);
     if (wasActive && !isActive(turn)) announce(view.spoken);
+    // A quick turn may be first seen when it is over.
+    if (!isActive(turn) && (before ? before.status !== turn.status : this.#loaded)) {
+      document.dispatchEvent(new CustomEvent("turn-ended", { detail: turn }));
+    }
     if (before?.language_due && view.node.querySelector(".traits")) announce("Your language profile is ready.");
     return true;
   }
