@@ -86,7 +86,7 @@ def test_it_says_when_a_text_is_too_short_or_unlike_what_it_knows(shipped):
 
 
 LEASE = (
-    "Subject to clause 4(b), the premises shall be surrendered upon expiry of the term, and any sum then due shall bear "
+    "Subject to clause 4(b), the premises shall be surrendered upon expiry of the term, and any sum due shall bear "
     "interest at the statutory rate until it is paid in full to the Lessor or its assigns."
 )
 
