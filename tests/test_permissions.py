@@ -40,6 +40,7 @@ WHO_MAY = [
     (ACCOUNTS, "account_confirm_login_code"),  # only leads home, since signing in by code is off
     (OWNER, "conversation rename_conversation delete_conversation switch_condition timeline"),
     (OWNER, "api: state send draft stop retry"),
+    (OWNER, "api:checking"),
     (OWNER, "api: notes note"),
     (RESEARCHERS, "survey: studies new_study load_study upload planning"),
     (TEAM, "survey: study design move discard_changes budget ethics save_study"),
@@ -120,7 +121,7 @@ def address(world, route, needs, turn):
     if route == "health":
         return "/health/"
     ids = {"survey:turn_steps": world.study_turn.id, "job": world.export.id, "survey:uploaded": world.upload.id}
-    ids |= dict.fromkeys(["timeline", "api:stop", "api:retry"], turn.id)
+    ids |= dict.fromkeys(["timeline", "api:checking", "api:stop", "api:retry"], turn.id)
     ids |= {"api:note": world.note.id if turn == world.own_turn else turn.id}
     values = {"id": ids.get(route, turn.conversation_id), "name": world.study.name, "code": world.study.code}
     values |= {"section": "basics", "move": "close", "pseudonym": "P001", "why": "declined", "uidb36": "1", "key": "a"}

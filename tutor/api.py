@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from tutor.access import conversation_for, turn_for
 from tutor.api_kit import Json, Refusal, body_of, route, text_in
-from tutor.desk import notes_api
+from tutor.desk import checking_api, notes_api
 from tutor.language.rubrics import RUBRICS
 from tutor.limits.learners import OverLimit
 from tutor.models import Conversation
@@ -98,6 +98,7 @@ urlpatterns = [
     path("conversations/<uuid:id>/draft/", save_draft, name="draft"),
     path("conversations/<uuid:id>/notes/", notes_api.notes, name="notes"),
     path("notes/<uuid:id>/", notes_api.note, name="note"),
+    path("turns/<uuid:id>/checking/", checking_api.checking, name="checking"),
     path("turns/<uuid:id>/stop/", stop, name="stop"),
     path("turns/<uuid:id>/retry/", retry, name="retry"),
 ]

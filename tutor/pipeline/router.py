@@ -7,6 +7,7 @@ from typing import cast
 from tutor.llm.calls import Message
 from tutor.pipeline.classifier import Classifier, Kernel
 from tutor.pipeline.danger import tells_of_danger
+from tutor.pipeline.first_language import asks_to_explain, asks_to_translate_the_draft
 from tutor.pipeline.terms import Stage
 
 __all__ = ["is_request", "route", "tells_of_danger", "wants_it_written"]
@@ -51,6 +52,10 @@ def route(message: str, history: list[Message], draft: str) -> Stage:
 
 def wants_it_written(message: str) -> bool:
     """Whether the learner asks the tutor to do the writing."""
+    if asks_to_translate_the_draft(message):
+        return True
+    if asks_to_explain(message, []):
+        return False
     return len(message.split()) < ESSAY_WORDS and _ghostwriting.scores(message)["yes"] > 0.5
 
 
@@ -60,7 +65,7 @@ def is_request(part: str) -> bool:
 
 
 def _stage(message: str, history: list[Message], has_draft: bool) -> str:
-    if not re.search(r"[\w?]", message):
+    if not re.search(r"[\w?]", message) or asks_to_explain(message, history):
         return "none"
     earlier = _earlier_stage(history, has_draft)
     if len(message.split()) >= ESSAY_WORDS:
@@ -98,10 +103,10 @@ def _only_answers(message: str, intent: str, reply: str) -> bool:
 
 
 def _earlier_stage(history: list[Message], has_draft: bool) -> str:
-    """The history holds no stages, so the learner's last message is routed again."""
+    """The history holds no stages, so the learner's last message is routed again. An explanation keeps the stage."""
     for place in reversed(range(len(history))):
-        if history[place]["role"] == "user":
-            message = history[place]["content"]
+        message = history[place]["content"]
+        if history[place]["role"] == "user" and not asks_to_explain(message, history[:place]):
             return "support" if tells_of_danger(message) else _stage(message, history[:place], has_draft)
     return "none"
 

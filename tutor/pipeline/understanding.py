@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
-from tutor.pipeline import danger, router
+from tutor.pipeline import danger, first_language, router
 from tutor.pipeline.extract import extract
 from tutor.pipeline.steps import off_loop, optional, side_by_side
 from tutor.pipeline.terms import Stage
@@ -35,6 +35,8 @@ async def with_stage(turn: Turn) -> Turn:
     found = await stage(turn)
     if found == "support":
         raise NeedsSupport
+    if first_language.asks_to_explain(turn.request.message, turn.request.history):
+        turn = replace(turn, prompts=first_language.explaining(turn.prompts))
     return replace(turn, stage=found)
 
 
@@ -50,7 +52,9 @@ async def stage(turn: Turn) -> Stage:
     check = danger.tells_of_danger if turn.context.notices else danger.says_it_plainly
     in_danger = off_loop(check, f"{request.message}\n{request.draft}")
     answer = await optional(turn.ask("stage", StageAnswer)) or await off_loop(by_examples)
-    return "support" if await in_danger else answer.stage
+    if await in_danger or answer.stage == "support":
+        return "support"
+    return "none" if first_language.asks_to_explain(request.message, request.history) else answer.stage
 
 
 async def topic(turn: Turn) -> str:

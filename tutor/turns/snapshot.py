@@ -8,6 +8,7 @@ from channels.layers import get_channel_layer
 from django.template.loader import render_to_string
 
 from tutor import markdown
+from tutor.desk.checking import was_checked
 from tutor.llm.calls import ModelError
 from tutor.llm.endpoint import BadSetting
 from tutor.models import Turn
@@ -27,6 +28,7 @@ def snapshot(turn: Turn) -> dict[str, Any]:
     if outcome and turn.setup_id:
         outcome = _blind(outcome)
     due = turn.language_due and not turn.setup_id and bool(scorer_in_use())
+    panels = {"outcome": outcome, "due": due, "checked_turn": turn.id if was_checked(turn) else None}
     return {
         "id": str(turn.id),
         "key": turn.key,
@@ -42,7 +44,7 @@ def snapshot(turn: Turn) -> dict[str, Any]:
         "notices": outcome.notices if outcome else [],
         "extracted_draft": outcome.extracted_draft if outcome else "",
         "language_due": due,
-        "panels_html": render_to_string("tutor/panels.html", {"outcome": outcome, "due": due}) if outcome else "",
+        "panels_html": render_to_string("tutor/panels.html", panels) if outcome else "",
     }
 
 

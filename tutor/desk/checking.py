@@ -1,0 +1,80 @@
+"""“How I checked this”: what MetaCrit did for a reply, read from the turn's recorded steps."""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from tutor.metacrit.answers import RawAnswer, Review, Synthesis
+from tutor.models import StepRecord, Turn
+from tutor.pipeline.critique import AGENTS, Check
+
+T = TypeVar("T", bound=BaseModel)
+MUCH_THE_SAME = 0.8  # the share of words that two answers have in the same order
+
+
+@dataclass(frozen=True)
+class Checking:
+    """None stands for a step that gave nothing."""
+
+    needs_reasoning: bool | None
+    first: RawAnswer | None
+    reviews: dict[str, Review | None]  # of the checks that were due
+    final: Synthesis | None
+    fixed_openings: bool  # a small model is given the first words of each answer
+
+    @property
+    def doubted(self) -> bool:
+        return any(review and review.concerns for review in self.reviews.values())
+
+    @property
+    def much_the_same(self) -> bool:
+        if not (self.first and self.final):
+            return False
+        before, after = (re.findall(r"\w+", each.answer.lower()) for each in (self.first, self.final))
+        return SequenceMatcher(None, before, after, autojunk=False).ratio() >= MUCH_THE_SAME
+
+
+def was_checked(turn: Turn) -> bool:
+    """Makes no query. In a study it would give the condition away."""
+    return turn.condition == "metacrit" and turn.status == "done" and turn.stage != "support" and not turn.setup_id
+
+
+def checking_of(turn: Turn) -> Checking:
+    """Follows the path that `tutor.pipeline.critique` took, since an earlier attempt may have taken the other."""
+    steps = _steps_that_counted(turn)
+    decision = steps.get("reasoning_check")
+    check = _output(decision, Check)
+    needs_reasoning = check.needs_reasoning if check else None
+    first = _output(steps.get("brainstorm"), RawAnswer) if needs_reasoning else None
+    due = ("monitor", "control") if first else ("monitor",)
+    return Checking(
+        needs_reasoning=needs_reasoning,
+        first=first,
+        reviews={name: _output(steps.get(name), Review) for name in due},
+        final=_output(steps.get("synthesize"), Synthesis) if first else None,
+        fixed_openings=bool(check and decision and not decision.prompt),  # only for a small model does a rule decide
+    )
+
+
+def _steps_that_counted(turn: Turn) -> dict[str, StepRecord]:
+    """The last attempt's own, and for the rest the finished ones that it took over."""
+    counted = {}
+    for step in turn.steps.filter(name__in=["reasoning_check", *AGENTS]).order_by("attempt", "id"):
+        reusable = _finished(step) and (step.model, step.prompt_version) == (turn.model, turn.prompt_version)
+        if step.attempt == turn.attempt or reusable:
+            counted[step.name] = step
+    return counted
+
+
+def _finished(step: StepRecord) -> bool:
+    return not (step.cancelled or step.error)
+
+
+def _output(step: StepRecord | None, shape: type[T]) -> T | None:
+    try:
+        return shape.model_validate(step.output) if step and _finished(step) else None
+    except ValidationError:
+        return None
