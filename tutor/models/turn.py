@@ -34,6 +34,10 @@ class Turn(models.Model):
     model = models.TextField(blank=True)
     prompt_version = models.CharField(max_length=64, blank=True)
 
+    # The learner's own score for the draft. It counts only if it came before the reply: see tutor.desk.estimates.
+    estimate = models.PositiveSmallIntegerField(null=True, blank=True)
+    estimated_at = models.DateTimeField(null=True, blank=True)
+
     # How far it is.
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     attempt = models.PositiveIntegerField(default=0)  # raised by each claim, and checked by each write
