@@ -4,6 +4,8 @@ from typing import Any
 
 from accounts.models import User
 from survey.models import DraftScore, Participant, Study
+from tutor.desk.features import features_of
+from tutor.desk.notes import kinds_for
 from tutor.models import Conversation, LearnerProfile
 
 STEP = ("name", "model", "prompt", "raw", "created_at")
@@ -31,7 +33,26 @@ def _conversation(conversation: Conversation, blind: bool) -> dict[str, Any]:
             told |= _some(turn, "condition", "model", "outcome") | {"steps": list(turn.steps.values(*STEP))}
         turns.append(told)
     profiles = [] if blind else list(conversation.scored_drafts.exclude(profile=None).values_list("profile", flat=True))
-    return _some(conversation, "title", "task", "draft", "created_at") | {"turns": turns, "language_profiles": profiles}
+    return _some(conversation, "title", "task", "draft", "created_at") | {
+        "turns": turns,
+        "language_profiles": profiles,
+        "versions": _versions(conversation, blind),
+    }
+
+
+def _versions(conversation: Conversation, blind: bool) -> list[dict[str, Any]]:
+    """While blind, only the notes that the desk showed, and no score."""
+    shown, versions = kinds_for(features_of(conversation)), []
+    for version in conversation.versions.prefetch_related("notes__actions"):
+        notes = [
+            _some(note, "kind", "title", "quote", "start", "end", "hint", "help", "status")
+            | {"actions": [_some(action, "action", "created_at") for action in note.actions.all()]}
+            for note in version.notes.all()
+            if not blind or note.kind in shown
+        ]
+        scores = [] if blind else ["score", "estimate"]
+        versions.append(_some(version, "number", "text", "task", "slips", "created_at", *scores) | {"notes": notes})
+    return versions
 
 
 def _participant(participant: Participant, blind: bool) -> dict[str, Any]:
