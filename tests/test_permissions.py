@@ -42,6 +42,8 @@ WHO_MAY = [
     (OWNER, "api: state send draft stop retry"),
     (OWNER, "api:checking"),
     (OWNER, "api: notes note"),
+    (OWNER, "api:look_up"),
+    (OWNER, "api: open_file download printout"),
     (RESEARCHERS, "survey: studies new_study load_study upload planning"),
     (TEAM, "survey: study design move discard_changes budget ethics save_study"),
     (TEAM, "survey: roster roster_rows participant payments payment_file log"),

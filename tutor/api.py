@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from tutor.access import conversation_for, turn_for
 from tutor.api_kit import Json, Refusal, body_of, route, text_in
-from tutor.desk import checking_api, notes_api
+from tutor.desk import checking_api, files_api, look_up_api, notes_api
 from tutor.language.rubrics import RUBRICS
 from tutor.limits.learners import OverLimit
 from tutor.models import Conversation
@@ -96,7 +96,11 @@ urlpatterns = [
     path("conversations/<uuid:id>/", state, name="state"),
     path("conversations/<uuid:id>/turns/", send, name="send"),
     path("conversations/<uuid:id>/draft/", save_draft, name="draft"),
+    path("conversations/<uuid:id>/file/", files_api.open_file, name="open_file"),
+    path("conversations/<uuid:id>/download/", files_api.download, name="download"),
+    path("conversations/<uuid:id>/printout/", files_api.printout, name="printout"),
     path("conversations/<uuid:id>/notes/", notes_api.notes, name="notes"),
+    path("conversations/<uuid:id>/look-up/", look_up_api.look_up, name="look_up"),
     path("notes/<uuid:id>/", notes_api.note, name="note"),
     path("turns/<uuid:id>/checking/", checking_api.checking, name="checking"),
     path("turns/<uuid:id>/stop/", stop, name="stop"),

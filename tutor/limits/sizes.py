@@ -7,6 +7,7 @@ from django.conf import settings
 from django.template.loader import render_to_string
 from django.urls import Resolver404, resolve
 
+from tutor.documents import refusals
 from tutor.project.security import POLICY
 from tutor.sheets import MAX_BYTES
 
@@ -44,10 +45,14 @@ def _problem(path: str, size: int) -> str:
     if size <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
         return ""
     try:
-        most = UPLOADS[resolve(path).view_name]
-    except (Resolver404, KeyError):
+        name = resolve(path).view_name
+    except Resolver404:
         return LONG_TEXT
-    return LARGE_FILE.format(megabytes=most >> 20) if size > most + FORM_BYTES else ""
+    if name == "api:open_file":
+        return refusals.TOO_LARGE if size > refusals.MAX_BYTES else ""
+    if name not in UPLOADS:
+        return LONG_TEXT
+    return LARGE_FILE.format(megabytes=UPLOADS[name] >> 20) if size > UPLOADS[name] + FORM_BYTES else ""
 
 
 async def _refuse(path: str, problem: str, send: Any) -> None:

@@ -8,6 +8,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
+from tutor.documents.reading import read_draft
+from tutor.documents.refusals import Unreadable
 from tutor.language.rubrics import RUBRICS
 from tutor.language.scorer.process import ScorerProcess
 from tutor.language.scorer.terms import LanguageProfile
@@ -15,7 +17,7 @@ from tutor.llm.client import Client
 from tutor.llm.embedded import open_endpoint
 from tutor.llm.endpoint import Endpoint
 from tutor.management import base
-from tutor.management.files import read_text
+from tutor.management.files import read_bytes
 from tutor.management.scoring import OneProfile, in_words
 from tutor.pipeline import terms
 from tutor.pipeline.journal import Journal, Step
@@ -48,13 +50,13 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("message")
         parser.add_argument("--condition", choices=terms.CONDITIONS, default="metacrit")
-        parser.add_argument("--draft", type=Path, metavar="FILE", help="The learner's draft.")
+        parser.add_argument("--draft", type=Path, metavar="FILE", help="The learner's draft: .txt, .docx or .pdf.")
         parser.add_argument("--task", default="", help="The task that the draft answers.")
         parser.add_argument("--rubric", choices=list(RUBRICS), default=terms.Request.rubric)
         parser.add_argument("--introduction", default="", help="The learner's introduction, to make a profile from.")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        options["draft"] = read_text(options["draft"]) if options["draft"] else ""
+        options["draft"] = _draft_in(options["draft"]) if options["draft"] else ""
         _check(options)
         with open_endpoint() as endpoint, ScorerProcess() as scorer:
             result = asyncio.run(self._run(endpoint, OneProfile(scorer, self.progress), options))
@@ -92,12 +94,18 @@ class Command(base.Command):
         }
 
 
+def _draft_in(path: Path) -> str:
+    try:
+        return read_draft(read_bytes(path), terms.MAX_DRAFT_CHARS)
+    except Unreadable as refusal:
+        raise CommandError(f"{path} cannot be read. {refusal}") from refusal
+
+
 def _check(options: dict[str, Any]) -> None:
     if not options["message"].strip():
         raise CommandError("The message is empty.")
     limits = {
         "message": terms.MAX_MESSAGE_CHARS,
-        "draft": terms.MAX_DRAFT_CHARS,
         "task": terms.MAX_TASK_CHARS,
         "introduction": terms.MAX_INTRODUCTION_CHARS,
     }

@@ -1,0 +1,81 @@
+"""What a download or a print holds."""
+
+from tutor.desk.features import features_of
+from tutor.desk.notes import placed_notes
+from tutor.documents.handout import Handout, Remark, Section
+from tutor.language.rubrics import RUBRICS
+from tutor.language.scorer.terms import LanguageProfile
+from tutor.language.traits import in_order, trait_named
+from tutor.models import Conversation, Note, Turn
+from tutor.pipeline.terms import Assessment, Outcome
+
+KINDS: dict[str, str] = {
+    Note.Kind.EVIDENCE: "Feedback",
+    Note.Kind.LANGUAGE: "Language",
+    Note.Kind.REASONING: "Reasoning",
+}
+STATUSES: dict[str, list[str]] = {
+    Note.Status.DONE: ["You marked this as done."],
+    Note.Status.DISAGREED: ["You disagreed with this."],
+}
+
+
+def handout_of(conversation: Conversation, draft: str, task: str) -> Handout:
+    sections = [Section("Task", task.splitlines())] if task.strip() else []
+    title = conversation.title if conversation.title and not conversation.setup_id else "My draft"
+    return Handout(title, draft, _remarks(conversation, draft), sections + _feedback(conversation, draft))
+
+
+def _remarks(conversation: Conversation, draft: str) -> list[Remark]:
+    placed = sorted(placed_notes(conversation, draft), key=lambda each: (each.end, each.start))  # as their numbers show
+    return [
+        Remark(number, start, end, draft[start:end], _label(note), _texts(note))
+        for number, (note, start, end) in enumerate(placed, 1)
+    ]
+
+
+def _label(note: Note) -> str:
+    return ": ".join(dict.fromkeys(filter(None, [KINDS[note.kind], note.title])))
+
+
+def _texts(note: Note) -> list[str]:
+    return [note.hint, *(f"More help: {text}" for text in note.help), *STATUSES.get(note.status, [])]
+
+
+def _feedback(conversation: Conversation, draft: str) -> list[Section]:
+    """A `support` reply is left out: it is private, and a file is passed around."""
+    replies = conversation.turns.filter(status=Turn.Status.DONE).exclude(stage="support")
+    last, scored, sections = replies.last(), None, []
+    if "scores" in features_of(conversation):  # in a study, which turns were scored would tell the arms apart
+        scored = replies.filter(outcome__assessment__has_key="score").last()
+    if scored and (outcome := Outcome.model_validate(scored.outcome)).assessment:
+        changed = draft.split() not in (scored.draft.split(), outcome.extracted_draft.split())
+        sections.append(_score(outcome.assessment, changed))
+        if outcome.assessment.language:
+            sections.append(_language(outcome.assessment.language))
+        sections.append(Section("The tutor’s feedback", markdown=scored.reply))
+    if last and last != scored:
+        sections.append(Section("The tutor’s latest reply", markdown=last.reply))
+    return sections
+
+
+def _score(assessment: Assessment, changed: bool) -> Section:
+    about = "This is an estimate, not an official score."
+    about += " Your draft was not finished, so it can change." if assessment.provisional else ""
+    about += " You have changed your draft since then." if changed else ""
+    rubric = RUBRICS.get(assessment.rubric)
+    means = [f"{rubric.name}. What a {assessment.score} means: {rubric.levels[assessment.score]}"] if rubric else []
+    return Section(f"Score: {assessment.score} out of 5", [about, *means], assessment.reasons)
+
+
+def _language(profile: LanguageProfile) -> Section:
+    title = "Language profile"
+    if profile.zero_reason or profile.too_short:
+        return Section(title, [profile.zero_reason or profile.cautions[0]])
+    about = (
+        f"A computer made these estimates of your English, on a scale from {profile.lowest:g} to {profile.highest:g}. "
+        "About 8 times in 10, a person’s mark is between the two numbers in brackets."
+    )
+    traits = {trait_named(key).name: profile.traits[key] for key in in_order(profile.traits)}
+    points = [f"{name}: {each.value:.1f} ({each.low:.1f} to {each.high:.1f})" for name, each in traits.items()]
+    return Section(title, [about, *profile.cautions], points)

@@ -1,0 +1,1 @@
+"""Drafts as files: reading .txt, .docx and .pdf, and writing .docx."""

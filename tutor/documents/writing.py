@@ -1,0 +1,102 @@
+"""A handout as a .docx, whose remarks are Word's own comments."""
+
+import io
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+import docx
+from docx.document import Document
+from docx.shared import Mm, Pt, RGBColor
+from docx.text.paragraph import Paragraph
+from docx.text.run import Run
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from tutor.documents.handout import Handout, Section
+
+AUTHOR = "MetaCrit Tutor"
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+def as_docx(handout: Handout) -> bytes:
+    document = _blank(handout.title)
+    _add_draft(document, handout)
+    for index, section in enumerate(handout.sections):
+        document.add_heading(section.title, 2).paragraph_format.page_break_before = index == 0
+        _add_section(document, section)
+    file = io.BytesIO()
+    document.save(file)
+    return file.getvalue()
+
+
+def _safe(text: str) -> str:
+    return NOT_IN_XML.sub(lambda found: " " if found[0].isspace() else "", text)
+
+
+def _blank(title: str) -> Document:
+    document = docx.Document()
+    about, page, normal = document.core_properties, document.sections[0], document.styles["Normal"]
+    about.title, about.author, about.last_modified_by, about.comments = _safe(title), "", AUTHOR, ""
+    about.created = about.modified = datetime.now(UTC)
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = Mm(25)
+    normal.font.name, normal.font.size = "Calibri", Pt(12)
+    document.styles["Heading 2"].font.color.rgb = RGBColor(0x17, 0x66, 0x5C)
+    page.header.paragraphs[0].text = _safe(title)  # not in the body, which is the learner's text alone
+    return document
+
+
+def _add_draft(document: Document, handout: Handout) -> None:
+    runs: dict[int, list[Run]] = {}
+    for pieces in handout.paragraphs():
+        paragraph = document.add_paragraph()
+        for piece in pieces:
+            run = paragraph.add_run(_safe(piece.text))
+            for remark in piece.under:
+                runs.setdefault(remark.number, []).append(run)
+    for remark in handout.remarks:
+        if remark.number in runs:
+            comment = document.add_comment(runs[remark.number], author=AUTHOR, initials="MT")
+            comment.paragraphs[0].add_run(_safe(remark.label)).bold = True
+            for text in remark.texts:
+                comment.add_paragraph(_safe(text))
+
+
+def _add_section(document: Document, section: Section) -> None:
+    for text in section.paragraphs:
+        document.add_paragraph(_safe(text))
+    for text in section.points:
+        document.add_paragraph(_safe(text), "List Bullet")
+    _add_markdown(document, MARKDOWN.parse(section.markdown))
+
+
+def _add_markdown(document: Document, tokens: list[Token]) -> None:
+    """Items carry their numbers as text, since Word's own would run on from one list to the next."""
+    marker, depth, opened = "", 0, ""
+    for token in tokens:
+        if token.type in ("list_item_open", "list_item_close"):
+            marker = "" if token.nesting < 0 else f"{token.info}. " if token.info else "• "
+            depth += token.nesting
+        elif token.type == "tr_open":
+            paragraph = document.add_paragraph()
+        elif token.type == "inline" and opened in ("td", "th"):
+            _add_inline(paragraph, token.children or [], bold=opened == "th")
+            paragraph.add_run("\t")
+        elif token.content:
+            paragraph = document.add_paragraph(marker)
+            paragraph.paragraph_format.left_indent = Mm(6 * depth)
+            _add_inline(paragraph, token.children or [token], bold=opened.startswith("h"))
+            marker = ""
+        opened = token.tag if token.nesting > 0 else ""
+
+
+def _add_inline(paragraph: Paragraph, tokens: Iterable[Token], bold: bool) -> None:
+    inside = {"strong": int(bold), "em": 0}
+    for token in tokens:
+        if token.tag in inside:
+            inside[token.tag] += token.nesting
+        elif text := "\n" if token.tag == "br" else token.content:
+            run = paragraph.add_run(_safe(text))
+            run.bold, run.italic = inside["strong"] > 0, inside["em"] > 0
