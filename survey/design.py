@@ -76,6 +76,7 @@ class Design(Part):
     minors_allowed: bool = False  # if so, only with a guardian's recorded consent
     retention_days: int = 1825  # from closing
     even_wait: bool = True
+    desk: list[str] = []  # the desk's features that are on, in every arm
     completion_code: str = ""  # Prolific's; if empty, each participant gets one of their own
     background: list[Background]  # Q1 is the academic level, Q2 the English proficiency
     tasks: list[Task]

@@ -16,16 +16,18 @@ from survey.assignment import arm_of, assign
 from survey.design import Design, Layout, Question, UnaidedTask
 from survey.models import Answer, DraftScore, Participant, Study, Trial, Version
 from survey.progress import Step, steps_of
+from survey.simulated_drafts import simulated_version
 from survey.simulated_turns import MODEL, simulated_turn
 from survey.template import paper_design
 from survey.tidy import prompt_of
 from survey.versions import create_study
-from tutor.models import Conversation, Setup, StepRecord, Turn
+from tutor.models import Conversation, DraftVersion, Note, NoteAction, Setup, StepRecord, Turn
 
 PARTICIPANTS, EFFECT = 60, 0.4
 MAX_PARTICIPANTS = 10_000
 BATCH = 100  # participants whose rows are in memory at once
 IN_ORDER_OF_NEED: Any = (User, Participant, Conversation, Trial, Turn, StepRecord, Answer, DraftScore)
+ON_THE_DESK: Any = (DraftVersion, Note, NoteAction)
 RATERS = ("simulated rater 1", "simulated rater 2")  # with spaces, which no username has
 DRAFT = "[Simulated draft] Nobody wrote this. In a real study, a participant's text is here."
 COMMENT = "[Simulated comment] In a real study, a participant's own words are here."
@@ -46,7 +48,7 @@ def simulate(
     for first in range(0, participants, BATCH):
         slots = range(first, min(first + BATCH, participants))
         rows: list[Any] = [row for slot in slots for row in _Visit(version, slot, effect).rows]
-        for model in IN_ORDER_OF_NEED:
+        for model in (*IN_ORDER_OF_NEED, *ON_THE_DESK):
             model._default_manager.bulk_create([row for row in rows if isinstance(row, model)])
     version.study.events.create(action="simulated", detail=f"{participants} participants, effect {effect}, seed {seed}")
     return version.study
@@ -55,6 +57,7 @@ def simulate(
 def _design(participants: int, layout: Layout) -> Design:
     design = paper_design(f"Simulated study, {layout} subjects", layout)
     design.plan.size = participants
+    design.desk = ["language_notes", "versions"]
     for task in design.tasks:
         task.lock_first_draft = True
     design.unaided = UnaidedTask(prompt="Should homework be optional? Give your opinion, in about 120 words.")
@@ -65,7 +68,7 @@ def _closed_study(design: Design, seed: int, owner: User | None) -> Version:
     study, now = create_study(design, owner, simulated=True), timezone.now()
     study.status, study.seed, study.opened_at, study.closed_at = "closed", seed, now - timedelta(days=1), now
     study.save()
-    setup = Setup.objects.create(model=MODEL, prompts={}, prompt_version=MODEL)
+    setup = Setup.objects.create(model=MODEL, prompts={}, prompt_version=MODEL, desk=design.desk)
     return study.versions.create(number=1, frozen_design=study.working_design, setup=setup)
 
 
@@ -75,6 +78,7 @@ class _Visit:
     def __init__(self, version: Version, slot: int, effect: float) -> None:
         study = version.study
         self.design, self.rng = version.design, Random(f"{study.seed} person {slot}")
+        self.desk_rng = Random(f"{study.seed} desk {slot}")  # its own, so that a seed's answers do not depend on it
         self.person = Person(self.rng, effect)
         self.attentive = self.rng.random() > INATTENTIVE
         self.pace = 0.1 if self.rng.random() < HASTY else self.rng.uniform(0.7, 1.4)
@@ -142,6 +146,8 @@ class _Visit:
         for number in range(self.rng.choice([1, 1, 2, 3])):
             turn, steps = simulated_turn(trial.conversation, number, self.now, self.rng)
             self.rows += [turn, *steps]
+            if not number:
+                self.rows += simulated_version(turn, self.desk_rng)
             self._spend(((turn.ended_at or self.now) - self.now).total_seconds())
 
     def _survey(self, question: Question, trials: list[Trial]) -> None:

@@ -59,6 +59,7 @@ def setup_now(study: Study) -> Setup:
         prompts=dict(prompts.texts),
         prompt_version=prompts.version,
         even_wait=study.working_design["even_wait"],
+        desk=working_design(study).desk,
     )
 
 

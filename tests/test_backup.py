@@ -20,6 +20,7 @@ from accounts.models import User
 from survey.enrolment import holder_of, join
 from survey.models import Study
 from survey.simulating import simulate
+from tests.desk_rows import fill_desk
 from tests.learner import Learner, has_words
 from tests.results_kit import open_study
 from tests.services import Postgres
@@ -47,6 +48,7 @@ def filled(transactional_db, researcher, owner, conversation):
     study.colleagues.add(owner)
     study.exports.create(archive=bytes(range(256)))
     conversation.turns.create(key="1", message=TEXT, status="done", created_at=MOMENT, profile={"goal": TEXT})
+    fill_desk(owner, teacher=researcher)
 
 
 @pytest.fixture

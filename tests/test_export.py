@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from datetime import timedelta
 
 import pandas as pd
 import pytest
@@ -14,7 +15,7 @@ from survey.results import results_of
 from survey.simulating import simulate
 from survey.template import paper_design
 from survey.versions import create_study
-from tutor.models import Turn
+from tutor.models import DraftVersion, Note, NoteAction, Turn
 
 pytestmark = pytest.mark.django_db
 
@@ -104,13 +105,40 @@ def test_what_participants_typed_is_only_in_the_marked_files_and_their_ids_are_n
         task="analytical", question="Q26", defaults={"text": "=I am Zhang", "version": person.version}
     )
     Turn.objects.update(message="I am Zhang\u2028你好")
+    DraftVersion.objects.update(text="=I am Zhang")
+    Note.objects.update(quote="Zhang", hint="Is Zhang right?", help=["Zhang"])
     found = files(export.build(study))
+    assert set(table(found["draft_versions_possibly_identifying.csv"]).draft_text) == {"'=I am Zhang"}
     found |= {f"xlsx/{name}": data for name, data in files(found["tables.xlsx"]).items()}
     assert {name for name, data in found.items() if b"Zhang" in data} == {n for n in found if "identifying" in n}
     assert not [name for name, data in found.items() if b"secret-" in data or str(person.pk).encode() in data]
     assert "'=I am Zhang" in list(table(found["comments_possibly_identifying.csv"]).text)
     lines = found["transcripts_possibly_identifying.jsonl"].decode().splitlines()
     assert {json.loads(line)["message"] for line in lines} == {"I am Zhang\u2028你好"}
+
+
+def test_versions_notes_and_actions_are_exported_for_those_who_count(no_figures):
+    study = simulate(participants=6)
+    person, excluded, pilot, gone = study.participants.filter(finished_at__isnull=False, withdrawn_at=None)[:4]
+    study.participants.filter(pk=excluded.pk).update(finished_at=None)
+    study.participants.filter(pk=pilot.pk).update(pilot=True)
+    erasure.withdraw(gone)
+    trial = person.trials.exclude(condition="").last()
+    version = trial.conversation.versions.create(number=2, text="He go home", score=3, slips={"Verb": 1})
+    note = version.notes.create(kind="language", title="Verb", start=3, end=5, quote="go", rank=7, status="done")
+    note.actions.create(action="done", created_at=version.created_at + timedelta(seconds=12))
+    found = files(export.build(study))
+    place = {"participant": person.pseudonym, "task": trial.task, "condition": trial.condition, "version": 1}
+    for name, model, path, expected in [
+        ("draft_versions", DraftVersion, "", {"words": 3, "slips": 1, "tutor_score": "3"}),
+        ("notes", Note, "version__", {"note": 1, "slip": "Verb", "start": 3, "end": 5, "note_status": "done"}),
+        ("note_actions", NoteAction, "note__version__", {"note": 1, "action": "done", "seconds": 12}),
+    ]:
+        rows = table(found[f"{name}.csv"])
+        assert len(rows) == model.objects.exclude(**{f"{path}conversation__owner": pilot.user}).count()
+        assert not {pilot.pseudonym, gone.pseudonym} & set(rows.participant)
+        assert set(rows.excluded[rows.participant == excluded.pseudonym]) == {True}
+        assert rows.query("draft_version == 2")[[*place, *expected]].to_dict("records") == [place | expected]
 
 
 def test_an_export_that_somebody_withdrew_from_meanwhile_is_made_again(no_figures):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from survey.design import Design
-from survey.editing.fields import ITEMS, describe, in_words
+from survey.editing.fields import ITEMS, describe, features_in_words, in_words
 from survey.editing.paths import flatten, ids_in
 from tutor.models import Setup
 
@@ -17,6 +17,8 @@ class Change(NamedTuple):
 
 def design_changes(old: Design, new: Design) -> Iterator[Change]:
     before, after = flatten(old), flatten(new)
+    for values in (before, after):
+        values["desk"] = "; ".join(features_in_words(values["desk"])) or "none"
     for path, value in after.items():
         if before.get(path, value) != value:
             yield Change(describe(path), in_words(before[path]), in_words(value))

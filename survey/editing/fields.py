@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from survey.design import Design
 from survey.editing.paths import item_of, pattern_of
+from tutor.desk.features import NEUTRAL
 from tutor.language.rubrics import RUBRICS
 from tutor.pipeline.terms import MAX_TASK_CHARS
 
@@ -40,6 +41,13 @@ FIELDS = {
     "contact": Spec("Contact", required=False, hint="Whom participants can ask, and how."),
     "even_wait": Spec(
         "Even out the wait for the first word", "tick", hint="Otherwise a tutor’s speed can give its condition away."
+    ),
+    "desk": Spec(
+        "Features of the desk",
+        "choices",
+        required=False,
+        hint="Always off: scores and estimates of them, the tutor’s notes on the draft, word cards, the word bank and "
+        "“How I checked this”, which would tell the conditions apart; and practice, which would change the task.",
     ),
     "completion_code": Spec(
         "Prolific completion code", most=64, required=False, hint="If empty, each participant gets their own code."
@@ -105,6 +113,7 @@ def spec_of(path: str) -> Spec:
 def choices_of(path: str, design: Design) -> dict[str, str]:
     return {
         "layout": LAYOUTS,
+        "desk": NEUTRAL,
         "rubric": {key: rubric.name for key, rubric in RUBRICS.items()},
         "kind": QUESTION_KINDS,
         "aspect": {"": "None"} | {aspect.key: aspect.name for aspect in design.aspects},
@@ -121,6 +130,10 @@ def describe(path: str) -> str:
     name, id = item.split(".")
     whole = f"{ITEMS[name].noun.capitalize()} {id}"
     return whole if path == item else f"{whole}, {spec_of(path).label}"
+
+
+def features_in_words(desk: list[str]) -> list[str]:
+    return [label for feature, label in NEUTRAL.items() if feature in desk]
 
 
 def in_words(value: Any) -> str:

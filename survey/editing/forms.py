@@ -37,6 +37,9 @@ SECTIONS = {
         "tasks",
         ("unaided.prompt", "unaided.rubric"),
     ),
+    "desk": Section(
+        "Desk", "What participants can use beside the draft and the chat. It is the same in every arm.", paths=("desk",)
+    ),
     "ratings": Section("Ratings", "Asked straight after each tutor, from 1 (disagree) to 5 (agree).", "ratings"),
     "questions": Section("Questions", "Asked at the end of each task. Open one to edit it.", "questions"),
     "aspects": Section(

@@ -47,7 +47,7 @@ def _of_values(design: Design) -> Iterator[Fault]:
     for path, value in flatten(design).items():
         spec = spec_of(path)
         if spec.kind in ("choice", "choices"):
-            message = _of_choice(value, choices_of(path, design))
+            message = _of_choice(value, choices_of(path, design), spec)
         elif spec.kind in ("whole", "number"):
             message = "" if spec.least <= value <= spec.most else f"Use a number from {spec.least} to {spec.most:,}."
         elif spec.kind == "lines":
@@ -60,11 +60,13 @@ def _of_values(design: Design) -> Iterator[Fault]:
         yield Fault("completion_code", "Give only the code, such as C1A2B3C4, and not a link.")
 
 
-def _of_choice(value: Any, choices: dict[str, str]) -> str:
+def _of_choice(value: Any, choices: dict[str, str], spec: Spec) -> str:
     chosen = value if isinstance(value, list) else [value]
     if unknown := [choice for choice in chosen if choice not in choices]:
         return f"It names {unknown[0][:50]!r}, which is not one of: {', '.join(filter(None, choices))}."
-    return "" if chosen and len(set(chosen)) == len(chosen) else "Choose at least one, and none twice."
+    if len(set(chosen)) < len(chosen):
+        return "Choose each only once."
+    return "Choose at least one." if spec.required and not chosen else ""
 
 
 def _of_options(options: list[str], spec: Spec) -> str:

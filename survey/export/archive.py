@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from survey.analysis.figures import charts
 from survey.design import Design
-from survey.export import codebook, latex, methods, tables, transcripts
+from survey.export import codebook, desk, latex, methods, tables, transcripts
 from survey.models import Participant, StoredExport, Study, Version
 from survey.results import Results, results_of
 from survey.tidy import tables_of
@@ -59,6 +59,8 @@ def _files(study: Study) -> Files:
     designs = {version.number: version.design for version in versions}
     designs = designs or {0: Design.model_validate(study.working_design)}
     shareable, private = tables.shareable(tidy, results["study"]["layout"]), tables.private(tidy)
+    counts, texts = desk.frames(study, tidy)
+    shareable, private = shareable | counts, private | texts
     books = codebook.books(shareable | private, designs, study.simulated)
     yield "README.txt", methods.readme(results, timezone.now())
     for name, frame in (shareable | private | books).items():

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from survey.design import Design
+from survey.editing.fields import features_in_words
 from survey.models import Version
 from survey.results import Results
 
@@ -22,6 +23,8 @@ POSSIBLY IDENTIFYING. These hold what participants typed. Read them before you s
   transcripts_possibly_identifying.jsonl  each turn: the message, the draft and the reply
   drafts_possibly_identifying.csv         first and final drafts
   comments_possibly_identifying.csv       free comments
+  draft_versions_possibly_identifying.csv the text of each draft that was handed in
+  notes_possibly_identifying.csv          the words that each note is about, and its hint
 
 The other files hold nothing that a participant typed, and name people only by pseudonym.
   answers.csv            the survey's answers after the planned exclusions; `analyze` reads it
@@ -32,6 +35,9 @@ The other files hold nothing that a participant typed, and name people only by p
   trials.csv             each tutor's position and prompt, turn counts and paste sizes
   turns.csv              tokens, waiting time and the treatment check
   draft_scores.csv       the raters' scores
+  draft_versions.csv     each draft that was handed in: its length and its slips
+  notes.csv              the notes on those drafts
+  note_actions.csv       what participants did with the notes
   codebook.csv           what each column means
   questions.csv          each question's wording and aspect
   tables.xlsx            all of these tables in one workbook
@@ -104,6 +110,10 @@ def _procedure(design: Design) -> Iterator[str]:
         )
     evened = ", and the wait for the first word was evened out" if design.even_wait else ""
     yield f"Participants were blind to condition: tutors had shuffled neutral names and the same page{evened}."
+    if features := [f"“{feature}”" for feature in features_in_words(design.desk)]:
+        yield f"In every arm, the page offered these features beside the draft and the chat: {_listed(features)}."
+    else:
+        yield "In every arm, the page offered only the draft and the chat."
     if locked := [f"“{task.title}”" for task in design.tasks if task.lock_first_draft]:
         yield f"In {_listed(locked)}, a first draft was locked before the tutor opened."
     if design.unaided:

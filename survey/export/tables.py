@@ -28,12 +28,12 @@ def shareable(tidy: Tables, layout: str) -> Frames:
     """These hold nothing that a participant typed."""
     rated = tidy.ratings[(tidy.ratings.kind != "rating") | tidy.ratings.primary.astype(bool)]
     answers = tidy.answers if layout == "within" else rated
-    answers = _table(answers.reindex(columns=["participant", *ANSWERS.split(), "version", "simulated"]), ANSWERS, tidy)
+    answers = table(answers.reindex(columns=["participant", *ANSWERS.split(), "version", "simulated"]), ANSWERS, tidy)
     return {
         "answers": answers[~answers["excluded"]],
         "answers_everyone": answers,
         **{
-            name: _table(getattr(tidy, name).rename(columns=RENAMED.get(name, {})), columns, tidy)
+            name: table(getattr(tidy, name).rename(columns=RENAMED.get(name, {})), columns, tidy)
             for name, columns in SHAREABLE.items()
         },
     }
@@ -42,12 +42,12 @@ def shareable(tidy: Tables, layout: str) -> Frames:
 def private(tidy: Tables) -> Frames:
     written = tidy.trials[(tidy.trials.first_draft != "") | (tidy.trials.final_draft != "")]
     return {
-        "drafts_possibly_identifying": _table(written, "task condition position prompt first_draft final_draft", tidy),
-        "comments_possibly_identifying": _table(tidy.comments, "task question text", tidy),
+        "drafts_possibly_identifying": table(written, "task condition position prompt first_draft final_draft", tidy),
+        "comments_possibly_identifying": table(tidy.comments, "task question text", tidy),
     }
 
 
-def _table(rows: "pd.DataFrame", columns: str, tidy: Tables) -> "pd.DataFrame":
+def table(rows: "pd.DataFrame", columns: str, tidy: Tables) -> "pd.DataFrame":
     excluded = tidy.participants.participant[tidy.participants.excluded.astype(bool)]
     marked = rows.assign(excluded=rows.participant.isin(excluded))
     return marked[["participant", *columns.split(), "excluded", "version", "simulated"]]

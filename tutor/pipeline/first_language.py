@@ -7,7 +7,7 @@ from tutor.llm.prompts import Prompts
 
 MAX_WORDS = 30
 MAX_CHARS = 200  # for scripts without spaces
-BARE_WORDS = 4  # "in Spanish, please" needs no verb
+BARE_CHARS = 28  # "in Spanish, please" needs no verb
 
 LANGUAGES = (
     "(?:albanian|amharic|arabic|armenian|azerbaijani|bangla|bengali|bosnian|bulgarian|burmese|cantonese|catalan|chinese"
@@ -62,11 +62,12 @@ def asks_to_explain(message: str, history: list[Message]) -> bool:
     if not request or any(other.search(request) for other in (OTHER_WORK, OWN_OTHER_WORK, TRANSLATE_THE_DRAFT)):
         return False
     if IN_A_LANGUAGE.search(request):
-        return bool(EXPLAIN.search(request)) or len(request.split()) <= BARE_WORDS
-    is_bare = len(request.split()) <= BARE_WORDS and (
-        request.isascii() or len(request.split()) > 1 or len(request) < 12
-    )
-    return bool(OWN_NAME.search(request) and (OWN_EXPLAIN.search(request) or is_bare))
+        return bool(EXPLAIN.search(request)) or _is_bare(request, IN_A_LANGUAGE)
+    return bool(OWN_NAME.search(request) and OWN_EXPLAIN.search(request)) or _is_bare(request, OWN_NAME)
+
+
+def _is_bare(request: str, language: re.Pattern[str]) -> bool:
+    return len(request) <= BARE_CHARS and bool(language.match(re.sub(r"^\W*(please\W+)?", "", request)))
 
 
 def asks_to_translate_the_draft(message: str) -> bool:

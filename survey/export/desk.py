@@ -1,0 +1,79 @@
+"""The export's tables of draft versions, their notes, and what participants did with the notes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from django.db.models import F
+
+from survey.export.tables import Frames, table
+from survey.models import Study
+from survey.tidy import Tables, counted
+from survey.tidy_turns import Row
+from tutor.models import DraftVersion, Note
+
+PLACE = "task condition position draft_version"
+SHAREABLE = {
+    "draft_versions": f"{PLACE} words slips tutor_score",
+    "notes": f"{PLACE} note note_kind slip start end note_status",
+    "note_actions": f"{PLACE} note action seconds",
+}
+PRIVATE = {"draft_versions": f"{PLACE} draft_text", "notes": f"{PLACE} note quote hint"}
+
+
+def frames(study: Study, tidy: Tables) -> tuple[Frames, Frames]:
+    """Those that can be shared, and those that hold participants' words."""
+    rows = defaultdict(list)
+    for name, row in _rows(study, set(tidy.participants.participant)):
+        rows[name].append(row)
+
+    def made(names: dict[str, str], suffix: str = "") -> Frames:
+        import pandas as pd
+
+        found = {}
+        for name, columns in names.items():
+            frame = pd.DataFrame(rows[name], columns=["participant", *columns.split(), "version", "simulated"])
+            found[name + suffix] = table(
+                frame.astype(dict.fromkeys({"tutor_score"} & {*frame}, "Int64")), columns, tidy
+            )
+        return found
+
+    return made(SHAREABLE), made(PRIVATE, "_possibly_identifying")
+
+
+def _rows(study: Study, listed: set[str]) -> Iterator[tuple[str, Row]]:
+    """Only of the listed participants: somebody may have joined since the other tables were read."""
+    trial = "conversation__trial"
+    about = {
+        "participant": F(f"{trial}__participant__pseudonym"),
+        "study_version": F(f"{trial}__participant__version__number"),
+        "task_key": F(f"{trial}__task"),
+        "condition": F(f"{trial}__condition"),
+        "position": F(f"{trial}__position"),
+    }
+    versions = DraftVersion.objects.filter(conversation__trial__participant__in=counted(study)).annotate(**about)
+    in_order = versions.order_by("participant", trial, "number").prefetch_related("notes__actions")
+    for version in in_order.iterator(chunk_size=200):
+        known = vars(version)
+        if known["participant"] in listed:
+            place = {name: known[name] for name in ("participant", "condition", "position")}
+            place |= {"task": known["task_key"], "version": known["study_version"], "simulated": study.simulated}
+            yield from ((name, place | {"draft_version": version.number} | row) for name, row in _rows_of(version))
+
+
+def _rows_of(version: DraftVersion) -> Iterator[tuple[str, Row]]:
+    counts = {"words": len(version.text.split()), "slips": sum(version.slips.values()), "tutor_score": version.score}
+    yield "draft_versions", counts | {"draft_text": version.text}
+    for number, note in enumerate(version.notes.all(), 1):
+        yield "notes", _note(note) | {"note": number}
+        for action in note.actions.all():
+            seconds = round((action.created_at - version.created_at).total_seconds(), 1)
+            yield "note_actions", {"note": number, "action": action.action, "seconds": seconds}
+
+
+def _note(note: Note) -> Row:
+    return {
+        "note_kind": note.kind,
+        "slip": note.title if note.kind == Note.Kind.LANGUAGE else "",
+        "note_status": note.status,
+        **{name: getattr(note, name) for name in ("start", "end", "quote", "hint")},
+    }
