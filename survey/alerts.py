@@ -1,19 +1,16 @@
 """Telling researchers that a participant needs a person. No alert holds the participant's words."""
 
-import logging
 from typing import Any
 
 from django.conf import settings
-from django.core.mail import send_mail
 from django.db.models import F, Q, QuerySet
 from django.urls import reverse
 
 from accounts.models import User
 from survey import presence
 from survey.models import Participant, Study
+from tutor.alerts import mail_alert
 from tutor.models import Conversation, Turn
-
-log = logging.getLogger(__name__)
 
 WRITER = "conversation__trial__participant"
 MAIL = """\
@@ -75,7 +72,4 @@ def mail_researchers(turn: Turn, **_: Any) -> None:
     team = User.objects.filter(Q(own_studies=study) | Q(shared_studies=study), is_researcher=True, is_active=True)
     for address in sorted(set(team.exclude(email="").values_list("email", flat=True))):
         body = MAIL.format(pseudonym=participant.pseudonym, study=study, link=link)
-        try:
-            send_mail("MetaCrit Tutor: a participant may be in danger", body, None, [address])
-        except OSError as error:  # the others must still get theirs
-            log.error("An alert for the study %s could not be mailed: %s", study.name, type(error).__name__)
+        mail_alert("a participant", body, address, f"the study {study.name}")

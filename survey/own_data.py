@@ -4,6 +4,7 @@ from typing import Any
 
 from accounts.models import User
 from survey.models import DraftScore, Participant, Study
+from tutor.classes.pupils import class_data_of
 from tutor.desk.features import features_of
 from tutor.desk.notes import kinds_for
 from tutor.models import Conversation, LearnerProfile
@@ -21,6 +22,7 @@ def data_of(user: User) -> dict[str, Any]:
         "profile_steps": list(user.profile_steps.values(*STEP)),
         "conversations": [_conversation(each, blind) for each in user.conversations.order_by("created_at")],
         "taking_part": _participant(participant, blind) if participant else None,
+        "classes": class_data_of(user),
         "own_studies": list(user.own_studies.values("name", "status", "working_design")),
     }
 

@@ -6,8 +6,12 @@ class TutorConfig(AppConfig):
 
     def ready(self) -> None:
         from tutor import jobs, marking_jobs
+        from tutor.classes.alerts import alert_about_refusal, alert_about_turn
         from tutor.operating.chores import RETENTION
+        from tutor.signals import danger_over_limit, support_given
 
+        support_given.connect(alert_about_turn)
+        danger_over_limit.connect(alert_about_refusal)
         jobs.register(RETENTION)
         jobs.register(marking_jobs.READ)
         jobs.register(marking_jobs.SCORE)

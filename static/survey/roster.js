@@ -1,5 +1,5 @@
 import { byId, say } from "../tutor/dom.js";
-import { poll } from "./poll.js";
+import { poll } from "../tutor/poll.js";
 
 const roster = byId("roster");
 let shown = "";

@@ -147,7 +147,7 @@ ACCOUNT_RATE_LIMITS = {
     "login_failed": "500/m/ip,5/300s/key",
     "reset_password": "500/m/ip,5/m/key",
     "reset_password_from_key": "500/m/ip",
-    "wrong_code": "200/m/ip",  # a study's code or a private one
+    "wrong_code": "200/m/ip",  # a study's, a class's or a private one
 }
 
 EMAIL_HOST = env.text("TUTOR_EMAIL_HOST")

@@ -4,6 +4,7 @@ urlpatterns = [
     path("accounts/", include("accounts.urls")),
     path("api/", include("tutor.api")),
     path("", include("survey.urls")),
+    path("", include("tutor.classes.urls")),
     path("", include("tutor.urls")),
 ]
 handler500 = "tutor.project.outage.server_error"

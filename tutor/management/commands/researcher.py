@@ -1,43 +1,6 @@
-from argparse import ArgumentParser
-from typing import Any
-
-from allauth.account.adapter import get_adapter
-from django.core.exceptions import ValidationError
-from django.core.management import CommandError
-
-from accounts.adapter import reset_path
-from accounts.models import User
-from tutor.management import base
-from tutor.project.address import site_url
+from tutor.management.roles import RoleCommand
 
 
-class Command(base.Command):
+class Command(RoleCommand):
     help = "Make an account a researcher's. If it is new, print a link for choosing its password."
-    needs_database = True
-
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("username")
-        parser.add_argument("--remove", action="store_true", help="Make it a learner's account again.")
-
-    def handle(self, *args: Any, username: str, remove: bool, **options: Any) -> None:
-        user = User.objects.filter(username=username.lower()).first()
-        if user is None and remove:
-            raise CommandError(f"There is no account called {username}.")
-        link = None
-        if user is None:
-            user = _create(username.lower())
-            link = site_url() + reset_path(user)
-        user.is_researcher = not remove
-        user.save(update_fields=["is_researcher"])
-        text = f"The account {user.username} is now a {'learner' if remove else 'researcher'}'s."
-        if link:
-            text += f" It is new. With the site running, choose its password at:\n{link}"
-        self.emit({"username": user.username, "is_researcher": user.is_researcher, "link": link}, text)
-
-
-def _create(username: str) -> User:
-    try:
-        User._meta.get_field("username").clean(username, None)
-        return User.objects.create_user(get_adapter().clean_username(username))
-    except ValidationError as error:
-        raise CommandError(" ".join(error.messages)) from None
+    role = "researcher"

@@ -1,0 +1,83 @@
+"""The only way to fetch a class, or anything in one, for somebody. What they may not see seems not to exist."""
+
+from uuid import UUID
+
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from accounts.models import User
+from tutor.models import ClassAlert, ClassTask, ClassWork, Conversation, Membership, SchoolClass
+
+
+def classes_of(user: User | AnonymousUser) -> QuerySet[SchoolClass]:
+    if not isinstance(user, User) or not user.may_teach:
+        return SchoolClass.objects.none()
+    return user.classes.all()
+
+
+def class_for(teacher: User, class_id: UUID) -> SchoolClass:
+    return get_object_or_404(classes_of(teacher), id=class_id)
+
+
+def pupil_for(teacher: User, class_id: UUID, pupil_id: int) -> Membership:
+    return get_object_or_404(class_for(teacher, class_id).memberships, id=pupil_id)
+
+
+def task_for(teacher: User, class_id: UUID, task_id: int) -> ClassTask:
+    return get_object_or_404(class_for(teacher, class_id).tasks, id=task_id)
+
+
+def work_for(teacher: User, class_id: UUID, work_id: UUID) -> tuple[Membership, Conversation]:
+    school_class = class_for(teacher, class_id)
+    conversation = get_object_or_404(shared_with(school_class), id=work_id)
+    return get_object_or_404(school_class.memberships, pupil=conversation.owner_id), conversation
+
+
+def alerts_for(user: User | AnonymousUser) -> QuerySet[ClassAlert]:
+    return ClassAlert.objects.filter(membership__school_class__in=classes_of(user))
+
+
+def shared_with(school_class: SchoolClass) -> QuerySet[Conversation]:
+    """What pupils are told in what_is_shared.html: all that they start after joining, but no other class's task."""
+    joined_before = school_class.memberships.filter(pupil=OuterRef("owner"), joined_at__lte=OuterRef("created_at"))
+    return Conversation.objects.filter(
+        Exists(joined_before),
+        Q(class_work=None) | Q(class_work__membership__school_class=school_class),
+        owner__in=school_class.memberships.values("pupil"),  # says nothing new, but lets the database use an index
+        setup=None,
+    )
+
+
+def shared_through(conversation: Conversation) -> list[Membership]:
+    """Those of its owner's classes whose teacher can read it."""
+    if conversation.setup_id:
+        return []
+    memberships = Membership.objects.filter(pupil=conversation.owner_id).select_related("school_class")
+    return [each for each in memberships if shared_with(each.school_class).filter(id=conversation.id).exists()]
+
+
+def may_reset_password(membership: Membership) -> bool:
+    """Whoever sets a password can sign in with it, so the account must hold no role, and nothing of another teacher."""
+    pupil, teacher = membership.pupil, membership.school_class.teacher_id
+    if not membership.made_here or pupil.is_teacher or pupil.is_researcher or pupil.is_staff or pupil.is_superuser:
+        return False
+    work = ClassWork.objects.filter(conversation__owner=pupil)
+    return not (
+        pupil.memberships.exclude(school_class__teacher=teacher).exists()
+        or work.exclude(membership__school_class__teacher=teacher).exists()
+    )
+
+
+def class_with_code(typed: str) -> SchoolClass | None:
+    code = "".join(letter for letter in typed.upper() if letter.isascii() and letter.isalnum())
+    return SchoolClass.objects.filter(code=code).first()
+
+
+def own_membership(pupil: User, class_id: UUID) -> Membership:
+    return get_object_or_404(pupil.memberships, school_class=class_id)
+
+
+def own_task(pupil: User, class_id: UUID, task_id: int) -> tuple[Membership, ClassTask]:
+    membership = own_membership(pupil, class_id)
+    return membership, get_object_or_404(ClassTask, school_class=class_id, id=task_id)

@@ -1,0 +1,90 @@
+"""How far a class is. No function here makes more queries for more pupils."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
+
+from tutor.classes.access import shared_with
+from tutor.language.slips import HINTS
+from tutor.models import ClassTask, Conversation, DraftVersion, Membership, Note, SchoolClass
+
+EXAMPLES = 4
+
+
+@dataclass(frozen=True)
+class CommonError:
+    kind: str
+    hint: str
+    pupils: int
+    times: int
+    examples: list[str]
+
+
+def pupils_of(school_class: SchoolClass) -> list[tuple[Membership, dict[str, Any]]]:
+    """Each with a count of their texts, and when they last wrote."""
+    by_owner = shared_with(school_class).values("owner").annotate(texts=Count("id"), wrote_at=Max("updated_at"))
+    found = {row["owner"]: row for row in by_owner.order_by()}
+    return [(pupil, found.get(pupil.pupil_id, {})) for pupil in _by_name(school_class)]
+
+
+def tasks_of(school_class: SchoolClass) -> QuerySet[ClassTask]:
+    still_here = Q(work__membership__isnull=False)
+    return school_class.tasks.annotate(
+        started=Count("work", filter=still_here, distinct=True),
+        handed_in=Count("work", filter=still_here & Q(work__conversation__versions__isnull=False), distinct=True),
+    ).order_by("-created_at")
+
+
+def work_on(task: ClassTask) -> QuerySet[Conversation]:
+    return shared_with(task.school_class).filter(class_work__task=task)
+
+
+def progress_on(task: ClassTask) -> list[tuple[Membership, dict[str, Any] | None]]:
+    found = {row["owner"]: row for row in summaries(work_on(task))}
+    return [(pupil, found.get(pupil.pupil_id)) for pupil in _by_name(task.school_class)]
+
+
+def summaries(conversations: QuerySet[Conversation]) -> list[dict[str, Any]]:
+    versions = DraftVersion.objects.filter(conversation=OuterRef("id")).order_by("-number")
+    scored = versions.exclude(score=None)
+    set_task = {"task": OuterRef("class_work__task__text"), "rubric": OuterRef("class_work__task__rubric")}
+    rows = conversations.values(
+        *("id", "owner", "title", "updated_at"),
+        version=Subquery(versions.values("number")[:1]),
+        handed_in_at=Subquery(versions.values("created_at")[:1]),
+        scored_version=Subquery(scored.values("number")[:1]),
+        score=Subquery(scored.values("score")[:1]),
+        scored_as_set=Subquery(scored.filter(**set_task).values("number")[:1]),  # pupils can edit their task
+    )
+    return [dict(row) for row in rows]
+
+
+def common_errors(conversations: QuerySet[Conversation]) -> list[CommonError]:
+    """From each text's latest version. Those that the most pupils make come first."""
+    later = DraftVersion.objects.filter(conversation=OuterRef("conversation"), number__gt=OuterRef("number"))
+    latest = DraftVersion.objects.filter(~Exists(later), conversation__in=conversations)
+    pupils: defaultdict[str, set[int]] = defaultdict(set)
+    times: Counter[str] = Counter()
+    for owner, slips in latest.values_list("conversation__owner", "slips"):
+        times.update(slips)
+        for kind in slips:
+            pupils[kind].add(owner)
+    examples = _examples(latest)
+    found = [CommonError(kind, HINTS.get(kind, ""), len(pupils[kind]), times[kind], examples[kind]) for kind in times]
+    return sorted(found, key=lambda error: (-error.pupils, -error.times, error.kind))
+
+
+def _examples(versions: QuerySet[DraftVersion]) -> defaultdict[str, list[str]]:
+    notes = Note.objects.filter(version__in=versions, kind=Note.Kind.LANGUAGE)
+    quotes = notes.values("title", "quote").annotate(pupils=Count("version__conversation__owner", distinct=True))
+    found: defaultdict[str, list[str]] = defaultdict(list)
+    for row in quotes.order_by("-pupils", "quote"):
+        if len(found[row["title"]]) < EXAMPLES:
+            found[row["title"]].append(row["quote"])
+    return found
+
+
+def _by_name(school_class: SchoolClass) -> list[Membership]:
+    return sorted(school_class.memberships.select_related("pupil"), key=lambda pupil: (pupil.name.casefold(), pupil.id))

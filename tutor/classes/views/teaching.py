@@ -1,0 +1,88 @@
+"""A teacher's classes."""
+
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from tutor.classes import access, overview
+from tutor.classes.alerts import banners
+from tutor.classes.forms import ClassForm
+from tutor.classes.views import posted, private
+from tutor.models import SchoolClass
+from tutor.models.classes import new_class_code
+from tutor.views import user_of
+
+
+@private
+def classes(request: HttpRequest) -> HttpResponse:
+    teacher = user_of(request)
+    if not teacher.may_teach:
+        return render(request, "tutor/classes/not_a_teacher.html", status=403)
+    own = list(access.classes_of(teacher).annotate(pupils=Count("memberships")).order_by("-created_at"))
+    form = ClassForm(posted(request), initial={"teacher_name": own[0].teacher_name if own else ""})
+    if form.is_valid():
+        return redirect("classes:class", teacher.classes.create(**form.cleaned_data).id)
+    return render(request, "tutor/classes/classes.html", {"classes": own, "form": form})
+
+
+@private
+def school_class(request: HttpRequest, class_id: UUID) -> HttpResponse:
+    found = access.class_for(user_of(request), class_id)
+    unseen = access.alerts_for(user_of(request)).filter(seen_at=None)
+    site = settings.TUTOR_SITE_URL or request.build_absolute_uri("/").removesuffix("/")
+    context = {
+        "class": found,
+        "link": site + reverse("classes:join", args=[found.code]),
+        "in_danger": found.memberships.filter(id__in=unseen.values("membership")).order_by("name"),
+        "tasks": overview.tasks_of(found),
+        "pupils": overview.pupils_of(found),
+        "errors": overview.common_errors(access.shared_with(found)),
+    }
+    return render(request, "tutor/classes/class.html", context)
+
+
+@require_POST
+@private
+def joining(request: HttpRequest, class_id: UUID) -> HttpResponse:
+    found, action = access.class_for(user_of(request), class_id), request.POST.get("action")
+    if action == "renew":
+        found.code = new_class_code()
+        found.save(update_fields=["code"])
+        messages.success(request, "The class has a new code. The old code and link no longer work.")
+    elif action in ("open", "close"):
+        found.is_open = action == "open"
+        found.save(update_fields=["is_open"])
+    return redirect("classes:class", found.id)
+
+
+@private
+def rename(request: HttpRequest, class_id: UUID) -> HttpResponse:
+    found = access.class_for(user_of(request), class_id)
+    form = ClassForm(posted(request), initial={"name": found.name, "teacher_name": found.teacher_name})
+    if not form.is_valid():
+        return render(request, "tutor/classes/rename.html", {"class": found, "form": form})
+    SchoolClass.objects.filter(id=found.id).update(**form.cleaned_data)
+    return redirect("classes:class", found.id)
+
+
+@private
+def delete(request: HttpRequest, class_id: UUID) -> HttpResponse:
+    found = access.class_for(user_of(request), class_id)
+    if request.method != "POST":
+        return render(request, "tutor/classes/delete.html", {"class": found})
+    found.delete()
+    messages.success(request, "The class is deleted. Its pupils keep their accounts and their writing.")
+    return redirect("classes:classes")
+
+
+@never_cache
+def alerts(request: HttpRequest) -> HttpResponse:
+    """Empty for anyone else, so that a page that was left open clears its banner."""
+    return JsonResponse({"alerts": banners(access.alerts_for(request.user))})

@@ -1,0 +1,32 @@
+from typing import Any
+
+from django import template
+from django.db.models import Count
+from django.utils.safestring import SafeString, mark_safe
+
+from accounts.models import User
+from tutor import markdown
+from tutor.classes.access import shared_through
+from tutor.models import ClassTask, ClassWork, Membership
+
+register = template.Library()
+register.filter(shared_through)
+
+
+@register.filter
+def as_shown(reply: str) -> SafeString:
+    return mark_safe(markdown.render(reply))
+
+
+@register.filter
+def classes_joined(pupil: User) -> list[tuple[Membership, list[dict[str, Any]]]]:
+    """Each with its tasks, and how far the pupil is with them."""
+    memberships = pupil.memberships.select_related("school_class").order_by("-joined_at")
+    return [(membership, _tasks(membership)) for membership in memberships]
+
+
+def _tasks(membership: Membership) -> list[dict[str, Any]]:
+    work = ClassWork.objects.filter(membership=membership).values("task", "conversation")
+    started = {row["task"]: row for row in work.annotate(versions=Count("conversation__versions"))}
+    tasks = ClassTask.objects.filter(school_class=membership.school_class_id).values("id", "title", "words")
+    return [{**task, "work": started.get(task["id"])} for task in tasks]
