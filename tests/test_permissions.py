@@ -44,6 +44,8 @@ WHO_MAY = [
     (OWNER, "api: notes note"),
     (OWNER, "api:look_up"),
     (OWNER, "api: open_file download printout"),
+    (ACCOUNTS, "tasks task own_task word_bank remove_word progress"),
+    (OWNER, "api: word_target exam finish_exam"),
     (RESEARCHERS, "survey: studies new_study load_study upload planning"),
     (TEAM, "survey: study design move discard_changes budget ethics save_study"),
     (TEAM, "survey: roster roster_rows participant payments payment_file log"),
@@ -127,6 +129,7 @@ def address(world, route, needs, turn):
     ids |= {"api:note": world.note.id if turn == world.own_turn else turn.id}
     values = {"id": ids.get(route, turn.conversation_id), "name": world.study.name, "code": world.study.code}
     values |= {"section": "basics", "move": "close", "pseudonym": "P001", "why": "declined", "uidb36": "1", "key": "a"}
+    values |= {"task_key": "first-job"}
     values |= {"chart": "preference", "kind": "svg", "job_id": world.essays.id, "file": "scores.csv"}
     return reverse(route, kwargs={name: values[name] for name in needs}) + "?exclusions=off"  # so a chart has data
 

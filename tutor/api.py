@@ -9,11 +9,12 @@ from django.utils import timezone
 
 from tutor.access import conversation_for, turn_for
 from tutor.api_kit import Json, Refusal, body_of, route, text_in
-from tutor.desk import checking_api, files_api, look_up_api, notes_api
+from tutor.desk import checking_api, files_api, look_up_api, notes_api, practice_api
 from tutor.language.rubrics import RUBRICS
 from tutor.limits.learners import OverLimit
 from tutor.models import Conversation
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_MESSAGE_CHARS, MAX_TASK_CHARS
+from tutor.practice import exams
 from tutor.turns import actions
 from tutor.turns.snapshot import snapshot
 
@@ -53,6 +54,7 @@ def save_draft(request: HttpRequest, id: UUID) -> Json:
     writing, revision = _writing(body, conversation), body.get("revision")
     if type(revision) is not int:
         raise Refusal("The revision must be a whole number.")
+    exams.end_if_overdue(conversation)
     unchanged = Conversation.objects.filter(id=id, draft_revision=revision, closed_at=None)
     if unchanged.update(**writing, draft_revision=F("draft_revision") + 1, updated_at=timezone.now()):
         return {"revision": revision + 1}
@@ -103,6 +105,9 @@ urlpatterns = [
     path("conversations/<uuid:id>/look-up/", look_up_api.look_up, name="look_up"),
     path("notes/<uuid:id>/", notes_api.note, name="note"),
     path("turns/<uuid:id>/checking/", checking_api.checking, name="checking"),
+    path("conversations/<uuid:id>/target/", practice_api.word_target, name="word_target"),
+    path("conversations/<uuid:id>/exam/", practice_api.clock, name="exam"),
+    path("conversations/<uuid:id>/exam/finish/", practice_api.finish_exam, name="finish_exam"),
     path("turns/<uuid:id>/stop/", stop, name="stop"),
     path("turns/<uuid:id>/retry/", retry, name="retry"),
 ]

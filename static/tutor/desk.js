@@ -1,5 +1,6 @@
 // Joins the desk's parts.
 import { Chat } from "./chat.js";
+import { Layer } from "./desk/layer.js";
 import { byId } from "./dom.js";
 import { Draft } from "./draft.js";
 import { follow } from "./live.js";
@@ -7,11 +8,18 @@ import { showTab } from "./tabs.js";
 
 const { conversation, revision } = byId("desk").dataset;
 export const draft = new Draft(conversation, Number(revision));
+export const layer = new Layer(draft);
 export const chat = new Chat(conversation, draft, (text) => {
   draft.write({ draft: text });
   showTab("draft");
   byId("draft").focus();
 });
+
+/** Starts a message, which the learner can change or send. */
+export function askTutor(text) {
+  showTab("chat");
+  chat.suggest(text);
+}
 
 showTab(draft.inConflict ? "draft" : byId("desk").dataset.tab);
 draft.addEventListener("conflict", () => showTab("draft"));

@@ -1,8 +1,10 @@
 // The editor. It saves as the learner types, and keeps a copy in the browser until the server has the text.
+// "change" comes at once after write(), and a moment after typing.
 import { get, post } from "./api.js";
 import { byId, randomKey, say } from "./dom.js";
 import { forget, keep, keysFrom, recall } from "./local.js";
 
+const CATCH_UP_MS = 150; // counting words and copying the text wait this long, so that a keystroke does neither
 const SAVE_MS = 700;
 const RETRY_MS = 3000;
 const FIELDS = ["draft", "task", "rubric"];
@@ -19,6 +21,7 @@ export class Draft extends EventTarget {
   #unconfirmed = []; // saves whose answer was lost: they may have arrived
   #other = null; // the server's version, while the learner has to choose
   #timer = null;
+  #behind = null; // a timer, while something typed is not yet counted or copied
   #saving = false;
   #kept = true;
 
@@ -62,7 +65,9 @@ export class Draft extends EventTarget {
   }
 
   #listen() {
-    for (const name of FIELDS) byId(name).addEventListener("input", () => this.#changed());
+    for (const name of FIELDS) byId(name).addEventListener("input", () => this.#typed());
+    // These come first, so nothing typed is missing from the copy when the page is left.
+    for (const type of ["beforeunload", "pagehide", "visibilitychange", "focusout"]) addEventListener(type, () => this.#catchUp(), true);
     byId("keep-mine").addEventListener("click", () => this.#choose(this.value));
     byId("use-other").addEventListener("click", () => this.#choose(this.#other));
     byId("draft").addEventListener("blur", () => this.#save());
@@ -85,7 +90,19 @@ export class Draft extends EventTarget {
     }
   }
 
+  #typed() {
+    if (this.#behind) return;
+    this.#behind = setTimeout(() => this.#changed(), CATCH_UP_MS);
+    if (!this.#other) say(byId("save-status"), "Saving…");
+  }
+
+  #catchUp() {
+    if (this.#behind) this.#changed();
+  }
+
   #changed() {
+    clearTimeout(this.#behind);
+    this.#behind = null;
     this.#keepCopy();
     this.#show();
     if (this.#dirty) this.#saveIn(SAVE_MS);
