@@ -21,7 +21,8 @@ from tutor.models import LearnerProfile
 OWNER = {"owner"}  # of a conversation, and of a study
 TEAM = OWNER | {"colleague"}
 RESEARCHERS = TEAM | {"other researcher"}
-ACCOUNTS = RESEARCHERS | {"learner", "operator"}
+TEACHERS = RESEARCHERS | {"teacher"}
+ACCOUNTS = TEACHERS | {"learner", "operator"}
 SIGNED_IN = ACCOUNTS | {"participant"}
 EVERYONE = SIGNED_IN | {"anonymous"}
 
@@ -51,7 +52,11 @@ WHO_MAY = [
     (TEAM, "survey: roster roster_rows participant payments payment_file log"),
     (TEAM, "survey: results chart transcripts turn_steps rate_drafts export export_download"),
     (OWNER, "survey: invite remove_colleague delete_study uploaded"),
-    (RESEARCHERS, "upload_essays"),
+    (TEACHERS, "upload_essays classes:classes"),
+    (EVERYONE - {"participant"}, "classes: by_code join alerts"),
+    ({"learner"}, "classes: mine start"),  # a pupil in the owner's class
+    (OWNER, "classes: class joining rename delete new_task task edit_task delete_task"),
+    (OWNER, "classes: pupil mark_seen reset_password remove work comparison"),
     (OWNER, "marking marking_file delete_marking"),
     (TEAM, "job"),  # the study's export
 ]
@@ -84,6 +89,7 @@ def routes_in(patterns, namespace):
 @pytest.fixture
 def world(fake):
     kinds = dict.fromkeys([*RESEARCHERS, "second colleague"], "is_researcher") | {"operator": "is_staff"}
+    kinds |= {"teacher": "is_teacher"}
     users = {
         role: User.objects.create_user(
             role.replace(" ", "-"), password=PASSWORD, **{kinds.get(role, "is_active"): True}
@@ -105,6 +111,7 @@ def world(fake):
     users["participant"] = join(study)[0].user
     return SimpleNamespace(
         study=study,
+        in_class=make_class(owner, users["learner"]),
         note=note,
         export=owner.jobs.create(kind="export", arguments={"study": study.name}, doing=STUDYS_TEXT, status="running"),
         upload=owner.jobs.create(kind="upload", arguments={"name": OWNERS_TEXT}),
@@ -113,6 +120,16 @@ def world(fake):
         study_turn=add_turn(writer, message=STUDYS_TEXT, reply=STUDYS_TEXT),
         cookies={role: session_of(user) for role, user in users.items()} | {"anonymous": ""},
     )
+
+
+def make_class(teacher, learner):
+    """The parts of its addresses."""
+    school_class = teacher.classes.create(name="7b")
+    school_class.memberships.create(pupil=learner)
+    pupil = school_class.memberships.create(pupil=User.objects.create_user("pupil"), name=OWNERS_TEXT, made_here=True)
+    work = pupil.pupil.conversations.create(draft=OWNERS_TEXT)
+    ids = {"task_id": school_class.tasks.create().id, "alert_id": pupil.alerts.create().id, "pupil_id": pupil.id}
+    return ids | {"class_id": school_class.id, "class_code": school_class.code, "work_id": work.id}
 
 
 def session_of(user):
@@ -131,6 +148,7 @@ def address(world, route, needs, turn):
     values |= {"section": "basics", "move": "close", "pseudonym": "P001", "why": "declined", "uidb36": "1", "key": "a"}
     values |= {"task_key": "first-job"}
     values |= {"chart": "preference", "kind": "svg", "job_id": world.essays.id, "file": "scores.csv"}
+    values |= world.in_class
     return reverse(route, kwargs={name: values[name] for name in needs}) + "?exclusions=off"  # so a chart has data
 
 
