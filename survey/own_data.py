@@ -2,13 +2,16 @@
 
 from typing import Any
 
+from django.db.models import F
+
 from accounts.models import User
 from survey.models import DraftScore, Participant, Study
 from tutor.classes.pupils import class_data_of
 from tutor.desk.features import features_of
 from tutor.desk.notes import kinds_for
-from tutor.models import Conversation, LearnerProfile
+from tutor.models import Conversation, Exam, LearnerProfile
 
+EXAM = ("started_at", "due_at", "ended_at", "draft")
 STEP = ("name", "model", "prompt", "raw", "created_at")
 
 
@@ -21,6 +24,7 @@ def data_of(user: User) -> dict[str, Any]:
         "profile": LearnerProfile.objects.filter(user=user).values("introduction", "data").first(),
         "profile_steps": list(user.profile_steps.values(*STEP)),
         "conversations": [_conversation(each, blind) for each in user.conversations.order_by("created_at")],
+        "word_bank": list(user.bank_words.values("card", "created_at")),
         "taking_part": _participant(participant, blind) if participant else None,
         "classes": class_data_of(user),
         "own_studies": list(user.own_studies.values("name", "status", "working_design")),
@@ -38,6 +42,9 @@ def _conversation(conversation: Conversation, blind: bool) -> dict[str, Any]:
     return _some(conversation, "title", "task", "draft", "created_at") | {
         "turns": turns,
         "language_profiles": profiles,
+        "word_target": conversation.word_target,
+        "exam": Exam.objects.filter(conversation=conversation).values(*EXAM).first(),
+        "words_used": list(conversation.word_uses.values("sentence", "created_at", bank_word=F("word__key"))),
         "versions": _versions(conversation, blind),
     }
 

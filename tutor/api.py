@@ -10,6 +10,8 @@ from django.utils import timezone
 from tutor.access import conversation_for, turn_for
 from tutor.api_kit import Json, Refusal, body_of, route, text_in
 from tutor.desk import checking_api, files_api, look_up_api, notes_api, practice_api
+from tutor.desk import versions_api
+from tutor.desk.features import features_of
 from tutor.language.rubrics import RUBRICS
 from tutor.limits.learners import OverLimit
 from tutor.models import Conversation
@@ -42,8 +44,10 @@ def send(request: HttpRequest, id: UUID) -> Json:
     if not key:
         raise Refusal("The request has no key.")
     writing = _writing(body, conversation)
+    estimates = body.get("estimate") is not None and "estimates" in features_of(conversation)
+    estimate = versions_api.estimate_in(body) if estimates else None
     try:
-        return snapshot(actions.submit(conversation, key=key, message=message, **writing))
+        return snapshot(actions.submit(conversation, estimate, key=key, message=message, **writing))
     except OverLimit as limit:
         raise Refusal(limit.message_for(message, writing["draft"], conversation=conversation), 429) from None
 
@@ -108,6 +112,8 @@ urlpatterns = [
     path("conversations/<uuid:id>/target/", practice_api.word_target, name="word_target"),
     path("conversations/<uuid:id>/exam/", practice_api.clock, name="exam"),
     path("conversations/<uuid:id>/exam/finish/", practice_api.finish_exam, name="finish_exam"),
+    path("conversations/<uuid:id>/versions/", versions_api.versions, name="versions"),
+    path("turns/<uuid:id>/estimate/", versions_api.estimate, name="estimate"),
     path("turns/<uuid:id>/stop/", stop, name="stop"),
     path("turns/<uuid:id>/retry/", retry, name="retry"),
 ]

@@ -8,10 +8,12 @@ class TutorConfig(AppConfig):
         from tutor import jobs, marking_jobs
         from tutor.classes.alerts import alert_about_refusal, alert_about_turn
         from tutor.operating.chores import RETENTION
-        from tutor.signals import danger_over_limit, support_given
+        from tutor.practice import word_bank
+        from tutor.signals import danger_over_limit, lesson_given, support_given
 
         support_given.connect(alert_about_turn)
         danger_over_limit.connect(alert_about_refusal)
         jobs.register(RETENTION)
         jobs.register(marking_jobs.READ)
         jobs.register(marking_jobs.SCORE)
+        lesson_given.connect(word_bank.add_lesson)

@@ -8,6 +8,7 @@ from django.dispatch import Signal
 from tutor.models import Turn
 
 support_given = Signal()  # with `turn`, once it is stored as done with the stage `support`
+lesson_given = Signal()  # with `turn`, once it is stored as done with words to learn
 danger_over_limit = Signal()  # with `conversation`, when a message that a limit refused tells of danger
 
 

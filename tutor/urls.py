@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from tutor.views import conversations, jobs, marking, profile, research, status
+from tutor.views import conversations, jobs, marking, practice, profile, research, status, versions
 
 urlpatterns = [
     path("", conversations.home, name="home"),
@@ -14,7 +14,14 @@ urlpatterns = [
     path("conversations/<uuid:id>/rename/", conversations.rename, name="rename_conversation"),
     path("conversations/<uuid:id>/delete/", conversations.delete, name="delete_conversation"),
     path("conversations/<uuid:id>/condition/", research.switch_condition, name="switch_condition"),
+    path("conversations/<uuid:id>/versions/", versions.versions, name="versions"),
     path("turns/<uuid:id>/", research.timeline, name="timeline"),
+    path("tasks/", practice.tasks, name="tasks"),
+    path("tasks/own/", practice.own_task, name="own_task"),
+    path("tasks/<slug:task_key>/", practice.task, name="task"),
+    path("words/", practice.words, name="word_bank"),
+    path("words/remove/", practice.remove_word, name="remove_word"),
+    path("progress/", practice.progress_page, name="progress"),
     path("jobs/<uuid:id>/", jobs.progress, name="job"),
     path("essays/", marking.upload, name="upload_essays"),
     path("essays/<uuid:job_id>/", marking.marking, name="marking"),

@@ -14,9 +14,13 @@ NEUTRAL = {
 }
 # These would tell the conditions apart or change a study's task, so a study never has them.
 OUTSIDE_STUDIES = ("tutor_notes", "scores", "estimates", "checking", "word_bank", "practice")
+IN_EXAMS = frozenset({"practice"})  # nothing that helps
 
 
 def features_of(conversation: Conversation) -> frozenset[str]:
     if conversation.setup is None:
+        exam = getattr(conversation, "exam", None)
+        if exam and exam.seconds_left:
+            return IN_EXAMS
         return frozenset([*NEUTRAL, *OUTSIDE_STUDIES])
     return frozenset(NEUTRAL.keys() & set(conversation.setup.desk))

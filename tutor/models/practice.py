@@ -21,6 +21,11 @@ class Exam(models.Model):
     def seconds_left(self) -> float:
         return 0 if self.ended_at else max(0, (self.due_at - timezone.now()).total_seconds())
 
+    @property
+    def final_draft(self) -> str:
+        """Once the time is up. An exam that is not yet ended has had no later save."""
+        return self.draft if self.ended_at else self.conversation.draft
+
 
 class BankWord(models.Model):
     """A word from a lesson, in a learner's word bank."""

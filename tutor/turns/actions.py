@@ -11,6 +11,7 @@ from django.utils import timezone
 from tutor.limits.learners import admit_message, admit_retry
 from tutor.models import Conversation, LearnerProfile
 from tutor.models.turn import ACTIVE, Turn
+from tutor.practice import exams
 from tutor.turns.dispatch import dispatch, interrupt
 from tutor.turns.model import runs_with
 from tutor.turns.snapshot import publish
@@ -36,12 +37,17 @@ def _hold_open(conversation_id: UUID) -> None:
     """Until the transaction ends, so that `close` sees its turn, and a second copy of the request waits."""
     list(Conversation.objects.select_for_update(no_key=True).filter(id=conversation_id).values_list("id"))
     check_open(conversation_id)
+    exams.check_not_running(conversation_id)
 
 
-def submit(conversation: Conversation, *, key: str, message: str, draft: str, task: str, rubric: str) -> Turn:
+def submit(
+    conversation: Conversation, estimate: int | None = None, *, key: str, message: str, draft: str, task: str, rubric: str
+) -> Turn:
     profile = LearnerProfile.objects.filter(user=conversation.owner_id).values_list("data", flat=True).first()
     sent_with = {"message": message, "draft": draft, "task": task, "rubric": rubric, "profile": profile or {}}
     run = {"condition": conversation.condition, "setup": conversation.setup, **runs_with(conversation.setup)}
+    if estimate is not None:
+        run |= {"estimate": estimate, "estimated_at": timezone.now()}
     try:
         with transaction.atomic():
             _hold_open(conversation.id)

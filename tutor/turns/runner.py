@@ -7,12 +7,13 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from tutor.desk.versions import HandIn, hand_in, with_last_version
 from tutor.llm.calls import ModelError
 from tutor.operating.logs import current_turn
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import run_turn
 from tutor.pipeline.terms import Outcome, Request
-from tutor.signals import announce_support
+from tutor.signals import announce_support, announce_version, lesson_given
 from tutor.turns import store
 from tutor.turns.blind import journal_for
 from tutor.turns.database import in_database, insist, storable
@@ -40,18 +41,26 @@ async def run(turn_id: UUID) -> None:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)  # cancelled steps report themselves
-        if ended := await insist(store.end, turn, journal.take_steps(), **_result(journal, tasks)):
+        result = _result(journal, tasks)
+        handed_in = tasks[0].result()[1] if result["status"] == "done" else None
+        with_it = handed_in.save if handed_in else None
+        if ended := await insist(store.end, turn, journal.take_steps(), with_it=with_it, **result):
             await publish(await with_late_profile(ended))
             if ended.status == "done" and ended.stage == "support":
                 await announce_support(ended)
+            if ended.status == "done" and handed_in and handed_in.saved and handed_in.is_new:
+                await announce_version(handed_in.version)
+            if ended.status == "done" and ended.outcome["lesson"]:
+                await in_database(lesson_given.send_robust, type(ended), turn=ended)
 
 
-async def _answer(journal: LiveJournal) -> Outcome:
-    request = await insist(store.request_of, journal.turn)
+async def _answer(journal: LiveJournal) -> tuple[Outcome, HandIn | None]:
+    request = await insist(lambda: with_last_version(store.request_of(journal.turn), journal.turn))
     setup = journal.turn.setup
     with share_for(setup, journal.turn.queued_at) as share:
         await wait_in_line(share, journal, request)
-        return await journal.follow(_run_steps(request, share, journal))
+        outcome = await journal.follow(_run_steps(request, share, journal))
+    return outcome, await hand_in(journal.turn, request, outcome)
 
 
 async def _run_steps(request: Request, share: Share, journal: LiveJournal) -> Outcome:
@@ -69,12 +78,13 @@ def _result(journal: LiveJournal, tasks: list[asyncio.Task[Any]]) -> dict[str, A
     answering = tasks[0]
     if answering.cancelled():
         return {"status": "queued", "tries": journal.earlier_tries}  # an orderly shutdown is not the turn's fault
-    outcome = answering.result()
+    outcome, handed_in = answering.result()
+    estimate = {"estimate": handed_in.estimate} if handed_in and handed_in.estimate is not None else {}
     return {
         "status": "done",
         "stage": outcome.stage,
         "reply": turn.reply,
-        "outcome": outcome.model_copy(update={"reply": turn.reply}).model_dump(mode="json"),
+        "outcome": outcome.model_copy(update={"reply": turn.reply}).model_dump(mode="json") | estimate,
         "language_due": bool(turn.scored_id and outcome.assessment and not outcome.assessment.language),
         "queue_ms": turn.queue_ms,
         "first_word_ms": turn.first_word_ms,

@@ -1,0 +1,42 @@
+"""The desk's word target and exam clock."""
+
+from uuid import UUID
+
+from django.http import HttpRequest
+
+from tutor.access import conversation_for
+from tutor.api_kit import Json, Refusal, body_of, route
+from tutor.desk.features import features_of
+from tutor.models import Conversation
+from tutor.practice import exams
+from tutor.practice.tasks import MAX_WORD_TARGET
+
+
+@route("POST")
+def word_target(request: HttpRequest, id: UUID) -> Json:
+    conversation, words = _conversation(request, id), body_of(request).get("words")
+    if type(words) is not int or not 0 <= words <= MAX_WORD_TARGET:
+        raise Refusal(f"The target must be a whole number, up to {MAX_WORD_TARGET:,}.")
+    conversation.word_target = words
+    conversation.save(update_fields=["word_target"])  # a whole save could undo an autosave
+    return {"words": words}
+
+
+@route("GET")
+def clock(request: HttpRequest, id: UUID) -> Json:
+    exam = getattr(_conversation(request, id), "exam", None)
+    return {"seconds_left": exam.seconds_left if exam else 0}
+
+
+@route("POST")
+def finish_exam(request: HttpRequest, id: UUID) -> Json:
+    if exam := getattr(_conversation(request, id), "exam", None):
+        exams.end(exam)
+    return {"seconds_left": 0}
+
+
+def _conversation(request: HttpRequest, id: UUID) -> Conversation:
+    conversation = conversation_for(request.user, id)
+    if "practice" not in features_of(conversation):
+        raise Refusal("This is not part of the study.", 403)
+    return conversation

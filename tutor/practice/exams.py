@@ -1,0 +1,39 @@
+"""Exam mode. The server keeps the time, and the tutor is silent until it is over."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from django.db.models import OuterRef, Subquery
+from django.utils import timezone
+
+from tutor.limits.learners import OverLimit
+from tutor.models import Conversation, Exam
+
+MAX_MINUTES = 240
+GRACE = timedelta(seconds=10)  # for the last save, which may be on its way when the time is up
+SILENT = "The tutor is silent during an exam. Your text is safe. To get help now, choose Finish."
+
+
+def start(conversation: Conversation, minutes: int) -> Exam:
+    now = timezone.now()
+    return Exam.objects.create(conversation=conversation, started_at=now, due_at=now + timedelta(minutes=minutes))
+
+
+def check_not_running(conversation_id: UUID) -> None:
+    """It refuses as a limit does, so that a message that tells of danger still gets the help contacts."""
+    if Exam.objects.filter(conversation=conversation_id, ended_at=None, due_at__gt=timezone.now()).exists():
+        raise OverLimit(SILENT)
+
+
+def end(exam: Exam) -> None:
+    """Keeps the draft as it is saved now. Harmless to call twice."""
+    saved = Conversation.objects.filter(id=OuterRef("conversation_id")).values("draft")
+    unended = Exam.objects.filter(id=exam.id, ended_at=None)
+    unended.update(ended_at=min(timezone.now(), exam.due_at), draft=Subquery(saved))
+
+
+def end_if_overdue(conversation: Conversation) -> None:
+    """Call it before the draft changes: the page may have been closed when the time ran out."""
+    exam = getattr(conversation, "exam", None)
+    if exam and not exam.ended_at and timezone.now() > exam.due_at + GRACE:
+        end(exam)

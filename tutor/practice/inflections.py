@@ -1,0 +1,81 @@
+"""Finding a word or phrase in a sentence, in any of its forms."""
+
+import re
+from collections import defaultdict
+from functools import cache
+
+from tutor.language import corpus
+from tutor.language.lemmas import FUNCTION_WORDS
+
+FILES = {"noun": "noun.exc", "verb": "verb.exc", "adjective": "adj.exc", "adverb": "adv.exc"}
+SLOTS = frozenset({"something", "someone", "somebody", "sth", "sb", "one's", "someone's", "somebody's", "oneself"})
+PARTICLES = frozenset({"up", "down", "out", "off", "away", "back", "over", "into"})
+SPACE = r"[\s-]+"
+SOME_WORDS = rf"(?:[\w']+{SPACE}){{0,3}}"
+OBJECT = rf"(?:(?:it|them|him|her|me|us|you|this|that|(?:the|a|an|my|your|his|her|our|their) \w+){SPACE})?"
+
+
+def plain(text: str) -> str:
+    return text.casefold().replace("’", "'")
+
+
+def pattern_of(phrase: str, part_of_speech: str) -> re.Pattern[str] | None:
+    """For `plain` text. A word that WordNet lacks has no part of speech, and may be a noun or a verb."""
+    words = re.findall(r"\w+(?:'\w+)?", plain(phrase))
+    if len(words) > 1 and words[0] == "to" and part_of_speech in ("verb", "") and words[1] not in FUNCTION_WORDS:
+        del words[0]
+    while len(words) > 1 and words[-1] in SLOTS:
+        del words[-1]
+    if not words:
+        return None
+    *leading, last = ("|".join(map(re.escape, sorted(forms))) for forms in _forms_by_place(words, part_of_speech))
+    parts = [
+        SOME_WORDS if place and words[place] in SLOTS else f"(?:{forms}){SPACE}" for place, forms in enumerate(leading)
+    ]
+    if part_of_speech in ("verb", "") and len(words) > 1 and words[1] in PARTICLES:
+        parts[0] += OBJECT  # "gave it up", "took the cost into account"
+    return re.compile(rf"(?<!\w)(?<!\w['-]){''.join(parts)}(?:{last})(?!\w|-\w|'t\b)")
+
+
+def _forms_by_place(words: list[str], part_of_speech: str) -> list[set[str]]:
+    found = [{word} for word in words]
+    for place, word in enumerate(words):
+        if word in FUNCTION_WORDS:
+            continue
+        if part_of_speech in ("noun", ""):
+            found[place] |= _forms(word, "noun")
+        if part_of_speech in ("verb", "") and place == 0:
+            found[place] |= _forms(word, "verb")
+        if part_of_speech in ("adjective", "adverb") and len(words) == 1:
+            found[place] |= _forms(word, part_of_speech)
+    return found
+
+
+def _forms(word: str, part_of_speech: str) -> set[str]:
+    endings = {"noun": ["s"], "verb": ["s", "ed", "ing"], "adjective": ["er", "est"], "adverb": []}[part_of_speech]
+    regular = {form for ending in endings for form in _with_ending(word, ending)} if word != "be" else {"being"}
+    return regular | _irregular(part_of_speech).get(word, set())
+
+
+def _with_ending(word: str, ending: str) -> list[str]:
+    if re.search("[^aeiou]y$", word) and ending != "ing":
+        return [word[:-1] + ("ies" if ending == "s" else f"i{ending}")]
+    if ending == "s":
+        return [f"{word}s", f"{word}es"] if re.search("([sxzo]|[cs]h)$", word) else [f"{word}s"]
+    if word.endswith("e"):
+        return [word + ending] if word.endswith("ee") and ending == "ing" else [word[:-1] + ending]
+    doubled = word + word[-1] + ending
+    if re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", word):  # "hopping", as "hoping" is another word's
+        return [doubled]
+    return [word + ending, doubled]
+
+
+@cache
+def _irregular(part_of_speech: str) -> dict[str, set[str]]:
+    """WordNet's exceptions, turned round: from a base to its forms."""
+    forms = defaultdict(set)
+    for line in (corpus.folder() / FILES[part_of_speech]).read_text(encoding="utf-8").splitlines():
+        form, *bases = line.split()
+        for base in bases:
+            forms[base].add(form)
+    return dict(forms)

@@ -1,0 +1,148 @@
+"""A learner's scores, estimates and slips over time, from the versions that they handed in."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from accounts.models import User
+from tutor.language.slips import HINTS
+from tutor.language.traits import Trait, in_order, trait_named
+from tutor.models import DraftVersion
+from tutor.practice.charts import Chart, chart
+from tutor.turns.scored import profile_of
+
+MAX_VERSIONS = 500
+TOP_SCORE = 5
+RECENT_ESTIMATES = 10
+ESTIMATES_FOR_HABIT, ESTIMATES_FOR_TREND, TEXTS_FOR_TREND = 3, 6, 4
+Section = dict[str, Any] | None  # what its part of the page shows; None when there is nothing yet
+
+
+class TraitLine(NamedTuple):
+    trait: Trait
+    first: float
+    latest: float
+    chart: Chart
+
+
+class Recurring(NamedTuple):
+    kind: str
+    hint: str
+    texts: int  # that have it
+    earlier: float  # per 100 words, in the older half of the texts
+    later: float
+    trend: str
+
+
+def versions_of(user: User) -> list[DraftVersion]:
+    """Oldest first, in one query."""
+    own = DraftVersion.objects.filter(conversation__owner=user, conversation__setup=None)
+    shown = own.select_related("conversation", "turn__scored").only(
+        *("number", "text", "rubric", "score", "estimate", "slips", "created_at"),
+        *("conversation__title", "turn__model", "turn__scored__profile"),
+    )
+    return list(shown.order_by("-created_at", "-id")[:MAX_VERSIONS])[::-1]
+
+
+def scores(versions: list[DraftVersion]) -> Section:
+    """Another model marks in another way, so the line breaks where the model changed."""
+    scored = [version for version in versions if version.score is not None]
+    if not scored:
+        return None
+    models = [version.turn.model if version.turn else "" for version in scored]
+    breaks = [index for index in range(1, len(models)) if models[index] != models[index - 1]]
+    values = [version.score or 0 for version in scored]
+    return {"versions": scored, "broken": bool(breaks), "chart": chart({"solid": values}, 0, TOP_SCORE, breaks)}
+
+
+def traits(versions: list[DraftVersion]) -> Section:
+    """Only the latest scorer's figures: another fit can have other traits and another scale."""
+    found = [(version, profile_of(version.turn)) for version in versions if version.turn]
+    sound = [(version, each) for version, each in found if each and not each.too_short and not each.zero_reason]
+    if not sound:
+        return None
+    latest = sound[-1][1]
+    same = [
+        (version, each.traits or {"overall": each.score}) for version, each in sound if each.scorer == latest.scorer
+    ]
+    columns = {key: [figures[key].value for _, figures in same] for key in in_order(same[-1][1])}
+    lines = [
+        TraitLine(trait_named(key), values[0], values[-1], chart({"solid": values}, latest.lowest, latest.highest))
+        for key, values in columns.items()
+    ]
+    return {
+        "versions": [version for version, _ in same],
+        "rows": [(version, [figures[key].value for key in columns]) for version, figures in same],
+        "lines": lines,
+        "scale": latest,
+        "left_out": len(sound) - len(same),
+    }
+
+
+def estimates(versions: list[DraftVersion]) -> Section:
+    both = [version for version in versions if version.score is not None and version.estimate is not None]
+    if not both:
+        return None
+    given, guessed = [version.score or 0 for version in both], [version.estimate or 0 for version in both]
+    gaps = [guess - score for guess, score in zip(guessed, given, strict=True)]
+    return {
+        "versions": both,
+        "chart": chart({"dashed": guessed, "solid": given}, 0, TOP_SCORE),
+        "verdict": f"{_habit(gaps[-RECENT_ESTIMATES:])} {_closing(gaps)}".strip(),
+    }
+
+
+def _habit(gaps: Sequence[int]) -> str:
+    if len(gaps) < ESTIMATES_FOR_HABIT:
+        last = "the same as" if gaps[-1] == 0 else "higher than" if gaps[-1] > 0 else "lower than"
+        return f"Your last estimate was {last} the score. After {ESTIMATES_FOR_HABIT} estimates you will see a pattern."
+    lean = fmean(gaps)
+    if abs(lean) >= 0.5:
+        way, points = "higher" if lean > 0 else "lower", round(abs(lean), 1)
+        return f"Lately you guess {way} than the score, by about {points:g} point{'' if points == 1 else 's'}."
+    if fmean(map(abs, gaps)) <= 0.5:
+        return "Lately your estimates are close to the scores."
+    return "Lately you sometimes guess too high, and sometimes too low."
+
+
+def _closing(gaps: Sequence[int]) -> str:
+    if len(gaps) < ESTIMATES_FOR_TREND:
+        return ""
+    half = len(gaps) // 2
+    change = fmean(map(abs, gaps[half:])) - fmean(map(abs, gaps[:half]))
+    if abs(change) < 0.4:
+        return "You are about as close as you were at first."
+    return "You are getting closer." if change < 0 else "You were closer at first."
+
+
+def recurring(versions: list[DraftVersion]) -> list[Recurring]:
+    """The slips in two or more conversations, the most frequent lately first."""
+    texts = defaultdict(list)
+    for version in versions:
+        if words := count_words(version.text):
+            texts[version.conversation_id].append((version.slips, words))
+    found = []
+    for kind in {kind for version in versions for kind in version.slips}:
+        # Each text counts once, at its worst. Mending a marked slip is not yet learning to avoid it.
+        counts = [max((slips.get(kind, 0), words) for slips, words in text) for text in texts.values()]
+        if (having := sum(count > 0 for count, _ in counts)) > 1:
+            earlier, later = _rate(counts[: len(counts) // 2]), _rate(counts[len(counts) // 2 :])
+            trend = _trend(earlier, later) if len(counts) >= TEXTS_FOR_TREND else "Too early to say"
+            found.append(Recurring(kind, HINTS.get(kind, ""), having, earlier, later, trend))
+    return sorted(found, key=lambda each: (-each.later, each.kind))
+
+
+def count_words(text: str) -> int:
+    """As the desk counts them."""
+    return sum(any(map(str.isalnum, word)) for word in text.split())
+
+
+def _rate(counts: Sequence[tuple[int, int]]) -> float:
+    return 100 * sum(count for count, _ in counts) / sum(words for _, words in counts)
+
+
+def _trend(earlier: float, later: float) -> str:
+    if later <= 0.75 * earlier:
+        return "Falling"
+    return "Rising" if earlier <= 0.75 * later else "About the same"
