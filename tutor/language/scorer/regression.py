@@ -6,10 +6,10 @@ import numpy as np
 from scipy import linalg
 
 from tutor.language.scorer.features import Features
-from tutor.language.scorer.weights import Linear
+from tutor.language.scorer.weights import Linear, direction
 
 # How much of the scores each kind of feature may explain, against a noise of 1: the inverse of its penalty.
-COUNTS, VECTOR = 0.1, 0.55
+COUNTS, VECTOR = 0.1, 0.4
 TRAIT_NOISE = 3.5  # how a trait differs from the others is far harder to predict than their mean
 
 
@@ -21,7 +21,8 @@ class Regression:
         counts = np.array([[essay.counts[name] for name in self.names] for essay in essays], float)
         self.count_limits = np.quantile(counts, [0.002, 0.998], axis=0)
         self.counts, self.count_means, self.count_spreads = _standard(np.clip(counts, *self.count_limits))
-        self.vectors, self.vector_means, self.vector_spreads = _standard(np.stack([essay.vector for essay in essays]))
+        vectors, self.vector_means, self.vector_spreads = _standard(np.stack([essay.vector for essay in essays]))
+        self.vectors = direction(vectors)
         self.count_share, self.vector_share = COUNTS / len(self.names), VECTOR / self.vectors.shape[1]
         self.likeness = self.count_share * self.counts @ self.counts.T
         self.likeness += self.vector_share * (self.vectors @ self.vectors.T)

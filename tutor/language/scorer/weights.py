@@ -49,7 +49,7 @@ class Linear:
 
     def predict(self, features: Features, names: list[str]) -> np.ndarray:
         counts = np.clip([features.counts[name] for name in names], *self.count_limits)
-        return self.intercepts + counts @ self.count_weights + self.standard(features) @ self.vector_weights
+        return self.intercepts + counts @ self.count_weights + direction(self.standard(features)) @ self.vector_weights
 
     def standard(self, features: Features) -> np.ndarray:
         return (features.vector - self.vector_means) / self.vector_spreads
@@ -57,6 +57,11 @@ class Linear:
     def strangeness(self, features: Features) -> float:
         """About 1 for a usual essay."""
         return float(np.mean(self.standard(features) ** 2))
+
+
+def direction(standard: np.ndarray) -> np.ndarray:
+    """How an essay differs from the usual one, without how far: an odd topic must not make a score extreme."""
+    return standard / np.sqrt(np.mean(standard**2, axis=-1, keepdims=True)).clip(min=1e-6)
 
 
 @dataclass(frozen=True)
