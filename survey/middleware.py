@@ -3,13 +3,25 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
 
 from survey.models import Participant
 
-OPEN_TO_PARTICIPANTS = ("survey.views.taking_part.", "tutor.api")  # modules of views
+STUDY_PAGES = "survey.views.taking_part."  # modules of views
+DRAFT_AND_CHAT = ("api:state", "api:send", "api:draft", "api:stop", "api:retry")
+# The feature that opens each further route. A route that is not here is closed to participants.
+OPENED_BY = {
+    "api:open_file": "open_file",
+    "api:download": "download",
+    "api:printout": "download",
+    "api:notes": "language_notes",
+    "api:note": "language_notes",
+    "api:look_up": "look_up",
+    "api:versions": "versions",
+    "versions": "versions",
+}
 
 
 def participant_of(request: HttpRequest) -> Participant | None:
@@ -21,6 +33,12 @@ def participant_of(request: HttpRequest) -> Participant | None:
 
 class KeepToTheStudy(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> HttpResponse | None:
-        if view.__module__.startswith(OPEN_TO_PARTICIPANTS) or not participant_of(request):
+        route = request.resolver_match.view_name if request.resolver_match else ""
+        if view.__module__.startswith(STUDY_PAGES) or route in DRAFT_AND_CHAT:
             return None
+        participant = participant_of(request)
+        if participant is None or OPENED_BY.get(route) in participant.version.setup.desk:
+            return None
+        if route.startswith("api:"):
+            return JsonResponse({"error": "This is not a part of the study."}, status=403)
         return redirect("survey:step")

@@ -23,15 +23,19 @@ SOURCES = {
     "tutor/forms.py:IntroductionForm static/survey/taking_part.js static/survey/saving.js",
     "With a tutor": f"survey/assignment.py {PAGES}desk.html templates/tutor/desk.html templates/tutor/draft.html "
     "templates/tutor/chat.html survey/views/taking_part/steps.py static/tutor/*.js",
+    "On the desk, with the features that a study can switch on": "templates/tutor/desk/*.html static/tutor/desk/*.js "
+    "templates/tutor/cards.html tutor/language/slip_help.py tutor/desk/*_api.py tutor/desk/handout.py "
+    "tutor/documents/refusals.py",
     "Breaks, their data and the end": f"{PAGES}*.html survey/views/taking_part/*.py",
-    "If something goes wrong": "tutor/api.py tutor/turns/snapshot.py tutor/pipeline/reply.py:CUT_SHORT "
+    "If something goes wrong": "tutor/api.py tutor/api_kit.py tutor/turns/snapshot.py tutor/pipeline/reply.py:CUT_SHORT "
     "tutor/llm/calls.py:ModelError tutor/llm/endpoint.py:BadSetting tutor/limits/learners.py:TUTOR_FULL "
     "tutor/limits/learners.py:TOO_FAST tutor/limits/learners.py:HELP tutor/limits/sizes.py:LONG_TEXT "
-    "tutor/project/security.py templates/error.html templates/[45]*.html",
+    "tutor/project/security.py survey/middleware.py templates/error.html templates/[45]*.html",
 }
+NEVER_IN_A_STUDY = ("checking", "class_note", "estimate", "exam", "practice", "silent", "word_target")  # file names
 GAP = "…"  # where a name or a number goes
 SENTENCE = re.compile(rf"[A-Z][a-z]*([ ,.?:’][^%]*|(?<=[a-z]){GAP}?)")  # not a log line, which has a %
-NOT_SHOWN = {"Enter", "Location", "Escape", "Home", "End", "Lax"}  # names of keys, and parts of headers
+NOT_SHOWN = {"Enter", "Location", "Escape", "Home", "End", "Tab", "Shift", "Lax"}  # names of keys, and parts of headers
 
 
 @cache
@@ -49,6 +53,8 @@ def _texts_in(source: str) -> Iterator[str]:
     pattern, _, name = source.partition(":")
     assets = Path(settings.STATICFILES_DIRS[0]).parent
     for path in sorted((CODE if pattern.endswith(".py") else assets).glob(pattern)):
+        if path.name.startswith(NEVER_IN_A_STUDY):
+            continue
         text = path.read_text(encoding="utf-8")
         if path.suffix == ".html":
             yield from _in_template(text)

@@ -24,6 +24,7 @@ function saveChanges(form, saver) {
     const note = (text) => text && saver.paste([...text].length);
     document.addEventListener("paste", (event) => note(event.clipboardData.getData("text")));
     document.addEventListener("drop", (event) => note(event.dataTransfer.getData("text")));
+    document.addEventListener("file-opened", (event) => note(event.detail));
   }
 }
 

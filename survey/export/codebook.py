@@ -75,7 +75,7 @@ MEANINGS = {
     "tutor_score": "The tutor's score for that draft, from 0 to 5. No participant saw it as a panel. Empty if none.",
     "draft_text": "That draft's text.",
     "note": "The note's place among that draft's notes, from 1. The first matters most.",
-    "note_kind": "language (a slip found by rule), evidence (the assessor's) or reasoning (a MetaCrit concern).",
+    "note_kind": "language: a slip found by rule. A study makes no other kind.",
     "slip": "The kind of slip that a language note is about.",
     "start": "How many characters (code points) of the draft come before the note's words.",
     "end": "How many characters (code points) of the draft come before the end of the note's words.",
