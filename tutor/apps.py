@@ -9,7 +9,7 @@ class TutorConfig(AppConfig):
         from tutor.classes.alerts import alert_about_refusal, alert_about_turn
         from tutor.operating.chores import RETENTION
         from tutor.practice import word_bank
-        from tutor.signals import danger_over_limit, lesson_given, support_given
+        from tutor.signals import danger_over_limit, lesson_given, support_given, version_made
 
         support_given.connect(alert_about_turn)
         danger_over_limit.connect(alert_about_refusal)
@@ -17,3 +17,4 @@ class TutorConfig(AppConfig):
         jobs.register(marking_jobs.READ)
         jobs.register(marking_jobs.SCORE)
         lesson_given.connect(word_bank.add_lesson)
+        version_made.connect(word_bank.mark_uses)
