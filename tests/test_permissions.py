@@ -42,7 +42,8 @@ WHO_MAY = [
     (OWNER, "conversation rename_conversation delete_conversation switch_condition timeline"),
     (OWNER, "api: state send draft stop retry"),
     (OWNER, "api:checking"),
-    (OWNER, "api: notes note"),
+    (OWNER, "api: notes note versions estimate"),
+    (OWNER, "versions"),
     (OWNER, "api:look_up"),
     (OWNER, "api: open_file download printout"),
     (ACCOUNTS, "tasks task own_task word_bank remove_word progress"),
@@ -142,7 +143,7 @@ def address(world, route, needs, turn):
     if route == "health":
         return "/health/"
     ids = {"survey:turn_steps": world.study_turn.id, "job": world.export.id, "survey:uploaded": world.upload.id}
-    ids |= dict.fromkeys(["timeline", "api:checking", "api:stop", "api:retry"], turn.id)
+    ids |= dict.fromkeys(["timeline", "api:checking", "api:stop", "api:retry", "api:estimate"], turn.id)
     ids |= {"api:note": world.note.id if turn == world.own_turn else turn.id}
     values = {"id": ids.get(route, turn.conversation_id), "name": world.study.name, "code": world.study.code}
     values |= {"section": "basics", "move": "close", "pseudonym": "P001", "why": "declined", "uidb36": "1", "key": "a"}

@@ -9,8 +9,7 @@ from django.utils import timezone
 
 from tutor.access import conversation_for, turn_for
 from tutor.api_kit import Json, Refusal, body_of, route, text_in
-from tutor.desk import checking_api, files_api, look_up_api, notes_api, practice_api
-from tutor.desk import versions_api
+from tutor.desk import checking_api, files_api, look_up_api, notes_api, practice_api, versions_api
 from tutor.desk.features import features_of
 from tutor.language.rubrics import RUBRICS
 from tutor.limits.learners import OverLimit

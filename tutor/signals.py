@@ -5,19 +5,28 @@ import asyncio
 from django.db import connection
 from django.dispatch import Signal
 
-from tutor.models import Turn
+from tutor.models import DraftVersion, Turn
 
 support_given = Signal()  # with `turn`, once it is stored as done with the stage `support`
 lesson_given = Signal()  # with `turn`, once it is stored as done with words to learn
+version_made = Signal()  # with `version`, once a new one is stored
 danger_over_limit = Signal()  # with `conversation`, when a message that a limit refused tells of danger
 
 
 async def announce_support(turn: Turn) -> None:
+    await _announce(support_given, Turn, turn=turn)
+
+
+async def announce_version(version: DraftVersion) -> None:
+    await _announce(version_made, DraftVersion, version=version)
+
+
+async def _announce(signal: Signal, sender: type, **what: object) -> None:
     """On a thread of its own, since a receiver may wait for a mail server. A receiver's failure is only logged."""
 
     def send() -> None:
         try:
-            support_given.send_robust(Turn, turn=turn)
+            signal.send_robust(sender, **what)
         finally:
             connection.close()
 

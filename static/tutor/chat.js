@@ -1,7 +1,7 @@
 // The conversation. Snapshots of a turn may come twice, late or not at all: the highest `seq` wins.
 import { post } from "./api.js";
 import { Composer } from "./composer.js";
-import { announce, byId } from "./dom.js";
+import { announce, byId, randomKey } from "./dom.js";
 import { isActive, TurnView, waitingWords } from "./turn.js";
 
 const NEAR_END_PX = 80;
@@ -10,18 +10,21 @@ export class Chat {
   #views = new Map();
   #last = null;
   #loaded = false;
+  #asked = null; // what `ask` sent, until its turn is seen: sending it again makes no second turn
   #draft;
+  #submit;
   #composer;
   #onTake;
 
   constructor(id, draft, onTake) {
     this.#draft = draft;
     this.#onTake = onTake;
-    this.#composer = new Composer(id, async (sent) => {
+    this.#submit = async (sent) => {
       const turn = await post(`conversations/${id}/turns/`, { ...sent, ...draft.value });
       this.update(turn);
       this.#scrollTo(this.#views.get(turn.id));
-    });
+    };
+    this.#composer = new Composer(id, this.#submit);
     draft.addEventListener("change", () => this.#showOffer());
     byId("stop").addEventListener("click", () => this.#active && this.#act(this.#active, "stop"));
     for (const starter of byId("starters").querySelectorAll("button")) {
@@ -36,6 +39,19 @@ export class Chat {
   /** Puts words in the message box, for the learner to change or send. */
   suggest(text) {
     this.#composer.suggest(text);
+  }
+
+  /** Sends a button's message, and leaves the message box as it is. */
+  async ask(sent) {
+    if (this.isBusy) return this.#composer.complain("Please wait for the reply, or press Stop.");
+    const what = JSON.stringify([sent, this.#draft.value]);
+    if (this.#asked?.what !== what) this.#asked = { what, key: randomKey() };
+    this.#composer.complain("");
+    try {
+      await this.#submit({ ...sent, key: this.#asked.key });
+    } catch (error) {
+      if (this.#asked) this.#composer.complain(error.message); // otherwise the socket has shown that it arrived
+    }
   }
 
   get #active() {
@@ -63,11 +79,13 @@ export class Chat {
 
   #apply(turn) {
     this.#composer.received(turn);
+    if (turn.key === this.#asked?.key) this.#asked = null;
     const view = this.#views.get(turn.id) ?? this.#add(turn);
     const before = view.turn;
     if (before && turn.seq <= before.seq) return false;
     const following = isNearEnd();
     view.show(turn);
+    view.node.dispatchEvent(new CustomEvent("turn-shown", { bubbles: true, detail: turn }));
     if (following) this.#scrollTo(view);
     const wasActive = Boolean(before) && isActive(before);
     if (isActive(turn) && !wasActive) announce("The tutor is working on a reply.");

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import QuerySet
 
-from tutor.desk.alignment import Alignment, Span
 from tutor.desk.features import features_of
+from tutor.desk.noting import span_of
+from tutor.language.alignment import Alignment
 from tutor.models import Conversation, DraftVersion, Note, NoteAction
 
 Action = NoteAction.Action
@@ -36,10 +37,6 @@ def kinds_for(features: frozenset[str]) -> list[str]:
 def allowed_notes(version: DraftVersion, features: frozenset[str]) -> QuerySet[Note]:
     """Best first."""
     return version.notes.filter(kind__in=kinds_for(features))
-
-
-def span_of(note: Note) -> Span:
-    return Span(note.start, note.end)
 
 
 def placed_notes(conversation: Conversation, text: str) -> list[Placed]:

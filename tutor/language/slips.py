@@ -111,12 +111,12 @@ def patterns(text: str, limit: int = 3) -> list[Pattern]:
 def _misspelt(text: str) -> Iterator[Slip]:
     """Words with a capital may be names, so they are left alone."""
     for word in re.finditer(r"(?<![\w'’@/.-])[a-z]{4,}(?![\w'’@/-]|\.\w)", text):
-        if not _is_known(word.group()) and not any(PATTERNS[kind].fullmatch(word.group()) for kind in NOT_SPELLING):
+        if not is_known(word.group()) and not any(PATTERNS[kind].fullmatch(word.group()) for kind in NOT_SPELLING):
             yield Slip(kind=SPELLING, start=word.start(), end=word.end())
 
 
 @lru_cache(maxsize=20_000)
-def _is_known(word: str) -> bool:
+def is_known(word: str) -> bool:
     if levels.level_of(word):
         return True
     with corpus.LOCK:

@@ -1,23 +1,24 @@
 """The three conditions: which steps run, and what waits for what."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
-from tutor.pipeline.critique import notes_on, raw_answer_if_needed
+from tutor.pipeline.critique import critique_of, raw_answer_if_needed
 from tutor.pipeline.material import prepare
 from tutor.pipeline.reply import meta_prompt, reply, zero_shot_reply
 from tutor.pipeline.steps import side_by_side
-from tutor.pipeline.terms import Condition, Outcome
+from tutor.pipeline.terms import HAND_IN, Condition, Outcome
 from tutor.pipeline.turn import Turn
 from tutor.pipeline.understanding import understand, with_stage
 
 
 async def zero_shot(turn: Turn) -> Outcome:
-    turn = await with_stage(turn)
+    turn = _as_asked(await with_stage(turn))
     return await zero_shot_reply(turn, await meta_prompt(turn))
 
 
 async def multi_agent(turn: Turn) -> Outcome:
-    turn = await understand(turn)  # stage, topic, extract
+    turn = _as_asked(await understand(turn))  # stage, topic, extract
     material = await prepare(turn)  # aggregate, and assess or the word lesson
     return await reply(turn, material, notes="")
 
@@ -25,10 +26,16 @@ async def multi_agent(turn: Turn) -> Outcome:
 async def metacrit(turn: Turn) -> Outcome:
     async with side_by_side() as start:
         raw_answer = start(raw_answer_if_needed(turn))  # reasoning_check, brainstorm
-        turn = await understand(turn)
+        turn = _as_asked(await understand(turn))
         material = start(prepare(turn))
-        notes = await notes_on(turn, await raw_answer)  # monitor, then control and synthesize if there is a raw answer
-        return await reply(turn, await material, notes)
+        critique = await critique_of(turn, await raw_answer)  # monitor; with a raw answer, control and synthesize
+        outcome = await reply(turn, await material, critique.notes)
+        return outcome.model_copy(update={"concerns": critique.concerns})
+
+
+def _as_asked(turn: Turn) -> Turn:
+    """Get feedback must hand the draft in, whatever a model makes of it. `stage` has still looked for danger."""
+    return replace(turn, stage="reflection") if turn.request.message == HAND_IN else turn
 
 
 RUN: dict[Condition, Callable[[Turn], Awaitable[Outcome]]] = {

@@ -1,11 +1,12 @@
 """MetaCrit in the tutor: it examines the learner's claim or draft, and leaves notes for the reply."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
 from tutor.metacrit import Agents, RawAnswer, Review
 from tutor.metacrit.agents import SWEEPING
+from tutor.metacrit.answers import Concern
 from tutor.pipeline import router
 from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.steps import optional, side_by_side
@@ -17,6 +18,12 @@ ABOUT_MEANING = ("ideas", "drafting", "reflection")
 
 class Check(BaseModel):
     needs_reasoning: bool
+
+
+@dataclass(frozen=True)
+class Critique:
+    notes: str  # for the reply
+    concerns: list[Concern]
 
 
 async def raw_answer_if_needed(turn: Turn) -> RawAnswer | None:
@@ -43,22 +50,22 @@ async def reasoning_check(turn: Turn) -> bool:
     return bool(answer and answer.needs_reasoning)
 
 
-async def notes_on(turn: Turn, raw_answer: RawAnswer | None) -> str:
+async def critique_of(turn: Turn, raw_answer: RawAnswer | None) -> Critique:
     agents = _agents(turn)
     if raw_answer is None:  # the light path
         on_request = replace(agents, quotable=turn.context.message) if turn.small else agents
-        return _notes(turn, [await optional(on_request.monitor())])
+        return _critique(turn, [await optional(on_request.monitor())])
     raw = raw_answer.as_text()
     monitor = await optional(agents.monitor(raw))
     control = await optional(agents.control(raw, monitor))
     synthesis = await optional(agents.synthesize(raw, monitor, control))
-    return _notes(turn, [monitor, control], synthesis.answer if synthesis else "")
+    return _critique(turn, [monitor, control], synthesis.answer if synthesis else "")
 
 
-def _notes(turn: Turn, reviews: list[Review | None], synthesis: str = "") -> str:
-    concerns = dict.fromkeys(concern.as_text() for review in reviews if review for concern in review.concerns)
+def _critique(turn: Turn, reviews: list[Review | None], synthesis: str = "") -> Critique:
+    concerns = {concern.as_text(): concern for review in reviews if review for concern in review.concerns}
     doubts = turn.prompts.fill("doubts", concerns="\n".join(concerns)) if concerns else ""
-    return f"{synthesis}\n{doubts}".strip()
+    return Critique(f"{synthesis}\n{doubts}".strip(), list(concerns.values()))
 
 
 def _agents(turn: Turn) -> Agents:

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from tutor.llm.calls import Call, Message
 from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.pipeline import assess, language, router
+from tutor.pipeline.changes import changes_for_reply
 from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.material import Material
 from tutor.pipeline.steps import off_loop, optional
@@ -64,6 +65,7 @@ def support(turn: Turn) -> Outcome:
 async def _stream(turn: Turn, guidance: str, instruction: str) -> Outcome:
     """The instruction has its own chat turn, in the learner's voice. After tags, a small model writes more tags."""
     instruction = re.sub(r"\n{3,}", "\n\n", instruction)
+    guidance = paragraphs(await changes_for_reply(turn), guidance)
     if urgent := await _first_of_all(turn):
         guidance, instruction = paragraphs(guidance, instruction), urgent
     messages: list[Message] = [

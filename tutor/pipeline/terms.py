@@ -4,11 +4,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.slips import Pattern
 from tutor.llm.calls import Message
+from tutor.metacrit.answers import Concern
 
 Condition = Literal["zero-shot", "multi-agent", "metacrit"]
 Stage = Literal["task", "ideas", "vocabulary", "drafting", "reflection", "language", "none", "support"]
@@ -19,6 +20,7 @@ MAX_MESSAGE_CHARS = 20_000
 MAX_DRAFT_CHARS = 50_000
 MAX_TASK_CHARS = 10_000
 MAX_INTRODUCTION_CHARS = 3_000
+HAND_IN = "Please give me feedback on my draft."  # what the Get feedback button sends
 
 
 class Profile(BaseModel):
@@ -46,6 +48,7 @@ class Request:
     profile: Profile = field(default_factory=Profile)
     history: list[Message] = field(default_factory=list)  # oldest first
     help_contacts: str = ""  # the operator's, for a `support` reply
+    last_version: str = ""  # the draft as it was last handed in, so that the reply knows what changed
 
 
 @dataclass(frozen=True)
@@ -95,3 +98,6 @@ class Outcome(BaseModel):
     extracted_draft: str = ""  # the writing found in the message, verbatim
     missing: list[str] = []  # steps that failed, and that the reply did without
     notices: list[str] = []  # for the learner, such as that only a part of the draft was read
+    # For the desk. They are no part of what `ask` prints.
+    concerns: list[Concern] = Field(default=[], exclude=True)  # MetaCrit's
+    estimate: int | None = Field(default=None, exclude=True)  # the learner's own score, if it came in time

@@ -41,7 +41,14 @@ def _hold_open(conversation_id: UUID) -> None:
 
 
 def submit(
-    conversation: Conversation, estimate: int | None = None, *, key: str, message: str, draft: str, task: str, rubric: str
+    conversation: Conversation,
+    estimate: int | None = None,
+    *,
+    key: str,
+    message: str,
+    draft: str,
+    task: str,
+    rubric: str,
 ) -> Turn:
     profile = LearnerProfile.objects.filter(user=conversation.owner_id).values_list("data", flat=True).first()
     sent_with = {"message": message, "draft": draft, "task": task, "rubric": rubric, "profile": profile or {}}

@@ -1,6 +1,6 @@
 """A running turn's reads and writes. Each write names its attempt, so one that was replaced can change nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from typing import Any
 from uuid import UUID
@@ -91,15 +91,17 @@ def save_progress(turn: Turn, steps: Iterable[Step], **progress: Any) -> bool:
     return bool(running)
 
 
-def end(turn: Turn, steps: Iterable[Step], status: str, **result: Any) -> Turn | None:
+def end(
+    turn: Turn, steps: Iterable[Step], status: str, with_it: Callable[[], None] | None = None, **result: Any
+) -> Turn | None:
     """Leave the turn with this status, unless the learner stopped it first. None if it is no longer this attempt's."""
     with transaction.atomic():
         count_tokens(steps, turn.setup_id)
-        if not (
-            move(_attempt(turn).filter(status="running"), status, **result)
-            # Stop kept the last saved text. The learner had read a little more.
-            or move(_attempt(turn).filter(status="stopped"), "stopped", reply=turn.reply)
-        ):
+        if move(_attempt(turn).filter(status="running"), status, **result):
+            if with_it:
+                with_it()
+        # Stop kept the last saved text. The learner had read a little more.
+        elif not move(_attempt(turn).filter(status="stopped"), "stopped", reply=turn.reply):
             return None
         _add_steps(turn, steps)
         return _attempt(turn).get()

@@ -1,0 +1,133 @@
+"""Notes on a draft's words: what they say, their order, and what the learner does with them."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.revision_kit import CLAIM, DOUBT, FIRST, SECOND, THIN, Writer, set_answers, study_setup
+from tutor.desk.notes import MAX_ACTIONS, placed_notes
+from tutor.language import slips
+from tutor.language.alignment import Alignment, Span
+from tutor.language.slip_help import LESSONS, help_for
+from tutor.models import Note, NoteAction
+from tutor.pipeline.terms import CONDITIONS
+from tutor.turns.actions import close
+
+
+@pytest.fixture
+def writer(transactional_db, fake, owner):
+    set_answers(fake)
+    return Writer(owner)
+
+
+def test_notes_lie_on_the_exact_words_with_ideas_first_and_commas_last(writer):
+    assert writer.get("notes").json() == {"version": None, "text": "", "notes": []}
+    writer.hand_in(FIRST.replace("\n", "\r\n"))
+    found = writer.get("notes").json()
+    notes = found["notes"]
+    assert (found["version"], found["text"]) == (1, FIRST)
+    assert [note["quote"] for note in notes] == [CLAIM, THIN, "he go", "beleive", "dont", "alarm,so"]
+    assert [FIRST[note["start"] : note["end"]] for note in notes] == [note["quote"] for note in notes]
+    assert [note["rank"] for note in notes] == list(range(6))
+    assert notes[0]["hint"] == DOUBT
+    assert all(step.startswith("General") for note in notes[:2] for step in note["help"])
+    assert ["believe" in step for step in (notes[3]["hint"], *notes[3]["help"])] == [False, False, True]
+
+
+def test_a_quote_gets_one_place_and_one_that_is_not_in_the_draft_gets_none(writer, fake):
+    concerns = [("late", "Is the alarm why Ana comes late?"), ("LATE", "Does Ana hear it?"), ("no such words", "Why?")]
+    set_answers(fake, concerns=concerns, evidence=[("Schools should start later", "A clear opinion.\0")])
+    writer.hand_in()
+    question, praise = (note for note in writer.notes() if note["kind"] != "language")
+    assert (question["start"], question["help"][0]) == (FIRST.index("late. Everyone"), "Does Ana hear it?")
+    assert (praise["title"], praise["hint"]) == ("This works well", "A clear opinion.")
+    assert praise["rank"] > writer.note_on("he go")["rank"]
+
+
+def test_slips_are_all_counted_but_only_a_few_of_a_kind_get_notes(writer):
+    writer.hand_in(FIRST + " We dont care." * 40)
+    assert writer.versions("slips")[0]["Apostrophes"] == 41
+    assert [note["title"] for note in writer.notes()].count("Apostrophes") == 5
+
+
+def test_every_kind_of_slip_has_a_question_and_its_example_uses_other_words():
+    assert set(LESSONS) == set(slips.HINTS)
+    assert "paws" in help_for("Words that sound alike", "its a")[-1]
+    assert "paws" not in help_for("Words that sound alike", "there house")[-1]
+
+
+def test_repeats_are_harmless_and_a_notes_record_is_bounded(writer):
+    writer.hand_in()
+    for action in ["opened"] * 2 + ["help"] * 4 + ["done"] * 2:
+        answer = writer.act(CLAIM, action)
+    assert answer.json() == {"status": "done"}
+    assert list(NoteAction.objects.values_list("action", flat=True)) == ["opened", "help", "help", "done"]
+    note = Note.objects.get(quote=CLAIM)
+    NoteAction.objects.bulk_create(NoteAction(note=note, action="chat") for _ in range(MAX_ACTIONS - 4))
+    assert writer.act(CLAIM, "reopened").json() == {"status": "open"}
+    assert NoteAction.objects.count() == MAX_ACTIONS
+    assert [writer.act(CLAIM, bad).status_code for bad in ("delete", None, ["done"])] == [400] * 3
+    close(writer.conversation)
+    assert writer.act(CLAIM, "done").status_code == 403
+
+
+def test_what_the_learner_disagreed_with_stays_so_in_later_versions(writer):
+    writer.hand_in()
+    for quote in (CLAIM, "beleive"):
+        writer.act(quote, "disagreed")
+    writer.hand_in("A new opening. " + FIRST)
+    writer.hand_in("We beleive it. " + FIRST)
+    notes = [(note["quote"], note["status"]) for note in writer.notes() if note["quote"] in (CLAIM, "beleive")]
+    assert notes == [(CLAIM, "disagreed"), ("beleive", "disagreed")]
+
+
+def test_a_question_that_is_not_asked_again_stays_until_its_sentence_is_reworked(writer, fake):
+    writer.hand_in()
+    set_answers(fake, concerns=[], evidence=[])
+    writer.hand_in(FIRST.replace("bad marks", "a bad mark") + " My mother, a nurse, leaves home at six.")
+    assert [note["hint"] for note in writer.notes() if note["kind"] != "language"] == [DOUBT]
+    writer.hand_in(SECOND)
+    assert {note["kind"] for note in writer.notes()} == {"language"}
+
+
+def test_notes_are_placed_in_an_edited_draft_or_let_go(writer):
+    writer.hand_in()
+    opening, rest = SECOND.split("\n\n")
+    text = f"🙂 {rest}\r\n\r\n{opening}"
+    placed = placed_notes(writer.conversation, text)
+    assert [text[each.start : each.end] for each in placed] == [THIN, "he go", "dont", "alarm,so"]
+
+
+def test_in_a_study_every_arm_gets_the_same_notes_and_no_others_are_made(writer, owner):
+    setup, seen = study_setup("language_notes"), []
+    for condition in CONDITIONS:
+        arm = Writer(owner, setup=setup, condition=condition)
+        arm.hand_in()
+        seen.append([note | {"id": ""} for note in arm.notes()])
+    assert seen[0] == seen[1] == seen[2]
+    assert [note["rank"] for note in seen[0]] == [0, 1, 2, 3]
+    plain = Writer(owner, setup=study_setup())
+    plain.hand_in()
+    assert Note.objects.count() == 12
+    assert plain.get("notes").json() == {"version": None, "text": "", "notes": []}
+
+
+TEXTS = st.lists(
+    st.sampled_from(["a", "the", "cat ", " ", ". ", ",", "\n", "😴", "e\u0301", "A cat sat. "]), max_size=30
+)
+
+
+@given(TEXTS.map("".join), TEXTS.map("".join), st.data())
+@settings(max_examples=200, derandomize=True, deadline=None)
+def test_after_any_edit_a_passage_is_placed_on_its_own_words_or_nowhere(old, new, data):
+    old += "end"
+    alignment = Alignment(old, new)
+    start = data.draw(st.integers(0, len(old) - 1))
+    span = Span(start, data.draw(st.integers(start + 1, len(old))))
+    placed, followed = alignment.place(span), alignment.follow(span)
+    assert placed is None or placed.of(new) == span.of(old)
+    assert followed is None or 0 <= followed.start < followed.end <= len(new)
+    rebuilt = old
+    for change in reversed(alignment.changes):
+        rebuilt = rebuilt[: change.old.start] + change.new.of(new) + rebuilt[change.old.end :]
+    assert "".join(rebuilt.split()) == "".join(new.split())

@@ -1,0 +1,121 @@
+"""Two versions of a draft: what changed in the words, the scores and the notes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tutor.desk.gathering import still_at
+from tutor.desk.notes import allowed_notes
+from tutor.desk.noting import STRENGTH, span_of
+from tutor.language import slips
+from tutor.language.alignment import Alignment
+from tutor.language.scorer.terms import LanguageProfile
+from tutor.language.traits import in_order, trait_named
+from tutor.models import DraftVersion, Note
+from tutor.turns.scored import profile_of
+
+
+class Piece(NamedTuple):
+    kind: str  # same, removed or added
+    text: str
+
+
+class Figure(NamedTuple):
+    name: str
+    old: float | None
+    new: float | None
+    change: float | None  # None if the two cannot be compared
+
+
+class NoteGroups(NamedTuple):
+    dealt_with: list[Note]
+    remaining: list[Note]
+    new: list[Note]
+    disagreed: list[Note]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """For templates/tutor/desk/comparison.html."""
+
+    old: DraftVersion
+    new: DraftVersion
+    pieces: list[Piece]
+    score: Figure | None
+    traits: list[Figure]
+    notes: NoteGroups | None
+
+    @property
+    def words_added(self) -> int:
+        return self._words("added")
+
+    @property
+    def words_removed(self) -> int:
+        return self._words("removed")
+
+    def _words(self, kind: str) -> int:
+        return sum(any(map(str.isalnum, w)) for piece in self.pieces if piece.kind == kind for w in piece.text.split())
+
+
+def compare(old: DraftVersion, new: DraftVersion, features: frozenset[str]) -> Comparison:
+    alignment, scores = Alignment(old.text, new.text), "scores" in features
+    before, now = ([note for note in allowed_notes(each, features) if note.title != STRENGTH] for each in (old, new))
+    return Comparison(
+        old,
+        new,
+        pieces=[piece for piece in _pieces(alignment) if piece.text],
+        score=_score(old, new) if scores else None,
+        traits=_traits(_profile(old), _profile(new)) if scores else [],
+        notes=_groups(before, now, alignment) if before or now else None,
+    )
+
+
+def _pieces(alignment: Alignment) -> Iterator[Piece]:
+    at = 0
+    for old, new in alignment.changes:
+        yield Piece("same", alignment.new[at : new.start])
+        yield Piece("removed", re.sub(r"\s*\n\s*", " ¶ ", old.of(alignment.old)))
+        yield Piece("added", re.sub(r"(?<!\n)\n", "¶\n", new.of(alignment.new)))
+        at = new.end
+    yield Piece("same", alignment.new[at:])
+
+
+def _score(old: DraftVersion, new: DraftVersion) -> Figure | None:
+    if old.score is None and new.score is None:
+        return None
+    change = None if old.score is None or new.score is None or old.rubric != new.rubric else new.score - old.score
+    return Figure("Score out of 5", old.score, new.score, change)
+
+
+def _profile(version: DraftVersion) -> LanguageProfile | None:
+    profile = profile_of(version.turn) if version.turn else None
+    return None if profile is None or profile.too_short or profile.zero_reason else profile
+
+
+def _traits(old: LanguageProfile | None, new: LanguageProfile | None) -> list[Figure]:
+    if not (old and new) or old.scorer != new.scorer:
+        return []
+    shown = {key: (round(old.traits[key].value, 1), round(new.traits[key].value, 1)) for key in in_order(new.traits)}
+    return [Figure(trait_named(key).name, was, now, round(now - was, 1)) for key, (was, now) in shown.items()]
+
+
+def _groups(before: list[Note], now: list[Note], alignment: Alignment) -> NoteGroups:
+    """The text decides, whatever the learner marked as done."""
+    found = slips.find(alignment.new) if any(note.kind == Note.Kind.LANGUAGE for note in before) else []
+    groups, again = NoteGroups([], [], [], []), set()
+    for note in before:
+        span = still_at(note, alignment, found)
+        there = span or alignment.place(span_of(note))
+        twins = [each for each in now if each.title == note.title and there and there.shared_with(span_of(each))]
+        again.update(twins)
+        if not (span or twins):
+            groups.dealt_with.append(note)
+        elif any(each.status == Note.Status.DISAGREED for each in (note, *twins)):
+            groups.disagreed.append(note)
+        else:
+            groups.remaining.append(note)
+    for note in now:
+        if note not in again:
+            (groups.disagreed if note.status == Note.Status.DISAGREED else groups.new).append(note)
+    return groups

@@ -1,0 +1,107 @@
+"""Making notes: from slips, the assessor's evidence and MetaCrit's concerns. None of this uses the database."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from tutor.language.alignment import Span, sentence_around
+from tutor.language.slip_help import LESSONS, help_for
+from tutor.language.slips import SPELLING, Slip
+from tutor.llm.quoting import exact_words
+from tutor.metacrit.agents import SWEEPING
+from tutor.models import Note
+from tutor.pipeline.terms import Outcome
+
+MAX_OF_A_KIND = 5
+MAX_SPELLINGS = 10
+MAX_QUOTE_CHARS = 300
+MAX_PLACES = 20  # looked at, for a quote that is everywhere
+
+QUESTION, TO_IMPROVE, STRENGTH = "A question about your idea", "This affects your score", "This works well"
+# The assessor does not say whether a comment praises, so its words must tell.
+PRAISE = re.compile(
+    r"\b(good|great|strong|clear(ly)?|well|effective(ly)?|nice(ly)?|excellent|vivid|helpful|useful|relevant)\b", re.I
+)
+DOUBT = re.compile(
+    r"n['’]t\b|\b(but|however|(al)?though|not|no|too|more|only|without|should|could|would|needs?|lacks?|un\w{5,}"
+    r"|weak\w*|vague|errors?|mistakes?|wrong|incorrect\w*|missing|awkward\w*|confus\w+|repe[at]\w+|try|add|better)\b",
+    re.I,
+)
+# These are not the model's words, and each says so.
+FOR_A_SWEEPING_CLAIM = [
+    "General tip: one exception is enough to break a claim about all, always or never. Can you think of one? Say only"
+    " as much as you can show, or add your evidence.",
+    "General example, on another topic: “Dogs always bite” says too much. “Some dogs bite when they are afraid” is"
+    " easier to defend.",
+]
+FOR_A_CLAIM = [
+    "General tip: think of a reader who does not agree. What would they ask you here? Answer them with a reason, a"
+    " fact or an example.",
+    "General example, on another topic: “Trains are better” gives no reason. “Trains are better for cities, because"
+    " one train replaces many cars” does.",
+]
+FOR_EVIDENCE = [
+    "General tip: say aloud what you mean here, as if to a friend. Then read your sentence. What did you say that is"
+    " not on the page?",
+    "General example, on another topic: “The food was bad” tells a reader little. “The soup was cold and too salty”"
+    " lets them see it.",
+]
+FOR_A_STRENGTH = ["General tip: find one more place in your text where you can do the same."]
+
+
+def span_of(note: Note) -> Span:
+    return Span(note.start, note.end)
+
+
+def note_on(span: Span, text: str, **what: object) -> Note:
+    return Note(start=span.start, end=span.end, quote=span.of(text), **what)
+
+
+def language_notes(text: str, slips: list[Slip], disagreed: list[Note]) -> Iterator[Note]:
+    """The first few of each kind. Those that the learner disagreed with take no place from the others."""
+    own_words = {note.quote for note in disagreed if note.title == SPELLING}
+    for kind, lesson in LESSONS.items():
+        spans = (Span(slip.start, slip.end) for slip in slips if slip.kind == kind)
+        settled = [span_of(note) for note in disagreed if note.title == kind]
+        wanted = (each for each in spans if each.of(text) not in own_words and not any(map(each.shared_with, settled)))
+        for span in islice(wanted, MAX_SPELLINGS if kind == SPELLING else MAX_OF_A_KIND):
+            steps = help_for(kind, span.of(text))
+            yield note_on(span, text, kind=Note.Kind.LANGUAGE, title=kind, hint=lesson.question, help=steps)
+
+
+def tutor_notes(text: str, outcome: Outcome) -> Iterator[Note]:
+    for span, (first, *others) in _by_place(text, ((each.quote, each.problem) for each in outcome.concerns)).items():
+        tips = FOR_A_SWEEPING_CLAIM if SWEEPING.search(re.sub(r"\d", "", span.of(text))) else FOR_A_CLAIM
+        yield note_on(span, text, kind=Note.Kind.REASONING, title=QUESTION, hint=first, help=[*others, *tips])
+    evidence = outcome.assessment.evidence if outcome.assessment else []
+    for span, (first, *others) in _by_place(text, ((each.quote, each.comment) for each in evidence)).items():
+        praises = PRAISE.search(first) and not DOUBT.search(first)
+        title, tips = (STRENGTH, FOR_A_STRENGTH) if praises else (TO_IMPROVE, FOR_EVIDENCE)
+        yield note_on(span, text, kind=Note.Kind.EVIDENCE, title=title, hint=first, help=[*others, *tips])
+
+
+def _by_place(text: str, comments: Iterable[tuple[str, str]]) -> dict[Span, list[str]]:
+    """Two comments on the same words make one note."""
+    places: dict[Span, list[str]] = {}
+    for quote, comment in comments:
+        if comment.strip() and (span := _place_of(quote, comment, text)):
+            said = places.setdefault(next(filter(span.shared_with, places), span), [])
+            said += [] if comment in said else [comment]
+    return places
+
+
+def _place_of(quote: str, comment: str, text: str) -> Span | None:
+    """Of several places, the one whose sentence the comment is most about, and else the first."""
+    words = exact_words(quote, text)
+    if not words:
+        return None
+    found = re.finditer(rf"(?<![A-Za-z]){re.escape(words)}(?![A-Za-z])", text, re.IGNORECASE)
+    places = [Span(*each.span()) for each in islice(found, MAX_PLACES)]
+    best = max(places, key=lambda span: len(_long_words(comment) & _long_words(sentence_around(span, text).of(text))))
+    if len(words) <= MAX_QUOTE_CHARS:
+        return best
+    return Span(best.start, min(best.end, sentence_around(Span(best.start, best.start + 1), text).end))
+
+
+def _long_words(text: str) -> set[str]:
+    return set(re.findall(r"\w{4,}", text.lower()))

@@ -1,0 +1,43 @@
+"""What the desk needs to know of versions, and estimates that come while a draft is being scored."""
+
+from uuid import UUID
+
+from django.http import Http404, HttpRequest
+
+from tutor.access import conversation_for, turn_for
+from tutor.api_kit import Json, Refusal, body_of, route
+from tutor.desk import estimates
+from tutor.desk.features import features_of
+
+
+@route("GET")
+def versions(request: HttpRequest, id: UUID) -> Json:
+    """`scored` is the latest version if the learner has seen its score, so that there is nothing to estimate."""
+    conversation = conversation_for(request.user, id)
+    features = features_of(conversation)
+    if "versions" not in features:
+        raise Http404
+    latest, scored = conversation.versions.last(), None
+    if latest and latest.score is not None and "estimates" in features:
+        scored = {"draft": latest.text, "task": latest.task, "rubric": latest.rubric}
+    return {"count": latest.number if latest else 0, "scored": scored}
+
+
+@route("POST")
+def estimate(request: HttpRequest, id: UUID) -> Json:
+    turn = turn_for(request.user, id)
+    if "estimates" not in features_of(turn.conversation):
+        raise Http404
+    standing = estimates.add(turn, estimate_in(body_of(request)))
+    if standing is None:
+        raise Refusal(
+            "The score has come already, so it is too late to estimate it. You can try with your next draft.", 409
+        )
+    return {"estimate": standing}
+
+
+def estimate_in(body: Json) -> int:
+    value = body.get("estimate")
+    if type(value) is not int or value not in estimates.SCORES:
+        raise Refusal("The estimate must be a whole number from 0 to 5.")
+    return value
