@@ -12,7 +12,9 @@ SLOTS = frozenset({"something", "someone", "somebody", "sth", "sb", "one's", "so
 PARTICLES = frozenset({"up", "down", "out", "off", "away", "back", "over", "into"})
 SPACE = r"[\s-]+"
 SOME_WORDS = rf"(?:[\w']+{SPACE}){{0,3}}"
-OBJECT = rf"(?:(?:it|them|him|her|me|us|you|this|that|(?:the|a|an|my|your|his|her|our|their) \w+){SPACE})?"
+DETERMINER = "(?:the|a|an|my|your|his|her|our|their)"
+# Before "here" or "there" the particle tells a place: "gave a speech up there".
+OBJECT = rf"(?:(?:it|them|him|her|me|us|you|this|that|{DETERMINER} \w+){SPACE}(?!\w+ t?here\b))?"
 
 
 def plain(text: str) -> str:

@@ -1,0 +1,38 @@
+"""From the task bank through an exam to the word bank."""
+
+from playwright.sync_api import expect
+
+from tests.browser.learner import button, editor, expect_replies, send, write
+
+
+def test_a_learner_sits_an_exam_and_a_later_lesson_fills_the_word_bank(page, username, site):
+    button(page, "Skip for now").click()
+    page.get_by_role("link", name="Tasks").click()
+    page.get_by_role("link", name="A town centre without cars").click()
+    button(page, "Start as an exam").click()
+    write(page, "The lecturer disagrees.")
+    expect(page.locator("#word-count")).to_have_text("3 of 170 words")
+    button(page, "Change target").click()
+    page.get_by_label("Target", exact=True).fill("200")
+    page.keyboard.press("Enter")
+    expect(page.locator("#word-count")).to_have_text("3 of 200 words")
+    send(page)
+    expect(page.locator("#message-error")).to_contain_text("silent during an exam")
+
+    site.rows("UPDATE tutor_exam SET due_at = datetime('now', '+10 minutes')")
+    page.reload()
+    expect(page.get_by_role("timer")).to_contain_text("9:")
+    editor(page).fill("The lecturer disagrees with the reading.")
+    site.rows("UPDATE tutor_exam SET due_at = datetime('now')")
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(page.locator("#exam-state")).to_have_text("Time is up. Your text is saved.")
+    page.get_by_role("link", name="Go on to feedback").click()
+    expect(page.locator(".exam-done")).to_contain_text("You wrote 6 words")
+    expect(page.locator("#word-count")).to_have_text("6 of 200 words")
+
+    site.fake.answers["stage"] = {"stage": "vocabulary"}
+    site.fake.answers["vocab_fetch"] = {"words": ["reluctant"]}
+    send(page, "What does reluctant mean?")
+    expect_replies(page)
+    page.goto("/words/")
+    expect(page.get_by_role("heading", name="reluctant")).to_be_visible()
