@@ -1,4 +1,4 @@
-"""What a note on a slip says: a question, then the rule, then an example in other words. The learner makes the change."""
+"""What a note on a slip says: a question, then the rule, then an example. The learner makes the change."""
 
 import re
 from functools import lru_cache
