@@ -62,6 +62,7 @@ class NewPupilForm(JoinForm):
     )
     password = forms.CharField(
         label="Password",
+        strip=False,  # as on the sign-in page
         help_text="At least 8 characters.",
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
         validators=[validate_password],

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from tutor.classes import access, overview, pupils
 from tutor.classes.views import private
+from tutor.desk.comparing import compare
 from tutor.desk.features import features_of
 from tutor.models import DraftVersion
 from tutor.views import user_of
@@ -78,8 +79,6 @@ def work(request: HttpRequest, class_id: UUID, work_id: UUID) -> HttpResponse:
 
 @private
 def comparison(request: HttpRequest, class_id: UUID, work_id: UUID) -> HttpResponse:
-    from tutor.desk.comparing import compare
-
     membership, conversation = access.work_for(user_of(request), class_id, work_id)
     versions = list(conversation.versions.all())
     if len(versions) < 2:
@@ -88,7 +87,7 @@ def comparison(request: HttpRequest, class_id: UUID, work_id: UUID) -> HttpRespo
     new = _numbered(versions, request.GET.get("new")) or versions[-1]
     old, new = sorted([old, new], key=lambda version: version.number)
     context = {"class": membership.school_class, "pupil": membership, "text": conversation, "versions": versions}
-    context |= {"old": old, "new": new, "comparison": compare(old, new, features_of(conversation))}
+    context |= {"comparison": compare(old, new, features_of(conversation))}
     return render(request, "tutor/classes/comparison.html", context)
 
 
