@@ -53,7 +53,8 @@ def paragraphs_of(columns: list[Column]) -> list[str]:
 def _joins(columns: list[Column]) -> list[Join]:
     margins = {side: _margins([each for each in columns if each.side == side]) for side in {c.side for c in columns}}
     joins = []
-    for (before, above), (column, line) in pairwise((column, line) for column in columns for line in column.lines):
+    placed = [(each, line) for each in columns for line in each.lines]
+    for (before, above), (column, line) in pairwise(placed):
         left, right = margins[before.side]
         joins.append(
             Join(
@@ -72,7 +73,11 @@ def _margins(columns: list[Column]) -> tuple[float, float]:
     lines = [line for column in columns for line in column.lines]
     left, rights = min(line.left for line in lines), sorted(line.right for line in lines)
     right = rights[-1 - len(rights) // 20]  # a long address may stick out
-    if not columns[0].side and right < 0.6 * columns[0].width:  # no line is full
+    wraps = any(
+        above.text.count(" ") > 4 and not SENTENCE_END.search(above.text) and line.text[0].islower()
+        for above, line in pairwise(lines)
+    )
+    if not (wraps or columns[0].side) and right < 0.6 * columns[0].width:  # no line is full
         right = max(right, columns[0].width - left)
     return left, right
 
