@@ -1,19 +1,29 @@
 """A study on a running site: what a browser receives, and when."""
 
+import base64
+import io
 import json
 import re
 import uuid
+import zipfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+from django.urls import reverse
+
+from survey.middleware import OPENED_BY
 from tests.fake_endpoint import MODEL, REPLY
 from tests.learner import DRAFT, QUESTION, frames_until, has_ended
-from tests.participant_kit import RemotePerson, open_on, short_design
+from tests.participant_kit import Person, RemotePerson, make_study, open_on, short_design
 from tests.site import wait_for
+from tutor.desk.features import NEUTRAL
+from tutor.models import Conversation, NoteAction
 from tutor.pipeline.terms import CONDITIONS
 from tutor.turns.waits import Wait, even_wait_ms
 
 RANDOM = r"[0-9a-f]{8}-[0-9a-f-]{27}|[A-Za-z0-9]{64}|Tutor (Maple|Cedar|Willow)|\b\w{4}(-\w{4}){3}\b"
+TIMES = r"\d{4}-\d\d-\d\dT[\d:.+Z]+|\b\d\d?:\d\d\b"
 
 
 def one_in_each_arm(site, **changes):
@@ -52,6 +62,71 @@ def test_a_browser_receives_the_same_in_every_arm(site):
         turn = person.send()
         assert person.result()["notices"] == []
         assert stored(site, turn)["shown_wait_ms"] is None
+
+
+def on_the_desk(person):
+    """All that the desk's features give, once two drafts are handed in."""
+    for draft in (f"{DRAFT} He dont like a apple.", f"{DRAFT} He does not like a apple."):
+        person.send(draft=draft)
+        assert person.result()["status"] == "done"
+    at, sent = f"conversations/{person.conversation}", {"draft": draft, "word": "sleep"}
+    gets = ["/study/", f"/{at}/versions/", f"/api/{at}/notes/", f"/api/{at}/versions/"]
+    found = {path: person.http.get(path).raise_for_status().text for path in gets}
+    found |= {name: person.post(f"{at}/{name}", **sent).raise_for_status().text for name in ("look-up", "printout")}
+    with zipfile.ZipFile(io.BytesIO(base64.b64decode(person.post(f"{at}/download", **sent).json()["base64"]))) as file:
+        found |= {name: file.read(name).decode() for name in ("word/document.xml", "word/comments.xml")}
+    found["own data"] = json.dumps(person.http.get(reverse("survey:download_my_data")).json()["conversations"])
+    return {re.sub(RANDOM, "*", name): re.sub(f"{RANDOM}|{TIMES}", "*", text) for name, text in found.items()}
+
+
+def test_with_every_feature_on_the_desk_is_the_same_in_every_arm(site):
+    doubt = {"concerns": [{"quote": "Everyone who wakes up early", "problem": "SECRET doubt."}], "flag": True}
+    evidence = [{"quote": "teenagers need more sleep", "comment": "SECRET evidence."}]
+    site.fake.answers["assess"] = {"evidence": evidence, "strength": "SECRET.", "weakness": "SECRET.", "score": 4}
+    site.fake.answers |= {"stage": {"stage": "reflection"}, "monitor": doubt}
+    first, *others = map(on_the_desk, one_in_each_arm(site, desk=list(NEUTRAL), even_wait=False).values())
+    assert others == [first, first]
+    assert len(site.rows("SELECT id FROM tutor_draftversion WHERE score = 4")) == 4
+    assert "a apple" in first["/api/conversations/*/notes/"] and "<ins" in first["/conversations/*/versions/"]
+    telling = re.compile(r"SECRET|out of 5|How I checked|zero-shot|multi-agent|metacrit|\"score\"")
+    assert {name: telling.findall(text) for name, text in first.items() if telling.search(text)} == {}
+
+
+def with_a_note(desk):
+    """A participant at their first tutor, and a function that says whether a route lets them in."""
+    person = Person(f"/join/{make_study(short_design(desk=desk)).code}/").go_to("tutor")
+    conversation = Conversation.objects.get(id=person.conversation)
+    turn = conversation.turns.create(key="first", message="Hello", status="done")
+    version = conversation.versions.create(number=1, text="My frist text", rubric="analytical")
+    note = version.notes.create(kind="language", title="Spelling", start=3, end=8, quote="frist", rank=0)
+
+    def gets_in(route):
+        ids = {"api:note": note.id, "api:checking": turn.id, "api:estimate": turn.id}
+        path = reverse(route, args=[ids.get(route, conversation.id)] if ":" in route or route == "versions" else [])
+        responses = person.http.get(path), person.http.post(path, {}, content_type="application/json")
+        return any(response.status_code not in (302, 403, 404, 405) for response in responses)
+
+    return person, note, gets_in
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize("desk", [[], ["language_notes", "look_up"], ["download", "open_file", "versions"]])
+def test_a_participant_reaches_only_the_routes_of_the_features_that_are_on(fake, desk):
+    *_, gets_in = with_a_note(desk)
+    never = ["api:checking", "api:estimate", "api:word_target", "api:exam", "tasks", "word_bank", "progress"]
+    assert set(filter(gets_in, [*OPENED_BY, *never])) == {route for route in OPENED_BY if OPENED_BY[route] in desk}
+
+
+@pytest.mark.django_db
+def test_a_finished_trials_notes_are_fixed_and_the_next_tutor_has_none_of_them(fake):
+    person, note, _ = with_a_note(list(NEUTRAL))
+    assert person.post(f"notes/{note.id}", action="opened").status_code == 200
+    person.go_to("rating").go_to("tutor")
+    assert person.post(f"notes/{note.id}", action="done").status_code == 403
+    assert NoteAction.objects.get().action == "opened"
+    at = f"conversations/{person.conversation}"
+    assert person.http.get(f"/api/{at}/versions/").json()["count"] == 0
+    assert "frist" not in person.page + person.get(f"/api/{at}/notes/") + person.get(f"/{at}/versions/")
 
 
 def test_a_fast_arm_is_held_back_but_support_never_is(site):
