@@ -58,11 +58,12 @@ def test_the_router_neither_scores_nor_declines_it_and_the_stage_goes_on_after_i
 @pytest.mark.parametrize("condition", CONDITIONS)
 async def test_every_condition_explains_with_no_new_score(fake, condition):
     fake.answers["stage"] = {"stage": "reflection"}
-    outcome, journal = await turn(BUTTON, condition=condition, draft=ESSAY, history=said("How good is my essay?"))
+    known = {"draft": ESSAY, "last_version": ESSAY[:60], "history": said("How good is my essay?")}
+    outcome, journal = await turn(BUTTON, condition=condition, **known)
     assert (outcome.stage, outcome.assessment, outcome.notices) == ("none", None, [])
     assert "assess" not in journal.steps
     assert sent(fake, "reply").endswith("Never translate or write my essay.")
-    assert "one or two sentences" not in sent(fake, "reply")
+    assert "one or two sentences" not in sent(fake, "reply") and "<changes>" not in sent(fake, "reply")
 
 
 async def test_danger_comes_before_an_explanation(fake):

@@ -72,7 +72,7 @@ MEANINGS = {
     "draft_version": "The draft's place among those handed in to this tutor, from 1.",
     "words": "Words in that draft.",
     "slips": "The spelling and grammar slips that rules found in that draft.",
-    "tutor_score": "The tutor's score for that draft, from 0 to 5. No participant saw it as a panel. Empty if none.",
+    "tutor_score": "The tutor's score for that draft, from 0 to 5. Always empty for zero-shot, which has no assessor.",
     "draft_text": "That draft's text.",
     "note": "The note's place among that draft's notes, from 1. The first matters most.",
     "note_kind": "language: a slip found by rule. A study makes no other kind.",

@@ -36,7 +36,8 @@ async def with_stage(turn: Turn) -> Turn:
     if found == "support":
         raise NeedsSupport
     if first_language.asks_to_explain(turn.request.message, turn.request.history):
-        turn = replace(turn, prompts=first_language.explaining(turn.prompts))
+        request = replace(turn.request, last_version="")  # an explanation says nothing of new edits
+        turn = replace(turn, request=request, prompts=first_language.explaining(turn.prompts))
     return replace(turn, stage=found)
 
 

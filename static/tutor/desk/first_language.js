@@ -1,12 +1,10 @@
 // Asks the tutor, as an ordinary message, to explain a reply in the learner's first language.
-import { post } from "../api.js";
-import { chat, draft } from "../desk.js";
-import { byId, randomKey, say } from "../dom.js";
+import { chat } from "../desk.js";
+import { byId } from "../dom.js";
 
 const QUOTED_CHARS = 2000;
 const form = byId("which-language");
 const box = form.elements.language;
-let sending = false;
 
 function requestFor(turn) {
   const language = `in my first language (${box.value.trim().replace(/[()\s]+/g, " ")})`;
@@ -17,19 +15,7 @@ function requestFor(turn) {
   return `Please explain this reply ${language}:\n${reply}`;
 }
 
-async function explain(turn) {
-  if (sending) return;
-  sending = true;
-  say(byId("message-error"), "");
-  try {
-    const body = { key: randomKey(), message: requestFor(turn), ...draft.value };
-    chat.update(await post(`conversations/${byId("desk").dataset.conversation}/turns/`, body));
-    byId("turns").lastElementChild.scrollIntoView({ block: "nearest" });
-  } catch (error) {
-    say(byId("message-error"), error.message);
-  }
-  sending = false;
-}
+const explain = (turn) => chat.ask({ message: requestFor(turn) });
 
 function askWhich(turn) {
   turn.append(form);
@@ -43,9 +29,9 @@ function closeForm() {
 }
 
 // A language that is typed here is asked for each time, so that a slip in it can be mended.
-byId("turns").addEventListener("click", ({ target }) => {
+byId("turns").addEventListener("click", ({ target, detail }) => {
   const turn = target.closest(".explain")?.closest(".turn");
-  if (turn) (box.defaultValue.trim() ? explain : askWhich)(turn);
+  if (turn && detail < 2) (box.defaultValue.trim() ? explain : askWhich)(turn);
 });
 form.addEventListener("submit", (event) => {
   event.preventDefault();
