@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from tests.participant_kit import make_study
 from tutor.language.slips import HINTS
 from tutor.practice.charts import MAX_POINTS, chart
+from tutor.practice.progress import ADVICE
 
 HUNDRED_WORDS = "word " * 100
 
@@ -95,5 +96,5 @@ def test_a_slip_recurs_only_across_texts_and_mending_it_in_a_text_is_not_a_fall(
         hand_in(conversation, slips=once)
     assert look().context["recurring"] == [
         ("A or an", HINTS["A or an"], 4, 1, 1, "About the same"),
-        ("Spelling", HINTS["Spelling"], 3, 2, 0.5, "Falling"),
+        ("Spelling", ADVICE["Spelling"], 3, 2, 0.5, "Falling"),
     ]

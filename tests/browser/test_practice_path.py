@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.learner import button, editor, expect_replies, send, write
+from tests.site import wait_for
 
 
 def test_a_learner_sits_an_exam_and_a_later_lesson_fills_the_word_bank(page, username, site):
@@ -30,9 +31,22 @@ def test_a_learner_sits_an_exam_and_a_later_lesson_fills_the_word_bank(page, use
     expect(page.locator(".exam-done")).to_contain_text("You wrote 6 words")
     expect(page.locator("#word-count")).to_have_text("6 of 200 words")
 
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.locator("#task-details > summary").click()
+    expect(page.locator("#task-text")).to_be_visible()
+    editor(page).press("Space")
+    expect(page.locator("#task-text")).to_be_hidden()
+
+    page.set_viewport_size({"width": 1280, "height": 800})
     site.fake.answers["stage"] = {"stage": "vocabulary"}
     site.fake.answers["vocab_fetch"] = {"words": ["reluctant"]}
     send(page, "What does reluctant mean?")
     expect_replies(page)
+    site.fake.answers["stage"] = {"stage": "reflection"}
+    write(page, "Shop owners are reluctant to change. The lecturer disagrees with them.")
+    send(page)
+    expect_replies(page, 2)
+    wait_for(lambda: site.rows("SELECT id FROM tutor_worduse"))
     page.goto("/words/")
+    expect(page.get_by_text("Shop owners are reluctant to change.")).to_be_visible()
     expect(page.get_by_role("heading", name="reluctant")).to_be_visible()

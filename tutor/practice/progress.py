@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from accounts.models import User
-from tutor.language.slips import HINTS
+from tutor.language.slips import HINTS, LONG_SENTENCE, SPELLING
 from tutor.language.traits import Trait, in_order, trait_named
 from tutor.models import DraftVersion
 from tutor.practice.charts import Chart, chart
@@ -16,6 +16,10 @@ MAX_VERSIONS = 500
 TOP_SCORE = 5
 RECENT_ESTIMATES = 10
 ESTIMATES_FOR_HABIT, ESTIMATES_FOR_TREND, TEXTS_FOR_TREND = 3, 6, 4
+ADVICE = HINTS | {  # these two hints point at one place in a draft
+    SPELLING: "Keep a list of the words that you misspell, and check for them before you hand in.",
+    LONG_SENTENCE: "Find where each idea ends, and put a full stop there.",
+}
 Section = dict[str, Any] | None  # what its part of the page shows; None when there is nothing yet
 
 
@@ -129,7 +133,7 @@ def recurring(versions: list[DraftVersion]) -> list[Recurring]:
         if (having := sum(count > 0 for count, _ in counts)) > 1:
             earlier, later = _rate(counts[: len(counts) // 2]), _rate(counts[len(counts) // 2 :])
             trend = _trend(earlier, later) if len(counts) >= TEXTS_FOR_TREND else "Too early to say"
-            found.append(Recurring(kind, HINTS.get(kind, ""), having, earlier, later, trend))
+            found.append(Recurring(kind, ADVICE.get(kind, ""), having, earlier, later, trend))
     return sorted(found, key=lambda each: (-each.later, each.kind))
 
 

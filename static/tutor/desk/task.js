@@ -14,3 +14,8 @@ function showChanges() {
 draft.addEventListener("change", showChanges);
 showChanges();
 if ("new" in byId("task-text").dataset) showTab("draft");
+
+// Once the writing has begun, the draft needs the room. A phone never has enough for both.
+const fold = () => (byId("task-details").open = false);
+if (!draft.isEmpty) fold();
+byId("draft").addEventListener("input", () => byId("chat-pane").offsetParent || fold());
