@@ -19,6 +19,8 @@ export class Layer extends EventTarget {
     box.addEventListener("beforeinput", () => (this.#selected = { start: box.selectionStart, end: box.selectionEnd }));
     box.addEventListener("input", ({ inputType }) => {
       this.#edited(inputType ? { inputType, selected: this.#selected, caret: box.selectionEnd } : {});
+      // The browser looked for the caret before the textarea had grown.
+      if (inputType && document.activeElement === box) this.reveal({ start: box.selectionEnd, end: box.selectionEnd });
     });
     draft.addEventListener("change", () => this.#edited({}));
     this.#edited({});
@@ -61,9 +63,11 @@ export class Layer extends EventTarget {
 
   /** Scrolls no further than it takes to show the words, or their start if they are too many. */
   reveal(span) {
-    const words = this.rangeOf(span).getBoundingClientRect();
+    const range = this.rangeOf(span);
+    const words = (range.getClientRects().length ? range : range.startContainer.parentElement).getBoundingClientRect();
     const view = byId("editor").getBoundingClientRect();
-    byId("editor").scrollTop += Math.min(Math.max(0, words.bottom + MARGIN_PX - view.bottom), words.top - MARGIN_PX - view.top);
+    const by = Math.min(Math.max(0, words.bottom + MARGIN_PX - view.bottom), words.top - MARGIN_PX - view.top);
+    if (by) byId("editor").scrollTop += by;
   }
 
   #pointAt(position) {
@@ -75,7 +79,7 @@ export class Layer extends EventTarget {
       if (offset <= walker.currentNode.length) return [walker.currentNode, offset];
       offset -= walker.currentNode.length;
     }
-    return [paragraph, 0];
+    return [paragraph.firstChild, 0]; // an empty line's <br>
   }
 }
 
