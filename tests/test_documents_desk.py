@@ -123,7 +123,7 @@ def test_a_download_has_each_note_as_a_comment_on_its_own_words_then_the_feedbac
     file = file_in(post("download"))
     comments = comments_in(file)
     assert list(comments) == list(NOTES)
-    assert comments["I has"] == "Language: Look\nHint 0\nMore help: Help 0"
+    assert comments["I has"] == "Language: Look\nHint 0\nHelp 0"
     text = text_of(file, 10_000)
     assert text.startswith(f"{DRAFT}\n\nTask\n\nWrite about a pet.\n\nScore: 3 out of 5")
     for part in ("It needs support.", "3.1 (2.5 to 3.8)", "A clear start.", "2. Check <i>verbs</i>.", "of a walk"):
@@ -164,6 +164,11 @@ def test_in_a_study_a_file_holds_only_what_every_arm_has(post, marked):
     rest = "Task\n\nWrite about a pet.\n\nThe tutor’s latest reply\n\nThink of a walk."
     assert text_of(file, 10_000) == f"{DRAFT}\n\n{rest}"
     assert "Score" not in post("printout").json()["html"]
+
+
+def test_a_file_is_not_named_after_a_call_for_help(post, marked):
+    marked.turns.exclude(stage="support").delete()
+    assert post("download").json()["name"] == "My draft.docx"
 
 
 def test_a_study_can_switch_files_off(post, marked):

@@ -68,6 +68,10 @@ def test_english_in_a_local_code_page_keeps_its_punctuation_and_names(encoding, 
     assert read(text.encode(encoding)) == text
 
 
+def test_pasted_spaces_and_unseen_marks_become_plain_text():
+    assert read("A\xa0cafe\u0301 is im\xadportant.\u2029Yes\u200b.".encode()) == "A café is important.\nYes."
+
+
 def field(step):
     return f'<w:r><w:fldChar w:fldCharType="{step}"/></w:r>'
 

@@ -50,6 +50,11 @@ def test_a_file_is_opened_and_comes_back_with_its_notes_in_word_and_on_paper(des
         assert part in paper
     assert "Sign out" not in paper
 
+    desk.evaluate("() => { window.print = () => (document.title = 'Printing') }")
+    button(desk, "Download or print").click()
+    button(desk, "Print").click()
+    expect(desk).to_have_title("Printing")
+
     desk.context.set_offline(True)
     editor(desk).fill("Written with no connection.")
     assert pdf.text_of(desk.pdf(), 10_000).startswith("Written with no connection.")

@@ -22,8 +22,14 @@ STATUSES: dict[str, list[str]] = {
 
 def handout_of(conversation: Conversation, draft: str, task: str) -> Handout:
     sections = [Section("Task", task.splitlines())] if task.strip() else []
-    title = conversation.title if conversation.title and not conversation.setup_id else "My draft"
-    return Handout(title, draft, _remarks(conversation, draft), sections + _feedback(conversation, draft))
+    sections += _feedback(conversation, draft)
+    return Handout(_title(conversation), draft, _remarks(conversation, draft), sections)
+
+
+def _title(conversation: Conversation) -> str:
+    """A conversation is named after its first message, which may have been a call for help."""
+    private = conversation.setup_id or conversation.turns.values_list("stage", flat=True).first() == "support"
+    return conversation.title if conversation.title and not private else "My draft"
 
 
 def _remarks(conversation: Conversation, draft: str) -> list[Remark]:
@@ -39,7 +45,7 @@ def _label(note: Note) -> str:
 
 
 def _texts(note: Note) -> list[str]:
-    return [note.hint, *(f"More help: {text}" for text in note.help), *STATUSES.get(note.status, [])]
+    return [note.hint, *note.help, *STATUSES.get(note.status, [])]
 
 
 def _feedback(conversation: Conversation, draft: str) -> list[Section]:

@@ -30,7 +30,7 @@ def read_draft(data: bytes, limit: int) -> str:
         raise Unreadable(refusals.EMPTY)
     if len(text) > limit:
         raise Unreadable(refusals.TOO_LONG.format(limit=limit))
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", text.replace("\xa0", " "))
 
 
 def _text_of(data: bytes, limit: int) -> str:

@@ -2,6 +2,7 @@
 import { ApiError, csrfToken } from "../api.js";
 import { draft } from "../desk.js";
 import { announce, byId, say } from "../dom.js";
+import { showTab } from "../tabs.js";
 
 const TIMEOUT_MS = 180000; // a large file, on a slow connection
 const [button, input, dialog, problem] = ["open-file", "file", "file-choice", "file-error"].map(byId);
@@ -35,7 +36,7 @@ function ask(name, text) {
 }
 
 async function open(file) {
-  const text = await textOf(file);
+  const text = await textOf(file).finally(() => showTab("draft")); // on a phone, the learner may have left it
   const choice = draft.isEmpty ? "replace" : await ask(file.name, text);
   byId("file-text").textContent = "";
   if (!choice) return announce("Your draft was not changed.");

@@ -2,6 +2,7 @@
 import { csrfToken, post } from "../api.js";
 import { draft } from "../desk.js";
 import { announce, byId, element, say } from "../dom.js";
+import { showTab } from "../tabs.js";
 
 const PATH = `conversations/${byId("desk").dataset.conversation}/`;
 const WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
@@ -49,6 +50,7 @@ function fillSheet() {
 addEventListener("beforeprint", fillSheet);
 byId("take-away").addEventListener("click", () => {
   say(problem, draft.isEmpty ? "Your draft is empty. Write something first." : "");
+  showTab("draft"); // or turning a tablet could hide the open dialog
   dialog.returnValue = "";
   if (!draft.isEmpty) dialog.showModal();
 });
