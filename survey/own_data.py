@@ -36,7 +36,7 @@ def _conversation(conversation: Conversation, blind: bool) -> dict[str, Any]:
     for turn in conversation.turns.all():
         told = _some(turn, "message", "draft", "reply", "status", "created_at")
         if not blind:
-            told |= _some(turn, "condition", "model", "outcome") | {"steps": list(turn.steps.values(*STEP))}
+            told |= _some(turn, "condition", "model", "outcome", "estimate") | {"steps": list(turn.steps.values(*STEP))}
         turns.append(told)
     profiles = [] if blind else list(conversation.scored_drafts.exclude(profile=None).values_list("profile", flat=True))
     return _some(conversation, "title", "task", "draft", "created_at") | {
