@@ -44,6 +44,8 @@ def test_each_new_wording_is_a_version_and_new_notes_join_the_same_one(writer, f
     second, third = writer.hand_in(SECOND), writer.hand_in(SECOND, task="Should school start later?")
     assert writer.versions("number", "score", "turn") == [(1, 3, first.id), (2, 4, second.id), (3, 4, third.id)]
     assert made == [1, 2, 3]
+    writer.conversation.refresh_from_db()
+    assert writer.conversation.title.startswith("Schools should start later")  # not the button's message
 
 
 def test_only_a_finished_turn_about_the_draft_hands_it_in(writer, fake):

@@ -28,7 +28,7 @@ def route(method: str) -> Callable[[View], Callable[..., HttpResponse]]:
     def decorate(view: View) -> Callable[..., HttpResponse]:
         @never_cache
         @require_http_methods([method])
-        @wraps(view, assigned=("__name__", "__doc__"))  # by its module, a study lets participants in
+        @wraps(view)
         def respond(request: HttpRequest, **from_path: Any) -> HttpResponse:
             if not request.user.is_authenticated:
                 return signed_out()

@@ -11,6 +11,7 @@ from django.utils import timezone
 from tutor.limits.learners import admit_message, admit_retry
 from tutor.models import Conversation, LearnerProfile
 from tutor.models.turn import ACTIVE, Turn
+from tutor.pipeline.terms import HAND_IN
 from tutor.practice import exams
 from tutor.turns.dispatch import dispatch, interrupt
 from tutor.turns.model import runs_with
@@ -61,7 +62,7 @@ def submit(
             turn, created = conversation.turns.get_or_create(key=key, defaults=sent_with | run)
             if created:
                 admit_message(conversation)
-                _touch(conversation, message)
+                _touch(conversation, draft if message == HAND_IN and draft.strip() else message)
                 transaction.on_commit(partial(dispatch, turn.id))
     except IntegrityError:
         raise Busy from None
