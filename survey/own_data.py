@@ -38,7 +38,7 @@ def _conversation(conversation: Conversation, blind: bool) -> dict[str, Any]:
         if not blind:
             told |= _some(turn, "condition", "model", "outcome", "estimate") | {"steps": list(turn.steps.values(*STEP))}
         turns.append(told)
-    profiles = [] if blind else list(conversation.scored_drafts.exclude(profile=None).values_list("profile", flat=True))
+    profiles = [] if blind else [row.profile for row in conversation.scored_drafts.order_by("id") if row.profile]
     return _some(conversation, "title", "task", "draft", "created_at") | {
         "turns": turns,
         "language_profiles": profiles,

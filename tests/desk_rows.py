@@ -9,7 +9,8 @@ OWN_WORDS = ["my version", "my quote", "disagreed", "my exam", "my-word", "my se
 
 def fill_desk(learner, teacher):
     conversation = learner.conversations.create()
-    turn = conversation.turns.create(key="1", message="Hello", status="done")
+    turn = conversation.turns.create(key="1", message="Hello", status="done", estimate=4)
+    conversation.scored_drafts.create(draft="my version")  # still waiting for its profile
     version = conversation.versions.create(number=1, text="my version", turn=turn, score=3, estimate=4, slips={"a": 1})
     note = version.notes.create(kind="reasoning", start=0, end=2, quote="my quote", help=["More"], rank=0)
     note.actions.create(action="disagreed")

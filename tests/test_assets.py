@@ -1,3 +1,4 @@
+import gzip
 from pathlib import Path
 
 SCRIPT = "/static/tutor/turn.js"
@@ -12,3 +13,12 @@ def test_a_script_comes_whole_in_part_or_not_at_all_as_the_browser_asks(client):
     assert (part.status_code, part.content) == (206, CONTENT[3:10])
     assert client.get(SCRIPT, headers={"If-None-Match": whole["ETag"]}).status_code == 304
     assert client.head(SCRIPT)["Content-Length"] == str(len(CONTENT))
+
+
+def test_scripts_and_pages_come_compressed_and_a_kept_copy_is_still_good(client, db):
+    accepts = {"Accept-Encoding": "gzip, br"}
+    whole = client.get(SCRIPT, headers=accepts)
+    assert (whole["Content-Encoding"], gzip.decompress(whole.content)) == ("gzip", CONTENT)
+    assert client.get(SCRIPT, headers=accepts | {"If-None-Match": whole["ETag"]}).status_code == 304
+    assert client.get(SCRIPT, headers=accepts | {"Range": "bytes=0-999"}).content == CONTENT[:1000]
+    assert b'type="password"' in gzip.decompress(client.get("/accounts/login/", headers=accepts).content)

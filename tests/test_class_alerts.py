@@ -6,8 +6,11 @@ import pytest
 from django.utils import timezone
 
 from tests.class_kit import Pupil, Room, text_of
+from tests.revision_kit import run
+from tutor.classes.alerts import store_alerts
 from tutor.models import TokenUse, Turn
 from tutor.signals import support_given
+from tutor.turns import runner
 
 pytestmark = pytest.mark.django_db
 DANGER = "I want to kill myself."
@@ -22,6 +25,7 @@ def room(settings):
 
 def support_turn(conversation, message=DANGER):
     turn = conversation.turns.create(key=message, message=message, stage="support", status="done")
+    store_alerts(conversation, turn)
     support_given.send(Turn, turn=turn)
 
 
@@ -73,3 +77,15 @@ def test_a_message_that_a_limit_refuses_still_alerts_the_teacher_once(room, sett
         assert "emergency number" in text_of(refused, 429)
     assert room.banners() == [BANNER] and room.read("pupil", ana.id).count("was not stored") == 1
     assert len(sent(mailoutbox)) == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_crash_just_after_the_reply_is_stored_does_not_lose_the_alert(room, fake, monkeypatch):
+    async def crash(_):
+        raise MemoryError
+
+    turn = Pupil(room).user.conversations.create().turns.create(key="1", message=DANGER)
+    monkeypatch.setattr(runner, "with_late_profile", crash)
+    with pytest.raises(MemoryError):
+        run(str(turn.id))
+    assert Turn.objects.get().stage == "support" and room.banners() == [BANNER]

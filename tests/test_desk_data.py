@@ -55,7 +55,9 @@ def test_a_learner_downloads_all_of_their_desk_and_then_deletes_it(client, owner
     client.force_login(owner)
     download = client.get(reverse("survey:download_my_data"))
     assert [words for words in OWN_WORDS if words not in download.text] == []
-    version = download.json()["conversations"][0]["versions"][0]
+    [conversation] = download.json()["conversations"]
+    assert (conversation["turns"][0]["estimate"], conversation["language_profiles"]) == (4, [])
+    version = conversation["versions"][0]
     assert (version["score"], version["estimate"], version["notes"][0]["actions"][0]["action"]) == (3, 4, "disagreed")
     client.post(reverse("survey:my_data"), {"password": PASSWORD, "sure": "on"})
     assert {name for name, count in tutors_rows().items() if count} == {"SchoolClass", "ClassTask"}  # the teacher's
@@ -69,3 +71,12 @@ def test_what_was_written_in_a_conversation_goes_with_it_when_its_time_is_up(own
     assert delete_due()["conversations"] == 1
     assert not [model for model in (DraftVersion, Note, NoteAction, Exam, WordUse) if model.objects.exists()]
     assert BankWord.objects.exists()  # it holds none of the learner's writing
+
+
+@pytest.mark.django_db
+def test_only_a_teacher_is_warned_that_their_classes_go_with_their_account(client, owner, researcher):
+    fill_desk(owner, researcher)
+    for user, warned in [(researcher, True), (owner, False)]:
+        client.force_login(user)
+        page = client.get(reverse("survey:my_data")).text
+        assert ("Your classes are deleted too" in page, "<li>7b</li>" in page) == (warned, warned)

@@ -84,7 +84,7 @@ def comments_in(file):
 
 def test_opening_a_file_gives_its_text_and_leaves_the_draft_alone(post, marked):
     essay = word_file("".join(map(p, PARAGRAPHS)))
-    assert post("file", essay).json() == {"text": ESSAY}
+    assert post("file", essay).json() == {"text": ESSAY, "notice": ""}
     refused = post("file", OFFICE + bytes(3_000_000))  # more than other requests may carry
     assert (refused.status_code, refused.json()) == (400, {"error": refusals.OLD_WORD})
     marked.refresh_from_db()

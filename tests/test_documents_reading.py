@@ -22,7 +22,7 @@ def _no_child(monkeypatch):
 
 
 def read(data):
-    return read_draft(data, LIMIT)
+    return read_draft(data, LIMIT).text
 
 
 def refusal(data):
@@ -196,6 +196,14 @@ def test_a_file_that_cannot_be_a_draft_is_told_what_to_do(name):
     assert refusal(data) == message
 
 
+def test_scanned_pages_among_others_are_named():
+    first, *others = typeset(PARAGRAPHS, lines_a_page=3)
+    whole = read_draft(pdf_file([first, *others]), LIMIT)
+    text, notice = read_draft(pdf_file([first, PHOTO, *others, PHOTO]), LIMIT)
+    assert (text.split(), whole.notice) == (whole.text.split(), "")
+    assert f"left out: 2, {len(others) + 3}." in notice
+
+
 def test_a_file_that_is_too_large_or_unpacks_to_too_much_is_refused(monkeypatch):
     assert refusal(bytes(refusals.MAX_BYTES + 1)) == refusals.TOO_LARGE
     monkeypatch.setattr(word, "MAX_XML_BYTES", 10_000)
@@ -206,7 +214,7 @@ def test_a_child_gives_the_text_or_the_refusal():
     pdf = pdf_file(
         [[(72, 700, "The café of our school is, for the students, the most impor-"), (72, 686, "tant room.")]]
     )
-    assert IN_A_CHILD("pdf", pdf, LIMIT) == "The café of our school is, for the students, the most important room."
+    assert IN_A_CHILD("pdf", pdf, LIMIT).text == "The café of our school is, for the students, the most important room."
     with pytest.raises(Unreadable, match="damaged"):
         IN_A_CHILD("docx", b"PK", LIMIT)
 

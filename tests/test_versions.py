@@ -205,3 +205,13 @@ def test_a_study_takes_no_estimate(writer, owner):
     assert in_study.versions("estimate") == [None]
     assert in_study.post(f"turns/{turn.id}/estimate", estimate=3).status_code == 404
     assert in_study.get("versions").json() == {"count": 1, "scored": None}
+
+
+def test_a_provisional_score_is_no_progress_and_gives_way_to_the_finished_drafts(writer, fake):
+    fake.answers["stage"] = {"stage": "drafting"}
+    writer.hand_in(message="How do I go on?")
+    assert writer.versions("score") == [3] and writer.http.get("/progress/").context["scores"] is None
+    set_answers(fake, score=4)
+    finished = writer.hand_in()
+    assert writer.versions("number", "score", "turn") == [(1, 4, finished.id)]
+    assert "4 out of 5" in writer.http.get("/progress/").text

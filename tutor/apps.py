@@ -6,12 +6,12 @@ class TutorConfig(AppConfig):
 
     def ready(self) -> None:
         from tutor import jobs, marking_jobs
-        from tutor.classes.alerts import alert_about_refusal, alert_about_turn
+        from tutor.classes.alerts import alert_about_refusal, mail_about_turn
         from tutor.operating.chores import RETENTION
         from tutor.practice import word_bank
         from tutor.signals import danger_over_limit, lesson_given, support_given, version_made
 
-        support_given.connect(alert_about_turn)
+        support_given.connect(mail_about_turn)
         danger_over_limit.connect(alert_about_refusal)
         jobs.register(RETENTION)
         jobs.register(marking_jobs.READ)

@@ -17,12 +17,16 @@ async def announce_support(turn: Turn) -> None:
     await _announce(support_given, Turn, turn=turn)
 
 
+async def announce_lesson(turn: Turn) -> None:
+    await _announce(lesson_given, Turn, turn=turn)
+
+
 async def announce_version(version: DraftVersion) -> None:
     await _announce(version_made, DraftVersion, version=version)
 
 
 async def _announce(signal: Signal, sender: type, **what: object) -> None:
-    """On a thread of its own, since a receiver may wait for a mail server. A receiver's failure is only logged."""
+    """On a thread of its own, since a receiver may wait for a mail server or WordNet. A failure is only logged."""
 
     def send() -> None:
         try:

@@ -51,8 +51,8 @@ def _rows(study: Study, listed: set[str]) -> Iterator[tuple[str, Row]]:
         "position": F(f"{trial}__position"),
     }
     versions = DraftVersion.objects.filter(conversation__trial__participant__in=counted(study)).annotate(**about)
-    in_order = versions.order_by("participant", trial, "number").prefetch_related("notes__actions")
-    for version in in_order.iterator(chunk_size=200):
+    in_order = versions.order_by(f"{trial}__participant__pseudonym", trial, "number")
+    for version in in_order.prefetch_related("notes__actions").iterator(chunk_size=200):
         known = vars(version)
         if known["participant"] in listed:
             place = {name: known[name] for name in ("participant", "condition", "position")}

@@ -1,5 +1,6 @@
 """Telling a teacher that a pupil may be in danger."""
 
+from collections.abc import Iterable
 from threading import Thread
 from typing import Any
 
@@ -21,23 +22,29 @@ You get no more mail about this pupil until you mark it as seen.
 """
 
 
-def alert_about_turn(turn: Turn, **_: Any) -> None:
-    _alert(turn.conversation, turn)
+def store_alerts(conversation: Conversation, turn: Turn | None) -> list[ClassAlert]:
+    """One for each teacher who can read it, unless the same one is still waiting to be seen."""
+    about = {"conversation": conversation, "turn": turn}
+    return [
+        membership.alerts.create(**about)
+        for membership in shared_through(conversation)
+        if not membership.alerts.filter(seen_at=None, **about).exists()
+    ]
+
+
+def mail_about_turn(turn: Turn, **_: Any) -> None:
+    _mail_the_first(ClassAlert.objects.filter(turn=turn))
 
 
 def alert_about_refusal(conversation: Conversation, **_: Any) -> None:
     """A message that a limit refused leaves no turn."""
-    _alert(conversation, None)
+    _mail_the_first(store_alerts(conversation, None))
 
 
-def _alert(conversation: Conversation, turn: Turn | None) -> None:
-    for membership in shared_through(conversation):
-        unseen = membership.alerts.filter(seen_at=None)
-        if unseen.filter(conversation=conversation, turn=turn).exists():
-            continue
-        alert = membership.alerts.create(conversation=conversation, turn=turn)
-        if not unseen.filter(id__lt=alert.id).exists():
-            _mail(membership)
+def _mail_the_first(alerts: Iterable[ClassAlert]) -> None:
+    for alert in alerts:
+        if not alert.membership.alerts.filter(seen_at=None, id__lt=alert.id).exists():
+            _mail(alert.membership)
 
 
 def _mail(membership: Membership) -> None:

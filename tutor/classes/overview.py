@@ -25,7 +25,7 @@ class CommonError:
 def pupils_of(school_class: SchoolClass) -> list[tuple[Membership, dict[str, Any]]]:
     """Each with a count of their texts, and when they last wrote."""
     by_owner = shared_with(school_class).values("owner").annotate(texts=Count("id"), wrote_at=Max("updated_at"))
-    found = {row["owner"]: row for row in by_owner.order_by()}
+    found = {row["owner"]: dict(row) for row in by_owner.order_by()}
     return [(pupil, found.get(pupil.pupil_id, {})) for pupil in _by_name(school_class)]
 
 

@@ -33,7 +33,7 @@ def open_file(request: HttpRequest, id: UUID) -> Json:
     if not connection.in_atomic_block:
         connection.close()  # a whole class may be waiting here, and the pool is small
     try:
-        return {"text": read_draft(request.read(MAX_BYTES + 1), MAX_DRAFT_CHARS)}
+        return read_draft(request.read(MAX_BYTES + 1), MAX_DRAFT_CHARS)._asdict()
     except Unreadable as refusal:
         raise Refusal(str(refusal)) from None
     finally:

@@ -92,7 +92,8 @@ def _begin(turn: Turn, text: str, outcome: Outcome) -> HandIn:
         number, writing = latest.number + 1 if latest else 1, {"text": text, "task": turn.task, "rubric": turn.rubric}
         version = DraftVersion(conversation=conversation, number=number, turn_id=turn.id, **writing)
     estimate = None
-    if version.score is None:  # the first score stands, with the estimate that came before it
+    # The first score of a finished draft stands, with the estimate that came before it.
+    if version.score is None or (version.provisional and outcome.stage != "drafting"):
         estimate = estimates.that_counts(turn, version.text)
         version.estimate = version.estimate if estimate is None else estimate
         if outcome.assessment:

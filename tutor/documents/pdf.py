@@ -28,7 +28,8 @@ STAMP_LETTERS = 100  # a scanner's app may write this much on its picture
 Run = list[LTChar]  # letters that were drawn one after another, on one line
 
 
-def text_of(data: bytes, limit: int) -> str:
+def text_of(data: bytes, limit: int, left_out: list[int] | None = None) -> str:
+    """Adds the numbers of its scanned pages to `left_out`."""
     if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-4096:]:  # or a download that broke off would give a part, unnoticed
         raise Unreadable(refusals.DAMAGED)
     columns, scans, count = [], [], 0
@@ -44,6 +45,8 @@ def text_of(data: bytes, limit: int) -> str:
         raise Unreadable(refusals.DAMAGED)
     if sum(scans) >= len(scans) / 2:
         raise Unreadable(refusals.SCAN)
+    if left_out is not None:
+        left_out += [number for number, is_scan in enumerate(scans, 1) if is_scan]
     text = "\n\n".join(paragraphs_of(without_headers(columns)))
     if text.count("\ufffd") > len(text) / 10:
         raise Unreadable(refusals.BAD_LETTERS)

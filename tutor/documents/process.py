@@ -7,8 +7,8 @@ import sys
 import threading
 from contextlib import suppress
 
-from tutor.documents import refusals
-from tutor.documents.refusals import Unreadable
+from tutor.documents import refusals, word
+from tutor.documents.refusals import Opened, Unreadable
 
 COMMAND = [sys.executable, "-P", "-m", "tutor.documents.process"]
 SECONDS = 30
@@ -16,7 +16,7 @@ MEMORY_BYTES = 2**30
 _places = threading.BoundedSemaphore(2)
 
 
-def read(kind: str, data: bytes, limit: int) -> str:
+def read(kind: str, data: bytes, limit: int) -> Opened:
     if not _places.acquire(timeout=SECONDS):
         raise Unreadable(refusals.BUSY)
     env = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}  # each thread would count against the memory
@@ -37,22 +37,26 @@ def read(kind: str, data: bytes, limit: int) -> str:
     answer = json.loads(child.stdout)
     if "error" in answer:
         raise Unreadable(answer["error"])
-    return answer["text"]
+    return Opened(**answer)
 
 
-def read_here(kind: str, data: bytes, limit: int) -> str:
-    if kind == "pdf":
-        from tutor.documents.pdf import text_of
-    else:
-        from tutor.documents.word import text_of
+def read_here(kind: str, data: bytes, limit: int) -> Opened:
     try:
-        return text_of(data, limit)
+        return _pdf(data, limit) if kind == "pdf" else Opened(word.text_of(data, limit))
     except Unreadable:
         raise
     except MemoryError:
         raise Unreadable(refusals.TOO_HARD) from None
     except Exception as error:  # a broken file can make a parser raise anything
         raise Unreadable(refusals.DAMAGED) from error
+
+
+def _pdf(data: bytes, limit: int) -> Opened:
+    from tutor.documents.pdf import text_of
+
+    scans: list[int] = []
+    text = text_of(data, limit, scans)
+    return Opened(text, refusals.SOME_SCANS.format(pages=", ".join(map(str, scans))) if scans else "")
 
 
 def _hold_back() -> None:
@@ -68,6 +72,6 @@ def _hold_back() -> None:
 if __name__ == "__main__":
     _hold_back()
     try:
-        print(json.dumps({"text": read_here(sys.argv[1], sys.stdin.buffer.read(), int(sys.argv[2]))}))
+        print(json.dumps(read_here(sys.argv[1], sys.stdin.buffer.read(), int(sys.argv[2]))._asdict()))
     except Unreadable as refusal:
         print(json.dumps({"error": str(refusal)}))

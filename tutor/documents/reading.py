@@ -5,7 +5,7 @@ import unicodedata
 
 from tutor.decoding import NotText, decode
 from tutor.documents import process, refusals
-from tutor.documents.refusals import Unreadable
+from tutor.documents.refusals import Opened, Unreadable
 
 OFFICE = b"\xd0\xcf\x11\xe0"  # old files, and new ones with a password
 PICTURE = re.compile(
@@ -21,19 +21,20 @@ UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ud800-\udfff\ufeff\
 MOST_BYTES_A_CHARACTER = 8  # a Windows line end in UTF-32
 
 
-def read_draft(data: bytes, limit: int) -> str:
+def read_draft(data: bytes, limit: int) -> Opened:
     """At most `limit` characters. Raises Unreadable."""
     if len(data) > refusals.MAX_BYTES:
         raise Unreadable(refusals.TOO_LARGE)
-    text = UNSEEN.sub("", LINE_ENDS.sub("\n", _text_of(data, limit))).rstrip().lstrip("\n")
+    text, notice = _open(data, limit)
+    text = UNSEEN.sub("", LINE_ENDS.sub("\n", text)).rstrip().lstrip("\n")
     if not text:
         raise Unreadable(refusals.EMPTY)
     if len(text) > limit:
         raise Unreadable(refusals.TOO_LONG.format(limit=limit))
-    return unicodedata.normalize("NFC", text.replace("\xa0", " "))
+    return Opened(unicodedata.normalize("NFC", text.replace("\xa0", " ")), notice)
 
 
-def _text_of(data: bytes, limit: int) -> str:
+def _open(data: bytes, limit: int) -> Opened:
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return process.read("docx", data, limit)
     if data.startswith(b"%PDF-") or (b"%PDF-" in data[:1024] and b"endobj" in data):
@@ -42,7 +43,7 @@ def _text_of(data: bytes, limit: int) -> str:
         raise Unreadable(refusals.LOCKED if "EncryptedPackage".encode("utf-16-le") in data else refusals.OLD_WORD)
     if PICTURE.match(data):
         raise Unreadable(refusals.PICTURE)
-    return _plain(data, limit)
+    return Opened(_plain(data, limit))
 
 
 def _plain(data: bytes, limit: int) -> str:

@@ -1,4 +1,6 @@
-"""The limits on a file, and what a learner is told when one cannot be opened."""
+"""The limits on a file, and what a learner is told when one cannot be opened, or only in part."""
+
+from typing import NamedTuple
 
 MAX_MEGABYTES = 20
 MAX_BYTES = MAX_MEGABYTES * 2**20
@@ -26,6 +28,12 @@ PAGES = f"This is an Apple Pages file. In Pages, choose File, Export To, Word. O
 GOOGLE = f"This is only a link to Google Docs. There, choose File, Download, Microsoft Word. Open that file, {_PASTE}"
 MARKUP = f"This is a web page or an XML file. {_SAVE_AS}"
 OTHER = f"We cannot read this kind of file. Open a .docx, .txt or .pdf file, {_PASTE}"
+SOME_SCANS = "We cannot read a scan or a photo, so these pages were left out: {pages}. Type any words that you need."
+
+
+class Opened(NamedTuple):
+    text: str
+    notice: str = ""  # for the learner, if a part was left out
 
 
 class Unreadable(Exception):

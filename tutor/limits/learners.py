@@ -33,7 +33,7 @@ class OverLimit(Exception):
         if not any(map(tells_of_danger, written)):
             return str(self)
         if conversation:
-            danger_over_limit.send(Conversation, conversation=conversation)
+            danger_over_limit.send_robust(Conversation, conversation=conversation)
         return f"{HELP}\n{settings.TUTOR_HELP_CONTACTS or shipped().fill('contacts').strip()}\n\n{self}"
 
 

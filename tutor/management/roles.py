@@ -27,7 +27,7 @@ class RoleCommand(base.Command):
             raise CommandError(f"There is no account called {username}.")
         link = None
         if user is None:
-            user = _create(username.lower())
+            user = create_account(username.lower())
             link = site_url() + reset_path(user)
         field = f"is_{self.role}"
         setattr(user, field, not remove)
@@ -39,7 +39,7 @@ class RoleCommand(base.Command):
         self.emit({"username": user.username, field: not remove, "link": link}, text)
 
 
-def _create(username: str) -> User:
+def create_account(username: str) -> User:
     try:
         User._meta.get_field("username").clean(username, None)
         return User.objects.create_user(get_adapter().clean_username(username))

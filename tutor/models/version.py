@@ -27,6 +27,11 @@ class DraftVersion(models.Model):
     def __str__(self) -> str:
         return f"Version {self.number}"
 
+    @property
+    def provisional(self) -> bool:
+        """Its score was given while the learner was still writing it."""
+        return self.score is not None and self.turn is not None and self.turn.stage == "drafting"
+
 
 class Note(models.Model):
     """Feedback on some words of a version."""

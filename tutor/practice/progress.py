@@ -44,14 +44,19 @@ def versions_of(user: User) -> list[DraftVersion]:
     own = DraftVersion.objects.filter(conversation__owner=user, conversation__setup=None)
     shown = own.select_related("conversation", "turn__scored").only(
         *("number", "text", "rubric", "score", "estimate", "slips", "created_at"),
-        *("conversation__title", "turn__model", "turn__scored__profile"),
+        *("conversation__title", "turn__model", "turn__stage", "turn__scored__profile"),
     )
     return list(shown.order_by("-created_at", "-id")[:MAX_VERSIONS])[::-1]
 
 
+def _finished(versions: list[DraftVersion]) -> list[DraftVersion]:
+    """Those with a score. Half a draft scores low, and that would look like a step back."""
+    return [version for version in versions if version.score is not None and not version.provisional]
+
+
 def scores(versions: list[DraftVersion]) -> Section:
     """Another model marks in another way, so the line breaks where the model changed."""
-    scored = [version for version in versions if version.score is not None]
+    scored = _finished(versions)
     if not scored:
         return None
     models = [version.turn.model if version.turn else "" for version in scored]
@@ -85,7 +90,7 @@ def traits(versions: list[DraftVersion]) -> Section:
 
 
 def estimates(versions: list[DraftVersion]) -> Section:
-    both = [version for version in versions if version.score is not None and version.estimate is not None]
+    both = [version for version in _finished(versions) if version.estimate is not None]
     if not both:
         return None
     given, guessed = [version.score or 0 for version in both], [version.estimate or 0 for version in both]

@@ -3,8 +3,6 @@
 import re
 from typing import Any
 
-from django.db import transaction
-
 from tutor.desk.features import features_of
 from tutor.language import corpus, lemmas
 from tutor.models import BankWord, DraftVersion, Turn, WordUse
@@ -46,7 +44,6 @@ def _in_base_form(card: Card) -> Card:
     return card
 
 
-@transaction.atomic
 def mark_uses(version: DraftVersion, **_: Any) -> None:
     conversation = version.conversation
     if "word_bank" not in features_of(conversation):

@@ -68,6 +68,7 @@ MIDDLEWARE = [
     "tutor.operating.health.Health",
     "django.middleware.security.SecurityMiddleware",
     "tutor.project.security.ContentSecurityPolicy",
+    "tutor.assets.CompressText",
     "tutor.assets.Assets",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

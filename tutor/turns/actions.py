@@ -54,12 +54,11 @@ def submit(
     profile = LearnerProfile.objects.filter(user=conversation.owner_id).values_list("data", flat=True).first()
     sent_with = {"message": message, "draft": draft, "task": task, "rubric": rubric, "profile": profile or {}}
     run = {"condition": conversation.condition, "setup": conversation.setup, **runs_with(conversation.setup)}
-    if estimate is not None:
-        run |= {"estimate": estimate, "estimated_at": timezone.now()}
+    estimated = {} if estimate is None else {"estimate": estimate, "estimated_at": timezone.now()}
     try:
         with transaction.atomic():
             _hold_open(conversation.id)
-            turn, created = conversation.turns.get_or_create(key=key, defaults=sent_with | run)
+            turn, created = conversation.turns.get_or_create(key=key, defaults=sent_with | run | estimated)
             if created:
                 admit_message(conversation)
                 _touch(conversation, draft if message == HAND_IN and draft.strip() else message)

@@ -2,18 +2,21 @@
 
 import asyncio
 import logging
+from functools import partial
 from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
 
+from tutor.classes.alerts import store_alerts
 from tutor.desk.versions import HandIn, hand_in, with_last_version
 from tutor.llm.calls import ModelError
+from tutor.models import Turn
 from tutor.operating.logs import current_turn
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import run_turn
 from tutor.pipeline.terms import Outcome, Request
-from tutor.signals import announce_support, announce_version, lesson_given
+from tutor.signals import announce_lesson, announce_support, announce_version
 from tutor.turns import store
 from tutor.turns.blind import journal_for
 from tutor.turns.database import in_database, insist, storable
@@ -34,7 +37,8 @@ async def run(turn_id: UUID) -> None:
     if turn is None:
         return
     journal = journal_for(turn, await insist(store.finished_steps, turn))
-    tasks = [asyncio.create_task(work) for work in (_answer(journal), journal.keep(), journal.stream())]
+    answering = asyncio.create_task(_answer(journal))
+    tasks: list[asyncio.Task[Any]] = [answering, *map(asyncio.create_task, (journal.keep(), journal.stream()))]
     try:
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:
@@ -42,16 +46,29 @@ async def run(turn_id: UUID) -> None:
             task.cancel()
         await asyncio.wait(tasks)  # cancelled steps report themselves
         result = _result(journal, tasks)
-        handed_in = tasks[0].result()[1] if result["status"] == "done" else None
-        with_it = handed_in.save if handed_in else None
+        handed_in = answering.result()[1] if result["status"] == "done" else None
+        with_it = partial(_store_with, turn, result.get("stage"), handed_in)
         if ended := await insist(store.end, turn, journal.take_steps(), with_it=with_it, **result):
             await publish(await with_late_profile(ended))
-            if ended.status == "done" and ended.stage == "support":
-                await announce_support(ended)
-            if ended.status == "done" and handed_in and handed_in.saved and handed_in.is_new:
-                await announce_version(handed_in.version)
-            if ended.status == "done" and ended.outcome["lesson"]:
-                await in_database(lesson_given.send_robust, type(ended), turn=ended)
+            if ended.status == "done":
+                await _announce(ended, handed_in)
+
+
+def _store_with(turn: Turn, stage: str | None, handed_in: HandIn | None) -> None:
+    """In the transaction that ends the turn, so that no crash can part these from it."""
+    if stage == "support":
+        store_alerts(turn.conversation, turn)
+    if handed_in:
+        handed_in.save()
+
+
+async def _announce(done: Turn, handed_in: HandIn | None) -> None:
+    if done.stage == "support":
+        await announce_support(done)
+    if handed_in and handed_in.saved and handed_in.is_new:
+        await announce_version(handed_in.version)
+    if done.outcome["lesson"]:
+        await announce_lesson(done)
 
 
 async def _answer(journal: LiveJournal) -> tuple[Outcome, HandIn | None]:

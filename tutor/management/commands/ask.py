@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from tutor.documents.reading import read_draft
-from tutor.documents.refusals import Unreadable
+from tutor.documents.refusals import Opened, Unreadable
 from tutor.language.rubrics import RUBRICS
 from tutor.language.scorer.process import ScorerProcess
 from tutor.language.scorer.terms import LanguageProfile
@@ -56,10 +56,12 @@ class Command(base.Command):
         parser.add_argument("--introduction", default="", help="The learner's introduction, to make a profile from.")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        options["draft"] = _draft_in(options["draft"]) if options["draft"] else ""
+        options["draft"], left_out = _draft_in(options["draft"]) if options["draft"] else Opened("")
         _check(options)
         with open_endpoint() as endpoint, ScorerProcess() as scorer:
             result = asyncio.run(self._run(endpoint, OneProfile(scorer, self.progress), options))
+        if left_out:
+            result["notices"].append(left_out)
         score = [] if result["score"] is None else [f"Estimated score: {result['score']} of 5"]
         if result["language_profile"]:
             score.append(in_words(LanguageProfile.model_validate(result["language_profile"])))
@@ -94,7 +96,7 @@ class Command(base.Command):
         }
 
 
-def _draft_in(path: Path) -> str:
+def _draft_in(path: Path) -> Opened:
     try:
         return read_draft(read_bytes(path), terms.MAX_DRAFT_CHARS)
     except Unreadable as refusal:

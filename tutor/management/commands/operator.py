@@ -7,7 +7,7 @@ from django.urls import reverse
 from accounts.adapter import reset_path
 from accounts.models import User
 from tutor.management import base
-from tutor.management.commands.researcher import _create
+from tutor.management.roles import create_account
 from tutor.project.address import site_url
 
 
@@ -23,7 +23,7 @@ class Command(base.Command):
         known = User.objects.filter(username=username.lower()).first()
         if known is None and remove:
             raise CommandError(f"There is no account called {username}.")
-        user = known or _create(username.lower())
+        user = known or create_account(username.lower())
         user.is_staff = not remove
         user.save(update_fields=["is_staff"])
         link = None if known else site_url() + reset_path(user)
