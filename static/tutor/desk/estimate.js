@@ -12,7 +12,9 @@ export function askForEstimate() {
   const dialog = byId("estimate");
   addLevels(dialog);
   dialog.returnValue = "";
-  dialog.onclick = (event) => event.detail > 1 && event.preventDefault(); // the rest of a double click on Get feedback
+  dialog.onclick = (event) => {
+    if (event.detail > 1) event.preventDefault(); // the rest of a double click on Get feedback
+  };
   dialog.onkeydown = (event) => {
     if (!/^[0-5]$/.test(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
