@@ -36,6 +36,10 @@ SOURCES = {
 NEVER_IN_A_STUDY = ("checking", "class_note", "estimate", "exam", "practice", "silent", "word_target")  # file names
 GAP = "…"  # where a name or a number goes
 SENTENCE = re.compile(rf"[A-Z][a-z]*([ ,.?:’][^%]*|(?<=[a-z]){GAP}?)")  # not a log line, which has a %
+WORDS = r"((?:[^<>{]|</?strong>)*)"
+EITHER_OR = re.compile(  # a sentence with two wordings
+    r"(?<=>)([^<>{]*){% if [^%]*%}" + WORDS + "{% else %}" + WORDS + "{% endif %}([^<>{]*)(?=<)"
+)
 NOT_SHOWN = {"Enter", "Location", "Escape", "Home", "End", "Tab", "Shift", "Lax"}  # names of keys, and parts of headers
 
 
@@ -67,6 +71,7 @@ def _in_template(text: str) -> list[str]:
     text = re.sub(r"{% comment %}.*?{% endcomment %}|{#.*?#}|{% block (layout|look) %}[^{]*", "", text, flags=re.DOTALL)
     text = re.sub(r"{{[^}]*pluralize }}", "s", text)
     # `|` marks where one text ends and the next begins.
+    text = EITHER_OR.sub(r"\1\2\4|\1\3\4", text)
     text = re.sub(r"{%.*?%}", "|", re.sub(r"{{.*?}}", GAP, text)).replace("| |", "|")
     attributes = re.findall(r'(?:placeholder|aria-label|data-confirm|data-waiting)="([^"]*)"', text)
     text = re.sub(r"<[^>]*>| data-[^|]*", "|", re.sub(r"</?(?:strong|em|code)\b[^>]*>", "", text))

@@ -54,9 +54,10 @@ def test_no_text_makes_an_image_a_script_or_a_link_that_leaves_the_web(text):
 def test_a_score_shows_with_its_rubric_reasons_and_evidence(score):
     evidence = [Evidence(quote="<img> my words", comment="A comment")]
     html = panels(assessment=Assessment(rubric="email", score=score, reasons=["A reason"], evidence=evidence))
-    shown, folded = html.split("<details>")
-    for text in ("Email", RUBRICS["email"].levels[score], "A reason", "&lt;img&gt; my words", "not an official score"):
+    shown, examples, folded = html.split("<details>")
+    for text in ("Email", RUBRICS["email"].levels[score], "A reason", "not an official score"):
         assert text in shown
+    assert "&lt;img&gt; my words" in examples and "A comment" in examples
     assert shown.count('class="on"') == score
     assert all(words in folded for words in RUBRICS["email"].levels.values())
     assert "Provisional" not in html

@@ -85,7 +85,7 @@ def _parts(turn: Turn, text: str) -> list[str]:
 async def _mark(turn: Turn, part: str, number: int, count: int, draft: str) -> Marking:
     reading = _reading(turn, part)
     instruction = turn.prompts.fill("assess", rubric=turn.prompts.texts[f"rubrics/{turn.request.rubric}"])
-    if count > 1 and "assess_part" in turn.prompts.texts:  # a study may have frozen its prompts without it
+    if count > 1:
         instruction = paragraphs(turn.prompts.fill("assess_part", number=number, count=count), instruction)
     call = reading.call("assess", Marking, reading.context.draft_alone(instruction))
     # A step is saved under its name, so each later part needs its own.
