@@ -18,7 +18,7 @@ async function refresh() {
   const found = await get(`conversations/${byId("desk").dataset.conversation}/versions/`).catch(() => null);
   if (!found) return;
   scored = found.scored;
-  say(byId("versions-link"), ["", "Version 1"][found.count] ?? `Compare ${found.count} versions`);
+  byId("versions-link").hidden = found.count < 2;
 }
 
 async function handIn() {

@@ -6,7 +6,7 @@ import { showTab } from "../tabs.js";
 
 const TIMEOUT_MS = 180000; // a large file, on a slow connection
 const [button, input, dialog, problem] = ["open-file", "file", "file-choice", "file-error"].map(byId);
-const LABEL = button.textContent;
+const label = button.firstElementChild;
 
 async function textOf(file) {
   if (file.size > Number(input.dataset.maxBytes)) throw new Error(input.dataset.tooLarge);
@@ -50,7 +50,7 @@ async function open(file) {
 
 function setBusy(busy) {
   button.setAttribute("aria-disabled", busy);
-  button.textContent = busy ? "Opening…" : LABEL;
+  button.replaceChildren(busy ? "Opening…" : label);
 }
 
 button.addEventListener("click", () => button.getAttribute("aria-disabled") !== "true" && input.click());
