@@ -22,7 +22,7 @@ class DraftVersion(models.Model):
 
     class Meta:
         ordering = ["number"]
-        constraints = [models.UniqueConstraint(fields=["conversation", "number"], name="one_version_per_number")]
+        constraints = [models.UniqueConstraint(fields=["conversation", "number"], name="one_draft_per_number")]
 
     def __str__(self) -> str:
         return f"Version {self.number}"
