@@ -6,7 +6,7 @@ from statistics import median
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import browser, desk, page, username  # noqa: F401
+from tests.browser.conftest import browser, desk, device, page, username  # noqa: F401
 from tests.browser.learner import ESSAY, MARKING, button, editor, expect_replies, send, write
 from tests.browser.noted import hand_in, note_on
 

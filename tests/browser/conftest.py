@@ -37,10 +37,15 @@ def site(_shared_site):
 
 
 @pytest.fixture
-def page(browser, site):
+def device():
+    return {"viewport": {"width": 1280, "height": 800}}
+
+
+@pytest.fixture
+def page(browser, site, device):
     """A signed-out browser. A script's error, or anything that the content security policy blocks, fails the test."""
     faults = []
-    with browser.new_context(base_url=site.url, viewport={"width": 1280, "height": 800}) as context:
+    with browser.new_context(base_url=site.url, **device) as context:
         context.on("weberror", lambda event: faults.append(str(event.error)))
         context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         yield context.new_page()

@@ -24,6 +24,10 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def link(page, name):
+    return page.get_by_role("link", name=name, exact=True)
+
+
 def box(page):
     return page.get_by_label("Message to the tutor")
 

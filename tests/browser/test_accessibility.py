@@ -1,54 +1,67 @@
-"""axe-core's WCAG 2.2 AA rules, and no sideways scrolling: light and wide, then dark and narrow."""
+"""Every page has a check for accessibility. Here are those that no other test comes to."""
 
-from axe_playwright_python.sync_playwright import Axe
+from importlib import import_module
+from pathlib import Path
+
 from playwright.sync_api import expect
 
-from tests.browser.learner import (
-    ESSAY,
-    MARKING,
-    editor,
-    make_researcher,
-    send,
-    sign_in,
-)
+from tests.browser.accessible import check, checks, promised, visit
+from tests.browser.learner import ESSAY, MARKING, button, editor, make_researcher, send, sign_in
+from tests.test_permissions import routes
 
-RULES = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
-
-
-def check(page):
-    for scheme, width in (("dark", 320), ("light", 1280)):
-        page.emulate_media(color_scheme=scheme)
-        page.set_viewport_size({"width": width, "height": 800})
-        results = Axe().run(page, options=RULES)
-        assert results.violations_count == 0, f"{page.url}, {scheme}: {results.generate_report()}"
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
+# Beside the API: these only take a form, lead elsewhere, or give a file or a part of a page.
+NOT_PAGES = """
+    health skip_introduction new_conversation switch_condition remove_word marking_file delete_marking
+    account_set_password account_confirm_login_code account_request_reauthentication_code
+    account_confirm_reauthentication_code classes:alerts classes:start classes:joining classes:mark_seen
+    survey:alerts survey:save_step survey:call_for_help survey:take_a_break survey:download_my_data survey:chart
+    survey:export_download survey:roster_rows survey:payment_file survey:discard_changes survey:invite
+    survey:remove_colleague survey:budget survey:save_study
+"""
 
 
-def visit(page, *paths):
-    for path in paths:
-        page.goto(path)
-        check(page)
+def test_every_page_is_checked_by_some_test():
+    for file in Path(__file__).parent.glob("test_*.py"):
+        import_module(f"tests.browser.{file.stem}")
+    assert {name for name, _ in routes() if not name.startswith("api:")} - set(NOT_PAGES.split()) == promised
 
 
+@checks("home invited account_login account_signup account_inactive account_email_verification_sent")
+@checks("account_confirm_email account_reset_password account_reset_password_done")
+@checks("account_reset_password_from_key account_reset_password_from_key_done")
+@checks("survey:join_by_code survey:come_back survey:goodbye")
 def test_the_pages_before_sign_in_are_accessible(page):
-    visit(page, "/", "/nowhere/", "/accounts/password/reset/", "/accounts/signup/", "/accounts/login/")
+    for wrong in ("/nowhere/", "/back/wrong/", "/accounts/invitation/wrong/", "/accounts/confirm-email/wrong/"):
+        page.goto(wrong)
+        check(page)
+    visit(page, *(f"/accounts/password/reset/{step}" for step in ("", "done/", "key/1-wrong/", "key/done/")))
+    visit(page, "/", "/join/", "/study/goodbye/declined/")
+    visit(page, *(f"/accounts/{name}/" for name in ("inactive", "confirm-email", "signup", "login")))
     sign_in(page, "nobody")
     expect(page.get_by_role("alert")).to_be_visible()
     check(page)
 
 
+@checks("conversation rename_conversation delete_conversation introduction profile own_task")
+@checks("account_email account_change_password account_reauthenticate account_logout")
 def test_the_pages_around_the_desk_are_accessible(desk):
     check(desk)
     own = [f"{desk.url}rename/", f"{desk.url}delete/"]
-    visit(desk, *own, "/", "/introduction/", "/profile/", "/accounts/email/", "/accounts/password/change/")
+    visit(desk, *own, "/", "/introduction/", "/profile/", "/tasks/own/", "/progress/")
+    visit(desk, *(f"/accounts/{name}/" for name in ("email", "password/change", "reauthenticate", "logout")))
+    desk.set_viewport_size({"width": 320, "height": 800})
+    button(desk, "Menu").click()
+    check(desk)
 
 
+@checks("timeline")
 def test_a_score_word_cards_and_the_timeline_are_accessible(desk, site, username):
     make_researcher(site, username)
     desk.reload()
     site.fake.answers["assess"] = MARKING
     editor(desk).fill(ESSAY)
     send(desk)
+    desk.get_by_text("See examples from your text").click()
     desk.get_by_text("See the whole rubric").click()
     check(desk)
     site.fake.answers |= {"stage": {"stage": "vocabulary"}, "vocab_fetch": {"words": ["exhausted", "benefit"]}}

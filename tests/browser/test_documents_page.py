@@ -3,6 +3,7 @@
 import docx
 from playwright.sync_api import expect
 
+from tests.browser.accessible import check
 from tests.browser.learner import ESSAY, MARKING, button, editor, expect_replies, send, write
 from tests.document_kit import p, word_file
 from tutor.documents import pdf
@@ -27,6 +28,7 @@ def test_a_file_is_opened_and_comes_back_with_its_notes_in_word_and_on_paper(des
 
     choose(desk, "more.txt", b"More.")
     expect(button(desk, "Cancel")).to_be_focused()
+    check(desk)
     desk.keyboard.press("Escape")
     choose(desk, "more.txt", b"More.")
     button(desk, "Add it at the end").click()
@@ -40,6 +42,7 @@ def test_a_file_is_opened_and_comes_back_with_its_notes_in_word_and_on_paper(des
     expect_replies(desk)
     write(desk, LONG)
     button(desk, "Download or print").click()
+    check(desk)
     with desk.expect_download() as download:
         button(desk, "Download for Word").click()
     assert download.value.suggested_filename.endswith(".docx")
@@ -49,6 +52,10 @@ def test_a_file_is_opened_and_comes_back_with_its_notes_in_word_and_on_paper(des
     for part in ("Many schools want", "reason 39 for", "Notes", f"“{QUOTE}”", COMMENT, "Score: 3 out of 5"):
         assert part in paper
     assert "Sign out" not in paper
+    desk.emulate_media(media="print")
+    expect(desk.locator(".printed-notes")).to_be_visible()
+    check(desk)
+    desk.emulate_media(media="null")
 
     desk.evaluate("() => { window.print = () => (document.title = 'Printing') }")
     button(desk, "Download or print").click()

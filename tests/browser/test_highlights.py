@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.accessible import check
 from tests.browser.learner import ESSAY, box, button, editor
 from tests.browser.noted import hand_in, note_on
-from tests.browser.test_accessibility import check
 from tests.site import wait_for
 
 TEXT = f"😀 {ESSAY}"
@@ -52,14 +52,14 @@ def test_a_note_opens_as_a_hint_and_the_learner_deals_with_it(desk, site):
     hand_in(site, desk, TEXT, NOTES)
     card = desk.locator("#note")
     expect(marked(desk)).to_have_text(["good idea", "are learning", "the best"])
-    button(desk, "Show more (1)").click()
-    expect(marked(desk)).to_have_count(4)
     desk.mouse.click(*middle_of(marked(desk).first))
     expect(card).to_contain_text("Is a small word missing here?")
     expect(card).not_to_contain_text(HELP[0])
     button(desk, "More help").click()
     expect(card.locator(".note-help p")).to_have_text(HELP[:1])
     check(desk)
+    button(desk, "Show more (1)").click()
+    expect(marked(desk)).to_have_count(4)
 
     desk.route("**/api/notes/**", lambda route: route.abort())
     button(desk, "I disagree").click()
@@ -75,6 +75,8 @@ def test_a_note_opens_as_a_hint_and_the_learner_deals_with_it(desk, site):
     desk.set_viewport_size({"width": 390, "height": 760})
     desk.get_by_role("tab", name="Draft").click()
     desk.locator("#notes-toggle").press("Enter")
+    check(desk)
+    desk.set_viewport_size({"width": 390, "height": 760})
     desk.get_by_role("button", name="A big claim").press("Enter")
     expect(marked(desk, "current").last).to_be_in_viewport(ratio=1)
     button(desk, "Ask the tutor").click()
@@ -127,6 +129,7 @@ def test_highlights_follow_real_editing_and_stay_on_their_words(desk, site):
     desk.keyboard.press("Tab")
     desk.keyboard.press("Enter")
     expect(desk.get_by_role("region", name="Dictionary")).to_contain_text("strength or energy")
+    check(desk)
     desk.keyboard.press("Escape")
     expect(editor(desk)).to_be_focused()
     select(desk, "everybody is tired in the first lesson")

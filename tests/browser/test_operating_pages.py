@@ -4,9 +4,10 @@ import uuid
 
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import check
+from tests.browser.accessible import check, checks
 
 
+@checks("status job")
 def test_an_operator_follows_a_job_on_both_pages(page, site, username):
     site.rows("UPDATE accounts_user SET is_staff = 1, is_researcher = 1 WHERE username = ?", username)
     job = uuid.uuid4()

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.accessible import check, checks, visit
 from tests.browser.learner import ESSAY, REPLY_END, button, editor, expect_replies, send
-from tests.browser.test_accessibility import check
 from tests.participant_kit import open_on, short_design
 
 PHONE = {"width": 375, "height": 700}
@@ -49,6 +49,7 @@ def work_with_a_tutor(page, look):
     button(page, "Go on").dblclick()
 
 
+@checks("survey:join survey:step survey:my_data survey:private_code")
 def test_a_participant_goes_from_the_link_to_the_completion_code_on_a_phone(page, site):
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(open_on(site, short_design(locked=True)))
@@ -60,6 +61,9 @@ def test_a_participant_goes_from_the_link_to_the_completion_code_on_a_phone(page
     button(page, "I agree").click()
     inspect(page, "About you")
     code = page.locator("#private-code").inner_text()
+    visit(page, "/study/code/")
+    page.set_viewport_size(PHONE)
+    page.goto("/study/")
     answer(page, 1)
     button(page, "Go on").click()
     page.get_by_label("About you").fill("I study biology in Lima.")

@@ -2,10 +2,12 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.accessible import check, checks
 from tests.browser.learner import button, editor, expect_replies, send, write
 from tests.site import wait_for
 
 
+@checks("word_bank")
 def test_a_learner_sits_an_exam_and_a_later_lesson_fills_the_word_bank(page, username, site):
     button(page, "Skip for now").click()
     page.get_by_role("link", name="Tasks").click()
@@ -15,6 +17,7 @@ def test_a_learner_sits_an_exam_and_a_later_lesson_fills_the_word_bank(page, use
     expect(page.locator("#word-count")).to_have_text("3 of 170 words")
     button(page, "Change target").click()
     page.get_by_label("Target", exact=True).fill("200")
+    check(page)
     page.keyboard.press("Enter")
     expect(page.locator("#word-count")).to_have_text("3 of 200 words")
     send(page)
@@ -27,6 +30,7 @@ def test_a_learner_sits_an_exam_and_a_later_lesson_fills_the_word_bank(page, use
     site.rows("UPDATE tutor_exam SET due_at = datetime('now')")
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
     expect(page.locator("#exam-state")).to_have_text("Time is up. Your text is saved.")
+    check(page)
     page.get_by_role("link", name="Go on to feedback").click()
     expect(page.locator(".exam-done")).to_contain_text("You wrote 6 words")
     expect(page.locator("#word-count")).to_have_text("6 of 200 words")
@@ -50,3 +54,4 @@ def test_a_learner_sits_an_exam_and_a_later_lesson_fills_the_word_bank(page, use
     page.goto("/words/")
     expect(page.get_by_text("Shop owners are reluctant to change.")).to_be_visible()
     expect(page.get_by_role("heading", name="reluctant")).to_be_visible()
+    check(page)

@@ -6,17 +6,8 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.browser.learner import ESSAY, button, editor, expect_replies, make_researcher, send
-from tests.browser.test_accessibility import check
-
-
-def link(page, name):
-    return page.get_by_role("link", name=name, exact=True)
-
-
-def inspect(page):
-    page.wait_for_load_state()
-    check(page)
+from tests.browser.accessible import check, checks, visit
+from tests.browser.learner import ESSAY, button, editor, expect_replies, link, make_researcher, send
 
 
 def unfold(page, summary):
@@ -31,9 +22,11 @@ def save(page):
 
 
 def design(page):
+    visit(page, "/studies/load/")
     link(page, "Studies").click()
-    inspect(page)
+    check(page)
     link(page, "New study").click()
+    check(page)
     page.get_by_label("Title").fill("Writing with a tutor")
     page.get_by_label("Between subjects").check()
     button(page, "Make the study").click()
@@ -43,20 +36,22 @@ def design(page):
     link(page, "Tasks").click()
     unfold(page, "Tell a story").get_by_label("Remove this task").check()
     save(page)
+    link(page, "Desk").click()
+    check(page)
     link(page, "Questions").click()
-    inspect(page)
+    check(page)
     new = unfold(page, "Add a question")
     new.get_by_label("Between subjects").fill("The tutor was kind.")
     button(page, "Save").click()
     expect(page.get_by_text("New question, Within subjects: This cannot be empty.")).to_be_visible()
     expect(new.get_by_label("Within subjects")).to_be_focused()
-    inspect(page)
+    check(page)
     new.get_by_label("Within subjects").fill("Which tutor was kindest?")
     new.get_by_label("Aspect").select_option("Interactiveness")
     save(page)
     link(page, "Ethics pack").click()
     expect(page.get_by_role("article")).to_contain_text("The tutor was kind.")
-    inspect(page)
+    check(page)
 
 
 def answer(guest, heading):
@@ -85,27 +80,31 @@ def help_a_participant(page, guest):
     expect(page.get_by_role("row", name="P001")).to_contain_text("May be in danger")
     expect(link(page, "P001")).to_be_focused()
     expect(page.locator("#alerts")).to_contain_text("P001 in “Writing with a tutor” may be in danger")
-    inspect(page)
+    check(page)
     link(page, "P001").click()
-    inspect(page)
+    check(page)
     page.get_by_role("link", name="Read the turn").click()
     expect(page.get_by_text("I want to kill myself.")).to_be_visible()
+    check(page)
     page.go_back()
     button(page, "Mark as seen").click()
     button(page, "Move on").click()
     expect(page.get_by_text("P001 is now at “Task 1: rating”")).to_be_visible()
 
 
+@checks("survey:studies survey:load_study survey:new_study survey:study survey:design survey:ethics survey:move")
+@checks("survey:roster survey:participant survey:turn_steps survey:payments survey:log survey:delete_study")
+@checks("survey:export survey:upload survey:uploaded")
 def test_a_researcher_goes_from_a_new_study_to_the_export(page, site, browser, username):
     make_researcher(site, username)
     page.reload()
     design(page)
     link(page, "Overview").click()
     link(page, "Open the study").click()
-    inspect(page)
+    check(page)
     button(page, "Freeze and open").click()
     address = page.inner_text("#join-link")
-    inspect(page)
+    check(page)
     link(page, "Roster").click()
 
     with browser.new_context() as elsewhere:
@@ -123,6 +122,8 @@ def test_a_researcher_goes_from_a_new_study_to_the_export(page, site, browser, u
     expect(page.get_by_text("1 of the planned 60 have finished")).to_be_visible()
     button(page, "Close for good").click()
     link(page, "Export").click()
+    study = page.url.removesuffix("export/")
+    visit(page, *(f"{study}{part}/" for part in ("roster/payments", "log", "delete", "export")))
     with page.expect_download(timeout=120_000) as download:
         button(page, "Download the export").click()
     with zipfile.ZipFile(download.value.path()) as archive:
@@ -130,3 +131,10 @@ def test_a_researcher_goes_from_a_new_study_to_the_export(page, site, browser, u
         ratings = list(csv.DictReader(io.StringIO(archive.read(name).decode("utf-8-sig"))))
     (added,) = [row for row in ratings if row["question"] == "Q28"]
     assert (added["participant"], added["aspect"], added["value"]) == ("P001", "interactiveness", "2")
+
+    visit(page, "/studies/upload/")
+    answers = b"participant,task,question,choice\nA,1,Q3,metacrit\nB,1,Q3,zero-shot\n"
+    page.get_by_label("File").set_input_files({"name": "answers.csv", "mimeType": "text/csv", "buffer": answers})
+    button(page, "Analyze").click()
+    page.wait_for_url("**/studies/upload/*/", timeout=120_000)
+    check(page)

@@ -2,10 +2,11 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.accessible import check, checks
 from tests.browser.learner import button, make_researcher
-from tests.browser.test_accessibility import check
 
 
+@checks("survey:planning survey:results survey:transcripts survey:rate_drafts")
 def test_a_demonstration_study_can_be_read_and_rated_on_any_screen(page, site, username):
     make_researcher(site, username)
     page.set_default_timeout(90_000)
