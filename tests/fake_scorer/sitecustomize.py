@@ -19,6 +19,7 @@ def note(name, line):
 
 class FakeScorer:
     version = os.environ.get("FAKE_SCORER_VERSION", "first")
+    traits = tuple(VALUES)
 
     def warm_up(self):
         note("pids", os.getpid())
