@@ -22,7 +22,7 @@ async function textOf(file) {
     throw new ApiError(0);
   });
   const answer = await response.json().catch(() => null);
-  if (response.ok && answer) return answer.text;
+  if (response.ok && answer) return answer;
   throw new ApiError(response.status, answer?.error);
 }
 
@@ -36,7 +36,7 @@ function ask(name, text) {
 }
 
 async function open(file) {
-  const text = await textOf(file).finally(() => showTab("draft")); // on a phone, the learner may have left it
+  const { text, notice } = await textOf(file).finally(() => showTab("draft")); // on a phone, the learner may have left it
   const choice = draft.isEmpty ? "replace" : await ask(file.name, text);
   byId("file-text").textContent = "";
   if (!choice) return announce("Your draft was not changed.");
@@ -44,6 +44,7 @@ async function open(file) {
   draft.write({ draft: before + text });
   byId("draft").setSelectionRange(before.length, before.length);
   byId("draft").focus();
+  say(problem, notice);
   announce(`The text from ${file.name} is in your draft.`);
   document.dispatchEvent(new CustomEvent("file-opened", { detail: text })); // a study counts it as pasted
 }
