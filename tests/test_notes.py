@@ -5,11 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.revision_kit import CLAIM, DOUBT, FIRST, SECOND, THIN, Writer, set_answers, study_setup
+from tutor.desk.comparing import compare
 from tutor.desk.notes import MAX_ACTIONS, placed_notes
 from tutor.language import slips
 from tutor.language.alignment import Alignment, Span
-from tutor.language.slip_help import LESSONS, help_for
-from tutor.models import Note, NoteAction
+from tutor.language.slip_help import LESSONS, help_for, spellings_near
+from tutor.models import DraftVersion, Note, NoteAction
 from tutor.pipeline.terms import CONDITIONS
 from tutor.turns.actions import close
 
@@ -54,6 +55,22 @@ def test_every_kind_of_slip_has_a_question_and_its_example_uses_other_words():
     assert set(LESSONS) == set(slips.HINTS)
     assert "paws" in help_for("Words that sound alike", "its a")[-1]
     assert "paws" not in help_for("Words that sound alike", "there house")[-1]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("alot", "a lot"), ("everytime", "every time"), ("rember", "remember"), ("winned", "won"), ("teached", "taught")],
+)
+def test_the_word_that_was_meant_is_suggested_first(typed, meant):
+    assert spellings_near(typed)[0] == meant
+
+
+def test_a_slip_that_had_no_note_before_is_not_called_new(writer):
+    rest = " ".join(f"We dont {verb} here." for verb in ("run", "swim", "sing", "read", "cook", "wait", "play"))
+    writer.hand_in(f"{FIRST} {rest}")
+    writer.hand_in(f"{FIRST} {rest.replace('dont', 'never', 2)}")
+    notes = compare(*DraftVersion.objects.all(), frozenset({"language_notes"})).notes
+    assert (len(notes.dealt_with), notes.new) == (2, [])
 
 
 def test_repeats_are_harmless_and_a_notes_record_is_bounded(writer):

@@ -27,6 +27,7 @@ def state(request: HttpRequest, id: UUID) -> Json:
     conversation = conversation_for(request.user, id)
     return {
         "turns": [snapshot(turn) for turn in conversation.turns.defer("draft", "task", "profile")],
+        "title": str(conversation),
         "draft": conversation.draft,
         "draft_revision": conversation.draft_revision,
         "task": conversation.task,

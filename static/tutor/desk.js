@@ -1,4 +1,5 @@
 // Joins the desk's parts.
+import { get } from "./api.js";
 import { Chat } from "./chat.js";
 import { Layer } from "./desk/layer.js";
 import { byId } from "./dom.js";
@@ -23,6 +24,12 @@ export function askTutor(text) {
 
 showTab(draft.inConflict ? "draft" : byId("desk").dataset.tab);
 draft.addEventListener("conflict", () => showTab("draft"));
+// The first turn names the conversation.
+document.addEventListener("turn-ended", async () => {
+  const heading = byId("untitled");
+  const state = heading && (await get(`conversations/${conversation}/`).catch(() => null));
+  if (state) Object.assign(heading, { id: "", textContent: state.title });
+});
 follow(conversation, {
   onState(state) {
     draft.sync(state);

@@ -9,7 +9,7 @@ from tutor.desk.gathering import still_at
 from tutor.desk.notes import allowed_notes
 from tutor.desk.noting import STRENGTH, span_of
 from tutor.language import slips
-from tutor.language.alignment import Alignment
+from tutor.language.alignment import Alignment, Span
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.traits import in_order, trait_named
 from tutor.models import DraftVersion, Note
@@ -115,7 +115,10 @@ def _groups(before: list[Note], now: list[Note], alignment: Alignment) -> NoteGr
             groups.disagreed.append(note)
         else:
             groups.remaining.append(note)
+    # Only a few slips of a kind get notes, so a note can be new where its slip is not.
+    old_slips = {(slip.kind, alignment.follow(Span(slip.start, slip.end))) for slip in slips.find(alignment.old)}
     for note in now:
         if note not in again:
-            (groups.disagreed if note.status == Note.Status.DISAGREED else groups.new).append(note)
+            fresh = groups.remaining if (note.title, span_of(note)) in old_slips else groups.new
+            (groups.disagreed if note.status == Note.Status.DISAGREED else fresh).append(note)
     return groups

@@ -11,6 +11,7 @@ from tutor.language.slips import HINTS, LONG_SENTENCE, SPELLING, is_known
 
 MAX_WORD_CHARS = 25
 SUGGESTIONS = 3
+COMMON_WORDS = 2_000
 
 
 class Lesson(NamedTuple):
@@ -82,17 +83,30 @@ def help_for(kind: str, quote: str) -> list[str]:
 
 @lru_cache(maxsize=5_000)
 def spellings_near(word: str) -> tuple[str, ...]:
-    """The commonest words that are one slip of the finger away, or else WordNet's closest."""
+    """The likeliest first: two words run together, an irregular verb, then a slip that keeps the first letter."""
     if len(word) > MAX_WORD_CHARS:
         return ()
     edits = sorted(_one_edit_from(word))
-    listed = [
-        each for rank, each in sorted(zip(frequency.ranks(edits), edits, strict=True)) if rank < frequency.UNKNOWN
-    ]
-    if near := [each for each in listed if is_known(each) and not lemmas.RUDE_WORD.search(each)]:
-        return tuple(near[:SUGGESTIONS])
+    ranked = sorted(zip(frequency.ranks(edits), edits, strict=True))
+    near = [each for rank, each in ranked if rank < frequency.UNKNOWN and is_known(each)]
     with corpus.LOCK:
-        return tuple(lemmas.spelled_like(word, SUGGESTIONS))
+        same_start = [each for each in near if each[0] == word[0]] or lemmas.spelled_like(word, SUGGESTIONS)
+        found = dict.fromkeys([*_two_words(word), *_irregular_pasts(word), *same_start, *near])
+    return tuple(each for each in found if not lemmas.RUDE_WORD.search(each))[:SUGGESTIONS]
+
+
+def _two_words(word: str) -> list[str]:
+    """Only common words that often stand together, as in "alot" and "infact"."""
+    halves = [(word[:at], word[at:]) for at in range(1, len(word) - 1)]
+    common = [pair for pair in halves if frequency.ranks(list(pair)).max() < COMMON_WORDS]
+    return [f"{first} {second}" for first, second in common if frequency.pair_fits([first], [second])[0] > 1]
+
+
+def _irregular_pasts(word: str) -> list[str]:
+    """For "winned" and "teached"."""
+    stems = {word[:-1], word[:-2], re.sub(r"(.)\1ed$", r"\1", word)} if word.endswith("ed") else set()
+    forms = corpus.reader()._exception_map["v"]
+    return [form for form, verbs in forms.items() if stems & set(verbs) and not form.endswith(("ing", "s"))]
 
 
 def _one_edit_from(word: str) -> set[str]:
