@@ -10,9 +10,11 @@ from tutor.desk.notes import MAX_ACTIONS, placed_notes
 from tutor.language import slips
 from tutor.language.alignment import Alignment, Span
 from tutor.language.slip_help import LESSONS, help_for, spellings_near
+from tutor.llm.embedded import FALLBACK
 from tutor.models import DraftVersion, Note, NoteAction
 from tutor.pipeline.terms import CONDITIONS
 from tutor.turns.actions import close
+from tutor.turns.snapshot import snapshot
 
 
 @pytest.fixture
@@ -43,6 +45,19 @@ def test_a_quote_gets_one_place_and_one_that_is_not_in_the_draft_gets_none(write
     assert (question["start"], question["help"][0]) == (FIRST.index("late. Everyone"), "Does Ana hear it?")
     assert (praise["title"], praise["hint"]) == ("This works well", "A clear opinion.")
     assert praise["rank"] > writer.note_on("he go")["rank"]
+
+
+def test_a_quote_that_was_cut_short_runs_on_to_the_end_of_its_phrase(writer, fake):
+    set_answers(fake, concerns=[("Schools should start later in the", "For whom?")])
+    writer.hand_in()
+    assert writer.notes()[0]["quote"] == "Schools should start later in the morning"
+
+
+def test_the_model_that_was_found_to_score_badly_says_so(writer):
+    turn = writer.hand_in()
+    assert "often gives the wrong score" not in snapshot(turn)["panels_html"]
+    turn.model = FALLBACK
+    assert "often gives the wrong score" in snapshot(turn)["panels_html"]
 
 
 def test_slips_are_all_counted_but_only_a_few_of_a_kind_get_notes(writer):

@@ -16,6 +16,8 @@ MAX_OF_A_KIND = 5
 MAX_SPELLINGS = 10
 MAX_QUOTE_CHARS = 300
 MAX_PLACES = 20  # looked at, for a quote that is everywhere
+UNFINISHED = {"a", "an", "the", "and", "or", "of", "to", "my", "their"}  # a quote that ends so was cut short
+REST_OF_PHRASE = re.compile(r"(?: +[\w'’-]+){1,8}")
 
 QUESTION, TO_IMPROVE, STRENGTH = "A question about your idea", "This affects your score", "This works well"
 # The assessor does not say whether a comment praises, so its words must tell.
@@ -99,7 +101,8 @@ def _place_of(quote: str, comment: str, text: str) -> Span | None:
     places = [Span(*each.span()) for each in islice(found, MAX_PLACES)]
     best = max(places, key=lambda span: len(_long_words(comment) & _long_words(sentence_around(span, text).of(text))))
     if len(words) <= MAX_QUOTE_CHARS:
-        return best
+        rest = REST_OF_PHRASE.match(text, best.end) if words.split()[-1].lower() in UNFINISHED else None
+        return Span(best.start, rest.end()) if rest else best
     return Span(best.start, min(best.end, sentence_around(Span(best.start, best.start + 1), text).end))
 
 

@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from tutor import markdown
 from tutor.desk.checking import was_checked
 from tutor.llm.calls import ModelError
+from tutor.llm.embedded import FALLBACK
 from tutor.llm.endpoint import BadSetting
 from tutor.models import Turn
 from tutor.models.setup import scorer_in_use
@@ -28,7 +29,8 @@ def snapshot(turn: Turn) -> dict[str, Any]:
     if outcome and turn.setup_id:
         outcome = _blind(outcome)
     due = turn.language_due and not turn.setup_id and bool(scorer_in_use())
-    panels = {"outcome": outcome, "due": due, "checked_turn": turn.id if was_checked(turn) else None}
+    panels: dict[str, Any] = {"outcome": outcome, "due": due, "checked_turn": turn.id if was_checked(turn) else None}
+    panels["poor_rater"] = turn.model == FALLBACK  # its scores were measured against people's
     return {
         "id": str(turn.id),
         "key": turn.key,
