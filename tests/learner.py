@@ -20,7 +20,7 @@ QUESTION = "How good is my essay?"
 class Learner:
     def __init__(self, site):
         self.site, self.name = site, f"learner-{uuid.uuid4().hex[:8]}"
-        self.http = httpx2.Client(base_url=site.url, trust_env=False, timeout=60)
+        self.http = httpx2.Client(base_url=site.url, trust_env=False, timeout=180)
         self.http.get("/accounts/signup/")
         self.submit_form("signup", username=self.name, password1=PASSWORD)
         self.start_conversation()

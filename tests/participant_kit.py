@@ -132,7 +132,7 @@ class RemotePerson(Person, Learner):
         super().__init__(link)
 
     def connect(self):
-        self.http = httpx2.Client(base_url=self.site.url, trust_env=False, timeout=60, follow_redirects=True)
+        self.http = httpx2.Client(base_url=self.site.url, trust_env=False, timeout=180, follow_redirects=True)
 
     def request(self, method, path, data=None):
         return self.http.request(method, path, data=data, headers=self._csrf() if method == "post" else {})

@@ -21,6 +21,7 @@ def test_the_header_is_one_line_on_a_small_phone(page, site, username):
     make_researcher(site, username)  # who has the most links
     page.set_viewport_size({"width": 360, "height": 640})
     page.reload()
+    assert page.locator(".site-header").bounding_box()["height"] < 60
+    button(page, "Menu").click()
     boxes = [item.bounding_box() for item in page.locator(".site-header nav :is(a, button)").all()]
-    assert len(boxes) == 5 and max(each["y"] for each in boxes) < min(each["y"] + each["height"] for each in boxes)
-    assert max(each["height"] for each in boxes) < 50 and boxes[-1]["x"] + boxes[-1]["width"] <= 360
+    assert len(boxes) == 7 and all(0 <= each["x"] <= 360 - each["width"] for each in boxes)

@@ -108,7 +108,7 @@ DATABASES: dict[str, Any] = {
         # A deferred transaction that reads and then writes fails at once as "locked". An immediate one waits its turn.
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
-            "timeout": 30,
+            "timeout": 120,  # waiters are not served in order, so when 200 join at once one can wait for long
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",  # erased text is overwritten
         },
     }
