@@ -86,6 +86,10 @@ def help_a_participant(page, guest):
     page.get_by_role("link", name="Read the turn").click()
     expect(page.get_by_text("I want to kill myself.")).to_be_visible()
     check(page)
+    transcript = page.url
+    visit(page, page.get_by_role("link", name="Steps of turn 1").get_attribute("href"))
+    page.go_back()
+    expect(page).to_have_url(transcript)
     page.go_back()
     button(page, "Mark as seen").click()
     button(page, "Move on").click()

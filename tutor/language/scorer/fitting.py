@@ -27,7 +27,7 @@ class Fit:
 def fit(essays: Sequence[Features], scores: np.ndarray, traits: Sequence[str], note: str = "") -> Fit:
     """`scores` has a row for each essay and a column for each trait."""
     regression, folds = Regression(essays), _folds(essays)
-    predicted, linear = regression.held_out(scores, folds), regression.fit(scores)
+    predicted, predictor = regression.held_out(scores, folds), regression.fit(scores)
     step = step_of(scores)
     overall = np.round(scores.mean(axis=1) / step) * step  # as a rater would give it; ties go both ways
     rated = np.column_stack([overall, scores])
@@ -43,13 +43,13 @@ def fit(essays: Sequence[Features], scores: np.ndarray, traits: Sequence[str], n
         stretch=np.clip(scores.std(axis=0).mean() / (predicted.mean(axis=1).std() or 1), 1, MOST_STRETCH),
         margins=_margins(errors),
         fewest_words=int(np.quantile([essay.words for essay in essays], 0.01)),
-        usual_strangeness=np.quantile([linear.strangeness(essay) for essay in essays], 0.995),
+        usual_strangeness=np.quantile([predictor.strangeness(essay) for essay in essays], 0.995),
     )
     held_out = np.zeros((*rated.shape, 3))
     for fold in np.unique(folds):  # ranges too are tried on essays that had no part in them
         others = about.model_copy(update={"margins": _margins(errors[folds != fold])})
         held_out[folds == fold] = [estimates(others, row) for row in predicted[folds == fold]]
-    return Fit(Weights(about, linear), held_out, _figures(about, held_out, rated, step))
+    return Fit(Weights(about, predictor), held_out, _figures(about, held_out, rated, step))
 
 
 def step_of(scores: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""Ridge regression on the counts and the encoder's vector together."""
+"""Kernel ridge regression on the counts and the encoder's vector together."""
 
 from collections.abc import Sequence
 
@@ -6,15 +6,15 @@ import numpy as np
 from scipy import linalg
 
 from tutor.language.scorer.features import Features
-from tutor.language.scorer.weights import Linear, direction
+from tutor.language.scorer.weights import Predictor, direction, likeness
 
 # How much of the scores each kind of feature may explain, against a noise of 1: the inverse of its penalty.
-COUNTS, VECTOR = 0.1, 0.4
+COUNTS, VECTOR = 0.1, 0.8
 TRAIT_NOISE = 3.5  # how a trait differs from the others is far harder to predict than their mean
 
 
 class Regression:
-    """There are usually more features than essays, so it is solved over pairs of essays. Folds share that work."""
+    """It is solved over pairs of essays, and the folds share the work of comparing them."""
 
     def __init__(self, essays: Sequence[Features]) -> None:
         self.names = list(essays[0].counts)
@@ -22,36 +22,36 @@ class Regression:
         self.count_limits = np.quantile(counts, [0.002, 0.998], axis=0)
         self.counts, self.count_means, self.count_spreads = _standard(np.clip(counts, *self.count_limits))
         vectors, self.vector_means, self.vector_spreads = _standard(np.stack([essay.vector for essay in essays]))
-        self.vectors = direction(vectors)
-        self.count_share, self.vector_share = COUNTS / len(self.names), VECTOR / self.vectors.shape[1]
-        self.likeness = self.count_share * self.counts @ self.counts.T
-        self.likeness += self.vector_share * (self.vectors @ self.vectors.T)
+        self.references = np.round(2 * vectors).clip(-127, 127).astype(np.int8)  # half a spread is fine enough
+        directions, self.count_share = direction(self.references), COUNTS / len(self.names)
+        self.kernel = self.count_share * self.counts @ self.counts.T + VECTOR * likeness(directions, directions)
 
     def held_out(self, scores: np.ndarray, folds: np.ndarray) -> np.ndarray:
         """Each essay's prediction from a fit that never saw the scores in its fold."""
         predicted = np.zeros_like(scores)
         for fold in np.unique(folds):
             seen = folds != fold
-            duals = _solve(self.likeness[np.ix_(seen, seen)], scores[seen])
-            predicted[~seen] = self.likeness[np.ix_(~seen, seen)] @ duals + scores[seen].mean(axis=0)
+            duals = _solve(self.kernel[np.ix_(seen, seen)], scores[seen])
+            predicted[~seen] = self.kernel[np.ix_(~seen, seen)] @ duals + scores[seen].mean(axis=0)
         return predicted
 
-    def fit(self, scores: np.ndarray) -> Linear:
-        duals = _solve(self.likeness, scores)
+    def fit(self, scores: np.ndarray) -> Predictor:
+        duals = _solve(self.kernel, scores)
         count_weights = self.count_share * self.counts.T @ duals / self.count_spreads[:, None]
-        return Linear(
+        return Predictor(
             count_limits=self.count_limits,
             count_weights=count_weights,
             vector_means=self.vector_means,
             vector_spreads=self.vector_spreads,
-            vector_weights=(self.vector_share * self.vectors.T @ duals).astype(np.float32),
+            references=self.references,
+            reference_weights=VECTOR * duals,
             intercepts=scores.mean(axis=0) - self.count_means @ count_weights,
         )
 
 
-def _solve(likeness: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def _solve(kernel: np.ndarray, scores: np.ndarray) -> np.ndarray:
     def ridge(noise: float, targets: np.ndarray) -> np.ndarray:
-        return linalg.cho_solve(linalg.cho_factor(likeness + noise * np.eye(len(likeness))), targets)
+        return linalg.cho_solve(linalg.cho_factor(kernel + noise * np.eye(len(kernel))), targets)
 
     centred = scores - scores.mean(axis=0)
     common = centred.mean(axis=1, keepdims=True)

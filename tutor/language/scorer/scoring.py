@@ -31,7 +31,7 @@ class Scorer:
         if screened.zero_reason:
             return self._profile(np.zeros((1 + len(self.traits), 3)), zero_reason=screened.zero_reason)
         features = features_of(screened.text)
-        figures = estimates(self.about, self.weights.linear.predict(features, self.about.counts))
+        figures = estimates(self.about, self.weights.predictor.predict(features, self.about.counts))
         figures -= screened.disorder * (figures - self.about.lowest)
         enough = min(TOO_FEW_WORDS, self.about.fewest_words)
         too_short = features.words < enough
@@ -44,7 +44,7 @@ class Scorer:
         short = [SHORT] if features.words < self.about.fewest_words else []
         # The mean of fewer words wanders further, even in a usual text.
         allowed = self.about.usual_strangeness * max(1, self.about.fewest_words / features.words) ** 0.5
-        return short + ([UNLIKE] if self.weights.linear.strangeness(features) > allowed else [])
+        return short + ([UNLIKE] if self.weights.predictor.strangeness(features) > allowed else [])
 
     def _profile(self, figures: np.ndarray, **remarks: object) -> LanguageProfile:
         score, *traits = (Estimate(value=value, low=low, high=high) for value, low, high in figures)

@@ -5,7 +5,9 @@ import io
 import zipfile
 import zlib
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
@@ -15,6 +17,7 @@ from tutor.language.scorer.features import Features
 from tutor.language.scorer.terms import ScorerError
 
 FORMAT = 1
+SHARPNESS = 2  # part of the format
 
 
 class Header(BaseModel):
@@ -37,19 +40,25 @@ class About(Header):
 
 
 @dataclass(frozen=True)
-class Linear:
-    """The regression. Weights have a column for each trait."""
+class Predictor:
+    """A line through the counts, plus a pull from each fitted essay that is like this one. A column for each trait."""
 
     count_limits: np.ndarray  # counts are held between these, since a line is no guide beyond its data
     count_weights: np.ndarray
     vector_means: np.ndarray
     vector_spreads: np.ndarray
-    vector_weights: np.ndarray
+    references: np.ndarray  # the fitted essays' vectors, standardised and coarse
+    reference_weights: np.ndarray
     intercepts: np.ndarray
 
     def predict(self, features: Features, names: list[str]) -> np.ndarray:
         counts = np.clip([features.counts[name] for name in names], *self.count_limits)
-        return self.intercepts + counts @ self.count_weights + direction(self.standard(features)) @ self.vector_weights
+        alike = likeness(direction(self.standard(features)), self.directions)
+        return self.intercepts + counts @ self.count_weights + alike @ self.reference_weights
+
+    @cached_property
+    def directions(self) -> np.ndarray:
+        return direction(self.references)
 
     def standard(self, features: Features) -> np.ndarray:
         return (features.vector - self.vector_means) / self.vector_spreads
@@ -59,24 +68,35 @@ class Linear:
         return float(np.mean(self.standard(features) ** 2))
 
 
-def direction(standard: np.ndarray) -> np.ndarray:
+def direction(vectors: np.ndarray) -> np.ndarray:
     """How an essay differs from the usual one, without how far: an odd topic must not make a score extreme."""
-    return standard / np.sqrt(np.mean(standard**2, axis=-1, keepdims=True)).clip(min=1e-6)
+    vectors = vectors.astype(np.float32)
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-6)
+
+
+def likeness(directions: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """1 for the same direction, and less for others."""
+    return np.exp(SHARPNESS * (directions @ others.T - 1), dtype=float)
 
 
 @dataclass(frozen=True)
 class Weights:
     about: About
-    linear: Linear
+    predictor: Predictor
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
-        np.savez_compressed(file, about=np.array(self.about.model_dump_json()), **vars(self.linear))
+        np.savez_compressed(file, about=np.array(self.about.model_dump_json()), **self._arrays())
         return file.getvalue()
 
     def version(self) -> str:
-        parts = [self.about.model_dump_json().encode(), *(array.tobytes() for array in vars(self.linear).values())]
-        return hashlib.sha256(b"".join(parts)).hexdigest()[:12]
+        digest = hashlib.sha256(self.about.model_dump_json().encode())
+        for array in self._arrays().values():
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()[:12]
+
+    def _arrays(self) -> dict[str, Any]:
+        return {field.name: getattr(self.predictor, field.name) for field in fields(Predictor)}
 
 
 def read(path: Path) -> Weights:
@@ -85,8 +105,8 @@ def read(path: Path) -> Weights:
             text = str(file["about"])
             if Header.model_validate_json(text) != Header():
                 raise ScorerError(f"The scorer {path} was fitted by a newer release. Upgrade, or fit it again.")
-            linear = Linear(**{field.name: file[field.name] for field in fields(Linear)})
-            return Weights(About.model_validate_json(text), linear)
+            predictor = Predictor(**{field.name: file[field.name] for field in fields(Predictor)})
+            return Weights(About.model_validate_json(text), predictor)
     except OSError as error:
         raise ScorerError(f"The scorer {path} cannot be read: {error.strerror or error}.") from error
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
