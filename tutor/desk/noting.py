@@ -16,7 +16,7 @@ MAX_OF_A_KIND = 5
 MAX_SPELLINGS = 10
 MAX_QUOTE_CHARS = 300
 MAX_PLACES = 20  # looked at, for a quote that is everywhere
-UNFINISHED = {"a", "an", "the", "and", "or", "of", "to", "my", "their"}  # a quote that ends so was cut short
+UNFINISHED = {"a", "an", "the", "and", "or", "of", "to", "in", "for", "with", "my"}  # such a last word shows a cut
 REST_OF_PHRASE = re.compile(r"(?: +[\w'’-]+){1,8}")
 
 QUESTION, TO_IMPROVE, STRENGTH = "A question about your idea", "This affects your score", "This works well"
