@@ -181,3 +181,10 @@ async def test_scoring_one_essay_raises_when_it_cannot_be_done(fake):
     fake.fail("assess", 401)
     with pytest.raises(ModelError):
         await assessed(ESSAY)
+
+
+def test_short_repeats_go_with_the_long_ones_around_them():
+    long = " ".join(f"we packed {n} boxes and then" for n in range(10, 22)) + " we went home."
+    first, second = "My team was quick that day.", "The manager thanked each of us."
+    essay = f"{first} {long} {second}"
+    assert screen(f"{essay}\n\n{second} I mean it. {long} It is true. {first}").text.count(second) == 1

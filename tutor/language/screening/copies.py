@@ -23,12 +23,12 @@ class Copy(NamedTuple):
 
 
 def without_repeats(words: Words) -> Words:
-    long = _copies(words.keys, 0, partial(_is_long, words))
+    long, size = _copies(words.keys, 0, partial(_is_long, words)), len(words)
     words = words.without([_to_sentences(copy, words, words) for copy in long])
-    if len(set(pairwise(words.keys))) > (1 - MANY_SENTENCES * 0.7) * len(words):
+    if len(set(pairwise(words.keys))) > (1 - MANY_SENTENCES * 0.7) * size:
         return words  # too few word pairs come twice for the rules below to hold
     sentences = _repeated_sentences(words)
-    if sum(map(len, sentences)) >= MANY_SENTENCES * len(words):
+    if size - len(words) + sum(map(len, sentences)) >= MANY_SENTENCES * size:  # the long repeats count too
         words = words.without(sentences)
     phrases = [copy.run for copy in _copies(words.keys, 0, lambda copy: len(copy.run) >= 8 + 8 * copy.changes)]
     return words.without(phrases) if sum(map(len, phrases)) >= MANY_PHRASES * len(words) else words
