@@ -184,7 +184,12 @@ async def test_scoring_one_essay_raises_when_it_cannot_be_done(fake):
 
 
 def test_short_repeats_go_with_the_long_ones_around_them():
-    long = " ".join(f"we packed {n} boxes and then" for n in range(10, 22)) + " we went home."
-    first, second = "My team was quick that day.", "The manager thanked each of us."
-    essay = f"{first} {long} {second}"
-    assert screen(f"{essay}\n\n{second} I mean it. {long} It is true. {first}").text.count(second) == 1
+    long = (
+        "Last summer I worked in a warehouse with four other students and we had to pack six pallets before lunch, so "
+        "we shared out the jobs, helped whoever was slow, and finished so early that the manager let all of us sit "
+        "outside in the sun until the next lorry came."
+    )
+    short = "A good team makes hard work easier."
+    middle = "People who work alone have nobody to ask when they make a mistake."
+    essay = f"{short} {middle} {long} That is why I prefer groups."
+    assert screen(f"{essay}\n\n{long} {short}").text.split() == essay.split()
