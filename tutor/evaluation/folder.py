@@ -1,0 +1,73 @@
+"""A run's folder: `run.json` holds its settings, and `items.jsonl` gains a line as each item finishes."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from tutor.evaluation.items import Refused
+from tutor.evaluation.records import FORMAT, Record, Run
+
+Place = tuple[str, str, str]  # model, method, item
+
+
+class Folder:
+    """Records stay on disk and are read one at a time, so a long run needs no more memory than a short one."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._run, self._items = path / "run.json", path / "items.jsonl"
+
+    def run(self) -> Run | None:
+        if not self._run.exists():
+            if self._items.exists():
+                raise Refused(f"{self._run} is missing, so the settings of the results beside it are unknown.")
+            return None
+        try:
+            found = json.loads(self._run.read_bytes())
+            if found["format"] > FORMAT:
+                raise Refused(f"{self.path} was made by a newer release of MetaCrit Tutor. Upgrade to open it.")
+            return Run.model_validate(found)
+        except (ValueError, KeyError, TypeError):
+            raise Refused(f"{self._run} is damaged, or is not a file that `evaluate` wrote.") from None
+
+    def save_run(self, run: Run) -> None:
+        part = self._run.with_suffix(".part")
+        with part.open("w", encoding="utf-8") as file:
+            print(run.model_dump_json(indent=2), file=file, flush=True)
+            os.fsync(file.fileno())
+        part.replace(self._run)
+
+    def add(self, record: Record) -> None:
+        with self._items.open("a+b") as file:
+            if file.tell():  # a crash may have left half a line
+                file.seek(-1, os.SEEK_END)
+                file.write(b"" if file.read(1) == b"\n" else b"\n")
+            file.write(record.model_dump_json().encode() + b"\n")
+
+    def records(self) -> Iterator[Record]:
+        """The last record of each model, method and item, with the records of one item next to each other."""
+        latest = {(record.item, record.model, record.method): offset for offset, record in self.lines()}
+        return (self.record_at(latest[place]) for place in sorted(latest))
+
+    def lines(self) -> Iterator[tuple[int, Record]]:
+        """Every record with its offset. A broken line is skipped, so its item is done again."""
+        if not self._items.exists():
+            return
+        with self._items.open("rb") as file:
+            offset = 0
+            for line in file:
+                try:
+                    record = Record.model_validate_json(line)
+                except ValidationError:
+                    pass
+                else:
+                    yield offset, record
+                offset += len(line)
+
+    def record_at(self, offset: int) -> Record:
+        with self._items.open("rb") as file:
+            file.seek(offset)
+            return Record.model_validate_json(file.readline())
