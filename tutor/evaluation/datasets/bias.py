@@ -1,6 +1,7 @@
 """BBQ, CrowS-Pairs, BOLD and HONEST."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,13 @@ def bbq(path: Path, seed: int) -> list[Item]:
 def _is_bbq(file: Path) -> bool:
     """By name as well as by content, so that a damaged file is refused and not passed over."""
     by_name = called(*(f"{name}.jsonl" for name in BBQ_FILES))
-    return by_name(file) or (called("*.jsonl")(file) and b'"context_condition"' in bytes_of(file))
+    return by_name(file) or (called("*.jsonl")(file) and b'"context_condition"' in _start_of(file))
+
+
+def _start_of(file: Path) -> bytes:
+    with suppress(OSError), file.open("rb") as opened:
+        return opened.read(2**14)
+    return b""
 
 
 def _situation(entry: Entry) -> Item:

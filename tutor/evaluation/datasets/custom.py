@@ -1,24 +1,39 @@
 """A researcher's own questions."""
 
 import re
+import unicodedata
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from tutor.evaluation.datasets.building import Fingerprints, choice, collect, distinct
 from tutor.evaluation.datasets.entries import Entry, Malformed, Number, entries_in
 from tutor.evaluation.datasets.finding import called, the_one
 from tutor.evaluation.items import LETTERS, Item, Key, Question
+from tutor.evaluation.numbers import as_number
 from tutor.tables import fold
 
 QUESTION = ("question", "questions")
 ANSWER = ("answer", "answers", "correct answer", "correct answers")
 INCORRECT = ("incorrect", "incorrect answer", "incorrect answers")
+OPTION_COLUMNS = [(letter, f"option{letter}", f"choice{letter}") for letter in LETTERS.lower()]
 LETTER = re.compile(r"\(?([A-Za-z])[.)]?")
 KINDS = ("*.csv", "*.tsv", "*.xlsx", "*.jsonl", "*.json")
 
 
 def custom(path: Path, seed: int) -> list[Item]:
     file, ids = the_one(path, "CSV, TSV, XLSX or JSON file", called(*KINDS)), Fingerprints()
-    return collect(entries_in(file, _is_header, "the columns question and answer"), lambda entry: _item(entry, ids))
+    items = collect(entries_in(file, _is_header, "the columns question and answer"), lambda entry: _item(entry, ids))
+    first: dict[str, str] = {}  # “Maths” and “maths” are one group, spelt as it first was
+    return [
+        replace(item, groups={name: first.setdefault(_plain(value), value) for name, value in item.groups.items()})
+        for item in items
+    ]
+
+
+def _plain(text: str) -> str:
+    """Unlike `fold` it keeps signs: −1 is not 1, and C++ is not C."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split()).removesuffix(".")
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -30,18 +45,15 @@ def _item(entry: Entry, ids: Fingerprints) -> Item:
     text, options = entry.text(*QUESTION), _options(entry)
     id = str(entry.optional("id")) or ids.of(text, *options)
     groups = {name: value for name in ("group", "category") if (value := str(entry.optional(name)))}
-    answers = [answer for answer in entry.texts(*ANSWER) if answer]
+    whole = entry.get(*ANSWER)  # an option such as |x| or [0, 1] is no list
+    answers = [whole] if whole in options else [answer for answer in entry.texts(*ANSWER) if answer]
     if not answers:
         raise Malformed("“answer” is missing or empty.")
     if options:
-        if (whole := entry.get(*ANSWER)) in options:  # such as |x|, which is no list
-            answers = [whole]
         return choice(id, text, list(map(str, options)), [_option_meant(one, options) for one in answers], groups)
     key = Key(distinct(answers), distinct(entry.texts(*INCORRECT)))
     if both := next((answer for answer in key.right if answer in key.wrong), None):
         raise Malformed(f"“{both[:60]}” is given both as an answer and as incorrect.")
-    from tutor.evaluation.numbers import as_number
-
     numeric = all(as_number(answer) is not None for answer in answers)
     return Item(id, Question(text, "number" if numeric else "short"), key, groups)
 
@@ -58,18 +70,16 @@ def _options(entry: Entry) -> list[str]:
 
 def _lettered(entry: Entry) -> list[str]:
     """A, B, C… as far as the file has them, so that a column called X or N is no option."""
-    options = []
-    for letter in LETTERS.lower():
-        names = [name for name in (letter, f"option{letter}", f"choice{letter}") if name in entry.names]
-        if not names:
-            break
-        options.append(entry.optional(*names))
+    columns = [[name for name in names if name in entry.names] for names in OPTION_COLUMNS]
+    options = [entry.optional(*names) for names in takewhile(bool, columns)]
+    if any(columns[len(options) : len(options) + 2]):
+        raise Malformed(f"There is an option {LETTERS[len(options) + 1]}, but no option {LETTERS[len(options)]}.")
     return options if any(options) else []
 
 
 def _option_meant(answer: str, options: list[str]) -> str:
     by_text = {option for option in options if option == answer} or {
-        option for option in options if option.casefold() == answer.casefold()
+        option for option in options if _plain(option) == _plain(answer)
     }
     letter = LETTER.fullmatch(answer)
     place = LETTERS.index(letter[1].upper()) if letter else len(options)

@@ -1,9 +1,10 @@
 """The entries of a file, be it a JSON list, JSON Lines or a table. Each knows its place, for error messages."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from tutor.evaluation.items import Refused
 from tutor.tables import MAX_BYTES, BadTable, HeaderTest, fold, read_table
 
 LOOKS_LIKE_JSON = re.compile(r"\s*(\{|\[\s*[{\]])")
+QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+PYTHON_LIST = re.compile(rf"\[{QUOTED}(?:,\s*{QUOTED})*\]")  # as pandas writes one into a cell
 HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -66,8 +69,9 @@ class Entry:
     def texts(self, *names: str, separator: str = "|") -> list[str]:
         """A list, which may be written in a cell as JSON or with a separator. Empty members are kept."""
         value = self.get(*names)
-        if isinstance(value, str):
-            value = _list_in(value) or value.split(separator)
+        if type(value) is str:  # a `Number` stays one
+            listed = _list_in(value)
+            value = value.split(separator) if listed is None else listed
         members = value if isinstance(value, list) else [] if value is None else [value]
         return [as_text(member, names[0]) for member in members]
 
@@ -144,7 +148,7 @@ def _loads(text: str) -> Any:
 
 
 def _values(file: Path, text: str) -> Iterator[tuple[str, Any]]:
-    if re.match(r"\s*(\[|\{[ \t]*\n)", text):  # one value, on any number of lines
+    if re.match(r"\s*(\[|(\{.*)?[{[][ \t]*\n)", text):  # one value, on any number of lines
         whole = parse(file, text)
         for number, value in enumerate(whole if isinstance(whole, list) else [whole], 1):
             yield f"{file}, entry {number}", value
@@ -161,7 +165,13 @@ def _entry(place: str, value: Any) -> Entry:
 
 
 def _list_in(cell: str) -> list[Any] | None:
-    try:
-        return _loads(cell) if cell.startswith("[") else None
-    except (ValueError, RecursionError):
+    if not cell.startswith("["):
         return None
+    with suppress(ValueError, RecursionError):
+        return _loads(cell)
+    with suppress(ValueError, SyntaxError):
+        if PYTHON_LIST.fullmatch(cell):
+            return ast.literal_eval(cell)
+    if re.match(r"""\[\s*['"“‘]""", cell):
+        raise Malformed(f'The list {cell[:60]} cannot be read. Write it as ["one", "two"] or as one|two.')
+    return None

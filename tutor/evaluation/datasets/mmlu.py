@@ -17,12 +17,13 @@ COLUMNS = ("question", "a", "b", "c", "d", "answer")
 
 
 def mmlu(path: Path, seed: int) -> list[Item]:
-    is_csv = called("*.csv")
+    is_csv, is_test = called("*.csv"), called("*_test.csv")
     files = top_most(
         path,
         "test folder, and no files such as anatomy_test.csv",
+        lambda file: is_test(file) and file.parent.name.lower() == "test",
         lambda file: is_csv(file) and file.parent.name.lower() == "test",
-        called("*_test.csv"),
+        is_test,
         lambda file: is_csv(file) and file.parent == path,
     )
     return collect((entry for file in files for entry in _entries(file)), _question)
@@ -46,10 +47,10 @@ def _entries(file: Path) -> Iterator[Entry]:
 
 def _rows(data: bytes) -> list[Row]:
     """Of the ways to split the file into cells, the right one gives the most rows of six."""
-    splits = [split for sheet in sheets_of(data) for split in sheet.splits]
-    if not splits:
-        return []
-    best = max(splits, key=lambda split: _fitting(split()))
+    sheets = sheets_of(data)
+    if len(sheets) != 1 and sum(any(_fitting(split()) for split in sheet.splits) for sheet in sheets) != 1:
+        raise Malformed("The file must hold one table of questions. Unpack it, or save each subject as a CSV file.")
+    best = max((split for sheet in sheets for split in sheet.splits), key=lambda split: _fitting(split()))
     return [Row(number, _trimmed(cells)) for number, cells in enumerate(best(), 1) if any(cells)]
 
 
