@@ -9,7 +9,6 @@ from survey.analysis.estimates import (
     CONDITIONS,
     PAIRS,
     Result,
-    add_holm,
     no_test,
     number,
     t_estimate,
@@ -18,6 +17,7 @@ from survey.analysis.estimates import (
 )
 from survey.analysis.kappas import mean_kappa
 from survey.analysis.resampling import jackknife_interval, jackknife_samples, order_by_content
+from tutor.holm import add_holm
 from tutor.language.agreement import HALF_POINTS
 
 DRAFT = ["participant", "task", "condition", "draft"]

@@ -6,7 +6,7 @@ Whatever does not exist is `{value: None, reason}`.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from scipy import stats
@@ -53,15 +53,3 @@ def tested(statistic: Any, p: Any, **details: Any) -> Result:
 
 def no_test(reason: str) -> Result:
     return {"value": None, "p": None, "reason": reason}
-
-
-def add_holm(family: Iterable[Result]) -> None:
-    """Gives each test its `p_holm`. One that could not be run is not counted."""
-    tests = list(family)
-    ran = sorted((test for test in tests if test["p"] is not None), key=lambda test: test["p"])
-    for test in tests:
-        test["p_holm"] = None
-    highest = 0.0
-    for rank, test in enumerate(ran):
-        highest = max(highest, min(1.0, test["p"] * (len(ran) - rank)))
-        test["p_holm"] = float(f"{highest:.8g}")

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from survey.analysis import kappas
-from survey.analysis.estimates import CONDITIONS, TIE, Result, add_holm, estimate, number
+from survey.analysis.estimates import CONDITIONS, TIE, Result, estimate, number
 from survey.analysis.questionnaire import Questionnaire
 from survey.analysis.ranks import rank_tests
 from survey.analysis.resampling import bootstrap_interval, bootstrap_samples, half_samples, order_by_content, ratio
+from tutor.holm import add_holm
 
 CHOICES = [*CONDITIONS, TIE]
 COLUMNS = ["participant", "task", "question", "choice"]

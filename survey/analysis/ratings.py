@@ -12,7 +12,6 @@ from survey.analysis.estimates import (
     PAIRS,
     TINY,
     Result,
-    add_holm,
     estimate,
     no_test,
     number,
@@ -22,6 +21,7 @@ from survey.analysis.estimates import (
     undefined,
 )
 from survey.analysis.questionnaire import Questionnaire
+from tutor.holm import add_holm
 
 COLUMNS = ["participant", "task", "condition", "question", "value"]
 

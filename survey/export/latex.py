@@ -1,28 +1,19 @@
 """The results as LaTeX tables. They need only the booktabs package."""
 
-import re
 from collections.abc import Callable, Iterator
 
 from survey.analysis.figures import named_aspects
 from survey.analysis.figures_canvas import NAMES
 from survey.results import Results
+from tutor.latex import PREAMBLE, escape, table
 
 Row = list[str]
-SPECIAL = {
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
-    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}",
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-}  # fmt: skip
 KAPPAS = {"kappa_between_tasks": "between tasks", "kappa_between_participants": "between participants"}
-
-
-def escape(text: str) -> str:
-    return re.sub(r"[\s\x00-\x1f]+", " ", text).translate(str.maketrans(SPECIAL))
 
 
 def results_tables(results: Results) -> str:
     tables = [_aspects(results), _primary(results), *_drafts(results)]
-    return "\n".join([r"% In the preamble: \usepackage{booktabs}", *tables])
+    return "\n".join([PREAMBLE, *tables])
 
 
 def _aspects(results: Results) -> str:
@@ -113,15 +104,5 @@ def _p(p: float | None) -> str:
 def _table(results: Results, caption: str, key: str, rows: list[Row]) -> str:
     study = results["study"]
     marks = "Simulated data. " * study["simulated"] + "Pilot data. " * study["pilot"]
-    header, *body = (" & ".join(row) + r" \\" for row in rows)
-    lines = [
-        r"\begin{table}[ht]",
-        r"\centering\footnotesize",
-        rf"\caption{{{marks}{caption} ({escape(study['title'])}; {results['n']} participants after exclusions).}}",
-        rf"\label{{tab:{key}}}",
-        rf"\begin{{tabular}}{{l{'c' * (len(rows[0]) - 1)}}}",
-        *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
-        r"\end{tabular}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
+    about = f"{escape(study['title'])}; {results['n']} participants after exclusions"
+    return table(f"{marks}{caption} ({about}).", key, rows)
