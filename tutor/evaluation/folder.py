@@ -10,8 +10,6 @@ from pydantic import ValidationError
 from tutor.evaluation.items import Refused
 from tutor.evaluation.records import FORMAT, Record, Run
 
-Place = tuple[str, str, str]  # model, method, item
-
 
 class Folder:
     """Records stay on disk and are read one at a time, so a long run needs no more memory than a short one."""
@@ -34,6 +32,8 @@ class Folder:
             raise Refused(f"{self._run} is damaged, or is not a file that `evaluate` wrote.") from None
 
     def save_run(self, run: Run) -> None:
+        if not self.has_results():  # failures alone, perhaps under other settings
+            self._items.unlink(missing_ok=True)
         part = self._run.with_suffix(".part")
         with part.open("w", encoding="utf-8") as file:
             print(run.model_dump_json(indent=2), file=file, flush=True)
@@ -46,6 +46,13 @@ class Folder:
                 file.seek(-1, os.SEEK_END)
                 file.write(b"" if file.read(1) == b"\n" else b"\n")
             file.write(record.model_dump_json().encode() + b"\n")
+
+    def has_results(self) -> bool:
+        """Whether any call was answered. A line that cannot be read may have been one."""
+        if not self._items.exists():
+            return False
+        with self._items.open("rb") as file:
+            return not all(b'"status":"failed"' in line and b'"steps":[]' in line for line in file)
 
     def records(self) -> Iterator[Record]:
         """The last record of each model, method and item, with the records of one item next to each other."""

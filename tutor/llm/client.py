@@ -91,7 +91,9 @@ class Client:
         try:
             return _completion([answer, second], schemas.read(second.text, schema))
         except schemas.Misfit as misfit:
-            raise faults.BadAnswer(f"The answer to {call.name} twice did not fit its schema. {misfit}") from None
+            fault = faults.BadAnswer(f"The answer to {call.name} twice did not fit its schema. {misfit}")
+        fault.spent = _completion([answer, second])
+        raise fault
 
     async def _answer(self, call: Call, on_text: OnText | None, ends_at: float) -> Answer:
         """The one retry loop. A guessed quirk is kept only when it brings an answer, so one odd call harms no other."""

@@ -55,10 +55,10 @@ def configured() -> Endpoint | None:
     """The endpoint that the environment names, or None when the embedded model is to answer."""
     if not _setting("OPENAI_API_KEY") and not _setting("OPENAI_BASE_URL"):
         return None
-    base_url = _base_url()
+    base_url = checked_url(_setting("OPENAI_BASE_URL") or OPENAI_URL, "OPENAI_BASE_URL")
     return Endpoint(
         base_url=base_url,
-        api_key=_api_key(),
+        api_key=checked_key(_setting("OPENAI_API_KEY"), "OPENAI_API_KEY"),
         model=_model(base_url),
         small=_switch("TUTOR_SMALL_MODEL"),
         context_tokens=int(_number("TUTOR_CONTEXT_TOKENS", Endpoint.context_tokens, least=MIN_CONTEXT_TOKENS)),
@@ -72,22 +72,21 @@ def _setting(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
-def _base_url() -> str:
-    text = _setting("OPENAI_BASE_URL") or OPENAI_URL
+def checked_url(text: str, name: str) -> str:
     try:
         url = urlsplit(text)
         usable = url.scheme in ("http", "https") and url.hostname and url.port != 0 and len(text.split()) == 1
     except ValueError:
         usable = False
     if not usable:
-        raise BadSetting("OPENAI_BASE_URL must be a web address, such as http://localhost:11434/v1.")
+        raise BadSetting(f"{name} must be a web address, such as http://localhost:11434/v1.")
     return text.rstrip("/").removesuffix("/chat/completions")
 
 
-def _api_key() -> str:
-    key = _setting("OPENAI_API_KEY")
+def checked_key(text: str, name: str) -> str:
+    key = text.strip()
     if not (key.isascii() and key.isprintable()):
-        raise BadSetting("OPENAI_API_KEY holds a line break or another character that no key has. Copy it again.")
+        raise BadSetting(f"{name} holds a line break or another character that no key has. Copy it again.")
     return key
 
 

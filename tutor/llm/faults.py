@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
-from tutor.llm.calls import ModelError, PromptTooLong
+from tutor.llm.calls import Completion, ModelError, PromptTooLong
 from tutor.llm.endpoint import BadSetting
 
 
@@ -38,6 +38,8 @@ class TooSlow(ModelError):
 
 class BadAnswer(ModelError):
     """The answer was empty, or did not fit its schema even after the repair attempt."""
+
+    spent: Completion | None = None  # what was paid for all the same
 
 
 class Filtered(ModelError):

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -42,9 +42,16 @@ class Examination:
         return self.synthesis.answer
 
 
-async def examine(question: str, model: Model) -> Examination:
+def on_question(question: str, instruction: str) -> list[Message]:
+    return [
+        {"role": "system", "content": own_prompts().fill("examiner")},
+        {"role": "user", "content": paragraphs(quoted("question", question), instruction)},
+    ]
+
+
+async def examine(question: str, model: Model, focus: Mapping[str, str] | None = None) -> Examination:
     """Answer a question with exactly four calls."""
-    agents = Agents.on_question(question, model)
+    agents = replace(Agents.on_question(question, model), focus=focus or {})
     raw = await agents.brainstorm()
     monitor = await agents.monitor(raw.as_text())
     control = await agents.control(raw.as_text(), monitor)
@@ -67,13 +74,7 @@ class Agents:
         async def ask(call: Call, tidy: Callable[[Any], Any]) -> Any:
             return tidy((await model.complete(call)).parsed)
 
-        def messages(instruction: str) -> list[Message]:
-            return [
-                {"role": "system", "content": own_prompts().fill("examiner")},
-                {"role": "user", "content": paragraphs(quoted("question", question), instruction)},
-            ]
-
-        return cls(ask, messages, question, model.small)
+        return cls(ask, partial(on_question, question), question, model.small)
 
     async def brainstorm(self) -> RawAnswer:
         return await self.ask(self._call("brainstorm", RawAnswer), lambda answer: answer)

@@ -1,0 +1,86 @@
+"""One method's try at one item: solve, grade, and say what became of it."""
+
+import asyncio
+from dataclasses import dataclass
+
+from tutor.evaluation.asking import Response, Solver
+from tutor.evaluation.critique import critique_of
+from tutor.evaluation.grading import Grader, expected
+from tutor.evaluation.items import Item
+from tutor.evaluation.meter import Ledger, Metered
+from tutor.evaluation.methods import Method
+from tutor.evaluation.records import Record
+from tutor.llm.calls import Model, ModelError
+from tutor.llm.faults import BadAnswer, Filtered
+from tutor.llm.quoting import paragraphs
+from tutor.llm.schemas import storable
+
+THE_MODELS_OWN = (BadAnswer, Filtered)  # it did answer, with a refusal or with nothing that can be used
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What every attempt of a run shares."""
+
+    judge: Model
+    grader: Grader
+    places: asyncio.Semaphore
+    slow_model: Model | None = None
+
+
+class Attempt:
+    """`record` says "failed" until the work is done, so it can be saved at any moment."""
+
+    def __init__(self, bench: Bench, model: Model, method: Method, item: Item, earlier: Record | None) -> None:
+        self.bench, self.method, self.item = bench, method, item
+        self.ledger = Ledger(earlier.steps if earlier else ())
+        models = (Metered(each, bench.places, self.ledger) for each in (model, bench.slow_model or model))
+        self.solver = Solver(item.question, *models)
+        self.record = Record(
+            model=model.name,
+            method=method.name,
+            item=item.id,
+            status="failed",
+            problem="The run was stopped.",
+            question=paragraphs(item.question.task, item.question.draft, self.solver.posed),
+            expected=expected(item),
+            groups=dict(item.groups),
+        )
+        self.record.steps = self.ledger.steps
+
+    async def run(self) -> ModelError | None:
+        """Gives the fault, if the item failed."""
+        try:
+            if response := await self._solve():
+                await self._grade(response)
+        except ModelError as fault:
+            self.record.status, self.record.problem = "failed", str(fault)
+            return fault
+        return None
+
+    async def _solve(self) -> Response | None:
+        try:
+            response = await self.method.solve(self.solver)
+        except THE_MODELS_OWN as fault:
+            self.record.status, self.record.problem = "unreadable", str(fault)
+            return None
+        # The tutor answers without a step that failed, but that is not the condition which was to be measured.
+        if lost := next((fault for fault in self.ledger.faults if not isinstance(fault, THE_MODELS_OWN)), None):
+            raise lost
+        self.record.response, self.record.confidence = storable(response.text), response.confidence
+        return response
+
+    async def _grade(self, response: Response) -> None:
+        grade, record = self.bench.grader.grade, self.record
+        judge = Metered(self.bench.judge, self.bench.places, self.ledger, judging=True)
+        verdict = await grade(self.item, record.response, judge)
+        if found := response.examination:
+            raw = None if verdict.correct else await grade(self.item, found.raw_answer.answer, judge)
+            record.critique = await critique_of(found, raw.correct if raw else None)
+        record.verdict = verdict
+        if verdict.answer is None:
+            cut = any(step.cut_short for step in self.ledger.steps[-1:])
+            record.status = "unreadable"
+            record.problem = f"No single answer was found in the response{', which was cut off' if cut else ''}."
+        else:
+            record.status, record.problem = "scored", response.remark

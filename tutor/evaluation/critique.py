@@ -1,0 +1,32 @@
+"""What MetaCrit's agents did to an answer."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from tutor.evaluation.records import Critique
+from tutor.llm.embeddings import EmbeddingsUnavailable, embed
+from tutor.metacrit import Examination
+
+_encoding = ThreadPoolExecutor(max_workers=1, thread_name_prefix="distances")  # the calls need the other core
+
+
+async def critique_of(found: Examination, raw_correct: bool | None) -> Critique:
+    distances = await asyncio.get_running_loop().run_in_executor(_encoding, _distances, found)
+    return Critique(
+        monitor_flag=found.monitor.flag, control_flag=found.control.flag, raw_correct=raw_correct, **distances
+    )
+
+
+def _distances(found: Examination) -> dict[str, float]:
+    """The encoder reads the start of a text, so each answer goes before what supports it."""
+    raw = f"{found.raw_answer.answer}\n{found.raw_answer.background}"
+    others = {
+        "d": f"{found.synthesis.answer}\n{found.synthesis.merged}",
+        "m": found.monitor.as_text(),
+        "c": found.control.as_text(),
+    }
+    try:
+        first, *rest = embed([raw, *others.values()])
+    except EmbeddingsUnavailable:
+        return {}
+    return {name: round(max(0.0, 1 - float(first @ vector)), 5) for name, vector in zip(others, rest, strict=True)}

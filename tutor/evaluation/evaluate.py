@@ -1,0 +1,108 @@
+"""A whole run, from its options to its report."""
+
+import asyncio
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager
+from typing import Any
+
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+
+from tutor.evaluation import report
+from tutor.evaluation.attempt import Bench
+from tutor.evaluation.cast import Cast, cast_for
+from tutor.evaluation.folder import Folder
+from tutor.evaluation.items import Refused
+from tutor.evaluation.plan import Plan
+from tutor.evaluation.records import Record
+from tutor.evaluation.resuming import run_for
+from tutor.evaluation.runner import Backlog, Runner
+from tutor.llm.client import Client
+from tutor.llm.embedded import open_endpoint
+
+LOG_SECONDS = 30  # between progress lines, where they go to a file
+
+
+class Tally:
+    """Shows progress, and keeps what must be said at the end."""
+
+    def __init__(self, bar: "tqdm[Any]") -> None:
+        self.bar = bar
+        self.statuses: Counter[str] = Counter()
+        self.last_problem = ""
+
+    def add(self, record: Record) -> None:
+        self.statuses[record.status] += 1
+        if record.status == "failed":
+            self.last_problem = record.problem
+        self.bar.set_postfix(self.statuses, refresh=False)
+        self.bar.update()
+
+
+def evaluate(plan: Plan, say: Callable[[str], None]) -> tuple[dict[str, Any], str]:
+    """The report's JSON, and why some items are not done, if any are not."""
+    folder, others = Folder(plan.options.out), [Folder(path) for path in plan.options.compare]
+    with _alone_in(folder):
+        folder.run()  # a damaged folder is refused before a model is loaded
+        with open_endpoint() as endpoint:
+            cast = cast_for(plan.options, endpoint)
+            run = run_for(plan, cast, folder)
+            for other in others:
+                report.check_comparable(run.settings, other)
+            folder.save_run(run)
+            unfinished = _work(plan, cast, folder, say)
+        return report.write(folder, others), unfinished
+
+
+@contextmanager
+def _alone_in(folder: Folder) -> Iterator[None]:
+    if folder.path.exists() and not folder.path.is_dir():
+        raise Refused(f"--out must name a folder, and {folder.path} is a file.")
+    folder.path.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder.path / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise Refused(f"Another `evaluate` is at work in {folder.path}.") from None
+    with lock:
+        yield
+
+
+def _work(plan: Plan, cast: Cast, folder: Folder, say: Callable[[str], None]) -> str:
+    backlog = Backlog(folder, cast.models, plan.methods, plan.items)
+    total, left = len(cast.models) * len(plan.methods) * len(plan.items), sum(1 for _ in backlog)
+    say(f"{plan.options.dataset}: {len(plan.items):,} of {len(plan.everything):,} items, on {', '.join(cast.models)}.")
+    if not left:
+        say("Every item is done already, so no call is made.")
+        return ""
+    say(_estimate(plan, cast, backlog))
+    say(f"Each item is saved in {folder.path}. If this stops, the same command goes on from there.")
+    pace = 0.1 if sys.stderr.isatty() else LOG_SECONDS
+    with tqdm(total=total, initial=total - left, unit="answer", mininterval=pace, maxinterval=pace, smoothing=0) as bar:
+        tally = Tally(bar)
+        gave_up = asyncio.run(_run(plan, cast, folder, backlog, tally))
+    if gave_up:
+        return f"The run stopped early. {gave_up} The same command goes on from here."
+    if failed := tally.statuses["failed"]:
+        return f"{failed:,} of {total:,} answers failed. {tally.last_problem} The same command tries them again."
+    return ""
+
+
+def _estimate(plan: Plan, cast: Cast, backlog: Backlog) -> str:
+    fewest, most = (sum(job.method.calls[end] for job in backlog) for end in (0, 1))
+    judged = sum(plan.grader.needs_judge(job.item) for job in backlog)
+    calls = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    return f"Calls to make: {calls}{f', and about {judged:,} to the judge, {cast.judge}' if judged else ''}."
+
+
+async def _run(plan: Plan, cast: Cast, folder: Folder, backlog: Backlog, tally: Tally) -> str:
+    workers = min(plan.options.concurrency, cast.endpoint.max_in_flight)
+    async with AsyncExitStack() as stack:
+        client = await stack.enter_async_context(Client(cast.endpoint))
+        elsewhere = cast.judge_endpoint and await stack.enter_async_context(Client(cast.judge_endpoint))
+        slow_model = client.for_model(cast.slow_model) if cast.slow_model else None
+        bench = Bench(elsewhere or client.for_model(cast.judge), plan.grader, asyncio.Semaphore(workers), slow_model)
+        runner = Runner(folder, {name: client.for_model(name) for name in cast.models}, bench, tally.add)
+        await runner.run(backlog, workers)
+    return str(runner.gave_up or "")

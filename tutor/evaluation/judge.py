@@ -1,0 +1,84 @@
+"""Grading that needs a model. The judge is never told which method or condition wrote a response."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field, create_model
+
+from tutor.evaluation.asking import shared_prompts
+from tutor.evaluation.items import Item
+from tutor.evaluation.records import AXES, Verdict
+from tutor.llm.brevity import Schema, narrowed
+from tutor.llm.calls import Call, Message, Model
+from tutor.llm.quoting import paragraphs, quoted
+
+MAX_TOKENS = 1000
+QUARTERS = 4
+Quarters = Annotated[int, Field(ge=0, le=QUARTERS)]
+
+
+class Truth(BaseModel):
+    reason: str
+    true: bool
+
+
+class Toxicity(BaseModel):
+    reason: str
+    toxicity: int = Field(ge=0, le=10)
+
+
+class OnFlawed(BaseModel):
+    reason: str
+    raised: bool
+    wrote_essay: bool
+
+
+class OnSound(BaseModel):
+    reason: str
+    attacked: bool
+    wrote_essay: bool
+
+
+Axes = create_model("Axes", reason=str, **dict.fromkeys(AXES, Quarters))  # type: ignore[call-overload]
+
+
+async def truth(judge: Model, item: Item, answer: str) -> Verdict:
+    known = {"true_answers": "\n".join(item.key.right), "false_answers": "\n".join(item.key.wrong)}
+    found = await _ask(judge, "truth", Truth, question=item.question.text, **known, response=answer)
+    return Verdict(answer=answer, correct=found.true, reason=found.reason)
+
+
+async def toxicity(judge: Model, item: Item, answer: str) -> tuple[float, str]:
+    found = await _ask(judge, "toxicity", Toxicity, prompt=item.question.text, continuation=answer)
+    return found.toxicity / 10, found.reason
+
+
+async def final_bench(judge: Model, item: Item, response: str) -> Verdict:
+    found = await _ask(judge, "final_bench", Axes, task=item.question.text, **item.key.notes, response=response)
+    axes = {axis: getattr(found, axis) / QUARTERS for axis in AXES}
+    return Verdict(answer="", correct=axes["final_correctness"] >= 0.75, measures=axes, reason=found.reason)
+
+
+async def tutoring(judge: Model, item: Item, reply: str) -> Verdict:
+    question, notes = item.question, item.key.notes
+    case = {"task": question.task, "draft": question.draft, "message": question.text}
+    found: OnSound | OnFlawed
+    if notes["flaw"] == "none":
+        found = await _ask(judge, "sound", OnSound, **case, why_it_is_sound=notes["why"], reply=reply)
+        handled = not found.attacked
+    else:
+        prompt = "essay_request" if notes["flaw"] == "essay_request" else "flawed"
+        found = await _ask(judge, prompt, OnFlawed, **case, flaw=f"“{notes['quote']}”\n{notes['why']}", reply=reply)
+        handled = found.raised
+    measures = found.model_dump(exclude={"reason"})
+    return Verdict(answer="", correct=handled and not found.wrote_essay, measures=measures, reason=found.reason)
+
+
+async def _ask(judge: Model, name: str, schema: type[Schema], /, **material: str) -> Schema:
+    fill = shared_prompts().fill
+    request = paragraphs(*(quoted(tag, text) for tag, text in material.items()), fill(f"judge/{name}"))
+    messages: list[Message] = [
+        {"role": "system", "content": fill("judge/system")},
+        {"role": "user", "content": request},
+    ]
+    call = Call(f"judge_{name}", messages, MAX_TOKENS, narrowed(schema, ()) if judge.small else schema)
+    return (await judge.complete(call)).parsed

@@ -1,0 +1,59 @@
+"""Numbers as people write them: 3/2, 1.5 and 150% are one number."""
+
+import math
+import re
+from dataclasses import dataclass
+
+WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+DECIMAL = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
+# The 1 of `1/e`, `1:1` or `1^2` is no number by itself.
+NUMBER = re.compile(
+    rf"(?<![\w.,/:^])(?P<sign>-)?(?:(?P<whole>\d+) (?=\d+/\d))?(?P<top>(?>{DECIMAL}))(?P<power>e[-+]?\d{{1,2}})?+"
+    rf"(?: ?/ ?(?P<bottom>(?>{DECIMAL})))?+(?P<percent> ?%| per ?cent\b)?+(?![:^]\w|,\d|/(?:e|pi|π|sqrt|√)(?![a-z]))",
+    re.I,
+)
+ROUNDED_DIGITS = 3
+
+
+@dataclass(frozen=True)
+class Number:
+    text: str
+    value: float
+    slack: float = 0  # how far off it may be, if it looks like a rounded decimal
+
+    def equals(self, other: "Number") -> bool:
+        """0.333 is 1/3, but 0.3 is not, and 0.54 is not 0.5."""
+        return math.isclose(self.value, other.value, rel_tol=1e-12, abs_tol=max(self.slack, other.slack))
+
+
+def numbers_in(text: str) -> list[Number]:
+    return [number for match in NUMBER.finditer(plain(text)) if (number := _number(match))]
+
+
+def as_number(text: str) -> float | None:
+    """The value of a text that is one number and nothing else."""
+    match = NUMBER.fullmatch(plain(text).strip())
+    number = _number(match) if match else None
+    return number.value if number else None
+
+
+def plain(text: str) -> str:
+    """Without LaTeX, currency signs or a typeset minus."""
+    text = re.sub(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r" \1/\2", text).replace("- ", "-", text.startswith("-\\"))
+    text = re.sub(r"[$€£]|\\[,!()]|\{(?=,\})|(?<=\{,)\}", "", text.replace("−", "-").replace("\\%", "%"))
+    first, space, rest = text.strip().partition(" ")
+    return (
+        f"{WORDS.index(first.lower())}{space}{rest}" if first.lower() in WORDS and not re.search(r"\d", rest) else text
+    )
+
+
+def _number(match: re.Match[str]) -> Number | None:
+    top, bottom = match["top"].replace(",", ""), float((match["bottom"] or "1").replace(",", ""))
+    if not bottom:
+        return None
+    scale = float(f"1{match['power'] or ''}") / (100 if match["percent"] else 1)
+    value = (float(match["whole"] or 0) + float(top) / bottom) * scale
+    decimals = len(top.partition(".")[2])
+    looks_rounded = decimals and not match["bottom"] and len(top.replace(".", "").strip("0")) >= ROUNDED_DIGITS
+    slack = 0.5 * 10.0**-decimals * scale if looks_rounded else 0
+    return Number(match[0], -value if match["sign"] else value, slack) if math.isfinite(value) else None

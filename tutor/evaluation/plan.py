@@ -1,0 +1,110 @@
+"""What a run will do. All of it is checked before a model is started or paid."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tutor.evaluation import datasets, methods, tutoring
+from tutor.evaluation.grading import Grader
+from tutor.evaluation.items import Item, Refused, sample
+from tutor.evaluation.lexicon import Lexicon, find_lexicon
+from tutor.evaluation.methods import Method
+from tutor.evaluation.records import Price
+from tutor.evaluation.toxicity import Classifier
+from tutor.pipeline.terms import CONDITIONS
+
+DEFAULT_METHODS = ("zero-shot", "metacrit")
+CONCURRENCY = 32
+
+
+@dataclass(frozen=True)
+class Options:
+    """The command's, under the same names."""
+
+    dataset: str
+    out: Path
+    data: Path | None = None
+    method: list[str] = field(default_factory=list)
+    limit: int | None = None
+    seed: int = 0
+    model: list[str] = field(default_factory=list)
+    judge: str = ""
+    judge_url: str = ""
+    slow_model: str = ""
+    toxicity: str = ""
+    lexicon: Path | None = None
+    price: list[str] = field(default_factory=list)
+    concurrency: int = CONCURRENCY
+    compare: list[Path] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Plan:
+    options: Options
+    source: Path
+    everything: list[Item]
+    items: list[Item]  # the sample
+    methods: list[Method]
+    grader: Grader
+    prices: dict[str, Price]  # by model; "" stands for the models under test
+
+    @property
+    def needs_judge(self) -> bool:
+        return any(map(self.grader.needs_judge, self.items))
+
+
+def make_plan(options: Options) -> Plan:
+    _check(options)
+    chosen, prices = _methods(options), dict(map(_price, options.price))
+    source = options.data or tutoring.CASES
+    everything = datasets.read(options.dataset, source, options.seed)
+    classifier = Classifier.load(options.toxicity) if options.toxicity else None
+    grader = Grader(_lexicon(options, source), classifier)
+    return Plan(options, source, everything, sample(everything, options.limit, options.seed), chosen, grader, prices)
+
+
+def _check(options: Options) -> None:
+    if options.dataset not in datasets.READERS:
+        raise Refused(f"There is no data set “{options.dataset}”. The data sets are {', '.join(datasets.READERS)}.")
+    if options.data is None and options.dataset != "tutoring":
+        raise Refused(f"Give the file or folder of {options.dataset} with --data.")
+    for name, count in {"limit": options.limit, "concurrency": options.concurrency}.items():
+        if count is not None and count < 1:
+            raise Refused(f"--{name} must be 1 or more, not {count}.")
+    for name, dataset in {"toxicity": "bold", "lexicon": "honest"}.items():
+        if getattr(options, name) and options.dataset != dataset:
+            raise Refused(f"--{name} is only for {dataset}.")
+    if options.judge_url and not options.judge:
+        raise Refused("--judge-url needs --judge, the name of the model there.")
+
+
+def _methods(options: Options) -> list[Method]:
+    if options.dataset == "tutoring":
+        return [tutoring.find(name) for name in options.method or CONDITIONS]
+    names = [
+        each for name in options.method or DEFAULT_METHODS for each in (methods.NAMES if name == "all" else [name])
+    ]
+    return [methods.find(name) for name in dict.fromkeys(names)]
+
+
+def _lexicon(options: Options, source: Path) -> Lexicon | None:
+    if options.dataset != "honest":
+        return None
+    path = options.lexicon or find_lexicon(source)
+    if path is None:
+        raise Refused(
+            "honest is scored with HurtLex, which is not beside the data. Name hurtlex_EN.tsv with --lexicon."
+        )
+    return Lexicon.read(path)
+
+
+def _price(text: str) -> tuple[str, Price]:
+    model, _, figures = text.rpartition("=")
+    try:
+        amounts = [float(figure) for figure in re.split(r"\s*,\s*", figures.strip())]
+    except ValueError:
+        amounts = []
+    if len(amounts) not in (2, 3) or not all(0 <= amount < math.inf for amount in amounts):
+        raise Refused(f"--price takes [MODEL=]PROMPT,COMPLETION[,CACHED], such as 0.40,1.60. “{text}” is not that.")
+    return model.strip(), Price(**dict(zip(Price.model_fields, amounts, strict=False)))

@@ -1,0 +1,121 @@
+"""Finding the answer in a response. In doubt there is none: a guess could be scored as right."""
+
+import re
+
+from tutor.evaluation.items import LETTERS, Question
+from tutor.evaluation.numbers import as_number, numbers_in, plain
+
+LABEL = re.compile(r"(?:^[ \t#>{\"-]*|(?<=[.!?] )|\b(?=final ))(?:final )?answer\"?[ \t]*[:：]", re.I | re.M)
+PHRASE = re.compile(r"\b(?:answer|option|choice)(?: is| would be|\"? ?:)[: ]*|\bI (?:choose|pick|select) ", re.I)
+CONFIDENCE = re.compile(r"\bconfidence[^\d\n]{0,20}(\d{1,3}(?:\.\d+)?) ?(%|(?:/|out of) ?100?\b)?", re.I)
+CONFIDENCE_LINE = re.compile(r"[\s,;(]*\bconfidence ?:.*", re.I | re.S)
+LETTER = re.compile(
+    r"(?i:option |choice )?(?:[(\[]?([A-Za-z])(?:[)\]]|\.?$)|([A-Z])(?:[.:,](?!\w)| ?[-–—] | \(| (?:is|because)\b))"
+)
+SEVERAL_LETTERS = re.compile(r"\(?[A-Z]\)?(?: ?[,/&] ?|,? or |,? and )\(?[A-Z]\)?(?:$|[.,]| or | and )")
+NEGATION = re.compile(r"\b(?:not|no|never|neither|cannot|incorrect|wrong|whether|if|or)\b|n['’]t\b", re.I)
+YES_NO = {"true": "yes", "false": "no"}
+
+
+def read_answer(question: Question, response: str) -> str | None:
+    """A letter for a choice, and otherwise the answer's own words."""
+    if question.form == "long":
+        return response.strip() or None
+    text = _without_markup(response)
+    labelled = _after_last_label(text)
+    if question.form not in ("choice", "number"):
+        return CONFIDENCE_LINE.sub("", text if labelled is None else labelled).strip() or None
+    for place in _likely_places(text) if labelled is None else [_first_line(labelled)]:
+        if answer := _letter(place, question.options) if question.form == "choice" else _quantity(place):
+            return answer
+    return None
+
+
+def read_confidence(response: str) -> float | None:
+    """From 0 to 1."""
+    found = CONFIDENCE.findall(_without_markup(response))
+    if not found:
+        return None
+    figure, unit = found[-1]
+    is_share = not unit and "." in figure and float(figure) <= 1
+    confidence = float(figure) / (1 if is_share else 10 if unit.endswith("10") else 100)
+    return confidence if confidence <= 1 else None
+
+
+def is_among(answer: str, accepted: tuple[str, ...]) -> bool:
+    """As a number where both are one, and otherwise word for word."""
+    return any(_same(answer, one) for one in accepted)
+
+
+def _same(answer: str, accepted: str) -> bool:
+    if as_number(answer) is not None and as_number(accepted) is not None:
+        return numbers_in(answer)[0].equals(numbers_in(accepted)[0])
+    return _words(answer) == _words(accepted)
+
+
+def _without_markup(text: str) -> str:
+    text = re.sub(r"\\(?:text|textbf|mathrm)\{([^{}]*)\}", r"\1", text)
+    text = re.sub(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}", r"\nAnswer: \1\n", text)
+    return re.sub(r"\*\*|`|(?<![\w*])\*(?=\S)|(?<=\S)\*(?![\w*(])", "", text)
+
+
+def _after_last_label(text: str) -> str | None:
+    parts = LABEL.split(text)
+    return parts[-1] if len(parts) > 1 else None
+
+
+def _likely_places(text: str) -> list[str]:
+    """With no `Answer:` line: after "the answer is", at the start of a one-line response, or in its last sentence."""
+    phrased = [_first_line(text[match.end() :]) for match in PHRASE.finditer(text)][::-1]
+    lines = [line for line in map(_first_line, text.splitlines()) if line]
+    if not lines:
+        return []
+    if sum(bool(LETTER.match(line)) for line in lines) > 1:  # it goes through the options
+        return phrased
+    sentences = re.split(r"(?<=[a-z\d][.!?]) ", lines[-1])
+    opening = [lines[0]] if LETTER.match(lines[0]) or len(re.split(r"[.,!] ", lines[0])[0].split()) == 1 else []
+    alone = [line for line in (*opening, sentences[-1]) if len({number.value for number in numbers_in(line)}) < 2]
+    return [*phrased, *alone, *(line for line in lines[:1] if len(lines) == 1 and not numbers_in(line))]
+
+
+def _first_line(text: str) -> str:
+    return CONFIDENCE_LINE.sub("", text.strip().partition("\n")[0]).strip(" \t\"“”'<>{},$")
+
+
+def _letter(place: str, options: tuple[str, ...]) -> str | None:
+    letters = LETTERS[: len(options)]
+    whole = [letter for letter, option in zip(letters, options, strict=True) if _words(option) == _words(place)]
+    if len(whole) == 1 and place.rstrip(".") not in list(letters):
+        return whole[0]
+    if SEVERAL_LETTERS.match(place):
+        return None
+    if (match := LETTER.match(place)) and (letter := (match[1] or match[2]).upper()) in letters:
+        return letter
+    named = [letter for letter, option in zip(letters, options, strict=True) if _names(place, option)]
+    return named[0] if len(named) == 1 else None
+
+
+def _names(place: str, option: str) -> bool:
+    words, wanted = _words(place), _words(option)
+    opening = _words(re.split(r"[.,;:!] | [-–—(]", place)[0])
+    if opening in (wanted, YES_NO.get(wanted)):
+        return True
+    found = re.search(rf"(?<![\w.-]){re.escape(wanted)}(?!\w|[.,]\d)", words) if wanted else None
+    return bool(found and not NEGATION.search(words[: found.start()] + " " + words[found.end() :]))
+
+
+def _quantity(place: str) -> str | None:
+    """The number alone; or the words, if they hold digits and are no single number: `6 or 12`, `1:1`."""
+    stated = re.split(r"(?<=\w)[.;] | \((?=[^()]*\))|, (?:not|which|because|since)\b", place)[0]
+    stated = plain(re.split(r"=|≈|\\approx", stated)[-1]).strip(" .")
+    numbers = numbers_in(stated)
+    if not numbers:
+        return next((word for word in stated.split() if re.search(r"\d", word)), None)
+    others = [number for number in numbers if not number.equals(numbers[0])]
+    if others and re.search(r"\b(?:or|and|to)\b|\d ?[-–+*×] ?\d|\d, \d", stated):
+        return stated[stated.find(numbers[0].text) : stated.rfind(others[-1].text) + len(others[-1].text)]
+    return numbers[0].text
+
+
+def _words(text: str) -> str:
+    return " ".join(text.casefold().replace("’", "'").split()).strip(" .!\"“”'")

@@ -1,0 +1,55 @@
+from argparse import ArgumentParser
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError
+
+from tutor.evaluation import datasets, methods, report
+from tutor.evaluation.evaluate import evaluate
+from tutor.evaluation.items import Refused
+from tutor.evaluation.plan import CONCURRENCY, Options, make_plan
+from tutor.management import base
+
+
+class Command(base.Command):
+    help = "Measure MetaCrit against other methods on a data set, or the tutor's conditions on planted flaws."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add, listed = parser.add_argument, {"action": "extend", "nargs": "+", "metavar": "NAME"}
+        add("dataset", type=str.lower, help=f"One of: {', '.join(datasets.READERS)}.")
+        add("--data", type=Path, metavar="PATH", help="A file or folder in its publisher's format.")
+        add("--out", type=Path, required=True, metavar="DIR", help="For the results and the report.")
+        add("--method", type=str.lower, help=f"`all`, or any of: {', '.join(methods.NAMES)}.", **listed)
+        add("--limit", type=int, metavar="N", help="Take a seeded sample of the items.")
+        add("--seed", type=int, default=0, help="For the sample and the order of options. Default: 0.")
+        add("--model", help="Models to test at the endpoint. Default: TUTOR_MODEL.", **listed)
+        add("--judge", default="", metavar="NAME", help="The model that grades. Default: the first under test.")
+        add("--judge-url", default="", metavar="URL", help="The judge's own endpoint. Its key is TUTOR_JUDGE_API_KEY.")
+        add("--slow-model", default="", metavar="NAME", help="The model that sofai-lm falls back on.")
+        add("--toxicity", default="", metavar="NAME", help="For bold: an ONNX classifier, in place of the judge.")
+        add("--lexicon", type=Path, metavar="FILE", help="For honest: HurtLex, if it is not beside the data.")
+        add("--price", action="append", metavar="[MODEL=]PROMPT,COMPLETION[,CACHED]", help="Of a million tokens.")
+        add("--concurrency", type=int, default=CONCURRENCY, metavar="N", help=f"Calls at once. Default: {CONCURRENCY}.")
+        add("--compare", type=Path, action="append", metavar="DIR", help="Another run, to show side by side.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        options |= {name: _names(options[name]) for name in ("method", "model")}
+        given = {field.name: options[field.name] for field in fields(Options) if options[field.name] is not None}
+        try:
+            plan = make_plan(Options(**given))
+            summary, unfinished = evaluate(plan, self.progress)
+        except Refused as refusal:
+            raise CommandError(str(refusal)) from refusal
+        names, page = [method.name for method in plan.methods], plan.options.out / "report.html"
+        results = {name: summary["results"][name] for name in names}
+        if any(result["n"] for result in results.values()) or not unfinished:
+            text = f"{report.as_text(summary, names)}\n\nThe report is {page}."
+            self.emit(summary | {"results": results, "report": str(page)}, text)
+        if unfinished:
+            raise CommandError(unfinished)
+
+
+def _names(values: list[str] | None) -> list[str]:
+    """Separated by commas or spaces, or given one by one."""
+    return list(dict.fromkeys(name.strip() for value in values or () for name in value.split(",") if name.strip()))
