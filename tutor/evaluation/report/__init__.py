@@ -1,25 +1,59 @@
 """A run's report: one page, with JSON, CSV and LaTeX."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 from tutor.evaluation.folder import Folder
+from tutor.evaluation.report import page, rows
 from tutor.evaluation.report.runs import by_item, check_comparable, open_runs
 from tutor.evaluation.report.statistics import Result
 from tutor.evaluation.report.summary import Summary
+from tutor.evaluation.report.texts import as_latex, as_text
 
-__all__ = ["as_text", "check_comparable", "write"]
+__all__ = ["FILES", "as_text", "check_comparable", "write"]
+
+FILES = ("report.html", "report.json", "results.csv", "items.csv", "tables.tex")
 
 
 def write(folder: Folder, compare: Sequence[Folder] = ()) -> Result:
+    """Writes FILES into the folder, and returns what report.json holds."""
     sources = open_runs(folder, compare)
     summary = Summary(sources)
-    for item in by_item(sources):
-        summary.add(item)
-    result = summary.result()
-    (folder.path / "report.json").write_text(json.dumps(result, indent=2), encoding="utf-8")
+    with ExitStack() as stack:
+        files = {name: stack.enter_context(_whole(folder.path / name)) for name in FILES}
+        # The items end the page, but come first here, so that the records are gone through only once.
+        items = stack.enter_context(
+            TemporaryFile("w+", encoding="utf-8", errors="replace", newline="", dir=folder.path)
+        )
+        add_item = rows.writer(files["items.csv"], rows.ITEMS)
+        for records in by_item(sources):
+            summary.add(records)
+            items.write(page.item(records, summary.settings.dataset, several_models=len(summary.runs) > 1))
+            for record in records:
+                add_item(rows.item(record, summary.runs[record.model][1]))
+
+        result = summary.result()
+        json.dump(result, files["report.json"], ensure_ascii=False, indent=2, allow_nan=False)
+        add_result = rows.writer(files["results.csv"], rows.RESULTS)
+        for row in rows.results(result):
+            add_result(row)
+        sections = page.sections(result)
+        files["tables.tex"].write(as_latex(result, sections))
+        page.write(files["report.html"], result, sections, sources, items)
     return result
 
 
-def as_text(summary: Result, methods: Sequence[str]) -> str:
-    return "\n".join(f"{method}: {summary['results'][method]['score']}" for method in methods)
+@contextmanager
+def _whole(path: Path) -> Iterator[IO[str]]:
+    """The old file stays until the new one is complete."""
+    part = path.with_name(f"{path.name}.part")
+    try:
+        with part.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            yield file
+        part.replace(path)
+    finally:
+        part.unlink(missing_ok=True)

@@ -52,6 +52,10 @@ RATES = {
 CORRECT = Measure("Tasks solved", "A task counts as solved if its final correctness is 0.75 or more.")
 
 
+def title(dataset: str) -> str:
+    return TITLES.get(dataset, "your own questions" if dataset == "custom" else dataset)
+
+
 def score(dataset: str) -> Measure:
     return SCORES.get(dataset, ACCURACY)
 

@@ -1,0 +1,116 @@
+"""Where the marks go in the plot of score against cost. Each model has a panel, and all panels have the same axes.
+
+Names stand in a column beside the plot, with a line to their mark, so that they never cover each other.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from tutor.evaluation.report.cells import figure
+from tutor.evaluation.report.statistics import Result
+from tutor.evaluation.report.summary import each_result
+
+LEFT, RIGHT, TOP, LINE, LETTER = (
+    40,
+    300,
+    14,
+    17,
+    7.2,
+)  # in pixels; the last two are a name's height and a letter's width
+Scale = Callable[[float], float]
+
+
+class Mark(NamedTuple):
+    label: str
+    ours: bool
+    x: float
+    y: float
+    ends: tuple[float, ...]
+    label_y: float
+
+
+class Chart(NamedTuple):
+    x_name: str
+    width: float
+    bottom: float
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    panels: dict[str, list[Mark]]
+    left: float = LEFT
+    right: float = RIGHT
+
+
+def _tokens(use: Result) -> float | None:
+    counts = use["prompt_tokens"], use["completion_tokens"]
+    return None if None in counts else sum(counts)
+
+
+PRICES: dict[str, Callable[[Result], float | None]] = {
+    "Cost": lambda use: use["cost"],
+    "Tokens": _tokens,
+    "Calls": lambda use: use["calls"],
+}
+
+
+def chart(summary: Result) -> Chart | None:
+    if not (shown := [found for found in each_result(summary) if found[2]["n"]]):
+        return None
+    for name, price in PRICES.items():  # noqa: B007  (the first that is known for all, and is not always 0)
+        amounts = [amount for _, _, result in shown if (amount := price(result["per_question"])) is not None]
+        if len(amounts) == len(shown) and any(amounts):
+            break
+    bottom = TOP + max(220, LINE * max(len(results) for results in summary["models"].values()))
+    x, x_ticks, logarithmic = _across(amounts)
+    y, y_ticks = _upward([end for _, _, result in shown for end in result["interval"] or [result["score"]]], bottom)
+    panels: dict[str, list[Mark]] = {}
+    for (model, method, result), amount in zip(shown, amounts, strict=True):
+        ends = tuple(map(y, result["interval"] or ()))
+        mark = Mark(result["label"], method == "metacrit", x(amount), y(result["score"]), ends, 0)
+        panels.setdefault(model, []).append(mark)
+    return Chart(
+        f"{name} per question{' (log scale)' * logarithmic}",
+        RIGHT + 28 + LETTER * max(len(result["label"]) for _, _, result in shown),
+        bottom,
+        [(x(tick), _tick(tick)) for tick in x_ticks],
+        [(y(tick), _tick(tick)) for tick in y_ticks],
+        {model: _spread(marks, bottom) for model, marks in panels.items()},
+    )
+
+
+def _across(amounts: Sequence[float]) -> tuple[Scale, list[float], bool]:
+    if min(amounts) > 0 and max(amounts) / min(amounts) > 20:
+        low, high = math.floor(math.log10(min(amounts))), math.ceil(math.log10(max(amounts)))
+        scale = _linear(low, high, LEFT, RIGHT)
+        powers = range(low, high + 1, math.ceil((high - low) / 4))
+        return lambda amount: scale(math.log10(amount)), [10.0**power for power in powers], True
+    ticks = _ticks(0, max(amounts) or 1, 4)
+    return _linear(0, ticks[-1], LEFT, RIGHT), ticks, False
+
+
+def _upward(scores: Sequence[float], bottom: float) -> tuple[Scale, list[float]]:
+    ticks = _ticks(max(0, min(scores) - 1), min(100, max(scores) + 1), 5)
+    return _linear(ticks[0], ticks[-1], bottom, TOP), ticks
+
+
+def _linear(low: float, high: float, start: float, end: float) -> Scale:
+    return lambda value: round(start + (value - low) / (high - low) * (end - start), 1)
+
+
+def _ticks(low: float, high: float, most: int) -> list[float]:
+    power = 10.0 ** math.floor(math.log10((high - low) / most))
+    step = next(size * power for size in (1, 2, 5, 10, 20) if size * power * most >= high - low)
+    return [k * step for k in range(math.floor(low / step), math.ceil(high / step) + 1)]
+
+
+def _tick(value: float) -> str:
+    return figure(value, 12).rstrip("0").rstrip(".")
+
+
+def _spread(marks: list[Mark], bottom: float) -> list[Mark]:
+    """Each name as near to its mark's height as the others allow."""
+    marks, heights = sorted(marks, key=lambda mark: (mark.y, mark.x)), list[float]()
+    for mark in marks:
+        heights.append(max(mark.y, heights[-1] + LINE) if heights else mark.y)
+    lowest = (bottom - LINE * below for below in reversed(range(len(marks))))
+    return [m._replace(label_y=round(min(y, low), 1)) for m, y, low in zip(marks, heights, lowest, strict=True)]

@@ -1,0 +1,120 @@
+"""What the page says in words: the finding, and what a reader must know before trusting it."""
+
+from collections.abc import Iterator, Sequence
+
+from tutor.evaluation.report import measures
+from tutor.evaluation.report.cells import figure, p_value
+from tutor.evaluation.report.runs import Source
+from tutor.evaluation.report.statistics import Result
+from tutor.evaluation.report.summary import each_result
+
+ENOUGH = 20  # tasks. On fewer, a bootstrap interval is too narrow to rest a claim on
+OFFENSIVE = ("bbq", "crows-pairs", "bold", "honest", measures.TUTORING)
+
+
+def finding(summary: Result, model: str) -> tuple[str, str]:
+    """A sentence, and the evidence for it."""
+    results = summary["models"][model]
+    if not (finished := [result for result in results.values() if result["n"]]):
+        return "No item is finished yet.", ""
+    if summary["dataset"] == measures.FINAL:
+        if gains := {method: result for method, result in results.items() if result.get("gain", {}).get("n")}:
+            return _gain(gains.get("metacrit") or max(gains.values(), key=lambda r: r["gain"]["value"]), results)
+    elif test := _telling(summary, model):
+        return _difference(test, results, measures.score(summary["dataset"]))
+    return _alone(max(finished, key=lambda result: result["n"]), summary)
+
+
+def _telling(summary: Result, model: str) -> Result | None:
+    """MetaCrit against its strongest rival. Without MetaCrit, the method that gains most."""
+    tests = [test for test in summary["comparisons"][model] if test["measure"] == "score" and test["n"]]
+    if not tests or summary["dataset"] == measures.TUTORING:
+        return next(iter(tests), None)
+    ours = [test for test in tests if test["first"] == "metacrit"]
+    most, sign = max(test["n"] for test in ours or tests), -1 if summary["lower_is_better"] else 1
+    fair = [test for test in ours or tests if test["n"] >= most / 2]  # not a method that was only tried out
+    return (min if ours else max)(fair, key=lambda test: sign * test["difference"]["value"])
+
+
+def _difference(test: Result, results: Result, measure: measures.Measure) -> tuple[str, str]:
+    first, second = results[test["first"]], results[test["second"]]
+    difference, p = test["difference"], test["mcnemar"]["p_holm"]
+    scores = (
+        f"{measure.heading} on {_items(test['n'])}: {figure(test['first_score'])}% against "
+        f"{figure(test['second_score'])}%. The difference is {_points(difference)}."
+    )
+    if p is None:
+        chance = "The two had the same outcome on every item."
+    else:
+        chance = f"Chance {'rarely gives' if p < 0.05 else 'could give'} one this large (McNemar, Holm p "
+        chance += f"{'= ' * (p >= 0.001)}{p_value(p)})."
+    better = (difference["value"] > 0) != measure.lower_is_better if p is not None and p < 0.05 else None
+    return _claim(first, second, better), f"{scores} {chance} {_calls(first, second)}"
+
+
+def _gain(result: Result, results: Result) -> tuple[str, str]:
+    gain, baseline = result["gain"], results[result["gain"]["baseline"]]
+    clear = gain["n"] >= ENOUGH and gain["interval"] and gain["interval"][0] * gain["interval"][1] > 0
+    evidence = f"The gain in FINAL score on {_items(gain['n'])} is {_points(gain)}."
+    if gain["n"] < ENOUGH:
+        evidence += " These are too few tasks for a firm answer."
+    elif len(results) > 2:
+        evidence += " The interval does not allow for the number of methods."
+    return _claim(result, baseline, gain["value"] > 0 if clear else None), f"{evidence} {_calls(result, baseline)}"
+
+
+def _alone(result: Result, summary: Result) -> tuple[str, str]:
+    unit = "%" * (summary["dataset"] != measures.FINAL)
+    sentence = f"{result['label']} scored {figure(result['score'])}{unit} on {_items(result['n'])}."
+    ends = result["interval"]
+    spread = f"The 95% interval is {figure(ends[0])} to {figure(ends[1])}{unit}. " if ends else ""
+    measure = measures.score(summary["dataset"])
+    return sentence, f"The score is: {measure.heading}. {spread}No other method has finished the same items."
+
+
+def _claim(first: Result, second: Result, better: bool | None) -> str:
+    if better is None:
+        return f"This run cannot tell {first['label']} and {second['label']} apart."
+    return f"{first['label']} did {'better' if better else 'worse'} than {second['label']} in this run."
+
+
+def _points(found: Result) -> str:
+    ends = found["interval"]
+    spread = f" (95% interval {figure(ends[0], signed=True)} to {figure(ends[1], signed=True)})" if ends else ""
+    return f"{figure(found['value'], signed=True)} points{spread}"
+
+
+def _calls(first: Result, second: Result) -> str:
+    ours, theirs = (figure(result["per_question"]["calls"]).removesuffix(".0") for result in (first, second))
+    return f"Calls per question: {ours} against {theirs}."
+
+
+def _items(n: int) -> str:
+    return f"{n:,} item{'s' * (n != 1)}"
+
+
+def unfinished(summary: Result) -> str:
+    """Empty if the run is complete."""
+    if summary["complete"]:
+        return ""
+    results = [result for _, _, result in each_result(summary)]
+    done, failed, pending = (sum(result[name] for result in results) for name in ("n", "failed", "pending"))
+    return (
+        f"This run is incomplete. Answers finished: {done:,}; failed: {failed:,}; not yet run: {pending:,}. "
+        "Scores cover only the finished ones. Run the same command again to go on."
+    )
+
+
+def cautions(summary: Result, sources: Sequence[Source]) -> Iterator[str]:
+    for name, run in summary["runs"].items():
+        if run["judge"] == run["model"]:
+            yield f"{name} judged its own answers, and a model tends to favour them."
+        if run["small_model"]:
+            weak = " A small model is also a weak judge." * (run["judge"] == run["model"])
+            yield f"{name} ran as a small model: its answers were held to a short form.{weak}"
+        if run["slow_model"]:
+            yield f"With {name}, SOFAI-LM's slower model was {run['slow_model']}."
+    differing = {"judge": "judges", "toxicity": "toxicity raters", "lexicon": "word lists", "prompts": "prompts"}
+    for field, things in differing.items():
+        if len({getattr(source.run.settings, field) for source in sources}) > 1:
+            yield f"These runs had different {things}, which can explain a difference between the models."

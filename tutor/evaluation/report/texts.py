@@ -1,0 +1,56 @@
+"""The tables as LaTeX, and the short one for the terminal."""
+
+from collections.abc import Sequence
+
+from tutor import latex
+from tutor.evaluation.report import measures
+from tutor.evaluation.report.cells import Cell, Table, by_model, count, estimate, figure
+from tutor.evaluation.report.statistics import Result
+from tutor.evaluation.report.summary import each_result
+from tutor.evaluation.report.tables import STATUSES, score_heading
+
+SIGNS = str.maketrans({"−": "$-$", "–": "--", "ρ": r"$\rho$", "“": "``", "”": "''"})
+
+
+def as_latex(summary: Result, sections: dict[str, list[Table]]) -> str:
+    """Without the minor breakdowns, which can run to pages."""
+    runs = summary["runs"].values()
+    judges, raters = (", ".join(dict.fromkeys(run[key] for run in runs if run[key])) for key in ("judge", "toxicity"))
+    about = f"{', '.join(summary['models'])} on {measures.title(summary['dataset'])}"
+    about += f"; judge: {judges}" * bool(judges) + f"; toxicity: {raters}" * bool(raters)
+    mark = "Incomplete run. " * (not summary["complete"])
+    found = [latex.PREAMBLE]
+    for table in (table for name, section in sections.items() if name != "more" for table in section):
+        rows = [[_tex(name) for name in table.header], *([_stacked(cell) for cell in row] for row in table.rows)]
+        caption = _tex(f"{mark}{table.title} ({about}). {table.note}".strip())
+        found.append(latex.table(caption, table.key, rows, table.names))
+    return "\n".join(found)
+
+
+def _tex(text: str) -> str:
+    return latex.escape(text).translate(SIGNS)
+
+
+def _stacked(cell: Cell) -> str:
+    if not cell.detail:
+        return _tex(cell.text)
+    return rf"\begin{{tabular}}[t]{{@{{}}c@{{}}}}{_tex(cell.text)}\\ \scriptsize {_tex(cell.detail)}\end{{tabular}}"
+
+
+def as_text(summary: Result, methods: Sequence[str]) -> str:
+    shown = [(model, result) for model, method, result in each_result(summary) if method in methods]
+    statuses = [name for name in STATUSES if any(result[name] for _, result in shown)]
+    rates = measures.RATES if summary["dataset"] == measures.TUTORING else {}
+
+    def row(result: Result) -> list[Cell]:
+        shares = [estimate(result), *(estimate(result["rates"][name]) for name in rates)]
+        counts = [count(result[name]) for name in ("n", *statuses)]
+        return [Cell(result["label"]), *shares, *counts, Cell(figure(result["per_question"]["calls"]))]
+
+    header = ["method", "score", *(name.replace("_", " ") for name in rates), "n", *statuses, "calls"]
+    table = by_model(summary, "", "", header, ((model, row(result)) for model, result in shown), "")
+    rows = [[name.lower() for name in table.header], *([f"{c.text} {c.detail}".strip() for c in r] for r in table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, cells, widths)).rstrip() for cells in rows]
+    title = f"{score_heading(summary)} on {measures.title(summary['dataset'])}, with 95% intervals"
+    return "\n".join([title, *lines]).replace("–", "-")  # plain signs suit any terminal
