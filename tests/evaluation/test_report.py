@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from lxml import html
@@ -363,3 +364,11 @@ def test_a_failure_in_writing_leaves_the_old_report_whole(tmp_path, monkeypatch)
         report.write(folder)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
     assert {path.name for path in before} == {*report.FILES, "run.json", "items.jsonl"}
+
+
+def test_the_docs_name_every_column():
+    docs = (Path(__file__).parents[2] / "docs/evaluation-report.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"`(\w+)`", docs.partition("## The CSV files")[2])) >= {
+        *report.rows.RESULTS,
+        *report.rows.ITEMS,
+    }

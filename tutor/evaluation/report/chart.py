@@ -11,13 +11,8 @@ from tutor.evaluation.report.cells import figure
 from tutor.evaluation.report.statistics import Result
 from tutor.evaluation.report.summary import each_result
 
-LEFT, RIGHT, TOP, LINE, LETTER = (
-    40,
-    300,
-    14,
-    17,
-    7.2,
-)  # in pixels; the last two are a name's height and a letter's width
+LEFT, RIGHT, TOP = 40, 300, 14  # of the plot, in pixels
+LINE, LETTER = 17, 7.2  # the height of a name, and the width of a letter
 Scale = Callable[[float], float]
 
 
@@ -41,26 +36,11 @@ class Chart(NamedTuple):
     right: float = RIGHT
 
 
-def _tokens(use: Result) -> float | None:
-    counts = use["prompt_tokens"], use["completion_tokens"]
-    return None if None in counts else sum(counts)
-
-
-PRICES: dict[str, Callable[[Result], float | None]] = {
-    "Cost": lambda use: use["cost"],
-    "Tokens": _tokens,
-    "Calls": lambda use: use["calls"],
-}
-
-
 def chart(summary: Result) -> Chart | None:
     if not (shown := [found for found in each_result(summary) if found[2]["n"]]):
         return None
-    for name, price in PRICES.items():  # noqa: B007  (the first that is known for all, and is not always 0)
-        amounts = [amount for _, _, result in shown if (amount := price(result["per_question"])) is not None]
-        if len(amounts) == len(shown) and any(amounts):
-            break
-    bottom = TOP + max(220, LINE * max(len(results) for results in summary["models"].values()))
+    name, amounts = _spent([result["per_question"] for _, _, result in shown])
+    bottom = TOP + max(220, (LINE + 6) * max(len(results) for results in summary["models"].values()))
     x, x_ticks, logarithmic = _across(amounts)
     y, y_ticks = _upward([end for _, _, result in shown for end in result["interval"] or [result["score"]]], bottom)
     panels: dict[str, list[Mark]] = {}
@@ -78,11 +58,21 @@ def chart(summary: Result) -> Chart | None:
     )
 
 
+def _spent(uses: Sequence[Result]) -> tuple[str, list[float]]:
+    """The best measure that is known for every mark."""
+    costs, tokens = [use["cost"] for use in uses], [(use["prompt_tokens"], use["completion_tokens"]) for use in uses]
+    if None not in costs and any(costs):
+        return "Cost", costs
+    if not any(None in counts for counts in tokens):
+        return "Tokens", [sum(counts) for counts in tokens]
+    return "Calls", [use["calls"] for use in uses]
+
+
 def _across(amounts: Sequence[float]) -> tuple[Scale, list[float], bool]:
-    if min(amounts) > 0 and max(amounts) / min(amounts) > 20:
-        low, high = math.floor(math.log10(min(amounts))), math.ceil(math.log10(max(amounts)))
+    if min(amounts) > 0 and max(amounts) / min(amounts) > 50:
+        low, high = math.log10(min(amounts) / 1.5), math.log10(max(amounts) * 1.5)
         scale = _linear(low, high, LEFT, RIGHT)
-        powers = range(low, high + 1, math.ceil((high - low) / 4))
+        powers = range(math.ceil(low), math.floor(high) + 1, math.ceil((high - low) / 4))
         return lambda amount: scale(math.log10(amount)), [10.0**power for power in powers], True
     ticks = _ticks(0, max(amounts) or 1, 4)
     return _linear(0, ticks[-1], LEFT, RIGHT), ticks, False
@@ -108,9 +98,9 @@ def _tick(value: float) -> str:
 
 
 def _spread(marks: list[Mark], bottom: float) -> list[Mark]:
-    """Each name as near to its mark's height as the others allow."""
-    marks, heights = sorted(marks, key=lambda mark: (mark.y, mark.x)), list[float]()
-    for mark in marks:
-        heights.append(max(mark.y, heights[-1] + LINE) if heights else mark.y)
-    lowest = (bottom - LINE * below for below in reversed(range(len(marks))))
-    return [m._replace(label_y=round(min(y, low), 1)) for m, y, low in zip(marks, heights, lowest, strict=True)]
+    """Each name near its mark's height: midway between pushing the crowded names down, and pushing them up."""
+    marks = sorted(marks, key=lambda mark: (mark.y, mark.x))
+    tops = [mark.y - LINE * place for place, mark in enumerate(marks)]  # where each mark would have the column start
+    lowest = bottom - LINE * (len(marks) - 1)
+    starts = (min(lowest, max(TOP, (max(tops[: k + 1]) + min(tops[k:])) / 2)) for k in range(len(marks)))
+    return [marks[k]._replace(label_y=round(start + LINE * k, 1)) for k, start in enumerate(starts)]

@@ -33,7 +33,9 @@ class Comparisons:
     def result(self) -> list[Result]:
         found = []
         for measure, tables in self.cells.items():
-            family = [{"measure": measure, "first": a, "second": b, **_test(cells)} for (a, b), cells in tables.items()]
+            family: list[Result] = [
+                {"measure": measure, "first": a, "second": b, **_test(cells)} for (a, b), cells in tables.items()
+            ]
             for test in ("z_test", "mcnemar"):
                 add_holm(comparison[test] for comparison in family)
             found += family

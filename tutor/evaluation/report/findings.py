@@ -33,7 +33,7 @@ def _telling(summary: Result, model: str) -> Result | None:
     ours = [test for test in tests if test["first"] == "metacrit"]
     most, sign = max(test["n"] for test in ours or tests), -1 if summary["lower_is_better"] else 1
     fair = [test for test in ours or tests if test["n"] >= most / 2]  # not a method that was only tried out
-    return (min if ours else max)(fair, key=lambda test: sign * test["difference"]["value"])
+    return sorted(fair, key=lambda test: sign * test["difference"]["value"])[0 if ours else -1]
 
 
 def _difference(test: Result, results: Result, measure: measures.Measure) -> tuple[str, str]:
@@ -49,7 +49,7 @@ def _difference(test: Result, results: Result, measure: measures.Measure) -> tup
         chance = f"Chance {'rarely gives' if p < 0.05 else 'could give'} one this large (McNemar, Holm p "
         chance += f"{'= ' * (p >= 0.001)}{p_value(p)})."
     better = (difference["value"] > 0) != measure.lower_is_better if p is not None and p < 0.05 else None
-    return _claim(first, second, better), f"{scores} {chance} {_calls(first, second)}"
+    return _claim(first, second, better), f"{scores} {chance} {_besides(first, second)}"
 
 
 def _gain(result: Result, results: Result) -> tuple[str, str]:
@@ -60,7 +60,7 @@ def _gain(result: Result, results: Result) -> tuple[str, str]:
         evidence += " These are too few tasks for a firm answer."
     elif len(results) > 2:
         evidence += " The interval does not allow for the number of methods."
-    return _claim(result, baseline, gain["value"] > 0 if clear else None), f"{evidence} {_calls(result, baseline)}"
+    return _claim(result, baseline, gain["value"] > 0 if clear else None), f"{evidence} {_besides(result, baseline)}"
 
 
 def _alone(result: Result, summary: Result) -> tuple[str, str]:
@@ -69,7 +69,7 @@ def _alone(result: Result, summary: Result) -> tuple[str, str]:
     ends = result["interval"]
     spread = f"The 95% interval is {figure(ends[0])} to {figure(ends[1])}{unit}. " if ends else ""
     measure = measures.score(summary["dataset"])
-    return sentence, f"The score is: {measure.heading}. {spread}No other method has finished the same items."
+    return sentence, f"{measure.heading}: {measure.meaning[0].lower()}{measure.meaning[1:]} {spread}".strip()
 
 
 def _claim(first: Result, second: Result, better: bool | None) -> str:
@@ -84,9 +84,11 @@ def _points(found: Result) -> str:
     return f"{figure(found['value'], signed=True)} points{spread}"
 
 
-def _calls(first: Result, second: Result) -> str:
+def _besides(first: Result, second: Result) -> str:
     ours, theirs = (figure(result["per_question"]["calls"]).removesuffix(".0") for result in (first, second))
-    return f"Calls per question: {ours} against {theirs}."
+    lost = [result["unreadable"] for result in (first, second)]  # these alone can make the difference
+    unreadable = f" Unreadable answers, which count against a method: {lost[0]:,} and {lost[1]:,}." * any(lost)
+    return f"Calls per question: {ours} against {theirs}.{unreadable}"
 
 
 def _items(n: int) -> str:

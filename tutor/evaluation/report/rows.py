@@ -28,7 +28,11 @@ def writer(file: IO[str], columns: Sequence[str]) -> Callable[[Result], Any]:
     table = csv.writer(file)
     file.write("\ufeff")  # the mark by which Excel knows UTF-8
     table.writerow(columns)
-    return lambda row: table.writerow([None if (v := row.get(name)) is None else _guard(_plain(v)) for name in columns])
+    return lambda row: table.writerow([_cell(row.get(name)) for name in columns])
+
+
+def _cell(value: Any) -> Any:
+    return value if value is None or type(value) in (int, float) else _guard(_plain(value))
 
 
 def results(summary: Result) -> Iterator[Result]:

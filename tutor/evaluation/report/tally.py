@@ -40,7 +40,7 @@ class Tally:
             self.critiques.add(record.critique, right=right, hit=outcomes[measures.main(self.dataset)])
 
     def result(self, baseline: "Tally") -> Result:
-        found = {
+        found: Result = {
             "label": label(self.method),
             **self._scores(None),
             "unreadable": self.statuses["unreadable"],
