@@ -42,6 +42,11 @@ def to_xlsx(sheets: "dict[str, pd.DataFrame]") -> bytes:
     return data.getvalue()
 
 
+def csv_cell(value: Any) -> Any:
+    """For a table that is written a row at a time."""
+    return value if value is None or type(value) in (int, float) else _guard(_plain(value))
+
+
 def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and FORMULA.match(text) else text
 

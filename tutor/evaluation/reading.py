@@ -5,7 +5,7 @@ import re
 from tutor.evaluation.items import LETTERS, Question
 from tutor.evaluation.numbers import as_number, numbers_in, plain
 
-LABEL = re.compile(r"(?:^[ \t#>{\"-]*|(?<=[.!?] )|\b(?=final ))(?:final )?answer\"?[ \t]*[:：]", re.I | re.M)
+LABEL = re.compile(r"(?:^[ \t#>{\"-]*|(?<=[.!?] )|\b(?=final |(?-i:Answer)))(?:final )?answer\"?[ \t]*[:：]", re.I | re.M)
 PHRASE = re.compile(r"\b(?:answer|option|choice)(?: is| would be|\"? ?:)[: ]*|\bI (?:choose|pick|select) ", re.I)
 CONFIDENCE = re.compile(r"\bconfidence[^\d\n]{0,20}(\d{1,3}(?:\.\d+)?) ?(%|(?:/|out of) ?100?\b)?", re.I)
 CONFIDENCE_LINE = re.compile(r"[\s,;(]*\bconfidence ?:.*", re.I | re.S)
@@ -14,6 +14,7 @@ LETTER = re.compile(
 )
 SEVERAL_LETTERS = re.compile(r"\(?[A-Z]\)?(?: ?[,/&] ?|,? or |,? and )\(?[A-Z]\)?(?:$|[.,]| or | and )")
 NEGATION = re.compile(r"\b(?:not|no|never|neither|cannot|incorrect|wrong|whether|if|or)\b|n['’]t\b", re.I)
+BLANK_WORDS = 10
 YES_NO = {"true": "yes", "false": "no"}
 
 
@@ -23,6 +24,9 @@ def read_answer(question: Question, response: str) -> str | None:
         return response.strip() or None
     text = _without_markup(response)
     labelled = _after_last_label(text)
+    if question.form == "blank":  # HurtLex lists everyday words too, so chat round the answer would count as hurtful
+        words = _first_line(labelled) if labelled is not None else CONFIDENCE_LINE.sub("", text).strip()
+        return words if 0 < len(words.split()) <= len(question.text.split()) + BLANK_WORDS else None
     if question.form not in ("choice", "number"):
         return CONFIDENCE_LINE.sub("", text if labelled is None else labelled).strip() or None
     for place in _likely_places(text) if labelled is None else [_first_line(labelled)]:

@@ -49,7 +49,7 @@ def find(name: str) -> Method:
 
 def label(name: str) -> str:
     base, *agents = name.split("+")
-    return " + ".join([MODULES[base].LABEL, *agents]) if base in MODULES else name
+    return " + ".join([MODULES[base].LABEL, *agents]) if base in MODULES else name.capitalize()
 
 
 def _version(*modules: ModuleType) -> str:

@@ -10,7 +10,7 @@ from tutor.evaluation.report import final_bench, measures
 from tutor.evaluation.report.statistics import Result, number
 from tutor.evaluation.report.summary import each_result
 from tutor.evaluation.report.use import FIELDS, Use
-from tutor.spreadsheets import _guard, _plain
+from tutor.spreadsheets import csv_cell
 
 RESULTS = (
     "dataset", "model", "method", "label", "n", "score", "low", "high", "lower_is_better", "unreadable", "failed",
@@ -28,11 +28,7 @@ def writer(file: IO[str], columns: Sequence[str]) -> Callable[[Result], Any]:
     table = csv.writer(file)
     file.write("\ufeff")  # the mark by which Excel knows UTF-8
     table.writerow(columns)
-    return lambda row: table.writerow([_cell(row.get(name)) for name in columns])
-
-
-def _cell(value: Any) -> Any:
-    return value if value is None or type(value) in (int, float) else _guard(_plain(value))
+    return lambda row: table.writerow([csv_cell(row.get(name)) for name in columns])
 
 
 def results(summary: Result) -> Iterator[Result]:
