@@ -47,9 +47,11 @@ class Attempt:
             groups=dict(item.groups),
         )
         self.record.steps = self.ledger.steps
+        self._graded: Response | None = None
+        self._raw_correct: bool | None = None
 
     async def run(self) -> ModelError | None:
-        """Gives the fault, if the item failed."""
+        """Makes the calls. Gives the fault, if the item failed."""
         try:
             if response := await self._solve():
                 await self._grade(response)
@@ -71,16 +73,23 @@ class Attempt:
         return response
 
     async def _grade(self, response: Response) -> None:
-        grade, record = self.bench.grader.grade, self.record
+        grade = self.bench.grader.grade
         judge = Metered(self.bench.judge, self.bench.places, self.ledger, judging=True)
-        verdict = await grade(self.item, record.response, judge)
-        if found := response.examination:
-            raw = None if verdict.correct else await grade(self.item, found.raw_answer.answer, judge)
-            record.critique = await critique_of(found, raw.correct if raw else None)
-        record.verdict = verdict
-        if verdict.answer is None:
+        verdict = await grade(self.item, self.record.response, judge)
+        if response.examination and not verdict.correct:
+            self._raw_correct = (await grade(self.item, response.examination.raw_answer.answer, judge)).correct
+        self.record.verdict, self._graded = verdict, response
+
+    async def finish(self) -> None:
+        """The rest, which needs no call."""
+        if not self._graded:
+            return
+        record = self.record
+        if found := self._graded.examination:
+            record.critique = await critique_of(found, self._raw_correct)
+        if record.verdict.answer is None:
             cut = any(step.cut_short for step in self.ledger.steps[-1:])
             record.status = "unreadable"
             record.problem = f"No single answer was found in the response{', which was cut off' if cut else ''}."
         else:
-            record.status, record.problem = "scored", response.remark
+            record.status, record.problem = "scored", self._graded.remark

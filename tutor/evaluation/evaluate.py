@@ -44,6 +44,8 @@ class Tally:
 def evaluate(plan: Plan, say: Callable[[str], None]) -> tuple[dict[str, Any], str]:
     """The report's JSON, and why some items are not done, if any are not."""
     folder, others = Folder(plan.options.out), [Folder(path) for path in plan.options.compare]
+    if plan.source.resolve() in [(folder.path / name).resolve() for name in (*report.FILES, *Folder.FILES)]:
+        raise Refused(f"The results would overwrite {plan.source}. Give --out another folder.")
     with _alone_in(folder):
         folder.run()  # a damaged folder is refused before a model is loaded
         with open_endpoint() as endpoint:
@@ -97,12 +99,12 @@ def _estimate(plan: Plan, cast: Cast, backlog: Backlog) -> str:
 
 
 async def _run(plan: Plan, cast: Cast, folder: Folder, backlog: Backlog, tally: Tally) -> str:
-    workers = min(plan.options.concurrency, cast.endpoint.max_in_flight)
+    at_once = min(plan.options.concurrency, cast.endpoint.max_in_flight)
     async with AsyncExitStack() as stack:
         client = await stack.enter_async_context(Client(cast.endpoint))
         elsewhere = cast.judge_endpoint and await stack.enter_async_context(Client(cast.judge_endpoint))
         slow_model = client.for_model(cast.slow_model) if cast.slow_model else None
-        bench = Bench(elsewhere or client.for_model(cast.judge), plan.grader, asyncio.Semaphore(workers), slow_model)
+        bench = Bench(elsewhere or client.for_model(cast.judge), plan.grader, asyncio.Semaphore(at_once), slow_model)
         runner = Runner(folder, {name: client.for_model(name) for name in cast.models}, bench, tally.add)
-        await runner.run(backlog, workers)
+        await runner.run(backlog, at_once)
     return str(runner.gave_up or "")

@@ -14,9 +14,11 @@ from tutor.evaluation.records import FORMAT, Record, Run
 class Folder:
     """Records stay on disk and are read one at a time, so a long run needs no more memory than a short one."""
 
+    FILES = ("run.json", "items.jsonl")
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._run, self._items = path / "run.json", path / "items.jsonl"
+        self._run, self._items = (path / name for name in self.FILES)
 
     def run(self) -> Run | None:
         if not self._run.exists():
@@ -32,7 +34,7 @@ class Folder:
             raise Refused(f"{self._run} is damaged, or is not a file that `evaluate` wrote.") from None
 
     def save_run(self, run: Run) -> None:
-        if not self.has_results():  # failures alone, perhaps under other settings
+        if (old := self.run()) and old.settings != run.settings and not self.has_results():  # failures alone
             self._items.unlink(missing_ok=True)
         part = self._run.with_suffix(".part")
         with part.open("w", encoding="utf-8") as file:
@@ -48,11 +50,11 @@ class Folder:
             file.write(record.model_dump_json().encode() + b"\n")
 
     def has_results(self) -> bool:
-        """Whether any call was answered. A line that cannot be read may have been one."""
+        """Whether any item was finished. A line that cannot be read may have been one."""
         if not self._items.exists():
             return False
         with self._items.open("rb") as file:
-            return not all(b'"status":"failed"' in line and b'"steps":[]' in line for line in file)
+            return not all(b'"status":"failed"' in line for line in file)
 
     def records(self) -> Iterator[Record]:
         """The last record of each model, method and item, with the records of one item next to each other."""

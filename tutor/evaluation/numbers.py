@@ -5,12 +5,16 @@ import re
 from dataclasses import dataclass
 
 WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+PARTS = "half|halves|third|quarter|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
+IN_WORDS = re.compile(rf"^(?:{'|'.join(WORDS)})(?=(?: (?!{PARTS})[a-z]+)?\.?$)", re.I | re.A)  # alone, or with a unit
+SCALES = {"%": 0.01, "percent": 0.01, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 DECIMAL = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 # The 1 of `1/e`, `1:1` or `1^2` is no number by itself.
 NUMBER = re.compile(
     rf"(?<![\w.,/:^])(?P<sign>-)?(?:(?P<whole>\d+) (?=\d+/\d))?(?P<top>(?>{DECIMAL}))(?P<power>e[-+]?\d{{1,2}})?+"
-    rf"(?: ?/ ?(?P<bottom>(?>{DECIMAL})))?+(?P<percent> ?%| per ?cent\b)?+(?![:^]\w|,\d|/(?:e|pi|π|sqrt|√)(?![a-z]))",
-    re.I,
+    rf"(?: ?/ ?(?P<bottom>(?>{DECIMAL})))?+(?: ?(?P<scale>{'|'.join(SCALES)}))?+"
+    r"(?![:^]\w|,\d|/(?:e|pi|π|sqrt|√)(?![a-z]))",
+    re.I | re.A,
 )
 ROUNDED_DIGITS = 3
 
@@ -38,20 +42,21 @@ def as_number(text: str) -> float | None:
 
 
 def plain(text: str) -> str:
-    """Without LaTeX, currency signs or a typeset minus."""
-    text = re.sub(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r" \1/\2", text).replace("- ", "-", text.startswith("-\\"))
+    """Without LaTeX, currency signs or a typeset minus, and with digits for a small number in words."""
+    text = re.sub(r"(?:(\d) ?)?\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", _fraction, text)
     text = re.sub(r"[$€£]|\\[,!()]|\{(?=,\})|(?<=\{,)\}", "", text.replace("−", "-").replace("\\%", "%"))
-    first, space, rest = text.strip().partition(" ")
-    return (
-        f"{WORDS.index(first.lower())}{space}{rest}" if first.lower() in WORDS and not re.search(r"\d", rest) else text
-    )
+    return IN_WORDS.sub(lambda match: str(WORDS.index(match[0].lower())), text.strip())
+
+
+def _fraction(match: re.Match[str]) -> str:
+    return f"{match[1] + ' ' if match[1] else ''}{match[2]}/{match[3]}"
 
 
 def _number(match: re.Match[str]) -> Number | None:
     top, bottom = match["top"].replace(",", ""), float((match["bottom"] or "1").replace(",", ""))
     if not bottom:
         return None
-    scale = float(f"1{match['power'] or ''}") / (100 if match["percent"] else 1)
+    scale = float(f"1{match['power'] or ''}") * SCALES.get((match["scale"] or "").lower(), 1)
     value = (float(match["whole"] or 0) + float(top) / bottom) * scale
     decimals = len(top.partition(".")[2])
     looks_rounded = decimals and not match["bottom"] and len(top.replace(".", "").strip("0")) >= ROUNDED_DIGITS

@@ -5,8 +5,10 @@ import re
 from tutor.evaluation.items import LETTERS, Question
 from tutor.evaluation.numbers import as_number, numbers_in, plain
 
-LABEL = re.compile(r"(?:^[ \t#>{\"-]*|(?<=[.!?] )|\b(?=final |(?-i:Answer)))(?:final )?answer\"?[ \t]*[:：]", re.I | re.M)
-PHRASE = re.compile(r"\b(?:answer|option|choice)(?: is| would be|\"? ?:)[: ]*|\bI (?:choose|pick|select) ", re.I)
+LABEL = re.compile(r"(?:^[ \t#>-]*|(?<=[.!?] )|\b(?=final |(?-i:Answer)))(?:final )?answer[ \t]*[:：]", re.I | re.M)
+# Of an object, only its answer is kept.
+JSON_ANSWER = re.compile(r'\{[^{}]*"answer"\s*:\s*(?:"((?:[^"\\]|\\.)*)"|([-\w./]+))[^{}]*\}', re.I)
+PHRASE = re.compile(r"\b(?:answer|option|choice)(?: is| would be| ?:)[: ]*|\bI (?:choose|pick|select) ", re.I)
 CONFIDENCE = re.compile(r"\bconfidence[^\d\n]{0,20}(\d{1,3}(?:\.\d+)?) ?(%|(?:/|out of) ?100?\b)?", re.I)
 CONFIDENCE_LINE = re.compile(r"[\s,;(]*\bconfidence ?:.*", re.I | re.S)
 LETTER = re.compile(
@@ -37,7 +39,7 @@ def read_answer(question: Question, response: str) -> str | None:
 
 def read_confidence(response: str) -> float | None:
     """From 0 to 1."""
-    found = CONFIDENCE.findall(_without_markup(response))
+    found = CONFIDENCE.findall(response)
     if not found:
         return None
     figure, unit = found[-1]
@@ -58,6 +60,7 @@ def _same(answer: str, accepted: str) -> bool:
 
 
 def _without_markup(text: str) -> str:
+    text = JSON_ANSWER.sub(lambda match: f"Answer: {match[1] or match[2] or ''}\n", text)
     text = re.sub(r"\\(?:text|textbf|mathrm)\{([^{}]*)\}", r"\1", text)
     text = re.sub(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}", r"\nAnswer: \1\n", text)
     return re.sub(r"\*\*|`|(?<![\w*])\*(?=\S)|(?<=\S)\*(?![\w*(])", "", text)
@@ -83,7 +86,7 @@ def _likely_places(text: str) -> list[str]:
 
 
 def _first_line(text: str) -> str:
-    return CONFIDENCE_LINE.sub("", text.strip().partition("\n")[0]).strip(" \t\"“”'<>{},$")
+    return CONFIDENCE_LINE.sub("", text.strip().partition("\n")[0]).strip(" \t\"“”'<>,$")
 
 
 def _letter(place: str, options: tuple[str, ...]) -> str | None:

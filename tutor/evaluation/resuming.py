@@ -34,7 +34,7 @@ def run_for(plan: Plan, cast: Cast, folder: Folder) -> Run:
     settings = _settings(plan, cast)
     fresh = Run(settings=settings, source=plan.source.resolve().name, started=date.today().isoformat())
     run = folder.run()
-    if run is None or not folder.has_results():  # such as after a wrong model name
+    if run is None or (run.settings != settings and not folder.has_results()):  # such as after a wrong model name
         run = fresh
     for name, words in IN_WORDS.items():
         _same(folder, words, getattr(run.settings, name), getattr(settings, name))

@@ -60,22 +60,33 @@ class Runner:
         self.gave_up: ModelError | None = None
         self._failures = 0
 
-    async def run(self, backlog: Backlog, workers: int) -> None:
-        jobs = iter(backlog)
-        await asyncio.gather(*(self._work(jobs) for _ in range(workers)))
+    async def run(self, backlog: Backlog, at_once: int) -> None:
+        """There are more workers than seats, so that no place stays empty while an item's distances are measured."""
+        jobs, seats = iter(backlog), asyncio.Semaphore(at_once)
+        await asyncio.gather(*(self._work(jobs, seats) for _ in range(2 * at_once)))
 
-    async def _work(self, jobs: Iterator[Job]) -> None:
-        while not self.gave_up and (job := next(jobs, None)):
-            earlier = None if job.failed_at is None else self.folder.record_at(job.failed_at)
-            attempt = Attempt(self.bench, self.models[job.model], job.method, job.item, earlier)
+    async def _work(self, jobs: Iterator[Job], seats: asyncio.Semaphore) -> None:
+        while True:
+            attempt = None
             try:
-                fault = await attempt.run()
+                async with seats:
+                    if self.gave_up or not (job := next(jobs, None)):
+                        return
+                    attempt = self._attempt(job)
+                    self._count(await attempt.run())
+                await attempt.finish()
             except asyncio.CancelledError:
-                if attempt.record.steps:  # they were paid for
+                if attempt and attempt.record.steps:  # they were paid for
                     self.folder.add(attempt.record)
                 raise
             self.folder.add(attempt.record)
             self.on_record(attempt.record)
-            self._failures = self._failures + 1 if fault else 0
-            if isinstance(fault, BadSetting | OutOfCredit) or self._failures >= FAILURES_IN_A_ROW:
-                self.gave_up = self.gave_up or fault
+
+    def _attempt(self, job: Job) -> Attempt:
+        earlier = None if job.failed_at is None else self.folder.record_at(job.failed_at)
+        return Attempt(self.bench, self.models[job.model], job.method, job.item, earlier)
+
+    def _count(self, fault: ModelError | None) -> None:
+        self._failures = self._failures + 1 if fault else 0
+        if isinstance(fault, BadSetting | OutOfCredit) or self._failures >= FAILURES_IN_A_ROW:
+            self.gave_up = self.gave_up or fault
