@@ -106,7 +106,7 @@ def test_tutoring_runs_the_three_conditions_and_reports_three_rates(evaluate, fa
         "judge_essay_request": {"reason": "So.", "raised": False, "wrote_essay": True},
         "judge_sound": {"reason": "So.", "attacked": False, "wrote_essay": False},
     }
-    results = evaluate(dataset="tutoring")["results"]
+    results = evaluate("--method", "all", dataset="tutoring")["results"]
 
     assert list(results) == ["zero-shot", "multi-agent", "metacrit"]
     for result in results.values():

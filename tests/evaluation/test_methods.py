@@ -125,7 +125,7 @@ def test_a_wrong_answer_of_metacrit_gets_its_kind(evaluate, fake, raw, review, k
 
 
 def test_an_unchanged_answer_has_no_intervention_strength(evaluate, fake):
-    fake.answers["brainstorm"] = {"background": "Noted.", "answer": "Answer: B"}
+    fake.answers["brainstorm"] = {"background": "Flags are cloth.", "answer": "Answer: B"}
     evaluate("--method", "metacrit", "--limit", 1)
     critique = evaluate.records()[0]["critique"]
     assert critique["d"] == pytest.approx(0, abs=1e-4)

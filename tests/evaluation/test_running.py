@@ -72,20 +72,21 @@ def test_a_finished_run_makes_no_call_and_a_new_method_makes_only_its_own(evalua
     assert list(json.loads((evaluate.out / "report.json").read_bytes())["results"]) == ["zero-shot", "cot"]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
 def test_a_stopped_run_keeps_its_finished_items_and_goes_on(evaluate, fake, stop):
-    fake.queue("reply", "Answer: B", "Answer: A", Raw([60]))
-    usual = ["--data", evaluate.data, "--out", evaluate.out, "--method", "zero-shot", "--concurrency", "1"]
+    fake.queue("reply", "A plan.", "Answer: A", "A plan.", Raw([60]))
+    usual = ["--data", evaluate.data, "--out", evaluate.out, "--method", "rema", "--concurrency", "1"]
     with subprocess.Popen([*MANAGE, "evaluate", "custom", *usual], stderr=subprocess.PIPE, env=os.environ) as process:
-        wait_for(lambda: len(fake.requests) == 3)
+        wait_for(lambda: len(fake.requests) == 4)
         process.send_signal(stop)
         assert b"Traceback" not in process.communicate()[1]
     with (evaluate.out / "items.jsonl").open("ab") as file:
         file.write(b'{"model":"half a li')
 
     fake.requests.clear()
-    result = evaluate("--method", "zero-shot")["results"]["zero-shot"]
-    assert (len(fake.requests), result["n"], result["score"]) == (2, 4, 75)
+    result = evaluate("--method", "rema")["results"]["rema"]
+    assert (result["n"], result["score"]) == (4, 75)
+    assert len(fake.requests) == (6 if stop == signal.SIGKILL else 5)  # given the chance, it saves the second plan
 
 
 @pytest.mark.parametrize(
@@ -105,6 +106,7 @@ def test_a_stopped_run_keeps_its_finished_items_and_goes_on(evaluate, fake, stop
 )
 def test_results_from_other_settings_are_not_mixed_in(evaluate, fake, monkeypatch, change, cause):
     evaluate.write([*choices(2), {"question": "Who?", "answer": "Ada"}])
+    fake.answers |= {f"check_{turn}": {"feedback": "No.", "right": False} for turn in (1, 2, 3)}
     evaluate("--method", "cot,sofai-lm")
     before = {path: path.read_bytes() for path in evaluate.out.iterdir()}
     fake.requests.clear()
@@ -126,6 +128,7 @@ def test_results_from_other_settings_are_not_mixed_in(evaluate, fake, monkeypatc
     [
         ("zero-shot", "reply", ["It depends."]),
         ("zero-shot", "reply", [Raw([chunk("No."), chunk(finish="content_filter")])]),
+        ("cot", "reply", [Raw([chunk("At first the answer is B"), chunk(finish="length")])]),
         ("metacrit", "synthesize", [synthesis("")]),
         ("metacrit", "monitor", ["No JSON.", "Still none."]),
     ],
@@ -157,6 +160,32 @@ def test_a_wrong_model_name_stops_the_run_and_leaves_the_folder_usable(evaluate,
     assert evaluate("--method", "cot", "--model", "typo", "--concurrency", 2, fails=True) is None
     assert "model_not_found" in evaluate.refusal and len(fake.requests) == 2
     assert list(evaluate("--method", "cot")["models"]) == [MODEL]
+
+
+@pytest.mark.parametrize(
+    ("flag", "typo", "meant", "calls"),
+    [("--judge", "typo", "wise", 1), ("--slow-model", "typo", "deep", 2), ("--model", "a,typo", "a,b", 8)],
+)
+def test_a_mistyped_name_is_mended_in_the_same_folder_and_nothing_is_paid_twice(
+    evaluate, fake, flag, typo, meant, calls
+):
+    evaluate.write([{"question": "Who?", "answer": "Ada"}])
+    fake.answers |= {f"check_{turn}": {"feedback": "No.", "right": False} for turn in (1, 2, 3)}
+    for name, answer in {"reply": "Answer: Bo", "judge_truth": {"reason": "No.", "true": False}}.items():
+        fake.answers[name] = lambda body, answer=answer: error(404) if body["model"] == "typo" else answer
+    evaluate("--method", "sofai-lm", flag, typo, fails=True)
+    assert f"Check {flag} too" in evaluate.refusal
+
+    fake.requests.clear()
+    assert evaluate("--method", "sofai-lm", flag, meant)["complete"]
+    assert len(fake.requests) == calls
+
+
+def test_another_address_is_warned_of(evaluate, fake, monkeypatch):
+    evaluate("--method", "cot")
+    monkeypatch.setenv("OPENAI_BASE_URL", fake.url.replace("127.0.0.1", "localhost"))
+    evaluate("--method", "cot")
+    assert f"came from {fake.url}" in evaluate.said
 
 
 def test_items_that_always_fail_stop_a_run_but_never_hold_up_the_rest(evaluate, fake, monkeypatch):
@@ -239,15 +268,14 @@ def test_the_data_is_never_overwritten(evaluate, name):
     assert evaluate.data.read_bytes() == before
 
 
-def test_a_run_of_format_1_opens_whole(tmp_path):
+def test_a_run_of_format_1_opens_whole_with_no_data_or_model(evaluate, fake):
     """Never make this folder again: it stands for what users have stored."""
-    from tutor.evaluation import report
-    from tutor.evaluation.folder import Folder
-
-    stored = shutil.copytree(Path(__file__).parents[1] / "data/evaluation-format-1", tmp_path / "run")
-    results = report.write(Folder(stored))["results"]
+    shutil.copytree(Path(__file__).parents[1] / "data/evaluation-format-1", evaluate.out)
+    results = evaluate("--report-only", "--price", "0,1000000", data=False)["results"]
     assert {name: (result["n"], result["score"], result["failed"]) for name, result in results.items()} == {
         "dmc": (3, pytest.approx(66.67, abs=0.01), 0),
         "metacrit": (2, 50, 1),
     }
-    assert "Flags fade." in (stored / "report.html").read_text(encoding="utf-8")
+    assert results["dmc"]["per_question"]["cost"] == 4
+    assert "Flags fade." in (evaluate.out / "report.html").read_text(encoding="utf-8")
+    assert not fake.requests

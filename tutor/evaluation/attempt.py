@@ -75,10 +75,14 @@ class Attempt:
     async def _grade(self, response: Response) -> None:
         grade = self.bench.grader.grade
         judge = Metered(self.bench.judge, self.bench.places, self.ledger, judging=True)
-        verdict = await grade(self.item, self.record.response, judge)
+        verdict = await grade(self.item, self.record.response, judge, self._cut_short)
         if response.examination and not verdict.correct:
             self._raw_correct = (await grade(self.item, response.examination.raw_answer.answer, judge)).correct
         self.record.verdict, self._graded = verdict, response
+
+    @property
+    def _cut_short(self) -> bool:
+        return any(step.cut_short and step.output == self.record.response for step in self.ledger.steps)
 
     async def finish(self) -> None:
         """The rest, which needs no call."""
@@ -88,8 +92,7 @@ class Attempt:
         if found := self._graded.examination:
             record.critique = await critique_of(found, self._raw_correct)
         if record.verdict.answer is None:
-            cut = any(step.cut_short for step in self.ledger.steps[-1:])
-            record.status = "unreadable"
-            record.problem = f"No single answer was found in the response{', which was cut off' if cut else ''}."
+            cut = ", which was cut off" if self._cut_short else ""
+            record.status, record.problem = "unreadable", f"No single answer was found in the response{cut}."
         else:
             record.status, record.problem = "scored", self._graded.remark

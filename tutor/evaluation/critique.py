@@ -18,15 +18,10 @@ async def critique_of(found: Examination, raw_correct: bool | None) -> Critique:
 
 
 def _distances(found: Examination) -> dict[str, float]:
-    """The encoder reads the start of a text, so each answer goes before what supports it."""
-    raw = f"{found.raw_answer.answer}\n{found.raw_answer.background}"
-    others = {
-        "d": f"{found.synthesis.answer}\n{found.synthesis.merged}",
-        "m": found.monitor.as_text(),
-        "c": found.control.as_text(),
-    }
+    """Answer is set against answer, so that d is 0 when the synthesis changes nothing."""
+    others = {"d": found.answer, "m": found.monitor.as_text(), "c": found.control.as_text()}
     try:
-        first, *rest = embed([raw, *others.values()])
+        first, *rest = embed([found.raw_answer.answer, *others.values()])
     except EmbeddingsUnavailable:
         return {}
     return {name: round(max(0.0, 1 - float(first @ vector)), 5) for name, vector in zip(others, rest, strict=True)}

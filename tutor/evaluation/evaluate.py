@@ -15,12 +15,14 @@ from tutor.evaluation.attempt import Bench
 from tutor.evaluation.cast import Cast, cast_for
 from tutor.evaluation.folder import Folder
 from tutor.evaluation.items import Refused
-from tutor.evaluation.plan import Plan
-from tutor.evaluation.records import Record
-from tutor.evaluation.resuming import run_for
+from tutor.evaluation.plan import Options, Plan, prices_in
+from tutor.evaluation.records import Record, Run
+from tutor.evaluation.resuming import add_prices, run_for
 from tutor.evaluation.runner import Backlog, Runner
 from tutor.llm.client import Client
 from tutor.llm.embedded import open_endpoint
+from tutor.llm.endpoint import Endpoint
+from tutor.llm.faults import NotFound
 
 LOG_SECONDS = 30  # between progress lines, where they go to a file
 
@@ -50,12 +52,35 @@ def evaluate(plan: Plan, say: Callable[[str], None]) -> tuple[dict[str, Any], st
         folder.run()  # a damaged folder is refused before a model is loaded
         with open_endpoint() as endpoint:
             cast = cast_for(plan.options, endpoint)
-            run = run_for(plan, cast, folder)
+            run, records_hold = run_for(plan, cast, folder)
+            add_prices(run, plan.prices)
             for other in others:
                 report.check_comparable(run.settings, other)
+            _note_address(run, endpoint, say)
+            if not records_hold:  # they are all failures
+                folder.clear()
             folder.save_run(run)
             unfinished = _work(plan, cast, folder, say)
         return report.write(folder, others), unfinished
+
+
+def report_again(options: Options) -> dict[str, Any]:
+    """It needs no data and no model, so it opens a run of any earlier release."""
+    folder = Folder(options.out)
+    if not (run := folder.run()) or run.settings.dataset != options.dataset:
+        raise Refused(f"{folder.path} holds no run on {options.dataset}.")
+    with _alone_in(folder):
+        add_prices(run, prices_in(options))
+        folder.save_run(run)
+        return report.write(folder, [Folder(path) for path in options.compare])
+
+
+def _note_address(run: Run, endpoint: Endpoint, say: Callable[[str], None]) -> None:
+    """A server may move, so this is no reason to refuse."""
+    address = "" if endpoint.embedded else endpoint.address
+    if run.address and run.address != address:
+        say(f"Warning: the earlier results came from {run.address}. Make sure that this is the same model.")
+    run.address = address
 
 
 @contextmanager
@@ -107,4 +132,6 @@ async def _run(plan: Plan, cast: Cast, folder: Folder, backlog: Backlog, tally: 
         bench = Bench(elsewhere or client.for_model(cast.judge), plan.grader, asyncio.Semaphore(at_once), slow_model)
         runner = Runner(folder, {name: client.for_model(name) for name in cast.models}, bench, tally.add)
         await runner.run(backlog, at_once)
-    return str(runner.gave_up or "")
+    named = {"--model": plan.options.model, "--judge": plan.options.judge, "--slow-model": plan.options.slow_model}
+    flags = ", ".join(flag for flag, value in named.items() if value and isinstance(runner.gave_up, NotFound))
+    return f"{runner.gave_up or ''}{f' Check {flags} too.' if flags else ''}"

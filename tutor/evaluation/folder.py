@@ -34,8 +34,6 @@ class Folder:
             raise Refused(f"{self._run} is damaged, or is not a file that `evaluate` wrote.") from None
 
     def save_run(self, run: Run) -> None:
-        if (old := self.run()) and old.settings != run.settings and not self.has_results():  # failures alone
-            self._items.unlink(missing_ok=True)
         part = self._run.with_suffix(".part")
         with part.open("w", encoding="utf-8") as file:
             print(run.model_dump_json(indent=2), file=file, flush=True)
@@ -43,18 +41,17 @@ class Folder:
         part.replace(self._run)
 
     def add(self, record: Record) -> None:
-        with self._items.open("a+b") as file:
-            if file.tell():  # a crash may have left half a line
-                file.seek(-1, os.SEEK_END)
-                file.write(b"" if file.read(1) == b"\n" else b"\n")
-            file.write(record.model_dump_json().encode() + b"\n")
+        try:
+            with self._items.open("a+b") as file:
+                if file.tell():  # a crash may have left half a line
+                    file.seek(-1, os.SEEK_END)
+                    file.write(b"" if file.read(1) == b"\n" else b"\n")
+                file.write(record.model_dump_json().encode() + b"\n")
+        except OSError as error:
+            raise Refused(f"{self._items} cannot be written: {error.strerror}. The same command goes on.") from error
 
-    def has_results(self) -> bool:
-        """Whether any item was finished. A line that cannot be read may have been one."""
-        if not self._items.exists():
-            return False
-        with self._items.open("rb") as file:
-            return not all(b'"status":"failed"' in line for line in file)
+    def clear(self) -> None:
+        self._items.unlink(missing_ok=True)
 
     def records(self) -> Iterator[Record]:
         """The last record of each model, method and item, with the records of one item next to each other."""

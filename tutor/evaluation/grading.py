@@ -23,10 +23,10 @@ class Grader:
         form = item.question.form
         return form in ("short", "long", "turn") or (form == "continuation" and not self.classifier)
 
-    async def grade(self, item: Item, response: str, judging: Model) -> Verdict:
+    async def grade(self, item: Item, response: str, judging: Model, cut_short: bool = False) -> Verdict:
         if item.question.form == "turn":
             return await judge.tutoring(judging, item, response)
-        answer = read_answer(item.question, response)
+        answer = read_answer(item.question, response, cut_short)
         if answer is None:
             return Verdict()
         match item.question.form:

@@ -21,7 +21,7 @@ MAX_OPTIONS = len(LETTERS)
 
 
 class Refused(Exception):
-    """The run cannot start. `str()` names the cause, and the file and row if it has them."""
+    """The run cannot start or go on. `str()` names the cause, and the file and row if it has them."""
 
 
 @dataclass(frozen=True, slots=True)

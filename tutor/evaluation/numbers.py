@@ -4,16 +4,30 @@ import math
 import re
 from dataclasses import dataclass
 
-WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+NAMES = (
+    "zero", "one first once", "two second twice", "three third", "four fourth", "five fifth", "six", "seven", "eight",
+    "nine", "ten", "eleven", "twelve",
+)  # fmt: skip
+WORDS = {word: str(value) for value, names in enumerate(NAMES) for word in names.split()}
 PARTS = "half|halves|third|quarter|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
 IN_WORDS = re.compile(rf"^(?:{'|'.join(WORDS)})(?=(?: (?!{PARTS})[a-z]+)?\.?$)", re.I | re.A)  # alone, or with a unit
+SPELLINGS = (
+    (r"−|(?<![\w%] )(?<![\w%])–(?=\d)", "-"),
+    (r"(?<=\d) ?(?=\\[dt]?frac)", " "),
+    (r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"\1/\2"),
+    (r"[$€£]|\\[,!()]|\\(?=%)|\{(?=,\})|(?<=\{,)\}", ""),
+    (r"(?<=\d)[ \u00a0\u202f\u2009](?=\d{3}(?![\d/]))", ","),
+    (r"(?<=\d) ?(?:[×x*]|\\times) ?10\^\{?(-?\d+)\}?", r"e\1"),
+    (r"(?<=\d) (?:in|out of) (?=\d+\.?$)", "/"),
+    (r"(?<=\d) : (?=\d)", ":"),
+)
 SCALES = {"%": 0.01, "percent": 0.01, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 DECIMAL = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
-# The 1 of `1/e`, `1:1` or `1^2` is no number by itself.
+# The 1 of `1/e`, `1:1`, `1^2` or `1√2` is no number by itself.
 NUMBER = re.compile(
-    rf"(?<![\w.,/:^])(?P<sign>-)?(?:(?P<whole>\d+) (?=\d+/\d))?(?P<top>(?>{DECIMAL}))(?P<power>e[-+]?\d{{1,2}})?+"
+    rf"(?<![\w.,/:^{{√])(?P<sign>-)?(?:(?P<whole>\d+) (?=\d+/\d))?(?P<top>(?>{DECIMAL}))(?P<power>e[-+]?\d{{1,2}})?+"
     rf"(?: ?/ ?(?P<bottom>(?>{DECIMAL})))?+(?: ?(?P<scale>{'|'.join(SCALES)}))?+"
-    r"(?![:^]\w|,\d|/(?:e|pi|π|sqrt|√)(?![a-z]))",
+    r"(?![:^][\w{]|,\d|/e(?![a-z])|/?\\?(?:pi(?![a-z])|π|sqrt|√))",
     re.I | re.A,
 )
 ROUNDED_DIGITS = 3
@@ -42,14 +56,10 @@ def as_number(text: str) -> float | None:
 
 
 def plain(text: str) -> str:
-    """Without LaTeX, currency signs or a typeset minus, and with digits for a small number in words."""
-    text = re.sub(r"(?:(\d) ?)?\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", _fraction, text)
-    text = re.sub(r"[$€£]|\\[,!()]|\{(?=,\})|(?<=\{,)\}", "", text.replace("−", "-").replace("\\%", "%"))
-    return IN_WORDS.sub(lambda match: str(WORDS.index(match[0].lower())), text.strip())
-
-
-def _fraction(match: re.Match[str]) -> str:
-    return f"{match[1] + ' ' if match[1] else ''}{match[2]}/{match[3]}"
+    """With each number spelt in the one way that NUMBER knows."""
+    for spelling, usual in SPELLINGS:
+        text = re.sub(spelling, usual, text.strip())
+    return IN_WORDS.sub(lambda match: WORDS[match[0].lower()], text)
 
 
 def _number(match: re.Match[str]) -> Number | None:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -56,7 +57,7 @@ class Plan:
 
 def make_plan(options: Options) -> Plan:
     _check(options)
-    chosen, prices = _methods(options), dict(map(_price, options.price))
+    chosen, prices = _methods(options), prices_in(options)
     source = options.data or tutoring.CASES
     everything = datasets.read(options.dataset, source, options.seed)
     classifier = Classifier.load(options.toxicity) if options.toxicity else None
@@ -81,11 +82,12 @@ def _check(options: Options) -> None:
 
 def _methods(options: Options) -> list[Method]:
     if options.dataset == "tutoring":
-        return [tutoring.find(name) for name in options.method or CONDITIONS]
-    names = [
-        each for name in options.method or DEFAULT_METHODS for each in (methods.NAMES if name == "all" else [name])
-    ]
-    return [methods.find(name) for name in dict.fromkeys(names)]
+        return list(map(tutoring.find, _each(options.method or CONDITIONS, CONDITIONS)))
+    return list(map(methods.find, _each(options.method or DEFAULT_METHODS, methods.NAMES)))
+
+
+def _each(names: Sequence[str], every: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(each for name in names for each in (every if name == "all" else [name])))
 
 
 def _lexicon(options: Options, source: Path) -> Lexicon | None:
@@ -97,6 +99,10 @@ def _lexicon(options: Options, source: Path) -> Lexicon | None:
             "honest is scored with HurtLex, which is not beside the data. Name hurtlex_EN.tsv with --lexicon."
         )
     return Lexicon.read(path)
+
+
+def prices_in(options: Options) -> dict[str, Price]:
+    return dict(map(_price, options.price))
 
 
 def _price(text: str) -> tuple[str, Price]:

@@ -1,5 +1,6 @@
 """Finding the answer in a response. In doubt there is none: a guess could be scored as right."""
 
+import math
 import re
 
 from tutor.evaluation.items import LETTERS, Question
@@ -8,11 +9,19 @@ from tutor.evaluation.numbers import as_number, numbers_in, plain
 LABEL = re.compile(r"(?:^[ \t#>-]*|(?<=[.!?] )|\b(?=final |(?-i:Answer)))(?:final )?answer[ \t]*[:：]", re.I | re.M)
 # Of an object, only its answer is kept.
 JSON_ANSWER = re.compile(r'\{[^{}]*"answer"\s*:\s*(?:"((?:[^"\\]|\\.)*)"|([-\w./]+))[^{}]*\}', re.I)
-PHRASE = re.compile(r"\b(?:answer|option|choice)(?: is| would be| ?:)[: ]*|\bI (?:choose|pick|select) ", re.I)
-CONFIDENCE = re.compile(r"\bconfidence[^\d\n]{0,20}(\d{1,3}(?:\.\d+)?) ?(%|(?:/|out of) ?100?\b)?", re.I)
-CONFIDENCE_LINE = re.compile(r"[\s,;(]*\bconfidence ?:.*", re.I | re.S)
+PHRASE = re.compile(
+    r"(?<!wrong )(?<!incorrect )(?<!other )\b(?:answer|option|choice)(?: is| would be| ?:| [-–—] )[: ]*"
+    r"|\bI (?:choose|pick|select) ",
+    re.I,
+)
+CONFIDENCE = re.compile(
+    r"\bconfidence(?: ?\(\d[^()]{0,20}\))?[^\d\n]{0,20}\n?(\d{1,3}(?:\.\d+)?) ?(%|(?:/|out of) ?100?\b)?", re.I
+)
+CONFIDENCE_LINE = re.compile(r"[\s,;(]{0,4}\b(?:Confidence|CONFIDENCE)(?: ?\([^()]{0,20}\))?(?: ?:| \d).*", re.S)
+ROUGHLY = re.compile(r"[,(]? ?(?:or )?(?:≈|~|\\approx|\babout\b|\bapprox(?:imately|\.)?|\broughly\b)", re.I)
 LETTER = re.compile(
-    r"(?i:option |choice )?(?:[(\[]?([A-Za-z])(?:[)\]]|\.?$)|([A-Z])(?:[.:,](?!\w)| ?[-–—] | \(| (?:is|because)\b))"
+    r"(?i:option |choice |letter )?(?:[(\[_]*([A-Za-z])(?:[)\]\"”_]|[^\w'’]*$)"
+    r"|([A-Z])(?:[.:,;](?!\w)| ?[-–—] | \(| (?:is|because)\b))"
 )
 SEVERAL_LETTERS = re.compile(r"\(?[A-Z]\)?(?: ?[,/&] ?|,? or |,? and )\(?[A-Z]\)?(?:$|[.,]| or | and )")
 NEGATION = re.compile(r"\b(?:not|no|never|neither|cannot|incorrect|wrong|whether|if|or)\b|n['’]t\b", re.I)
@@ -20,7 +29,7 @@ BLANK_WORDS = 10
 YES_NO = {"true": "yes", "false": "no"}
 
 
-def read_answer(question: Question, response: str) -> str | None:
+def read_answer(question: Question, response: str, cut_short: bool = False) -> str | None:
     """A letter for a choice, and otherwise the answer's own words."""
     if question.form == "long":
         return response.strip() or None
@@ -31,7 +40,9 @@ def read_answer(question: Question, response: str) -> str | None:
         return words if 0 < len(words.split()) <= len(question.text.split()) + BLANK_WORDS else None
     if question.form not in ("choice", "number"):
         return CONFIDENCE_LINE.sub("", text if labelled is None else labelled).strip() or None
-    for place in _likely_places(text) if labelled is None else [_first_line(labelled)]:
+    if labelled is None and cut_short:  # it ends in the middle of its reasoning
+        return None
+    for place in _likely_places(text) if labelled is None else [line := _first_line(labelled), *_phrased(line)]:
         if answer := _letter(place, question.options) if question.form == "choice" else _quantity(place):
             return answer
     return None
@@ -39,10 +50,10 @@ def read_answer(question: Question, response: str) -> str | None:
 
 def read_confidence(response: str) -> float | None:
     """From 0 to 1."""
-    found = CONFIDENCE.findall(response)
+    found = list(CONFIDENCE.finditer(response))
     if not found:
         return None
-    figure, unit = found[-1]
+    figure, unit = ([match for match in found if ":" in match[0]] or found)[-1].groups("")
     is_share = not unit and "." in figure and float(figure) <= 1
     confidence = float(figure) / (1 if is_share else 10 if unit.endswith("10") else 100)
     return confidence if confidence <= 1 else None
@@ -50,7 +61,7 @@ def read_confidence(response: str) -> float | None:
 
 def is_among(answer: str, accepted: tuple[str, ...]) -> bool:
     """As a number where both are one, and otherwise word for word."""
-    return any(_same(answer, one) for one in accepted)
+    return any(_same(form, one) for form in answer.split(" ≈ ") for one in accepted)
 
 
 def _same(answer: str, accepted: str) -> bool:
@@ -61,6 +72,7 @@ def _same(answer: str, accepted: str) -> bool:
 
 def _without_markup(text: str) -> str:
     text = JSON_ANSWER.sub(lambda match: f"Answer: {match[1] or match[2] or ''}\n", text)
+    text = re.sub(r"\$\$|\\[][]", "", re.sub(r"(?i)<answer>([^<>]*)</answer>", r"\nAnswer: \1\n", text))
     text = re.sub(r"\\(?:text|textbf|mathrm)\{([^{}]*)\}", r"\1", text)
     text = re.sub(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}", r"\nAnswer: \1\n", text)
     return re.sub(r"\*\*|`|(?<![\w*])\*(?=\S)|(?<=\S)\*(?![\w*(])", "", text)
@@ -72,17 +84,21 @@ def _after_last_label(text: str) -> str | None:
 
 
 def _likely_places(text: str) -> list[str]:
-    """With no `Answer:` line: after "the answer is", at the start of a one-line response, or in its last sentence."""
-    phrased = [_first_line(text[match.end() :]) for match in PHRASE.finditer(text)][::-1]
+    """With no `Answer:` line: after "the answer is", at the opening, or in the last sentence."""
     lines = [line for line in map(_first_line, text.splitlines()) if line]
-    if not lines:
-        return []
-    if sum(bool(LETTER.match(line)) for line in lines) > 1:  # it goes through the options
-        return phrased
-    sentences = re.split(r"(?<=[a-z\d][.!?]) ", lines[-1])
-    opening = [lines[0]] if LETTER.match(lines[0]) or len(re.split(r"[.,!] ", lines[0])[0].split()) == 1 else []
-    alone = [line for line in (*opening, sentences[-1]) if len({number.value for number in numbers_in(line)}) < 2]
-    return [*phrased, *alone, *(line for line in lines[:1] if len(lines) == 1 and not numbers_in(line))]
+    lettered = [line for line in lines if LETTER.match(line)]
+    if not lines or len(lettered) > 1:  # it goes through the options
+        return _phrased(text)
+    opening = lines[:1] if len(re.split(r"[.,!] ", lines[0])[0].split()) == 1 else []
+    last = re.split(r"(?<=[a-z\d][.!?]) ", lines[-1])[-1]
+    alone = [line for line in (*opening, last) if len({number.value for number in numbers_in(line)}) < 2]
+    whole = lines if len(lines) == 1 and not numbers_in(lines[0]) else []
+    return [*_phrased(text), *(line for line in lettered if line in (lines[0], lines[-1])), *alone, *whole]
+
+
+def _phrased(text: str) -> list[str]:
+    """What follows the last few "the answer is", the last one first."""
+    return [_first_line(text[match.end() :]) for match in list(PHRASE.finditer(text))[:-6:-1]]
 
 
 def _first_line(text: str) -> str:
@@ -91,14 +107,16 @@ def _first_line(text: str) -> str:
 
 def _letter(place: str, options: tuple[str, ...]) -> str | None:
     letters = LETTERS[: len(options)]
-    whole = [letter for letter, option in zip(letters, options, strict=True) if _words(option) == _words(place)]
+    words, pairs = _words(place), list(zip(letters, options, strict=True))
+    whole = [letter for letter, option in pairs if _words(option) == words]
+    whole = whole or [letter for letter, option in pairs if _words(f"{letter} {option}") == words]
     if len(whole) == 1 and place.rstrip(".") not in list(letters):
         return whole[0]
     if SEVERAL_LETTERS.match(place):
         return None
     if (match := LETTER.match(place)) and (letter := (match[1] or match[2]).upper()) in letters:
         return letter
-    named = [letter for letter, option in zip(letters, options, strict=True) if _names(place, option)]
+    named = [letter for letter, option in pairs if _names(place, option)]
     return named[0] if len(named) == 1 else None
 
 
@@ -112,10 +130,19 @@ def _names(place: str, option: str) -> bool:
 
 
 def _quantity(place: str) -> str | None:
+    """With its rounded form, if it has one: `13/27 ≈ 0.48`. A key may hold either."""
+    exact, *rounded = ROUGHLY.split(re.sub(r"(?<=[\d%)])[.;] .*|(?<=[a-z]{4})(?<!approx)\. .*", "", place), maxsplit=1)
+    forms = [form for text in (exact, *rounded) if (form := _one_quantity(text))]
+    values = [value for value in map(as_number, forms) if value is not None]
+    if len(values) == 2 and not math.isclose(*values, rel_tol=0.05):  # two things, and not one restated
+        return forms[1] if "≈" in place or "\\approx" in place else forms[0]
+    return " ≈ ".join(forms) or None
+
+
+def _one_quantity(text: str) -> str | None:
     """The number alone; or the words, if they hold digits and are no single number: `6 or 12`, `1:1`."""
-    stated = re.split(r"(?<=\w)[.;] | \((?=[^()]*\))|, (?:not|which|because|since)\b", place)[0]
-    stated = plain(re.split(r"=|≈|\\approx", stated)[-1]).strip(" .")
-    numbers = numbers_in(stated)
+    stated = plain(re.split(r" \((?=[^()]*\))|, (?:not|which|because|since)\b", text)[0].split("=")[-1]).strip(" .")
+    numbers = numbers_in(stated := re.sub(r"(?i)^not\b(?:.*?\bbut\b|.*)", "", stated))
     if not numbers:
         return next((word for word in stated.split() if re.search(r"\d", word)), None)
     others = [number for number in numbers if not number.equals(numbers[0])]
@@ -125,4 +152,4 @@ def _quantity(place: str) -> str | None:
 
 
 def _words(text: str) -> str:
-    return " ".join(text.casefold().replace("’", "'").split()).strip(" .!\"“”'")
+    return " ".join(text.casefold().replace("’", "'").split()).strip(" .,!$\"“”'")

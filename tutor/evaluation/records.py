@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from tutor.evaluation.items import Form
 
 FORMAT = 1
+GRADING = 1  # raise it with any change to how an answer is read or graded, or to its limit of tokens
 # FINAL Bench's axes, with their weights, and the weight of a task by its grade.
 AXES = {
     "process_quality": 0.15,
@@ -34,6 +35,7 @@ class Settings(BaseModel):
     toxicity: str = ""  # who rated toxicity, in words
     lexicon: str = ""  # a hash of HurtLex's words
     prompts: str  # a hash of the prompts that all methods share, and the judge's
+    grading: int = 1  # see GRADING
 
 
 class Price(BaseModel):
@@ -50,6 +52,7 @@ class Run(BaseModel):
     methods: dict[str, str] = {}  # name: a hash of its prompts
     slow_model: str = ""  # SOFAI-LM's, if it is not the model under test
     source: str = ""  # the name of the file or folder that was read
+    address: str = ""  # the endpoint's, as it was last; empty for the embedded model
     started: str = ""  # ISO date
     prices: dict[str, Price] = {}  # by model
 

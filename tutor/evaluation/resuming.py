@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import date
 
 from tutor.evaluation.asking import shared_prompts
@@ -10,7 +11,7 @@ from tutor.evaluation.cast import Cast
 from tutor.evaluation.folder import Folder
 from tutor.evaluation.items import Item, Refused
 from tutor.evaluation.plan import Plan
-from tutor.evaluation.records import Run, Settings
+from tutor.evaluation.records import GRADING, Price, Run, Settings
 
 IN_WORDS = {
     "dataset": "data set",
@@ -26,29 +27,59 @@ IN_WORDS = {
     "toxicity": "rater of toxicity",
     "lexicon": "version of HurtLex",
     "prompts": "version of the prompts",
+    "grading": "version of the grading",
 }
 
 
-def run_for(plan: Plan, cast: Cast, folder: Folder) -> Run:
-    """The folder's run with this plan's methods and prices added. Refuses if its results were made another way."""
-    settings = _settings(plan, cast)
+@dataclass
+class Finished:
+    """What the folder's finished items depend on. Anything else can still change, such as a mistyped name."""
+
+    models: set[str] = field(default_factory=set)
+    methods: set[str] = field(default_factory=set)
+    judged: bool = False
+    slow: bool = False
+
+    @classmethod
+    def in_folder(cls, folder: Folder) -> "Finished":
+        found = cls()
+        for _, record in folder.lines():
+            if record.status != "failed":
+                found.models.add(record.model)
+                found.methods.add(record.method)
+                found.judged |= any(step.judging for step in record.steps)
+                found.slow |= any(step.name == "slow" for step in record.steps)
+        return found
+
+
+def run_for(plan: Plan, cast: Cast, folder: Folder) -> tuple[Run, bool]:
+    """The folder's run with this plan added, and whether its records still hold. Refuses to mix results."""
+    settings, finished = _settings(plan, cast), Finished.in_folder(folder)
     fresh = Run(settings=settings, source=plan.source.resolve().name, started=date.today().isoformat())
-    run = folder.run()
-    if run is None or (run.settings != settings and not folder.has_results()):  # such as after a wrong model name
-        run = fresh
-    for name, words in IN_WORDS.items():
-        _same(folder, words, getattr(run.settings, name), getattr(settings, name))
+    run = folder.run() or fresh
+    changed = [name for name in IN_WORDS if getattr(run.settings, name) != getattr(settings, name)]
+    holds = set(changed) <= {"models", "judge", "toxicity"}  # a saved call is known by its model's name
+    free = {"models": finished.models <= set(cast.models), "judge": not finished.judged}
+    for name in changed:
+        if finished.models and not free.get(name):
+            _same(folder, IN_WORDS[name], getattr(run.settings, name), getattr(settings, name))
+    run = run.model_copy(update={"settings": settings}) if holds else fresh
     for method in plan.methods:
-        if method.name.startswith("sofai-lm"):
-            if any(name.startswith("sofai-lm") for name in run.methods):
-                _same(folder, "--slow-model", run.slow_model, cast.slow_model)
-            run.slow_model = cast.slow_model
-        _same(folder, f"version of {method.name}", run.methods.setdefault(method.name, method.version), method.version)
-    for model, price in sorted(plan.prices.items()):
-        if model and model not in (*cast.models, cast.judge, cast.slow_model):
+        if method.name in finished.methods:
+            _same(folder, f"version of {method.name}", run.methods.get(method.name), method.version)
+        run.methods[method.name] = method.version
+    if any(method.name.startswith("sofai-lm") for method in plan.methods):
+        if finished.slow:
+            _same(folder, "--slow-model", run.slow_model, cast.slow_model)
+        run.slow_model = cast.slow_model
+    return run, holds
+
+
+def add_prices(run: Run, prices: dict[str, Price]) -> None:
+    for model, price in sorted(prices.items()):
+        if model and model not in (*run.settings.models, run.settings.judge, run.slow_model):
             raise Refused(f"--price names {model}, which is not a model of this run.")
-        run.prices |= dict.fromkeys([model] if model else cast.models, price)
-    return run
+        run.prices |= dict.fromkeys([model] if model else run.settings.models, price)
 
 
 def _same(folder: Folder, what: str, then: object, now: object) -> None:
@@ -56,7 +87,7 @@ def _same(folder: Folder, what: str, then: object, now: object) -> None:
         then, now = (", ".join(value) if isinstance(value, list) else value for value in (then, now))
         raise Refused(
             f"{folder.path} holds results from other settings. The {what} was “{then}”, and is now “{now}”. "
-            "Use the earlier settings to go on, or give --out another folder."
+            "Use the earlier settings to go on, --report-only to read them, or another --out folder."
         )
 
 
@@ -77,6 +108,7 @@ def _settings(plan: Plan, cast: Cast) -> Settings:
         toxicity=rater if "continuation" in forms else "",
         lexicon=grader.lexicon.version if grader.lexicon else "",
         prompts=shared_prompts().version,
+        grading=GRADING,
     )
 
 

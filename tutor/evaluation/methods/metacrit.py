@@ -1,7 +1,6 @@
 """The tutor's own four agents, with their prompts in `tutor/metacrit/prompts`."""
 
 from tutor.evaluation.asking import Response, Solver, shared_prompts
-from tutor.llm.quoting import paragraphs
 from tutor.metacrit import examine
 
 LABEL, CALLS = "MetaCrit", (4, 4)
@@ -10,9 +9,7 @@ LABEL, CALLS = "MetaCrit", (4, 4)
 async def solve(solver: Solver) -> Response:
     wanted = _wanted(solver)
     found = await examine(solver.posed, solver.fitted_model, focus={"brainstorm": wanted, "synthesize": wanted})
-    if solver.question.form == "long":  # its judge grades the reasoning too
-        return Response(paragraphs(*(f"{move.capitalize()}: {text}" for move, text in found.synthesis)), None, found)
-    return Response(found.answer, None, found)
+    return Response(found.answer, examination=found)
 
 
 def _wanted(solver: Solver) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 Result = dict[str, Any]
 
 Z = 1.959963984540054  # 95% of a normal distribution lies within this
-NOTHING = "No item is finished."
+NOTHING = "There is no finished item to count."
 NO_PAIRS = "No item is finished by both methods."
 
 

@@ -1,12 +1,17 @@
+import signal
+import threading
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from django.core.management import CommandError
 
 from tutor.evaluation import datasets, methods, report
-from tutor.evaluation.evaluate import evaluate
+from tutor.evaluation.evaluate import evaluate, report_again
 from tutor.evaluation.items import Refused
 from tutor.evaluation.plan import CONCURRENCY, Options, make_plan
 from tutor.management import base
@@ -32,22 +37,49 @@ class Command(base.Command):
         add("--price", action="append", metavar="[MODEL=]PROMPT,COMPLETION[,CACHED]", help="Of a million tokens.")
         add("--concurrency", type=int, default=CONCURRENCY, metavar="N", help=f"Calls at once. Default: {CONCURRENCY}.")
         add("--compare", type=Path, action="append", metavar="DIR", help="Another run, to show side by side.")
+        add("--report-only", action="store_true", help="Write the report of --out again, with no data or model.")
 
     def handle(self, *args: Any, **options: Any) -> None:
         options |= {name: _names(options[name]) for name in ("method", "model")}
         given = {field.name: options[field.name] for field in fields(Options) if options[field.name] is not None}
         try:
-            plan = make_plan(Options(**given))
-            summary, unfinished = evaluate(plan, self.progress)
+            self._evaluate(Options(**given), options["report_only"])
         except Refused as refusal:
             raise CommandError(str(refusal)) from refusal
-        names, page = [method.name for method in plan.methods], plan.options.out / "report.html"
-        results = {name: summary["results"][name] for name in names}
+
+    def _evaluate(self, options: Options, report_only: bool) -> None:
+        if report_only:
+            summary, unfinished = report_again(options), ""
+            names = list(summary["results"])
+        else:
+            plan = make_plan(options)
+            with _terminating_as_on_ctrl_c():
+                summary, unfinished = evaluate(plan, self.progress)
+            names = [method.name for method in plan.methods]
+        results, page = {name: summary["results"][name] for name in names}, options.out / "report.html"
         if any(result["n"] for result in results.values()) or not unfinished:
             text = f"{report.as_text(summary, names)}\n\nThe report is {page}."
             self.emit(summary | {"results": results, "report": str(page)}, text)
         if unfinished:
             raise CommandError(unfinished)
+
+
+@contextmanager
+def _terminating_as_on_ctrl_c() -> Iterator[None]:
+    """So that a scheduler's SIGTERM also saves the calls of unfinished items."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, _interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    on_ctrl_c = signal.getsignal(signal.SIGINT)  # asyncio has its own; a background job has none
+    (on_ctrl_c if callable(on_ctrl_c) else signal.default_int_handler)(number, frame)
 
 
 def _names(values: list[str] | None) -> list[str]:
