@@ -151,7 +151,8 @@ def _small_answer(reasons: bool, confidence: bool) -> type[BaseModel]:
     """A small model neither stops nor keeps to a format by itself."""
     fields: dict[str, Any] = {"reasoning": str} if reasons else {}
     fields |= {"answer": str} | ({"confidence": Annotated[int, Field(ge=0, le=100)]} if confidence else {})
-    return narrowed(create_model("Answer", **fields), SMALL_SHAPES)
+    schema: type[BaseModel] = create_model("Answer", **fields)
+    return narrowed(schema, SMALL_SHAPES)
 
 
 def _as_text(answer: BaseModel) -> str:

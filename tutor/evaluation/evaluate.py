@@ -127,9 +127,9 @@ async def _run(plan: Plan, cast: Cast, folder: Folder, backlog: Backlog, tally: 
     at_once = min(plan.options.concurrency, cast.endpoint.max_in_flight)
     async with AsyncExitStack() as stack:
         client = await stack.enter_async_context(Client(cast.endpoint))
-        elsewhere = cast.judge_endpoint and await stack.enter_async_context(Client(cast.judge_endpoint))
+        judges = await stack.enter_async_context(Client(cast.judge_endpoint)) if cast.judge_endpoint else client
         slow_model = client.for_model(cast.slow_model) if cast.slow_model else None
-        bench = Bench(elsewhere or client.for_model(cast.judge), plan.grader, asyncio.Semaphore(at_once), slow_model)
+        bench = Bench(judges.for_model(cast.judge), plan.grader, asyncio.Semaphore(at_once), slow_model)
         runner = Runner(folder, {name: client.for_model(name) for name in cast.models}, bench, tally.add)
         await runner.run(backlog, at_once)
     named = {"--model": plan.options.model, "--judge": plan.options.judge, "--slow-model": plan.options.slow_model}

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field
 
 from tutor.evaluation.asking import shared_prompts
 from tutor.evaluation.items import Item
@@ -38,7 +38,13 @@ class OnSound(BaseModel):
     wrote_essay: bool
 
 
-Axes = create_model("Axes", reason=str, **dict.fromkeys(AXES, Quarters))  # type: ignore[call-overload]
+class Axes(BaseModel):
+    reason: str
+    process_quality: Quarters
+    metacognitive_accuracy: Quarters
+    error_recovery: Quarters
+    integration_depth: Quarters
+    final_correctness: Quarters
 
 
 async def truth(judge: Model, item: Item, answer: str) -> Verdict:

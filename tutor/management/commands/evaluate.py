@@ -21,7 +21,8 @@ class Command(base.Command):
     help = "Measure MetaCrit against other methods on a data set, or the tutor's conditions on planted flaws."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add, listed = parser.add_argument, {"action": "extend", "nargs": "+", "metavar": "NAME"}
+        add = parser.add_argument
+        listed: dict[str, Any] = {"action": "extend", "nargs": "+", "metavar": "A,B"}
         add("dataset", type=str.lower, help=f"One of: {', '.join(datasets.READERS)}.")
         add("--data", type=Path, metavar="PATH", help="A file or folder in its publisher's format.")
         add("--out", type=Path, required=True, metavar="DIR", help="For the results and the report.")
