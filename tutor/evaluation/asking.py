@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, create_model
 
 from tutor.evaluation.items import Question
 from tutor.llm.brevity import Schema, narrowed, shapes
-from tutor.llm.calls import Call, Completion, Message, Model, OnText
+from tutor.llm.calls import Call, Completion, Message, Model, OnText, Wrapper
 from tutor.llm.prompts import Prompts
 from tutor.llm.quoting import paragraphs, quoted
 from tutor.metacrit import Examination
@@ -106,23 +106,10 @@ class Solver:
 
 
 @dataclass(frozen=True)
-class _Fitted:
+class _Fitted(Wrapper):
     """Gives a long answer room, and holds a small model's `answer` to the question's form, whichever agent asks."""
 
-    model: Model
     question: Question
-
-    @property
-    def name(self) -> str:
-        return self.model.name
-
-    @property
-    def small(self) -> bool:
-        return self.model.small
-
-    @property
-    def context_tokens(self) -> int:
-        return self.model.context_tokens
 
     async def complete(self, call: Call, on_text: OnText | None = None) -> Completion:
         if self.question.form == "long" and not (self.small and call.schema):

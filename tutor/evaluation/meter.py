@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from tutor.evaluation.records import Step
 from tutor.llm import schemas
-from tutor.llm.calls import Call, Completion, Model, ModelError, OnText
+from tutor.llm.calls import Call, Completion, ModelError, OnText, Wrapper
 from tutor.llm.faults import BadAnswer
 from tutor.llm.prompts import Prompts
 
@@ -24,23 +24,10 @@ class Ledger:
 
 
 @dataclass(frozen=True)
-class Metered:
-    model: Model
+class Metered(Wrapper):
     places: asyncio.Semaphore  # taken before the clock starts, so that a call's time holds no queueing
     ledger: Ledger
     judging: bool = False
-
-    @property
-    def name(self) -> str:
-        return self.model.name
-
-    @property
-    def small(self) -> bool:
-        return self.model.small
-
-    @property
-    def context_tokens(self) -> int:
-        return self.model.context_tokens
 
     async def complete(self, call: Call, on_text: OnText | None = None) -> Completion:
         prompt = Prompts({self.name: json.dumps([call.name, call.messages])}).version

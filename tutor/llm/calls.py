@@ -60,3 +60,22 @@ class Model(Protocol):
     def context_tokens(self) -> int: ...
 
     async def complete(self, call: Call, on_text: OnText | None = None) -> Completion: ...
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    """The base of a model that passes its calls on to another. A subclass adds `complete`."""
+
+    model: Model
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    @property
+    def small(self) -> bool:
+        return self.model.small
+
+    @property
+    def context_tokens(self) -> int:
+        return self.model.context_tokens
