@@ -1,12 +1,15 @@
 """No test can reach a real endpoint or the user's own data: the environment is replaced before any test is read."""
 
+import functools
 import os
 import shutil
 import tempfile
+from pathlib import Path
 
 import pytest
 
-from tests.site import PASSWORD, Site
+from tests import quick
+from tests.site import MANAGE, PASSWORD, Site
 
 _DATA = tempfile.mkdtemp(prefix="tutor-tests-")
 for _name in list(os.environ):
@@ -17,16 +20,30 @@ os.environ["TUTOR_DATA_DIR"] = _DATA
 os.environ["TUTOR_LOCAL_MODEL"] = f"{_DATA}/tests-have-no-model.gguf"
 os.environ["TUTOR_SCORER"] = "off"  # or every site would load an encoder. Empty means the shipped weights
 
+# Files that take long start first, so that no core is left with one of them at the end.
+LONG_FILES = (
+    "test_faults", "test_ask_and_route", "test_fair_shares", "test_jobs", "test_deployment", "test_backup",
+    "test_language_profile", "browser/", "test_blind_study", "test_permissions", "test_assess_command",
+    "test_packaging", "test_wordnet", "test_serve", "test_turns", "test_scorer", "analysis/", "evaluation/",
+)  # fmt: skip
+
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="Run the tests that use Django's database on PostgreSQL.")
 
 
 def pytest_collection_modifyitems(config, items):
+    if hasattr(config, "workerinput"):  # under pytest-xdist
+        items.sort(key=_place_in_line)
     if config.getoption("postgres"):
-        others = {item for item in items if not _uses_database(item)}
+        others = {item for item in items if not _uses_database(item) or item.get_closest_marker("sqlite_is_enough")}
         config.hook.pytest_deselected(items=list(others))
         items[:] = [item for item in items if item not in others]
+
+
+def _place_in_line(item):
+    places = (place for place, name in enumerate(LONG_FILES) if item.nodeid.startswith(f"tests/{name}"))
+    return next(places, len(LONG_FILES))
 
 
 def _uses_database(item):
@@ -65,12 +82,13 @@ def django_db_keepdb():
     return True
 
 
-def pytest_configure():
+def pytest_configure(config):
     """pytest-django has read the settings already, in the user's environment."""
     from django.conf import settings
 
     from tutor.project.settings import ONE_PROCESS
 
+    config.addinivalue_line("markers", "sqlite_is_enough: slow, and other tests make its queries with --postgres")
     # A file, as in real use: turns reach the database from threads of their own.
     names = {"NAME": f"{_DATA}/tutor.sqlite3", "TEST": {"NAME": f"{_DATA}/test.sqlite3"}}
     _use_database(ONE_PROCESS["database"] | names)
@@ -83,6 +101,18 @@ def pytest_configure():
 
 def pytest_unconfigure():
     shutil.rmtree(_DATA, ignore_errors=True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shortcuts():
+    import httpcore2
+    from django.conf import settings
+
+    quick.take_shortcuts()
+    MANAGE[-1] = str(Path(quick.__file__).with_name("manage.py"))
+    os.environ["TUTOR_LOCAL_THREADS"] = "1"  # on busy cores the model's threads mostly wait for each other
+    settings.SERVESTATIC_USE_FINDERS = settings.SERVESTATIC_USE_STATIC_ROOT = False  # or each client lists the files
+    httpcore2.default_ssl_context = functools.cache(httpcore2.default_ssl_context)  # or each reads every certificate
 
 
 @pytest.fixture(autouse=True)

@@ -3,6 +3,8 @@
 import html
 import re
 import uuid
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 
@@ -43,6 +45,15 @@ def open_on(site, design):
     """Returns the link to join."""
     site.manage("shell", "-c", _OPEN.format(design=design.model_dump_json()))
     return f"/join/{site.rows('SELECT code FROM survey_study ORDER BY id')[-1]['code']}/"
+
+
+def join_at_once(site, link, count):
+    """Each must get a slot of their own, and the whole blocks of six must be balanced."""
+    with ThreadPoolExecutor(count) as pool:
+        list(pool.map(lambda _: RemotePerson(site, link).go_to("background").http.close(), range(count)))
+    rows, blocks = site.rows("SELECT slot, arm FROM survey_participant ORDER BY slot"), count // 6
+    assert [row["slot"] for row in rows] == list(range(count))
+    assert list(Counter(row["arm"] for row in rows[: 6 * blocks]).values()) == [blocks] * 6
 
 
 def found(pattern, page):

@@ -29,6 +29,7 @@ def choose_password(link, password):
         client.post(form.url, {"password1": password, "password2": password})
 
 
+@pytest.mark.sqlite_is_enough
 def test_200_people_behind_one_address_sign_up_with_no_mail_server():
     for number in range(200):
         Client().post("/accounts/signup/", {"username": f"pupil{number}", "password1": PASSWORD})

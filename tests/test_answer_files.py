@@ -120,6 +120,7 @@ def test_the_page_asks_what_labels_mean_without_needing_the_file_again(client, r
     assert page.text.count('<img src="data:image/svg+xml') == 2
 
 
+@pytest.mark.sqlite_is_enough
 def test_the_page_shows_ratings(client, researcher):
     client.force_login(researcher)
     page = upload(client, "participant,question,condition,value\na,Q3,metacrit,4\nb,Q3,zero-shot,1\n")

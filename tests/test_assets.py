@@ -1,8 +1,17 @@
 import gzip
 from pathlib import Path
 
+import pytest
+
+from tutor.project.settings import SERVESTATIC_USE_FINDERS
+
 SCRIPT = "/static/tutor/turn.js"
 CONTENT = (Path(__file__).parent.parent / SCRIPT[1:]).read_bytes()
+
+
+@pytest.fixture(autouse=True)
+def _as_on_a_real_site(settings):
+    settings.SERVESTATIC_USE_FINDERS = SERVESTATIC_USE_FINDERS
 
 
 def test_a_script_comes_whole_in_part_or_not_at_all_as_the_browser_asks(client):

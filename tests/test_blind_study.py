@@ -7,7 +7,6 @@ import re
 import uuid
 import zipfile
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.urls import reverse
@@ -15,7 +14,7 @@ from django.urls import reverse
 from survey.middleware import OPENED_BY
 from tests.fake_endpoint import MODEL, REPLY
 from tests.learner import DRAFT, QUESTION, frames_until, has_ended
-from tests.participant_kit import Person, RemotePerson, make_study, open_on, short_design
+from tests.participant_kit import Person, RemotePerson, join_at_once, make_study, open_on, short_design
 from tests.site import wait_for
 from tutor.desk.features import NEUTRAL
 from tutor.models import Conversation, NoteAction
@@ -179,10 +178,6 @@ def test_a_study_keeps_its_prompts_and_model_and_each_tutor_starts_blank(site):
     assert "not set up correctly" in person.result()["error"] and not site.fake.requests
 
 
-def test_200_people_behind_one_address_join_at_once_and_the_blocks_stay_balanced(site):
-    link = open_on(site, short_design())
-    with ThreadPoolExecutor(200) as pool:
-        list(pool.map(lambda _: RemotePerson(site, link).go_to("background").http.close(), range(200)))
-    rows = site.rows("SELECT slot, arm FROM survey_participant ORDER BY slot")
-    assert [row["slot"] for row in rows] == list(range(200))
-    assert list(Counter(row["arm"] for row in rows[:198]).values()) == [33] * 6
+def test_a_crowd_behind_one_address_joins_at_once_and_the_blocks_stay_balanced(site):
+    """tests/benchmarks/bench_joining.py has 200."""
+    join_at_once(site, open_on(site, short_design()), 50)

@@ -79,6 +79,7 @@ def test_analyze_takes_the_primary_outcome_that_an_export_marks(tmp_path):
     assert (contrast["questions"], contrast["value"]) == (["R2"], 2)
 
 
+@pytest.mark.sqlite_is_enough
 def test_every_file_is_marked_as_simulated_and_every_column_and_question_is_explained():
     study, told = simulate(participants=6), []
     found = files(export.build(study, told.append))

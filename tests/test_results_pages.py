@@ -67,6 +67,7 @@ def test_the_query_count_does_not_grow_with_the_participants(client, study, rese
     assert queries(3) == queries(18)
 
 
+@pytest.mark.sqlite_is_enough
 def test_every_chart_on_the_page_is_served_and_says_that_it_is_simulated(client, study, researcher):
     demo = simulate(6, owner=researcher)
     sources = re.findall(r'<img src="(/studies/[^"]+)"', read(client, url("results", demo)))

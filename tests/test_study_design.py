@@ -108,6 +108,7 @@ def test_the_largest_questionnaire_can_still_be_saved(client, study):
         ("questions", {"questions.Q26.aspect": "intelligence"}, "Question Q26, Aspect: Only a scored question"),
     ],
 )
+@pytest.mark.sqlite_is_enough
 def test_an_error_names_its_field_and_keeps_what_was_typed(client, study, section, changes, problem):
     page = Editor(client, study, section)
     assert problem in page.save(changes)
@@ -217,6 +218,7 @@ def test_a_saved_study_loads_as_a_draft_with_its_design_and_seed(client, study, 
         (lambda text: text.replace('"aspect": "intelligence"', '"aspect": "wit"'), "And 3 more"),
     ],
 )
+@pytest.mark.sqlite_is_enough
 def test_a_damaged_file_is_refused_with_its_cause(client, study, damage, message):
     assert message in load(client, damage(client.get(url("save_study", study)).text).encode()).text
     assert Study.objects.count() == 1

@@ -8,6 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from django.urls import is_valid_path
 
 RULES = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
+FIND_VIOLATIONS = "rules => axe.run(rules).then(({violations}) => ({violations}))"  # the rest is slow to send
 SWAP_PANES = "{ const now = document.getElementById('desk').dataset; now.tab = now.tab == 'chat' ? 'draft' : 'chat' }"
 promised, checked = set(), set()
 
@@ -46,7 +47,7 @@ def check(page):
 def check_as(page, scheme, width):
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})
-    results = AxeResults(page.evaluate("rules => axe.run(rules)", RULES))
+    results = AxeResults(page.evaluate(FIND_VIOLATIONS, RULES))
     assert results.violations_count == 0, f"{page.url}, {scheme}: {results.generate_report()}"
     assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
     assert page.locator(".pane").evaluate_all("all => all.every(p => p.scrollWidth <= p.clientWidth)"), page.url

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shortcuts():
+    """None: a benchmark measures what users run."""
