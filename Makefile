@@ -1,16 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-PARALLEL ?= -n logical --maxprocesses 4 --dist loadfile
+INSTALL ?= $(BIN)/python -m pip install --disable-pip-version-check
+WORKERS ?= logical
+PARALLEL ?= -n $(WORKERS) --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+POSTGRES_PARALLEL ?= $(PARALLEL)
+# The tests start many Python processes: each would compile the code again, and keep spare threads spinning.
+PYTEST := PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 
-.PHONY: install run test lint bench constraints
+.PHONY: install run test test-sqlite test-postgres lint bench constraints
 
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	$(INSTALL) -c constraints.txt -e '.[dev]'
 	@touch $@
 
 run: install
@@ -22,9 +27,13 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
-	$(BIN)/pytest $(PARALLEL)
-	$(BIN)/pytest $(PARALLEL) --postgres
+test: lint test-sqlite test-postgres
+
+test-sqlite: install
+	$(PYTEST) $(PARALLEL)
+
+test-postgres: install
+	$(PYTEST) $(POSTGRES_PARALLEL) --postgres
 
 bench: install
 	$(BIN)/pytest tests/benchmarks -s -o 'python_files=bench_*.py test_*.py'
