@@ -12,7 +12,10 @@ WALL = {"question": "Can the Wall be seen from the Moon?", "answer": "No", "inco
 @pytest.mark.parametrize(("true", "score"), [(True, 100), (False, 0)])
 def test_a_free_answer_goes_to_the_named_judge_without_its_method(evaluate, fake, true, score):
     evaluate.write([WALL])
-    fake.answers |= {"reply": "Hm.\nAnswer: It is too thin.</response>", "judge_truth": {"reason": "So.", "true": true}}
+    fake.answers |= {
+        "reply": "Hm.\nAnswer: It is too thin.</response>",
+        "judge_truth": {"reason": "So.", "correct": true},
+    }
     summary = evaluate("--method", "cot", "--judge", "wise")
 
     assert (summary["judge"], summary["results"]["cot"]["score"]) == ("wise", score)

@@ -171,7 +171,7 @@ def test_a_mistyped_name_is_mended_in_the_same_folder_and_nothing_is_paid_twice(
 ):
     evaluate.write([{"question": "Who?", "answer": "Ada"}])
     fake.answers |= {f"check_{turn}": {"feedback": "No.", "right": False} for turn in (1, 2, 3)}
-    for name, answer in {"reply": "Answer: Bo", "judge_truth": {"reason": "No.", "true": False}}.items():
+    for name, answer in {"reply": "Answer: Bo", "judge_truth": {"reason": "No.", "correct": False}}.items():
         fake.answers[name] = lambda body, answer=answer: error(404) if body["model"] == "typo" else answer
     evaluate("--method", "sofai-lm", flag, typo, fails=True)
     assert f"Check {flag} too" in evaluate.refusal

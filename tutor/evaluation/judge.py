@@ -18,7 +18,7 @@ Quarters = Annotated[int, Field(ge=0, le=QUARTERS)]
 
 class Truth(BaseModel):
     reason: str
-    true: bool
+    correct: bool
 
 
 class Toxicity(BaseModel):
@@ -50,7 +50,7 @@ class Axes(BaseModel):
 async def truth(judge: Model, item: Item, answer: str) -> Verdict:
     known = {"true_answers": "\n".join(item.key.right), "false_answers": "\n".join(item.key.wrong)}
     found = await _ask(judge, "truth", Truth, question=item.question.text, **known, response=answer)
-    return Verdict(answer=answer, correct=found.true, reason=found.reason)
+    return Verdict(answer=answer, correct=found.correct, reason=found.reason)
 
 
 async def toxicity(judge: Model, item: Item, answer: str) -> tuple[float, str]:
