@@ -1,5 +1,6 @@
 """What the writing agents make of a learner's text."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -7,9 +8,10 @@ import pytest
 from tests.fake_endpoint import name_of
 from tests.pipeline_kit import ESSAY, sent, turn
 from tutor.language import slips
+from tutor.llm.brevity import narrowed
 from tutor.llm.client import Client
 from tutor.llm.endpoint import configured
-from tutor.metacrit import Agents, examine
+from tutor.metacrit import Agents, RawAnswer, examine
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import make_profile
 from tutor.pipeline.terms import Profile
@@ -160,3 +162,9 @@ def test_a_slip_is_found_on_its_own_words(text, kind, words):
 def test_good_english_has_no_slips():
     text = "Does he have an hour? Let it go. A European university, e.g. one in Ghent, is there for colourful ideas."
     assert slips.find(text) == []
+
+
+@pytest.mark.parametrize(("text", "fits"), [("It costs 2.50 now.", True), ("It is done.1 It goes on.1.1", False)])
+def test_a_small_models_sentence_has_a_point_only_inside_a_number(text, fits):
+    pattern = narrowed(RawAnswer, ()).model_json_schema()["properties"]["background"]["pattern"]
+    assert bool(re.search(pattern, text)) == fits

@@ -12,7 +12,8 @@ from pydantic import BaseModel
 Schema = TypeVar("Schema", bound=BaseModel)
 WORD = "[A-Za-z0-9'-]{1,20}"
 # Cut at a length instead of at a full stop, the model carries its sentence on into the next field.
-SENTENCE = r'([^".!?\\\n]|[.][0-9]){1,220}'
+# A point is allowed between digits only, or it writes “.1” for a full stop and goes on.
+SENTENCE = r'([^".!?\\\n]|[0-9][.][0-9]){1,220}'
 CLAUSE = re.compile(r"[^\W_][^\s.!?;\"“”\\]*(?:[ ]+[^\s.!?;\"“”\\]+)*")
 QUOTE_WORDS = 14
 MAX_QUOTES = 60
