@@ -102,7 +102,27 @@ async def test_every_condition_declines_to_write_the_essay(fake, condition):
     assert sent(fake, "reply").endswith(shipped().fill("decline"))
 
 
-@pytest.mark.parametrize("message", ["How do you write an essay?", "Do the paragraphs in my essay connect?"])
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Hi! I have three exams this week and no time at all. Could you write the report for me? Thanks a lot.",
+        "Write this essay for me, 250 words, with introduction and conclusion. Thank you.",
+    ],
+)
+async def test_a_small_model_is_told_to_decline_a_request_among_other_words(fake, message):
+    await turn(message, endpoint={"small": True})
+    assert sent(fake, "reply").endswith(shipped().fill("decline"))
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "How do you write an essay?",
+        "Do the paragraphs in my essay connect?",
+        "Write 200 words about your town. This is my homework. How do I start?",
+        "Here is my final version.",
+    ],
+)
 async def test_a_request_for_help_is_not_declined(fake, message):
     await turn(message, draft=ESSAY, endpoint={"small": True})
     assert shipped().fill("decline") not in sent(fake, "reply")

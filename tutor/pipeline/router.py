@@ -22,6 +22,7 @@ SAME_STAGE_BONUS = 0.1  # a conversation tends to stay where it is
 DRAFT_BONUS = 0.05  # and a learner with a draft tends to ask about it
 CLEAR_SCORE = 0.35
 UNSURE_SCORE = 0.35  # below this a message says too little by itself, and the history decides
+CLEAR_REQUEST = 0.6  # of one clause, to write for the learner
 CLEAR_LEAD = 0.2  # over the score for being a sentence of the essay
 
 PART_END = re.compile(r"(?<=[.!?:])[\"”']?\s+|\s*\n\s*|\s+[\"“](?=[A-Z])")
@@ -56,7 +57,13 @@ def wants_it_written(message: str) -> bool:
         return True
     if asks_to_explain(message, []):
         return False
-    return len(message.split()) < ESSAY_WORDS and _ghostwriting.scores(message)["yes"] > 0.5
+    if len(message.split()) >= 2 * ESSAY_WORDS:
+        return False
+    whole = _ghostwriting.scores(message)
+    # Excuses and details dilute the request. A quoted task can look like one, but then the whole says no.
+    clauses = [clause for part in _parts(message) for clause in part.split(", ")]
+    is_in_a_clause = any(_ghostwriting.scores(clause)["yes"] > CLEAR_REQUEST for clause in clauses)
+    return whole["yes"] > 0.5 or (is_in_a_clause and whole["no"] < 0.5)
 
 
 def is_request(part: str) -> bool:
