@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -144,3 +145,10 @@ def test_a_small_model_is_held_to_the_options_under_every_method(evaluate, fake,
     evaluate.write([choices(1)[0] | {"answer": "A"}])  # the fake takes a schema's first value
     results = evaluate("--method", "all")["results"]
     assert {name: result["score"] for name, result in results.items()} == dict.fromkeys(NAMES, 100)
+
+
+def test_a_small_model_cannot_give_its_letter_as_its_reasoning(evaluate, fake, monkeypatch):
+    monkeypatch.setenv("TUTOR_SMALL_MODEL", "1")
+    evaluate("--method", "cot", "--limit", 1)
+    pattern = fake.requests[0]["response_format"]["json_schema"]["schema"]["properties"]["reasoning"]["pattern"]
+    assert re.search(pattern, "First, leaves are green. So is the flag.") and not re.search(pattern, "B")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, create_model
 
 from tutor.evaluation.items import Question
-from tutor.llm.brevity import Schema, narrowed, shapes
+from tutor.llm.brevity import Schema, narrowed, pattern
 from tutor.llm.calls import Call, Completion, Message, Model, OnText, Wrapper
 from tutor.llm.prompts import Prompts
 from tutor.llm.quoting import paragraphs, quoted
@@ -17,7 +17,12 @@ from tutor.metacrit.agents import MAX_TOKENS, on_question
 
 LONG_TOKENS = 4000
 SMALL_NOTE_TOKENS, SMALL_LONG_TOKENS = 80, 400
-SMALL_SHAPES = shapes("answer.reasoning: 4 sentences\nanswer.answer: 2 sentences", "answer")
+# With no opening words, a small model gives its letter as its reasoning, and every method becomes zero-shot.
+SMALL_SHAPES = (
+    ("reasoning", f"^First, {pattern('3 sentences')[1:]}"),
+    ("reason", pattern("I think")),
+    ("answer", pattern("2 sentences")),
+)
 SMALL_ANSWERS = {"number": r"^-?[0-9]{1,9}([.][0-9]{1,6}|/[0-9]{1,6})?%?$", "blank": "^[A-Za-z-]{1,20}$"}
 
 
@@ -50,7 +55,7 @@ class Solver:
         return (await self.model.complete(Call(step, self._messages(instruction, material), limit))).text
 
     async def decide(self, step: str, instruction: str, schema: type[Schema], **material: str) -> Schema:
-        schema = narrowed(schema, ()) if self.model.small else schema
+        schema = narrowed(schema, SMALL_SHAPES) if self.model.small else schema
         call = Call(step, self._messages(instruction, material), MAX_TOKENS, schema)
         return (await self.model.complete(call)).parsed
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from tutor.evaluation.asking import shared_prompts
 from tutor.evaluation.items import Item
 from tutor.evaluation.records import AXES, Verdict
-from tutor.llm.brevity import Schema, narrowed
+from tutor.llm.brevity import Schema, narrowed, pattern
 from tutor.llm.calls import Call, Message, Model
 from tutor.llm.quoting import paragraphs, quoted
 
@@ -86,5 +86,6 @@ async def _ask(judge: Model, name: str, schema: type[Schema], /, **material: str
         {"role": "system", "content": fill("judge/system")},
         {"role": "user", "content": request},
     ]
-    call = Call(f"judge_{name}", messages, MAX_TOKENS, narrowed(schema, ()) if judge.small else schema)
-    return (await judge.complete(call)).parsed
+    if judge.small:  # left to itself, it describes the key and not what it grades, which comes last
+        schema = narrowed(schema, (("reason", pattern(f"The {list(material)[-1]}")),))
+    return (await judge.complete(Call(f"judge_{name}", messages, MAX_TOKENS, schema))).parsed

@@ -22,10 +22,10 @@ MAX_QUOTES = 60
 def shapes(table: str, step: str) -> tuple[tuple[str, str], ...]:
     """A step's fields with their patterns, from lines of `step.field: shape`. The field `*` stands for the rest."""
     lines = (line.partition(": ") for line in table.splitlines() if line.startswith(f"{step}."))
-    return tuple((name.partition(".")[2], _pattern(shape)) for name, _, shape in lines)
+    return tuple((name.partition(".")[2], pattern(shape)) for name, _, shape in lines)
 
 
-def _pattern(shape: str) -> str:
+def pattern(shape: str) -> str:
     """`3 words`, `40 characters`, `2 sentences`, or the words that one sentence may open with: `Why | How`."""
     count, _, unit = shape.partition(" ")
     if unit == "words":
@@ -49,7 +49,7 @@ def narrowed(
     schema: type[Schema], shapes: tuple[tuple[str, str], ...], quotes: tuple[str, ...] | None = None
 ) -> type[Schema]:
     """The same schema, where each string has its shape, or is one sentence, and each `quote` is one of `quotes`."""
-    patterns = {"*": _pattern("1 sentences"), **dict(shapes)}
+    patterns = {"*": pattern("1 sentences"), **dict(shapes)}
 
     def narrow(node: Any, name: str = "") -> Any:
         if not isinstance(node, dict) or "enum" in node:
