@@ -2,13 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 INSTALL ?= $(BIN)/python -m pip install --disable-pip-version-check
-WORKERS ?= logical
-PARALLEL ?= -n $(WORKERS) --maxprocesses 4 --dist loadfile --no-loadscope-reorder
-POSTGRES_PARALLEL ?= $(PARALLEL)
+PARALLEL ?= -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 # The tests start many Python processes: each would compile the code again, and keep spare threads spinning.
 PYTEST := PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 
-.PHONY: install run test test-sqlite test-postgres lint bench constraints
+.PHONY: install run test lint bench constraints
 
 install: $(INSTALLED)
 
@@ -27,13 +25,9 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint test-sqlite test-postgres
-
-test-sqlite: install
+test: lint
 	$(PYTEST) $(PARALLEL)
-
-test-postgres: install
-	$(PYTEST) $(POSTGRES_PARALLEL) --postgres
+	$(PYTEST) $(PARALLEL) --postgres
 
 bench: install
 	$(BIN)/pytest tests/benchmarks -s -o 'python_files=bench_*.py test_*.py'

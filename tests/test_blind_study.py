@@ -22,7 +22,7 @@ from tutor.pipeline.terms import CONDITIONS
 from tutor.turns.waits import Wait, even_wait_ms
 
 RANDOM = r"[0-9a-f]{8}-[0-9a-f-]{27}|[A-Za-z0-9]{64}|Tutor (Maple|Cedar|Willow)|\b\w{4}(-\w{4}){3}\b"
-TIMES = r"\d{4}-\d\d-\d\dT[\d:.+Z]+|\b\d\d?:\d\d\b"
+TIMES = r"\d{4}-\d\d-\d\dT[\d:.+Z]+|\b\d\d?:\d\d\b|<small>(now|[^<]* ago)</small>"
 
 
 def one_in_each_arm(site, **changes):

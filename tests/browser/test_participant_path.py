@@ -11,6 +11,7 @@ PHONE = {"width": 375, "height": 700}
 
 def arrive(page, heading):
     expect(page.get_by_role("heading", level=1)).to_contain_text(heading)
+    page.wait_for_load_state()  # a tab does nothing until its script has run
 
 
 def inspect(page, heading):
