@@ -11,6 +11,7 @@ import threading
 from contextlib import suppress
 from typing import Any
 
+from tutor.language.proofreading.terms import Proofreading
 from tutor.language.scorer.terms import LanguageProfile, ScorerError
 
 COMMAND = [sys.executable, "-m", "tutor.language.scorer.process"]
@@ -23,6 +24,7 @@ class ScorerProcess:
 
     def __init__(self) -> None:
         self._child: subprocess.Popen[bytes] | None = None
+        self._warm = False
         self._one_at_a_time = asyncio.Lock()
 
     def __enter__(self) -> "ScorerProcess":
@@ -31,20 +33,30 @@ class ScorerProcess:
     def __exit__(self, *exception: object) -> None:
         self.stop()
 
+    @property
+    def is_ready(self) -> bool:
+        return self._warm and self._child is not None and self._child.poll() is None
+
     async def warm_up(self) -> None:
         async with self._one_at_a_time:
             await self._start()
 
     async def score(self, text: str, task: str = "") -> LanguageProfile:
-        async with self._one_at_a_time:
-            await self._start()
-            return LanguageProfile.model_validate(await self._ask({"text": text, "task": task}, SCORE_SECONDS))
+        return LanguageProfile.model_validate(await self._run("score", text=text, task=task))
+
+    async def proofread(self, text: str) -> Proofreading:
+        return Proofreading.model_validate(await self._run("proofread", text=text))
 
     def stop(self) -> None:
-        child, self._child = self._child, None
+        child, self._child, self._warm = self._child, None, False
         if child:
             with suppress(OSError), child:  # leaving the block closes its pipes
                 child.kill()  # it holds no state
+
+    async def _run(self, job: str, **arguments: str) -> Any:
+        async with self._one_at_a_time:
+            await self._start()
+            return await self._ask({"job": job, **arguments}, SCORE_SECONDS)
 
     async def _start(self) -> None:
         if self._child and self._child.poll() is None:
@@ -52,6 +64,7 @@ class ScorerProcess:
         self.stop()
         self._child = _launch()
         await self._ask({}, WARM_UP_SECONDS)
+        self._warm = True
 
     async def _ask(self, request: dict[str, str], seconds: float) -> Any:
         try:
@@ -100,8 +113,9 @@ def main() -> None:
         loaded.warm_up()
         print("{}", file=answers, flush=True)
         while True:
-            profile = loaded.score(**json.loads(requests.get()))
-            print(json.dumps(profile.model_dump()), file=answers, flush=True)
+            request = json.loads(requests.get())
+            answer = getattr(loaded, request.pop("job"))(**request)
+            print(json.dumps(answer.model_dump()), file=answers, flush=True)
     except Exception as error:  # another kind's message may quote the essay, which no log may hold
         cause = str(error) if isinstance(error, ScorerError) else f"The scorer failed with {type(error).__name__}."
         print(json.dumps({"error": cause}), file=answers, flush=True)

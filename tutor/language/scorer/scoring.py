@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tutor.language import proofreading
 from tutor.language.scorer import encoder
 from tutor.language.scorer.features import Features, features_of
 from tutor.language.scorer.terms import Estimate, LanguageProfile
@@ -24,6 +25,9 @@ class Scorer:
 
     def warm_up(self) -> None:
         features_of("Write something.")
+
+    def proofread(self, text: str) -> proofreading.Proofreading:
+        return proofreading.by_rules(text)
 
     def score(self, text: str, task: str = "") -> LanguageProfile:
         """Raises ScorerError if the encoder cannot be had."""
