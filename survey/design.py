@@ -77,6 +77,7 @@ class Design(Part):
     retention_days: int = 1825  # from closing
     even_wait: bool = True
     desk: list[str] = []  # the desk's features that are on, in every arm
+    show_fixes: bool = True  # the last step of help on a language note, which shows the changed words
     completion_code: str = ""  # Prolific's; if empty, each participant gets one of their own
     background: list[Background]  # Q1 is the academic level, Q2 the English proficiency
     tasks: list[Task]

@@ -60,6 +60,7 @@ def setup_now(study: Study) -> Setup:
         prompt_version=prompts.version,
         even_wait=study.working_design["even_wait"],
         desk=working_design(study).desk,
+        show_fixes=working_design(study).show_fixes,
     )
 
 

@@ -8,7 +8,8 @@ from survey.results import results_of
 from survey.template import paper_design
 from survey.versions import create_study
 from tests.designer import design_of, edit, move, url
-from tutor.desk.features import NEUTRAL
+from tutor.desk.features import NEUTRAL, features_of
+from tutor.models import Conversation
 
 pytestmark = pytest.mark.django_db
 
@@ -45,3 +46,15 @@ def test_a_study_from_before_the_desk_has_every_feature_off(client, study):
     assert study_file.read(study_file.write(study)).design.desk == []
     move(client, study, "open")
     assert study.versions.get().setup.desk == []
+
+
+def test_check_my_english_starts_off_and_showing_the_changed_words_starts_on(client, study):
+    del study.working_design["show_fixes"]  # as in a study file of format 1
+    study.save()
+    assert study_file.read(study_file.write(study)).design.show_fixes
+    move(client, study, "open")
+    assert edit(client, study, "desk", {"desk": ["check_english"], "show_fixes": False}) == ""
+    move(client, study, "publish")
+    versions = list(study.versions.all())
+    assert [features_of(Conversation(setup=each.setup)) for each in versions] == [{"show_fixes"}, {"check_english"}]
+    assert "never shows the changed words" in client.get(url("ethics", study)).text

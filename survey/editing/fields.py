@@ -49,6 +49,11 @@ FIELDS = {
         hint="Always off: scores and estimates of them, the tutor’s notes on the draft, word cards, the word bank and "
         "“How I checked this”, which would tell the conditions apart; and practice, which would change the task.",
     ),
+    "show_fixes": Spec(
+        "Let the last step of help on a language note show the changed words",
+        "tick",
+        hint="If it is off, help ends with the rule and an example. It matters only where the desk has such notes.",
+    ),
     "completion_code": Spec(
         "Prolific completion code", most=64, required=False, hint="If empty, each participant gets their own code."
     ),
@@ -134,6 +139,13 @@ def describe(path: str) -> str:
 
 def features_in_words(desk: list[str]) -> list[str]:
     return [label for feature, label in NEUTRAL.items() if feature in desk]
+
+
+def desk_in_words(design: Design) -> list[str]:
+    if not {"language_notes", "check_english"} & set(design.desk):
+        return features_in_words(design.desk)
+    fixes = "ends with" if design.show_fixes else "never shows"
+    return [*features_in_words(design.desk), f"Help on a language note, which {fixes} the changed words"]
 
 
 def in_words(value: Any) -> str:

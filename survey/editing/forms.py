@@ -38,7 +38,9 @@ SECTIONS = {
         ("unaided.prompt", "unaided.rubric"),
     ),
     "desk": Section(
-        "Desk", "What participants can use beside the draft and the chat. It is the same in every arm.", paths=("desk",)
+        "Desk",
+        "What participants can use beside the draft and the chat. It is the same in every arm.",
+        paths=("desk", "show_fixes"),
     ),
     "ratings": Section("Ratings", "Asked straight after each tutor, from 1 (disagree) to 5 (agree).", "ratings"),
     "questions": Section("Questions", "Asked at the end of each task. Open one to edit it.", "questions"),

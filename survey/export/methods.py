@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from survey.design import Design
-from survey.editing.fields import features_in_words
+from survey.editing.fields import desk_in_words
 from survey.models import Version
 from survey.results import Results
 
@@ -110,7 +110,7 @@ def _procedure(design: Design) -> Iterator[str]:
         )
     evened = ", and the wait for the first word was evened out" if design.even_wait else ""
     yield f"Participants were blind to condition: tutors had shuffled neutral names and the same page{evened}."
-    if features := [f"“{feature}”" for feature in features_in_words(design.desk)]:
+    if features := [f"“{feature}”" for feature in desk_in_words(design)]:
         yield f"In every arm, the page offered these features beside the draft and the chat: {_listed(features)}."
     else:
         yield "In every arm, the page offered only the draft and the chat."

@@ -32,8 +32,15 @@ class Setup(models.Model):
     prompts = models.JSONField()  # the texts themselves, so that an upgrade cannot change a running study
     prompt_version = models.CharField(max_length=64)
     scorer = models.CharField(max_length=64, blank=True, default=scorer_in_use, db_default="")  # its version
+    # The rest of the pipeline that it ran on. All are empty in a setup from before they were recorded.
+    detector = models.TextField(blank=True, default="", db_default="")  # the error detector's version
+    code_version = models.CharField(max_length=64, blank=True, default="", db_default="")
+    small_model = models.BooleanField(null=True, blank=True)
+    model_options = models.TextField(blank=True, default="", db_default="")
+    moved_to = models.JSONField(null=True, blank=True)  # the model that those under way were moved to, if any
     even_wait = models.BooleanField(default=True)
     desk = models.JSONField(default=list, blank=True)  # the features that are on: see tutor.desk.features
+    show_fixes = models.BooleanField(default=True, db_default=True)  # the last step of help on a language note
 
     def __str__(self) -> str:
         return f"{self.model} with prompts {self.prompt_version}"

@@ -33,6 +33,7 @@ class Turn(models.Model):
     setup = models.ForeignKey("Setup", models.PROTECT, null=True, blank=True)
     model = models.TextField(blank=True)
     prompt_version = models.CharField(max_length=64, blank=True)
+    pipeline_changes = models.TextField(blank=True, default="", db_default="")  # the parts that were not its setup's
 
     # The learner's own score for the draft. It counts only if it came before the reply: see tutor.desk.estimates.
     estimate = models.PositiveSmallIntegerField(null=True, blank=True)

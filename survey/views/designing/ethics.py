@@ -9,7 +9,7 @@ from django.template.loader import get_template
 
 from survey import progress, versions
 from survey.access import study_for
-from survey.editing.fields import LAYOUTS, features_in_words
+from survey.editing.fields import LAYOUTS, desk_in_words
 from survey.wording import site_words
 from tutor import markdown
 from tutor.llm.prompts import Prompts
@@ -43,7 +43,7 @@ def ethics(request: HttpRequest, name: str) -> HttpResponse:
         "version": version,
         "design": design,
         "layout": LAYOUTS[design.layout],
-        "features": features_in_words(design.desk),
+        "features": desk_in_words(design),
         "steps": progress.steps_of(design),
         "setup": setup,
         "provider": urlsplit(setup.provider).netloc,

@@ -14,7 +14,7 @@ from accounts.models import User
 from survey import budget, versions
 from survey.access import manages, study_for
 from survey.editing.changes import design_changes, setup_changes
-from survey.editing.fields import LAYOUTS, features_in_words
+from survey.editing.fields import LAYOUTS, desk_in_words
 from survey.models import Study
 from survey.retention import keep_until
 from tutor.limits.tokens import day_is_spent
@@ -65,7 +65,7 @@ def overview_page(request: HttpRequest, study: Study, **extra: str) -> HttpRespo
 
 def _design_context(study: Study) -> dict[str, Any]:
     design = versions.working_design(study)
-    in_words = {"layout": LAYOUTS[design.layout], "features": features_in_words(design.desk)}
+    in_words = {"layout": LAYOUTS[design.layout], "features": desk_in_words(design)}
     return {"study": study, "design": design, "seen": versions.fingerprint(study), **in_words}
 
 
