@@ -9,12 +9,14 @@ class SurveyConfig(AppConfig):
         from survey.alerts import call_researchers, mail_researchers
         from survey.jobs import EXPORT, RESULTS
         from survey.uploads import UPLOAD
-        from tutor import jobs
+        from survey.versions import running_models
+        from tutor import jobs, signals
         from tutor.operating.retention import RULES
         from tutor.signals import danger_over_limit, support_given
 
         support_given.connect(mail_researchers)
         danger_over_limit.connect(call_researchers)
+        signals.models_wanted.connect(running_models)
         for kind in (EXPORT, RESULTS, UPLOAD):
             jobs.register(kind)
         RULES.update(retention.RULES)

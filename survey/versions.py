@@ -15,7 +15,7 @@ from survey.models import Study, Version
 from survey.models.study import new_code
 from tutor.models import Conversation, Setup
 from tutor.pipeline.prompts import shipped
-from tutor.turns.model import current_endpoint
+from tutor.turns.model import current_endpoint, shutdown_of
 
 # Each move, and the statuses that it can start from. Tests show once a study is closed, so it never opens again.
 MOVES = {"pilot": ("draft",), "open": ("draft", "pilot"), "publish": ("pilot", "open"), "close": ("open",)}
@@ -72,6 +72,11 @@ def freeze(study: Study) -> Version:
     return study.versions.create(number=study.versions.count() + 1, frozen_design=study.working_design, setup=setup)
 
 
+def running_models(**signal: object) -> list[tuple[str, Setup]]:
+    latest = (study.versions.last() for study in Study.objects.filter(status__in=("pilot", "open"), simulated=False))
+    return [(version.study.name, version.setup) for version in latest if version]
+
+
 def pending_changes(study: Study) -> list[Change]:
     """What a new version would change."""
     if not (latest := study.versions.last()):
@@ -86,6 +91,8 @@ def obstacles(study: Study, move: str) -> list[str]:
         return []
     if current_endpoint() is None:
         return ["No model is ready on this server, so there is none to freeze."]
+    if (shutdown := shutdown_of(setup_now(study))) and shutdown.has_come:
+        return [f"{shutdown} Ask the operator to set TUTOR_MODEL to another model."]
     if move == "publish" and not pending_changes(study):
         return ["Nothing has changed since the last version."]
     design = working_design(study)

@@ -86,6 +86,7 @@ class FakeEndpoint:
         self.delay, self.tokens_per_second, self.port = delay, tokens_per_second, port
         self.requests = []
         self.answers = {}  # name: a dict, a str, a Raw, or a function from the request's body to one of them
+        self.shutdown_dates = {}  # by model, for the list of models
         self.keys = []  # the key that came with each request
         self.abandoned = []  # the names of calls whose client left before the end
         self.in_flight = 0
@@ -120,6 +121,7 @@ class FakeEndpoint:
             gate.release()
         for kept in (self.requests, self.answers, self.keys, self.abandoned, self._gates, self._failures, self._queued):
             kept.clear()
+        self.shutdown_dates.clear()
 
     def __enter__(self):
         ready = threading.Event()
@@ -157,6 +159,10 @@ class FakeEndpoint:
             writer.close()
 
     async def _respond(self, start, headers, content, writer):
+        if start.startswith("GET /v1/models "):
+            dates = {MODEL: None} | self.shutdown_dates
+            listed = [{"id": name, "object": "model", "shutdown_date": day} for name, day in dates.items()]
+            return await _send(Raw([json.dumps({"data": listed})], 200, {"content-type": "application/json"}), writer)
         if not start.startswith("POST /v1/chat/completions "):
             return await _send(error(404, "There is nothing at this address."), writer)
         body = json.loads(content)

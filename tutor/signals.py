@@ -9,6 +9,7 @@ from tutor.models import DraftVersion, Turn
 
 support_given = Signal()  # with `turn`, once it is stored as done with the stage `support`
 lesson_given = Signal()  # with `turn`, once it is stored as done with words to learn
+models_wanted = Signal()  # a receiver returns the name and the Setup of each study that is running
 version_made = Signal()  # with `version`, once a new one is stored
 danger_over_limit = Signal()  # with `conversation`, when a message that a limit refused tells of danger
 

@@ -12,6 +12,7 @@ from tutor.evaluation.folder import Folder
 from tutor.evaluation.items import Item, Refused
 from tutor.evaluation.plan import Plan
 from tutor.evaluation.records import GRADING, Price, Run, Settings
+from tutor.llm.endpoint import MODEL_FIELDS
 
 IN_WORDS = {
     "dataset": "data set",
@@ -92,7 +93,9 @@ def _same(folder: Folder, what: str, then: object, now: object) -> None:
 
 
 def _settings(plan: Plan, cast: Cast) -> Settings:
-    grader, extra, forms = plan.grader, cast.endpoint.extra_body, {item.question.form for item in plan.everything}
+    grader, forms = plan.grader, {item.question.form for item in plan.everything}
+    extra = {name: value for model in cast.models for name, value in MODEL_FIELDS.get(model, {}).items()}
+    extra |= cast.endpoint.extra_body
     rater = f"the classifier {grader.classifier.name}" if grader.classifier else f"the judge {cast.judge}"
     return Settings(
         dataset=plan.options.dataset,

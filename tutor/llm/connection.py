@@ -23,7 +23,9 @@ class Connection:
             trust_env=not endpoint.on_this_machine,  # a proxy cannot reach this machine's loopback
         )
         self._sdk = openai.AsyncOpenAI(
-            base_url=endpoint.base_url,
+            base_url=endpoint.base_url.partition("?")[0],  # the SDK would add each path to the end of the query
+            default_query=endpoint.query,
+            default_headers={"api-key": endpoint.api_key} if "api-version" in endpoint.query else {},  # Azure's way
             api_key=endpoint.api_key or "no-key",  # the SDK insists on one
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT_S),  # the client's deadline covers the rest
@@ -32,6 +34,12 @@ class Connection:
 
     async def aclose(self) -> None:
         await self._sdk.close()
+
+    async def models(self) -> Any:
+        try:
+            return await self._sdk.get("/models", cast_to=object)
+        except (openai.APIError, httpx2.HTTPError, OSError, ValueError) as error:
+            raise self._fault(error) from None
 
     async def chunks(self, body: dict[str, Any]) -> AsyncGenerator[Any]:
         try:

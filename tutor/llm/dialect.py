@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from tutor.llm.calls import Call
-from tutor.llm.endpoint import Endpoint
+from tutor.llm.endpoint import MODEL_FIELDS, Endpoint
 from tutor.llm.schemas import json_schema
 
 THINKING_TOKENS = 4096
@@ -17,6 +17,7 @@ class Quirk(StrEnum):
     NO_MAX_COMPLETION_TOKENS = "refuses max_completion_tokens"
     NO_TEMPERATURE = "refuses temperature"
     NO_STREAM_OPTIONS = "refuses stream_options"
+    NO_REASONING_EFFORT = "refuses reasoning_effort"
     NO_JSON_SCHEMA = "refuses json_schema"
     NO_JSON_OBJECT = "refuses json_object"
     THINKS = "spends output tokens on thinking"
@@ -28,6 +29,7 @@ _PARAMETERS = {
     "max_completion_tokens": Quirk.NO_MAX_COMPLETION_TOKENS,
     "temperature": Quirk.NO_TEMPERATURE,
     "stream_options": Quirk.NO_STREAM_OPTIONS,
+    "reasoning_effort": Quirk.NO_REASONING_EFFORT,
 }
 _FORMATS = {"json_schema": Quirk.NO_JSON_SCHEMA, "json_object": Quirk.NO_JSON_OBJECT}
 _NAMED = re.compile("|".join([*_PARAMETERS, "include_usage", "response_format", *_FORMATS]))
@@ -40,9 +42,10 @@ def request_body(call: Call, endpoint: Endpoint, quirks: Set[Quirk]) -> dict[str
         "max_completion_tokens" if Quirk.NO_MAX_TOKENS in quirks else "max_tokens": limit,
         "temperature": call.temperature,
         "stream_options": {"include_usage": True},
+        **MODEL_FIELDS.get(endpoint.model, {}),
     }
     return {
-        **{name: value for name, value in optional.items() if _PARAMETERS[name] not in quirks},
+        **{name: value for name, value in optional.items() if _PARAMETERS.get(name) not in quirks},
         **_response_format(call, quirks),
         **endpoint.extra_body,
         "model": endpoint.model,

@@ -6,12 +6,14 @@ import math
 import os
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from tutor.llm.calls import ModelError
 
 OPENAI_URL = "https://api.openai.com/v1"
-OPENAI_MODEL = "gpt-4.1-mini"
+OPENAI_MODEL = "gpt-6-luna"
+# Request fields by a model's exact name, from its maker's documentation. A turn cannot wait for thinking at each step.
+MODEL_FIELDS: dict[str, dict[str, Any]] = {"gpt-6-luna": {"reasoning_effort": "none"}}
 MIN_CONTEXT_TOKENS = 2048
 
 
@@ -36,6 +38,11 @@ class Endpoint:
         """The base URL without a password or query, fit to be shown."""
         url = urlsplit(self.base_url)
         return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+
+    @property
+    def query(self) -> dict[str, str]:
+        """Goes with every request, as Azure's `api-version` must."""
+        return dict(parse_qsl(urlsplit(self.base_url).query))
 
     @property
     def on_this_machine(self) -> bool:
@@ -80,7 +87,7 @@ def checked_url(text: str, name: str) -> str:
         usable = False
     if not usable:
         raise BadSetting(f"{name} must be a web address, such as http://localhost:11434/v1.")
-    return text.rstrip("/").removesuffix("/chat/completions")
+    return url._replace(path=url.path.rstrip("/").removesuffix("/chat/completions"), fragment="").geturl()
 
 
 def checked_key(text: str, name: str) -> str:

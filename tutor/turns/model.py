@@ -4,6 +4,9 @@ import asyncio
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from django.core.cache import cache
+
+from tutor.llm import shutdown
 from tutor.llm.calls import Model, ModelError
 from tutor.llm.embedded import ADVICE, NoModel
 from tutor.llm.endpoint import BadSetting, Endpoint, configured
@@ -15,6 +18,8 @@ from tutor.turns.places import Places, Share
 if TYPE_CHECKING:
     from tutor.llm.client import Client
     from tutor.models import Setup
+
+SHUTDOWNS_KEPT_SECONDS = 600
 
 _opened: Endpoint | None = None
 _shared: "tuple[Endpoint, asyncio.AbstractEventLoop, Client, Places] | None" = None
@@ -74,6 +79,16 @@ def model_for(setup: "Setup | None") -> Model:
             f"{now.model} ({'embedded' if now.embedded else now.address}). Start it with the study's model again."
         )
     return client.for_model(setup.model)
+
+
+def shutdown_of(setup: "Setup") -> shutdown.Shutdown | None:
+    endpoint = current_endpoint()
+    if endpoint is None or setup.provider != endpoint.address:
+        return None
+    dates = cache.get_or_set(
+        f"shutdowns:{endpoint.address}", lambda: shutdown.announced(endpoint), SHUTDOWNS_KEPT_SECONDS
+    )
+    return (dates or {}).get(setup.model)
 
 
 def prompts_for(setup: "Setup | None") -> Prompts:

@@ -7,12 +7,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from tutor.llm import embedded, faults
+from tutor.llm import embedded, faults, shutdown
 from tutor.llm.calls import Call, Completion, ModelError
 from tutor.llm.client import Client
 from tutor.llm.dialect import Quirk
 from tutor.llm.endpoint import Endpoint, configured
 from tutor.management.checkup.finding import Finding
+from tutor.signals import models_wanted
 
 DEADLINE_S = 60
 MENDS: dict[type[ModelError], str] = {
@@ -43,8 +44,24 @@ CHOOSE = Call(
 def model() -> Iterator[Finding]:
     if endpoint := configured():
         yield from asyncio.run(_probe(replace(endpoint, deadline_s=min(endpoint.deadline_s, DEADLINE_S))))
+        yield from _shutdowns(endpoint)
     else:
         yield Finding("ok", f"No endpoint is set, so the embedded model answers: {embedded.describe()}.")
+
+
+def _shutdowns(endpoint: Endpoint) -> Iterator[Finding]:
+    if not (dates := shutdown.announced(endpoint)):
+        return
+    mend = "Set TUTOR_MODEL to a current model."
+    if end := dates.get(endpoint.model):
+        yield Finding("fault" if end.has_come else "warning", str(end), mend)
+    for _, studies in models_wanted.send_robust(None):
+        for name, setup in studies if isinstance(studies, list) else []:  # the database has a check of its own
+            if setup.provider == endpoint.address and (end := dates.get(setup.model)):
+                detail = f"{end} The study {name} runs on it."
+                yield Finding(
+                    "fault" if end.has_come else "warning", detail, f"{mend} Then make a new version of the study."
+                )
 
 
 async def _probe(endpoint: Endpoint) -> list[Finding]:
