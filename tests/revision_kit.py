@@ -23,11 +23,12 @@ CLAIM, THIN = "Everyone who wakes up early gets bad marks", "Parents have to wor
 DOUBT = "Is that true of every early riser?"
 
 
-def set_answers(fake, score=3, concerns=((CLAIM, DOUBT),), evidence=((THIN, "This needs an example."),)):
+def set_answers(fake, score=3, concerns=((CLAIM, DOUBT),), evidence=((THIN, "This needs an example.", "fault"),)):
     marking = {"strength": "A clear view.", "weakness": "Thin support.", "score": score}
     fake.answers |= {
         "stage": {"stage": "reflection"},
-        "assess": marking | {"evidence": [{"quote": quote, "comment": words} for quote, words in evidence]},
+        "assess": marking
+        | {"evidence": [dict(zip(("quote", "comment", "verdict"), each, strict=False)) for each in evidence]},
         "monitor": {"concerns": [{"quote": quote, "problem": words} for quote, words in concerns], "flag": True},
         "control": {"concerns": [], "flag": False},
     }

@@ -39,12 +39,34 @@ def test_notes_lie_on_the_exact_words_with_ideas_first_and_commas_last(writer):
 
 def test_a_quote_gets_one_place_and_one_that_is_not_in_the_draft_gets_none(writer, fake):
     concerns = [("late", "Is the alarm why Ana comes late?"), ("LATE", "Does Ana hear it?"), ("no such words", "Why?")]
-    set_answers(fake, concerns=concerns, evidence=[("Schools should start later", "A clear opinion.\0")])
+    set_answers(fake, concerns=concerns, evidence=[("Schools should start later", "A clear opinion.\0", "praise")])
     writer.hand_in()
     question, praise = (note for note in writer.notes() if note["kind"] != "language")
     assert (question["start"], question["help"][0]) == (FIRST.index("late. Everyone"), "Does Ana hear it?")
     assert (praise["title"], praise["hint"]) == ("This works well", "A clear opinion.")
     assert praise["rank"] > writer.note_on("he go")["rank"]
+
+
+@pytest.mark.parametrize(
+    ("said", "titles"),
+    [
+        (("Give a clear example to support this.", "fault"), ["This affects your score"]),
+        (("Clear thesis with no errors.", "Praise"), ["This works well"]),
+        (("Clear thesis.",), ["The tutor’s comment"]),
+        (("Clear thesis.", "mixed"), ["The tutor’s comment"]),
+        (("“Have to” is the wrong tense.", "language_error"), []),
+    ],
+)
+def test_the_assessor_says_in_a_field_whether_it_praises(writer, fake, said, titles):
+    set_answers(fake, evidence=[(THIN, *said)])
+    assert "out of 5" in snapshot(writer.hand_in())["panels_html"]
+    assert [note["title"] for note in writer.notes() if note["kind"] == "evidence"] == titles
+
+
+def test_an_outcome_that_was_stored_with_no_verdict_still_shows(writer):
+    turn = writer.hand_in()
+    del turn.outcome["assessment"]["evidence"][0]["verdict"]
+    assert "This needs an example." in snapshot(turn)["panels_html"]
 
 
 def test_a_quote_that_was_cut_short_runs_on_to_the_end_of_its_phrase(writer, fake):

@@ -195,3 +195,17 @@ def test_in_a_draft_changed_elsewhere_a_highlight_finds_its_own_words_among_thei
         assert [points(text, shown) for _, shown in play(handed_in, spans, text)[0]] == expected
 
     holds()
+
+
+def test_a_note_stays_when_the_words_around_its_mistake_are_rewritten(play):
+    handed_in = "I beleive that sleep matters. We dont rest. At night he go to bed late. They dont care. It is a idea."
+    quotes = [("beleive", 0), ("dont", 0), ("go", 0), ("dont", 50), ("a", handed_in.index("a idea"))]
+    spans = [(at := handed_in.index(quote, after), at + len(quote)) for quote, after in quotes]
+
+    def marked(text):
+        return [shown and text[: shown[1]].split()[-2:] for _, shown in play(handed_in, spans, text)[0]]
+
+    rewritten = "Doctors beleive in naps. Pupils dont nap. He go home by bus. Schools dont help. Buy a bed."
+    assert marked(rewritten) == [["Doctors", "beleive"], ["Pupils", "dont"], ["He", "go"], ["Schools", "dont"], None]
+    one_mended_one_added = handed_in.replace("We dont", "We don't") + " Cats dont mind."
+    assert marked(one_mended_one_added)[1:4] == [None, ["he", "go"], ["They", "dont"]]

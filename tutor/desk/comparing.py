@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tutor.desk.gathering import still_at
 from tutor.desk.notes import allowed_notes
-from tutor.desk.noting import STRENGTH, span_of
+from tutor.desk.noting import NO_FAULT, span_of
 from tutor.language import slips
 from tutor.language.alignment import Alignment, Span
 from tutor.language.scorer.terms import LanguageProfile
@@ -60,7 +60,7 @@ class Comparison:
 
 def compare(old: DraftVersion, new: DraftVersion, features: frozenset[str]) -> Comparison:
     alignment, scores = Alignment(old.text, new.text), "scores" in features
-    before, now = ([note for note in allowed_notes(each, features) if note.title != STRENGTH] for each in (old, new))
+    before, now = (list(allowed_notes(each, features).exclude(title__in=NO_FAULT)) for each in (old, new))
     return Comparison(
         old,
         new,

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from tutor.desk.noting import STRENGTH, language_notes, note_on, span_of, tutor_notes
+from tutor.desk.noting import NO_FAULT, STRENGTH, language_notes, note_on, span_of, tutor_notes
 from tutor.language.alignment import Alignment, Span
 from tutor.language.reworking import is_reworked
 from tutor.language.slip_help import LESSONS
@@ -40,7 +40,7 @@ def carried_over(notes: list[Note], alignment: Alignment, slips: list[Slip]) -> 
     """Copies for the next version. A slip is found again, but a model may not ask its question twice."""
     copies = []
     for note in notes:
-        waits = note.status == Note.Status.OPEN and note.kind != Note.Kind.LANGUAGE and note.title != STRENGTH
+        waits = note.status == Note.Status.OPEN and note.kind != Note.Kind.LANGUAGE and note.title not in NO_FAULT
         if (waits or note.status == Note.Status.DISAGREED) and (span := still_at(note, alignment, slips)):
             same = {name: getattr(note, name) for name in ("kind", "title", "hint", "help", "status")}
             copies.append(note_on(span, alignment.new, **same))

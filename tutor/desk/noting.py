@@ -20,15 +20,8 @@ UNFINISHED = {"a", "an", "the", "and", "or", "of", "to", "in", "for", "with", "m
 REST_OF_PHRASE = re.compile(r"(?: +[\w'’-]+){1,8}")
 
 QUESTION, TO_IMPROVE, STRENGTH = "A question about your idea", "This affects your score", "This works well"
-# The assessor does not say whether a comment praises, so its words must tell.
-PRAISE = re.compile(
-    r"\b(good|great|strong|clear(ly)?|well|effective(ly)?|nice(ly)?|excellent|vivid|helpful|useful|relevant)\b", re.I
-)
-DOUBT = re.compile(
-    r"n['’]t\b|\b(but|however|(al)?though|not|no|too|more|only|without|should|could|would|needs?|lacks?|un\w{5,}"
-    r"|weak\w*|vague|errors?|mistakes?|wrong|incorrect\w*|missing|awkward\w*|confus\w+|repe[at]\w+|try|add|better)\b",
-    re.I,
-)
+COMMENT = "The tutor’s comment"  # when the assessor did not say whether it praises
+NO_FAULT = (STRENGTH, COMMENT)
 # These are not the model's words, and each says so.
 FOR_A_SWEEPING_CLAIM = [
     "General tip: one exception is enough to break a claim about all, always or never. Can you think of one? Say only"
@@ -49,6 +42,10 @@ FOR_EVIDENCE = [
     " lets them see it.",
 ]
 FOR_A_STRENGTH = ["General tip: find one more place in your text where you can do the same."]
+BY_VERDICT: dict[str | None, tuple[str, list[str]]] = {
+    "praise": (STRENGTH, FOR_A_STRENGTH),
+    "fault": (TO_IMPROVE, FOR_EVIDENCE),
+}
 
 
 def span_of(note: Note) -> Span:
@@ -76,9 +73,10 @@ def tutor_notes(text: str, outcome: Outcome) -> Iterator[Note]:
         tips = FOR_A_SWEEPING_CLAIM if SWEEPING.search(re.sub(r"\d", "", span.of(text))) else FOR_A_CLAIM
         yield note_on(span, text, kind=Note.Kind.REASONING, title=QUESTION, hint=first, help=[*others, *tips])
     evidence = outcome.assessment.evidence if outcome.assessment else []
-    for span, (first, *others) in _by_place(text, ((each.quote, each.comment) for each in evidence)).items():
-        praises = PRAISE.search(first) and not DOUBT.search(first)
-        title, tips = (STRENGTH, FOR_A_STRENGTH) if praises else (TO_IMPROVE, FOR_EVIDENCE)
+    faults_first = sorted(evidence, key=lambda each: each.verdict != "fault")
+    verdicts = {each.comment: each.verdict for each in evidence}
+    for span, (first, *others) in _by_place(text, ((each.quote, each.comment) for each in faults_first)).items():
+        title, tips = BY_VERDICT.get(verdicts[first], (COMMENT, []))
         yield note_on(span, text, kind=Note.Kind.EVIDENCE, title=title, hint=first, help=[*others, *tips])
 
 

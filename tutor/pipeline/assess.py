@@ -26,8 +26,9 @@ class Marking(BaseModel):
     score: int = Field(ge=0, le=5)
 
     def checked_against(self, draft: str) -> "Marking":
-        comments = {exact_words(item.quote, draft): item.comment for item in self.evidence}
-        evidence = [Evidence(quote=quote, comment=comment) for quote, comment in comments.items() if quote]
+        """A model invents language errors, so those are left to the detector."""
+        items = {exact_words(item.quote, draft): item for item in self.evidence if item.verdict != "language_error"}
+        evidence = [item.model_copy(update={"quote": quote}) for quote, item in items.items() if quote]
         return self.model_copy(update={"evidence": evidence})
 
 

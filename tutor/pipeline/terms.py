@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.slips import Pattern
@@ -13,6 +14,7 @@ from tutor.metacrit.answers import Concern
 
 Condition = Literal["zero-shot", "multi-agent", "metacrit"]
 Stage = Literal["task", "ideas", "vocabulary", "drafting", "reflection", "language", "none", "support"]
+Verdict = Literal["fault", "praise", "language_error"]
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 STAGES: tuple[Stage, ...] = get_args(Stage)
 
@@ -63,6 +65,14 @@ class Scoring:
 class Evidence(BaseModel):
     quote: str  # the learner's exact words
     comment: str
+    # None if the assessor did not say, as under a study's older prompts. The schema does not offer that.
+    verdict: Verdict | SkipJsonSchema[None] = None
+
+    @field_validator("verdict", mode="before")
+    @classmethod
+    def _known(cls, verdict: object) -> object:
+        """Another word here must not cost the learner their score."""
+        return verdict if verdict in get_args(Verdict) else None
 
 
 class Assessment(BaseModel):

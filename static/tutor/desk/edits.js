@@ -3,6 +3,9 @@
 const NEIGHBOURS = 5; // words on each side that tell one use of some words from another
 const NEIGHBOUR_CHARS = 80;
 const SENTENCE_CHARS = 40; // words this long are known without their neighbours
+const TELLING_CHARS = 4; // shorter words, such as "a" and "the", turn up in any new sentence
+const MAX_IN_ORDER = 20; // pairing them costs the square of their number
+const NEXT = "="; // marks the word right beside, which counts once more
 const WORDS = /[\p{L}\p{N}\p{M}]+/gu;
 const JOINS_BEFORE = /[\p{L}\p{N}\p{M}\u200d]$/u;
 const JOINS_AFTER = /^(?:[\p{L}\p{N}\p{M}\p{Emoji_Modifier}\u200d]|['’]\p{L})/u;
@@ -48,17 +51,28 @@ export function joins(text, { start, end }) {
   return [JOINS_BEFORE.test(text.slice(Math.max(0, start - 2), start)), JOINS_AFTER.test(text.slice(end, end + 3))];
 }
 
-/** In a rewritten passage, the same words count only if the old and the new place are each other's one best match. */
+/** In a rewritten passage, the same words are known by their neighbours, or else by their order. */
 function findAgain(span, edit, before, after) {
   const words = before.slice(span.start, span.end);
   const edges = String(joins(before, span));
   const uses = (text, end) => usesOf(words, text, edit.start, end).filter((use) => String(joins(text, use)) === edges);
+  const [were, are] = [uses(before, edit.end), uses(after, edit.newEnd)];
+  const pairOf = (use) => twinOf(use, before, were, after, are);
+  const found = pairOf(span);
+  if (found || words.length < TELLING_CHARS || were.length !== are.length || were.length > MAX_IN_ORDER) return found;
+  const inOrder = are[were.findIndex(({ start }) => start === span.start)];
+  return inOrder && !were.some((use) => pairOf(use) === inOrder) ? inOrder : null;
+}
+
+/** The old and the new place must be each other's one best match, and have something in common. */
+function twinOf(span, before, were, after, are) {
   const own = neighbours(before, span);
-  const found = bestMatch(own, after, uses(after, edit.newEnd));
+  const found = bestMatch(own, after, are);
   if (!found) return null;
   const theirs = neighbours(after, found);
-  if (words.length < SENTENCE_CHARS && 2 * shared(own, theirs) < own.length) return null;
-  return bestMatch(theirs, before, uses(before, edit.end))?.start === span.start ? found : null;
+  const keptNext = own.some((word) => word.startsWith(NEXT) && theirs.includes(word));
+  if (span.end - span.start < SENTENCE_CHARS && !keptNext && 2 * shared(own, theirs) < own.length) return null;
+  return bestMatch(theirs, before, were)?.start === span.start ? found : null;
 }
 
 /** Every use of the words that reaches into `text` between `from` and `to`. */
@@ -71,9 +85,10 @@ function usesOf(words, text, from, to) {
 }
 
 function neighbours(text, { start, end }) {
-  const left = text.slice(Math.max(0, start - NEIGHBOUR_CHARS), start).match(WORDS) ?? [];
-  const right = text.slice(end, end + NEIGHBOUR_CHARS).match(WORDS) ?? [];
-  return [...left.slice(-NEIGHBOURS).map((word) => `<${word}`), ...right.slice(0, NEIGHBOURS).map((word) => `>${word}`)];
+  const left = text.slice(Math.max(0, start - NEIGHBOUR_CHARS), start).toLowerCase().match(WORDS) ?? [];
+  const right = text.slice(end, end + NEIGHBOUR_CHARS).toLowerCase().match(WORDS) ?? [];
+  const side = (words, sign) => [...words.slice(0, 1).map((word) => NEXT + sign + word), ...words.slice(0, NEIGHBOURS).map((word) => sign + word)];
+  return [...side(left.reverse(), "<"), ...side(right, ">")];
 }
 
 const shared = (some, others) => some.filter((word) => others.includes(word)).length;
