@@ -4,6 +4,7 @@ from tutor.models.job import Job, JobFile
 from tutor.models.practice import BankWord, Exam, WordUse
 from tutor.models.profile import LearnerProfile
 from tutor.models.scored_draft import ScoredDraft
+from tutor.models.sent_form import SentForm
 from tutor.models.setup import Setup
 from tutor.models.turn import StepRecord, Turn
 from tutor.models.usage import LearnerUse, TokenUse
@@ -26,6 +27,7 @@ __all__ = [
     "NoteAction",
     "SchoolClass",
     "ScoredDraft",
+    "SentForm",
     "Setup",
     "StepRecord",
     "TokenUse",

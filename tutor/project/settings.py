@@ -70,6 +70,7 @@ MIDDLEWARE = [
     "tutor.project.security.ContentSecurityPolicy",
     "tutor.assets.CompressText",
     "tutor.assets.Assets",
+    "tutor.repeats.middleware.SafeToRepeat",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -92,7 +93,8 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "tutor.context_processors.site",
-            ]
+            ],
+            "builtins": ["tutor.repeats.tags"],
         },
     }
 ]
