@@ -1,6 +1,7 @@
 from tutor.models.classes import ClassAlert, ClassTask, ClassWork, Membership, SchoolClass
 from tutor.models.conversation import Conversation
 from tutor.models.job import Job, JobFile
+from tutor.models.language_check import LanguageCheck, ProofreadDraft
 from tutor.models.practice import BankWord, Exam, WordUse
 from tutor.models.profile import LearnerProfile
 from tutor.models.scored_draft import ScoredDraft
@@ -20,11 +21,13 @@ __all__ = [
     "Exam",
     "Job",
     "JobFile",
+    "LanguageCheck",
     "LearnerProfile",
     "LearnerUse",
     "Membership",
     "Note",
     "NoteAction",
+    "ProofreadDraft",
     "SchoolClass",
     "ScoredDraft",
     "SentForm",

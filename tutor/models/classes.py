@@ -25,6 +25,7 @@ class SchoolClass(models.Model):
     teacher_name = models.CharField(max_length=100)  # as pupils know them; the user name stays private
     code = models.CharField(max_length=20, unique=True, default=new_class_code)
     is_open = models.BooleanField(default=True)  # to new pupils
+    show_fixes = models.BooleanField(default=True, db_default=True)  # the last step of help on a language note
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -17,12 +17,15 @@ class DraftVersion(models.Model):
     turn = models.ForeignKey("Turn", models.SET_NULL, null=True, blank=True, related_name="+")  # that scored it
     score = models.PositiveSmallIntegerField(null=True, blank=True)  # on the rubric
     estimate = models.PositiveSmallIntegerField(null=True, blank=True)  # the learner's, before they saw the score
-    slips = models.JSONField(default=dict, blank=True)  # how many there are of each kind
+    slips = models.JSONField(default=dict, blank=True)  # how many language errors there are of each type
+    detector = models.TextField(blank=True, default="", db_default="")  # that counted them; empty for older rules
+    notes_due = models.BooleanField(default=False, db_default=False)  # the detector has not read it yet
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["conversation", "number"], name="one_draft_per_number")]
+        indexes = [models.Index(fields=["id"], condition=models.Q(notes_due=True), name="versions_with_notes_due")]
 
     def __str__(self) -> str:
         return f"Version {self.number}"
@@ -34,11 +37,11 @@ class DraftVersion(models.Model):
 
 
 class Note(models.Model):
-    """Feedback on some words of a version."""
+    """Feedback on some words of a version. A language note on words that were not handed in belongs to their check."""
 
     class Kind(models.TextChoices):
         EVIDENCE = "evidence"  # the assessor's
-        LANGUAGE = "language"  # a slip
+        LANGUAGE = "language"  # an error that proofreading found
         REASONING = "reasoning"  # one of MetaCrit's concerns
 
     class Status(models.TextChoices):
@@ -47,14 +50,17 @@ class Note(models.Model):
         DISAGREED = "disagreed"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    version = models.ForeignKey(DraftVersion, models.CASCADE, related_name="notes")
+    version = models.ForeignKey(DraftVersion, models.CASCADE, null=True, blank=True, related_name="notes")
+    language_check = models.ForeignKey("LanguageCheck", models.CASCADE, null=True, blank=True, related_name="notes")
     kind = models.CharField(max_length=20, choices=Kind)
-    title = models.CharField(max_length=100)  # for a slip, its kind
+    title = models.CharField(max_length=100)
+    error_type = models.CharField(max_length=40, blank=True, default="", db_default="")  # a key of proofreading.TYPES
     start = models.PositiveIntegerField()  # in code points
     end = models.PositiveIntegerField()
     quote = models.TextField()
     hint = models.TextField()  # what it opens with
     help = models.JSONField(default=list, blank=True)  # further texts, shown one at a time when asked for
+    fix = models.TextField(null=True, blank=True)  # noqa: DJ001  (it replaces the quote, so an empty one deletes it)
     rank = models.PositiveIntegerField()  # 0 matters most
     status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
 
