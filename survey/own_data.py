@@ -11,7 +11,7 @@ from tutor.desk.features import features_of
 from tutor.desk.notes import kinds_for
 from tutor.models import Conversation, Exam, LearnerProfile
 
-EXAM = ("started_at", "due_at", "ended_at", "draft")
+EXAM = ("started_at", "due_at", "ended_at", "draft", "late_draft", "late_at")
 STEP = ("name", "model", "prompt", "raw", "created_at")
 
 
@@ -60,7 +60,9 @@ def _versions(conversation: Conversation, blind: bool) -> list[dict[str, Any]]:
             if not blind or note.kind in shown
         ]
         scores = [] if blind else ["score", "estimate"]
-        versions.append(_some(version, "number", "text", "task", "slips", "created_at", *scores) | {"notes": notes})
+        versions.append(
+            _some(version, "number", "text", "task", "slips", "handed_in", "created_at", *scores) | {"notes": notes}
+        )
     return versions
 
 

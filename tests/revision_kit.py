@@ -60,8 +60,8 @@ def held_at(step, fake, turn_id):
 
 
 class Writer:
-    def __init__(self, owner, **fields):
-        self.conversation = owner.conversations.create(**fields)
+    def __init__(self, owner, conversation=None, **fields):
+        self.conversation = conversation or owner.conversations.create(**fields)
         self.http = Client()
         self.http.force_login(owner)
         self.path = f"conversations/{self.conversation.id}"

@@ -144,6 +144,15 @@ def test_the_teacher_sees_who_started_and_who_handed_in_with_their_scores(room):
     assert "<td>4 of 5</td><td>3 of 5</td>" in room.read("class")
 
 
+def test_a_teachers_edit_of_the_task_marks_no_pupil(room):
+    task = room.set_task(text="Shuold zoos close?")
+    hand_in(Pupil(room).start(task), "One", score=2)
+    room.post("edit_task", task.id, **TASK | {"rubric": "discussion"})
+    hand_in(Pupil(room, "Ben").start(task), "Two", score=4)
+    page = room.read("task", task.id)
+    assert "Should zoos" in page and page.count("of 5") == 2 and "changed task" not in page
+
+
 def test_the_teacher_reads_drafts_versions_notes_and_chat_as_text_and_can_change_nothing(room):
     ana = Pupil(room)
     changed(ana.membership, name=MARKUP)

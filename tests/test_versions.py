@@ -1,7 +1,11 @@
 """Handing a draft in, estimating its score, and comparing versions."""
 
 import pytest
+from django.db import connection
+from django.template.loader import render_to_string
+from django.test.utils import CaptureQueriesContext
 
+from tests.class_kit import Pupil, Room
 from tests.pipeline_kit import sent
 from tests.revision_kit import CLAIM, FIRST, SECOND, THIN, Writer, held_at, run, set_answers, study_setup
 from tests.site import wait_for
@@ -21,6 +25,14 @@ QUESTION = "How good is my essay?"
 def writer(transactional_db, fake, owner):
     set_answers(fake)
     return Writer(owner)
+
+
+@pytest.fixture
+def room_with_work(db):
+    room = Room()
+    pupil = Pupil(room)
+    writer = Writer(pupil.user)
+    return writer, lambda: room.read("work", writer.conversation.id)
 
 
 def changes_in(fake):
@@ -61,12 +73,37 @@ def test_only_a_finished_turn_about_the_draft_hands_it_in(writer, fake):
     assert writer.versions("score") == [3]
 
 
-def test_writing_in_a_message_is_handed_in_but_not_in_a_study_where_it_would_tell_the_arm(writer, fake, owner):
-    fake.answers["extract"] = {"first": 2, "last": 6}
-    in_study = Writer(owner, setup=study_setup("versions"))
-    for each in (writer, in_study):
-        each.hand_in("", f"{QUESTION}\n{FIRST}")
-    assert (writer.versions("text"), in_study.versions("text")) == ([FIRST], [])
+@pytest.mark.parametrize("stage", ["drafting", "reflection", "language"])
+def test_a_question_in_the_chat_makes_no_version(writer, fake, owner, stage):
+    fake.answers |= {"stage": {"stage": stage}, "extract": {"first": 2, "last": 6}}
+    assert writer.hand_in("", f"{QUESTION}\n{FIRST}").outcome["extracted_draft"] == FIRST
+    assert writer.hand_in(SECOND, "What do you mean by this note?").outcome["assessment"]
+    assert not writer.versions("number") and not writer.notes()
+
+
+def test_a_study_with_notes_but_no_comparison_has_get_feedback(writer, owner):
+    in_study = Writer(owner, setup=study_setup("language_notes"))
+    desk = render_to_string("tutor/draft.html", {"conversation": in_study.conversation, "instructions": "fields.html"})
+    assert 'id="get-feedback"' in desk and "versions-link" not in desk
+    in_study.hand_in()
+    assert in_study.notes()
+
+
+def test_one_text_has_one_score_wherever_it_is_asked_for(writer, fake, owner, outsider):
+    def score(turn):
+        return turn.outcome["assessment"]["score"]
+
+    fake.answers["stage"] = {"stage": "drafting"}
+    assert score(writer.hand_in(message="How do I go on?")) == 3
+    set_answers(fake, score=5)
+    again = writer.hand_in(FIRST.replace("\n", "\r\n") + " ")
+    assert score(again) == 3 and not again.outcome["assessment"]["provisional"]
+    assert "3 out of 5" in sent(fake, "reply") and writer.note_on(THIN)
+    assert [score(writer.hand_in(text)) for text in (SECOND, FIRST)] == [5, 3]
+    assert [each.score for each in writer.http.get("/progress/").context["scores"]["versions"]] == [3, 5, 3]
+    assert score(Writer(owner).hand_in()) == 3
+    others = Writer(outsider).hand_in(), Writer(owner, setup=study_setup()).hand_in(), writer.hand_in(rubric="email")
+    assert list(map(score, others)) == [5, 5, 5]
 
 
 def test_a_fault_in_the_notes_or_the_version_loses_no_reply(writer, monkeypatch):
@@ -157,7 +194,7 @@ def test_changes_are_those_that_a_writer_would_name(conversation, old, new, expe
     assert [piece for piece in compare(*versions, frozenset()).pieces if piece.kind != "same"] == expected
 
 
-@pytest.mark.parametrize("unit", [FIRST + " ", "a ", "a\n", "."])
+@pytest.mark.parametrize("unit", [FIRST + " ", "a ", "a\n", ".", " "])
 def test_the_longest_drafts_can_be_compared(conversation, unit):
     old = (unit * MAX_DRAFT_CHARS)[: MAX_DRAFT_CHARS - 4]
     versions = [conversation.versions.create(number=n, text=text) for n, text in enumerate((old, old + " End"), 1)]
@@ -177,6 +214,7 @@ def test_an_estimate_counts_once_and_only_before_the_score_could_be_seen(writer,
     turn = writer.send(SECOND, QUESTION).json()["id"]
     with held_at("assess", fake, turn):
         assert [writer.post(f"turns/{turn}/estimate", estimate=n).json() for n in (4, 2)] == [{"estimate": 4}] * 2
+    writer.hand_in(SECOND)
     writer.hand_in(FIRST, estimate=3)  # an old wording, whose score is known
     assert writer.versions("estimate") == [0, 4, None]
 
@@ -192,6 +230,7 @@ def test_an_estimate_after_the_replys_first_word_does_not_count(writer, fake, mo
     with held_at("reply", fake, turn):
         wait_for(lambda: any(shown))
         writer.post(f"turns/{turn}/estimate", estimate=3)  # the database may not know of that word yet
+    writer.hand_in()
     assert writer.versions("score", "estimate") == [(3, None)]
     writer.conversation.turns.create(key="a", draft=SECOND, status="stopped", reply="Your score is 3")
     writer.hand_in(SECOND, estimate=3)
@@ -207,11 +246,15 @@ def test_a_study_takes_no_estimate(writer, owner):
     assert in_study.get("versions").json() == {"count": 1, "scored": None}
 
 
-def test_a_provisional_score_is_no_progress_and_gives_way_to_the_finished_drafts(writer, fake):
-    fake.answers["stage"] = {"stage": "drafting"}
-    writer.hand_in(message="How do I go on?")
-    assert writer.versions("score") == [3] and writer.http.get("/progress/").context["scores"] is None
-    set_answers(fake, score=4)
-    finished = writer.hand_in()
-    assert writer.versions("number", "score", "turn") == [(1, 4, finished.id)]
-    assert "4 out of 5" in writer.http.get("/progress/").text
+def test_two_hundred_versions_take_no_more_queries_than_three(room_with_work):
+    writer, teacher_reads = room_with_work
+
+    def queries_with(count):
+        for number in range(writer.conversation.versions.count() + 1, count + 1):
+            turn = writer.conversation.turns.create(key=number, status="done", stage="drafting")
+            writer.conversation.versions.create(number=number, text=str(number), score=3, turn=turn)
+        with CaptureQueriesContext(connection) as queries:
+            assert writer.page().text.count("Provisional") == teacher_reads().count("Provisional") == count
+        return len(queries)
+
+    assert queries_with(3) == queries_with(200)

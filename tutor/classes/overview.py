@@ -33,7 +33,7 @@ def tasks_of(school_class: SchoolClass) -> QuerySet[ClassTask]:
     still_here = Q(work__membership__isnull=False)
     return school_class.tasks.annotate(
         started=Count("work", filter=still_here, distinct=True),
-        handed_in=Count("work", filter=still_here & Q(work__conversation__versions__isnull=False), distinct=True),
+        handed_in=Count("work", filter=still_here & Q(work__conversation__versions__handed_in=True), distinct=True),
     ).order_by("-created_at")
 
 
@@ -47,9 +47,10 @@ def progress_on(task: ClassTask) -> list[tuple[Membership, dict[str, Any] | None
 
 
 def summaries(conversations: QuerySet[Conversation]) -> list[dict[str, Any]]:
-    versions = DraftVersion.objects.filter(conversation=OuterRef("id")).order_by("-number")
+    versions = DraftVersion.objects.filter(conversation=OuterRef("id"), handed_in=True).order_by("-number")
     scored = versions.exclude(score=None)
-    set_task = {"task": OuterRef("class_work__task__text"), "rubric": OuterRef("class_work__task__rubric")}
+    as_it_is = Q(task=OuterRef("class_work__task__text"), rubric=OuterRef("class_work__task__rubric"))
+    as_given = Q(task=OuterRef("class_work__given_text"), rubric=OuterRef("class_work__given_rubric"))
     rows = conversations.values(
         *("id", "owner", "title", "updated_at"),
         version=Subquery(versions.values("number")[:1]),
@@ -57,7 +58,7 @@ def summaries(conversations: QuerySet[Conversation]) -> list[dict[str, Any]]:
         scored_version=Subquery(scored.values("number")[:1]),
         score=Subquery(scored.values("score")[:1]),
         scored_stage=Subquery(scored.values("turn__stage")[:1]),
-        scored_as_set=Subquery(scored.filter(**set_task).values("number")[:1]),  # pupils can edit their task
+        scored_as_set=Subquery(scored.filter(as_it_is | as_given).values("number")[:1]),  # pupils can edit their task
     )
     return [dict(row) for row in rows]
 

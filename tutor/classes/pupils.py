@@ -52,7 +52,8 @@ def start(membership: Membership, task: ClassTask) -> Conversation:
     conversation = Conversation.objects.create(
         owner=membership.pupil, title=task.title, task=task.text, rubric=task.rubric, word_target=task.words or 0
     )
-    ClassWork.objects.create(conversation=conversation, membership=membership, task=task)
+    given = {"given_text": task.text, "given_rubric": task.rubric}
+    ClassWork.objects.create(conversation=conversation, membership=membership, task=task, **given)
     return conversation
 
 

@@ -75,10 +75,14 @@ def _pieces(alignment: Alignment) -> Iterator[Piece]:
     at = 0
     for old, new in alignment.changes:
         yield Piece("same", alignment.new[at : new.start])
-        yield Piece("removed", re.sub(r"\s*\n\s*", " ¶ ", old.of(alignment.old)))
+        yield Piece("removed", re.sub(r"\s+", _as_a_mark, old.of(alignment.old)))
         yield Piece("added", re.sub(r"(?<!\n)\n", "¶\n", new.of(alignment.new)))
         at = new.end
     yield Piece("same", alignment.new[at:])
+
+
+def _as_a_mark(space: re.Match[str]) -> str:
+    return " ¶ " if "\n" in space[0] else space[0]
 
 
 def _score(old: DraftVersion, new: DraftVersion) -> Figure | None:

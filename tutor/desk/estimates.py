@@ -5,7 +5,8 @@ from datetime import timedelta
 from django.db.models import Q
 from django.utils import timezone
 
-from tutor.models import DraftVersion, Turn
+from tutor.desk import standing
+from tutor.models import Turn
 
 SCORES = range(6)
 # Its first attempt, with no word of the reply saved. After a retry, the learner may have read a part of one.
@@ -34,6 +35,6 @@ def _score_was_seen(turn: Turn, text: str) -> bool:
     same = {"conversation": turn.conversation_id, "task": turn.task, "rubric": turn.rubric}
     told = Q(outcome__assessment__has_key="score") | (Q(status="stopped") & ~Q(reply=""))
     return bool(text.strip()) and (
-        DraftVersion.objects.filter(**same, text=text, score__isnull=False).exists()
+        standing.first_outcome(turn, standing.digest(text, turn.task, turn.rubric)) is not None
         or Turn.objects.filter(told, **same, draft=text).exclude(id=turn.id).exists()
     )

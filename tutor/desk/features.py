@@ -27,3 +27,8 @@ def features_of(conversation: Conversation) -> frozenset[str]:
         return frozenset([*NEUTRAL, *OUTSIDE_STUDIES, SHOW_FIXES])
     fixes = {SHOW_FIXES} if conversation.setup.show_fixes else set()
     return frozenset(NEUTRAL.keys() & set(conversation.setup.desk) | fixes)
+
+
+def hands_in(features: frozenset[str]) -> bool:
+    """Whether there is a Get feedback button. Notes belong to a version, so they need it too."""
+    return bool(features & {"versions", "language_notes"})

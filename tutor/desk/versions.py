@@ -5,16 +5,17 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from django.db import transaction
+from django.db.models import Prefetch, QuerySet
 
-from tutor.desk import estimates
 from tutor.desk.features import features_of
 from tutor.desk.gathering import carried_over, gathered
 from tutor.desk.notes import kinds_for
+from tutor.desk.standing import digest
 from tutor.language import slips
 from tutor.language.alignment import Alignment, unix_lines
 from tutor.models import Conversation, DraftVersion, Note, Turn
 from tutor.pipeline.steps import off_loop
-from tutor.pipeline.terms import Outcome, Request
+from tutor.pipeline.terms import HAND_IN, Outcome, Request
 from tutor.pipeline.turn import ABOUT_A_DRAFT
 from tutor.turns.database import AWAY, insist, storable
 
@@ -27,7 +28,6 @@ class HandIn:
     latest: DraftVersion | None
     earlier_notes: list[Note]  # of the latest
     kinds: list[str]  # of the notes that the learner may see
-    estimate: int | None  # made for this turn
     notes: list[Note] = field(default_factory=list)
     saved: bool = False
 
@@ -55,6 +55,11 @@ class HandIn:
             log.exception("%s of conversation %s was not saved", self.version, self.version.conversation_id)
 
 
+def listed(conversation: Conversation) -> QuerySet[DraftVersion]:
+    """Oldest first. A list asks each whether it is provisional, which needs its turn."""
+    return conversation.versions.prefetch_related(Prefetch("turn", Turn.objects.only("stage", "scored")))
+
+
 def with_last_version(request: Request, turn: Turn) -> Request:
     """So that the reply knows what changed."""
     conversation = Conversation.objects.select_related("setup").filter(id=turn.conversation_id).first()
@@ -67,12 +72,10 @@ def with_last_version(request: Request, turn: Turn) -> Request:
     return replace(request, last_version=conversation.versions.values_list("text", flat=True).last() or "")
 
 
-async def hand_in(turn: Turn, request: Request, outcome: Outcome) -> HandIn | None:
-    """None if the turn was not about a draft. It never raises."""
-    # In a study only the editor counts: `zero-shot` finds no writing in a message, so a version would tell the arm.
-    elsewhere = "" if turn.setup_id else outcome.extracted_draft or request.earlier_draft
-    text = unix_lines(turn.draft if turn.draft.strip() else elsewhere)
-    if outcome.stage not in ABOUT_A_DRAFT or not text.strip():
+async def hand_in(turn: Turn, outcome: Outcome) -> HandIn | None:
+    """None unless the learner chose Get feedback: a question in the chat hands nothing in. It never raises."""
+    text = unix_lines(turn.draft)
+    if turn.message != HAND_IN or outcome.stage not in ABOUT_A_DRAFT or not text.strip():
         return None
     handed_in = None
     try:
@@ -86,24 +89,26 @@ async def hand_in(turn: Turn, request: Request, outcome: Outcome) -> HandIn | No
 def _begin(turn: Turn, text: str, outcome: Outcome) -> HandIn:
     conversation = Conversation.objects.select_related("setup").get(id=turn.conversation_id)
     latest = conversation.versions.last()
-    if latest and _wording(latest.text, latest.task, latest.rubric) == _wording(text, turn.task, turn.rubric):
+    wording = digest(text, turn.task, turn.rubric)
+    if latest and digest(latest.text, latest.task, latest.rubric) == wording:
         version = latest
     else:
         number, writing = latest.number + 1 if latest else 1, {"text": text, "task": turn.task, "rubric": turn.rubric}
         version = DraftVersion(conversation=conversation, number=number, turn_id=turn.id, **writing)
-    estimate = None
-    # The first score of a finished draft stands, with the estimate that came before it.
-    if version.score is None or (version.provisional and outcome.stage != "drafting"):
-        estimate = estimates.that_counts(turn, version.text)
-        version.estimate = version.estimate if estimate is None else estimate
-        if outcome.assessment:
-            version.score, version.turn_id = outcome.assessment.score, turn.id
+    version.handed_in = True
+    if outcome.assessment and (version.score is None or version.provisional):
+        version.score, version.turn_id = outcome.assessment.score, turn.id
+        if version.estimate is None:
+            version.estimate = outcome.estimate if outcome.estimate is not None else _estimate_in_chat(turn, wording)
     notes = list(latest.notes.all()) if latest else []
-    return HandIn(version, latest, notes, kinds_for(features_of(conversation)), estimate)
+    return HandIn(version, latest, notes, kinds_for(features_of(conversation)))
 
 
-def _wording(*texts: str) -> list[str]:
-    return [unix_lines(text).strip() for text in texts]
+def _estimate_in_chat(turn: Turn, wording: str) -> int | None:
+    """The learner may have made it when a question first got this text scored. It counts for one version."""
+    earlier = Turn.objects.filter(conversation=turn.conversation_id, assessed=wording)
+    first = None if earlier.filter(message=HAND_IN).exists() else earlier.values_list("outcome", flat=True).first()
+    return first.get("estimate") if first else None
 
 
 def _add_notes(handed_in: HandIn, outcome: Outcome) -> None:

@@ -12,15 +12,15 @@ from tutor.desk.features import features_of
 
 @route("GET")
 def versions(request: HttpRequest, id: UUID) -> Json:
-    """`scored` is the latest version if the learner has seen its score, so that there is nothing to estimate."""
+    """`scored` is the latest text whose score the learner has seen, so that there is nothing to estimate."""
     conversation = conversation_for(request.user, id)
     features = features_of(conversation)
     if "versions" not in features:
         raise Http404
-    latest, scored = conversation.versions.last(), None
-    if latest and latest.score is not None and "estimates" in features:
-        scored = {"draft": latest.text, "task": latest.task, "rubric": latest.rubric}
-    return {"count": latest.number if latest else 0, "scored": scored}
+    scored = None
+    if "estimates" in features:
+        scored = conversation.turns.exclude(assessed="").values("draft", "task", "rubric").last()
+    return {"count": conversation.versions.count(), "scored": scored}
 
 
 @route("POST")

@@ -76,6 +76,9 @@ class ClassWork(models.Model):
     conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="class_work")
     membership = models.ForeignKey(Membership, models.SET_NULL, null=True, blank=True, related_name="work")
     task = models.ForeignKey(ClassTask, models.SET_NULL, null=True, blank=True, related_name="work")
+    # The task as the pupil got it. Later, both they and the teacher can edit their own copy.
+    given_text = models.TextField(blank=True, default="", db_default="")
+    given_rubric = models.CharField(max_length=40, blank=True, default="", db_default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["membership", "task"], name="one_start_per_task")]

@@ -13,6 +13,8 @@ class Exam(models.Model):
     due_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True, blank=True)  # set together with the draft, and never after `due_at`
     draft = models.TextField(blank=True)  # as it stood at the end
+    late_draft = models.TextField(blank=True, default="", db_default="")  # typed in time, but received after the end
+    late_at = models.DateTimeField(null=True, blank=True)  # when that was received
 
     def __str__(self) -> str:
         return f"Exam {self.pk}"
@@ -24,6 +26,8 @@ class Exam(models.Model):
     @property
     def final_draft(self) -> str:
         """Once the time is up. An exam that is not yet ended has had no later save."""
+        if self.late_at:
+            return self.late_draft
         return self.draft if self.ended_at else self.conversation.draft
 
 

@@ -20,6 +20,7 @@ class DraftVersion(models.Model):
     slips = models.JSONField(default=dict, blank=True)  # how many language errors there are of each type
     detector = models.TextField(blank=True, default="", db_default="")  # that counted them; empty for older rules
     notes_due = models.BooleanField(default=False, db_default=False)  # the detector has not read it yet
+    handed_in = models.BooleanField(default=True, db_default=True)  # false if an older release made it from the chat
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -48,6 +48,9 @@ async def assessment_of(turn: Turn) -> Assessment:
     """Raises ModelError."""
     request = turn.request
     draft = request.draft if request.draft.strip() else request.earlier_draft
+    if standing := await turn.steps.journal.standing_assessment(draft):
+        again = standing.model_copy(update={"provisional": turn.stage == "drafting", "language": None})
+        return await turn.steps.compute("assess", lambda: again)
     screened = await off_loop(screen, draft, request.task)
     if screened.zero_reason:
         zero = Assessment(rubric=request.rubric, score=0, reasons=[screened.zero_reason, *screened.left_out])

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tutor.llm.calls import Message
+from tutor.pipeline.terms import Assessment
 
 
 @dataclass
@@ -28,6 +29,10 @@ class Journal:
 
     def saved(self, name: str) -> Step | None:
         """The step, if an earlier attempt finished it (no error, not cancelled). It is then not run again."""
+        return None
+
+    async def standing_assessment(self, draft: str) -> Assessment | None:
+        """What an earlier turn gave this text on the same task. It is then not marked again."""
         return None
 
     async def step_started(self, name: str) -> None:

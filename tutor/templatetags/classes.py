@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import template
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.utils.safestring import SafeString, mark_safe
 
 from accounts.models import User
@@ -27,6 +27,7 @@ def classes_joined(pupil: User) -> list[tuple[Membership, list[dict[str, Any]]]]
 
 def _tasks(membership: Membership) -> list[dict[str, Any]]:
     work = ClassWork.objects.filter(membership=membership).values("task", "conversation")
-    started = {row["task"]: row for row in work.annotate(versions=Count("conversation__versions"))}
+    handed_in = Count("conversation__versions", filter=Q(conversation__versions__handed_in=True))
+    started = {row["task"]: row for row in work.annotate(versions=handed_in)}
     tasks = ClassTask.objects.filter(school_class=membership.school_class_id).values("id", "title", "words")
     return [{**task, "work": started.get(task["id"])} for task in tasks]

@@ -8,12 +8,13 @@ from contextlib import suppress
 from django.db import Error
 from django.utils import timezone
 
+from tutor.desk import standing
 from tutor.models import Turn
 from tutor.pipeline.journal import Journal, Step
-from tutor.pipeline.terms import Outcome
+from tutor.pipeline.terms import Assessment, Outcome
 from tutor.project.redis import is_cancelled
 from tutor.turns import store
-from tutor.turns.database import in_database, storable
+from tutor.turns.database import in_database, insist, storable
 from tutor.turns.snapshot import publish
 
 FRAME_SECONDS = 0.125
@@ -55,6 +56,11 @@ class LiveJournal(Journal):
 
     def saved(self, name: str) -> Step | None:
         return self._finished.get(name)
+
+    async def standing_assessment(self, draft: str) -> Assessment | None:
+        self.turn.assessed = standing.digest(draft, self.turn.task, self.turn.rubric)
+        outcome = await insist(standing.first_outcome, self.turn, self.turn.assessed)
+        return outcome.assessment if outcome else None
 
     async def step_started(self, name: str) -> None:
         self.turn.working = [*self.turn.working, name]

@@ -9,6 +9,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from tutor.classes.alerts import store_alerts
+from tutor.desk import estimates
 from tutor.desk.versions import HandIn, hand_in, with_last_version
 from tutor.llm.calls import ModelError
 from tutor.models import Turn
@@ -77,7 +78,10 @@ async def _answer(journal: LiveJournal) -> tuple[Outcome, HandIn | None]:
     with share_for(setup, journal.turn.queued_at) as share:
         await wait_in_line(share, journal, request)
         outcome = await journal.follow(_run_steps(request, share, journal))
-    return outcome, await hand_in(journal.turn, request, outcome)
+    if outcome.assessment:
+        text = request.draft if request.draft.strip() else outcome.extracted_draft or request.earlier_draft
+        outcome.estimate = await insist(estimates.that_counts, journal.turn, text)
+    return outcome, await hand_in(journal.turn, outcome)
 
 
 async def _run_steps(request: Request, share: Share, journal: LiveJournal) -> Outcome:
@@ -95,13 +99,14 @@ def _result(journal: LiveJournal, tasks: list[asyncio.Task[Any]]) -> dict[str, A
     answering = tasks[0]
     if answering.cancelled():
         return {"status": "queued", "tries": journal.earlier_tries}  # an orderly shutdown is not the turn's fault
-    outcome, handed_in = answering.result()
-    estimate = {"estimate": handed_in.estimate} if handed_in and handed_in.estimate is not None else {}
+    outcome, _ = answering.result()
+    estimate = {} if outcome.estimate is None else {"estimate": outcome.estimate}
     return {
         "status": "done",
         "stage": outcome.stage,
         "reply": turn.reply,
         "outcome": outcome.model_copy(update={"reply": turn.reply}).model_dump(mode="json") | estimate,
+        "assessed": turn.assessed if outcome.assessment else "",
         "language_due": bool(turn.scored_id and outcome.assessment and not outcome.assessment.language),
         "queue_ms": turn.queue_ms,
         "first_word_ms": turn.first_word_ms,

@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from tutor.access import conversation_for
 from tutor.desk.comparing import compare
 from tutor.desk.features import features_of
+from tutor.desk.versions import listed
 from tutor.models import DraftVersion
 from tutor.views import user_of
 
@@ -21,7 +22,7 @@ def versions(request: HttpRequest, id: UUID) -> HttpResponse:
     features = features_of(conversation)
     if "versions" not in features:
         raise Http404
-    every = list(conversation.versions.defer("text", "task"))
+    every = list(listed(conversation).defer("text", "task"))
     context: dict[str, object] = {"conversation": conversation, "versions": every, "features": features}
     if len(every) > 1:
         pair = _chosen(request, "old", every, every[-2]), _chosen(request, "new", every, every[-1])

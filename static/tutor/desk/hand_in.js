@@ -8,13 +8,14 @@ import { askForEstimate, inviteWhileScoring } from "./estimate.js";
 const button = byId("get-feedback");
 const { message } = button.dataset;
 const hasEstimates = Boolean(byId("estimate"));
-let scored = null; // the latest version, if it has its score
+let scored = null; // the latest text that has its score
 let asking = false;
 
 const plain = (text) => text.replace(/\r\n?/g, "\n").trim();
 const isScored = () => Boolean(scored) && Object.entries(scored).every(([name, text]) => plain(text) === plain(draft.value[name]));
 
 async function refresh() {
+  if (!byId("versions-link")) return;
   const found = await get(`conversations/${byId("desk").dataset.conversation}/versions/`).catch(() => null);
   if (!found) return;
   scored = found.scored;

@@ -14,6 +14,7 @@ from tutor.classes import access, overview, pupils
 from tutor.classes.views import private
 from tutor.desk.comparing import compare
 from tutor.desk.features import features_of
+from tutor.desk.versions import listed
 from tutor.models import DraftVersion
 from tutor.views import user_of
 
@@ -71,7 +72,7 @@ def work(request: HttpRequest, class_id: UUID, work_id: UUID) -> HttpResponse:
         "class": membership.school_class,
         "pupil": membership,
         "text": conversation,
-        "versions": list(conversation.versions.order_by("-number").prefetch_related("notes")),
+        "versions": list(listed(conversation).reverse().prefetch_related("notes")),
         "turns": Paginator(turns, TURNS_A_PAGE).get_page(request.GET.get("page")),
     }
     return render(request, "tutor/classes/work.html", context)
