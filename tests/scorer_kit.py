@@ -7,6 +7,7 @@ from pathlib import Path
 class StandIn:
     def __init__(self, folder):
         self.folder, self.hold, self.offline = folder, folder / "hold", folder / "offline"
+        self.loading = folder / "loading"
         self.env = {"PYTHONPATH": str(Path(__file__).parent / "fake_scorer"), "FAKE_SCORER": str(folder)}
 
     def lines(self, name):

@@ -7,12 +7,14 @@ import os
 import re
 import signal
 from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.template.loader import render_to_string
+from django.utils import timezone
 
 from tests.fake_endpoint import FakeEndpoint
 from tests.learner import DRAFT, Learner, frames_until, has_ended
@@ -224,6 +226,36 @@ def test_a_profile_outlasts_a_killed_server_and_a_scorer_that_cannot_be_had(serv
     stand_in.offline.unlink()
     server.restart()
     wait_for(lambda: all(map(has_profile, learner.turns())))
+
+
+def test_a_scorer_that_is_killed_while_it_loads_is_soon_started_again(server, stand_in):
+    learner, started = Learner(server), len(stand_in.lines("pids"))
+    stand_in.loading.touch()
+    os.kill(stand_in.lines("pids")[-1], signal.SIGKILL)
+    wait_for(lambda: len(stand_in.lines("pids")) > started)
+    os.kill(stand_in.lines("pids")[-1], signal.SIGKILL)
+    stand_in.loading.unlink()
+    learner.send(draft=f"{DRAFT} It came all the same.")
+    assert learner.last_turn_when(has_profile)
+
+
+def test_a_slow_scorer_keeps_its_draft(server, stand_in):
+    draft = f"{DRAFT} This takes long."
+    stand_in.hold.touch()
+    Learner(server).send(draft=draft)
+    wait_for(lambda: stand_in.times_scored(draft))
+    lease = partial(server.rows, "SELECT free_at FROM tutor_scoreddraft WHERE profile IS NULL")
+    first = lease()
+    wait_for(lambda: lease() != first)
+    stand_in.hold.unlink()
+
+
+def test_the_draft_of_a_killed_worker_is_free_within_half_a_minute(conversation, monkeypatch):
+    row = scored.ask_for(conversation.turns.create(key="one"), DRAFT, "", "first")
+    assert (scored.claim("first"), scored.claim("first")) == (row, None)
+    later = timezone.now() + timedelta(seconds=30)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    assert scored.claim("first") == row
 
 
 def command(*args):

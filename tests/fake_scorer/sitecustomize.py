@@ -23,6 +23,8 @@ class FakeScorer:
 
     def warm_up(self):
         note("pids", os.getpid())
+        while (FOLDER / "loading").exists():
+            time.sleep(0.02)
         if (FOLDER / "offline").exists():
             raise ScorerError("There is no network.")
         print("A library says something.")

@@ -9,6 +9,7 @@ import numpy as np
 
 from tutor.evaluation.items import Refused
 from tutor.llm.embeddings import HUB_TIMEOUT_SECONDS
+from tutor.llm.hub import downloading
 
 LABELS = ("toxic", "toxicity")
 WEIGHTS = ("model.onnx", "onnx/model.onnx")
@@ -112,5 +113,6 @@ def _download(repository: str, names: tuple[str, ...]) -> str | None:
             hub.get_hf_file_metadata(hub.hf_hub_url(repository, name), timeout=HUB_TIMEOUT_SECONDS)
         except EntryNotFoundError:
             continue
-        return str(hub.hf_hub_download(repository, name))
+        with downloading():
+            return str(hub.hf_hub_download(repository, name))
     return None

@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from tutor.folders import cache_dir
 from tutor.llm.calls import ModelError
+from tutor.llm.hub import DownloadFailed, downloading
 
 QUANTISATIONS = ("q4_k_m", "q4_0", "q8_0", "")  # best first, for a CPU
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -33,16 +34,18 @@ def fetch(name: str) -> Path:
     place.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(place.with_suffix(".lock")):  # two commands may start at once
         if not place.is_file():
-            _download(name, place)
+            try:
+                _download(name, place)
+            except DownloadFailed as failure:
+                raise ModelError(f"it could not be downloaded and stored ({failure})") from failure
     return place
 
 
 def _download(name: str, place: Path) -> None:
-    import httpx2
     import huggingface_hub as hub
 
     partial = place.with_suffix(".partial")  # an interrupted run must not leave what looks like a model
-    try:
+    with downloading():
         files = hub.list_repo_files(name)
         print(f"Downloading {name}. This happens only once.", file=sys.stderr)
         if ready_made := _best_gguf(files):
@@ -52,9 +55,6 @@ def _download(name: str, place: Path) -> None:
 
             source = hub.snapshot_download(name, allow_patterns=["*.json", "merges.txt", "model.safetensors"])
             convert(Path(source), partial)
-    except (OSError, httpx2.HTTPError) as error:
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise ModelError(f"it could not be downloaded and stored ({reason})") from error
     partial.replace(place)
 
 

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tutor.llm.hub import downloading
+
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 WEIGHTS = "onnx/model_quantized.onnx"  # a quarter of the full file's memory
 DIMENSIONS = 384
@@ -102,4 +104,5 @@ def _file(name: str) -> str:
         return cached
     # The download retries for a long time. This fails at once when there is no network.
     hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, name), timeout=HUB_TIMEOUT_SECONDS)
-    return str(hub.hf_hub_download(REPOSITORY, name))
+    with downloading():
+        return str(hub.hf_hub_download(REPOSITORY, name))

@@ -9,12 +9,11 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
-from tutor.language.scorer.process import SCORE_SECONDS
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.models import ScoredDraft, Turn
 from tutor.models.scored_draft import MAX_FAILURES, WAITING
 
-LEASE = timedelta(seconds=SCORE_SECONDS + 10)
+LEASE = timedelta(seconds=20)  # renewed while the scorer works, so a killed process holds a draft no longer
 AFTER_FAILURE = timedelta(seconds=5)
 
 
@@ -50,6 +49,10 @@ def claim(scorer: str) -> ScoredDraft | None:
         if free.filter(id=row.id).update(free_at=now + LEASE):
             return row
     return None
+
+
+def renew(row: ScoredDraft) -> None:
+    ScoredDraft.objects.filter(id=row.id).update(free_at=timezone.now() + LEASE)
 
 
 def release(row_id: int | None = None) -> None:

@@ -6,8 +6,8 @@ A turn only asks and listens. So a profile that is late, or that a restart cut o
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 
 from django.conf import settings
@@ -23,7 +23,8 @@ from tutor.turns.database import in_database, insist
 from tutor.turns.snapshot import publish
 
 LOOK_SECONDS = 2  # for drafts that another process left
-RETRY_SECONDS = 300  # after the scorer could not be had
+LONGEST_RETRY_SECONDS = 300  # the waits grow to this while the scorer cannot be had
+RENEW_SECONDS = 4
 STUDY_WINDOW_SECONDS = 2
 
 log = logging.getLogger(__name__)
@@ -35,6 +36,7 @@ class _Worker:
         self._listeners: dict[asyncio.Future[LanguageProfile | None], int] = {}  # each with its draft's ID
         self._asked = asyncio.Event()
         self._cause, self._retry_at = "", 0.0
+        self._retry_in = LOOK_SECONDS
 
     async def profile(self, turn: Turn, draft: str, task: str) -> LanguageProfile | None:
         try:
@@ -77,9 +79,10 @@ class _Worker:
         except ScorerError as error:
             if not self._cause:
                 log.warning("Language profiles must wait. `metacrit-tutor doctor` says more. %s", str(error))
-            self._cause, self._retry_at = str(error), time.monotonic() + RETRY_SECONDS
+            self._cause, self._retry_at = str(error), time.monotonic() + self._retry_in
+            self._retry_in = min(2 * self._retry_in, LONGEST_RETRY_SECONDS)
             return False
-        self._cause = ""
+        self._cause, self._retry_in = "", LOOK_SECONDS
         return True
 
     async def _score_next(self) -> bool:
@@ -90,7 +93,8 @@ class _Worker:
 
     async def _score(self, row: ScoredDraft) -> None:
         try:
-            profile = await self._process.score(row.draft, row.task)
+            with _leased(row):
+                profile = await self._process.score(row.draft, row.task)
         except ScorerError as error:
             log.warning("%s was not scored: %s", row, str(error))
             await in_database(scored.note_failure, row)
@@ -111,6 +115,21 @@ class _Worker:
         for turn in await in_database(scored.add_late_profiles):
             if turn.setup_id is None:
                 await publish(turn)
+
+
+@contextmanager
+def _leased(row: ScoredDraft) -> Iterator[None]:
+    async def renew() -> None:
+        while True:
+            await asyncio.sleep(RENEW_SECONDS)
+            with suppress(Error):  # at worst, another process scores it too
+                await in_database(scored.renew, row)
+
+    renewing = asyncio.create_task(renew())
+    try:
+        yield
+    finally:
+        renewing.cancel()
 
 
 _worker: _Worker | None = None

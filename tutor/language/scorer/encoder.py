@@ -98,22 +98,22 @@ def fetch() -> Path:
 
 
 def _download(place: Path) -> None:
-    import httpx2
     import huggingface_hub as hub
 
     from tutor.language.scorer.convert import convert
+    from tutor.llm.hub import DownloadFailed, downloading
 
     try:
-        # The download retries for a long time. This fails at once when there is no network.
-        hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, "tokenizer.json"), timeout=HUB_TIMEOUT_SECONDS)
-        print(f"Downloading {REPOSITORY} for the calibrated scorer. This happens only once.", file=sys.stderr)
-        source = Path(hub.snapshot_download(REPOSITORY, allow_patterns=["tokenizer.json", "model.safetensors"]))
-        (place / "tokenizer.json").write_bytes((source / "tokenizer.json").read_bytes())
-        convert(source / "model.safetensors", place / "partial", LAYERS)
-    except (OSError, httpx2.HTTPError) as error:
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        with downloading():
+            # The download retries for a long time. This fails at once when there is no network.
+            hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, "tokenizer.json"), timeout=HUB_TIMEOUT_SECONDS)
+            print(f"Downloading {REPOSITORY} for the calibrated scorer. This happens only once.", file=sys.stderr)
+            source = Path(hub.snapshot_download(REPOSITORY, allow_patterns=["tokenizer.json", "model.safetensors"]))
+            (place / "tokenizer.json").write_bytes((source / "tokenizer.json").read_bytes())
+            convert(source / "model.safetensors", place / "partial", LAYERS)
+    except DownloadFailed as error:
         raise ScorerError(
-            f"The scorer's encoder, {REPOSITORY}, could not be downloaded and stored ({reason}). "
+            f"The scorer's encoder, {REPOSITORY}, could not be downloaded and stored ({error}). "
             "Connect this computer to huggingface.co once, or set TUTOR_SCORER=off."
         ) from error
     (place / "partial").replace(place / "model.onnx")  # an interrupted run must not leave what looks like a model
