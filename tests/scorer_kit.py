@@ -1,6 +1,7 @@
 """Steering the scorer of tests/fake_scorer, and reading what it did."""
 
 import json
+import os
 from pathlib import Path
 
 
@@ -8,7 +9,8 @@ class StandIn:
     def __init__(self, folder):
         self.folder, self.hold, self.offline = folder, folder / "hold", folder / "offline"
         self.loading = folder / "loading"
-        self.env = {"PYTHONPATH": str(Path(__file__).parent / "fake_scorer"), "FAKE_SCORER": str(folder)}
+        path = os.pathsep.join([str(Path(__file__).parent / "fake_scorer"), str(Path(__file__).parent.parent)])
+        self.env = {"PYTHONPATH": path, "FAKE_SCORER": str(folder)}
 
     def lines(self, name):
         file = self.folder / name

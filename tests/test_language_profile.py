@@ -229,7 +229,7 @@ def test_a_profile_outlasts_a_killed_server_and_a_scorer_that_cannot_be_had(serv
 
 
 def test_a_scorer_that_is_killed_while_it_loads_is_soon_started_again(server, stand_in):
-    learner, started = Learner(server), len(stand_in.lines("pids"))
+    learner, started = Learner(server), len(wait_for(lambda: stand_in.lines("pids")))
     stand_in.loading.touch()
     os.kill(stand_in.lines("pids")[-1], signal.SIGKILL)
     wait_for(lambda: len(stand_in.lines("pids")) > started)
