@@ -1,4 +1,5 @@
 import logging
+from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.forms import default_token_generator
@@ -15,6 +16,17 @@ log = logging.getLogger(__name__)
 class AccountAdapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return settings.TUTOR_SIGN_UP == "open"
+
+    def get_login_redirect_url(self, request: Any) -> str:
+        """Each role lands at its own work."""
+        user = request.user
+        pages = {"survey:studies": user.is_researcher, "classes:classes": user.is_teacher, "status": user.is_staff}
+        return reverse(next((page for page, is_theirs in pages.items() if is_theirs), "home"))
+
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
+        """Wrong guesses count against one password, so every kind of reset lifts the lock."""
+        name = credentials.get("username", credentials.get("email", "")).lower()
+        return f"{name}:{User.objects.filter(username=name).values_list('password', flat=True).first()}"
 
     def get_reset_password_from_key_url(self, key: str) -> str:
         """Never built from the request: whoever asks for the e-mail chooses its Host header."""

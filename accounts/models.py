@@ -12,6 +12,11 @@ class User(AbstractUser):
     def may_teach(self) -> bool:
         return self.is_active and (self.is_teacher or self.is_researcher)
 
+    @property
+    def has_role(self) -> bool:
+        """Such a person did not come to learn English."""
+        return self.is_teacher or self.is_researcher or self.is_staff
+
 
 class Invitation(models.Model):
     """A link that lets people sign up when sign-up is not open."""

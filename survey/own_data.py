@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from allauth.account.models import EmailAddress
 from django.db.models import F
 
 from accounts.models import User
 from survey.models import DraftScore, Participant, Study
+from survey.whole_rows import parts_of, whole
 from tutor.classes.pupils import class_data_of
 from tutor.desk.features import features_of
 from tutor.desk.notes import kinds_for
@@ -13,6 +15,10 @@ from tutor.models import Conversation, Exam, LearnerProfile
 
 EXAM = ("started_at", "due_at", "ended_at", "draft", "late_draft", "late_at")
 STEP = ("name", "model", "prompt", "raw", "created_at")
+GIVEN_BY_HAND = {  # some hold other people's data. Any other table of a user's is given whole
+    *("profile", "profile_steps", "conversations", "bank_words", "emailaddress_set"),
+    *("participant", "memberships", "classes", "own_studies", "jobs"),
+}
 
 
 def data_of(user: User) -> dict[str, Any]:
@@ -20,49 +26,67 @@ def data_of(user: User) -> dict[str, Any]:
     participant = Participant.objects.filter(user=user).first()
     blind = participant is not None and participant.study.status != Study.Status.CLOSED
     return {
-        "account": {"username": user.username, "email": user.email, "joined_at": user.date_joined},
+        "account": _account(user),
         "profile": LearnerProfile.objects.filter(user=user).values("introduction", "data").first(),
         "profile_steps": list(user.profile_steps.values(*STEP)),
-        "conversations": [_conversation(each, blind) for each in user.conversations.order_by("created_at")],
+        "conversations": _conversations(user, blind),
         "word_bank": list(user.bank_words.values("card", "created_at")),
         "taking_part": _participant(participant, blind) if participant else None,
         "classes": class_data_of(user),
         "own_studies": list(user.own_studies.values("name", "status", "working_design")),
+        "colleague_in": list(Study.objects.filter(colleagues=user).values_list("name", flat=True)),
+        "jobs": list(user.jobs.values("kind", "arguments", "status", "created_at")),
+    } | ({} if blind else _the_rest(user))
+
+
+def _account(user: User) -> dict[str, Any]:
+    return _some(user, "username", "email", "last_login", "is_teacher", "is_researcher") | {
+        "is_operator": user.is_staff,
+        "joined_at": user.date_joined,
+        "email_addresses": list(EmailAddress.objects.filter(user=user).values("email", "primary", "verified")),
     }
 
 
-def _conversation(conversation: Conversation, blind: bool) -> dict[str, Any]:
-    turns = []
-    for turn in conversation.turns.all():
-        told = _some(turn, "message", "draft", "reply", "status", "created_at")
-        if not blind:
-            told |= _some(turn, "condition", "model", "outcome", "estimate") | {"steps": list(turn.steps.values(*STEP))}
-        turns.append(told)
+def _the_rest(user: User) -> dict[str, Any]:
+    return {
+        name: whole(part.related_model.objects.filter(**{part.field.name: user}))  # type: ignore[union-attr]
+        for name, part in parts_of(User).items()
+        if name not in GIVEN_BY_HAND
+    }
+
+
+def _conversations(user: User, blind: bool) -> list[dict[str, Any]]:
+    rows = user.conversations.order_by("created_at")
+    told = {each["id"]: each for each in (map(_while_blind, rows) if blind else whole(rows))}
+    return [told[row.id] | _results(row, blind) for row in rows if row.id in told]
+
+
+def _results(conversation: Conversation, blind: bool) -> dict[str, Any]:
     profiles = [] if blind else [row.profile for row in conversation.scored_drafts.order_by("id") if row.profile]
-    return _some(conversation, "title", "task", "draft", "created_at") | {
-        "turns": turns,
-        "language_profiles": profiles,
-        "word_target": conversation.word_target,
+    uses = conversation.word_uses.values("sentence", "created_at", bank_word=F("word__key"))
+    return {"language_profiles": profiles, "words_used": list(uses)}
+
+
+def _while_blind(conversation: Conversation) -> dict[str, Any]:
+    turns = conversation.turns.all()
+    return _some(conversation, "id", "title", "task", "rubric", "word_target", "draft", "created_at") | {
+        "turns": [_some(turn, "message", "draft", "reply", "status", "created_at") for turn in turns],
         "exam": Exam.objects.filter(conversation=conversation).values(*EXAM).first(),
-        "words_used": list(conversation.word_uses.values("sentence", "created_at", bank_word=F("word__key"))),
-        "versions": _versions(conversation, blind),
+        "versions": _blind_versions(conversation),
     }
 
 
-def _versions(conversation: Conversation, blind: bool) -> list[dict[str, Any]]:
-    """While blind, only the notes that the desk showed, and no score."""
+def _blind_versions(conversation: Conversation) -> list[dict[str, Any]]:
+    """Only the notes that the desk showed, and no score."""
     shown, versions = kinds_for(features_of(conversation)), []
     for version in conversation.versions.prefetch_related("notes__actions"):
         notes = [
             _some(note, "kind", "title", "quote", "start", "end", "hint", "help", "status")
             | {"actions": [_some(action, "action", "created_at") for action in note.actions.all()]}
             for note in version.notes.all()
-            if not blind or note.kind in shown
+            if note.kind in shown
         ]
-        scores = [] if blind else ["score", "estimate"]
-        versions.append(
-            _some(version, "number", "text", "task", "slips", "handed_in", "created_at", *scores) | {"notes": notes}
-        )
+        versions.append(_some(version, "number", "text", "task", "slips", "handed_in", "created_at") | {"notes": notes})
     return versions
 
 

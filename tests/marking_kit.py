@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from types import SimpleNamespace
 
 from tutor.language import scorer
 from tutor.language.scorer.terms import Estimate, LanguageProfile
@@ -13,6 +14,7 @@ class StandIn:
 
     traits = ("cohesion", "grammar")
     version = "stand-in"
+    about = SimpleNamespace(lowest=1.0, highest=5.0)
 
     def __init__(self):
         self.seen = []

@@ -84,3 +84,21 @@ def test_a_mailed_reset_link_leads_to_the_site_whatever_host_was_asked(client, s
     assert link.startswith("https://tutor.example/")
     choose_password(link, "a-new-password")
     assert signs_in("ada", "a-new-password")
+
+
+def test_a_reset_link_lifts_the_lock_and_says_plainly_when_it_is_used(client, owner):
+    assert not any(signs_in("owner", guess) for guess in [*"12345", PASSWORD])
+    link = command("reset_password", "owner")["link"]
+    choose_password(link, "first-new-password")
+    assert signs_in("owner", "first-new-password")
+    page = client.get(link[link.index("/accounts/") :]).text
+    assert "<h1>This link no longer works</h1>" in page and "Token" not in page
+
+
+@pytest.mark.parametrize(
+    ("role", "page"), [("teacher", "/classes/"), ("operator", "/status/"), ("researcher", "/studies/")]
+)
+def test_someone_with_a_role_lands_at_their_work_and_is_not_asked_about_their_english(client, role, page):
+    choose_password(command(role, "ada")["link"], PASSWORD)
+    assert client.post("/accounts/login/", {"login": "ada", "password": PASSWORD})["Location"] == page
+    assert client.get(page).status_code == client.get("/").status_code == 200

@@ -48,12 +48,8 @@ def test_every_row_and_column_is_kept_in_order_with_unrounded_scores_and_ranges(
     assert [float(row["score"]) for row in rows] == [3.25, 2.1, 0, 4.4]
     assert [rows[0][name] for name in ("low", "high", "low_grammar", "high_grammar")] == ["2.75", "3.75"] * 2
     assert rows[2]["reason"] == "The text is blank."
-    assert {bar["score"]: bar["essays"] for bar in found["distribution"] if bar["essays"]} == {
-        0: 1,
-        2: 1,
-        3.5: 1,
-        4.5: 1,
-    }
+    assert {bar["score"]: bar["essays"] for bar in found["distribution"] if bar["essays"]} == {2: 1, 3.5: 1, 4.5: 1}
+    assert (found["mean"], found["empty"]) == (pytest.approx(3.25), 1)
     assert (found["agreement"], found["plot"]) == (None, None)
 
 

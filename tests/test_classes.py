@@ -255,21 +255,21 @@ def test_a_reset_shows_a_password_once_and_ends_the_old_sessions(room):
     assert ana.client.get("/profile/")["Location"].startswith("/accounts/login/")
 
 
-@pytest.mark.parametrize(
-    "why", ["existed", "is_teacher", "is_researcher", "is_staff", "rejoined", "other class", "other class's work"]
-)
-def test_a_reset_is_no_way_into_an_account_that_is_not_only_the_classes(room, owner, why):
-    ana, other = Pupil(room, user=owner if why == "existed" else None), Room("kim")
+def test_a_reset_lifts_the_lock_and_works_for_a_pupil_with_two_teachers(room):
+    ana, other = Pupil(room), Room("kim")
+    Pupil(other, user=ana.user).start(other.set_task())
+    assert not any(can_sign_in("Ana", guess) for guess in [*"12345", PASSWORD])
+    assert can_sign_in("ana", room.post("reset_password", ana.id).context["password"])
+
+
+@pytest.mark.parametrize("why", ["existed", "is_teacher", "is_researcher", "is_staff", "rejoined", "made elsewhere"])
+def test_a_reset_is_no_way_into_an_account_that_the_teachers_class_did_not_make(room, owner, why):
+    ana = Pupil(room, user=Pupil(Room("kim")).user if why == "made elsewhere" else owner if why == "existed" else None)
     if why.startswith("is_"):
         changed(ana.user, **{why: True})
     elif why == "rejoined":
         room.post("remove", ana.id)
         ana = Pupil(room, user=ana.user)
-    elif why.startswith("other"):
-        there = Pupil(other, user=ana.user)
-        if why.endswith("work"):
-            there.start(other.set_task())
-            other.post("remove", there.id)
     assert room.post("reset_password", ana.id).status_code == 403 and can_sign_in(ana.user.username, PASSWORD)
     assert "you cannot reset its password" in room.read("pupil", ana.id)
 

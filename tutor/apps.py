@@ -1,4 +1,6 @@
 from django.apps import AppConfig
+from django.conf import settings
+from django.db.models.signals import post_delete
 
 
 class TutorConfig(AppConfig):
@@ -8,11 +10,13 @@ class TutorConfig(AppConfig):
         from tutor import jobs, marking_jobs
         from tutor.classes.alerts import alert_about_refusal, mail_about_turn
         from tutor.operating.chores import RETENTION
+        from tutor.operating.wiping import wipe
         from tutor.practice import word_bank
         from tutor.signals import danger_over_limit, lesson_given, support_given, version_made
 
         support_given.connect(mail_about_turn)
         danger_over_limit.connect(alert_about_refusal)
+        post_delete.connect(wipe, settings.AUTH_USER_MODEL)
         jobs.register(RETENTION)
         jobs.register(marking_jobs.READ)
         jobs.register(marking_jobs.SCORE)

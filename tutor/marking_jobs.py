@@ -102,11 +102,12 @@ def _give_way(work: jobs.Work) -> None:
 
 
 def _results(essays: "Essays", marks: "list[Mark]", rater: "Scorer", chosen: dict[str, Any]) -> jobs.Files:
-    from tutor.marking.output import scored_table
+    from tutor.marking.output import as_workbook, scored_table
     from tutor.marking.plot import agreement_png, has_plot
-    from tutor.marking.report import report
+    from tutor.marking.report import of_essays_only, report
 
     found = report(essays, marks, rater.traits, chosen["human"], chosen["group"])
+    marks = of_essays_only(essays, marks)
     table = scored_table(essays.table, marks, rater.traits, f"calibrated {rater.version}")
     names = [""] * len(marks) if chosen["names"] is None else essays.cells(chosen["names"])
     rows = [
@@ -119,7 +120,7 @@ def _results(essays: "Essays", marks: "list[Mark]", rater: "Scorer", chosen: dic
         "page.json": _json({"found": found, "traits": rater.traits, "essays": rows}),
         "report.json": json.dumps(found, indent=2).encode(),
         "scores.csv": spreadsheets.to_csv(table),
-        "scores.xlsx": spreadsheets.to_xlsx({"Scores": table}),
+        "scores.xlsx": as_workbook(table),
     } | ({"agreement.png": agreement_png(found["agreement"])} if has_plot(found) else {})
 
 

@@ -11,7 +11,7 @@ from tests.test_permissions import routes
 
 # Beside the API: these only take a form, lead elsewhere, or give a file or a part of a page.
 NOT_PAGES = """
-    health skip_introduction new_conversation switch_condition remove_word marking_file delete_marking
+    health skip_introduction new_conversation switch_condition remove_word marking_file
     account_set_password account_confirm_login_code account_request_reauthentication_code
     account_confirm_reauthentication_code classes:alerts classes:start classes:joining classes:mark_seen
     survey:alerts survey:save_step survey:call_for_help survey:take_a_break survey:download_my_data survey:chart
@@ -69,3 +69,12 @@ def test_a_score_word_cards_and_the_timeline_are_accessible(desk, site, username
     expect(desk.locator(".card")).to_have_count(2)
     check(desk)
     visit(desk, desk.get_by_role("link", name="Steps").first.get_attribute("href"))
+
+
+def test_the_menu_button_shows_only_in_place_of_the_links(page, site, username):
+    make_researcher(site, username)
+    page.goto("/studies/")
+    for width, folded in ((1280, False), (400, True)):
+        page.set_viewport_size({"width": width, "height": 800})
+        expect(button(page, "Menu")).to_be_visible(visible=folded)
+        expect(button(page, "Sign out")).to_be_visible(visible=not folded)

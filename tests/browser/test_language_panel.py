@@ -41,7 +41,7 @@ def test_a_late_language_profile_appears_and_leaves_the_rubric_open(desk, site, 
     expect(desk.get_by_text("See your language as a table")).to_be_visible()
 
 
-@checks("upload_essays marking")
+@checks("upload_essays marking delete_marking")
 def test_the_pages_that_score_a_table_of_essays_are_accessible(page, username, site):
     make_researcher(site, username)
     rows = "".join(f'"{ESSAY} Reason {number}.",{2 + number % 3},{"ab"[number % 2]}\n' for number in range(12))
@@ -54,4 +54,6 @@ def test_the_pages_that_score_a_table_of_essays_are_accessible(page, username, s
     check(page)
     page.get_by_role("button", name="Score 12 essays").click()
     page.get_by_text("The plot’s numbers").click(timeout=90_000)
+    check(page)
+    page.get_by_role("link", name="Delete").click()
     check(page)

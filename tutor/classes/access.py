@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from accounts.models import User
-from tutor.models import ClassAlert, ClassTask, ClassWork, Conversation, Membership, SchoolClass
+from tutor.models import ClassAlert, ClassTask, Conversation, Membership, SchoolClass
 
 
 def classes_of(user: User | AnonymousUser) -> QuerySet[SchoolClass]:
@@ -58,15 +58,10 @@ def shared_through(conversation: Conversation) -> list[Membership]:
 
 
 def may_reset_password(membership: Membership) -> bool:
-    """Whoever sets a password can sign in with it, so the account must hold no role, and nothing of another teacher."""
-    pupil, teacher = membership.pupil, membership.school_class.teacher_id
-    if not membership.made_here or pupil.is_teacher or pupil.is_researcher or pupil.is_staff or pupil.is_superuser:
-        return False
-    work = ClassWork.objects.filter(conversation__owner=pupil)
-    return not (
-        pupil.memberships.exclude(school_class__teacher=teacher).exists()
-        or work.exclude(membership__school_class__teacher=teacher).exists()
-    )
+    """Whoever sets a password can sign in with it. Pupils are told so of the teacher whose class made the account."""
+    pupil = membership.pupil
+    made_by_them = pupil.memberships.filter(made_here=True, school_class__teacher=membership.school_class.teacher_id)
+    return not (pupil.has_role or pupil.is_superuser) and made_by_them.exists()
 
 
 def class_with_code(typed: str) -> SchoolClass | None:

@@ -23,6 +23,11 @@ class Essays:
         return [ODD_SPACES.sub(" ", text) for text in self.cells(self.text_place)]
 
     @property
+    def empty(self) -> list[bool]:
+        """Whether each row lacks an essay, as an absent pupil's does. People also write “-” or “n/a” there."""
+        return [is_missing(text) for text in self.texts]
+
+    @property
     def row_numbers(self) -> list[int]:
         return [row.number for row in self.table.rows]
 

@@ -1,8 +1,10 @@
 """The input's rows with their marks. Only scores have names that begin with `score`."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from tutor import spreadsheets
 from tutor.marking.raters import Mark
 from tutor.tables import Table
 
@@ -10,6 +12,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 KEPT = "input_"  # goes before an input column whose name is needed
+NUMBER = re.compile(r"-?(\d{1,11}([.,]\d{1,15})?|\.\d{1,15})", re.ASCII)  # Excel shows more digits as 1.2E+11
+CODE = re.compile(r"0\d+|\d{12,}", re.ASCII)  # such as the ID 007
+THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")  # or are they decimals?
 
 
 def scored_table(table: Table, marks: Sequence[Mark], traits: Sequence[str], rated_by: str) -> "pd.DataFrame":
@@ -19,6 +24,24 @@ def scored_table(table: Table, marks: Sequence[Mark], traits: Sequence[str], rat
     rows = [[*row.cells, *cells] for row, *cells in zip(table.rows, *added.values(), strict=True)]
     renamed = renamed_columns(table.header, traits)
     return pd.DataFrame(rows, columns=[*(renamed.get(name, name) for name in table.header), *added], dtype=object)
+
+
+def as_workbook(scored: "pd.DataFrame") -> bytes:
+    """The reader made every input cell text, and Excel cannot add up text."""
+    typed = scored.copy()
+    for place in range(typed.shape[1]):
+        typed.iloc[:, place] = _with_numbers(list(typed.iloc[:, place]))
+    return spreadsheets.to_xlsx({"Scores": typed})
+
+
+def _with_numbers(cells: list[Any]) -> list[Any]:
+    if any(isinstance(cell, str) and CODE.fullmatch(cell) for cell in cells):
+        return cells
+    return [float(cell.replace(",", ".")) if _is_number(cell) else cell for cell in cells]
+
+
+def _is_number(cell: Any) -> bool:
+    return isinstance(cell, str) and bool(NUMBER.fullmatch(cell)) and not THOUSANDS.fullmatch(cell)
 
 
 def renamed_columns(header: Sequence[str], traits: Sequence[str]) -> dict[str, str]:

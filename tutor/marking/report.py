@@ -13,6 +13,7 @@ from tutor.tables import BadTable, fold
 Report = dict[str, Any]
 Scores = Sequence[float | None]
 NO_GROUP = "(not given)"
+NO_ESSAY = "This row has no essay, so it is left out of the figures."
 MOST_ROWS_NAMED = 10
 
 
@@ -20,6 +21,7 @@ def report(
     essays: Essays, marks: Sequence[Mark], traits: Sequence[str], human: int | None = None, group: int | None = None
 ) -> Report:
     """`human` and `group` are columns' places. A column with a trait's name holds people's scores for that trait."""
+    empty, marks = essays.empty, of_essays_only(essays, marks)
     scored = [mark for mark in marks if mark.score is not None]
     ends = scored[0].scale if scored else Mark().scale
     warnings: list[str] = []
@@ -41,9 +43,10 @@ def report(
         "zeros": sum(mark.score == 0 for mark in scored),
         "not_scored": [
             {"row": row, "reason": mark.reason}
-            for row, mark in zip(essays.row_numbers, marks, strict=True)
-            if mark.score is None
+            for row, mark, is_empty in zip(essays.row_numbers, marks, empty, strict=True)
+            if mark.score is None and not is_empty
         ],
+        "empty": sum(empty),
         "mean": _mean(machine),
         "distribution": distribution([score for score in machine if score is not None], ends, 0.5 if traits else 1),
         "agreement": None,
@@ -53,6 +56,11 @@ def report(
     if overall is not None or by_trait:
         found["agreement"] = {"human": source} | _agreement(marks, overall, by_trait, scale)
     return found
+
+
+def of_essays_only(essays: Essays, marks: Sequence[Mark]) -> list[Mark]:
+    """A rater gives blank text 0, but an absent pupil has earned no score."""
+    return [Mark(reason=NO_ESSAY) if empty else mark for mark, empty in zip(marks, essays.empty, strict=True)]
 
 
 def distribution(scores: Sequence[float], ends: tuple[float, float], step: float) -> list[Report]:
@@ -115,7 +123,7 @@ def _human_scores(essays: Essays, place: int, ends: tuple[float, float], warning
     """A cell that is no score on the rater's scale is left out. If most are not, the few that fit prove nothing."""
     name = essays.table.header[place]
     # A row with no essay, such as a total under the table, has nothing that was rated.
-    cells = [cell if text else "" for cell, text in zip(essays.cells(place), essays.texts, strict=True)]
+    cells = ["" if empty else cell for cell, empty in zip(essays.cells(place), essays.empty, strict=True)]
     lowest, highest = min(0, ends[0]), ends[1]
     scores = [None if (one := number_in(cell)) is None or not lowest <= one <= highest else one for cell in cells]
     rows = zip(essays.row_numbers, cells, scores, strict=True)

@@ -11,6 +11,8 @@ def as_text(found: Report) -> str:
     summary = f"Scored {found['scored']:,} of {found['rows']:,} essays."
     if found["scored"]:
         summary += f" The mean is {found['mean']:.2f}, and {found['zeros']:,} got 0."
+    if found["empty"]:
+        summary += f" Rows with no essay are left out: {found['empty']:,} of them."
     failures = [f"Row {one['row']}: {one['reason']}" for one in found["not_scored"][:MOST_ROWS_NAMED]]
     parts = ["\n".join([summary, *failures])]
     if agreement := found["agreement"]:

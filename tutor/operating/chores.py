@@ -14,7 +14,7 @@ from django.utils import timezone
 from tutor import jobs
 from tutor.jobs.queue import SILENCE, serving
 from tutor.models import Job
-from tutor.operating import retention
+from tutor.operating import retention, wiping
 
 EVERY_SECONDS = 5
 
@@ -46,6 +46,7 @@ def _keep_on(stop: threading.Event) -> None:
     while not stop.wait(EVERY_SECONDS):
         _try(jobs.sweep)
         _try(_start_retention)
+        _try(wiping.go_on)
 
 
 def _try(chore: Callable[[], None]) -> None:

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from tutor.models import Conversation, Job
 from tutor.models.turn import ACTIVE
+from tutor.operating import wiping
 
 JOB_DAYS = 7
 
@@ -43,7 +44,9 @@ def count_due() -> dict[str, int]:
 
 
 def delete_due() -> dict[str, int]:
-    return {name: _apply(rule) for name, rule in RULES.items()}
+    deleted = {name: _apply(rule) for name, rule in RULES.items()}
+    wiping.wipe()  # also of what people have deleted since the last time
+    return deleted
 
 
 def _apply(rule: Rule) -> int:

@@ -24,8 +24,9 @@ PAGE_SIZE = 30
 def home(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
         return render(request, "tutor/welcome.html")
-    conversations = Conversation.objects.filter(owner=user_of(request)).order_by("-updated_at")
-    if not LearnerProfile.objects.filter(user=user_of(request)).exists() and not conversations.exists():
+    user = user_of(request)
+    conversations = Conversation.objects.filter(owner=user).order_by("-updated_at")
+    if not (user.has_role or LearnerProfile.objects.filter(user=user).exists() or conversations.exists()):
         return redirect("introduction")
     page = Paginator(conversations, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "tutor/conversations.html", {"page": page})

@@ -15,7 +15,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from tutor import jobs
 from tutor.language import scorer
@@ -25,11 +25,12 @@ from tutor.marking_jobs import MOST_ESSAYS, READ, SCORE, may_score
 from tutor.models import Job
 from tutor.operating.retention import JOB_DAYS
 from tutor.pipeline.terms import MAX_TASK_CHARS
-from tutor.tables import MAX_BYTES
+from tutor.tables import MAX_BYTES, fold
 from tutor.turns.database import storable
 from tutor.views import user_of
 
 ESSAYS_A_PAGE = 100
+USES = ("text", "names", "human", "group", "tasks")  # of a column
 DOWNLOADS = {
     "scores.csv": "text/csv; charset=utf-8",
     "scores.xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -58,8 +59,8 @@ class ColumnsForm(forms.Form):
         widget=forms.Textarea({"rows": 3}),
     )
 
-    def __init__(self, data: Any, page: dict[str, Any]) -> None:
-        super().__init__(data, initial={"text": page["text"]})
+    def __init__(self, data: Any, page: dict[str, Any], earlier: dict[str, Any]) -> None:
+        super().__init__(data, initial={"text": page["text"]} | earlier)
         choices = [(place, one["name"][:80] or f"Column {place + 1}") for place, one in enumerate(page["columns"])]
         for field in self.fields.values():
             if isinstance(field, forms.ChoiceField):
@@ -80,18 +81,17 @@ def upload(request: HttpRequest) -> HttpResponse:
     user, error = user_of(request), ""
     if not may_score(user):
         raise PermissionDenied
-    off = _why_off()
-    if request.method == "POST" and not off:
+    about = _about_the_scorer()
+    if request.method == "POST" and not about["off"]:
         if file := request.FILES.get("file"):
             name, content = storable(file.name or ""), file.read(MAX_BYTES + 1)
             key = hashlib.sha256(repr((user.pk, name)).encode() + content).hexdigest()
             job = jobs.submit(READ.name, key, user, scope=f"essays:{key}", given={"file": content}, name=name)
             return redirect("job", job.id)
         error = "Please choose a file."
-    context = {"error": error, "off": off, "megabytes": MAX_BYTES >> 20, "most": f"{MOST_ESSAYS:,}", "days": JOB_DAYS}
-    return render(
-        request, "tutor/marking/upload.html", context | {"earlier": _earlier(request)}, status=400 if error else 200
-    )
+    context = {"error": error, "megabytes": MAX_BYTES >> 20, "most": f"{MOST_ESSAYS:,}", "days": JOB_DAYS}
+    context |= about | {"earlier": _earlier(request)}
+    return render(request, "tutor/marking/upload.html", context, status=400 if error else 200)
 
 
 @login_required
@@ -118,10 +118,13 @@ def download(request: HttpRequest, job_id: UUID, file: str) -> HttpResponse:
 
 
 @login_required
-@require_POST
+@never_cache
 def delete(request: HttpRequest, job_id: UUID) -> HttpResponse:
     """The upload goes with all its scores, and a job that is still at work on it stops."""
-    user_of(request).jobs.filter(kind__in=[READ.name, SCORE.name], scope=_job(request, job_id).scope).delete()
+    job = _job(request, job_id)
+    if request.method != "POST":
+        return render(request, "tutor/marking/confirm_delete.html", {"job": job})
+    user_of(request).jobs.filter(kind__in=[READ.name, SCORE.name], scope=job.scope).delete()
     messages.success(request, "The essays and their scores are deleted.")
     return redirect("upload_essays")
 
@@ -133,12 +136,12 @@ def _job(request: HttpRequest, job_id: UUID) -> Job:
     return job
 
 
-def _why_off() -> str:
+def _about_the_scorer() -> dict[str, Any]:
+    """It, for its scale, or why it is off."""
     try:
-        scorer.load()
+        return {"scorer": scorer.load(), "off": ""}
     except ScorerError as error:
-        return str(error)
-    return ""
+        return {"off": str(error)}
 
 
 def _earlier(request: HttpRequest) -> list[Job]:
@@ -148,17 +151,34 @@ def _earlier(request: HttpRequest) -> list[Job]:
 
 
 def _columns(request: HttpRequest, job: Job, page: dict[str, Any]) -> HttpResponse:
-    form = ColumnsForm(request.POST if request.method == "POST" else None, page)
+    form = ColumnsForm(request.POST if request.method == "POST" else None, page, _last_choice(request, job, page))
     if not form.is_valid():
-        return render(request, "tutor/marking/columns.html", page | {"form": form}, status=400 if form.errors else 200)
+        context = page | _about_the_scorer() | {"form": form}
+        return render(request, "tutor/marking/columns.html", context, status=400 if form.errors else 200)
     chosen: dict[str, Any] = form.cleaned_data | {"upload": str(job.id), "name": page["name"]}
     key = hashlib.sha256(repr(chosen).encode()).hexdigest()
     return redirect("job", jobs.submit(SCORE.name, key, user_of(request), scope=job.scope, **chosen).id)
 
 
+def _last_choice(request: HttpRequest, upload: Job, page: dict[str, Any]) -> dict[str, Any]:
+    """What was chosen for this table, or else the columns of the same names as in the table that was scored last."""
+    own = user_of(request).jobs.order_by("created_at")
+    if same := own.filter(kind=SCORE.name, scope=upload.scope).last():
+        return same.arguments
+    last = own.filter(kind=SCORE.name).last()
+    read = last and own.filter(id=last.arguments.get("upload")).first()
+    if not (last and read):
+        return {}
+    before = [fold(column["name"]) for column in json.loads(read.read("page.json") or b"{}")["columns"]]
+    now = [fold(column["name"]) for column in page["columns"]]
+    names = {use: before[last.arguments[use]] for use in USES if last.arguments[use] is not None}
+    return {use: now.index(name) for use, name in names.items() if name and now.count(name) == 1}
+
+
 def _scores(request: HttpRequest, page: dict[str, Any]) -> HttpResponse:
     found = page["found"]
     page["most"] = max(1, *(bar["essays"] for bar in found["distribution"]))
+    page["scale"] = next((essay["scale"] for essay in page["essays"] if essay["score"] is not None), None)
     page["too_short"] = sum(essay["too_short"] for essay in page["essays"])
     page["essays"] = Paginator(page["essays"], ESSAYS_A_PAGE).get_page(request.GET.get("page"))
     if agreement := found["agreement"]:

@@ -16,7 +16,7 @@ from tutor.llm.endpoint import Endpoint
 from tutor.management import base
 from tutor.management.files import check_writable, read_bytes, write_whole
 from tutor.marking.essays import Essays, read_essays
-from tutor.marking.output import renamed_columns, scored_table
+from tutor.marking.output import as_workbook, renamed_columns, scored_table
 from tutor.marking.plot import agreement_png, has_plot
 from tutor.marking.raters import Essay, Mark, by_model, by_scorer
 from tutor.marking.report import report
@@ -64,7 +64,7 @@ class Command(base.Command):
         marks, traits, rated_by = rate(list(map(Essay, essays.texts, tasks)), options)
         table = scored_table(essays.table, marks, traits, rated_by)
         is_workbook = out.suffix.lower() == ".xlsx"
-        write_whole(out, spreadsheets.to_xlsx({"Scores": table}) if is_workbook else spreadsheets.to_csv(table))
+        write_whole(out, as_workbook(table) if is_workbook else spreadsheets.to_csv(table))
 
         human, group = (essays.place(name) if name else None for name in map(options.get, COMPARED))
         found = report(essays, marks, traits, human, group)
