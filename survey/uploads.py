@@ -29,20 +29,21 @@ def _page(work: jobs.Work) -> Page:
 
     work.progress(0, 3, "Reading the file")
     packed = work.job.read("answers")
-    entries = carried.unpack(packed.decode()) if packed else read_entries(work.job.read("file") or b"")
-    try:
-        return _results(work, answers_of(entries, None))
-    except UnknownChoices as unknown:
-        labels = unknown.labels
-        if len(labels) > MOST_LABELS:
-            raise BadTable(
-                f"{unknown} There are too many to ask about: does a scored question hold free text?"
-            ) from None
-    choices = dict(zip(labels, work.job.arguments["meanings"], strict=False))
-    if not all(choices.values()):
-        asked = [{"label": label, "row": row, "meaning": choices[label]} for label, row in labels.items()]
-        return {"asked": asked, "answers": carried.pack(entries)}
-    return {"choices": choices, **_results(work, answers_of(entries, choices))}
+    reading = carried.unpack(packed.decode()) if packed else read_entries(work.job.read("file") or b"")
+    labels: dict[str, int] = {}
+    choices: dict[str, str] = {}
+    while all(choices.values()):  # once the words of a scale are explained, the tutors' names may be unknown too
+        try:
+            return {"choices": choices, **_results(work, answers_of(reading, choices))}
+        except UnknownChoices as unknown:
+            labels |= unknown.labels
+            if len(labels) > MOST_LABELS:
+                raise BadTable(
+                    f"{unknown} There are too many to ask about: does a scored question hold free text?"
+                ) from None
+        choices = dict(zip(labels, work.job.arguments["meanings"], strict=False))
+    asked = [{"label": label, "row": row, "meaning": choices[label]} for label, row in labels.items()]
+    return {"asked": asked, "answers": carried.pack(reading)}
 
 
 def _results(work: jobs.Work, answers: Any) -> Page:
@@ -65,6 +66,8 @@ def _results(work: jobs.Work, answers: Any) -> Page:
     ]
     return {
         "found": found,
+        "notices": answers.attrs["notices"],
+        "asides": answers.attrs["asides"],
         "results": results,
         "study": results["study"],
         "aspects": {key: aspect for key, aspect in found["aspects"].items() if aspect["participants"]},

@@ -129,3 +129,40 @@ def test_a_workbook_holds_no_formula_and_no_cell_too_long_for_excel():
 def test_we_read_our_own_files_back(texts):
     frame = pd.DataFrame({"id": "x", "text": texts})
     assert cells(to_csv(frame)) == cells(to_xlsx({"sheet": frame})) == [("x", text) for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("cp1250", "Jiří Dvořák"), ("cp1254", "Ayşe Yılmaz Çağlar"), ("cp1253", "Γιώργος"), ("cp874", "สมชาย ใจดี")],
+)
+def test_a_name_in_a_local_code_page_is_read_and_the_guess_is_said(encoding, name):
+    text = f"id,text\n{name},I like my school.\n"
+    assert cells(text.encode(encoding)) == [(name, "I like my school.")]
+    assert "does not name its encoding" in read_table(text.encode(encoding), ["id"]).notices[0]
+    assert not read_table(text.encode(), ["id"]).notices
+
+
+@pytest.mark.parametrize(
+    ("separator", "texts"),
+    [
+        ("\t", ['"Never give up, she says.', "No quotes.", 'He said "well done"']),
+        ("\t", ['"Never give up, she says.', 'I am 60"']),
+        ("\t", ['"Go," she said. "Now."', '"Open']),
+        (";", ['"Go," she said. "Now."', "No quotes."]),
+    ],
+)
+def test_quotes_in_a_file_that_quotes_nothing_are_text(separator, texts):
+    lines = [separator.join(row) for row in [("id", "text"), *(("s", text) for text in texts)]]
+    assert cells("\n".join(lines).encode()) == [("s", text) for text in texts]
+
+
+def test_a_quoted_text_keeps_its_indented_paragraphs_and_may_have_spaces_after_it():
+    assert cells(b'id\ttext\n1\t"One\n\tTwo"\n2\t"a\n""b""" \n') == [("1", "One\n\tTwo"), ("2", 'a\n"b"')]
+
+
+def test_what_else_a_file_holds_is_named():
+    assert read_table(SAVED["a workbook"], ["id"]).notices == [
+        "Only “data” was read, and not “notes”.",
+        "Rows above the header, which were left out: 1.",
+    ]
+    assert "fewer cells than the header: 2, 3." in read_table(b"id\ttext\tmark\n1\tOne\nTwo\t3\n", ["id"]).notices[0]

@@ -13,6 +13,7 @@ from accounts.models import User
 from tutor import jobs, spreadsheets
 from tutor.jobs.kinds import Replaced
 from tutor.models import Job
+from tutor.sheets import TooManyRows
 from tutor.tables import BadTable, Row, Table
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ MOST_ESSAYS, MOST_COLUMNS = 10_000, 2_000
 SAVE_SECONDS = 30  # how often the marks are saved, and a waiting job gets its turn
 WAITING = timedelta(seconds=5)  # a job that has been queued for so long has found no place
 EXCERPT_CHARS = 80
+SPLIT_IT = "Split it, or use the command “metacrit-tutor assess”."
 
 
 def may_score(user: User) -> bool:
@@ -36,19 +38,21 @@ def _read(work: jobs.Work) -> jobs.Files:
 
     work.progress(0, 1, "Reading the file")
     try:
-        table = read_any_table(work.job.read("file") or b"")
+        table = read_any_table(work.job.read("file") or b"", MOST_ESSAYS)
+    except TooManyRows:
+        raise jobs.Refused(f"The table has more than {MOST_ESSAYS:,} rows, which is the limit. {SPLIT_IT}") from None
     except BadTable as error:
         raise jobs.Refused(str(error)) from None
     if len(table.rows) > MOST_ESSAYS or len(table.header) > MOST_COLUMNS:
         raise jobs.Refused(
             f"The table has {len(table.rows):,} rows and {len(table.header):,} columns. The limits are "
-            f"{MOST_ESSAYS:,} and {MOST_COLUMNS:,}. Split it, or use the command “metacrit-tutor assess”."
+            f"{MOST_ESSAYS:,} and {MOST_COLUMNS:,}. {SPLIT_IT}"
         )
     columns = [
         {"name": name, "example": next((row.cells[place] for row in table.rows if row.cells[place]), "")[:200]}
         for place, name in enumerate(table.header)
     ]
-    page = {"rows": len(table.rows), "columns": columns, "text": likely_text_column(table)}
+    page = {"rows": len(table.rows), "columns": columns, "text": likely_text_column(table), "notices": table.notices}
     return {"table.json": _json(asdict(table)), "page.json": _json(page)}
 
 
@@ -74,7 +78,7 @@ def _uploaded(job_id: str) -> Table:
     if not (content := upload and upload.read("table.json")):
         raise jobs.Refused("The file is no longer kept. Please upload it again.")
     stored = json.loads(content)
-    return Table(stored["header"], [Row(**row) for row in stored["rows"]])
+    return Table(stored["header"], [Row(**row) for row in stored["rows"]], stored.get("notices", ()))
 
 
 def _marks(work: jobs.Work, essays: "list[Essay]", rater: "Scorer") -> "list[Mark]":
@@ -108,6 +112,7 @@ def _results(essays: "Essays", marks: "list[Mark]", rater: "Scorer", chosen: dic
 
     found = report(essays, marks, rater.traits, chosen["human"], chosen["group"])
     marks = of_essays_only(essays, marks)
+    found["warnings"] += essays.notices
     table = scored_table(essays.table, marks, rater.traits, f"calibrated {rater.version}")
     names = [""] * len(marks) if chosen["names"] is None else essays.cells(chosen["names"])
     rows = [

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from tutor.sheets import MAX_BYTES, BadTable, Grid, Sheet, sheets_of
+from tutor.sheets import MAX_BYTES, BadTable, Grid, Sheet, TooManyRows, listed, sheets_of
 
-__all__ = ["MAX_BYTES", "BadTable", "Row", "Table", "fold", "read_table"]
+__all__ = ["MAX_BYTES", "BadTable", "Row", "Table", "fold", "listed", "read_table"]
 
 TITLE_ROWS = 100  # at most, above the header
 HeaderTest = Callable[[list[str]], bool]
@@ -24,6 +24,7 @@ class Row:
 class Table:
     header: list[str]
     rows: list[Row]
+    notices: Sequence[str] = field(default=(), compare=False)  # what else the file holds, and what may be misread
 
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that the table has."""
@@ -46,18 +47,28 @@ def read_table(data: bytes, expected: Sequence[str] | HeaderTest, *, wanted: str
 
     `wanted` describes such a header for the error message. `sheet` is the one to take if several have it.
     """
+    return table_among(sheets_of(data), expected, wanted, sheet)
+
+
+def table_among(sheets: list[Sheet], expected: Sequence[str] | HeaderTest, wanted: str, sheet: str = "") -> Table:
     is_header = expected if callable(expected) else _has(expected)
     wanted = wanted or ("the expected columns" if callable(expected) else f"the columns {', '.join(expected)}")
-    sheets = sheets_of(data)
     found: dict[str, Table] = {}
     for one in sorted(sheets, key=lambda one: not _is_called(one, sheet)):
         if table := _table_in(one, is_header):
             if _is_called(one, sheet) and table.rows:
-                return table
+                return _naming_the_rest(table, one, sheets)
             found[one.name] = table
     if not found:
         raise BadTable(f"No row of the file has {wanted}. {_beginning(sheets)}")
-    return _only(found)
+    name = _only(found)
+    return _naming_the_rest(found[name], next(one for one in sheets if one.name == name), sheets)
+
+
+def _naming_the_rest(table: Table, used: Sheet, sheets: list[Sheet]) -> Table:
+    others = [one.name for one in sheets if one is not used and _header(one.splits[0](), any)]
+    rest = [f"Only “{used.name}” was read, and not {listed(others, quote=True)}."] if others else []
+    return replace(table, notices=[*used.notices, *rest, *table.notices])
 
 
 def _is_called(sheet: Sheet, name: str) -> bool:
@@ -68,7 +79,7 @@ def _has(names: Sequence[str]) -> HeaderTest:
     return lambda cells: {fold(name) for name in names} <= {fold(cell) for cell in cells}
 
 
-def _only(found: dict[str, Table]) -> Table:
+def _only(found: dict[str, Table]) -> str:
     filled = {name: table for name, table in found.items() if table.rows}
     if not filled:
         raise BadTable("The table has a header but no rows.")
@@ -76,7 +87,7 @@ def _only(found: dict[str, Table]) -> Table:
     if any(other != first for other in others):
         names = ", ".join(f"“{name}”" for name in filled)
         raise BadTable(f"The file has several such tables: {names}. Save the one that you want as a file of its own.")
-    return first
+    return next(iter(filled))
 
 
 def _table_in(sheet: Sheet, is_header: HeaderTest) -> Table | None:
@@ -90,6 +101,8 @@ def _table_in(sheet: Sheet, is_header: HeaderTest) -> Table | None:
         if len(header.cells) == widest:
             try:
                 return _table(header, split())
+            except TooManyRows:
+                raise
             except BadTable as fault:  # in a table of one column, a comma may be only a comma
                 faults.append(fault)
     raise faults[0]
@@ -104,8 +117,13 @@ def _header(grid: Grid, is_header: HeaderTest) -> Row | None:
 
 
 def _table(header: Row, grid: Grid) -> Table:
-    width, rows = len(header.cells), []
-    for number, cells in islice(enumerate(grid, 1), header.number, None):
+    width, rows, short = len(header.cells), [], []
+    above = [
+        number
+        for number, cells in enumerate(islice(grid, header.number), 1)
+        if number < header.number and any(cells) and not cells[0].lower().startswith("sep=")
+    ]
+    for number, cells in enumerate(grid, header.number + 1):
         if any(cells[width:]):
             raise BadTable(
                 f"Row {number} has more cells than the header. Put quotes round any text with a separator in it."
@@ -113,7 +131,13 @@ def _table(header: Row, grid: Grid) -> Table:
         only_cell = width == len(cells) == 1  # so `""` is a row there, though an empty line is not
         if only_cell or (any(cells) and cells != header.cells):  # joined files repeat their header
             rows.append(Row(number, cells[:width] + [""] * (width - len(cells))))
-    return Table(header.cells, rows)
+            if any(header.cells[len(cells) :]):
+                short.append(number)
+    notices = {
+        "Rows above the header, which were left out: {}.": above,
+        "Rows with fewer cells than the header: {}. If a text there has line breaks, put quotes round it.": short,
+    }
+    return Table(header.cells, rows, [text.format(listed(numbers)) for text, numbers in notices.items() if numbers])
 
 
 def _beginning(sheets: list[Sheet]) -> str:

@@ -1,21 +1,23 @@
 """Answers from a file: the long table, or a wide export of Qualtrics or Google Forms."""
 
-import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from survey.analysis.reading_layouts import SCORED, Entry, entries_in
+from survey.analysis.reading_columns import SCORED
+from survey.analysis.reading_labels import AGREEMENT, BLANKS, KNOWN, MEANINGS, RATINGS, SKIP, label_key, rating_in
+from survey.analysis.reading_layouts import Entry, Reading, entries_in
+from survey.analysis.reading_responses import of_rows
 from tutor.pipeline.terms import CONDITIONS
-from tutor.tables import BadTable, fold
+from tutor.tables import BadTable, fold, listed
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SKIP = "skip"
-MEANINGS = (*CONDITIONS, "tie", SKIP)
-KNOWN = {fold(name): name for name in MEANINGS} | {"nodifference": "tie"}
-BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "-", "-99"}  # as R, Excel, pandas and Qualtrics write "no answer"
 UNSCORED = {"Q1", "Q2", "Q23", "Q26"}
+MAY_BE_CODES = (
+    "The numbers were read as ratings of each row's tutor. If they are codes for tutors, say what each means with "
+    "--choice, or delete the column that names the tutor."
+)
 
 
 class UnknownChoices(BadTable):
@@ -25,82 +27,156 @@ class UnknownChoices(BadTable):
         self.labels = labels
         named = ", ".join(f"“{label[:60]}” (row {row})" for label, row in list(labels.items())[:10])
         more = f" and {len(labels) - 10} more" if len(labels) > 10 else ""
-        super().__init__(f"Unknown choice: {named}{more}. Say which of {', '.join(MEANINGS)} each one means.")
+        super().__init__(
+            f"Unknown choice: {named}{more}. Say which of {', '.join(MEANINGS)} each one means, or which rating."
+        )
 
 
 def read_answers(data: bytes, choices: dict[str, str] | None = None) -> "pd.DataFrame":
     """One answer a row: participant, task, question, then `choice`, or `condition` and `value` for ratings.
 
     `choices` says what the file's own labels mean. `attrs["simulated"]` is true if the file says so.
+    `attrs["notices"]` names the answers that were left out, and `attrs["asides"]` the rest of the file.
     """
     return answers_of(read_entries(data), choices)
 
 
-def read_entries(data: bytes) -> list[Entry]:
+def read_entries(data: bytes) -> Reading:
     """The answers that count, still with the file's own labels. No comment or personal column gets past this."""
-    entries = [entry for entry in entries_in(data) if entry.label.casefold() not in BLANKS]
+    entries, notices, asides = entries_in(data)
     own_aspects = any(entry.aspect for entry in entries)
     if not any(entry.aspect or entry.primary or entry.question in SCORED for entry in entries):
-        raise BadTable("The file has no answer to a scored question. Name the questions Q3 to Q27, or add `aspect`.")
-    return [entry for entry in entries if _counts(entry, own_aspects)]
+        raise BadTable(
+            " ".join(
+                [
+                    "The file has no answer to a scored question. Name the questions Q3 to Q27, or add `aspect`.",
+                    *notices,
+                ]
+            )
+        )
+    kept, unscored = [], {}
+    for entry in entries:
+        if _counts(entry, own_aspects):
+            kept.append(entry)
+        else:
+            unscored[entry.question] = None
+    if unscored:
+        notices.append(f"Answers to questions that are not scored were left out: {listed(unscored)}.")
+    return Reading(kept, notices, asides)
 
 
-def answers_of(entries: list[Entry], choices: dict[str, str] | None) -> "pd.DataFrame":
-    meanings = _meanings({entry.label: entry.row for entry in reversed(entries)}, choices or {})
-    kept = _once_each(entry._replace(label=meanings[entry.label]) for entry in entries if meanings[entry.label] != SKIP)
+def answers_of(reading: Reading, choices: dict[str, str] | None) -> "pd.DataFrame":
+    known, notices = _known(choices or {}), list(reading.notices)
+    entries = _with_ratings(reading.entries, known, notices)
+    _check_known(entries, known)
+    meant = [
+        entry._replace(label=known[label_key(entry.label)])
+        for entry in entries
+        if SKIP not in (known[label_key(entry.label)], known.get(label_key(entry.value)))
+    ]
+    kept = _once_each(meant, known, notices)
     if not kept:
         raise BadTable("Every answer in the file is skipped, so there is nothing to count.")
-    return _frame(kept)
+    if (ratings := [entry.question for entry in kept if entry.value]) and len(ratings) < len(kept):
+        notices.append(
+            f"The file holds both choices and ratings. The ratings were left out: {listed(dict.fromkeys(ratings))}. "
+            "Analyze them in a file of their own."
+        )
+    answers = _frame(kept)
+    answers.attrs |= {"notices": notices, "asides": reading.asides}
+    return answers
 
 
 def _counts(entry: Entry, own_aspects: bool) -> bool:
     if entry.aspect or (not own_aspects and entry.question in SCORED):
         return True
     # Some other question, whose answers may be anything.
-    fits = _rating(entry.value) if entry.value else fold(entry.label) in KNOWN
+    fits = rating_in(entry.value or (entry.tutor and entry.label)) or (not entry.value and fold(entry.label) in KNOWN)
     return bool(fits) and entry.question not in UNSCORED
 
 
-def _meanings(first_rows: dict[str, int], choices: dict[str, str]) -> dict[str, str]:
+def _known(choices: dict[str, str]) -> dict[str, str]:
     known = dict(KNOWN)
     for label, meaning in choices.items():
-        if fold(meaning) not in KNOWN:
-            raise BadTable(f"“{label}” cannot mean “{meaning}”. Choose one of {', '.join(MEANINGS)}.")
-        known[fold(label)] = KNOWN[fold(meaning)]
+        if fold(meaning) not in (*KNOWN, *RATINGS):
+            raise BadTable(
+                f"“{label}” cannot mean “{meaning}”. Choose one of {', '.join(MEANINGS)}, or a rating from 1 to 5."
+            )
+        known[label_key(label)] = KNOWN.get(fold(meaning), fold(meaning))
+    return known
+
+
+def _with_ratings(entries: list[Entry], known: dict[str, str], notices: list[str]) -> list[Entry]:
+    """In a wide file, only what a cell holds can say whether it is a choice or a rating."""
+    cells = {entry.label: label_key(entry.label) for entry in entries if not entry.value}
+    tutors = {label_key(entry.tutor) for entry in entries if entry.tutor}
+    # A number that was explained is a code for a choice, unless it is the code of a row's tutor.
+    coded = any(key[:1].isdigit() and known.get(key) in (*CONDITIONS, "tie") for key in {*cells.values()} - tutors)
+    numbers = {cell for cell, key in cells.items() if key[:1].isdigit() and tutors and not coded}
+    worded = {
+        cell for cell, key in cells.items() if known.get(key) in RATINGS or (key not in known and key in AGREEMENT)
+    }
+    worded |= {cell for cell, key in cells.items() if tutors and not coded and key not in known and rating_in(cell)}
+    if 0 < len(numbers) < len(RATINGS) and all(cells[cell].isdigit() for cell in numbers):
+        notices.append(MAY_BE_CODES)
+    _check_scale({label_key(entry.value or entry.label) for entry in entries} - known.keys())
+    ratings = numbers | worded
+    return [_as_rating(entry) if not entry.value and entry.label in ratings else entry for entry in entries]
+
+
+def _check_scale(keys: set[str]) -> None:
+    if {"agree", "disagree"} & keys and {"somewhatagree", "somewhatdisagree"} & keys:
+        raise BadTable(
+            "The ratings have more than five steps, since they hold both “agree” and “somewhat agree”, or the like. "
+            "Write them as numbers from 1 to 5."
+        )
+
+
+def _as_rating(entry: Entry) -> Entry:
+    if entry.tutor.casefold() in BLANKS:
+        raise BadTable(
+            f"Row {entry.row} has the rating “{entry.label[:60]}”, but does not say which tutor it rates. "
+            "Name the tutor in a column called “condition”."
+        )
+    return entry._replace(label=entry.tutor, value=entry.label)
+
+
+def _check_known(entries: list[Entry], known: dict[str, str]) -> None:
+    first_rows = {entry.label: entry.row for entry in reversed(entries)}
     unknown: dict[str, tuple[str, int]] = {}
     for label, row in sorted(first_rows.items(), key=lambda pair: (pair[1], pair[0])):
-        if fold(label) not in known:
-            unknown.setdefault(fold(label), (label, row))
+        if label_key(label) not in known:
+            unknown.setdefault(label_key(label), (label, row))
     if unknown:
         raise UnknownChoices(dict(unknown.values()))
-    return {label: known[fold(label)] for label in first_rows}
 
 
-def _once_each(entries: Iterable[Entry]) -> list[Entry]:
+def _once_each(entries: Iterable[Entry], known: dict[str, str], notices: list[str]) -> list[Entry]:
     seen: dict[tuple[str, ...], Entry] = {}
+    repeats = set()
     for entry in entries:
         if entry.value:
-            entry = _checked_rating(entry)
+            entry = _checked_rating(entry, known)
         first = seen.setdefault((entry.participant, entry.task, entry.question, entry.value and entry.label), entry)
         if (first.label, first.value) != (entry.label, entry.value):
             raise BadTable(
                 f"Row {entry.row} conflicts with row {first.row}: one participant answers {entry.question} of the same "
                 f"task with both “{first.value or first.label}” and “{entry.value or entry.label}”. Delete one of them."
             )
+        if first is not entry:
+            repeats.add(entry.row)
+    if repeats:
+        notices.append(of_rows("Answers that repeat an earlier one, and count once", sorted(repeats)))
     return list(seen.values())
 
 
-def _rating(text: str) -> str:
-    found = re.fullmatch(r"([1-5])(?:[.,]0+)?(?:\s*[-–=:(]\s*[^\W\d].*)?", text)  # 4, 4.0 or "4 - Agree"
-    return found[1] if found else ""
-
-
-def _checked_rating(entry: Entry) -> Entry:
-    if not _rating(entry.value):
+def _checked_rating(entry: Entry, known: dict[str, str]) -> Entry:
+    said = known.get(label_key(entry.value), "")
+    if not (rating := said if said in RATINGS else rating_in(entry.value)):
         raise BadTable(f"Row {entry.row} has the rating “{entry.value[:60]}”. Use a whole number from 1 to 5.")
     if entry.label not in CONDITIONS:
         raise BadTable(f"Row {entry.row} rates “{entry.label}”. A rating is of one of {', '.join(CONDITIONS)}.")
-    return entry._replace(value=_rating(entry.value))
+    return entry._replace(value=rating)
 
 
 def _frame(entries: list[Entry]) -> "pd.DataFrame":

@@ -2,24 +2,21 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from survey.analysis.questionnaire import PAPER
-from tutor.tables import BadTable, Row, Table, fold, read_table
+from survey.analysis.reading_columns import SCORED, Column, names_a_question, question_columns
+from survey.analysis.reading_labels import BLANKS, KNOWN, label_key, rating_in
+from survey.analysis.reading_responses import holds_times, of_rows, responses_in
+from tutor.pipeline.terms import CONDITIONS
+from tutor.tables import BadTable, Table, fold, listed, read_table
 
-SCORED = {question for questions in PAPER.aspects.values() for question in questions}
 WANTED = "the columns participant, task, question and choice, or a column for each question (Q3, Q4…)"
 PARTICIPANT = ("participant", "participant id", "response id", "respondent", "respondent id")
-# "Q3", "2_Q3" in a Qualtrics loop, "Q3. Which tutor…" or "3. Which tutor…"
-QUESTION = re.compile(
-    r"(?:(?P<task>\d{1,3}(?= )|[\w-]+?(?=_))[ _])?(?:Q ?(?P<q>\d{1,4})(?:$|[\s.:)–-])|(?P<n>\d{1,4})[.)]\s)",
-    re.IGNORECASE,
-)
-NOT_REAL = {"surveypreview", "surveytest", "spam", "previewspam", "offlinesurveypreview", "1", "2", "8", "9", "17"}
-SECOND_HEADER = {"responseid", "responsetype", "startdate"}
+LONG = ("task", "question", "choice", "condition", "value", "aspect", "sub_dimension", "simulated", "primary")
+MOST_COLUMNS = 200  # that a notice names
+TUTOR = ("condition", "tutor", "arm")
+ABOUT_THE_ROW = ("status", "distribution channel", "finished", "progress")  # read to tell which rows count
 
 
 class Entry(NamedTuple):
@@ -33,11 +30,19 @@ class Entry(NamedTuple):
     sub_dimension: str = ""
     simulated: bool = False
     primary: bool = False
+    tutor: str = ""  # whom the label rates, should it be a rating
 
 
-def entries_in(data: bytes) -> list[Entry]:
+class Reading(NamedTuple):
+    entries: list[Entry]
+    notices: list[str]  # about answers that were left out, or may be misread
+    asides: list[str]  # about the rest of the file
+
+
+def entries_in(data: bytes) -> Reading:
     table = read_table(data, lambda cells: _is_long(cells) or _is_wide(cells), wanted=WANTED, sheet="answers")
-    return list(_long(table) if _is_long(table.header) else _wide(table))
+    found = _long(table) if _is_long(table.header) else _wide(table)
+    return found._replace(asides=[*table.notices, *found.asides])
 
 
 def _is_long(header: list[str]) -> bool:
@@ -46,21 +51,24 @@ def _is_long(header: list[str]) -> bool:
 
 
 def _is_wide(header: list[str]) -> bool:
-    return sum(bool(QUESTION.match(cell)) for cell in header) >= 2
+    return sum(map(names_a_question, header)) >= 2
 
 
-def _long(table: Table) -> Iterator[Entry]:
+def _long(table: Table) -> Reading:
     if (who := table.find(*PARTICIPANT, "id")) is None:
         raise BadTable("The table has no column called “participant”. Add one that says who gave each answer.")
-    names = ("task", "question", "choice", "condition", "value", "aspect", "sub_dimension", "simulated", "primary")
-    places = [who, *(table.find(name) for name in names)]
+    places = [who, *(table.find(name) for name in LONG)]
+    return _accounted(table, _long_entries(table, places), places, [])
+
+
+def _long_entries(table: Table, places: list[int | None]) -> Iterator[Entry]:
     spellings: dict[str, str] = {}
     for row in table.rows:
         person, task, question, choice, condition, value, aspect, part, *marks = (
             "" if place is None else row.cells[place] for place in places
         )
         choice, value, aspect, part = ("" if cell == "NA" else cell for cell in (choice, value, aspect, part))  # R's
-        if not (choice or value):
+        if (choice or value).casefold() in BLANKS:
             continue
         needed = {"participant": person, "question": question, "condition": choice or condition}
         if missing := next((name for name, cell in needed.items() if not cell), None):
@@ -81,90 +89,69 @@ def _question(text: str) -> str:
     return f"Q{int(found[1])}" if found else text.upper() if re.fullmatch(r"r\d+", text) else text
 
 
-def _wide(table: Table) -> Iterator[Entry]:
-    columns = _question_columns(table.header)
-    labels, rows = _below_the_headers(table)
-    tasks = _task_names(columns, labels)
-    who, task_column, condition = table.find(*PARTICIPANT), table.find("task"), table.find("condition")
-    responses = _real(table, rows)
-    for number, row in enumerate(responses, 1):
-        person = row.cells[who] if who is not None and row.cells[who] else f"#{number:06}"
-        for place, (task, question) in columns.items():
-            task = tasks[task] if task_column is None else _key(row.cells[task_column])
-            cell = row.cells[place]
-            if condition is not None and cell[:1].isdigit():  # one tutor each, so these are ratings
-                yield Entry(row.number, person, task, question, row.cells[condition], cell)
-            elif cell:
-                yield Entry(row.number, person, task, question, cell)
+def _wide(whole: Table) -> Reading:
+    table, texts, notices = responses_in(whole)
+    who, task, tutor = table.find(*PARTICIPANT), table.find("task"), table.find(*TUTOR)
+    rated = {place for place in range(len(table.header)) if _all(table, place, _is_worded_rating)}
+    rated |= {place for place, title in enumerate(table.header) if _names_a_tutor(title + " " + texts[place])}
+    columns = question_columns(table.header, texts, rated if tutor is None else set())
+    if tutor is None and any(place in rated and not column.row for place, column in columns.items()):
+        tutor = _column_of_tutors(table, columns)
+    times = [place for place in range(len(table.header)) if holds_times(table, place)]
+    used = [*columns, who, task, tutor, *times, *map(table.find, ABOUT_THE_ROW)]
+    return _accounted(table, _wide_entries(table, columns, who, task, tutor), used, notices)
 
 
-def _question_columns(header: list[str]) -> dict[int, tuple[str, str]]:
-    """Each column's task and question. Where no loop number says, a question's second column is the second task's."""
-    columns = {}
-    seen: Counter[str] = Counter()
-    for place, title in enumerate(header):
-        if found := QUESTION.match(title):
-            question = f"Q{int(found['q'] or found['n'])}"
-            if re.match(r"\d", title[found.end() :]) and title[found.end() - 1] == "." and not seen[question]:
-                raise BadTable(f"The column “{title[:60]}” is numbered by block. Name the questions Q3, Q4 and so on.")
-            seen[question] += not found["task"]
-            columns[place] = (found["task"] or str(seen[question])).casefold(), question
-    _check_repeats(seen)
-    if any(count > 1 for question, count in seen.items() if question in SCORED):
-        _check_order([column for column in columns.values() if column[1] in SCORED])
-    return columns
+def _wide_entries(table: Table, columns: dict[int, Column], *places: int | None) -> Iterator[Entry]:
+    for number, row in enumerate(table.rows, 1):
+        person, task, tutor = ("" if place is None else row.cells[place] for place in places)
+        for place, column in columns.items():
+            own_task = column.task if places[1] is None else _key(task)
+            label, whose = row.cells[place], column.row or tutor
+            yield Entry(row.number, person or f"#{number:06}", own_task, column.question, label, tutor=whose)
 
 
-def _check_repeats(seen: Counter[str]) -> None:
-    scored = {question: count for question, count in seen.items() if count and question in SCORED}
-    if rare := next((question for question, count in scored.items() if count < max(scored.values())), None):
-        raise BadTable(
-            f"{rare} has fewer columns than other questions, so its task cannot be told. "
-            f"Put the task's number before its name, as in 2_{rare}."
+def _filled(table: Table, place: int) -> set[str]:
+    return {cell for cell in {row.cells[place] for row in table.rows} if cell.casefold() not in BLANKS}
+
+
+def _all(table: Table, place: int, test: Callable[[str], object]) -> bool:
+    return bool(cells := _filled(table, place)) and all(map(test, cells))
+
+
+def _is_worded_rating(cell: str) -> bool:
+    """A bare number may be a code for a tutor."""
+    return bool(rating_in(cell)) and not label_key(cell).isdigit()
+
+
+def _names_a_tutor(title: str) -> bool:
+    """As "Q3. It made me think [metacrit]" does."""
+    return KNOWN.get(fold(re.split(r"\[| - ", title)[-1])) in CONDITIONS
+
+
+def _column_of_tutors(table: Table, columns: dict[int, Column]) -> int | None:
+    """A form may ask for it: "Which tutor did you use?"."""
+    others = (place for place in range(len(table.header)) if place not in columns or columns[place][1] not in SCORED)
+    found = [place for place in others if _all(table, place, lambda cell: KNOWN.get(fold(cell)) in CONDITIONS)]
+    return found[0] if len(found) == 1 else None
+
+
+def _accounted(table: Table, found: Iterable[Entry], used: list[int | None], notices: list[str]) -> Reading:
+    """Names each row and column that gave no entry."""
+    entries = [entry for entry in found if (entry.value or entry.label).casefold() not in BLANKS]
+    answered = {entry.row for entry in entries}
+    if empty := [row.number for row in table.rows if row.number not in answered]:
+        notices.append(of_rows("No answer, so left out", empty))
+    labels = {*KNOWN, *map(label_key, {entry.label for entry in entries if entry.question in SCORED})}
+    unread: dict[bool, list[str]] = {True: [], False: []}
+    for place, title in enumerate(table.header):
+        if place not in used and (cells := _filled(table, place)):
+            holds_answers = any(label_key(cell) in labels or _is_worded_rating(cell) for cell in cells)
+            unread[holds_answers].append(title or f"column {place + 1}")
+    if unread[True]:
+        notices.append(
+            f"Columns that may hold answers, but were not read: {listed(unread[True], quote=True, most=MOST_COLUMNS)}. "
+            "To count one, give it the name of a question, such as Q5, or 2_Q5 for a second task."
         )
-
-
-def _check_order(columns: list[tuple[str, str]]) -> None:
-    """A form goes task by task, or question by question. In any other order, somebody has moved the columns."""
-    if all(len(list(groupby(names))) > len(set(names)) for names in zip(*columns, strict=True)):
-        raise BadTable(
-            "The repeated questions are out of order, so their tasks cannot be told. "
-            "Put the task's number before each name, as in 2_Q3."
-        )
-
-
-def _below_the_headers(table: Table) -> tuple[list[str], list[Row]]:
-    """Qualtrics adds a row of the questions' texts and, in newer exports, one of its own IDs."""
-    top = [row for row in table.rows[:2] if _is_qualtrics_header(row)]
-    texts = next((row.cells for row in top if not any("importid" in fold(cell) for cell in row.cells)), [])
-    repeated = [row.cells for row in top]
-    return texts, [row for row in table.rows if row.cells not in repeated]
-
-
-def _is_qualtrics_header(row: Row) -> bool:
-    names = [fold(cell) for cell in row.cells]
-    questions = sum(cell.endswith("?") for cell in row.cells)
-    return any(name in SECOND_HEADER or name.startswith("importid") for name in names) or questions > len(names) / 2
-
-
-def _task_names(columns: dict[int, tuple[str, str]], texts: list[str]) -> dict[str, str]:
-    """A loop's name stands before each of its questions: "anecdote - Which tutor…"."""
-    found: dict[str, set[str]] = {}
-    for place, (task, question) in columns.items():
-        names = found.setdefault(task, set())
-        if texts and question in SCORED:
-            names.add(texts[place].partition(" - ")[0].casefold() if " - " in texts[place] else task)
-    named = {task: names.pop() if len(names) == 1 else task for task, names in found.items()}
-    return named if len(set(named.values())) == len(named) else {task: task for task in found}
-
-
-def _real(table: Table, rows: list[Row]) -> list[Row]:
-    """Without previews, and without a row that was pasted twice: only a time or an ID can show that it was."""
-    if (status := table.find("status")) is not None:
-        rows = [row for row in rows if fold(row.cells[status]) not in NOT_REAL]
-    if (channel := table.find("distribution channel")) is not None:
-        rows = [row for row in rows if fold(row.cells[channel]) not in ("preview", "test")]
-    if table.find("timestamp") is None:
-        return rows
-    first: dict[tuple[str, ...], Row] = {}
-    return [row for row in rows if first.setdefault(tuple(row.cells), row) is row]
+    others = f"Other columns that were not read: {listed(unread[False], quote=True, most=MOST_COLUMNS)}."
+    return Reading(entries, notices, [others] if unread[False] else [])

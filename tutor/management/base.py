@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -58,6 +58,11 @@ class Command(BaseCommand):
         encoding = getattr(self.stdout, "encoding", None) or "utf-8"  # a pipe on Windows has no κ
         self.stdout.write(json.dumps(data) if self.as_json else text.encode(encoding, "replace").decode(encoding))
         self.stdout.flush()
+
+    def notify(self, notices: Iterable[str]) -> None:
+        """What a reader left out of a file, or may have misread."""
+        for notice in notices:
+            self.progress(f"Note: {notice}")
 
     def progress(self, text: str) -> None:
         self.stderr.write(text, style_func=str)

@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from tutor.tables import BadTable, Table, read_table
+from tutor.html_text import without_markup
+from tutor.tables import BadTable, Table, listed, read_table
 
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?")
 ODD_SPACES = re.compile("[\xa0\u2007\u202f\u3000]")
@@ -17,10 +19,17 @@ class Essays:
     table: Table
     text_place: int
 
-    @property
+    @cached_property
     def texts(self) -> list[str]:
-        """With plain spaces, since text that was pasted from a page may have others."""
-        return [ODD_SPACES.sub(" ", text) for text in self.cells(self.text_place)]
+        """As a reader sees them: a learning platform exports HTML, and pasted text may have odd spaces."""
+        return [ODD_SPACES.sub(" ", without_markup(text)) for text in self.cells(self.text_place)]
+
+    @property
+    def notices(self) -> list[str]:
+        cells = zip(self.row_numbers, self.cells(self.text_place), self.texts, strict=True)
+        rows = [number for number, cell, text in cells if ODD_SPACES.sub(" ", cell) != text]
+        markup = [f"Rows with HTML, of which only the text was read: {listed(rows)}."] if rows else []
+        return [*self.table.notices, *markup]
 
     @property
     def empty(self) -> list[bool]:

@@ -17,12 +17,13 @@ class RatedEssays:
     texts: list[str] = field(default_factory=list)  # as the scorer will read them
     scores: list[list[float]] = field(default_factory=list)
     left_out: list[dict[str, int | str]] = field(default_factory=list)  # {row, reason}
+    notices: list[str] = field(default_factory=list)
 
 
 def rated_essays(essays: Essays, columns: list[str]) -> RatedEssays:
     """Raises BadTable if no fit is possible."""
     places = dict.fromkeys(essays.place(name) for name in columns)
-    rated = RatedEssays([essays.table.header[place] for place in places])
+    rated = RatedEssays([essays.table.header[place] for place in places], notices=essays.notices)
     if len(essays.texts) > MOST_ESSAYS:
         raise BadTable(f"It has {len(essays.texts):,} essays, and a fit takes at most {MOST_ESSAYS:,}. Use a sample.")
     for row, text, *scores in zip(essays.row_numbers, essays.texts, *map(essays.numbers, rated.traits), strict=True):

@@ -5,21 +5,24 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from tutor.sheets import Grid, sheets_of
-from tutor.tables import TITLE_ROWS, BadTable, Table, read_table
+from tutor.sheets import MAX_BYTES, Grid, TooManyRows, sheets_of
+from tutor.tables import TITLE_ROWS, BadTable, Table, table_among
 
 ROWS_LOOKED_AT = 2 * TITLE_ROWS
 Rows = list[list[str]]
 
 
-def read_any_table(data: bytes) -> Table:
-    """The table with the most text. Raises BadTable."""
-    sheets = [[rows for split in sheet.splits if (rows := _first_rows(split))] for sheet in sheets_of(data)]
+def read_any_table(data: bytes, most_rows: int = MAX_BYTES) -> Table:
+    """The table with the most text. Raises BadTable, and TooManyRows as soon as it is clearly past `most_rows`."""
+    whole = sheets_of(data, most_rows + ROWS_LOOKED_AT)
+    sheets = [[rows for split in sheet.splits if (rows := _first_rows(split))] for sheet in whole]
     splits = max(sheets, key=lambda splits: sum(map(_size, splits[0])) if splits else 0, default=[])
     faults = []
     for header in _headers(splits):
         try:
-            return read_table(data, header.__eq__, wanted="the names of the columns")
+            return table_among(whole, header.__eq__, "the names of the columns")
+        except TooManyRows:
+            raise
         except BadTable as fault:
             faults.append(fault)
     raise faults[0] if faults else BadTable("The file has no cells to read.")

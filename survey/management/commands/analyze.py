@@ -23,7 +23,7 @@ class Command(base.Command):
             action="append",
             default=[],
             metavar="LABEL=MEANING",
-            help='What a choice in the file means, such as "System A=zero-shot". Give one for each.',
+            help='What a choice in the file means, such as "System A=zero-shot" or "Often=4". Give one for each.',
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -43,7 +43,8 @@ class Command(base.Command):
             ) from error
         except BadTable as error:
             raise CommandError(f"{path}: {error}") from error
-        result = analyze_table(table, seed=options["seed"])
+        self.notify(table.attrs["notices"] + table.attrs["asides"])
+        result = analyze_table(table, seed=options["seed"]) | {"notices": table.attrs["notices"]}
         self.emit(result, as_text(result))
 
 

@@ -3,24 +3,26 @@
 from django.conf import settings
 from django.core import signing
 
-from survey.analysis.reading_layouts import Entry
+from survey.analysis.reading_layouts import Entry, Reading
 from tutor.tables import BadTable
 
 SALT = "survey.upload"
 
 
-def pack(entries: list[Entry]) -> str:
+def pack(reading: Reading) -> str:
     """An ID may be a name or an e-mail address, so only a number stands for it."""
+    entries, *notices = reading
     numbers: dict[str, str] = {}
     rows = [entry._replace(participant=numbers.setdefault(entry.participant, str(len(numbers)))) for entry in entries]
-    packed = signing.dumps(list(zip(*rows, strict=True)), salt=SALT, compress=True)  # columns compress best
+    packed = signing.dumps([list(zip(*rows, strict=True)), *notices], salt=SALT, compress=True)  # columns compress best
     if len(packed) > 0.9 * settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
         raise BadTable("The file has labels of its own and is too large to ask about here. Use `analyze --choice`.")
     return packed
 
 
-def unpack(packed: str) -> list[Entry]:
+def unpack(packed: str) -> Reading:
     try:
-        return [Entry(*row) for row in zip(*signing.loads(packed, salt=SALT), strict=True)]
-    except (signing.BadSignature, TypeError) as error:
+        columns, notices, asides = signing.loads(packed, salt=SALT)
+        return Reading([Entry(*row) for row in zip(*columns, strict=True)], notices, asides)
+    except (signing.BadSignature, TypeError, ValueError) as error:
         raise BadTable("This page is too old. Please choose the file again.") from error

@@ -10,7 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from survey.analysis.reading import MEANINGS
+from survey.analysis.reading_labels import MEANINGS, RATINGS
 from survey.uploads import MOST_LABELS, UPLOAD
 from survey.views.results.dashboard import AGREEMENT
 from tutor import jobs
@@ -20,6 +20,7 @@ from tutor.turns.database import storable
 from tutor.views import user_of
 
 OPTIONS = {meaning: meaning for meaning in MEANINGS} | {"tie": "a tie", "skip": "no answer (leave it out)"}
+OPTIONS |= {rating: f"a rating of {rating}" for rating in RATINGS}
 
 
 @login_required

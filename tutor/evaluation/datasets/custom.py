@@ -2,20 +2,22 @@
 
 import re
 import unicodedata
+import warnings
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 
 from tutor.evaluation.datasets.building import Fingerprints, choice, collect, distinct
-from tutor.evaluation.datasets.entries import Entry, Malformed, Number, entries_in
+from tutor.evaluation.datasets.entries import Entry, LeftOut, Malformed, Number, entries_in
 from tutor.evaluation.datasets.finding import called, the_one
 from tutor.evaluation.items import LETTERS, Item, Key, Question
 from tutor.evaluation.numbers import as_number
-from tutor.tables import fold
+from tutor.tables import fold, listed
 
 QUESTION = ("question", "questions")
 ANSWER = ("answer", "answers", "correct answer", "correct answers")
 INCORRECT = ("incorrect", "incorrect answer", "incorrect answers")
+OTHERS = ("id", "group", "category", "options", "choices")
 OPTION_COLUMNS = [(letter, f"option{letter}", f"choice{letter}") for letter in LETTERS.lower()]
 LETTER = re.compile(r"\(?([A-Za-z])[.)]?")
 KINDS = ("*.csv", "*.tsv", "*.xlsx", "*.jsonl", "*.json")
@@ -23,12 +25,23 @@ KINDS = ("*.csv", "*.tsv", "*.xlsx", "*.jsonl", "*.json")
 
 def custom(path: Path, seed: int) -> list[Item]:
     file, ids = the_one(path, "CSV, TSV, XLSX or JSON file", called(*KINDS)), Fingerprints()
-    items = collect(entries_in(file, _is_header, "the columns question and answer"), lambda entry: _item(entry, ids))
+    entries = entries_in(file, _is_header, "the columns question and answer")
+    items = collect(entries, lambda entry: _item(entry, ids))
+    if unread := _unread(entries):
+        warnings.warn(f"{file}: Columns that were not read: {listed(unread, quote=True)}.", LeftOut, stacklevel=2)
     first: dict[str, str] = {}  # “Maths” and “maths” are one group, spelt as it first was
     return [
         replace(item, groups={name: first.setdefault(_plain(value), value) for name, value in item.groups.items()})
         for item in items
     ]
+
+
+def _unread(entries: list[Entry]) -> list[str]:
+    """Such as a passage that the questions are about."""
+    filled = {name: None for one in entries for name, value in zip(one.names, one.values, strict=True) if value}
+    lettered = takewhile(lambda names: any(name in entries[0].names for name in names), OPTION_COLUMNS)
+    read = {*map(fold, (*QUESTION, *ANSWER, *INCORRECT, *OTHERS)), *chain.from_iterable(lettered)}
+    return [name for name in filled if name not in read]
 
 
 def _plain(text: str) -> str:
@@ -59,10 +72,10 @@ def _item(entry: Entry, ids: Fingerprints) -> Item:
 
 
 def _options(entry: Entry) -> list[str]:
-    listed, lettered = entry.texts("options", "choices"), _lettered(entry)
-    if listed and lettered and listed != lettered:
+    given, lettered = entry.texts("options", "choices"), _lettered(entry)
+    if given and lettered and given != lettered:
         raise Malformed("The options are given twice: as a list, and in the columns A, B and so on. Keep one.")
-    options = listed or lettered
+    options = given or lettered
     while options and not options[-1]:
         options.pop()
     return options

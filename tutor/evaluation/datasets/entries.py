@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -21,6 +22,10 @@ HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 class Malformed(ValueError):
     """What is wrong, without the place: `at` adds that."""
+
+
+class LeftOut(UserWarning):
+    """A part of a file that was not read, or may be misread."""
 
 
 class Number(str):
@@ -116,6 +121,8 @@ def entries_in(file: Path, columns: Sequence[str] | HeaderTest, wanted: str = ""
             entries = [_entry(place, value) for place, value in _values(file, text)]
         else:
             table = read_table(data, columns, wanted=wanted)
+            for notice in table.notices:
+                warnings.warn(f"{file}: {notice}", LeftOut, stacklevel=2)
             names = [fold(title) for title in table.header]
             entries = [Entry(f"{file}, row {row.number}", names, row.cells) for row in table.rows]
         if not entries:

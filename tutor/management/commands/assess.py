@@ -56,6 +56,7 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         _check_options(options)
         out, essays = options["out"], _read(options)
+        self.notify(essays.notices)
         check_writable(out, options["file"])
         for suffix in (PLOT, SAVED):
             check_writable(out.with_suffix(suffix), options["file"])

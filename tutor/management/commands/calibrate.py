@@ -32,6 +32,7 @@ class Command(base.Command):
         if options["out"]:
             files.check_writable(options["out"], options["file"])
         rated = _read(options)
+        self.notify(rated.notices)
         try:
             texts = tqdm(rated.texts, "Reading", unit=" essays", file=self.stderr._out, mininterval=2)
             features = [features_of(text, cache_dir() / "vectors") for text in texts]

@@ -1,5 +1,6 @@
 import signal
 import threading
+import warnings
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from tutor.evaluation import datasets, methods, report
+from tutor.evaluation.datasets.entries import LeftOut
 from tutor.evaluation.evaluate import evaluate, report_again
 from tutor.evaluation.items import Refused
 from tutor.evaluation.plan import CONCURRENCY, Options, make_plan
@@ -53,7 +55,9 @@ class Command(base.Command):
             summary, unfinished = report_again(options), ""
             names = list(summary["results"])
         else:
-            plan = make_plan(options)
+            with warnings.catch_warnings(record=True, action="always", category=LeftOut) as left_out:
+                plan = make_plan(options)
+            self.notify(str(each.message) for each in left_out or ())
             with _terminating_as_on_ctrl_c():
                 summary, unfinished = evaluate(plan, self.progress)
             names = [method.name for method in plan.methods]
