@@ -135,9 +135,11 @@ def test_we_read_our_own_files_back(texts):
     ("encoding", "name"),
     [("cp1250", "Jiří Dvořák"), ("cp1254", "Ayşe Yılmaz Çağlar"), ("cp1253", "Γιώργος"), ("cp874", "สมชาย ใจดี")],
 )
-def test_a_name_in_a_local_code_page_is_read_and_the_guess_is_said(encoding, name):
-    text = f"id,text\n{name},I like my school.\n"
-    assert cells(text.encode(encoding)) == [(name, "I like my school.")]
+@pytest.mark.parametrize("sentences", [1, 2000])
+def test_a_name_in_a_local_code_page_is_read_and_the_guess_is_said(encoding, name, sentences):
+    essay = " ".join(["I like my school."] * sentences)
+    text = f"id,text\ns1,{essay}\n{name},{essay}\n"
+    assert cells(text.encode(encoding)) == [("s1", essay), (name, essay)]
     assert "does not name its encoding" in read_table(text.encode(encoding), ["id"]).notices[0]
     assert not read_table(text.encode(), ["id"]).notices
 
