@@ -1,10 +1,14 @@
 """Health, logs, the status page and retention."""
 
 import asyncio
+import errno
 import io
 import json
 import logging
+import shutil
+import tempfile
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.contrib.sessions.models import Session
@@ -19,6 +23,7 @@ from survey.versions import freeze
 from tests.fake_endpoint import KEY, Raw, chunk, error
 from tests.learner import Learner
 from tests.results_kit import add_turn, changed, finisher, open_study, url
+from tests.site import wait_for
 from tests.test_doctor import doctor
 from tutor.models import Conversation, Job, TokenUse, Turn
 from tutor.operating.logs import Private, current_turn
@@ -50,6 +55,34 @@ def test_health_answers_under_any_host_name_and_without_https(transactional_db, 
     answer = client.get("/health/", headers={"host": "localhost:8000"})
     assert (answer.status_code, answer.json(), answer.cookies) == (200, {"ok": True}, {})
     assert client.get("/", headers={"host": "localhost:8000"}).status_code == 400
+
+
+def _over_quota(**options):
+    raise OSError(errno.EDQUOT, "Disk quota exceeded")
+
+
+@pytest.mark.parametrize(
+    "full", [(shutil, "disk_usage", lambda path: SimpleNamespace(free=4096)), (tempfile, "TemporaryFile", _over_quota)]
+)
+def test_health_and_the_status_page_name_a_full_disk(transactional_db, client, owner, monkeypatch, full):
+    client.force_login(changed(owner, is_staff=True))
+    monkeypatch.setattr(*full)
+    answer, problem = client.get("/health/"), "The disk that holds the data folder is full."
+    assert (answer.status_code, answer.json()) == (503, {"ok": False, "problems": [problem]})
+    assert problem in client.get("/status/").text
+
+
+def test_the_status_page_names_an_outage_while_turns_wait_it_out(site, fake):
+    learner = Learner(site)
+    site.rows("UPDATE accounts_user SET is_staff = 1")
+    gone = error(503, f"No capacity for '{CANARY}'", {"retry-after": "0.2"})
+    fake.answers["reply"] = gone
+    learner.send()
+    page = wait_for(lambda: "answered 503" in (text := learner.http.get("/status/").text) and text)
+    assert CANARY not in page and learner.turns()[-1]["status"] == "running"
+    del fake.answers["reply"]
+    assert learner.result()["status"] == "done"
+    wait_for(lambda: "answered 503" not in learner.http.get("/status/").text)
 
 
 def test_a_failed_turns_log_lines_name_it_and_echo_neither_its_text_nor_the_key(site, fake):

@@ -57,6 +57,7 @@ class Metered(Wrapper):
             output=schemas.storable(completion.text),
             cut_short=completion.cut_short,
             calls=1 + len(completion.discarded),
+            loosened=completion.loosened,
             prompt_tokens=completion.prompt_tokens,
             cached_tokens=completion.cached_tokens,
             completion_tokens=completion.completion_tokens,

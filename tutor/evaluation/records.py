@@ -67,6 +67,7 @@ class Step(BaseModel):
     output: str
     cut_short: bool = False
     calls: int = 1  # 2 if the answer did not fit its schema at first
+    loosened: str = ""  # what was asked for in the place of a schema that the server refused
     prompt_tokens: int | None = None
     cached_tokens: int | None = None
     completion_tokens: int | None = None

@@ -21,6 +21,7 @@ class Answer:
     prompt_tokens: int | None = None
     cached_tokens: int | None = None
     completion_tokens: int | None = None
+    loosened: str = ""
 
     def add(self, chunk: Any) -> None:
         self._count(chunk)
@@ -45,6 +46,15 @@ class Answer:
             self.cached_tokens,
         )
         self.reasoned_apart |= bool(_at(usage, "completion_tokens_details", "reasoning_tokens"))
+        total = _first_count(_at(usage, "total_tokens"))
+        if total and self.prompt_tokens and total > self.prompt_tokens + (self.completion_tokens or 0):
+            self.completion_tokens = total - self.prompt_tokens  # Gemini shows its thinking nowhere else
+            self.reasoned_apart = True
+
+    def add_cost_of(self, earlier: "Answer") -> None:
+        for name in ("prompt_tokens", "cached_tokens", "completion_tokens"):
+            if getattr(self, name) is not None:
+                setattr(self, name, getattr(self, name) + (getattr(earlier, name) or 0))
 
     @property
     def text(self) -> str:

@@ -36,6 +36,7 @@ class Completion:
     completion_tokens: int | None = None
     cut_short: bool = False  # the text stopped at max_tokens
     discarded: list[str] = field(default_factory=list)  # answers that did not fit the schema and were repaired
+    loosened: str = ""  # what was asked for in the place of a schema that the server refused
 
 
 class ModelError(Exception):

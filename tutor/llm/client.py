@@ -5,7 +5,7 @@ import copy
 import json
 import logging
 import random
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from typing import Any, Self
@@ -14,8 +14,8 @@ from pydantic import BaseModel
 
 from tutor.llm import faults, schemas
 from tutor.llm.answer import Answer
-from tutor.llm.calls import Call, Completion, Message, OnText
-from tutor.llm.dialect import Quirk, quirk_behind, request_body
+from tutor.llm.calls import Call, Completion, Message, ModelError, OnText
+from tutor.llm.dialect import LOOSENINGS, Quirk, loosening, looser_format, quirk_behind, request_body
 from tutor.llm.endpoint import Endpoint
 
 logger = logging.getLogger(__name__)
@@ -25,9 +25,12 @@ LONGEST_WAIT_S = 8
 
 
 class Client:
-    """Use it on one event loop, and close it there."""
+    """Use it on one event loop, and close it there.
 
-    def __init__(self, endpoint: Endpoint) -> None:
+    `watch` is told at once of each fault that makes a call wait, and gets None for each answer.
+    """
+
+    def __init__(self, endpoint: Endpoint, watch: Callable[[ModelError | None], None] = lambda fault: None) -> None:
         from tutor.llm.connection import Connection  # `openai` is slow to import
 
         self.endpoint = endpoint
@@ -35,6 +38,8 @@ class Client:
         self._places = asyncio.Semaphore(endpoint.max_in_flight)  # first come, first served
         self._working: set[str] = set()  # models that have answered, and have not been given up on since
         self._quirks: dict[str, set[Quirk]] = {}
+        self._loosenings: dict[tuple[str, str], set[Quirk]] = {}  # by model and step
+        self._watch = watch
 
     @property
     def name(self) -> str:
@@ -50,7 +55,7 @@ class Client:
 
     @property
     def quirks(self) -> set[Quirk]:
-        """What has been learnt about this model so far."""
+        """What has been learnt about this model so far, apart from what holds for one schema only."""
         return self._quirks.setdefault(self.name, set())
 
     def for_model(self, name: str) -> Self:
@@ -80,7 +85,9 @@ class Client:
             except TimeoutError:
                 if not deadline.expired():
                     raise
-        raise faults.TooSlow(f"No whole answer came in {self.endpoint.deadline_s:g} s (TUTOR_CALL_DEADLINE).")
+        fault = faults.TooSlow(f"No whole answer came in {self.endpoint.deadline_s:g} s (TUTOR_CALL_DEADLINE).")
+        self._watch(fault)
+        raise fault
 
     async def _parsed(self, answer: Answer, call: Call, schema: type[BaseModel], ends_at: float) -> Completion:
         try:
@@ -98,18 +105,20 @@ class Client:
     async def _answer(self, call: Call, on_text: OnText | None, ends_at: float) -> Answer:
         """The one retry loop. A guessed quirk is kept only when it brings an answer, so one odd call harms no other."""
         guessed: set[Quirk] = set()
+        for_now: set[Quirk] = set()  # one answer that does not fit says nothing of the next
+        loosenings = self._loosenings.setdefault((self.name, call.name), set()) if call.schema else set()
+        all_thought = Answer()
         failures = outages = 0
         while True:
-            quirks = self.quirks | guessed
+            quirks = self.quirks | loosenings | guessed | for_now
             body = request_body(call, self.endpoint, quirks)
             try:
                 answer = await self._stream(body, on_text)
             except faults.BadRequest as refusal:
-                quirk = quirk_behind(str(refusal), body)
-                if quirk is None or quirk in quirks:
-                    raise
-                guessed.add(quirk)
+                quirk = _remedy(refusal, body, quirks)
+                (for_now if isinstance(refusal, faults.InvalidJson) and quirk in LOOSENINGS else guessed).add(quirk)
             except faults.Unavailable as fault:
+                self._watch(fault)
                 if fault.outage and self.name in self._working and not self.endpoint.embedded:
                     outages += 1
                     await self._outwait(fault, outages, ends_at)
@@ -119,8 +128,13 @@ class Client:
             else:
                 if answer.cut_short and answer.thought and Quirk.THINKS not in quirks:
                     guessed.add(Quirk.THINKS)
+                    all_thought = answer
                     continue
-                self._learn(answer, guessed)
+                self._watch(None)
+                self._learn(answer, guessed - LOOSENINGS.keys())
+                loosenings.update(guessed & LOOSENINGS.keys())
+                answer.loosened = loosening(quirks)
+                answer.add_cost_of(all_thought)
                 return answer
 
     async def _outwait(self, fault: faults.Unavailable, outages: int, ends_at: float) -> None:
@@ -160,6 +174,17 @@ class Client:
             self.quirks.add(Quirk.THINKS_UNANNOUNCED)
         elif not answer.text.startswith("{"):  # a grammar can keep a model from thinking, so JSON proves nothing
             self.quirks.discard(Quirk.THINKS_UNANNOUNCED)
+
+
+def _remedy(refusal: faults.BadRequest, body: dict[str, Any], tried: set[Quirk]) -> Quirk:
+    """Raises the refusal if none is left."""
+    if isinstance(refusal, faults.InvalidJson):  # the usual cause is the token limit, used up by thinking
+        quirk = looser_format(body) if Quirk.THINKS in tried else Quirk.THINKS
+    else:
+        quirk = quirk_behind(str(refusal), body)
+    if quirk is None or quirk in tried:
+        raise refusal
+    return quirk
 
 
 @asynccontextmanager
@@ -208,6 +233,7 @@ def _completion(answers: list[Answer], parsed: BaseModel | None = None) -> Compl
         completion_tokens=_total([answer.completion_tokens for answer in answers]),
         cut_short=last.cut_short and parsed is None,
         discarded=[answer.text for answer in discarded],
+        loosened=last.loosened,
     )
 
 

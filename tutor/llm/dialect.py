@@ -7,7 +7,7 @@ from typing import Any
 
 from tutor.llm.calls import Call
 from tutor.llm.endpoint import MODEL_FIELDS, Endpoint
-from tutor.llm.schemas import json_schema
+from tutor.llm.schemas import json_schema, without_limits
 
 THINKING_TOKENS = 4096
 
@@ -18,6 +18,7 @@ class Quirk(StrEnum):
     NO_TEMPERATURE = "refuses temperature"
     NO_STREAM_OPTIONS = "refuses stream_options"
     NO_REASONING_EFFORT = "refuses reasoning_effort"
+    NO_LIMITS = "refuses the limits in a schema"
     NO_JSON_SCHEMA = "refuses json_schema"
     NO_JSON_OBJECT = "refuses json_object"
     THINKS = "spends output tokens on thinking"
@@ -32,6 +33,12 @@ _PARAMETERS = {
     "reasoning_effort": Quirk.NO_REASONING_EFFORT,
 }
 _FORMATS = {"json_schema": Quirk.NO_JSON_SCHEMA, "json_object": Quirk.NO_JSON_OBJECT}
+# What a step's record says of each, loosest first. A server may take one schema and refuse the next.
+LOOSENINGS = {
+    Quirk.NO_JSON_OBJECT: "no format",
+    Quirk.NO_JSON_SCHEMA: "any JSON object",
+    Quirk.NO_LIMITS: "the schema without its limits",
+}
 _NAMED = re.compile("|".join([*_PARAMETERS, "include_usage", "response_format", *_FORMATS]))
 
 
@@ -60,13 +67,25 @@ def _response_format(call: Call, quirks: Set[Quirk]) -> dict[str, Any]:
     if Quirk.NO_JSON_SCHEMA in quirks:
         return {"response_format": {"type": "json_object"}}
     name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64]
-    named = {"name": name, "strict": True, "schema": json_schema(call.schema)}
+    schema = json_schema(call.schema)
+    named = {"name": name, "strict": True, "schema": without_limits(schema) if Quirk.NO_LIMITS in quirks else schema}
     return {"response_format": {"type": "json_schema", "json_schema": named}}
+
+
+def loosening(quirks: Set[Quirk]) -> str:
+    return next((words for quirk, words in LOOSENINGS.items() if quirk in quirks), "")
+
+
+def looser_format(body: dict[str, Any]) -> Quirk | None:
+    """The smallest change to the request's format that is left to try."""
+    asked = body.get("response_format", {})
+    schema = asked.get("json_schema", {}).get("schema", {})
+    return Quirk.NO_LIMITS if without_limits(schema) != schema else _FORMATS.get(asked.get("type"))
 
 
 def quirk_behind(refusal: str, body: dict[str, Any]) -> Quirk | None:
     """The first parameter that the refusal names and the request held; failing that, the format, the usual cause."""
-    format_quirk = _FORMATS.get(body.get("response_format", {}).get("type"))
+    format_quirk = looser_format(body)
     for name in _NAMED.findall(refusal.lower().replace("include_usage", "stream_options")):
         if name in _PARAMETERS and name in body:
             return _PARAMETERS[name]

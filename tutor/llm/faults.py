@@ -62,13 +62,21 @@ class BadRequest(ModelError):
     """The server refused something in the request."""
 
 
+class InvalidJson(BadRequest):
+    """Groq takes the request, and gives this in the place of an answer that is cut off or does not fit."""
+
+
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|maximum (model|prompt) length|(prompt|input) is too long|too many (input )?tokens"
     r"|input token count|max_new_tokens` must be|reduce the length",
     re.I,
 )
 _FILTERED = re.compile(r"content[ _](filter|policy|management)|moderation|flagged|data_inspection_failed", re.I)
-_SPENT = re.compile(r"insufficient[ _](quota|balance|credit|funds)|credit balance|hard_limit|budget_exceeded", re.I)
+_SPENT = re.compile(
+    r"insufficient[ _](quota|balance|credit|funds)|credit balance|hard_limit|budget_exceeded"
+    r"|API usage limits|spend(ing)?[ _](limit|cap)",
+    re.I,
+)
 _BAD_KEY = re.compile(r"(invalid|incorrect)[ _]api[ _]key|api[ _]key[ _](not valid|invalid)|valid api key", re.I)
 _NO_MODEL = re.compile(r"model_not_found|invalid[ _]model|not a valid model|unknown model", re.I)
 _UNTIL_THE_DEADLINE = 1000
@@ -77,6 +85,8 @@ _UNTIL_THE_DEADLINE = 1000
 def diagnose(status: int | None, detail: str, headers: Mapping[str, str]) -> ModelError:
     """The meaning of an error response, or (with no status) of an error event inside a stream."""
     said = f"The endpoint answered {status or 'with an error'}: {detail}"
+    if "json_validate_failed" in detail or "failed_generation" in detail:  # first, as it quotes the model's words
+        return InvalidJson(said)
     if status == 402 or _SPENT.search(detail):
         return OutOfCredit(f"The account's credit or quota is spent. Add credit, or use another key. {said}")
     if status in (429, 503, 529):
@@ -91,6 +101,10 @@ def diagnose(status: int | None, detail: str, headers: Mapping[str, str]) -> Mod
         return NotFound(f"Check TUTOR_MODEL, and OPENAI_BASE_URL, which usually ends in /v1. {said}")
     if "response_format" in detail:  # some servers answer 500 to a format that they do not know
         return BadRequest(said)
+    return _by_status(status, said)
+
+
+def _by_status(status: int | None, said: str) -> ModelError:
     if status in (502, 504):
         return BadGateway(said)
     if status is None or status in (408, 409) or status >= 500:

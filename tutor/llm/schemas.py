@@ -10,6 +10,10 @@ from pydantic import BaseModel, ValidationError
 
 _DECODER = json.JSONDecoder(strict=False)  # models put real line breaks inside strings
 _OBJECT_START = re.compile(r'\{\s*"')
+_LIMITS = (
+    "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
+    "minLength", "maxLength", "minItems", "maxItems", "uniqueItems",
+)  # fmt: skip
 
 
 class Misfit(ValueError):
@@ -36,6 +40,22 @@ def _strict(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]
     if "properties" in node:
         properties = {name: _strict(value, definitions) for name, value in node["properties"].items()}
         node |= {"properties": properties, "required": list(properties), "additionalProperties": False}
+    return node
+
+
+def without_limits(node: dict[str, Any]) -> dict[str, Any]:
+    """The same shape, with what some servers refuse moved into descriptions. `read` still holds an answer to it."""
+    odd_labels = any(not isinstance(label, str) or not label for label in node.get("enum", ()))
+    moved = {key: value for key, value in node.items() if key in _LIMITS or (key == "enum" and odd_labels)}
+    node = {key: value for key, value in node.items() if key not in moved and key != "pattern"}
+    if moved:
+        node["description"] = f"{node.get('description', '')} {json.dumps(moved)}".strip()
+    if "items" in node:
+        node["items"] = without_limits(node["items"])
+    if "anyOf" in node:
+        node["anyOf"] = [without_limits(option) for option in node["anyOf"]]
+    if "properties" in node:
+        node["properties"] = {name: without_limits(value) for name, value in node["properties"].items()}
     return node
 
 

@@ -103,6 +103,7 @@ class StepRecord(models.Model):
     prompt_tokens = models.IntegerField(null=True, blank=True)
     cached_tokens = models.IntegerField(null=True, blank=True)
     completion_tokens = models.IntegerField(null=True, blank=True)
+    loosened = models.CharField(max_length=60, blank=True, default="", db_default="")
     cancelled = models.BooleanField(default=False)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

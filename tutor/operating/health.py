@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
+from tutor.operating import disk
 from tutor.project.redis import client
 
 PATHS = ("/health/", "/health")
@@ -18,7 +20,7 @@ log = logging.getLogger(__name__)
 
 _thread = ThreadPoolExecutor(1, thread_name_prefix="health")
 _lock = threading.Lock()
-_look: Future[None] | None = None
+_look: Future[list[str]] | None = None
 
 
 class Health(MiddlewareMixin):
@@ -28,32 +30,51 @@ class Health(MiddlewareMixin):
         return super().__call__(request) if request.path_info in PATHS else self.get_response(request)
 
     def process_request(self, request: HttpRequest) -> HttpResponse:
-        well = is_well()
-        response: Any = JsonResponse({"ok": well}, status=200 if well else 503, headers={"Cache-Control": "no-store"})
+        found = problems()
+        said = {"ok": False, "problems": found} if found else {"ok": True}
+        response: Any = JsonResponse(said, status=503 if found else 200, headers={"Cache-Control": "no-store"})
         response._has_been_logged = True  # with its cause, which Django's own line would lack
         return response
 
 
-def is_well() -> bool:
+def problems() -> list[str]:
     """Callers share the look that is under way, so any number of them hold one connection at most."""
     global _look
     with _lock:
         if _look is None or _look.done():
-            _look = _thread.submit(_reach_services)
+            _look = _thread.submit(_look_round)
         look = _look
     try:
-        look.result(PATIENCE_SECONDS)
+        found = look.result(PATIENCE_SECONDS)
+    except TimeoutError:
+        found = [f"The disk, the database or Redis gave no answer in {PATIENCE_SECONDS} s."]
+    if found:
+        log.error("The health check failed: %s", " ".join(found))
+    return found
+
+
+def _look_round() -> list[str]:
+    found = [disk.problem(), _problem_with("The database", _reach_database), _problem_with("Redis", _reach_redis)]
+    return [problem for problem in found if problem]
+
+
+def _problem_with(name: str, reach: Callable[[], None]) -> str:
+    try:
+        reach()
     except Exception as error:
-        log.error("The health check failed: %s", error)
-        return False
-    return True
+        log.error("%s failed the health check: %s", name, error)  # it may name a host, so it is for the log only
+        return f"{name} does not answer."
+    return ""
 
 
-def _reach_services() -> None:
+def _reach_database() -> None:
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1 FROM django_migrations LIMIT 1")
     finally:
         connection.close()
+
+
+def _reach_redis() -> None:
     if redis := client():
         redis.ping()

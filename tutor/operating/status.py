@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from tutor.models import Job, TokenUse, Turn
 from tutor.models.turn import ACTIVE
-from tutor.operating import workers
+from tutor.operating import disk, outages, workers
 from tutor.operating.logs import own_words
 
 SPANS = {"5 minutes": timedelta(minutes=5), "hour": timedelta(hours=1), "day": timedelta(days=1)}
@@ -24,6 +24,8 @@ def figures() -> dict[str, Any]:
     now = timezone.now()
     return {
         "now": now,
+        "disk_problem": disk.problem(),
+        "outage": outages.current(),
         "queue": _queue(now),
         "waits": _waits(now),
         "errors": _errors(now - SPANS["day"]),

@@ -22,6 +22,7 @@ class Step:
     completion_tokens: int | None = None
     cancelled: bool = False
     error: str = ""
+    loosened: str = ""  # what was asked for in the place of a schema that the server refused
 
 
 class Journal:

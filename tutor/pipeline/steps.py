@@ -116,6 +116,7 @@ class Steps:
         step.prompt_tokens = completion.prompt_tokens
         step.cached_tokens = completion.cached_tokens
         step.completion_tokens = completion.completion_tokens
+        step.loosened = completion.loosened
         return completion
 
     def _now(self) -> int:

@@ -11,6 +11,7 @@ from tutor.llm.calls import Model, ModelError
 from tutor.llm.embedded import ADVICE, NoModel
 from tutor.llm.endpoint import BadSetting, Endpoint, configured
 from tutor.llm.prompts import Prompts
+from tutor.operating import outages
 from tutor.pipeline.prompts import shipped
 from tutor.project.redis import async_client
 from tutor.turns.places import Places, Share
@@ -51,7 +52,7 @@ def _client_and_places() -> "tuple[Client, Places]":
         raise NoModel(f"No model is running. Start the site with `metacrit-tutor serve`. {ADVICE}")
     loop = asyncio.get_running_loop()
     if _shared is None or _shared[:2] != (endpoint, loop):
-        _shared = (endpoint, loop, Client(endpoint), _places(endpoint))
+        _shared = (endpoint, loop, Client(endpoint, outages.Watch()), _places(endpoint))
     return _shared[2:]
 
 

@@ -3,14 +3,14 @@
 import asyncio
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tutor.llm import embedded, faults, shutdown
 from tutor.llm.calls import Call, Completion, ModelError
 from tutor.llm.client import Client
-from tutor.llm.dialect import Quirk
+from tutor.llm.dialect import LOOSENINGS, Quirk
 from tutor.llm.endpoint import Endpoint, configured
 from tutor.management.checkup.finding import Finding
 from tutor.signals import models_wanted
@@ -29,14 +29,20 @@ MENDS: dict[type[ModelError], str] = {
 
 
 class Colour(BaseModel):
+    """A colour, and how sure you are of it."""
+
     colour: Literal["red", "green", "blue"]
+    # Each kind of limit that the tutor's own schemas have, and that some server refuses.
+    shade: Literal["", "light", "dark"] = ""
+    sure: int = Field(5, ge=0, le=5)
+    also: list[Annotated[str, Field(max_length=20)]] = Field([], max_length=1)
 
 
 COUNT = Call("count", [{"role": "user", "content": "Count from one to twenty in words, and say nothing else."}], 80)
 CHOOSE = Call(
     "colour",
-    [{"role": "user", "content": 'Is grass red, green or blue? Answer in JSON, with the one key "colour".'}],
-    max_tokens=40,
+    [{"role": "user", "content": 'Is grass red, green or blue? Answer in JSON, with the key "colour".'}],
+    max_tokens=80,
     schema=Colour,
 )
 
@@ -75,7 +81,7 @@ async def _probe(endpoint: Endpoint) -> list[Finding]:
             counted = await client.complete(COUNT, on_text)
             found.append(Finding("ok", f"{endpoint.model} answers at {endpoint.address}."))
             found += [_streaming(pieces), _usage(counted)]
-            found.append(_schema(await client.complete(CHOOSE), client.quirks))
+            found.append(_schema(await client.complete(CHOOSE)))
         except ModelError as error:
             found.append(Finding("fault", str(error), MENDS.get(type(error), "Look in the server's log.")))
     return found
@@ -93,8 +99,11 @@ def _usage(completion: Completion) -> Finding:
     return Finding("ok", f"Token usage is reported{', without cached tokens' * (completion.cached_tokens is None)}.")
 
 
-def _schema(completion: Completion, quirks: set[Quirk]) -> Finding:
-    if Quirk.NO_JSON_SCHEMA in quirks or completion.discarded or not completion.text.startswith("{"):
+def _schema(completion: Completion) -> Finding:
+    if completion.loosened == LOOSENINGS[Quirk.NO_LIMITS]:
+        detail = "The server refuses limits in JSON schemas, so the tutor checks them, and a step may need two calls."
+        return Finding("warning", detail, "Nothing needs to change. A step's record says when its schema was loosened.")
+    if completion.loosened or completion.discarded or not completion.text.startswith("{"):
         mend = "Turn on structured output in the server, or update it."
         return Finding("warning", "JSON schemas are not enforced, so some steps will need a second call.", mend)
     return Finding("ok", "JSON schemas are followed.")

@@ -11,9 +11,9 @@ from django.db.migrations.executor import MigrationExecutor
 
 from tutor.folders import cache_dir, data_dir
 from tutor.management.checkup.finding import Finding
+from tutor.operating.disk import NO_SPACE_MB
 
 LOW_SPACE_MB = 500
-NO_SPACE_MB = 20
 
 
 def data_folder() -> Iterator[Finding]:
