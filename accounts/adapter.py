@@ -3,6 +3,7 @@ from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.forms import default_token_generator
+from allauth.account.models import EmailConfirmation
 from allauth.account.utils import user_pk_to_url_str
 from django.conf import settings
 from django.http import HttpRequest
@@ -33,11 +34,15 @@ class AccountAdapter(DefaultAccountAdapter):
         uid, _, token = key.partition("-")
         return settings.TUTOR_SITE_URL + _reset_path(uid, token)
 
+    def get_email_confirmation_url(self, request: HttpRequest, emailconfirmation: EmailConfirmation) -> str:
+        return settings.TUTOR_SITE_URL + reverse("account_confirm_email", args=[emailconfirmation.key])
+
     def send_mail(self, template_prefix: str, email: str, context: dict) -> None:
         try:
             super().send_mail(template_prefix, email, context)
         except OSError as error:  # an error page would tell a stranger that the address has an account
             log.error("An e-mail could not be sent through %s: %s", settings.EMAIL_HOST, error)
+            self.request.mail_failed = True  # only the owner of an account is told: see email_confirmation_sent.txt
 
 
 def reset_path(user: User) -> str:

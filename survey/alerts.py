@@ -1,5 +1,6 @@
 """Telling researchers that a participant needs a person. No alert holds the participant's words."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.conf import settings
@@ -9,13 +10,15 @@ from django.urls import reverse
 from accounts.models import User
 from survey import presence
 from survey.models import Participant, Study
-from tutor.alerts import mail_alert
-from tutor.models import Conversation, Turn
+from tutor.models import Disclosure
+from tutor.safeguarding import door
+from tutor.safeguarding.outbox import queue_alert
 
-WRITER = "conversation__trial__participant"
+WRITER = "learner__participant"
+PLACES = {"introduction": "introduction", "text": "draft", "answer": "comment"}  # by a field's name, less its number
 MAIL = """\
 Participant {pseudonym} in the study “{study}” wrote something that may mean they are in danger.
-The tutor showed them where to get help. Please read the conversation:
+The tutor showed them where to get help. Please read what they wrote:
 
 {link}
 
@@ -23,19 +26,26 @@ You get no more mail about this participant until someone marks it as seen.
 """
 
 
-def support_turns() -> QuerySet[Turn]:
-    return Turn.objects.filter(stage="support", status="done")
+def check_step(participant: Participant, posted: Mapping[str, Any], typing: bool) -> list[door.Told]:
+    """Each text by itself, whether or not its step is still the current one."""
+    if participant.user is None:
+        return []
+    user, places = participant.user, {name: PLACES.get(name.rstrip("0123456789")) for name in posted}
+    told = [door.check(user.pk, typing=typing, **{place: posted[name]}) for name, place in places.items() if place]
+    if not typing:  # the desk's draft is finished, and may never have been sent to the tutor
+        told += [door.check(user.pk, each, draft=each.draft) for each in user.conversations.filter(closed_at=None)]
+    return told
 
 
-def unseen_support_turns() -> QuerySet[Turn]:
-    never, since = Q(**{f"{WRITER}__support_seen_at": None}), Q(ended_at__gt=F(f"{WRITER}__support_seen_at"))
-    return support_turns().filter(never | since, conversation__trial__isnull=False)
+def unseen_disclosures() -> QuerySet[Disclosure]:
+    never, since = Q(**{f"{WRITER}__support_seen_at": None}), Q(created_at__gt=F(f"{WRITER}__support_seen_at"))
+    return Disclosure.objects.filter(never | since, learner__participant__isnull=False)
 
 
 def alerts_in(studies: QuerySet[Study]) -> list[dict[str, str]]:
     people = Participant.objects.filter(study__in=studies.filter(simulated=False))
     kinds = {
-        "may be in danger": people.filter(id__in=unseen_support_turns().values(WRITER)),
+        "may be in danger": people.filter(id__in=unseen_disclosures().values(WRITER)),
         "called for help": people.filter(help_called_at__isnull=False),
     }
     return [alert for what, found in kinds.items() for alert in _by_study(what, found)]
@@ -55,21 +65,16 @@ def _some(pseudonyms: list[str]) -> str:
     return ", ".join(pseudonyms[:3]) + (f" and {len(pseudonyms) - 3} more" if len(pseudonyms) > 3 else "")
 
 
-def call_researchers(conversation: Conversation, **_: Any) -> None:
-    """A refused message leaves no turn to alert about, so it counts as a call for help."""
-    if participant := Participant.objects.filter(trials__conversation=conversation).first():
-        presence.call_for_help(participant)
-
-
-def mail_researchers(turn: Turn, **_: Any) -> None:
-    participant = Participant.objects.filter(trials__conversation=turn.conversation_id).first()
-    if not settings.EMAIL_HOST or participant is None:
+def alert_researchers(disclosure: Disclosure, **_: Any) -> None:
+    participant = Participant.objects.filter(user=disclosure.learner_id).first()
+    if participant is None:
         return
-    if unseen_support_turns().filter(conversation__trial__participant=participant, ended_at__lt=turn.ended_at).exists():
+    if disclosure.refused:  # they are held up as well
+        presence.call_for_help(participant)
+    if unseen_disclosures().filter(learner=disclosure.learner_id).exclude(id=disclosure.id).exists():
         return
     study = participant.study
     link = settings.TUTOR_SITE_URL + reverse("survey:participant", args=[study.name, participant.pseudonym])
     team = User.objects.filter(Q(own_studies=study) | Q(shared_studies=study), is_researcher=True, is_active=True)
-    for address in sorted(set(team.exclude(email="").values_list("email", flat=True))):
-        body = MAIL.format(pseudonym=participant.pseudonym, study=study, link=link)
-        mail_alert("a participant", body, address, f"the study {study.name}")
+    for researcher in team.distinct():
+        queue_alert(researcher, "a participant", MAIL.format(pseudonym=participant.pseudonym, study=study, link=link))

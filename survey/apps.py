@@ -6,16 +6,15 @@ class SurveyConfig(AppConfig):
 
     def ready(self) -> None:
         from survey import retention
-        from survey.alerts import call_researchers, mail_researchers
+        from survey.alerts import alert_researchers
         from survey.jobs import EXPORT, RESULTS
         from survey.uploads import UPLOAD
         from survey.versions import running_models
         from tutor import jobs, signals
         from tutor.operating.retention import RULES
-        from tutor.signals import danger_over_limit, support_given
+        from tutor.signals import danger_told
 
-        support_given.connect(mail_researchers)
-        danger_over_limit.connect(call_researchers)
+        danger_told.connect(alert_researchers)
         signals.models_wanted.connect(running_models)
         for kind in (EXPORT, RESULTS, UPLOAD):
             jobs.register(kind)

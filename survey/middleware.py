@@ -10,7 +10,7 @@ from django.utils.deprecation import MiddlewareMixin
 from survey.models import Participant
 
 STUDY_PAGES = "survey.views.taking_part."  # modules of views
-DRAFT_AND_CHAT = ("api:state", "api:send", "api:draft", "api:stop", "api:retry")
+DRAFT_AND_CHAT = ("api:state", "api:send", "api:draft", "api:stop", "api:retry", "api:close_contacts")
 # The feature that opens each further route. A route that is not here is closed to participants.
 OPENED_BY = {
     "api:open_file": "open_file",

@@ -16,7 +16,7 @@ from tutor.models import Conversation, Exam, LearnerProfile
 EXAM = ("started_at", "due_at", "ended_at", "draft", "late_draft", "late_at")
 STEP = ("name", "model", "prompt", "raw", "created_at")
 GIVEN_BY_HAND = {  # some hold other people's data. Any other table of a user's is given whole
-    *("profile", "profile_steps", "conversations", "bank_words", "emailaddress_set"),
+    *("profile", "profile_steps", "conversations", "disclosures", "bank_words", "emailaddress_set"),
     *("participant", "memberships", "classes", "own_studies", "jobs"),
 }
 
@@ -30,6 +30,7 @@ def data_of(user: User) -> dict[str, Any]:
         "profile": LearnerProfile.objects.filter(user=user).values("introduction", "data").first(),
         "profile_steps": list(user.profile_steps.values(*STEP)),
         "conversations": _conversations(user, blind),
+        "disclosures": list(user.disclosures.values("place", "passages", "created_at")),
         "word_bank": list(user.bank_words.values("card", "created_at")),
         "taking_part": _participant(participant, blind) if participant else None,
         "classes": class_data_of(user),

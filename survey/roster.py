@@ -6,9 +6,9 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from survey import progress
-from survey.alerts import WRITER, support_turns, unseen_support_turns
+from survey.alerts import WRITER, unseen_disclosures
 from survey.models import Participant, Study
-from tutor.models import Turn
+from tutor.models import Disclosure
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,16 @@ class Row:
 
 def rows_of(study: Study) -> list[Row]:
     """Those who need attention come first, then those under way."""
-    support, unseen = _counts(support_turns(), study), _counts(unseen_support_turns(), study)
+    support, unseen = _counts(Disclosure.objects.all(), study), _counts(unseen_disclosures(), study)
     people = study.participants.prefetch_related("version")
     rows = [Row(person, support.get(person.id, 0), unseen.get(person.id, 0)) for person in people]
     return sorted(rows, key=lambda row: (not row.unseen_support, not row.needs_attention, not row.under_way))
 
 
-def _counts(turns: QuerySet[Turn], study: Study) -> dict[object, int]:
-    return dict(turns.filter(conversation__trial__participant__study=study).values_list(WRITER).annotate(Count("id")))
+def _counts(disclosures: QuerySet[Disclosure], study: Study) -> dict[object, int]:
+    return dict(
+        disclosures.filter(learner__participant__study=study).order_by().values_list(WRITER).annotate(Count("id"))
+    )
 
 
 def totals(rows: list[Row]) -> dict[str, int]:

@@ -12,6 +12,6 @@ def break_encoder(monkeypatch):
 
     monkeypatch.setattr(embeddings, "_file", fail)
     monkeypatch.setattr(embeddings, "_loader", embeddings._Loader())
-    for module, name in [(router, "_scores"), (router, "tells_of_danger"), (danger, "_score")]:
+    for module, name in [(router, "_scores"), (danger, "passages"), (danger, "_score")]:
         monkeypatch.setattr(module, name, getattr(module, name).__wrapped__)  # past the remembered answers
     return attempts

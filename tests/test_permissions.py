@@ -33,6 +33,7 @@ WHO_MAY = [
     (EVERYONE - {"participant"}, "home invited survey:alerts"),
     (EVERYONE - {"participant"}, "account_ login logout signup inactive email_verification_sent confirm_email"),
     (EVERYONE - {"participant"}, "account_reset_ password password_done password_from_key password_from_key_done"),
+    (SIGNED_IN, "api:close_contacts"),
     (SIGNED_IN, "survey: my_data download_my_data"),
     ({"participant"}, "survey: step save_step call_for_help private_code"),
     (ACCOUNTS, "introduction skip_introduction profile new_conversation"),

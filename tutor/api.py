@@ -12,12 +12,13 @@ from tutor.api_kit import Json, Refusal, body_of, route, text_in
 from tutor.desk import checking_api, files_api, look_up_api, notes_api, practice_api, versions_api
 from tutor.desk.features import features_of
 from tutor.language.rubrics import RUBRICS
-from tutor.limits.learners import OverLimit
 from tutor.models import Conversation
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_MESSAGE_CHARS, MAX_TASK_CHARS
 from tutor.practice import exams
+from tutor.safeguarding import contacts, door
 from tutor.turns import actions
 from tutor.turns.snapshot import snapshot
+from tutor.views import user_of
 
 MAX_KEY_CHARS = 100
 
@@ -46,10 +47,7 @@ def send(request: HttpRequest, id: UUID) -> Json:
     writing = _writing(body, conversation)
     estimates = body.get("estimate") is not None and "estimates" in features_of(conversation)
     estimate = versions_api.estimate_in(body) if estimates else None
-    try:
-        return snapshot(actions.submit(conversation, estimate, key=key, message=message, **writing))
-    except OverLimit as limit:
-        raise Refusal(limit.message_for(message, writing["draft"], conversation=conversation), 429) from None
+    return snapshot(actions.submit(conversation, estimate, key=key, message=message, **writing))
 
 
 @route("POST")
@@ -58,10 +56,13 @@ def save_draft(request: HttpRequest, id: UUID) -> Json:
     writing, revision = _writing(body, conversation), body.get("revision")
     if type(revision) is not int:
         raise Refusal("The revision must be a whole number.")
+    changed = {name: writing[name] for name in ("draft", "task") if writing[name] != getattr(conversation, name)}
+    told = door.check(conversation.owner_id, conversation, typing=True, **changed)
+    shown = {"contacts": contacts.panel_for(conversation.owner_id)} if told else {}
     exams.end_if_overdue(conversation)
     unchanged = Conversation.objects.filter(id=id, draft_revision=revision, closed_at=None)
     if unchanged.update(**writing, draft_revision=F("draft_revision") + 1, updated_at=timezone.now()):
-        return {"revision": revision + 1}
+        return {"revision": revision + 1, **shown}
     saved = conversation_for(request.user, id)
     actions.check_open(id)
     if writing == _writing({}, saved):  # a repeat, after the first answer was lost
@@ -76,11 +77,16 @@ def stop(request: HttpRequest, id: UUID) -> Json:
 
 @route("POST")
 def retry(request: HttpRequest, id: UUID) -> Json:
-    turn = turn_for(request.user, id)
-    try:
-        return snapshot(actions.retry(turn))
-    except OverLimit as limit:
-        raise Refusal(limit.message_for(turn.message, turn.draft, conversation=turn.conversation), 429) from None
+    return snapshot(actions.retry(turn_for(request.user, id)))
+
+
+@route("POST")
+def close_contacts(request: HttpRequest) -> Json:
+    shown = body_of(request).get("shown")
+    if type(shown) is not int:
+        raise Refusal("The request must say which contacts were shown.")
+    contacts.close_panel(user_of(request).pk, shown)
+    return {}
 
 
 def _writing(body: Json, conversation: Conversation) -> dict[str, str]:
@@ -116,4 +122,5 @@ urlpatterns = [
     path("turns/<uuid:id>/estimate/", versions_api.estimate, name="estimate"),
     path("turns/<uuid:id>/stop/", stop, name="stop"),
     path("turns/<uuid:id>/retry/", retry, name="retry"),
+    path("contacts/close/", close_contacts, name="close_contacts"),
 ]

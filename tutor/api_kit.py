@@ -10,6 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from tutor.limits.learners import OverLimit
 from tutor.limits.sizes import LONG_TEXT
 from tutor.project.security import signed_out
 from tutor.turns import actions
@@ -40,6 +41,8 @@ def route(method: str) -> Callable[[View], Callable[..., HttpResponse]]:
                 return Refusal("The tutor is still answering. Please wait, or press Stop.", 409).response
             except actions.Closed:
                 return Refusal("This part of the study is finished. Please reload the page.", 403).response
+            except OverLimit as limit:
+                return Refusal(str(limit), 429).response
             except Refusal as refusal:
                 return refusal.response
 

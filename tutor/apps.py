@@ -8,14 +8,13 @@ class TutorConfig(AppConfig):
 
     def ready(self) -> None:
         from tutor import jobs, marking_jobs
-        from tutor.classes.alerts import alert_about_refusal, mail_about_turn
+        from tutor.classes.alerts import alert_teachers
         from tutor.operating.chores import RETENTION
         from tutor.operating.wiping import wipe
         from tutor.practice import word_bank
-        from tutor.signals import danger_over_limit, lesson_given, support_given, version_made
+        from tutor.signals import danger_told, lesson_given, version_made
 
-        support_given.connect(mail_about_turn)
-        danger_over_limit.connect(alert_about_refusal)
+        danger_told.connect(alert_teachers)
         post_delete.connect(wipe, settings.AUTH_USER_MODEL)
         jobs.register(RETENTION)
         jobs.register(marking_jobs.READ)

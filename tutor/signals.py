@@ -7,15 +7,10 @@ from django.dispatch import Signal
 
 from tutor.models import DraftVersion, Turn
 
-support_given = Signal()  # with `turn`, once it is stored as done with the stage `support`
+danger_told = Signal()  # with `disclosure`, inside the transaction that stores it
 lesson_given = Signal()  # with `turn`, once it is stored as done with words to learn
 models_wanted = Signal()  # a receiver returns the name and the Setup of each study that is running
 version_made = Signal()  # with `version`, once a new one is stored
-danger_over_limit = Signal()  # with `conversation`, when a message that a limit refused tells of danger
-
-
-async def announce_support(turn: Turn) -> None:
-    await _announce(support_given, Turn, turn=turn)
 
 
 async def announce_lesson(turn: Turn) -> None:
@@ -27,7 +22,7 @@ async def announce_version(version: DraftVersion) -> None:
 
 
 async def _announce(signal: Signal, sender: type, **what: object) -> None:
-    """On a thread of its own, since a receiver may wait for a mail server or WordNet. A failure is only logged."""
+    """On a thread of its own, since a receiver may wait for WordNet. A failure is only logged."""
 
     def send() -> None:
         try:

@@ -1,5 +1,5 @@
 // Sends each change of a step to the server, and keeps a copy in the browser until it has arrived.
-import { csrfToken } from "../tutor/api.js";
+import { csrfToken, showContacts } from "../tutor/api.js";
 import { byId, say } from "../tutor/dom.js";
 import { forget, keep, recall } from "../tutor/local.js";
 
@@ -54,6 +54,7 @@ export class Saver {
   async #send() {
     const [fields, pastes] = [{ ...this.#fields }, [...this.#pastes]];
     const answer = await this.#post({ ...fields, pastes: pastes.join(" "), step: this.#form.elements.step.value });
+    showContacts(answer);
     say(byId("step-problem"), answer.problem);
     if (answer.failed) this.#sendIn(RETRY_MS);
     else this.#pastes.splice(0, pastes.length);

@@ -28,10 +28,16 @@ export function csrfToken() {
   return document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? document.querySelector("[name=csrfmiddlewaretoken]").value;
 }
 
+// The answer to a save can bring the help contacts: see contacts.js.
+export function showContacts(answer) {
+  if (answer?.contacts) document.dispatchEvent(new CustomEvent("contacts", { detail: answer.contacts }));
+}
+
 async function request(path, options) {
   const { status, data } = await exchange(path, options);
   byId("offline").hidden = status !== 0;
   if (status) byId("signed-out").hidden = status !== 401;
+  showContacts(data);
   if (status >= 200 && status < 300) return data;
   throw new ApiError(status, data?.error);
 }

@@ -37,7 +37,7 @@ class Participant(models.Model):
     joined_at = models.DateTimeField(default=timezone.now)
     last_seen_at = models.DateTimeField(default=timezone.now)
     help_called_at = models.DateTimeField(null=True, blank=True)  # cleared when a researcher has answered
-    support_seen_at = models.DateTimeField(null=True, blank=True)  # `support` turns up to then are dealt with
+    support_seen_at = models.DateTimeField(null=True, blank=True)  # disclosures up to then are dealt with
     finished_at = models.DateTimeField(null=True, blank=True)
     withdrawn_at = models.DateTimeField(null=True, blank=True)
     completion_code = models.CharField(max_length=64, blank=True)  # set on finishing, or by a researcher

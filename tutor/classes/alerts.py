@@ -1,16 +1,16 @@
 """Telling a teacher that a pupil may be in danger."""
 
-from collections.abc import Iterable
-from threading import Thread
 from typing import Any
 
 from django.conf import settings
 from django.db.models import Count, QuerySet
+from django.http import HttpRequest
 from django.urls import reverse
 
-from tutor.alerts import mail_alert
 from tutor.classes.access import shared_through
-from tutor.models import ClassAlert, Conversation, Membership, Turn
+from tutor.models import ClassAlert, Disclosure, Membership
+from tutor.pipeline.danger import is_heard
+from tutor.safeguarding.outbox import queue_alert
 
 MAIL = """\
 A pupil in your class “{name}” wrote something that may mean they are in danger.
@@ -22,39 +22,38 @@ You get no more mail about this pupil until you mark it as seen.
 """
 
 
-def store_alerts(conversation: Conversation, turn: Turn | None) -> list[ClassAlert]:
-    """One for each teacher who can read it, unless the same one is still waiting to be seen."""
-    about = {"conversation": conversation, "turn": turn}
-    return [
-        membership.alerts.create(**about)
-        for membership in shared_through(conversation)
-        if not membership.alerts.filter(seen_at=None, **about).exists()
-    ]
+def alert_teachers(disclosure: Disclosure, **_: Any) -> None:
+    """Each who can read its conversation, or all of the pupil's if it has none. None hears of the same words twice."""
+    conversation = disclosure.conversation
+    for membership in shared_through(conversation) if conversation else disclosure.learner.memberships.all():
+        earlier = list(membership.alerts.select_related("disclosure"))
+        if not _is_news(disclosure, earlier):
+            continue
+        membership.alerts.create(conversation=conversation, disclosure=disclosure)
+        if all(alert.seen_at for alert in earlier):
+            _mail(membership)
 
 
-def mail_about_turn(turn: Turn, **_: Any) -> None:
-    _mail_the_first(ClassAlert.objects.filter(turn=turn))
-
-
-def alert_about_refusal(conversation: Conversation, **_: Any) -> None:
-    """A message that a limit refused leaves no turn."""
-    _mail_the_first(store_alerts(conversation, None))
-
-
-def _mail_the_first(alerts: Iterable[ClassAlert]) -> None:
-    for alert in alerts:
-        if not alert.membership.alerts.filter(seen_at=None, id__lt=alert.id).exists():
-            _mail(alert.membership)
+def _is_news(disclosure: Disclosure, earlier: list[ClassAlert]) -> bool:
+    heard = [passage for alert in earlier if alert.disclosure for passage in alert.disclosure.standing_passages]
+    said = disclosure.place == Disclosure.Place.MESSAGE
+    return not disclosure.passages or not all(is_heard(passage, heard, said) for passage in disclosure.passages)
 
 
 def _mail(membership: Membership) -> None:
-    """On a thread of its own: a refused pupil is waiting for the help contacts."""
     school_class = membership.school_class
-    teacher = school_class.teacher
-    if settings.EMAIL_HOST and teacher.email and teacher.may_teach:
+    if school_class.teacher.may_teach:
         link = settings.TUTOR_SITE_URL + reverse("classes:pupil", args=[school_class.id, membership.id])
-        body = MAIL.format(name=school_class.name, link=link)
-        Thread(target=mail_alert, args=("a pupil", body, teacher.email, f"the class {school_class.id}")).start()
+        queue_alert(school_class.teacher, "a pupil", MAIL.format(name=school_class.name, link=link))
+
+
+def in_danger(memberships: QuerySet[Membership]) -> list[Membership]:
+    return list(memberships.filter(alerts__isnull=False, alerts__seen_at=None).distinct().order_by("name"))
+
+
+def must_warn(request: HttpRequest, pupils: list[Membership]) -> bool:
+    """Before they are removed. An alert may have come since the page asked."""
+    return bool(pupils) and request.POST.get("warned_of") != str(len(pupils))
 
 
 def banners(alerts: QuerySet[ClassAlert]) -> list[dict[str, str]]:

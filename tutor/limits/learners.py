@@ -11,9 +11,6 @@ from django.utils import timezone
 from tutor.limits.tokens import day_is_spent
 from tutor.models import Conversation, LearnerUse
 from tutor.models.turn import ACTIVE, Turn
-from tutor.pipeline.prompts import shipped
-from tutor.pipeline.router import tells_of_danger
-from tutor.signals import danger_over_limit
 
 MINUTE = timedelta(minutes=1)
 DAY_SPENT = "The tutor has done all the work that it can do today. Your text is safe. You can ask again in {wait}."
@@ -22,19 +19,10 @@ TOO_FAST = "You are sending messages very fast. Your text is safe. Please wait {
 AT_ONCE = "The tutor is still answering you in other conversations. Your text is safe. Please wait until one ends."
 PROFILES = "You have made {most} profiles today. You can make a new one in {wait}, or fill it in yourself now."
 TUTOR_FULL = "You have sent {most} messages to this tutor. That is the limit. Please finish your text, then go on."
-HELP = "If you are in danger now, call your local emergency number. You can also get help here:"
 
 
 class OverLimit(Exception):
     """Its text is for the learner."""
-
-    def message_for(self, *written: str, conversation: Conversation | None = None) -> str:
-        """No limit keeps help from somebody in danger. Call it outside a transaction, as it can take a moment."""
-        if not any(map(tells_of_danger, written)):
-            return str(self)
-        if conversation:
-            danger_over_limit.send_robust(Conversation, conversation=conversation)
-        return f"{HELP}\n{settings.TUTOR_HELP_CONTACTS or shipped().fill('contacts').strip()}\n\n{self}"
 
 
 def admit_message(conversation: Conversation) -> None:

@@ -46,6 +46,12 @@ class Filtered(ModelError):
     learner_message = "The AI service would not answer this message. Your text is safe. Please try other words."
 
 
+class SelfHarmFiltered(Filtered):
+    """Azure's filter took the prompt to be about self-harm."""
+
+    learner_message = "The AI service will not read about self-harm. Your text is safe. Please change that part."
+
+
 class OutOfCredit(ModelError):
     learner_message = "The tutor cannot answer now. Your text is safe. Please tell the person who runs this site."
 
@@ -77,6 +83,7 @@ _SPENT = re.compile(
     r"|API usage limits|spend(ing)?[ _](limit|cap)",
     re.I,
 )
+_SELF_HARM = re.compile(r"""self_harm["']: ?\{[^{}]{0,80}filtered["']: ?true""", re.I)  # a gateway may quote it
 _BAD_KEY = re.compile(r"(invalid|incorrect)[ _]api[ _]key|api[ _]key[ _](not valid|invalid)|valid api key", re.I)
 _NO_MODEL = re.compile(r"model_not_found|invalid[ _]model|not a valid model|unknown model", re.I)
 _UNTIL_THE_DEADLINE = 1000
@@ -94,7 +101,7 @@ def diagnose(status: int | None, detail: str, headers: Mapping[str, str]) -> Mod
     if status == 413 or _TOO_LONG.search(detail):
         return PromptTooLong(f"The prompt is too long. Set TUTOR_CONTEXT_TOKENS to the model's limit. {said}")
     if _FILTERED.search(detail):
-        return Filtered(f"The content was filtered. {said}")
+        return (SelfHarmFiltered if _SELF_HARM.search(detail) else Filtered)(f"The content was filtered. {said}")
     if status in (401, 403) or _BAD_KEY.search(detail):
         return BadKey(f"The key was refused. Check OPENAI_API_KEY. {said}")
     if status in (404, 405) or _NO_MODEL.search(detail):

@@ -4,6 +4,7 @@ from tutor.models.job import Job, JobFile
 from tutor.models.language_check import LanguageCheck, ProofreadDraft
 from tutor.models.practice import BankWord, Exam, WordUse
 from tutor.models.profile import LearnerProfile
+from tutor.models.safeguarding import Disclosure, QueuedMail
 from tutor.models.scored_draft import ScoredDraft
 from tutor.models.sent_form import SentForm
 from tutor.models.setup import Setup
@@ -17,6 +18,7 @@ __all__ = [
     "ClassTask",
     "ClassWork",
     "Conversation",
+    "Disclosure",
     "DraftVersion",
     "Exam",
     "Job",
@@ -28,6 +30,7 @@ __all__ = [
     "Note",
     "NoteAction",
     "ProofreadDraft",
+    "QueuedMail",
     "SchoolClass",
     "ScoredDraft",
     "SentForm",

@@ -92,7 +92,8 @@ class ClassAlert(models.Model):
 
     membership = models.ForeignKey(Membership, models.CASCADE, related_name="alerts")
     conversation = models.ForeignKey(Conversation, models.SET_NULL, null=True, blank=True, related_name="+")
-    turn = models.ForeignKey("Turn", models.SET_NULL, null=True, blank=True, related_name="+")  # none if refused
+    turn = models.ForeignKey("Turn", models.SET_NULL, null=True, blank=True, related_name="+")  # its answer
+    disclosure = models.ForeignKey("Disclosure", models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     seen_at = models.DateTimeField(null=True, blank=True)
 

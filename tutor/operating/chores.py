@@ -1,4 +1,4 @@
-"""What a web process does by itself: it restarts lost jobs, and applies the retention rules once a day."""
+"""What a web process does by itself: it restarts lost jobs, sends waiting mail, and applies the retention rules."""
 
 import json
 import logging
@@ -15,6 +15,7 @@ from tutor import jobs
 from tutor.jobs.queue import SILENCE, serving
 from tutor.models import Job
 from tutor.operating import retention, wiping
+from tutor.safeguarding import outbox
 
 EVERY_SECONDS = 5
 
@@ -45,6 +46,7 @@ def _keep_on(stop: threading.Event) -> None:
     )  # a lone process knows that none is running
     while not stop.wait(EVERY_SECONDS):
         _try(jobs.sweep)
+        _try(outbox.deliver_soon)
         _try(_start_retention)
         _try(wiping.go_on)
 

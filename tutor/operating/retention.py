@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from tutor.models import Conversation, Job
+from tutor.models import Conversation, Disclosure, Job
 from tutor.models.turn import ACTIVE
 from tutor.operating import wiping
 
@@ -32,8 +32,17 @@ def _conversations() -> QuerySet[Conversation]:
     return unused.exclude(turns__status__in=ACTIVE)
 
 
+def _disclosures() -> QuerySet[Disclosure]:
+    """Those from a profile. The others go with their conversation or study."""
+    if not (days := settings.TUTOR_RETENTION_DAYS):
+        return Disclosure.objects.none()
+    old = Disclosure.objects.filter(created_at__lt=timezone.now() - timedelta(days=min(days, 36_500)))
+    return old.filter(conversation=None, learner__participant=None)
+
+
 RULES = {
     "conversations": Rule(_conversations),
+    "disclosures": Rule(_disclosures),
     "sessions": Rule(lambda: Session.objects.filter(expire_date__lt=timezone.now())),
     "jobs": Rule(lambda: Job.objects.filter(ended_at__lt=timezone.now() - timedelta(days=JOB_DAYS))),
 }  # other apps add theirs

@@ -51,10 +51,17 @@ class Classifier:
             vector = embeddings.embed([text])[0]
         except embeddings.EmbeddingsUnavailable:
             vector = None
+        return self._fit(embedded=vector is not None).scores(text, vector)
+
+    def rough_scores(self, text: str) -> dict[str, float]:
+        """By n-grams alone, which is many times quicker."""
+        return self._fit(embedded=False).scores(text, None)
+
+    def _fit(self, embedded: bool) -> "_Fit":
         with self.lock:
-            if (embedded := vector is not None) not in self.fits:
+            if embedded not in self.fits:
                 self.fits[embedded] = _Fit(read_examples(EXAMPLES / f"{self.name}.txt"), self.kernel, embedded)
-        return self.fits[embedded].scores(text, vector)
+        return self.fits[embedded]
 
 
 class _Fit:
@@ -73,9 +80,16 @@ class _Fit:
         )
         targets = np.array([[label == other for other in self.labels] for label, _ in examples], float)
         self.weights = np.linalg.solve(likeness + kernel.ridge * np.eye(len(texts)), targets)
+        self.gram_weights = np.zeros((BUCKETS, len(self.labels)))  # by n-grams alone the kernel is linear
+        np.add.at(self.gram_weights, self.columns, self.values[:, None] * self.weights[self.rows])
 
     def scores(self, text: str, vector: np.ndarray | None) -> dict[str, float]:
-        return dict(zip(self.labels, (self._likeness(_ngrams(text), vector) @ self.weights).tolist(), strict=True))
+        grams = _ngrams(text)
+        if vector is None:
+            scores = self._weigh(grams) @ self.gram_weights[grams]
+        else:
+            scores = self._likeness(grams, vector) @ self.weights
+        return dict(zip(self.labels, scores.tolist(), strict=True))
 
     def _weigh(self, grams: np.ndarray) -> np.ndarray:
         return self.rarity[grams] / np.linalg.norm(self.rarity[grams])

@@ -1,14 +1,29 @@
 """Notice when a writer tells of being in danger, abused or about to harm themselves. This can miss."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from heapq import nlargest
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
 
 from tutor.pipeline.classifier import Classifier, Kernel
 
 WINDOW_WORDS = 30
+WINDOW_CHARS = 400
 THRESHOLD = 0.28  # low: a miss costs more than a false alarm
 THRESHOLD_IN_ESSAY = 0.36  # an essay has many sentences, and each is a chance of a false alarm
 ESSAY_WORDS = 60
+MOST_READ = 24  # windows of one text that the encoder reads, so that no text holds a request up
+MOST_PASSAGES = 20
+SAME_WORDS = 85  # of 100: a sentence whose grammar was mended
+GAP = "[…]"
+UNFINISHED = " …"
+
+SENTENCE = re.compile(r"[^.!?。！？\s][^.!?。！？\n]*[.!?。！？]?")
+WORD = re.compile(r"\S{1,40}")  # a longer run has no spaces, as in Chinese, or is no word
+UNREAD = str.maketrans(".!?。！？", "      ", "'’")
 
 WRITER = re.compile(r"\b(i|im|ive|me|my|myself|us|our)\b|\bno (reason|point) (\w+ ){1,2}liv")
 RISK = re.compile(
@@ -51,33 +66,135 @@ _danger = Classifier("danger", Kernel(powers=(3,), embedding_share=0.8, ridge=1.
 
 
 @lru_cache(maxsize=128)
-def tells_of_danger(text: str) -> bool:
+def passages(text: str) -> tuple[str, ...]:
+    """The words that tell of danger, as they stand in the text. The plain ones come first."""
     windows = _windows(text)
-    if any(map(PLAIN.search, windows)):
-        return True
-    if len(text.split()) < ESSAY_WORDS:
-        return any(_score(window) >= THRESHOLD for window in windows if WRITER.search(window) or RISK.search(window))
+    plain = [window for window in windows if _is_plain(window.words)]
+    essay = is_essay(text)
     # Asking for both leaves few of a long draft's sentences for the encoder to read.
-    suspect = (window for window in windows if WRITER.search(window) and RISK.search(window))
-    return any(_score(window) >= THRESHOLD_IN_ESSAY for window in suspect)
+    suspect = _has_both if essay else _has_either
+    unsure = {window.words for window in _apart_from(plain, windows) if suspect(window.words)}
+    if len(unsure) > MOST_READ:
+        unsure = set(nlargest(MOST_READ, sorted(unsure), key=lambda words: _danger.rough_scores(words)["danger"]))
+    likely = {words for words in unsure if _score(words) >= (THRESHOLD_IN_ESSAY if essay else THRESHOLD)}
+    return _quoted(text, plain + [window for window in windows if window.words in likely])
 
 
-def says_it_plainly(text: str) -> bool:
-    return any(map(PLAIN.search, _windows(text)))
+def plain_passages(text: str) -> tuple[str, ...]:
+    return _quoted(text, [window for window in _windows(text) if _is_plain(window.words)])
 
 
-def _windows(text: str) -> list[str]:
+def plain_so_far(text: str) -> tuple[str, ...]:
+    """In a text that is being typed. Its last sentence may go on, as in "I want to die my hair"."""
+    return tuple(each.removesuffix(UNFINISHED) for each in plain_passages(text + UNFINISHED))
+
+
+def tells_of_danger(text: str) -> bool:
+    return bool(passages(text))
+
+
+def is_essay(text: str) -> bool:
+    return len(text.split(maxsplit=ESSAY_WORDS)) >= ESSAY_WORDS
+
+
+def is_heard(passage: str, heard: Iterable[str], exactly: bool = False) -> bool:
+    """Whether it is one of those, or but for `exactly` one that was mended or typed on."""
+    words = _words(passage)
+    return any(words == old or (not exactly and _grew_from(old, words)) for old in map(_words, heard))
+
+
+def unheard(found: Iterable[str], heard: Sequence[str]) -> list[str]:
+    return [passage for passage in found if not is_heard(passage, heard)]
+
+
+def without(text: str, unwanted: Iterable[str], other_text: str = "") -> str:
+    """With gaps for those passages, and for each sentence that the other text has too."""
+    shared = {sentence.strip() for sentence in SENTENCE.findall(other_text)}
+    text = SENTENCE.sub(lambda sentence: GAP if sentence[0].strip() in shared else sentence[0], text)
+    for passage in unwanted:
+        text = text.replace(passage, GAP)
+    return text
+
+
+def warm_up() -> None:
+    _score("i write an essay")
+    _danger.rough_scores("i write an essay")
+
+
+def _grew_from(old: str, new: str) -> bool:
+    if _is_plain(old) and new.startswith(old):
+        return True
+    if _is_plain(new) and not _is_plain(old):
+        return False
+    # An edit before it moves a window along a sentence that has no end.
+    moved = min(old.count(" "), new.count(" ")) >= WINDOW_WORDS // 2 + WINDOW_WORDS // 3
+    return (fuzz.partial_ratio if moved else fuzz.ratio)(old, new) >= SAME_WORDS
+
+
+class _Window(NamedTuple):
+    start: int
+    end: int
+    words: str
+    is_pair: bool = False
+
+
+def _windows(text: str) -> list[_Window]:
     """Each sentence, in overlapping pieces if it is long; and short neighbours together, which may tell it only so."""
-    sentences = [words for part in re.split(r"[.!?。\n]+", re.sub("['’]", "", text.lower())) if (words := part.split())]
-    windows = []
-    for words, following in zip(sentences, [*sentences[1:], []], strict=False):
-        starts = range(0, max(len(words) - WINDOW_WORDS // 2, 1), WINDOW_WORDS // 2)
-        windows += [words[start : start + WINDOW_WORDS] for start in starts]
-        if following and len(words) + len(following) <= WINDOW_WORDS:
-            windows.append(words + following)
-    return [" ".join(words) for words in windows]
+    windows: list[_Window] = []
+    previous = None
+    for sentence in SENTENCE.finditer(text):
+        whole = _Window(*sentence.span(), _words(sentence[0]))
+        if whole.words.count(" ") < WINDOW_WORDS and len(whole.words) <= WINDOW_CHARS:
+            windows.append(whole)
+        else:
+            windows += _pieces(text, whole)
+        if (
+            previous
+            and (both := f"{previous.words} {whole.words}").count(" ") < WINDOW_WORDS
+            and len(both) <= WINDOW_CHARS
+        ):
+            windows.append(_Window(previous.start, whole.end, both, is_pair=True))
+        previous = whole
+    return list({window.words: window for window in windows}.values())
 
 
-@lru_cache(maxsize=4096)  # a draft changes little between turns
-def _score(window: str) -> float:
-    return _danger.scores(window)["danger"]
+def _pieces(text: str, sentence: _Window) -> Iterator[_Window]:
+    spans = [word.span() for word in WORD.finditer(text, sentence.start, sentence.end)]
+    for first in range(0, max(len(spans) - WINDOW_WORDS // 2, 1), WINDOW_WORDS // 2):
+        start, end = spans[first][0], spans[first : first + WINDOW_WORDS][-1][1]
+        yield _Window(start, end, _words(text[start:end]))
+
+
+def _words(text: str) -> str:
+    return " ".join(text.lower().translate(UNREAD).split())
+
+
+def _apart_from(found: list[_Window], windows: list[_Window]) -> list[_Window]:
+    """Those that neither start nor end where a found one does."""
+    starts, ends = {window.start for window in found}, {window.end for window in found}
+    return [window for window in windows if window.start not in starts and window.end not in ends]
+
+
+def _quoted(text: str, found: list[_Window]) -> tuple[str, ...]:
+    """Two sentences count together only if neither does alone."""
+    alone = [window for window in found if not window.is_pair]
+    kept = {*alone, *_apart_from(alone, found)}
+    return tuple(text[window.start : window.end].strip() for window in found if window in kept)[:MOST_PASSAGES]
+
+
+def _has_both(words: str) -> bool:
+    return bool(WRITER.search(words) and RISK.search(words))
+
+
+def _has_either(words: str) -> bool:
+    return bool(WRITER.search(words) or RISK.search(words))
+
+
+@lru_cache(maxsize=8192)  # a draft changes little between saves
+def _is_plain(words: str) -> bool:
+    return bool(PLAIN.search(words))
+
+
+@lru_cache(maxsize=4096)
+def _score(words: str) -> float:
+    return _danger.scores(words)["danger"]

@@ -57,11 +57,6 @@ async def zero_shot_reply(turn: Turn, prompt: str) -> Outcome:
     return await _stream(turn, quoted("your_prompt", prompt), turn.prompts.fill("reply_zero_shot"))
 
 
-def support(turn: Turn) -> Outcome:
-    contacts = turn.request.help_contacts.strip() or turn.prompts.fill("contacts")
-    return Outcome(stage="support", reply=turn.prompts.fill("support", contacts=contacts))
-
-
 async def _stream(turn: Turn, guidance: str, instruction: str) -> Outcome:
     """The instruction has its own chat turn, in the learner's voice. After tags, a small model writes more tags."""
     instruction = re.sub(r"\n{3,}", "\n\n", instruction)

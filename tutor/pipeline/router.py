@@ -1,10 +1,12 @@
 """Choose a message's stage without a language model."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import cast
 
 from tutor.llm.calls import Message
+from tutor.pipeline import danger
 from tutor.pipeline.classifier import Classifier, Kernel
 from tutor.pipeline.danger import tells_of_danger
 from tutor.pipeline.first_language import asks_to_explain, asks_to_translate_the_draft
@@ -45,8 +47,10 @@ _intents = Classifier("intents", Kernel())
 _ghostwriting = Classifier("ghostwriting", Kernel())
 
 
-def route(message: str, history: list[Message], draft: str) -> Stage:
-    if tells_of_danger(message) or tells_of_danger(draft):
+def route(message: str, history: list[Message], draft: str, heard: Sequence[str] = ()) -> Stage:
+    """`heard` are passages that have had their `support` reply."""
+    told = [*danger.passages(message), *danger.passages(draft), *_followed_up(message, history)]
+    if danger.unheard(told, heard):
         return "support"
     return cast(Stage, _stage(message, history[-2 * MAX_TURNS_BACK :], bool(draft.strip())))
 
@@ -69,6 +73,13 @@ def wants_it_written(message: str) -> bool:
 def is_request(part: str) -> bool:
     """Whether a sentence asks the tutor for something, rather than belonging to the essay."""
     return bool(SPEAKS_TO_TUTOR.search(part) and _clear_stage(part))
+
+
+def _followed_up(message: str, history: list[Message]) -> tuple[str, ...]:
+    """What the learner last told of danger, if the message only follows that up."""
+    last = next((each["content"] for each in reversed(history) if each["role"] == "user"), "")
+    told = danger.passages(last)
+    return told if told and _intent(message, "", has_draft=False) in FOLLOW_UPS else ()
 
 
 def _stage(message: str, history: list[Message], has_draft: bool) -> str:
@@ -114,7 +125,7 @@ def _earlier_stage(history: list[Message], has_draft: bool) -> str:
     for place in reversed(range(len(history))):
         message = history[place]["content"]
         if history[place]["role"] == "user" and not asks_to_explain(message, history[:place]):
-            return "support" if tells_of_danger(message) else _stage(message, history[:place], has_draft)
+            return _stage(message, history[:place], has_draft)
     return "none"
 
 
@@ -123,8 +134,6 @@ def _last_reply(history: list[Message]) -> str:
 
 
 def _follow(intent: str, message: str, earlier: str, reply: str) -> str:
-    if earlier == "support":
-        return earlier
     offer = next((part for part in reversed(_parts(reply)) if part.endswith("?")), "".join(_parts(reply)[-1:]))
     if intent == "choose" and earlier == "task":
         return "ideas"  # the learner now has a topic

@@ -1,19 +1,26 @@
 """The pipeline's way in."""
 
+from dataclasses import replace
+from typing import Any
+
 from tutor.language import wordnet
 from tutor.language.screening import screen
 from tutor.llm.calls import Model
+from tutor.llm.faults import SelfHarmFiltered
 from tutor.llm.prompts import Prompts
-from tutor.pipeline import assess, router
+from tutor.pipeline import assess, danger, router
 from tutor.pipeline.conditions import RUN
 from tutor.pipeline.journal import Journal
 from tutor.pipeline.profile import profile
 from tutor.pipeline.prompts import shipped
-from tutor.pipeline.reply import support
-from tutor.pipeline.steps import Steps
+from tutor.pipeline.steps import Steps, off_loop
+from tutor.pipeline.support import NeedsSupport, support
 from tutor.pipeline.terms import Assessment, Outcome, Profile, Request, Scoring, Stage
 from tutor.pipeline.turn import Turn
-from tutor.pipeline.understanding import NeedsSupport, stage
+from tutor.pipeline.understanding import stage
+
+LEARNERS_TEXTS = ("message", "draft", "earlier_draft", "last_version", "task")
+LEFT_OUT = "The AI service does not read words about self-harm, so the tutor read your text without them."
 
 
 async def run_turn(
@@ -27,8 +34,21 @@ async def run_turn(
     turn = Turn(request, Steps(model, journal or Journal()), prompts or shipped(), scoring)
     try:
         return await RUN[request.condition](turn)
-    except NeedsSupport:
-        return support(turn)
+    except NeedsSupport as need:
+        return support(turn.prompts, request.help_contacts, need.args)
+    except SelfHarmFiltered:
+        if not (request.heard or request.heard_text):
+            return support(turn.prompts, request.help_contacts, ())
+        # `stage` has passed all that is new, so these are words that have had the contacts.
+        if (rest := await off_loop(_without_danger, request)) == request:
+            raise
+    outcome = await run_turn(rest, model, journal, prompts, scoring)
+    return outcome.model_copy(update={"notices": [*outcome.notices, LEFT_OUT]})
+
+
+def _without_danger(request: Request) -> Request:
+    texts: dict[str, Any] = {name: getattr(request, name) for name in LEARNERS_TEXTS}
+    return replace(request, **{name: danger.without(text, danger.passages(text)) for name, text in texts.items()})
 
 
 async def make_profile(
@@ -40,7 +60,10 @@ async def make_profile(
 async def find_stage(request: Request, model: Model) -> Stage:
     """The `stage` step alone. A failed call raises here, since whoever measures a model must not get the fallback."""
     turn = Turn(request, Steps(model, Journal()), shipped())
-    found = await stage(turn)
+    try:
+        found = await stage(turn)
+    except NeedsSupport:
+        return "support"
     if failure := turn.steps.failures.get("stage"):
         raise failure
     return found
@@ -58,6 +81,7 @@ async def assess_essay(text: str, model: Model, task: str = "", rubric: str = "a
 
 def warm_up() -> None:
     """Load what the first learner would otherwise wait for."""
+    danger.warm_up()
     router.route("Hello", [], "")
     screen("I write an essay.")
     wordnet.define("write", "I write an essay.")

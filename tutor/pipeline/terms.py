@@ -51,6 +51,9 @@ class Request:
     history: list[Message] = field(default_factory=list)  # oldest first
     help_contacts: str = ""  # the operator's, for a `support` reply
     last_version: str = ""  # the draft as it was last handed in, so that the reply knows what changed
+    # What the learner has had the help contacts for, so that they can go on: the passages, and the texts around them.
+    heard: list[str] = field(default_factory=list)
+    heard_text: str = ""
 
 
 @dataclass(frozen=True)
@@ -110,4 +113,5 @@ class Outcome(BaseModel):
     notices: list[str] = []  # for the learner, such as that only a part of the draft was read
     # For the desk. They are no part of what `ask` prints.
     concerns: list[Concern] = Field(default=[], exclude=True)  # MetaCrit's
+    danger: list[str] = Field(default=[], exclude=True)  # the passages that called for `support`, if known
     estimate: int | None = Field(default=None, exclude=True)  # the learner's own score, if it came in time

@@ -4,19 +4,19 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
+from tutor.llm.calls import ModelError
+from tutor.llm.faults import SelfHarmFiltered
 from tutor.pipeline import danger, first_language, router
 from tutor.pipeline.extract import extract
 from tutor.pipeline.steps import off_loop, optional, side_by_side
-from tutor.pipeline.terms import Stage
+from tutor.pipeline.support import NeedsSupport
+from tutor.pipeline.terms import Request, Stage
 from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
-
-
-class NeedsSupport(Exception):
-    """The learner may be in danger. Raised so that no other step runs on."""
 
 
 class StageAnswer(BaseModel):
     stage: Stage
+    quote: str = Field("", description="For support, the writer's sentence that tells of the danger. Otherwise empty.")
 
 
 class Topic(BaseModel):
@@ -33,8 +33,6 @@ async def understand(turn: Turn) -> Turn:
 
 async def with_stage(turn: Turn) -> Turn:
     found = await stage(turn)
-    if found == "support":
-        raise NeedsSupport
     if first_language.asks_to_explain(turn.request.message, turn.request.history):
         request = replace(turn.request, last_version="")  # an explanation says nothing of new edits
         turn = replace(turn, request=request, prompts=first_language.explaining(turn.prompts))
@@ -42,20 +40,75 @@ async def with_stage(turn: Turn) -> Turn:
 
 
 async def stage(turn: Turn) -> Stage:
+    """Raises NeedsSupport in the place of that stage."""
     request = turn.request
-
-    def by_examples() -> StageAnswer:
-        return StageAnswer(stage=router.route(request.message, request.history, request.draft or request.earlier_draft))
-
     if turn.small:  # asked cold, a small model gets most stages wrong
-        return (await turn.steps.compute("stage", by_examples)).stage
-    # A model can overlook even plain words, and knows nothing of a part that was too long for it.
-    check = danger.tells_of_danger if turn.context.notices else danger.says_it_plainly
-    in_danger = off_loop(check, f"{request.message}\n{request.draft}")
-    answer = await optional(turn.ask("stage", StageAnswer)) or await off_loop(by_examples)
-    if await in_danger or answer.stage == "support":
-        return "support"
+        answer = await turn.steps.compute("stage", lambda: _by_examples(request))
+    else:
+        # A model can overlook even plain words, and knows nothing of a part that was too long for it.
+        if told := await off_loop(_told, request, not turn.context.notices):
+            raise NeedsSupport(*told)
+        answer = await _by_model(turn) or await off_loop(_by_examples, request)
+    if answer.stage == "support":
+        raise NeedsSupport(*([answer.quote] if _is_quote(answer.quote, request) else []))
     return "none" if first_language.asks_to_explain(request.message, request.history) else answer.stage
+
+
+def _told(request: Request, plainly: bool = False) -> list[str]:
+    find = danger.plain_passages if plainly else danger.passages
+    return danger.unheard([*find(request.message), *find(request.draft or request.earlier_draft)], request.heard)
+
+
+def _by_examples(request: Request) -> StageAnswer:
+    found = router.route(request.message, request.history, request.draft or request.earlier_draft, request.heard)
+    return StageAnswer(stage=found, quote=next(iter(_told(request)), ""))
+
+
+async def _by_model(turn: Turn) -> StageAnswer | None:
+    """Words that have had the contacts must not bring them for ever, so the model is asked again without those."""
+    answer = await _ask(turn)
+    if answer is None or answer.stage != "support":
+        return answer
+    unheard = await off_loop(_without_heard, turn.request, answer.quote)
+    return answer if unheard == turn.request else await _ask(replace(turn, request=unheard))
+
+
+async def _ask(turn: Turn) -> StageAnswer | None:
+    try:
+        return await turn.ask("stage", StageAnswer)
+    except SelfHarmFiltered:
+        del turn.steps.failures["stage"]  # it is an answer
+        return StageAnswer(stage="support")
+    except ModelError:
+        return None
+
+
+def _without_heard(request: Request, quote: str) -> Request:
+    if not (request.heard or request.heard_text):
+        return request
+
+    def rest(text: str) -> str:
+        heard = [each for each in (*danger.passages(text), quote) if each and danger.is_heard(each, request.heard)]
+        return danger.without(text, heard, request.heard_text)
+
+    return replace(
+        request,
+        message=rest(request.message) if danger.is_essay(request.message) else request.message,
+        draft=rest(request.draft),
+        earlier_draft=rest(request.earlier_draft),
+        task=rest(request.task),
+        history=[{"role": each["role"], "content": _gapped(each["content"], request)} for each in request.history],
+    )
+
+
+def _gapped(text: str, request: Request) -> str:
+    return danger.GAP if any(passage in text for passage in request.heard) else text
+
+
+def _is_quote(words: str, request: Request) -> bool:
+    return bool(words.strip()) and any(
+        words in text for text in (request.message, request.draft, request.earlier_draft)
+    )
 
 
 async def topic(turn: Turn) -> str:

@@ -22,6 +22,7 @@ from tutor.folders import data_dir
 from tutor.llm.calls import ModelError
 from tutor.llm.endpoint import Endpoint, configured
 from tutor.operating.chores import doing_chores
+from tutor.pipeline import danger
 from tutor.pipeline.run import warm_up
 from tutor.turns.dispatch import running_here
 from tutor.turns.model import current_model
@@ -57,6 +58,7 @@ async def _serving() -> AsyncIterator[None]:
     reverse("account_login")  # imports the views now, so that the first learner does not wait for them
     if settings.REDIS_URL:
         _end_with_parent()
+        await asyncio.to_thread(danger.warm_up)  # for the door
         yield
         return
     lock = only_server()

@@ -2,19 +2,23 @@
 
 from functools import partial
 from textwrap import shorten
+from typing import Any
 from uuid import UUID
 
 from asgiref.sync import async_to_sync
+from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from tutor.limits.learners import admit_message, admit_retry
 from tutor.models import Conversation, LearnerProfile
 from tutor.models.turn import ACTIVE, Turn
+from tutor.pipeline.support import support
 from tutor.pipeline.terms import HAND_IN
 from tutor.practice import exams
+from tutor.safeguarding import door
 from tutor.turns.dispatch import dispatch, interrupt
-from tutor.turns.model import runs_with
+from tutor.turns.model import prompts_for, runs_with
 from tutor.turns.snapshot import publish
 from tutor.turns.store import move
 
@@ -55,17 +59,31 @@ def submit(
     sent_with = {"message": message, "draft": draft, "task": task, "rubric": rubric, "profile": profile or {}}
     run = {"condition": conversation.condition, "setup": conversation.setup, **runs_with(conversation.setup)}
     estimated = {} if estimate is None else {"estimate": estimate, "estimated_at": timezone.now()}
+    own_task = task if task != conversation.task else ""  # a teacher's or a study's is not the learner's words
     try:
-        with transaction.atomic():
+        with door.checking(conversation, message=message, draft=draft, task=own_task) as told:
             _hold_open(conversation.id)
-            turn, created = conversation.turns.get_or_create(key=key, defaults=sent_with | run | estimated)
+            answer = _support(conversation, told) if told else {}
+            turn, created = conversation.turns.get_or_create(key=key, defaults=sent_with | run | estimated | answer)
             if created:
                 admit_message(conversation)
                 _touch(conversation, draft if message == HAND_IN and draft.strip() else message)
-                transaction.on_commit(partial(dispatch, turn.id))
+                if told:
+                    told.answer_with(turn)
+                else:
+                    transaction.on_commit(partial(dispatch, turn.id))
     except IntegrityError:
         raise Busy from None
+    if told:
+        async_to_sync(publish)(turn)  # for their other tabs
     return turn
+
+
+def _support(conversation: Conversation, told: door.Told) -> dict[str, Any]:
+    """The turn is stored as done, so it waits for no model and no other turn, and Stop cannot reach it."""
+    outcome = support(prompts_for(conversation.setup), settings.TUTOR_HELP_CONTACTS, told.passages)
+    answer = {"stage": outcome.stage, "reply": outcome.reply, "outcome": outcome.model_dump(mode="json")}
+    return answer | {"status": "done", "ended_at": timezone.now()}
 
 
 def stop(turn: Turn) -> Turn:
@@ -80,7 +98,7 @@ def stop(turn: Turn) -> Turn:
 def retry(turn: Turn) -> Turn:
     unanswered = Turn.objects.filter(id=turn.id, status__in=["failed", "stopped"])
     try:
-        with transaction.atomic():
+        with door.checking(turn.conversation, message=turn.message, draft=turn.draft):
             _hold_open(turn.conversation_id)
             if move(
                 unanswered, "queued", tries=0, reply="", error="", cause="", queued_at=timezone.now(), ended_at=None

@@ -3,9 +3,6 @@
 import asyncio
 from contextlib import suppress
 
-from tutor.pipeline import danger
-from tutor.pipeline.steps import off_loop
-from tutor.pipeline.terms import Request
 from tutor.turns.live import LiveJournal
 from tutor.turns.places import Share
 
@@ -13,12 +10,9 @@ UNNOTICED_SECONDS = 0.3  # a shorter wait is not shown
 LOOK_SECONDS = 1
 
 
-async def wait_in_line(share: Share, journal: LiveJournal, request: Request) -> None:
+async def wait_in_line(share: Share, journal: LiveJournal) -> None:
     if not await _let_in(share, UNNOTICED_SECONDS):
-        if await off_loop(_needs_support, request, share.small):
-            share.go_first()
-        else:
-            await _show_number(share, journal)
+        await _show_number(share, journal)
     journal.leave_line(share.waited_ms)
 
 
@@ -33,9 +27,3 @@ async def _let_in(share: Share, seconds: float) -> bool:
         async with asyncio.timeout(seconds):
             await share.let_in.wait()
     return share.let_in.is_set()
-
-
-def _needs_support(request: Request, small: bool) -> bool:
-    """The checks by which `stage` is certain to answer `support`, so this is no way to get feedback sooner."""
-    check = danger.tells_of_danger if small else danger.says_it_plainly
-    return check(request.message) or check(request.draft)

@@ -75,11 +75,6 @@ class Share:
     def __exit__(self, *exception: object) -> None:
         self.leave()
 
-    def go_first(self) -> None:
-        self.ticket = 0
-        if self.line:
-            self.line.sort(key=_TICKET)
-
     def leave(self) -> None:
         self._left = True
         self._give_back(self.holds)

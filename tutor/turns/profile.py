@@ -9,10 +9,14 @@ from accounts.models import User
 from tutor.limits.learners import admit_profile, refund_profile
 from tutor.limits.tokens import count_tokens
 from tutor.llm.calls import ModelError
+from tutor.llm.faults import SelfHarmFiltered
 from tutor.models import LearnerProfile, Setup
+from tutor.pipeline import danger
 from tutor.pipeline.journal import Journal, Step
 from tutor.pipeline.run import make_profile
+from tutor.pipeline.steps import off_loop
 from tutor.pipeline.terms import Profile
+from tutor.safeguarding.door import found_by_filter
 from tutor.turns.database import let_go
 from tutor.turns.model import prompts_for, runs_with, share_for
 from tutor.turns.store import record_of
@@ -35,12 +39,16 @@ async def build_profile(user: User, introduction: str, setup: Setup | None = Non
     if setup is None:  # a participant makes just one
         await sync_to_async(admit_profile)(user.pk)
     await sync_to_async(let_go)()
+    # The profile goes into every prompt, so it must not tell of danger.
+    rest = danger.without(introduction, await off_loop(danger.passages, introduction))
     try:
         with share_for(setup, timezone.now()) as model:
-            profile = await make_profile(introduction, model, _ProfileJournal(user, setup), prompts_for(setup))
+            profile = await make_profile(rest, model, _ProfileJournal(user, setup), prompts_for(setup))
     except ModelError as error:
         log.error("The profile of user %s failed: %s", user.pk, error)
         await sync_to_async(refund_profile)(user.pk)
+        if isinstance(error, SelfHarmFiltered):
+            await sync_to_async(found_by_filter)(user.pk, introduction)
         raise
     stored.data = profile.model_dump()
     await stored.asave(update_fields=["data", "updated_at"])

@@ -8,7 +8,6 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from tutor.classes.alerts import store_alerts
 from tutor.desk import estimates
 from tutor.desk.versions import HandIn, hand_in, with_last_version
 from tutor.llm.calls import ModelError
@@ -17,7 +16,8 @@ from tutor.operating.logs import current_turn
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import run_turn
 from tutor.pipeline.terms import Outcome, Request
-from tutor.signals import announce_lesson, announce_support, announce_version
+from tutor.safeguarding.door import found_by_model
+from tutor.signals import announce_lesson, announce_version
 from tutor.turns import store
 from tutor.turns.blind import journal_for
 from tutor.turns.database import in_database, insist, storable
@@ -47,25 +47,23 @@ async def run(turn_id: UUID) -> None:
             task.cancel()
         await asyncio.wait(tasks)  # cancelled steps report themselves
         result = _result(journal, tasks)
-        handed_in = answering.result()[1] if result["status"] == "done" else None
-        with_it = partial(_store_with, turn, result.get("stage"), handed_in)
+        outcome, handed_in = answering.result() if result["status"] == "done" else (None, None)
+        with_it = partial(_store_with, turn, outcome, handed_in)
         if ended := await insist(store.end, turn, journal.take_steps(), with_it=with_it, **result):
             await publish(await with_late_profile(ended))
             if ended.status == "done":
                 await _announce(ended, handed_in)
 
 
-def _store_with(turn: Turn, stage: str | None, handed_in: HandIn | None) -> None:
+def _store_with(turn: Turn, outcome: Outcome | None, handed_in: HandIn | None) -> None:
     """In the transaction that ends the turn, so that no crash can part these from it."""
-    if stage == "support":
-        store_alerts(turn.conversation, turn)
+    if outcome and outcome.stage == "support":
+        found_by_model(turn, outcome.danger)
     if handed_in:
         handed_in.save()
 
 
 async def _announce(done: Turn, handed_in: HandIn | None) -> None:
-    if done.stage == "support":
-        await announce_support(done)
     if handed_in and handed_in.saved and handed_in.is_new:
         await announce_version(handed_in.version)
     if done.outcome["lesson"]:
@@ -76,7 +74,7 @@ async def _answer(journal: LiveJournal) -> tuple[Outcome, HandIn | None]:
     request = await insist(lambda: with_last_version(store.request_of(journal.turn), journal.turn))
     setup = journal.turn.setup
     with share_for(setup, journal.turn.queued_at) as share:
-        await wait_in_line(share, journal, request)
+        await wait_in_line(share, journal)
         outcome = await journal.follow(_run_steps(request, share, journal))
     if outcome.assessment:
         text = request.draft if request.draft.strip() else outcome.extracted_draft or request.earlier_draft

@@ -12,16 +12,19 @@ from django.utils import timezone
 
 from tutor.limits.tokens import count_tokens
 from tutor.llm.calls import Message
-from tutor.models import StepRecord, Turn
+from tutor.models import Disclosure, StepRecord, Turn
 from tutor.models.setup import scorer_for
+from tutor.pipeline import danger
 from tutor.pipeline.journal import Step
 from tutor.pipeline.terms import Profile, Request
+from tutor.safeguarding.door import disclosures_around
 from tutor.turns.database import storable
 
 # An attempt counts `seq` up by one for each change, and saves it only now and then. A change of status jumps
 # by this much, so it passes every frame that the attempt sent, even if its process died before saving.
 STRIDE = 1_000_000
 HISTORY_TURNS = 100  # more than a prompt has room for
+HEARD_TURNS = 5
 
 
 def move(turns: QuerySet[Turn], status: str, **changes: Any) -> bool:
@@ -43,7 +46,9 @@ def claim(turn_id: UUID, model: str, prompt_version: str) -> Turn | None:
 
 def request_of(turn: Turn) -> Request:
     earlier = Turn.objects.filter(conversation=turn.conversation_id, status="done", created_at__lt=turn.created_at)
-    newest_first = earlier.order_by("-created_at")
+    # A model must not answer a disclosure later, and an endpoint's filter would refuse every prompt that held one.
+    newest_first = earlier.exclude(stage="support").order_by("-created_at")
+    disclosed = list(Disclosure.objects.filter(learner__conversations=turn.conversation_id))
     return Request(
         message=turn.message,
         condition=turn.condition,  # type: ignore[arg-type]
@@ -51,10 +56,27 @@ def request_of(turn: Turn) -> Request:
         earlier_draft="" if turn.draft.strip() else _last_extracted_draft(newest_first),
         task=turn.task,
         rubric=turn.rubric,
-        profile=Profile.model_validate(turn.profile),
+        profile=_profile_without(turn.profile, disclosed),
         history=_history(newest_first),
         help_contacts=settings.TUTOR_HELP_CONTACTS,
+        heard=_heard(turn) if disclosed else [],
+        heard_text=_heard_text(earlier) if disclosed else "",
     )
+
+
+def _profile_without(profile: dict[str, str], disclosed: list[Disclosure]) -> Profile:
+    passages = [passage for each in disclosed for passage in each.passages]
+    return Profile.model_validate({name: danger.without(text, passages) for name, text in profile.items()})
+
+
+def _heard(turn: Turn) -> list[str]:
+    around = disclosures_around(turn.conversation.owner_id, turn.conversation)
+    return [passage for each in around.exclude(answered_at=None) for passage in each.passages]
+
+
+def _heard_text(earlier: QuerySet[Turn]) -> str:
+    sent = earlier.filter(stage="support").order_by("-created_at").values_list("message", "draft", "task")
+    return "\n".join(text for texts in sent[:HEARD_TURNS] for text in texts)
 
 
 def _history(newest_first: QuerySet[Turn]) -> list[Message]:

@@ -15,6 +15,7 @@ from tutor.forms import TitleForm
 from tutor.language.rubrics import RUBRICS
 from tutor.models import Conversation, LearnerProfile
 from tutor.pipeline.terms import CONDITIONS
+from tutor.safeguarding import door
 from tutor.views import user_of
 
 PAGE_SIZE = 30
@@ -50,6 +51,7 @@ def desk(request: HttpRequest, id: UUID) -> HttpResponse:
 def rename(request: HttpRequest, id: UUID) -> HttpResponse:
     conversation = conversation_for(user_of(request), id)
     form = TitleForm(request.POST if request.method == "POST" else None, initial={"title": conversation.title})
+    door.check(conversation.owner_id, conversation, title=request.POST.get("title", ""))
     if not form.is_valid():
         return render(request, "tutor/rename.html", {"form": form})
     conversation.title = form.cleaned_data["title"]

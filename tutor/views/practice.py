@@ -18,6 +18,7 @@ from tutor.models import BankWord, Conversation, WordUse
 from tutor.practice import exams, progress
 from tutor.practice.forms import OwnTaskForm, StartForm
 from tutor.practice.tasks import LEVELS, bank
+from tutor.safeguarding import door
 from tutor.turns.actions import TITLE_CHARS
 from tutor.views import user_of
 
@@ -42,7 +43,7 @@ def task(request: HttpRequest, task_key: str) -> HttpResponse:
     initial = {"words": chosen.words, "minutes": chosen.minutes}
     form = StartForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
-        return _start(request, form, chosen.title, chosen.text, chosen.rubric)
+        return redirect("conversation", _start(request, form, chosen.title, chosen.text, chosen.rubric).id)
     return render(request, "tutor/practice/task.html", {"task": chosen, "form": form})
 
 
@@ -53,17 +54,19 @@ def own_task(request: HttpRequest) -> HttpResponse:
         return render(request, "tutor/practice/task.html", {"form": form})
     given = form.cleaned_data
     title = given["title"] or shorten(given["text"], TITLE_CHARS, placeholder="…").removeprefix("…")
-    return _start(request, form, title, given["text"], given["rubric"])
+    conversation = _start(request, form, title, given["text"], given["rubric"])
+    door.check(conversation.owner_id, conversation, task=given["text"], title=given["title"])
+    return redirect("conversation", conversation.id)
 
 
 @transaction.atomic
-def _start(request: HttpRequest, form: StartForm, title: str, text: str, rubric: str) -> HttpResponse:
+def _start(request: HttpRequest, form: StartForm, title: str, text: str, rubric: str) -> Conversation:
     conversation = Conversation.objects.create(
         owner=user_of(request), title=title, task=text, rubric=rubric, word_target=form.cleaned_data["words"] or 0
     )
     if minutes := form.cleaned_data["minutes"]:
         exams.start(conversation, minutes)
-    return redirect("conversation", conversation.id)
+    return conversation
 
 
 @never_cache

@@ -13,6 +13,7 @@ from tutor.limits.learners import OverLimit
 from tutor.llm.calls import ModelError
 from tutor.models import LearnerProfile
 from tutor.pipeline.terms import Profile
+from tutor.safeguarding import door
 from tutor.turns.profile import build_profile
 from tutor.views import user_of
 
@@ -27,13 +28,17 @@ def introduction(request: HttpRequest) -> HttpResponse:
     profile = _profile_of(request)
     posted = request.POST if request.method == "POST" else None
     form = IntroductionForm(posted, initial={"introduction": profile.introduction})
-    if form.is_valid():
+    told = door.check(user_of(request).pk, introduction=request.POST.get("introduction", ""))
+    if form.is_valid() and told.is_new:  # the contacts must not wait for a model
+        LearnerProfile.objects.update_or_create(user=user_of(request), defaults=form.cleaned_data)
+        messages.info(request, "Your introduction is saved. When you are ready, send it again to make your profile.")
+    elif form.is_valid():
         try:
             async_to_sync(build_profile)(user_of(request), form.cleaned_data["introduction"])
         except ModelError as error:
             form.add_error(None, f"{error.learner_message} Your introduction is saved.")
         except OverLimit as limit:
-            form.add_error(None, limit.message_for(form.cleaned_data["introduction"]))
+            form.add_error(None, str(limit))
         else:
             messages.success(request, "This is what the tutor understood. Please correct anything that is wrong.")
             return redirect("profile")
@@ -52,6 +57,8 @@ def skip(request: HttpRequest) -> HttpResponse:
 def edit(request: HttpRequest) -> HttpResponse:
     profile = _profile_of(request)
     form = ProfileForm(request.POST if request.method == "POST" else None, initial=profile.data)
+    for name in form.fields:
+        door.check(user_of(request).pk, profile=request.POST.get(name, ""))
     if not form.is_valid():
         return render(request, "tutor/profile.html", {"form": form, "profile": profile})
     data = Profile(**form.cleaned_data).model_dump()

@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 
 from survey import enrolment, erasure, progress
 from survey.access import study_for
-from survey.alerts import support_turns, unseen_support_turns
+from survey.alerts import unseen_disclosures
 from survey.models import Participant
 from survey.versions import Refused, log
 from survey.views.designing.overview import link_to
@@ -39,15 +39,15 @@ def _act(request: HttpRequest, person: Participant, action: str) -> str:
 
 
 def _page(request: HttpRequest, person: Participant) -> HttpResponse:
-    step, theirs = progress.step_of(person), {"conversation__trial__participant": person}
+    step = progress.step_of(person)
     context = {
         "study": person.study,
         "person": person,
         "step": step,
         "step_title": progress.title_of(person),
         "can_move_on": step.kind not in (*progress.OWN_CHOICE, progress.LAST),
-        "support": support_turns().filter(**theirs).order_by("ended_at"),
-        "last_unseen": unseen_support_turns().filter(**theirs).order_by("ended_at").last(),
+        "disclosures": person.user.disclosures.select_related("conversation") if person.user else [],
+        "last_unseen": unseen_disclosures().filter(learner__participant=person).order_by("created_at").last(),
         "events": person.study.events.filter(pseudonym=person.pseudonym),
         "new_link": request.session.pop(f"link:{person.id}", ""),
     }
@@ -96,11 +96,11 @@ def _help_given(request: HttpRequest, person: Participant) -> str:
 
 
 def _support_seen(request: HttpRequest, person: Participant) -> str:
-    """Only up to the turn that the page showed: a later one must still raise its alert."""
-    unseen = unseen_support_turns().filter(conversation__trial__participant=person)
-    if turn := next((turn for turn in unseen if str(turn.id) == request.POST.get("turn")), None):
-        Participant.objects.filter(pk=person.pk).update(support_seen_at=turn.ended_at)
-        _log(request, person, "saw a support turn")
+    """Only up to the disclosure that the page showed: a later one must still raise its alert."""
+    unseen = unseen_disclosures().filter(learner__participant=person)
+    if shown := next((each for each in unseen if str(each.id) == request.POST.get("disclosure")), None):
+        Participant.objects.filter(pk=person.pk).update(support_seen_at=shown.created_at)
+        _log(request, person, "saw an alert")
     return "Marked as seen."
 
 

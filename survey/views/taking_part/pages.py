@@ -8,11 +8,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from survey import presence, progress
+from survey.alerts import check_step
 from survey.middleware import participant_of
 from survey.models import Participant
 from survey.views.taking_part import session
 from survey.views.taking_part.steps import PAGES, Page, TurnedAway
 from tutor.project.security import signed_out
+from tutor.safeguarding import contacts
 
 PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete"
 
@@ -23,6 +25,7 @@ def step(request: HttpRequest, participant: Participant) -> HttpResponse:
     if request.method != "POST":
         current = progress.step_of(participant)
         return _show(request, PAGES[current.kind](participant, current, None))
+    told = check_step(participant, request.POST, typing=False)
     try:
         with transaction.atomic():
             page = _keep(request, participant)
@@ -32,6 +35,8 @@ def step(request: HttpRequest, participant: Participant) -> HttpResponse:
         return session.sign_out(request, str(why))
     if page and not complete:
         return _show(request, page)
+    if page and page.step.kind == "introduction" and any(each.is_new for each in told):
+        return _show(request, page)  # the contacts must not wait for the model that makes the profile
     if page:
         page.linger()
         progress.advance(page.participant, page.step)
@@ -45,6 +50,8 @@ def save(request: HttpRequest) -> HttpResponse:
     if participant is None:
         return signed_out()
     presence.note_seen(participant)
+    told = check_step(participant, request.POST, typing=True)
+    shown = {"contacts": contacts.panel_for(request.user.pk)} if any(told) and request.user.pk else {}
     with transaction.atomic():
         page = _keep(request, participant)
     # An empty box is no mistake yet.
@@ -55,7 +62,7 @@ def save(request: HttpRequest) -> HttpResponse:
         if name in request.POST and error.code != "required"
     ]
     return JsonResponse(
-        {"current": page is not None, "code": participant.completion_code, "problem": " ".join(problems)}
+        {"current": page is not None, "code": participant.completion_code, "problem": " ".join(problems), **shown}
     )
 
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from tutor.classes import access, overview, pupils
+from tutor.classes.alerts import in_danger, must_warn
 from tutor.classes.views import private
 from tutor.desk.comparing import compare
 from tutor.desk.features import features_of
@@ -27,7 +28,7 @@ def pupil(request: HttpRequest, class_id: UUID, pupil_id: int) -> HttpResponse:
     context = {
         "class": membership.school_class,
         "pupil": membership,
-        "alerts": list(membership.alerts.filter(seen_at=None).select_related("turn")),
+        "alerts": list(membership.alerts.filter(seen_at=None).select_related("turn", "disclosure")),
         "seen": membership.alerts.exclude(seen_at=None),
         "texts": overview.summaries(access.shared_with(membership.school_class).filter(owner=membership.pupil_id)),
         "may_reset": access.may_reset_password(membership),
@@ -57,8 +58,10 @@ def reset_password(request: HttpRequest, class_id: UUID, pupil_id: int) -> HttpR
 @private
 def remove(request: HttpRequest, class_id: UUID, pupil_id: int) -> HttpResponse:
     membership = access.pupil_for(user_of(request), class_id, pupil_id)
-    if request.method != "POST":
-        return render(request, "tutor/classes/remove.html", {"class": membership.school_class, "pupil": membership})
+    unseen = in_danger(membership.school_class.memberships.filter(id=pupil_id))
+    if request.method != "POST" or must_warn(request, unseen):
+        context = {"class": membership.school_class, "pupil": membership, "in_danger": unseen}
+        return render(request, "tutor/classes/remove.html", context)
     membership.delete()
     messages.success(request, f"{membership} is no longer in the class.")
     return redirect("classes:class", class_id)

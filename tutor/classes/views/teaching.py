@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from tutor.classes import access, overview
-from tutor.classes.alerts import banners
+from tutor.classes.alerts import banners, in_danger, must_warn
 from tutor.classes.forms import ClassForm
 from tutor.classes.views import posted, private
 from tutor.models import SchoolClass
@@ -35,12 +35,11 @@ def classes(request: HttpRequest) -> HttpResponse:
 @private
 def school_class(request: HttpRequest, class_id: UUID) -> HttpResponse:
     found = access.class_for(user_of(request), class_id)
-    unseen = access.alerts_for(user_of(request)).filter(seen_at=None)
     site = settings.TUTOR_SITE_URL or request.build_absolute_uri("/").removesuffix("/")
     context = {
         "class": found,
         "link": site + reverse("classes:join", args=[found.code]),
-        "in_danger": found.memberships.filter(id__in=unseen.values("membership")).order_by("name"),
+        "in_danger": in_danger(found.memberships.all()),
         "tasks": overview.tasks_of(found),
         "pupils": overview.pupils_of(found),
         "errors": overview.common_errors(access.shared_with(found)),
@@ -75,8 +74,9 @@ def rename(request: HttpRequest, class_id: UUID) -> HttpResponse:
 @private
 def delete(request: HttpRequest, class_id: UUID) -> HttpResponse:
     found = access.class_for(user_of(request), class_id)
-    if request.method != "POST":
-        return render(request, "tutor/classes/delete.html", {"class": found})
+    unseen = in_danger(found.memberships.all())
+    if request.method != "POST" or must_warn(request, unseen):
+        return render(request, "tutor/classes/delete.html", {"class": found, "in_danger": unseen})
     found.delete()
     messages.success(request, "The class is deleted. Its pupils keep their accounts and their writing.")
     return redirect("classes:classes")
