@@ -162,10 +162,15 @@ def _empty_database(tmp_path_factory):
 
 
 @pytest.fixture
-def site(fake, tmp_path, _empty_database):
-    """A real `serve` process on the fake endpoint, with no accounts yet."""
+def unstarted_site(fake, tmp_path, _empty_database):
     folder = tmp_path / "site"
     folder.mkdir()
     shutil.copy(_empty_database, folder)
-    with Site(folder, fake) as running:
+    return Site(folder, fake)
+
+
+@pytest.fixture
+def site(unstarted_site):
+    """A real `serve` process on the fake endpoint, with no accounts yet."""
+    with unstarted_site as running:
         yield running

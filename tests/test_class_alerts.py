@@ -1,15 +1,12 @@
 """Telling a teacher that a pupil may be in danger."""
 
-import threading
-
 import pytest
 from django.utils import timezone
 
 from tests.class_kit import Pupil, Room, text_of
-from tests.revision_kit import run
-from tutor.classes.alerts import store_alerts
+from tests.revision_kit import Writer, run
 from tutor.models import TokenUse, Turn
-from tutor.signals import support_given
+from tutor.safeguarding import outbox
 from tutor.turns import runner
 
 pytestmark = pytest.mark.django_db
@@ -24,15 +21,11 @@ def room(settings):
 
 
 def support_turn(conversation, message=DANGER):
-    turn = conversation.turns.create(key=message, message=message, stage="support", status="done")
-    store_alerts(conversation, turn)
-    support_given.send(Turn, turn=turn)
+    Writer(conversation.owner, conversation).send("", message)
 
 
 def sent(mailoutbox):
-    for thread in threading.enumerate():
-        if "mail_alert" in thread.name:
-            thread.join()
+    outbox.deliver()
     return mailoutbox
 
 
@@ -42,7 +35,7 @@ def test_an_alert_shows_until_it_is_seen_and_one_mail_holds_no_name_or_words(roo
     assert room.banners() == [BANNER] and Room("kim").banners() == []
     assert "Read what Ana wrote" in room.read("class") and DANGER in room.read("pupil", ana.id)
     shown = ana.membership.alerts.get()
-    support_turn(work, "Nobody can help me.")
+    support_turn(work, "My father beats me every night.")
     room.post("mark_seen", ana.id, shown.id)
     assert room.banners() == [BANNER]
     room.post("mark_seen", ana.id, ana.membership.alerts.last().id)
@@ -80,11 +73,12 @@ def test_a_message_that_a_limit_refuses_still_alerts_the_teacher_once(room, sett
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_crash_just_after_the_reply_is_stored_does_not_lose_the_alert(room, fake, monkeypatch):
+def test_a_crash_just_after_the_reply_is_stored_does_not_lose_the_alert(fake, monkeypatch):
     async def crash(_):
         raise MemoryError
 
-    turn = Pupil(room).user.conversations.create().turns.create(key="1", message=DANGER)
+    room, fake.answers["stage"] = Room(), {"stage": "support"}
+    turn = Pupil(room).user.conversations.create().turns.create(key="1", message="Only a model would see it.")
     monkeypatch.setattr(runner, "with_late_profile", crash)
     with pytest.raises(MemoryError):
         run(str(turn.id))

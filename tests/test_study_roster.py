@@ -15,6 +15,8 @@ from survey import enrolment, progress
 from survey.template import paper_design
 from survey.versions import create_study
 from tests.designer import move, url
+from tests.site import wait_for
+from tutor.models import QueuedMail
 from tutor.turns import runner
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("fake")]
@@ -42,7 +44,7 @@ def turn_of(person, **fields):
 
 
 def support_turn(person):
-    return turn_of(person, stage="support", status="done", ended_at=timezone.now())
+    return person.user.disclosures.create(conversation=person.trials.first().conversation)
 
 
 def act(client, person, action, **fields):
@@ -85,9 +87,9 @@ def test_a_call_for_help_comes_first_until_it_is_answered(client, study):
 def test_marking_a_support_turn_as_seen_does_not_hide_a_later_one(client, study):
     person = with_a_tutor(study)
     first, second = support_turn(person), support_turn(person)
-    act(client, person, "support_seen", turn=first.id)
+    act(client, person, "support_seen", disclosure=first.id)
     assert alerts(client) == ["P001 in “Three writing tutors” may be in danger."]
-    act(client, person, "support_seen", turn=second.id)
+    act(client, person, "support_seen", disclosure=second.id)
     assert not alerts(client)
 
 
@@ -107,6 +109,7 @@ def test_a_support_turn_mails_the_researchers_once_and_without_the_words(study, 
     person = with_a_tutor(study)
     for _ in range(2):
         async_to_sync(runner.run)(turn_of(person).id)
+    wait_for(lambda: not QueuedMail.objects.exists())
     (mail,) = mailoutbox
     assert mail.to == ["colleague@school.test"]
     assert f"https://tutor.test{url('participant', study, 'P001')}" in mail.body and "kill" not in mail.body
