@@ -75,18 +75,22 @@ def share(outcomes):
 
 
 def report():
-    """The kept-apart cases, with 95% Wilson intervals."""
-    from scipy.stats import binomtest
-
     cases = rows("senses-kept-apart")
     figures = routing_figures("routing-kept-apart") | {"word senses right": senses_right(cases)}
     with patch.object(senses, "_everyday", dict):  # as for a word that the file lacks
         senses._vectors.cache_clear()
         figures["without the everyday sentences"] = senses_right(cases)
     senses._vectors.cache_clear()
+    print_shares(figures)
+
+
+def print_shares(figures):
+    """With 95% Wilson intervals."""
+    from scipy.stats import binomtest
+
     for figure, outcomes in figures.items():
         low, high = binomtest(sum(outcomes), len(outcomes)).proportion_ci(method="wilson")
-        print(f"{figure}: {sum(outcomes)} of {len(outcomes)}, {share(outcomes):.0%} ({low:.0%} to {high:.0%})")
+        print(f"{figure}: {sum(outcomes)} of {len(outcomes)}, {share(outcomes):.1%} ({low:.1%} to {high:.1%})")
 
 
 if __name__ == "__main__":

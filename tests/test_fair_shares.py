@@ -70,10 +70,9 @@ def test_a_learner_in_danger_does_not_wait_behind_the_line(one_place):
     send_marked(waiting, 1)
     until_place(waiting, 1)
     in_danger.send("My father beats me every night.", draft="I am writer number 2.")
-    in_danger.last_turn_when(lambda turn: turn["working"])
+    assert in_danger.result()["fixed"]
     gate.release()
-    assert in_danger.result()["fixed"] and waiting.result()["status"] == "done"
-    assert writers(one_place.fake) == [0, 2, 1]
+    assert waiting.result()["status"] == "done" and writers(one_place.fake) == [0, 1]
 
 
 def test_in_a_study_the_line_looks_the_same_in_every_arm_and_does_not_lengthen_later_waits(one_place):
