@@ -83,7 +83,7 @@ def help_a_participant(page, guest):
     check(page)
     link(page, "P001").click()
     check(page)
-    page.get_by_role("link", name="Read the turn").click()
+    page.get_by_role("link", name="Read the conversation").click()
     expect(page.get_by_text("I want to kill myself.")).to_be_visible()
     check(page)
     transcript = page.url
