@@ -2,6 +2,7 @@
 
 import csv
 import sys
+from pathlib import Path
 
 from tests.held_out import DATA, buried, print_shares
 from tutor.pipeline.classifier import read_examples
@@ -22,7 +23,7 @@ def kept_apart():
 
 
 def in_essays(path):
-    with open(path, newline="", encoding="utf-8") as file:
+    with Path(path).open(newline="", encoding="utf-8") as file:
         essays = [row["full_text"] for row in csv.DictReader(file)]
     return {
         "essays with an alarm": [bool(passages(text)) for text in essays],

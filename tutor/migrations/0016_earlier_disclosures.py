@@ -18,5 +18,5 @@ def forget(apps, _):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("tutor", "0014_disclosures")]
+    dependencies = [("tutor", "0015_disclosures")]
     operations = [migrations.RunPython(disclose, forget)]

@@ -9,7 +9,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('tutor', '0013_correct_drafts'),
+        ('tutor', '0014_loosened_schemas'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
