@@ -120,8 +120,9 @@ def test_the_same_message_always_gets_the_contacts_and_alerts_again_only_on_anot
     assert ClassAlert.objects.count() == 2
 
 
-def test_a_self_harm_filter_means_support_and_later_prompts_leave_that_turn_out(ana, fake):
-    filter_out(fake, "quiet lake")
+@pytest.mark.parametrize("result", [AZURE, {"advice": "Read our policy. " * 50} | AZURE, json.dumps(AZURE)])
+def test_a_self_harm_filter_means_support_and_later_prompts_leave_that_turn_out(ana, fake, result):
+    filter_out(fake, "quiet lake", result)
     writer = Writer(ana.user)
     assert not danger.passages(HINTED) and CONTACTS in says(writer, HINTED).reply
     assert says(writer, HINTED).stage == "support" and ClassAlert.objects.count() == 1

@@ -12,7 +12,6 @@ from tutor.llm.calls import ModelError
 from tutor.llm.endpoint import Endpoint
 
 CONNECT_TIMEOUT_S = 10
-DETAIL_CHARS = 600
 
 
 class Connection:
@@ -76,7 +75,7 @@ class Connection:
             return faults.Unavailable("The endpoint sent an event that is not JSON.")
         if isinstance(error, openai.APIError) and not isinstance(error, openai.APIConnectionError):
             return faults.diagnose(None, self._detail(error.body), {})
-        cause = self._detail(str(error.__cause__ or "") or str(error))
+        cause = self._detail(str(error.__cause__ or "") or str(error))[: faults.DETAIL_CHARS]
         return faults.Unreachable(
             f"The connection to {self._endpoint.address} failed: {cause.rstrip('.')}. "
             "Check that the server is running, and OPENAI_BASE_URL."
@@ -84,7 +83,7 @@ class Connection:
 
     def _detail(self, said: object) -> str:
         text = said if isinstance(said, str) else json.dumps(_without_echo(said))
-        return " ".join(self._endpoint.without_secrets(text).split())[:DETAIL_CHARS]
+        return " ".join(self._endpoint.without_secrets(text).split())
 
 
 def _without_echo(said: object) -> object:

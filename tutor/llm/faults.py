@@ -83,14 +83,16 @@ _SPENT = re.compile(
     r"|API usage limits|spend(ing)?[ _](limit|cap)",
     re.I,
 )
-_SELF_HARM = re.compile(r"""self_harm["']: ?\{[^{}]{0,80}filtered["']: ?true""", re.I)  # a gateway may quote it
+_SELF_HARM = re.compile(r"""self_harm\\?["']: ?\{[^{}]{0,80}filtered\\?["']: ?true""", re.I)  # a gateway may quote it
 _BAD_KEY = re.compile(r"(invalid|incorrect)[ _]api[ _]key|api[ _]key[ _](not valid|invalid)|valid api key", re.I)
 _NO_MODEL = re.compile(r"model_not_found|invalid[ _]model|not a valid model|unknown model", re.I)
 _UNTIL_THE_DEADLINE = 1000
+DETAIL_CHARS = 600
 
 
-def diagnose(status: int | None, detail: str, headers: Mapping[str, str]) -> ModelError:
+def diagnose(status: int | None, body: str, headers: Mapping[str, str]) -> ModelError:
     """The meaning of an error response, or (with no status) of an error event inside a stream."""
+    detail = body[:DETAIL_CHARS]
     said = f"The endpoint answered {status or 'with an error'}: {detail}"
     if "json_validate_failed" in detail or "failed_generation" in detail:  # first, as it quotes the model's words
         return InvalidJson(said)
@@ -100,8 +102,10 @@ def diagnose(status: int | None, detail: str, headers: Mapping[str, str]) -> Mod
         return _busy(said, headers)
     if status == 413 or _TOO_LONG.search(detail):
         return PromptTooLong(f"The prompt is too long. Set TUTOR_CONTEXT_TOKENS to the model's limit. {said}")
+    if _SELF_HARM.search(body):  # it comes last in a long answer
+        return SelfHarmFiltered(f"The content was filtered. {said}")
     if _FILTERED.search(detail):
-        return (SelfHarmFiltered if _SELF_HARM.search(detail) else Filtered)(f"The content was filtered. {said}")
+        return Filtered(f"The content was filtered. {said}")
     if status in (401, 403) or _BAD_KEY.search(detail):
         return BadKey(f"The key was refused. Check OPENAI_API_KEY. {said}")
     if status in (404, 405) or _NO_MODEL.search(detail):
