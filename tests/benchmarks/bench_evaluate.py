@@ -11,7 +11,7 @@ import pytest
 from tests.evaluation.kit import choices, synthesis
 from tests.site import MANAGE
 
-IN_FLIGHT, DELAY_S = 32, 2  # about what a hosted model takes for a short, reasoned answer
+IN_FLIGHT, DELAY_S = 32, 1
 REASONS = "Most flags of this kind use the colour of leaves, as the question hints, and the others are rare. " * 3
 
 

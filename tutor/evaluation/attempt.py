@@ -1,6 +1,5 @@
 """One method's try at one item: solve, grade, and say what became of it."""
 
-import asyncio
 from dataclasses import dataclass
 
 from tutor.evaluation.asking import Response, Solver
@@ -9,6 +8,7 @@ from tutor.evaluation.grading import Grader, expected
 from tutor.evaluation.items import Item
 from tutor.evaluation.meter import Ledger, Metered
 from tutor.evaluation.methods import Method
+from tutor.evaluation.places import Places
 from tutor.evaluation.records import Record
 from tutor.llm.calls import Model, ModelError
 from tutor.llm.faults import BadAnswer, Filtered
@@ -24,7 +24,7 @@ class Bench:
 
     judge: Model
     grader: Grader
-    places: asyncio.Semaphore
+    places: Places
     slow_model: Model | None = None
 
 

@@ -20,8 +20,10 @@ async def critique_of(found: Examination, raw_correct: bool | None) -> Critique:
 def _distances(found: Examination) -> dict[str, float]:
     """Answer is set against answer, so that d is 0 when the synthesis changes nothing."""
     others = {"d": found.answer, "m": found.monitor.as_text(), "c": found.control.as_text()}
+    texts = list({found.raw_answer.answer, *others.values()})  # an answer that stands is encoded once
     try:
-        first, *rest = embed([found.raw_answer.answer, *others.values()])
+        vectors = dict(zip(texts, embed(texts), strict=True))
     except EmbeddingsUnavailable:
         return {}
-    return {name: round(max(0.0, 1 - float(first @ vector)), 5) for name, vector in zip(others, rest, strict=True)}
+    first = vectors[found.raw_answer.answer]
+    return {name: round(max(0.0, 1 - float(first @ vectors[text])), 5) for name, text in others.items()}

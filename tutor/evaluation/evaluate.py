@@ -15,6 +15,7 @@ from tutor.evaluation.attempt import Bench
 from tutor.evaluation.cast import Cast, cast_for
 from tutor.evaluation.folder import Folder
 from tutor.evaluation.items import Refused
+from tutor.evaluation.places import Places
 from tutor.evaluation.plan import Options, Plan, prices_in
 from tutor.evaluation.records import Record, Run
 from tutor.evaluation.resuming import add_prices, run_for
@@ -129,7 +130,7 @@ async def _run(plan: Plan, cast: Cast, folder: Folder, backlog: Backlog, tally: 
         client = await stack.enter_async_context(Client(cast.endpoint))
         judges = await stack.enter_async_context(Client(cast.judge_endpoint)) if cast.judge_endpoint else client
         slow_model = client.for_model(cast.slow_model) if cast.slow_model else None
-        bench = Bench(judges.for_model(cast.judge), plan.grader, asyncio.Semaphore(at_once), slow_model)
+        bench = Bench(judges.for_model(cast.judge), plan.grader, Places(at_once), slow_model)
         runner = Runner(folder, {name: client.for_model(name) for name in cast.models}, bench, tally.add)
         await runner.run(backlog, at_once)
     named = {"--model": plan.options.model, "--judge": plan.options.judge, "--slow-model": plan.options.slow_model}

@@ -1,12 +1,12 @@
 """A model that writes down each call that it makes."""
 
-import asyncio
 import json
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from tutor.evaluation.places import Places
 from tutor.evaluation.records import Step
 from tutor.llm import schemas
 from tutor.llm.calls import Call, Completion, ModelError, OnText, Wrapper
@@ -25,7 +25,7 @@ class Ledger:
 
 @dataclass(frozen=True)
 class Metered(Wrapper):
-    places: asyncio.Semaphore  # taken before the clock starts, so that a call's time holds no queueing
+    places: Places  # taken before the clock starts, so that a call's time holds no queueing
     ledger: Ledger
     judging: bool = False
 
@@ -36,7 +36,7 @@ class Metered(Wrapper):
                 parsed = schemas.read(step.output, call.schema) if call.schema else None
                 self.ledger.steps.append(step)
                 return Completion(step.output, parsed, cut_short=step.cut_short)
-        async with self.places:
+        async with self.places.take():
             began = time.monotonic()
             try:
                 completion = await self.model.complete(call, on_text)
