@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 from io import StringIO
 
 import pytest
@@ -36,6 +38,16 @@ def test_ask_reports_the_turn_and_its_steps(fake, tmp_path, encoding):
     reply = result["steps"][-1]
     assert (reply["name"], reply["output"]) == ("reply", result["reply"])
     assert reply["started_ms"] <= result["first_word_ms"]
+
+
+def test_ask_loads_nothing_between_its_rounds_of_calls(fake, tmp_path):
+    (tmp_path / "draft.txt").write_text(ESSAY)
+    options = ["How good is it?", "--condition", "multi-agent", "--draft", tmp_path / "draft.txt"]
+    command = [sys.executable, "-m", "tests.file_openings", "ask", *options]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    ends = [place for place, line in enumerate(lines) if line.endswith(" done")]
+    assert "reply" in lines[ends[-1]]
+    assert [line for line in lines[ends[0] : ends[-1]] if line.startswith("opened ")] == []
 
 
 @pytest.mark.parametrize(
