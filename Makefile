@@ -11,7 +11,7 @@ PYTEST := PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'
+	@$(firstword $(wildcard $(BIN)/python) $(PYTHON)) -I tutor/project/platforms.py
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(INSTALL) -c constraints.txt -e '.[dev]'
 	@touch $@
@@ -33,9 +33,12 @@ bench: install
 	$(BIN)/pytest tests/benchmarks -s -o 'python_files=bench_*.py test_*.py'
 
 # Pins the newest versions that pyproject.toml allows, in a fresh environment so that nothing else gets in.
+# A pin keeps its marker, and a library's second pin, for older Macs, stays as it is.
 constraints:
 	set -e; fresh=$$(mktemp -d); trap 'rm -rf "$$fresh"' EXIT; \
 	$(PYTHON) -m venv "$$fresh"; \
 	"$$fresh/bin/pip" install --quiet --disable-pip-version-check --no-compile -e '.[dev]'; \
 	"$$fresh/bin/pip" freeze --exclude-editable > "$$fresh/pins"; \
-	{ echo '# To renew these pins: make constraints'; cat "$$fresh/pins"; } > constraints.txt
+	awk -F== 'NR == FNR { if (/;/) rest[$$1] = rest[$$1] (seen[$$1]++ ? "\n" $$0 : substr($$0, index($$0, ";"))); next } \
+		{ print $$0 rest[$$1] }' constraints.txt "$$fresh/pins" > "$$fresh/marked"; \
+	{ echo '# To renew these pins: make constraints'; cat "$$fresh/marked"; } > constraints.txt

@@ -11,6 +11,8 @@ x-tutor: &tutor
   volumes:
     - data:/data
     - cache:/cache
+  extra_hosts:
+    - host.docker.internal:host-gateway  # for a model server on the host, such as Ollama
   ulimits:
     nofile: 65535
   depends_on:

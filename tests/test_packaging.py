@@ -6,13 +6,10 @@ import re
 import subprocess
 import sys
 import sysconfig
-import tomllib
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 from tests.fake_endpoint import REPLY
 from tests.site import Site
@@ -72,12 +69,3 @@ def test_the_wheel_holds_every_file_of_the_product(installed):
         if file.is_file() and "__pycache__" not in file.parts and not file.name.startswith(".")
     ]
     assert wanted and [file for file in wanted if not file.exists()] == []
-
-
-def test_every_dependency_is_pinned_by_name_and_version_alone():
-    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
-    lines = [line for line in (CHECKOUT / "constraints.txt").read_text().splitlines() if not line.startswith("#")]
-    assert [line for line in lines if not re.fullmatch(r"[\w.-]+==[\w.]+", line)] == []
-    pins = {canonicalize_name(name): version for name, version in (line.split("==") for line in lines)}
-    for needed in map(Requirement, project["dependencies"] + project["optional-dependencies"]["dev"]):
-        assert needed.specifier.contains(pins[canonicalize_name(needed.name)], prereleases=True), needed

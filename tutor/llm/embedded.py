@@ -42,11 +42,20 @@ def open_endpoint() -> Iterator[Endpoint]:
 def describe() -> str:
     """Which embedded model would answer, without downloading anything."""
     name = _candidates()[0]
-    if download.place_of(name).is_file():
-        return f"{name} is ready"
-    if download.is_file_name(name):
+    is_here = download.place_of(name).is_file()
+    if download.is_file_name(name) and not is_here:
         raise NoModel(f"TUTOR_LOCAL_MODEL names {name}, which does not exist. {ADVICE}")
-    return f"{name} will be downloaded on first use"
+    _try_runtime()
+    return f"{name} is ready" if is_here else f"{name} will be downloaded on first use"
+
+
+def _try_runtime() -> None:
+    """In a child process, since a build for another processor crashes."""
+    tried = subprocess.run([sys.executable, "-c", "import xllamacpp"], capture_output=True, text=True, errors="replace")
+    if tried.returncode:
+        cause = tried.stderr.strip().rpartition("\n")[2] or f"it ended with status {tried.returncode}"
+        mend = "Install OpenMP: `apt-get install libgomp1` on Debian or Ubuntu." if "libgomp" in cause else ADVICE
+        raise NoModel(f"llama.cpp cannot run on this computer ({cause}). {mend}")
 
 
 def _candidates() -> list[str]:
@@ -62,6 +71,8 @@ def _fallback_note() -> Path:
 def _start_first_that_works(stack: ExitStack) -> Endpoint:
     failures: list[str] = []
     for name in _candidates():
+        if not download.is_file_name(name) and not download.place_of(name).is_file():
+            _try_runtime()  # before gigabytes are downloaded for it
         try:
             endpoint = stack.enter_context(_serve(name))
         except ModelError as error:
