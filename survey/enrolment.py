@@ -10,16 +10,21 @@ from django.db.models.functions import Length
 from django.urls import reverse
 
 from accounts.models import User
-from survey import budget
+from survey import budget, departures, versions
 from survey.assignment import arm_of, assign
-from survey.models import Participant, Study, Trial
+from survey.models import Departure, Participant, Study, Trial
 from survey.models.study import new_code
 
 PRIVATE_CODE_LETTERS = 16  # 79 bits, so a fast hash is enough
+PAUSED = "This study cannot take new people right now. Please tell the researcher, or try again later."
+CANNOT_RETURN = {
+    "withdrawn": "You have left this study, and your data is deleted. You cannot join it again.",
+    "too_young": "This study is only for adults, so you cannot take part.",
+}
 
 
 class NotOpen(Exception):
-    """The study takes nobody new. If a budget is the cause, its text says so."""
+    """The study takes nobody new. If its status is not the cause, the text says what is."""
 
 
 @transaction.atomic
@@ -34,13 +39,13 @@ def join(study: Study, prolific_id: str = "") -> tuple[Participant, str]:
 def register(study: Study, prolific_id: str = "") -> tuple[Participant, str]:
     """A participant with no slot yet. A known Prolific ID gives its participant and no code, as we keep only a hash."""
     study = _locked(study.pk)
-    if prolific_id and (known := study.participants.filter(prolific_id=prolific_id).first()):
+    if known := returning(study, prolific_id):
         return known, ""
+    if why := why_not_to_join(study, prolific_id):
+        raise NotOpen(why)
     version = study.versions.last()
     if not is_recruiting(study) or version is None:
         raise NotOpen
-    if why := budget.why_nobody_can_join(study):
-        raise NotOpen(why)
     pilot, private_code = study.status == Study.Status.PILOT, _new_private_code()
     participant = study.participants.create(
         version=version,
@@ -51,6 +56,24 @@ def register(study: Study, prolific_id: str = "") -> tuple[Participant, str]:
         private_code_hash=_hash(private_code),
     )
     return participant, private_code
+
+
+def returning(study: Study, prolific_id: str) -> Participant | None:
+    people = study.participants.filter(prolific_id__iexact=prolific_id).order_by("pilot") if prolific_id else []
+    return next((person for person in people if not can_join_afresh(person, study)), None)
+
+
+def can_join_afresh(participant: Participant, study: Study) -> bool:
+    return participant.pilot and study.status == Study.Status.OPEN
+
+
+def why_not_to_join(study: Study, prolific_id: str) -> str:
+    """For the person who tries. Empty if only the study's status could stop them."""
+    if reason := departures.reason_of(study, prolific_id):
+        return CANNOT_RETURN[reason]
+    if not is_recruiting(study):
+        return ""
+    return PAUSED if versions.pipeline_changes(study) else budget.why_nobody_can_join(study)
 
 
 @transaction.atomic
@@ -83,9 +106,13 @@ def reissue(participant: Participant) -> str:
 
 
 def renew_code(participant: Participant) -> str:
+    """Every device is signed out, since whoever had the old code may be on one."""
     private_code = _new_private_code()
     participant.private_code_hash = _hash(private_code)
     participant.save(update_fields=["private_code_hash"])
+    if participant.user:
+        participant.user.set_unusable_password()  # another random one, which no session was signed in with
+        participant.user.save(update_fields=["password"])
     return private_code
 
 
@@ -95,6 +122,10 @@ def private_path(private_code: str) -> str:
 
 def holder_of(private_code: str) -> Participant | None:
     return Participant.objects.filter(private_code_hash=_hash(private_code), user__isnull=False).first()
+
+
+def has_withdrawn(private_code: str) -> bool:
+    return Departure.objects.filter(digest=_hash(private_code)).exists()
 
 
 def tidy_code(typed: str) -> str:

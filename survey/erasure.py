@@ -4,6 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
+from survey import departures
 from survey.jobs import scope_of
 from survey.models import DraftScore, Participant, Study
 from survey.versions import delete_study
@@ -20,6 +21,7 @@ PERSONAL = {
     "help_called_at": None,
     "completion_code": "",
     "active_seconds": 0,
+    "at_closing": None,
 }
 
 
@@ -29,6 +31,7 @@ def withdraw(participant: Participant) -> None:
     participant.refresh_from_db(from_queryset=Participant.objects.select_for_update())
     if participant.withdrawn_at:
         return
+    departures.record(participant, "withdrawn")
     if participant.user:
         delete_account(participant.user)
     participant.answers.all().delete()
@@ -39,6 +42,19 @@ def withdraw(participant: Participant) -> None:
     jobs.forget(scope_of(participant.study))
     participant.study.events.create(pseudonym=participant.pseudonym, action="withdrew")
     participant.refresh_from_db()
+
+
+@transaction.atomic
+def turn_away(participant: Participant, why: str) -> None:
+    """For somebody who leaves before they have an arm. A closed study keeps the empty row that it has counted."""
+    if why in ("too_young", "withdrawn"):
+        departures.record(participant, why)
+    if participant.pilot or participant.study.status != Study.Status.CLOSED:
+        participant.delete()
+        return
+    if participant.user:
+        delete_account(participant.user)
+    Participant.objects.filter(pk=participant.pk).update(**PERSONAL)
 
 
 def heir_of(study: Study) -> User | None:

@@ -1,4 +1,4 @@
-"""Who is left out of the results. The rules are those frozen in the version that the participant joined."""
+"""Who is left out of the results. The rules are those of the plan, which is fixed when the study opens."""
 
 from survey.design import Exclusions
 from survey.models import Participant
@@ -20,10 +20,7 @@ def own_minutes(participant: Participant, waited_ms: float) -> float:
     return max(0.0, participant.active_seconds - waited_ms / 1000) / 60
 
 
-def reasons_for(participant: Participant, rules: Exclusions, minutes: float, inattentive: bool) -> list[str]:
-    if participant.withdrawn_at:
-        return ["withdrawn"]
-    finished = participant.finished_at is not None
+def reasons_for(rules: Exclusions, finished: bool, minutes: float, inattentive: bool) -> list[str]:
     applies = {
         "attention_check": rules.attention_check and inattentive,
         "unfinished": rules.unfinished and not finished,

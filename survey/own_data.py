@@ -1,5 +1,6 @@
 """All that is stored about one user, for them to download."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from allauth.account.models import EmailAddress
@@ -7,6 +8,7 @@ from django.db.models import F
 
 from accounts.models import User
 from survey.models import DraftScore, Participant, Study
+from survey.progress import code_of
 from survey.whole_rows import parts_of, whole
 from tutor.classes.pupils import class_data_of
 from tutor.desk.features import features_of
@@ -22,9 +24,11 @@ GIVEN_BY_HAND = {  # some hold other people's data. Any other table of a user's 
 
 
 def data_of(user: User) -> dict[str, Any]:
-    """Until their study closes, a participant gets nothing that tells the tutors apart."""
+    """Until they have finished and their study has closed, a participant gets nothing that tells the tutors apart."""
     participant = Participant.objects.filter(user=user).first()
-    blind = participant is not None and participant.study.status != Study.Status.CLOSED
+    blind = participant is not None and not (
+        participant.finished_at and participant.study.status == Study.Status.CLOSED
+    )
     return {
         "account": _account(user),
         "profile": LearnerProfile.objects.filter(user=user).values("introduction", "data").first(),
@@ -100,19 +104,22 @@ def _participant(participant: Participant, blind: bool) -> dict[str, Any]:
         "version": participant.version.number,
         "consent": participant.version.design.consent,
         **_some(participant, "pseudonym", "prolific_id", "age", "consented_at", "guardian", "guardian_consented_at"),
-        **_some(participant, "joined_at", "finished_at", "active_seconds", "completion_code"),
+        **_some(participant, "joined_at", "finished_at", "active_seconds"),
+        "completion_code": code_of(participant),
         "trials": [_some(trial, *about_trial) for trial in trials],
-        "answers": [
-            _some(answer, "task", "question", "value", "text")
-            | {"tutor": names.get(answer.condition, ""), "choice": names.get(answer.choice, "")}
-            for answer in participant.answers.order_by("pk")
-        ],
+        "answers": [_answer(answer, names) for answer in participant.answers.order_by("pk").values()],
+        "answers_at_closing": [_answer(answer, names) for answer in (participant.at_closing or {}).get("answers", [])],
         "scores": list(
             DraftScore.objects.filter(trial__participant=participant).values(
                 "trial__task", "trial__label", "draft", "score"
             )
         ),
     }
+
+
+def _answer(answer: Mapping[str, Any], names: dict[str, str]) -> dict[str, Any]:
+    tutors = {"tutor": names.get(answer["condition"], ""), "choice": names.get(answer["choice"], "")}
+    return {name: answer[name] for name in ("task", "question", "value", "text")} | tutors
 
 
 def _some(row: object, *names: str) -> dict[str, Any]:

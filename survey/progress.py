@@ -8,7 +8,7 @@ from django.utils import timezone
 from survey import trials
 from survey.assignment import UNAIDED
 from survey.design import Design, Task
-from survey.models import Participant, Trial
+from survey.models import Participant, Study, Trial
 from survey.models.study import new_code
 
 OWN_CHOICE = ("age", "consent")  # nobody can take these steps for a participant
@@ -102,8 +102,20 @@ def _enter(participant: Participant, step: Step) -> None:
 
 
 def release_code(participant: Participant) -> str:
-    """From now on the participant's pages show their completion code. It never changes."""
-    code = participant.version.design.completion_code or new_code()
+    """From now on the participant's pages show their completion code."""
+    code = _studys_code(participant) or new_code()
     Participant.objects.filter(pk=participant.pk, completion_code="").update(completion_code=code)
     participant.refresh_from_db(fields=["completion_code"])
-    return participant.completion_code
+    return code_of(participant)
+
+
+def code_of(participant: Participant) -> str:
+    """Empty until it is released. Prolific takes only the study's code, even if that was added later."""
+    return participant.completion_code and (_studys_code(participant) or participant.completion_code)
+
+
+def _studys_code(participant: Participant) -> str:
+    """A pilot is a study of its own on Prolific, so its people never get the code of the open study."""
+    if participant.pilot and participant.study.status != Study.Status.PILOT:
+        return "" if participant.completion_code else participant.version.design.completion_code
+    return participant.study.working_design["completion_code"]

@@ -1,6 +1,7 @@
 """All of a study's results, as one JSON-ready dict that the dashboard, the figures and the export share.
 
-study         {name, title, status, layout, simulated, pilot, planned, versions, primary_outcome}
+study         {name, title, status, layout, simulated, pilot, planned, primary_outcome,
+               versions and version_numbers (only those that somebody in the analysis had)}
 exclusions    whether the excluded are left out
 tests         whether tests are given, which is only once the study is closed
 n             participants in the analysis
@@ -18,6 +19,9 @@ usage         {condition: {turns, prompt_tokens, completion_tokens (means), tota
                            first_word_ms, shown_wait_ms, reply_ms (medians)}}
 fidelity      {condition: {turns, stopped, support, missed_steps: {step: count},
                            all_steps_ran, fell_back, failed, full_path, flag_raised: {count, of, percent}}}
+pipeline      {turns, participants, parts: {part: turns}, conditions: {condition: {count, of, percent}}},
+              of the turns that ran on a changed pipeline
+late          {participants (who went on after closing), finished, primary (of those finishers alone)}
 comments      [{participant, task, text}]
 fingerprint   changes when the data does
 """
@@ -33,11 +37,12 @@ from survey import summaries
 from survey.analysis.questionnaire import Questionnaire
 from survey.design import Design
 from survey.models import Answer, DraftScore, Study
-from survey.tidy import Tables, counted, tables_of
+from survey.tidy import Tables, counted, sample_and_all
 from tutor.models import Turn
 
 Results = dict[str, Any]
 CACHE_SECONDS = 600
+METHOD = 2  # raise it when the same data gives other results, so that stored ones are not shown
 
 
 def results_of(study: Study, exclusions: bool = True) -> Results:
@@ -60,7 +65,7 @@ def fingerprint_of(study: Study, exclusions: bool) -> str:
     turns = Turn.objects.filter(conversation__trial__participant__in=people)
     heads = [Count(name) for name in ("id", "slot", "finished_at", "withdrawn_at")]
     facts = [
-        (study.name, study.status, study.working_design, study.versions.count(), exclusions),
+        (METHOD, study.name, study.status, study.working_design, study.versions.count(), exclusions),
         people.aggregate(*heads, Sum("active_seconds"), Max("last_seen_at")),
         answers.aggregate(Count("id"), Sum("value"), Max("created_at")),
         scores.aggregate(Count("id"), Sum("score"), Max("created_at")),
@@ -70,15 +75,17 @@ def fingerprint_of(study: Study, exclusions: bool) -> str:
 
 
 def _compute(study: Study, exclusions: bool) -> Results:
-    everybody = tables_of(study)
+    everybody, with_late = sample_and_all(study)
     tables = everybody.included() if exclusions else everybody
-    designs = [version.design for version in study.versions.all()] or [Design.model_validate(study.working_design)]
+    present = tables.participants[~tables.participants.withdrawn.astype(bool)]
+    numbers = sorted(set(map(int, present.version)))
+    designs = designs_of(study, numbers)
     tests = study.status == Study.Status.CLOSED
     return {
-        **_about(study, designs),
+        **_about(study, designs, numbers),
         "exclusions": exclusions,
         "tests": tests,
-        "n": int((~tables.participants.withdrawn.astype(bool)).sum()),
+        "n": len(present),
         "headcount": summaries.headcount(everybody.participants),
         "enrolment": summaries.enrolment(everybody.participants),
         "excluded": summaries.excluded(everybody.participants),
@@ -86,12 +93,20 @@ def _compute(study: Study, exclusions: bool) -> Results:
         "background": summaries.background(tables.participants),
         "usage": summaries.usage(tables.turns),
         "fidelity": summaries.fidelity(tables.turns),
+        "pipeline": summaries.changed_pipeline(tables.turns),
+        "late": _late(with_late),
         "comments": tables.comments[["participant", "task", "text"]].to_dict("records"),
     }
 
 
-def _about(study: Study, designs: list[Design]) -> Results:
-    latest = designs[-1]
+def designs_of(study: Study, numbers: list[int]) -> list[Design]:
+    """All of them, ending with those that were counted, so that their words name the results."""
+    versions = sorted(study.versions.all(), key=lambda version: version.number in numbers)
+    return [version.design for version in versions] or [Design.model_validate(study.working_design)]
+
+
+def _about(study: Study, designs: list[Design], numbers: list[int]) -> Results:
+    latest, plan = designs[-1], study.plan()
     wording = "comparison" if latest.layout == "within" else "statement"
     return {
         "study": {
@@ -101,9 +116,10 @@ def _about(study: Study, designs: list[Design]) -> Results:
             "layout": latest.layout,
             "simulated": study.simulated,
             "pilot": study.status == Study.Status.PILOT,
-            "planned": latest.plan.size,
-            "versions": len(designs),
-            "primary_outcome": latest.plan.primary_outcome,
+            "planned": plan.size,
+            "versions": len(numbers),
+            "version_numbers": numbers,
+            "primary_outcome": plan.primary_outcome,
         },
         "aspect_names": {aspect.key: aspect.name for design in designs for aspect in design.aspects},
         "questions": {rating.id: rating.statement for design in designs for rating in design.ratings}
@@ -127,3 +143,14 @@ def _statistics(tables: Tables, design: Design, tests: bool) -> Results:
         "statements": None if within else ratings.analyze_ratings(statements, questionnaire(statements), tests=tests),
         "drafts": drafts.analyze_drafts(scores, tests=tests, baseline_task=first_task) if len(scores) else None,
     }
+
+
+def _late(tables: Tables) -> Results:
+    """With no test, since people who came after the tests were shown are no planned sample."""
+    from survey.analysis.ratings import primary_contrast
+
+    people, ratings = tables.participants, tables.ratings
+    finishers = people.participant[people.finished_late.astype(bool)]
+    theirs = ratings[ratings.primary.astype(bool) & ratings.participant.isin(finishers)]
+    primary = primary_contrast(theirs, tests=False) if len(finishers) else None
+    return {"participants": int(people.late.sum()), "finished": len(finishers), "primary": primary}

@@ -1,6 +1,7 @@
 """Who is where in a study, and who needs a person."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.db.models import Count, QuerySet
 from django.utils import timezone
@@ -8,7 +9,7 @@ from django.utils import timezone
 from survey import progress
 from survey.alerts import WRITER, unseen_disclosures
 from survey.models import Participant, Study
-from tutor.models import Disclosure
+from tutor.models import Disclosure, Turn
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Row:
     participant: Participant
     support: int
     unseen_support: int
+    unanswered: int = 0  # messages that got no reply
 
     @property
     def step(self) -> str:
@@ -41,7 +43,11 @@ def rows_of(study: Study) -> list[Row]:
     """Those who need attention come first, then those under way."""
     support, unseen = _counts(Disclosure.objects.all(), study), _counts(unseen_disclosures(), study)
     people = study.participants.prefetch_related("version")
-    rows = [Row(person, support.get(person.id, 0), unseen.get(person.id, 0)) for person in people]
+    unanswered = _turns(study).filter(status="failed").order_by()
+    failed = dict(unanswered.values_list("conversation__trial__participant").annotate(Count("id")))
+    rows = [
+        Row(person, support.get(person.id, 0), unseen.get(person.id, 0), failed.get(person.id, 0)) for person in people
+    ]
     return sorted(rows, key=lambda row: (not row.unseen_support, not row.needs_attention, not row.under_way))
 
 
@@ -49,6 +55,18 @@ def _counts(disclosures: QuerySet[Disclosure], study: Study) -> dict[object, int
     return dict(
         disclosures.filter(learner__participant__study=study).order_by().values_list(WRITER).annotate(Count("id"))
     )
+
+
+def _turns(study: Study) -> QuerySet[Turn]:
+    return Turn.objects.filter(conversation__trial__participant__study=study)
+
+
+def last_failure(study: Study) -> Turn | None:
+    """The study's last turn that the model answered or failed, if it failed."""
+    turns = _turns(study).filter(status__in=["done", "failed"])
+    ended = turns.exclude(stage="support").exclude(ended_at=None).order_by("ended_at")
+    last = ended.only("status", "cause", "ended_at").last()
+    return last if last and last.status == "failed" else None
 
 
 def totals(rows: list[Row]) -> dict[str, int]:
@@ -63,10 +81,21 @@ def totals(rows: list[Row]) -> dict[str, int]:
     }
 
 
-def payments(study: Study) -> list[tuple[str, str, str]]:
-    """Prolific ID, status and code. With no times, and sorted by ID, so that no row leads to a pseudonym."""
-    people = study.participants.exclude(prolific_id="", completion_code="")
-    return sorted(
-        (prolific_id, "finished" if finished else "code released" if code else "not finished", code)
-        for prolific_id, finished, code in people.values_list("prolific_id", "finished_at", "completion_code")
-    )
+class Payment(NamedTuple):
+    prolific_id: str
+    status: str
+    completion_code: str
+    earlier_code: str  # what they were shown before the study had its present code
+
+
+def payments(study: Study) -> list[Payment]:
+    """With no times, and sorted by ID, so that no row leads to a pseudonym."""
+    people = study.participants.exclude(prolific_id="", completion_code="").prefetch_related("version")
+    return sorted(map(_payment, people))
+
+
+def _payment(person: Participant) -> Payment:
+    code = progress.code_of(person)
+    status = "finished" if person.finished_at else "code released" if code else "not finished"
+    earlier = "" if code == person.completion_code else person.completion_code
+    return Payment(person.prolific_id, f"pilot: {status}" if person.pilot else status, code, earlier)

@@ -51,6 +51,18 @@ def fidelity(turns: "pd.DataFrame") -> dict[str, Row]:
     return {condition: _fidelity(turns[turns.condition == condition], condition) for condition in CONDITIONS}
 
 
+def changed_pipeline(turns: "pd.DataFrame") -> Row:
+    marked = turns[turns.pipeline_changed.astype(bool)]
+    parts = Counter(" ".join(marked.pipeline_changes).split())
+    shares = {each: _share(sum(marked.condition == each), sum(turns.condition == each)) for each in CONDITIONS}
+    return {
+        "turns": len(marked),
+        "participants": marked.participant.nunique(),
+        "parts": dict(sorted(parts.items())),
+        "conditions": shares,
+    }
+
+
 def _usage(turns: "pd.DataFrame") -> Row:
     answered = turns[turns.status == "done"]
     return {

@@ -7,27 +7,27 @@ from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
 
-from survey import exclusions
-from survey.design import Design
-from survey.models import Answer, DraftScore, Participant, Study, Trial
-from survey.tidy_turns import Row, turns_by_trial
+from survey import closing, exclusions
+from survey.design import Design, Plan
+from survey.models import DraftScore, Participant, Study, Trial
+from survey.tidy_turns import Row
 
 if TYPE_CHECKING:
     import pandas as pd
 
 COLUMNS = {
     "participants": "arm pilot academic_level proficiency step finished withdrawn active_minutes own_minutes "
-    "excluded exclusion_reasons",
-    "background": "question text",
+    "excluded exclusion_reasons late finished_late",
+    "background": "question text after_closing",
     "trials": "task condition position label prompt prompt_text finished turns failed_turns pastes pasted_characters "
-    "paste_sizes first_words final_words first_draft final_draft",
-    "answers": "task question choice aspect sub_dimension",
-    "ratings": "task condition question value kind primary aspect sub_dimension",
-    "comments": "task question text",
+    "paste_sizes first_words final_words first_draft final_draft after_closing",
+    "answers": "task question choice aspect sub_dimension after_closing",
+    "ratings": "task condition question value kind primary aspect sub_dimension after_closing",
+    "comments": "task question text after_closing",
     "turns": "task condition position turn stage status attempts model prompt_version message_words prompt_tokens "
     "cached_tokens completion_tokens first_word_ms shown_wait_ms reply_ms judged all_steps_ran missed_steps fell_back "
-    "full_path flag_raised",
-    "draft_scores": "task condition draft rater score",
+    "full_path flag_raised pipeline_changed pipeline_changes after_closing",
+    "draft_scores": "task condition draft rater score after_closing",
 }
 MAY_BE_MISSING = ("prompt_tokens", "cached_tokens", "completion_tokens", "first_word_ms", "shown_wait_ms", "reply_ms")
 LONGEST_WAIT_MS = 600_000  # nobody watches the page for longer, so more was never in their active time
@@ -43,7 +43,7 @@ class Tables:
     answers: "pd.DataFrame"  # the comparisons, as `analyze` reads them; the attention check has no aspect
     ratings: "pd.DataFrame"  # kind: rating (after each tutor), statement or attention (between subjects)
     comments: "pd.DataFrame"
-    turns: "pd.DataFrame"  # first_word_ms is the real wait; see fidelity.flags_of for the last six columns
+    turns: "pd.DataFrame"  # first_word_ms is the real wait; see fidelity.flags_of for `judged` to `flag_raised`
     draft_scores: "pd.DataFrame"  # draft: first, final or unaided; rater: "Rater 1"
 
     def frames(self) -> dict[str, "pd.DataFrame"]:
@@ -61,12 +61,15 @@ def counted(study: Study) -> QuerySet[Participant]:
 
 
 def tables_of(study: Study) -> Tables:
-    stored, rows = _Stored(study), defaultdict(list)
-    for person in stored.people:
-        for table, row in stored.rows_of(person):
-            shared = {"participant": person.pseudonym, "version": person.version.number, "simulated": study.simulated}
-            rows[table].append(shared | row)
-    return Tables(**{name: _frame(rows[name], columns) for name, columns in COLUMNS.items()})
+    """The sample: what the results are made from. Nothing that a participant does after closing is in it."""
+    return sample_and_all(study)[0]
+
+
+def sample_and_all(study: Study) -> tuple[Tables, Tables]:
+    """The second also has what came after closing. In both, who finished and who is excluded is as at closing."""
+    stored = _Stored(study)
+    sample = stored.tables(in_sample=True)
+    return sample, stored.tables(in_sample=False) if sample.participants.late.any() else sample
 
 
 def _frame(rows: list[Row], columns: str) -> "pd.DataFrame":
@@ -81,46 +84,64 @@ class _Stored:
 
     def __init__(self, study: Study) -> None:
         people = counted(study)
+        self.study, self.plan = study, study.plan()
         self.people = list(people.order_by("joined_at", "pseudonym").prefetch_related("version"))
-        self.turns = turns_by_trial(people)
+        self.work = closing.work_of(people, study.closed_at)
         self.trials = _grouped(Trial.objects.filter(participant__in=people).values(), "participant_id")
-        answers = Answer.objects.filter(participant__in=people).order_by("id")
-        self.answers = _grouped(
-            answers.values("participant", "task", "condition", "question", "choice", "value", "text"), "participant"
-        )
         scores = list(DraftScore.objects.filter(trial__participant__in=people).order_by("id").values())
         self.scores = _grouped(scores, "trial_id")
         usernames = dict.fromkeys(score["rater"] for score in scores)
         self.raters = {username: f"Rater {number}" for number, username in enumerate(usernames, 1)}
 
-    def rows_of(self, person: Participant) -> Iterator[tuple[str, Row]]:
-        yield "participants", self._participant(person)
-        yield from _answer_rows(self.answers[person.id], person.version.design)
-        for trial in self.trials[person.id]:
-            place = {name: trial[name] for name in ("task", "condition", "position")}
-            turns = self.turns.get(trial["id"], [])
-            yield "trials", _trial(trial, turns, person.version.design)
-            yield from (("turns", place | turn) for turn in turns)
-            yield from (("draft_scores", self._score(score, trial, person)) for score in self.scores[trial["id"]])
+    def tables(self, in_sample: bool) -> Tables:
+        rows, simulated = defaultdict(list), self.study.simulated
+        for person in self.people:
+            shared = {"participant": person.pseudonym, "version": person.version.number, "simulated": simulated}
+            for table, row in self._rows_of(person, in_sample):
+                rows[table].append(shared | row)
+        return Tables(**{name: _frame(rows[name], columns) for name, columns in COLUMNS.items()})
 
-    def _participant(self, person: Participant) -> Row:
-        design, answers = person.version.design, self.answers[person.id]
-        background = {answer["question"]: answer["text"] for answer in answers if not answer["task"]}
-        turns = [turn for trial in self.trials[person.id] for turn in self.turns.get(trial["id"], [])]
-        minutes = exclusions.own_minutes(person, sum(map(_waited_ms, turns)))
-        reasons = exclusions.reasons_for(person, design.plan.exclusions, minutes, _inattentive(answers, design))
+    def _rows_of(self, person: Participant, in_sample: bool) -> Iterator[tuple[str, Row]]:
+        then, now = closing.then_and_now(person, self.work[person.id])
+        work, design = then if in_sample else now, person.version.design
+        yield "participants", self._participant(person, then, now)
+        yield from _answer_rows(work.answers, design, self.plan)
+        yield from (("turns", turn) for turn in work.turns)
+        for trial in self.trials[person.id]:
+            after_closing = closing.is_after(trial["finished_at"], self.study.closed_at)
+            turns = [
+                turn for turn in work.turns if (turn["task"], turn["position"]) == (trial["task"], trial["position"])
+            ]
+            row = _trial(trial, turns, design) | {"after_closing": after_closing}
+            yield "trials", row
+            if not (in_sample and after_closing):
+                yield from (("draft_scores", self._score(score, row, person)) for score in self.scores[trial["id"]])
+
+    def _participant(self, person: Participant, then: closing.Work, now: closing.Work) -> Row:
+        closed_at, present = self.study.closed_at, person.withdrawn_at is None
+        background = {answer["question"]: answer["text"] for answer in then.answers if not answer["task"]}
+        finished = present and closing.finished_in_time(person, closed_at)
+        finished_late = present and not finished and person.finished_at is not None
+        wrote_on = any(closing.is_after(trial["finished_at"], closed_at) for trial in self.trials[person.id])
+        minutes = exclusions.own_minutes(person, sum(map(_waited_ms, now.turns)))
+        inattentive = _inattentive(then.answers, person.version.design)
+        reasons = (
+            exclusions.reasons_for(self.plan.exclusions, finished, minutes, inattentive) if present else ["withdrawn"]
+        )
         return {
             "arm": person.arm,
             "pilot": person.pilot,
             "academic_level": background.get("Q1", ""),
             "proficiency": background.get("Q2", ""),
             "step": person.step,
-            "finished": person.finished_at is not None and person.withdrawn_at is None,
-            "withdrawn": person.withdrawn_at is not None,
+            "finished": finished,
+            "withdrawn": not present,
             "active_minutes": round(person.active_seconds / 60, 2),
             "own_minutes": round(minutes, 2),
             "excluded": bool(reasons),
             "exclusion_reasons": " ".join(reasons),
+            "late": present and (finished_late or wrote_on or now.goes_past_closing),
+            "finished_late": finished_late,
         }
 
     def _score(self, score: Row, trial: Row, person: Participant) -> Row:
@@ -148,7 +169,7 @@ def _inattentive(answers: list[Row], design: Design) -> bool:
     return not all(exclusions.passes_attention_check(answer["choice"], answer["value"]) for answer in given)
 
 
-def _answer_rows(answers: list[Row], design: Design) -> Iterator[tuple[str, Row]]:
+def _answer_rows(answers: list[Row], design: Design, plan: Plan) -> Iterator[tuple[str, Row]]:
     questions = {question.id: question for question in design.questions}
     for answer in answers:
         question = questions.get(answer["question"])
@@ -157,14 +178,13 @@ def _answer_rows(answers: list[Row], design: Design) -> Iterator[tuple[str, Row]
             "aspect": scored.aspect if scored else "",
             "sub_dimension": scored.sub_dimension if scored else "",
         }
-        del row["participant"]
         if not answer["task"]:
             yield "background", row
         elif answer["choice"]:
             yield "answers", row
         elif answer["value"] is not None:
             kind = "statement" if scored else "attention" if question else "rating"
-            yield "ratings", row | {"kind": kind, "primary": answer["question"] in design.plan.primary_outcome}
+            yield "ratings", row | {"kind": kind, "primary": answer["question"] in plan.primary_outcome}
         elif answer["text"].strip():
             yield "comments", row
 

@@ -12,15 +12,18 @@ from tutor.models import StepRecord, Turn
 
 Row = dict[str, Any]
 TOKENS = ("prompt_tokens", "cached_tokens", "completion_tokens")
-COPIED = ("stage", "status", "model", "prompt_version", "first_word_ms", "shown_wait_ms")
+COPIED = ("stage", "status", "model", "prompt_version", "first_word_ms", "shown_wait_ms", "pipeline_changes")
 
 
 def turns_by_trial(people: QuerySet[Participant]) -> dict[int, list[Row]]:
     turns = Turn.objects.filter(conversation__trial__participant__in=people)
     steps, found = _steps_by_turn(turns), defaultdict(list)
-    for turn in turns.order_by("created_at").values(
+    for turn in turns.order_by("conversation__trial", "created_at").values(
         *("id", "message", "draft", "task", "rubric", "condition", "attempt", "queued_at", "ended_at", *COPIED),
         trial=F("conversation__trial"),
+        participant=F("conversation__trial__participant"),
+        task_key=F("conversation__trial__task"),
+        position=F("conversation__trial__position"),
         extracted=F("outcome__extracted_draft"),
     ):
         found[turn["trial"]].append(turn)
@@ -44,7 +47,11 @@ def _rows(conversation: list[Row], steps: dict[Any, list[Row]]) -> Iterator[Row]
             turn["condition"], turn["stage"], bool(turn["draft"].strip()), in_chat, turn["rubric"], turn["task"]
         )
         yield {
+            **{name: turn[name] for name in ("participant", "condition", "position")},
+            "task": turn["task_key"],
             "turn": number,
+            "last_at": turn["ended_at"] or turn["queued_at"],
+            "pipeline_changed": bool(turn["pipeline_changes"]),
             "attempts": turn["attempt"],
             "message_words": len(turn["message"].split()),
             "reply_ms": _reply_ms(turn),

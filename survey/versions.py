@@ -8,17 +8,25 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from accounts.models import User
+from survey import closing
 from survey.design import Design
 from survey.editing import rules
 from survey.editing.changes import Change, design_changes, setup_changes
-from survey.models import Study, Version
+from survey.models import Participant, Study, Version
 from survey.models.study import new_code
 from tutor.models import Conversation, Setup
 from tutor.pipeline.prompts import shipped
-from tutor.turns.model import current_endpoint, shutdown_of
+from tutor.turns.model import current_endpoint, provider_of, shutdown_of
+from tutor.turns.treatment import PARTS, changes_since, pipeline_now
 
 # Each move, and the statuses that it can start from. Tests show once a study is closed, so it never opens again.
-MOVES = {"pilot": ("draft",), "open": ("draft", "pilot"), "publish": ("pilot", "open"), "close": ("open",)}
+MOVES = {
+    "pilot": ("draft",),
+    "open": ("draft", "pilot"),
+    "publish": ("pilot", "open"),
+    "close": ("open",),
+    "change_model": ("pilot", "open", "closed"),  # for those under way
+}
 
 
 class Refused(Exception):
@@ -33,13 +41,10 @@ def create_study(design: Design, owner: User | None, simulated: bool = False) ->
 
 
 def working_design(study: Study) -> Design:
-    return Design.model_validate(study.working_design)
-
-
-def opening_design(study: Study) -> Design | None:
-    since_opening = study.versions.filter(created_at__gte=study.opened_at) if study.opened_at else study.versions.none()
-    version = since_opening.first() or study.versions.last()
-    return version.design if version else None
+    design = Design.model_validate(study.working_design)
+    if opening := study.opening_version():  # a stored study may hold a later edit of its plan
+        design.plan = opening.design.plan
+    return design
 
 
 def fingerprint(study: Study) -> str:
@@ -52,15 +57,15 @@ def log(study: Study, actor: str, action: str, detail: str = "", pseudonym: str 
 
 def setup_now(study: Study) -> Setup:
     """Not saved."""
-    endpoint, prompts = current_endpoint(), shipped()
+    endpoint, design = current_endpoint(), working_design(study)
     return Setup(
         model=endpoint.model if endpoint else "",
-        provider=endpoint.address if endpoint and not endpoint.embedded else "",
-        prompts=dict(prompts.texts),
-        prompt_version=prompts.version,
-        even_wait=study.working_design["even_wait"],
-        desk=working_design(study).desk,
-        show_fixes=working_design(study).show_fixes,
+        provider=provider_of(endpoint) if endpoint else "",
+        prompts=dict(shipped().texts),
+        **pipeline_now(),
+        even_wait=design.even_wait,
+        desk=design.desk,
+        show_fixes=design.show_fixes,
     )
 
 
@@ -69,7 +74,8 @@ def freeze(study: Study) -> Version:
     """A new version, from the working design and the model and prompts of this moment."""
     setup = setup_now(study)
     setup.save()
-    return study.versions.create(number=study.versions.count() + 1, frozen_design=study.working_design, setup=setup)
+    design = working_design(study).model_dump()
+    return study.versions.create(number=study.versions.count() + 1, frozen_design=design, setup=setup)
 
 
 def running_models(**signal: object) -> list[tuple[str, Setup]]:
@@ -84,6 +90,33 @@ def pending_changes(study: Study) -> list[Change]:
     return [*design_changes(latest.design, working_design(study)), *setup_changes(latest.setup, setup_now(study))]
 
 
+def pipeline_changes(study: Study) -> list[str]:
+    """What keeps a study from taking anybody new, until it has a new version."""
+    if study.status not in MOVES["publish"] or study.simulated or not (latest := study.versions.last()):
+        return []
+    return [PARTS[part] for part in changes_since(latest.setup)]
+
+
+def on_another_model(study: Study) -> list[Participant]:
+    """Those under way whose model is not the server's. A study that still recruits needs a new version first."""
+    now, latest = setup_now(study).answers_with[:2], study.versions.last()
+    if study.simulated or not now[0] or not latest:
+        return []
+    if study.status != Study.Status.CLOSED and latest.setup.answers_with[:2] != now:
+        return []
+    others = [version for version in study.versions.select_related("setup") if version.setup.answers_with[:2] != now]
+    under_way = study.participants.filter(finished_at=None, user__isnull=False, version__in=others)
+    return list(under_way.prefetch_related("version__setup"))
+
+
+def _change_model(study: Study, actor: str) -> None:
+    now, people = setup_now(study).answers_with, on_another_model(study)
+    for setup in {person.version.setup for person in people}:
+        setup.moved_to = None if (setup.model, setup.provider) == now[:2] else now._asdict()
+        setup.save(update_fields=["moved_to"])
+    log(study, actor, "moved those under way to another model", f"{len(people)} to {now.model}")
+
+
 def obstacles(study: Study, move: str) -> list[str]:
     if study.status not in MOVES[move]:
         return [f"This cannot be done now, since the study’s status is “{study.status}”."]
@@ -93,6 +126,8 @@ def obstacles(study: Study, move: str) -> list[str]:
         return ["No model is ready on this server, so there is none to freeze."]
     if (shutdown := shutdown_of(setup_now(study))) and shutdown.has_come:
         return [f"{shutdown} Ask the operator to set TUTOR_MODEL to another model."]
+    if move == "change_model":
+        return [] if on_another_model(study) else ["Nobody under way can be moved to another model."]
     if move == "publish" and not pending_changes(study):
         return ["Nothing has changed since the last version."]
     design = working_design(study)
@@ -107,15 +142,20 @@ def make_move(study: Study, move: str, actor: str, seen: str) -> None:
         raise Refused(" ".join(found))
     if move == "close":
         study.status, study.closed_at = Study.Status.CLOSED, timezone.now()
+        code = working_design(study).completion_code  # participants already have it
         _restore_latest(study)
+        study.working_design = study.working_design | {"completion_code": code}
+        closing.keep_sample(study)
         log(study, actor, "closed the study")
+    elif move == "change_model":
+        _change_model(study, actor)
     elif seen != fingerprint(study):
         raise Refused("Someone changed the design a moment ago. Check it, then try again.")
     else:
-        study.status = study.status if move == "publish" else move
         study.opened_at = timezone.now() if move == "open" else study.opened_at
         action = {"pilot": "started the pilot", "open": "opened the study", "publish": "made a new version"}[move]
         log(study, actor, action, str(freeze(study)))
+        study.status = study.status if move == "publish" else move  # only now, or the pilot's plan would be frozen
     study.save()
 
 

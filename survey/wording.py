@@ -17,7 +17,8 @@ PAGES = "templates/survey/taking_part/"
 SOURCES = {
     "On every page": f"templates/base.html {PAGES}frame.html {PAGES}step.html survey/progress.py",
     "Joining, age and consent": f"{PAGES}join.html {PAGES}by_code.html {PAGES}signed_in.html {PAGES}refused.html "
-    f"{PAGES}age.html {PAGES}consent.html survey/views/taking_part/joining.py survey/budget.py:why_nobody_can_join",
+    f"{PAGES}age.html {PAGES}consent.html survey/views/taking_part/joining.py survey/budget.py:why_nobody_can_join "
+    "survey/enrolment.py",
     "Writing and questions": f"{PAGES}introduction.html {PAGES}writing.html {PAGES}questions.html "
     f"{PAGES}look_back.html survey/views/taking_part/forms.py survey/answering.py tutor/forms.py:TextField "
     "tutor/forms.py:IntroductionForm static/survey/taking_part.js static/survey/saving.js",

@@ -56,12 +56,12 @@ def test_waiting_for_the_model_does_not_count_as_the_participants_time(study):
     assert reasons(study) == ["", "too_fast"]
 
 
-def test_a_participant_is_judged_by_the_rules_of_their_own_version(study):
+def test_every_version_is_judged_by_the_rules_that_the_study_opened_with(study):
     finisher(study, 5)
     study.working_design["plan"]["exclusions"]["min_minutes"] = 2
     freeze(changed(study))
     finisher(study, 5)
-    assert reasons(study) == ["too_fast", ""]
+    assert reasons(study) == ["too_fast", "too_fast"]
     assert list(tables_of(study).participants.version) == [1, 2]
 
 
@@ -103,9 +103,10 @@ def test_results_are_computed_once_until_the_data_changes(study, django_assert_m
 
 
 def test_the_primary_contrast_uses_only_the_primary_outcome(researcher):
-    study = open_study(researcher)
+    study = open_study(researcher, status="pilot")
     study.working_design["plan"]["primary_outcome"] = ["R1"]
-    freeze(changed(study))
+    freeze(changed(study, opened_at=timezone.now()))
+    changed(study, status="open")
     for lead in (1, 2):
         person = finisher(study)
         for question, condition, value in (

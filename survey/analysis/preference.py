@@ -1,11 +1,13 @@
 """Which tutor people chose in the comparison questions."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
 from survey.analysis import kappas
 from survey.analysis.estimates import CONDITIONS, TIE, Result, estimate, number
-from survey.analysis.questionnaire import Questionnaire
+from survey.analysis.questionnaire import PLACE, Questionnaire
 from survey.analysis.ranks import rank_tests
 from survey.analysis.resampling import bootstrap_interval, bootstrap_samples, half_samples, order_by_content, ratio
 from tutor.holm import add_holm
@@ -31,16 +33,14 @@ def analyze(
     `pairwise: [{first, second, value, p, p_holm, n}]`.
     """
     questionnaire = questionnaire or Questionnaire.of(answers)
-    questions = sorted({question for ids in questionnaire.aspects.values() for question in ids})
-    chosen = _chosen(answers, questions)
-    place = {question: index for index, question in enumerate(questions)}
-    aspects = {
-        key: _aspect(chosen[:, :, [place[id] for id in ids]], ids, questionnaire.sub_dimensions.get(key, {}), seed)
-        for key, ids in questionnaire.aspects.items()
-    }
+    chosen, places = _chosen(questionnaire.scored(answers))
+    aspects = {}
+    for key, ids in questionnaire.aspects.items():
+        its = (places["aspect"] == key).to_numpy()
+        aspects[key] = _aspect(chosen[:, :, its], places[its], ids, questionnaire.sub_dimensions.get(key, {}), seed)
+        if tests:
+            aspects[key] |= rank_tests(chosen[:, :, its, :-1].sum(axis=(1, 2)))
     if tests:
-        for key, ids in questionnaire.aspects.items():
-            aspects[key] |= rank_tests(chosen[:, :, [place[id] for id in ids], :-1].sum(axis=(1, 2)))
         add_holm(aspect["friedman"] for aspect in aspects.values())
         add_holm(pair for aspect in aspects.values() for pair in aspect["pairwise"])
     return {
@@ -48,43 +48,52 @@ def analyze(
         "tasks": chosen.shape[1],
         "answers": int(chosen.sum()),
         "seed": seed,
-        "not_scored": sorted(str(id) for id in answers.get("question", pd.Series()).unique() if id not in place),
+        "not_scored": sorted(map(str, set(answers.get("question", [])).difference(*questionnaire.aspects.values()))),
         "aspects": aspects,
     }
 
 
-def _chosen(answers: pd.DataFrame, questions: list[str]) -> np.ndarray:
-    """`[participant, task, question, choice]`, 1 where that choice was made, in an order that only the answers set."""
-    rows = answers.reindex(columns=COLUMNS)
-    rows = rows[rows["question"].isin(questions) & rows["choice"].notna() & (rows["choice"] != "")]
+def _chosen(scored: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
+    """`[participant, task, place, choice]`, 1 where that choice was made, in an order that only the answers set.
+
+    A place is a question in one aspect and sub-dimension. The table lists them.
+    """
+    rows = scored.reindex(columns=[*COLUMNS, *PLACE[1:]])
+    rows = rows[rows["choice"].notna() & (rows["choice"] != "")]
+    places = rows[PLACE].drop_duplicates().sort_values(PLACE)
     choice = pd.Index(CHOICES).get_indexer(rows["choice"])
     if (choice < 0).any():
         raise ValueError(f'The choice "{rows["choice"].iloc[choice.argmin()]}" is none of {", ".join(CHOICES)}.')
     (person, people), (task, tasks) = (pd.factorize(rows[name], use_na_sentinel=False) for name in COLUMNS[:2])
-    question = pd.Index(questions).get_indexer(rows["question"])
-    chosen = np.zeros((len(people), len(tasks), len(questions), len(CHOICES)))
-    chosen[person, task, question, choice] = 1
-    if (twice := chosen.sum(axis=-1)[person, task, question] > 1).any():
-        who, where, what, _ = rows.iloc[twice.argmax()]
+    place = pd.MultiIndex.from_frame(places).get_indexer(pd.MultiIndex.from_frame(rows[PLACE]))
+    chosen = np.zeros((len(people), len(tasks), len(places), len(CHOICES)))
+    chosen[person, task, place, choice] = 1
+    if (twice := chosen.sum(axis=-1)[person, task, place] > 1).any():
+        who, where, what, *_ = rows.iloc[twice.argmax()]
         raise ValueError(f"Participant {who} has two different answers to {what} in task {where}.")
     by_task = [sorted(person.tobytes() for person in chosen[:, task]) for task in range(len(tasks))]
     chosen = chosen[:, sorted(range(len(tasks)), key=by_task.__getitem__)]
-    return chosen[order_by_content(chosen)]
+    return chosen[order_by_content(chosen)], places
 
 
-def _aspect(chosen: np.ndarray, ids: list[str], sub_dimensions: dict[str, list[str]], seed: int) -> Result:
+def _aspect(chosen: np.ndarray, places: pd.DataFrame, ids: list[str], parts: Iterable[str], seed: int) -> Result:
     chosen = chosen[chosen.any(axis=(1, 2, 3))]
     samples, counts = bootstrap_samples(len(chosen), seed), chosen.sum(axis=1)
+    asked = {id: (places["question"] == id).to_numpy() for id in ids}
+    # People agree on a question, whichever sub-dimension it had in their version.
+    by_question = np.zeros((*chosen.shape[:2], len(ids), len(CHOICES)))
+    for index, its in enumerate(asked.values()):
+        by_question[:, :, index] = chosen[:, :, its].sum(axis=2)
 
-    def tally(questions: list[str]) -> Result:
-        return _tally(counts[:, [id in questions for id in ids]].sum(axis=1), samples)
+    def tally(its: np.ndarray) -> Result:
+        return _tally(counts[:, its].sum(axis=1), samples)
 
     return {
-        **tally(ids),
-        "kappa_between_tasks": kappas.between_tasks(chosen, samples),
-        **kappas.among_participants(chosen, half_samples(len(chosen), seed)),
-        "questions": {id: tally([id]) for id in ids},
-        "sub_dimensions": {name: tally(questions) for name, questions in sub_dimensions.items()},
+        **_tally(counts.sum(axis=1), samples),
+        "kappa_between_tasks": kappas.between_tasks(by_question, samples),
+        **kappas.among_participants(by_question, half_samples(len(chosen), seed)),
+        "questions": {id: tally(its) for id, its in asked.items()},
+        "sub_dimensions": {name: tally((places["sub_dimension"] == name).to_numpy()) for name in parts},
     }
 
 

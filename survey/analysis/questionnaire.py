@@ -1,10 +1,13 @@
 """Which questions count toward which aspect."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
+
+PLACE = ["question", "aspect", "sub_dimension"]
 
 
 @dataclass(frozen=True)
@@ -15,23 +18,47 @@ class Questionnaire:
     @classmethod
     def of(cls, answers: "pd.DataFrame") -> "Questionnaire":
         """An exported table names each question's aspect, since a study can change them. Any other is the paper's."""
-        if "aspect" not in answers or not answers["aspect"].fillna("").any():
+        if not _names_aspects(answers):
             return PAPER
         # The paper's aspects keep its order, and a study's own follow.
         found = cls({key: [] for key in PAPER.aspects if (answers["aspect"] == key).any()})
-        questions = (
-            answers.reindex(columns=["question", "aspect", "sub_dimension"], fill_value="").fillna("").drop_duplicates()
-        )
-        for question, aspect, sub_dimension in sorted(questions.itertuples(index=False), key=_natural):
-            if aspect:
-                found.aspects.setdefault(aspect, []).append(question)
+        for question, aspect, sub_dimension in sorted(_places(answers).drop_duplicates().to_numpy(), key=_natural):
+            if aspect and question not in found.aspects.setdefault(aspect, []):
+                found.aspects[aspect].append(question)
             if aspect and sub_dimension:
                 found.sub_dimensions.setdefault(aspect, {}).setdefault(sub_dimension, []).append(question)
         return found
 
+    def scored(self, answers: "pd.DataFrame") -> "pd.DataFrame":
+        """The answers that count, each with the `aspect` and `sub_dimension` that it counts toward.
 
-def _natural(row: tuple[str, ...]) -> tuple[int, str]:
-    return len(row[0]), row[0]  # Q9 before Q10
+        A row's own come first: a study's versions can place one question differently.
+        """
+        import pandas as pd
+
+        if _names_aspects(answers):
+            rows = answers.assign(**_places(answers))
+            asked = [(id, key) for key, ids in self.aspects.items() for id in ids]
+            return rows[pd.MultiIndex.from_frame(rows[["question", "aspect"]]).isin(asked)]
+        places = [
+            (id, key, next((name for name, its in self.sub_dimensions.get(key, {}).items() if id in its), ""))
+            for key, ids in self.aspects.items()
+            for id in ids
+        ]
+        rows = answers.reindex(columns=answers.columns.difference(PLACE, sort=False))
+        return rows.assign(question=_places(answers)["question"]).merge(pd.DataFrame(places, columns=PLACE))
+
+
+def _names_aspects(answers: "pd.DataFrame") -> bool:
+    return bool(_places(answers)["aspect"].any())
+
+
+def _places(answers: "pd.DataFrame") -> "pd.DataFrame":
+    return answers.reindex(columns=PLACE).astype(object).fillna("")
+
+
+def _natural(row: Sequence[str]) -> tuple[int | str, ...]:
+    return len(row[0]), *row  # Q9 before Q10
 
 
 def _ids(*numbers: int) -> list[str]:

@@ -3,6 +3,8 @@
 A table of ratings has `participant, task, condition, question, value`. See `estimates` for an estimate and a test.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -45,10 +47,9 @@ def analyze_ratings(ratings: pd.DataFrame, questionnaire: Questionnaire | None =
     `welch_anova: {value, df: [between, within], p, p_holm}`, and each DIFFERENCE's `test` has `p_holm`.
     """
     questionnaire = questionnaire or Questionnaire.of(ratings)
-    rows = _usable(ratings)
-    rows = rows[rows["question"].isin([id for ids in questionnaire.aspects.values() for id in ids])]
+    rows = questionnaire.scored(_usable(ratings))
     aspects = {
-        key: _aspect(rows[rows["question"].isin(ids)], ids, questionnaire.sub_dimensions.get(key, {}), tests)
+        key: _aspect(rows[rows["aspect"] == key], ids, questionnaire.sub_dimensions.get(key, {}), tests)
         for key, ids in questionnaire.aspects.items()
     }
     if tests:
@@ -58,8 +59,8 @@ def analyze_ratings(ratings: pd.DataFrame, questionnaire: Questionnaire | None =
 
 
 def _usable(ratings: pd.DataFrame) -> pd.DataFrame:
-    rows = ratings.reindex(columns=COLUMNS).assign(value=lambda rows: pd.to_numeric(rows["value"]).astype(float))
-    rows = rows.dropna(subset="value")
+    rows = ratings.reindex(columns=[*COLUMNS, "aspect", "sub_dimension"])
+    rows = rows.assign(value=pd.to_numeric(rows["value"]).astype(float)).dropna(subset="value")
     if (unknown := ~rows["condition"].isin(CONDITIONS)).any():
         raise ValueError(f'The condition "{rows["condition"][unknown].iloc[0]}" is none of {", ".join(CONDITIONS)}.')
     return rows.assign(
@@ -80,9 +81,9 @@ def _cell_means(row: np.ndarray, column: np.ndarray, values: np.ndarray, width: 
     return (np.bincount(cell, values, minlength=size) / np.where(counts, counts, np.nan)).reshape(-1, width)
 
 
-def _aspect(rows: pd.DataFrame, ids: list[str], sub_dimensions: dict[str, list[str]], tests: bool) -> Result:
-    def part(questions: list[str]) -> Result:
-        return {"means": _means(_by_person(rows[rows["question"].isin(questions)]))}
+def _aspect(rows: pd.DataFrame, ids: list[str], sub_dimensions: Iterable[str], tests: bool) -> Result:
+    def part(column: str, name: str) -> Result:
+        return {"means": _means(_by_person(rows[rows[column] == name]))}
 
     people = _by_person(rows)
     return {
@@ -90,8 +91,8 @@ def _aspect(rows: pd.DataFrame, ids: list[str], sub_dimensions: dict[str, list[s
         "means": _means(people),
         "pairwise": [_difference(people, first, second, tests) for first, second in PAIRS],
         "cronbach_alpha": _cronbach_alpha(rows),
-        "questions": {id: part([id]) for id in ids},
-        "sub_dimensions": {name: part(questions) for name, questions in sub_dimensions.items()},
+        "questions": {id: part("question", id) for id in ids},
+        "sub_dimensions": {name: part("sub_dimension", name) for name in sub_dimensions},
     } | ({"welch_anova": _welch_anova(people)} if tests else {})
 
 

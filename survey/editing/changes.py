@@ -8,6 +8,20 @@ from survey.editing.fields import ITEMS, describe, features_in_words, in_words
 from survey.editing.paths import flatten, ids_in
 from tutor.models import Setup
 
+WITH_THE_CODE = {  # a setup has all of these or none
+    "code_version": "Tutor’s code",
+    "small_model": "Small model",
+    "model_options": "Model’s options",
+    "detector": "Error detector",
+}
+SETUP = {
+    "model": "Model",
+    "provider": "Model provider",
+    "prompt_version": "Tutor’s prompts",
+    "scorer": "Language scorer",
+    **WITH_THE_CODE,
+}
+
 
 class Change(NamedTuple):
     what: str
@@ -35,7 +49,11 @@ def design_changes(old: Design, new: Design) -> Iterator[Change]:
 
 
 def setup_changes(old: Setup, new: Setup) -> Iterator[Change]:
-    names = {"model": "Model", "provider": "Model provider", "prompt_version": "Tutor’s prompts"}
-    for field, what in (names | {"scorer": "Language scorer"}).items():
-        if getattr(old, field) != getattr(new, field):
-            yield Change(what, getattr(old, field), getattr(new, field))
+    for field, what in SETUP.items():
+        before, after = (_recorded(setup, field) for setup in (old, new))
+        if before != after:
+            yield Change(what, before, after)
+
+
+def _recorded(setup: Setup, field: str) -> str:
+    return "not recorded" if field in WITH_THE_CODE and not setup.code_version else in_words(getattr(setup, field))

@@ -55,7 +55,10 @@ FIELDS = {
         hint="If it is off, help ends with the rule and an example. It matters only where the desk has such notes.",
     ),
     "completion_code": Spec(
-        "Prolific completion code", most=64, required=False, hint="If empty, each participant gets their own code."
+        "Prolific completion code",
+        most=64,
+        required=False,
+        hint="Everybody gets it as soon as you save, even those who have joined. If empty, each gets their own code.",
     ),
     "consent": Spec("Consent text", "text", 50_000, hint="An empty line starts a new paragraph."),
     "adult_age": Spec("Age of an adult", "whole", 25, 13),

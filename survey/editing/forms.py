@@ -49,7 +49,7 @@ SECTIONS = {
     ),
     "plan": Section(
         "Plan",
-        "Decide this before you see any result. Results are shown with and without the exclusions.",
+        "It cannot change once the study is open. Results are shown with and without the exclusions.",
         paths=tuple(path for path in FIELDS if path.startswith("plan.")),
     ),
 }

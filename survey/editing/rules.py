@@ -15,6 +15,7 @@ FIXED_BACKGROUND = {"Q1": "academic level", "Q2": "English proficiency"}
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 FIXED_ONCE_OPEN = ("layout", "tasks.*.rubric", "tasks.*.lock_first_draft", "questions.*.kind")
 NOT_COMPARABLE = "once the study is open: earlier answers could not be compared with later ones."
+PLAN_IS_FIXED = "The plan was fixed when the study opened."
 
 
 class Fault(NamedTuple):
@@ -130,5 +131,17 @@ def incomparable(opened: Design, design: Design) -> Iterator[Fault]:
     for name in ("background", "ratings", "questions"):
         for id in sorted(set(ids_in(opened, name)) - set(ids_in(design, name))):
             yield Fault(f"{name}.{id}", f"It cannot be removed {NOT_COMPARABLE}")
-    if not set(design.plan.primary_outcome) <= set(ids_in(opened, "ratings")):
-        yield Fault("plan.primary_outcome", "It can only hold ratings that were asked from the opening on.")
+
+
+def against_the_plan(current: Design, design: Design) -> Iterator[Fault]:
+    """Edits to the plan itself, and those that would change its outcome or its exclusions another way."""
+    before, outcome = flatten(current), {f"ratings.{id}.statement" for id in current.plan.primary_outcome}
+    for path, value in flatten(design).items():
+        if before.get(path) == value:
+            continue
+        if path.startswith("plan."):
+            yield Fault(path, f"This cannot change. {PLAN_IS_FIXED}")
+        elif path in outcome:
+            yield Fault(path, f"This cannot change, since it is part of the primary outcome. {PLAN_IS_FIXED}")
+        elif pattern_of(path) == "questions.*.kind" and value == "attention" and path not in before:
+            yield Fault(path, f"A new attention check would change who is excluded. {PLAN_IS_FIXED}")

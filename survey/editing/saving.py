@@ -8,7 +8,7 @@ from survey.editing.changes import design_changes
 from survey.editing.forms import SectionForm
 from survey.editing.merging import conflicts, merge, new_ids
 from survey.models import Study
-from survey.versions import fingerprint, log, opening_design, working_design
+from survey.versions import fingerprint, log, working_design
 
 
 @transaction.atomic
@@ -24,7 +24,7 @@ def save(study: Study, form: SectionForm, actor: str, warned_of: str) -> str:
         return fingerprint(study)
     ids = new_ids(edits, [current, *(version.design for version in study.versions.all())])
     design = merge(edits, current, ids)
-    form.refuse(rules.faults(design) or _incomparable(study, design), ids)
+    form.refuse(rules.faults(design) or _incomparable(study, current, design), ids)
     if not form.errors and design != current:
         study.working_design = design.model_dump()
         study.save(update_fields=["working_design"])
@@ -32,8 +32,9 @@ def save(study: Study, form: SectionForm, actor: str, warned_of: str) -> str:
     return warned_of
 
 
-def _incomparable(study: Study, design: Design) -> list[rules.Fault]:
-    if study.status != Study.Status.OPEN or not (opened := opening_design(study)):
+def _incomparable(study: Study, current: Design, design: Design) -> list[rules.Fault]:
+    if not (opening := study.opening_version()):
         return []
     latest = study.versions.latest("number").design
-    return list(dict.fromkeys([*rules.incomparable(opened, design), *rules.incomparable(latest, design)]))
+    found = [*rules.incomparable(opening.design, design), *rules.incomparable(latest, design)]
+    return list(dict.fromkeys([*found, *rules.against_the_plan(current, design)]))

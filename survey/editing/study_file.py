@@ -8,8 +8,10 @@ from pydantic import BaseModel, Field, ValidationError
 from survey.design import Design
 from survey.editing.rules import faults
 from survey.models import Study, Version
+from survey.versions import working_design
 from tutor.decoding import NotText, decode
 from tutor.limits.sizes import STUDY_FILE_MEGABYTES
+from tutor.turns.treatment import PARTS
 
 FORMAT = "metacrit-tutor-study"
 FORMAT_VERSION = 1
@@ -24,6 +26,7 @@ class BadFile(ValueError):
 class Frozen(BaseModel):
     model: str = Field(max_length=500, pattern=r"^[^\x00]*$")
     prompt_version: str = Field(max_length=64, pattern=r"^[^\x00]*$")
+    code_version: str = Field("", max_length=64)
 
 
 class StudyFile(BaseModel):
@@ -37,7 +40,7 @@ def write(study: Study) -> bytes:
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "seed": study.seed,
-        "design": study.working_design,
+        "design": study.working_design | {"plan": working_design(study).plan.model_dump()},
         "versions": [_record(version) for version in study.versions.select_related("setup")],
     }
     return json.dumps(content, indent=2, ensure_ascii=False).encode() + b"\n"
@@ -47,8 +50,7 @@ def _record(version: Version) -> dict[str, Any]:
     return {
         "number": version.number,
         "frozen_at": version.created_at.isoformat(),
-        "model": version.setup.model,
-        "prompt_version": version.setup.prompt_version,
+        **{part: getattr(version.setup, part) for part in PARTS},
         "design": version.frozen_design,
         "prompts": version.setup.prompts,
     }

@@ -12,9 +12,10 @@ from survey.analysis.figures import charts
 from survey.design import Design
 from survey.export import codebook, desk, latex, methods, tables, transcripts
 from survey.models import Participant, StoredExport, Study, Version
-from survey.results import Results, results_of
-from survey.tidy import tables_of
+from survey.results import Results, designs_of, results_of
+from survey.tidy import sample_and_all
 from tutor.spreadsheets import to_csv, to_xlsx
+from tutor.turns.treatment import PARTS
 
 Progress = Callable[[str], None]
 Files = Iterator[tuple[str, bytes | str]]
@@ -54,23 +55,25 @@ def _present(people: QuerySet[Participant]) -> set[Any]:
 
 
 def _files(study: Study) -> Files:
-    tidy, results = _same_moment(study)
+    (sample, tidy), results = _same_moment(study)
     versions = list(study.versions.select_related("setup"))
     designs = {version.number: version.design for version in versions}
     designs = designs or {0: Design.model_validate(study.working_design)}
-    shareable, private = tables.shareable(tidy, results["study"]["layout"]), tables.private(tidy)
+    shareable, private = tables.shareable(sample, tidy, results["study"]["layout"]), tables.private(tidy)
     counts, texts = desk.frames(study, tidy)
     shareable, private = shareable | counts, private | texts
-    books = codebook.books(shareable | private, designs, study.simulated)
+    books = codebook.books(shareable | private, designs, study.plan(), study.simulated)
     yield "README.txt", methods.readme(results, timezone.now())
     for name, frame in (shareable | private | books).items():
         yield f"{name}.csv", to_csv(frame)
     yield "tables.xlsx", to_xlsx(shareable | books)
-    yield f"{transcripts.NAME}.jsonl", transcripts.json_lines(study, tidy.participants)
+    yield f"{transcripts.NAME}.jsonl", transcripts.json_lines(study, tidy)
     yield "results.json", _results_json(results)
     yield "results_everyone.json", _results_json(results_of(study, exclusions=False))
+    yield "results_late.json", _json({"simulated": study.simulated, **results["late"]})
     yield "results.tex", latex.results_tables(results)
-    yield "methods.txt", methods.paragraph(results, designs[max(designs)], versions)
+    described = designs_of(study, results["study"]["version_numbers"])[-1].model_copy(update={"plan": study.plan()})
+    yield "methods.txt", methods.paragraph(results, described, versions)
     yield from _figures(results)
     for version in versions:
         yield f"versions/{version.number}.json", _json(_frozen(version, study))
@@ -79,7 +82,7 @@ def _files(study: Study) -> Files:
 def _same_moment(study: Study) -> tuple[Any, Results]:
     """In an open study an answer can come in between the two, and the tables would not give the results."""
     for _ in range(TRIES):
-        results, tidy = results_of(study), tables_of(study)
+        results, tidy = results_of(study), sample_and_all(study)
         if results_of(study)["fingerprint"] == results["fingerprint"]:
             break
     return tidy, results
@@ -92,7 +95,7 @@ def _figures(results: Results) -> Files:
 
 
 def _results_json(results: Results) -> str:
-    return _json({key: value for key, value in results.items() if key not in ("comments", "fingerprint")})
+    return _json({key: value for key, value in results.items() if key not in ("comments", "fingerprint", "late")})
 
 
 def _frozen(version: Version, study: Study) -> dict[str, Any]:
@@ -102,8 +105,8 @@ def _frozen(version: Version, study: Study) -> dict[str, Any]:
         "simulated": study.simulated,
         "frozen_on": version.created_at.date().isoformat(),
         "assignment_seed": study.seed,
-        "model": version.setup.model,
-        "prompt_version": version.setup.prompt_version,
+        **{part: getattr(version.setup, part) for part in PARTS},
+        "moved_to_model": version.setup.answers_with.model if version.setup.moved_to else None,
         "design": version.frozen_design | {"completion_code": ""},
         "prompts": version.setup.prompts,
     }

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from survey.design import Design
+from survey.design import Design, Plan
 from survey.exclusions import REASONS
 from survey.export import transcripts
 from survey.export.tables import Frames
+from tutor.turns.treatment import FROM_THE_SERVER
 
 # A column means the same in every file.
 MEANINGS = {
@@ -15,9 +16,17 @@ MEANINGS = {
     "choice": "The tutor chosen: zero-shot, multi-agent or metacrit, or tie. Empty between subjects.",
     "condition": "The tutor that the row is about: zero-shot, multi-agent or metacrit. Empty if there is no one tutor.",
     "value": "Agreement with the statement, from 1 (disagree) to 5 (agree). Empty for a choice.",
-    "aspect": "The aspect that the question counts toward. Empty if it counts toward none.",
+    "aspect": "The aspect that the question counted toward in that version. Empty if it counts toward none.",
     "sub_dimension": "The part of the aspect that the question counts toward, if any.",
-    "excluded": "TRUE if the planned exclusions leave the participant out of the results.",
+    "excluded": "TRUE if the planned exclusions leave the participant out of the results, or the row came after "
+    "closing.",
+    "late": "TRUE if the participant was under way when the study closed, and went on. The results count them as they "
+    "stood at closing.",
+    "finished_late": "TRUE if the participant finished only after the study closed.",
+    "after_closing": "TRUE if the answer was given or changed, or the turn or trial ended, after the study closed. No "
+    "result counts the row.",
+    "pipeline_changed": "TRUE if the turn ran when the server's pipeline was not that of the participant's version.",
+    "pipeline_changes": f"What differed, with spaces between: {', '.join(FROM_THE_SERVER)} or model.",
     "version": "The version of the study that the participant joined. versions/ has each one.",
     "simulated": "TRUE if a program made the data up, and no person took part.",
     "arm": "Between subjects, the condition. Within subjects, the order of the tutors in the first task.",
@@ -25,7 +34,8 @@ MEANINGS = {
     "academic_level": "The answer to Q1.",
     "proficiency": "The answer to Q2: the participant's own view of their English.",
     "step": "The last step that the participant reached.",
-    "finished": "TRUE if the participant finished: the study in participants.csv, and the trial in trials.csv.",
+    "finished": "TRUE if the participant finished: in participants.csv the study, before it closed, and in trials.csv "
+    "the trial.",
     "withdrawn": "TRUE if the participant withdrew. Their answers and texts are erased.",
     "active_minutes": "Minutes on the study's pages, without the breaks between sittings.",
     "own_minutes": "active_minutes without the time spent waiting for the model.",
@@ -97,11 +107,11 @@ SCALE = "1 (disagree) | 2 | 3 | 4 | 5 (agree)"
 CHOICES = "zero-shot | multi-agent | metacrit | tie"
 
 
-def books(frames: Frames, designs: dict[int, Design], simulated: bool) -> Frames:
+def books(frames: Frames, designs: dict[int, Design], plan: Plan, simulated: bool) -> Frames:
     import pandas as pd
 
     rows = [
-        (*question, question[0] in design.plan.primary_outcome, number)
+        (*question, question[0] in plan.primary_outcome, number)
         for number, design in designs.items()
         for question in _questions(design)
     ]

@@ -7,8 +7,14 @@ from survey.design import Design
 from survey.editing.fields import desk_in_words
 from survey.models import Version
 from survey.results import Results
+from tutor.turns.treatment import PARTS
 
 SIMULATED = "SIMULATED: a program made these data up. No person took part, and no model was called.\n\n"
+ABOUT_THE_PIPELINE = {
+    "scorer": "The two multi-agent tutors were also given a calibrated language profile (scorer {}).",
+    "detector": "Language errors were found by detector {}.",
+    "code_version": "The pipeline's code had the fingerprint {}.",
+}
 REASONS = {
     "attention_check": "failed the attention check",
     "unfinished": "did not finish",
@@ -42,12 +48,14 @@ The other files hold nothing that a participant typed, and name people only by p
   questions.csv          each question's wording and aspect
   tables.xlsx            all of these tables in one workbook
   results.json           the dashboard's numbers; results_everyone.json has them before the exclusions
+  results_late.json      those who finished after the study closed, apart
   results.tex            the results tables
   methods.txt            a methods paragraph
   figures/               the charts, as SVG and PNG
   versions/              each version's design, model and prompts
 
 Only answers.csv leaves the excluded participants out. In the other tables, use the column `excluded`.
+The column `late` marks those who went on after the study closed. The results count them as they stood at closing.
 The CSV files are UTF-8. In R: read.csv("answers.csv", fileEncoding = "UTF-8-BOM")
 In them, text that a spreadsheet would run as a formula has an apostrophe before it.
 """
@@ -60,8 +68,10 @@ def readme(results: Results, now: datetime) -> str:
 
 def paragraph(results: Results, design: Design, versions: list[Version]) -> str:
     study = results["study"]
+    counted = [version for version in versions if version.number in study["version_numbers"]]
     sentences = [
-        *_tutors(versions, study["simulated"]),
+        *_tutors(counted or versions[-1:], study["simulated"]),
+        *_changed_pipeline(results),
         *_procedure(design),
         *_people(results, design),
         *_analysis(results, design),
@@ -84,10 +94,23 @@ def _tutors(versions: list[Version], simulated: bool) -> Iterator[str]:
     )
     if models and not simulated:
         yield f"All three ran on {_listed(models)}."
-    if (scorers := dict.fromkeys(each.setup.scorer for each in versions if each.setup.scorer)) and not simulated:
-        yield f"The two multi-agent tutors were also given a calibrated language profile (scorer {_listed(scorers)})."
+    for part, sentence in ({} if simulated else ABOUT_THE_PIPELINE).items():
+        if used := dict.fromkeys(filter(None, (getattr(each.setup, part) for each in versions))):
+            yield sentence.format(_listed(used))
     if len(versions) > 1:
-        yield f"The design had {len(versions)} versions, whose data are pooled; this describes the last."
+        numbers = _listed(str(each.number) for each in versions)
+        yield (
+            f"The design had {len(versions)} versions with counted participants ({numbers}), whose data are pooled; "
+            "this describes the last. Each answer counts toward the aspect that its question had in its own version."
+        )
+
+
+def _changed_pipeline(results: Results) -> Iterator[str]:
+    if (changed := results["pipeline"])["turns"]:
+        yield (
+            f"{_count(changed['turns'], 'turn')} of {_count(changed['participants'], 'participant')} in the analysis "
+            f"ran after a change to {_listed(PARTS[part] for part in changed['parts'])}; the data mark these turns."
+        )
 
 
 def _procedure(design: Design) -> Iterator[str]:
@@ -136,6 +159,11 @@ def _people(results: Results, design: Design) -> Iterator[str]:
     reasons = [f"{number} {REASONS.get(reason, reason)}" for reason, number in results["excluded"].items() if number]
     left_out = f"We excluded {count['excluded']} ({_listed(reasons)}; a person can count twice)"
     yield f"{left_out if reasons else 'We excluded nobody'}, leaving {results['n']} for analysis."
+    if late := results["late"]["finished"]:
+        yield (
+            f"The sample was fixed when the study closed. {_count(late, 'participant')} finished later, and "
+            "counted as unfinished."
+        )
 
 
 def _analysis(results: Results, design: Design) -> Iterator[str]:

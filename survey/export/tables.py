@@ -21,17 +21,16 @@ SHAREABLE = {
     "full_path flag_raised",
     "draft_scores": "task condition draft rater score",
 }
+LAST = ("finished_late", "after_closing", "pipeline_changed", "pipeline_changes")  # so that no other column moves
 RENAMED = {"background": {"text": "option"}, "trials": {"label": "tutor_name"}}
 
 
-def shareable(tidy: Tables, layout: str) -> Frames:
-    """These hold nothing that a participant typed."""
-    rated = tidy.ratings[(tidy.ratings.kind != "rating") | tidy.ratings.primary.astype(bool)]
-    answers = tidy.answers if layout == "within" else rated
-    answers = table(answers.reindex(columns=["participant", *ANSWERS.split(), "version", "simulated"]), ANSWERS, tidy)
+def shareable(sample: Tables, tidy: Tables, layout: str) -> Frames:
+    """These hold nothing that a participant typed. `tidy` also has what came after closing."""
+    counted = _answers(sample, layout)
     return {
-        "answers": answers[~answers["excluded"]],
-        "answers_everyone": answers,
+        "answers": counted[~counted["excluded"]],
+        "answers_everyone": _answers(tidy, layout),
         **{
             name: table(getattr(tidy, name).rename(columns=RENAMED.get(name, {})), columns, tidy)
             for name, columns in SHAREABLE.items()
@@ -47,7 +46,21 @@ def private(tidy: Tables) -> Frames:
     }
 
 
+def _answers(tidy: Tables, layout: str) -> "pd.DataFrame":
+    rated = tidy.ratings[(tidy.ratings.kind != "rating") | tidy.ratings.primary.astype(bool)]
+    answers = tidy.answers if layout == "within" else rated
+    return table(answers.reindex(columns=answers.columns.union(ANSWERS.split())), ANSWERS, tidy)
+
+
 def table(rows: "pd.DataFrame", columns: str, tidy: Tables) -> "pd.DataFrame":
-    excluded = tidy.participants.participant[tidy.participants.excluded.astype(bool)]
-    marked = rows.assign(excluded=rows.participant.isin(excluded))
-    return marked[["participant", *columns.split(), "excluded", "version", "simulated"]]
+    """A row from after closing is marked as excluded too, so that column alone gives the results' sample."""
+    people = tidy.participants
+    excluded, late = (
+        rows.participant.isin(people.participant[people[mark].astype(bool)]) for mark in ("excluded", "late")
+    )
+    if "after_closing" in rows:
+        excluded |= rows.after_closing.astype(bool)
+    last = ["late", *(name for name in LAST if name in rows)]
+    return rows.assign(excluded=excluded, late=late)[
+        ["participant", *columns.split(), "excluded", "version", "simulated", *last]
+    ]

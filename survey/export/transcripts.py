@@ -3,29 +3,29 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db.models import F
 
 from survey.models import Study
-from survey.tidy import counted
+from survey.tidy import Tables, counted
 from tutor.models import Turn
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 NAME = "transcripts_possibly_identifying"
 FIELDS = (
     "participant", "task", "condition", "position", "turn", "sent_at", "stage", "status", "message", "editor_draft",
-    "reply", "model", "prompt_version", "excluded", "version", "simulated", "possibly_identifying",
+    "reply", "model", "prompt_version", "excluded", "version", "simulated", "possibly_identifying", "late",
+    "pipeline_changed", "pipeline_changes",
 )  # fmt: skip
 LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # some readers end a line at these
 
 
-def json_lines(study: Study, participants: "pd.DataFrame") -> str:
-    people = {person["participant"]: person for person in participants.to_dict("records")}
+def json_lines(study: Study, tidy: Tables) -> str:
+    people = {person["participant"]: person for person in tidy.participants.to_dict("records")}
     records = (
-        people[turn["participant"]] | turn | {"possibly_identifying": True}
+        people[turn["participant"]]
+        | turn
+        | {"possibly_identifying": True, "pipeline_changed": bool(turn["pipeline_changes"])}
         for turn in _turns(study)
         if turn["participant"] in people
     )
@@ -38,6 +38,7 @@ def _turns(study: Study) -> Iterator[dict[str, Any]]:
     numbers: Counter[Any] = Counter()
     for turn in turns.order_by("conversation__trial__id", "created_at").values(
         *("conversation", "condition", "created_at", "stage", "status", "message", "reply", "model", "prompt_version"),
+        "pipeline_changes",
         participant=F("conversation__trial__participant__pseudonym"),
         task_key=F("conversation__trial__task"),
         position=F("conversation__trial__position"),

@@ -41,6 +41,7 @@ class Participant(models.Model):
     finished_at = models.DateTimeField(null=True, blank=True)
     withdrawn_at = models.DateTimeField(null=True, blank=True)
     completion_code = models.CharField(max_length=64, blank=True)  # set on finishing, or by a researcher
+    at_closing = models.JSONField(null=True, blank=True)  # their answers and turns then, if they had not finished
 
     class Meta:
         ordering = ["joined_at"]
@@ -48,7 +49,7 @@ class Participant(models.Model):
             models.UniqueConstraint(fields=["study", "pseudonym"], name="one_participant_per_pseudonym"),
             models.UniqueConstraint(fields=["study", "slot"], name="one_participant_per_slot"),
             models.UniqueConstraint(
-                fields=["study", "prolific_id"], condition=~models.Q(prolific_id=""), name="one_per_prolific_id"
+                fields=["study", "pilot", "prolific_id"], condition=~models.Q(prolific_id=""), name="prolific_id_once"
             ),
         ]
 
@@ -61,6 +62,17 @@ def _delete_account(instance: Participant, **_: object) -> None:
     """So that deleting a study leaves no conversation behind."""
     if instance.user_id:
         User.objects.filter(pk=instance.user_id).delete()
+
+
+class Departure(models.Model):
+    """Somebody who withdrew or was too young. It has no time and no pseudonym, so it leads to nobody."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="departures")
+    digest = models.CharField(max_length=64, primary_key=True)  # of their Prolific ID or private code
+    reason = models.CharField(max_length=20)  # "withdrawn" or "too_young"
+
+    def __str__(self) -> str:
+        return self.reason
 
 
 class Trial(models.Model):

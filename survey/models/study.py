@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from survey.design import Design
+from survey.design import Design, Plan
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that looks like another
 
@@ -33,6 +33,8 @@ class Study(models.Model):
     working_design = models.JSONField()  # what the researcher is editing; participants get a Version
     code = models.CharField(max_length=20, unique=True, default=new_code)  # to join with
     seed = models.PositiveIntegerField(default=new_seed)
+    # For the hashes of Prolific IDs. It is made when first needed, and is not the site's key, which a backup lacks.
+    hash_key = models.CharField(max_length=64, blank=True, default="", db_default="")
     token_budget = models.PositiveBigIntegerField(null=True, blank=True)  # not in the design, which is frozen
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -44,6 +46,16 @@ class Study(models.Model):
 
     def __str__(self) -> str:
         return self.working_design["title"]
+
+    def opening_version(self) -> "Version | None":
+        """Its plan holds for the whole study."""
+        if self.status not in (self.Status.OPEN, self.Status.CLOSED):
+            return None
+        return self.versions.filter(created_at__gte=self.opened_at or self.created_at).first() or self.versions.last()
+
+    def plan(self) -> Plan:
+        version = self.opening_version() or self.versions.last()
+        return (version.design if version else Design.model_validate(self.working_design)).plan
 
 
 class Version(models.Model):

@@ -1,5 +1,6 @@
 import logging
 from functools import cache
+from typing import NamedTuple
 
 from django.db import models
 
@@ -24,8 +25,14 @@ def scorer_for(setup: "Setup | None") -> str:
     return scorer_in_use() if setup is None or setup.scorer == scorer_in_use() else ""
 
 
+class StudyModel(NamedTuple):
+    model: str
+    provider: str
+    small_model: bool | None
+
+
 class Setup(models.Model):
-    """How the tutor runs in a study: the same for every arm, and never changed once it is made."""
+    """How the tutor runs in a study: the same for every arm. Only `moved_to` ever changes."""
 
     model = models.TextField()
     provider = models.TextField(blank=True)  # the endpoint's address; empty for the embedded model
@@ -37,10 +44,14 @@ class Setup(models.Model):
     code_version = models.CharField(max_length=64, blank=True, default="", db_default="")
     small_model = models.BooleanField(null=True, blank=True)
     model_options = models.TextField(blank=True, default="", db_default="")
-    moved_to = models.JSONField(null=True, blank=True)  # the model that those under way were moved to, if any
+    moved_to = models.JSONField(null=True, blank=True)  # the StudyModel that those under way were moved to
     even_wait = models.BooleanField(default=True)
     desk = models.JSONField(default=list, blank=True)  # the features that are on: see tutor.desk.features
     show_fixes = models.BooleanField(default=True, db_default=True)  # the last step of help on a language note
 
     def __str__(self) -> str:
         return f"{self.model} with prompts {self.prompt_version}"
+
+    @property
+    def answers_with(self) -> StudyModel:
+        return StudyModel(**self.moved_to) if self.moved_to else StudyModel(self.model, self.provider, self.small_model)

@@ -1,7 +1,9 @@
 """Which model answers in this process."""
 
 import asyncio
+from dataclasses import replace
 from datetime import datetime
+from string import Template
 from typing import TYPE_CHECKING
 
 from django.core.cache import cache
@@ -73,13 +75,25 @@ def model_for(setup: "Setup | None") -> Model:
     client = current_model()
     if setup is None:
         return client
-    now = client.endpoint
-    if setup.provider != ("" if now.embedded else now.address) or (now.embedded and setup.model != now.model):
+    now, (model, provider, small) = client.endpoint, setup.answers_with
+    if not can_serve(now, model, provider):
         raise BadSetting(
-            f"This study runs on {setup.model or 'no model'} ({setup.provider or 'embedded'}), but the server now has "
-            f"{now.model} ({'embedded' if now.embedded else now.address}). Start it with the study's model again."
+            f"This study runs on {model or 'no model'} ({provider or 'embedded'}), but the server now has {now.model} "
+            f"({provider_of(now) or 'embedded'}). Start it with the study's model again, or move the study to this one."
         )
-    return client.for_model(setup.model)
+    frozen = client.for_model(model)
+    if small is not None:
+        frozen.endpoint = replace(frozen.endpoint, small=small)
+    return frozen
+
+
+def provider_of(endpoint: Endpoint) -> str:
+    return "" if endpoint.embedded else endpoint.address
+
+
+def can_serve(endpoint: Endpoint, model: str, provider: str) -> bool:
+    """A provider has its other models too, whichever one the server names."""
+    return provider == provider_of(endpoint) and (model == endpoint.model or not endpoint.embedded)
 
 
 def shutdown_of(setup: "Setup") -> shutdown.Shutdown | None:
@@ -93,13 +107,20 @@ def shutdown_of(setup: "Setup") -> shutdown.Shutdown | None:
 
 
 def prompts_for(setup: "Setup | None") -> Prompts:
-    """A later release may need a prompt that did not exist when the study was frozen."""
-    return Prompts({**shipped().texts, **setup.prompts}) if setup else shipped()
+    """A later release may need a prompt that did not exist when the study was frozen, or no longer fill its slots."""
+    if setup is None:
+        return shipped()
+    texts = shipped().texts
+    return Prompts({**texts, **{name: text for name, text in setup.prompts.items() if _fits(text, texts.get(name))}})
+
+
+def _fits(frozen: str, text: str | None) -> bool:
+    return text in (None, frozen) or {*Template(frozen).get_identifiers()} <= {*Template(text or "").get_identifiers()}
 
 
 def runs_with(setup: "Setup | None") -> dict[str, str]:
     if setup:
-        return {"model": setup.model, "prompt_version": setup.prompt_version}
+        return {"model": setup.answers_with.model, "prompt_version": setup.prompt_version}
     return {"model": model_name(), "prompt_version": shipped().version}
 
 

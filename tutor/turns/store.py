@@ -19,6 +19,7 @@ from tutor.pipeline.journal import Step
 from tutor.pipeline.terms import Profile, Request
 from tutor.safeguarding.door import disclosures_around
 from tutor.turns.database import storable
+from tutor.turns.treatment import changes_since
 
 # An attempt counts `seq` up by one for each change, and saves it only now and then. A change of status jumps
 # by this much, so it passes every frame that the attempt sent, even if its process died before saving.
@@ -34,14 +35,18 @@ def move(turns: QuerySet[Turn], status: str, **changes: Any) -> bool:
 
 
 def claim(turn_id: UUID, model: str, prompt_version: str) -> Turn | None:
-    """Of several callers, one gets the turn. The model or prompts may have changed since, but not a study's."""
+    """Of several callers, one gets the turn. The model or prompts may have changed since: a study's turn says so."""
     turns = Turn.objects.filter(id=turn_id)
     changes = {"attempt": F("attempt") + 1, "tries": F("tries") + 1, "first_word_ms": None, "shown_wait_ms": None}
     with transaction.atomic():
         if not move(turns.filter(status="queued"), "running", reply="", **changes):
             return None
         turns.filter(setup=None).update(model=model, prompt_version=prompt_version)
-        return turns.select_related("setup").get()
+        turn = turns.select_related("setup").get()
+    if turn.setup and (changes := changes_since(turn.setup)):
+        turn.model, turn.pipeline_changes = turn.setup.answers_with.model, " ".join(changes)
+        turns.update(model=turn.model, pipeline_changes=turn.pipeline_changes)
+    return turn
 
 
 def request_of(turn: Turn) -> Request:

@@ -24,6 +24,7 @@ DONE = {
     "open": "The study is open.",
     "publish": "Those who join from now on get the new version.",
     "close": "The study is closed, and its tests now show in the results.",
+    "change_model": "Those under way now get the server’s model, and their turns are marked.",
 }
 
 
@@ -54,6 +55,7 @@ def overview_page(request: HttpRequest, study: Study, **extra: str) -> HttpRespo
         "frozen": frozen,
         "now": now,
         "model_changed": running and frozen and (frozen.model, frozen.provider) != (now.model, now.provider),
+        "on_another_model": versions.on_another_model(study),
         "link": link,
         "code_link": link_to(request, reverse("survey:join_by_code")),
         "link_is_local": urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1"),
@@ -101,6 +103,7 @@ def move(request: HttpRequest, name: str, move: str) -> HttpResponse:
         "obstacles": versions.obstacles(study, move),
         "pending": versions.pending_changes(study),
         "now": versions.setup_now(study),
+        "on_another_model": versions.on_another_model(study),
         "finished": real.exclude(finished_at=None).count(),
         "unfinished": real.filter(finished_at=None).count(),
     }

@@ -85,7 +85,8 @@ def _origin(study: Study, file: study_file.StudyFile) -> str:
         return ""
     there, here = file.versions[-1], versions.setup_now(study)
     if (there.model, there.prompt_version) == (here.model, here.prompt_version):
-        return "This server has the model and prompts that it ran with."
+        other_code = ", but the tutor’s code has changed" * (there.code_version != here.code_version)
+        return f"This server has the model and prompts that it ran with{other_code}."
     return (
         f"It ran with the model {there.model} and the prompts {there.prompt_version}. "
         f"Here it will run with {here.model or 'no model yet'} and the prompts {here.prompt_version}."

@@ -12,6 +12,7 @@ from survey.access import study_for
 from survey.exclusions import REASONS
 from survey.models import Study
 from survey.results import CACHE_SECONDS, Results, cached_results, fingerprint_of, results_of
+from tutor.turns.treatment import PARTS
 from tutor.views import user_of
 
 AGREEMENT = {
@@ -48,6 +49,7 @@ def _dashboard(request: HttpRequest, study: Study, found: Results, behind: bool 
         "aspects": {key: aspect for key, aspect in survey["aspects"].items() if aspect["participants"]},
         "agreement": AGREEMENT,
         "reasons": REASONS,
+        "parts": PARTS,
         "behind": behind,
     }
     return render(request, "survey/results/dashboard.html", context)

@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 
 from survey.access import studies_for, study_for
 from survey.alerts import alerts_in
-from survey.roster import payments, rows_of, totals
+from survey.roster import Payment, last_failure, payments, rows_of, totals
 from tutor.spreadsheets import to_csv
 
 PER_PAGE = 250
@@ -17,7 +17,13 @@ PER_PAGE = 250
 def _roster(request: HttpRequest, name: str) -> dict[str, Any]:
     study = study_for(request.user, name)
     rows = rows_of(study)
-    return {"study": study, "totals": totals(rows), "page": Paginator(rows, PER_PAGE).get_page(request.GET.get("page"))}
+    return {
+        "study": study,
+        "totals": totals(rows),
+        "page": Paginator(rows, PER_PAGE).get_page(request.GET.get("page")),
+        "unanswered": sum(bool(row.unanswered) for row in rows),
+        "failure": last_failure(study),
+    }
 
 
 @login_required
@@ -55,6 +61,6 @@ def payment_file(request: HttpRequest, name: str) -> HttpResponse:
     import pandas as pd
 
     study = study_for(request.user, name)
-    table = pd.DataFrame(payments(study), columns=["prolific_id", "status", "completion_code"])
+    table = pd.DataFrame(payments(study), columns=Payment._fields).drop(columns="earlier_code")
     headers = {"Content-Disposition": f'attachment; filename="{study.name}-payments.csv"'}
     return HttpResponse(to_csv(table), content_type="text/csv; charset=utf-8", headers=headers)

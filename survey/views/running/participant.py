@@ -71,7 +71,7 @@ def _move_on(request: HttpRequest, person: Participant) -> str:
 def _reissue(request: HttpRequest, person: Participant) -> str:
     request.session[f"link:{person.id}"] = link_to(request, enrolment.reissue(person))
     _log(request, person, "reissued the link")
-    return "The old link and private code no longer work."
+    return "The old link and private code no longer work, and every device is signed out."
 
 
 def _release_code(request: HttpRequest, person: Participant) -> str:

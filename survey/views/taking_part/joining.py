@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from survey import budget, enrolment
+from survey import enrolment
 from survey.middleware import participant_of
 from survey.models import Study
 from survey.views.taking_part import session
@@ -35,6 +35,8 @@ class CodeForm(forms.Form):
 
 @never_cache
 def by_code(request: HttpRequest, code: str = "") -> HttpResponse:
+    if request.method == "GET" and not code and session.has_withdrawn(request):
+        return session.sign_out(request, "withdrawn")
     form = CodeForm(request.POST if request.method == "POST" else None, initial={"code": code})
     if form.is_valid():
         if not ratelimit.consume(request, action="wrong_code", dry_run=True):
@@ -42,6 +44,8 @@ def by_code(request: HttpRequest, code: str = "") -> HttpResponse:
         typed = enrolment.tidy_code(form.cleaned_data["code"])
         if participant := enrolment.holder_of(typed):
             return session.sign_in(request, participant, "-".join(re.findall("....", typed)))
+        if enrolment.has_withdrawn(typed):
+            return redirect("survey:goodbye", "withdrawn")
         if Study.objects.filter(code=typed).exists():
             return redirect("survey:join", typed)
         ratelimit.consume(request, action="wrong_code")
@@ -59,16 +63,16 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         return _refuse(request, "The Prolific ID in this link is not right. Please open the study from Prolific.", 400)
     here = participant_of(request)
     here = here if here and here.study_id == study.pk and prolific_id in ("", here.prolific_id) else None
+    here = None if here and enrolment.can_join_afresh(here, study) else here
     if here and (prolific_id or request.method == "POST") and "someone_else" not in request.POST:
         return redirect("survey:step")
     if request.method == "POST":
         return _register(request, study, prolific_id)
-    returning = bool(prolific_id) and study.participants.filter(prolific_id=prolific_id).exists()
-    version = study.versions.last()
+    returning, version = enrolment.returning(study, prolific_id) is not None, study.versions.last()
+    if not (returning or here) and (why := enrolment.why_not_to_join(study, prolific_id)):
+        return _refuse(request, why, 403)
     if version is None or not (enrolment.is_recruiting(study) or returning or here):
         return _not_open(request, study)
-    if not (returning or here) and (why := budget.why_nobody_can_join(study)):
-        return _refuse(request, why, 403)
     context = {"study": study, "design": version.design, "here": here, "returning": returning}
     return render(request, "survey/taking_part/join.html", context)
 

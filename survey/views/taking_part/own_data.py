@@ -60,7 +60,7 @@ def my_data(request: HttpRequest) -> HttpResponse:
     if participant.trials.exists():
         erasure.withdraw(participant)
     else:
-        participant.delete()
+        erasure.turn_away(participant, "withdrawn")
     return session.sign_out(request, "withdrawn")
 
 

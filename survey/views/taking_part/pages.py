@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from survey import presence, progress
+from survey import erasure, presence, progress
 from survey.alerts import check_step
 from survey.middleware import participant_of
 from survey.models import Participant
@@ -31,7 +31,7 @@ def step(request: HttpRequest, participant: Participant) -> HttpResponse:
             page = _keep(request, participant)
             complete = page is not None and page.complete()
     except TurnedAway as why:
-        participant.delete()
+        erasure.turn_away(participant, str(why))
         return session.sign_out(request, str(why))
     if page and not complete:
         return _show(request, page)
@@ -48,7 +48,8 @@ def save(request: HttpRequest) -> HttpResponse:
     """Takes the fields that changed. With none, it only says that the participant is at work."""
     participant = participant_of(request)
     if participant is None:
-        return signed_out()
+        gone = {"current": False, "code": "", "problem": ""}  # the page then loads again, and says why
+        return JsonResponse(gone) if session.has_withdrawn(request) else signed_out()
     presence.note_seen(participant)
     told = check_step(participant, request.POST, typing=True)
     shown = {"contacts": contacts.panel_for(request.user.pk)} if any(told) and request.user.pk else {}
@@ -62,7 +63,7 @@ def save(request: HttpRequest) -> HttpResponse:
         if name in request.POST and error.code != "required"
     ]
     return JsonResponse(
-        {"current": page is not None, "code": participant.completion_code, "problem": " ".join(problems), **shown}
+        {"current": page is not None, "code": progress.code_of(participant), "problem": " ".join(problems), **shown}
     )
 
 
@@ -93,7 +94,9 @@ def _token(participant: Participant, step: progress.Step) -> str:
 
 def _show(request: HttpRequest, page: Page) -> HttpResponse:
     participant, steps = page.participant, progress.steps_of(page.design)
+    code = progress.code_of(participant)
     context = {
+        "completion_code": code,
         "participant": participant,
         "design": page.design,
         "step": page.step,
@@ -103,8 +106,7 @@ def _show(request: HttpRequest, page: Page) -> HttpResponse:
         "form": page.form,
         "words": f"survey/taking_part/words/{_words(page)}.html",
         "private_code": session.known_code(request, participant),
-        "prolific_url": participant.prolific_id
-        and f"{PROLIFIC_RETURN}?{urlencode({'cc': participant.completion_code})}",
+        "prolific_url": participant.prolific_id and f"{PROLIFIC_RETURN}?{urlencode({'cc': code})}",
     }
     return render(request, f"survey/taking_part/{page.template}.html", context | page.context())
 

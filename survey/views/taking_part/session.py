@@ -14,20 +14,30 @@ from survey.middleware import participant_of
 from survey.models import Participant
 
 COOKIE = "private_code"
+WHO = "participant"  # in the session
 
 
 def for_participants(view: Callable[[HttpRequest, Participant], HttpResponse]) -> Callable[..., HttpResponse]:
     @never_cache  # so Back shows the current step
     @wraps(view)
     def respond(request: HttpRequest) -> HttpResponse:
-        participant = participant_of(request)
-        return view(request, participant) if participant else redirect("survey:join_by_code")
+        if participant := participant_of(request):
+            return view(request, participant)
+        return sign_out(request, "withdrawn") if has_withdrawn(request) else redirect("survey:join_by_code")
 
     return respond
 
 
+def has_withdrawn(request: HttpRequest) -> bool:
+    """On another device, or through a researcher. The session outlives the account."""
+    if request.user.is_authenticated or not (id := request.session.get(WHO)):
+        return False
+    return not Participant.objects.filter(pk=id, withdrawn_at=None).exists()
+
+
 def sign_in(request: HttpRequest, participant: Participant, private_code: str) -> HttpResponse:
     login(request, participant.user, backend=settings.AUTHENTICATION_BACKENDS[0])
+    request.session[WHO] = str(participant.pk)
     return remember_code(redirect("survey:step"), private_code)
 
 

@@ -1,0 +1,6 @@
+from django import template
+
+from survey import versions
+
+register = template.Library()
+register.filter(versions.pipeline_changes)
