@@ -18,10 +18,11 @@ from tests.participant_kit import Person, RemotePerson, join_at_once, make_study
 from tests.site import wait_for
 from tutor.desk.features import NEUTRAL
 from tutor.models import Conversation, NoteAction
-from tutor.pipeline.terms import CONDITIONS
+from tutor.pipeline.terms import CONDITIONS, HAND_IN
 from tutor.turns.waits import Wait, even_wait_ms
 
-RANDOM = r"[0-9a-f]{8}-[0-9a-f-]{27}|[A-Za-z0-9]{64}|Tutor (Maple|Cedar|Willow)|\b\w{4}(-\w{4}){3}\b"
+FORM_KEY = r'once\\?" value=\\?"[\w-]+'
+RANDOM = FORM_KEY + r"|[0-9a-f]{8}-[0-9a-f-]{27}|[A-Za-z0-9]{64}|Tutor (Maple|Cedar|Willow)|\b\w{4}(-\w{4}){3}\b"
 TIMES = r"\d{4}-\d\d-\d\dT[\d:.+Z]+|\b\d\d?:\d\d\b|<small>(now|[^<]* ago)</small>"
 
 
@@ -66,7 +67,7 @@ def test_a_browser_receives_the_same_in_every_arm(site):
 def on_the_desk(person):
     """All that the desk's features give, once two drafts are handed in."""
     for draft in (f"{DRAFT} He dont like a apple.", f"{DRAFT} He does not like a apple."):
-        person.send(draft=draft)
+        person.send(HAND_IN, draft)
         assert person.result()["status"] == "done"
     at, sent = f"conversations/{person.conversation}", {"draft": draft, "word": "sleep"}
     gets = ["/study/", f"/{at}/versions/", f"/api/{at}/notes/", f"/api/{at}/versions/"]
