@@ -145,6 +145,13 @@ class Run:
         assert export.json("results.json") == {key: shown[key] for key in shown.keys() - {"comments", "late"}}
         rows = export.table("answers.csv").query("aspect != ''")[["participant", "question", "aspect", "sub_dimension"]]
         assert sorted(rows.itertuples(index=False, name=None)) == sorted(self.expected_places())
+        ratings = export.table("ratings_counted.csv").query("kind == 'rating'")
+        assert {(row.participant, row.question, row.condition): row.value for row in ratings.itertuples()} == {
+            (person.row.pseudonym, question, tutor): value
+            for person, ledger in self.counted().items()
+            for (question, tutor), value in ledger.items()
+            if tutor
+        }
         everyone = len(export.table("ratings.csv")) + len(export.table("answers_everyone.csv")) * bool(
             shown["preference"]
         )

@@ -32,7 +32,10 @@ def test_old_studies_open_whole_with_their_results_corrected_and_their_treatment
 
 
 def check_closed(client, study):
+    study.exports.create(archive=b"")  # with the fields that the release stored
+    assert "made by an earlier release" in client.get(url("export", study)).text
     shown, export = dashboard(client, study), Export(client, study)
+    assert "made by an earlier release" not in client.get(url("export", study)).text
     assert (shown["n"], shown["late"]["finished"], shown["study"]["version_numbers"]) == (3, 1, [2, 3])
     aspect = shown["preference"]["aspects"]["critical_thinking"]
     assert (aspect["votes"], aspect["sub_dimensions"]["Renamed"]["votes"]) == (3, 1)

@@ -12,7 +12,7 @@ from survey.analysis.figures import charts
 from survey.design import Design
 from survey.export import codebook, desk, latex, methods, tables, transcripts
 from survey.models import Participant, StoredExport, Study, Version
-from survey.results import Results, designs_of, results_of
+from survey.results import METHOD, Results, designs_of, results_of
 from survey.tidy import sample_and_all
 from tutor.spreadsheets import to_csv, to_xlsx
 from tutor.turns.treatment import PARTS
@@ -46,7 +46,7 @@ def build_and_store(study: Study, progress: Progress | None = None) -> StoredExp
             # With their rows locked, a withdrawal either shows here or comes after, and then deletes this export.
             if before <= _present(study.participants.select_for_update()):
                 study.exports.all().delete()
-                return study.exports.create(archive=archive)
+                return study.exports.create(archive=archive, method=METHOD)
     raise Interrupted("Participants withdrew while the export was being made. Please try again.")
 
 

@@ -38,6 +38,7 @@ The other files hold nothing that a participant typed, and name people only by p
   participants.csv       one row each: arm, background, time and exclusions
   background.csv         the answers to all background questions
   ratings.csv            every rating from 1 to 5, among them the primary outcome
+  ratings_counted.csv    the ratings that the results count, as they stood at closing
   trials.csv             each tutor's position and prompt, turn counts and paste sizes
   turns.csv              tokens, waiting time and the treatment check
   draft_scores.csv       the raters' scores
@@ -54,7 +55,7 @@ The other files hold nothing that a participant typed, and name people only by p
   figures/               the charts, as SVG and PNG
   versions/              each version's design, model and prompts
 
-Only answers.csv leaves the excluded participants out. In the other tables, use the column `excluded`.
+Only answers.csv and ratings_counted.csv leave the excluded out. In the other tables, use the column `excluded`.
 The column `late` marks those who went on after the study closed. The results count them as they stood at closing.
 The CSV files are UTF-8. In R: read.csv("answers.csv", fileEncoding = "UTF-8-BOM")
 In them, text that a spreadsheet would run as a formula has an apostrophe before it.

@@ -27,10 +27,10 @@ RENAMED = {"background": {"text": "option"}, "trials": {"label": "tutor_name"}}
 
 def shareable(sample: Tables, tidy: Tables, layout: str) -> Frames:
     """These hold nothing that a participant typed. `tidy` also has what came after closing."""
-    counted = _answers(sample, layout)
     return {
-        "answers": counted[~counted["excluded"]],
+        "answers": _answers(sample, layout).query("not excluded"),
         "answers_everyone": _answers(tidy, layout),
+        "ratings_counted": table(sample.ratings, SHAREABLE["ratings"], sample).query("not excluded"),
         **{
             name: table(getattr(tidy, name).rename(columns=RENAMED.get(name, {})), columns, tidy)
             for name, columns in SHAREABLE.items()
@@ -53,7 +53,7 @@ def _answers(tidy: Tables, layout: str) -> "pd.DataFrame":
 
 
 def table(rows: "pd.DataFrame", columns: str, tidy: Tables) -> "pd.DataFrame":
-    """A row from after closing is marked as excluded too, so that column alone gives the results' sample."""
+    """A row from after closing is marked as excluded too, since no result counts it."""
     people = tidy.participants
     excluded, late = (
         rows.participant.isin(people.participant[people[mark].astype(bool)]) for mark in ("excluded", "late")

@@ -34,6 +34,11 @@ class Migration(migrations.Migration):
             name='hash_key',
             field=models.CharField(blank=True, db_default='', default='', max_length=64),
         ),
+        migrations.AddField(
+            model_name='storedexport',
+            name='method',
+            field=models.PositiveSmallIntegerField(db_default=1, default=1),
+        ),
         migrations.AddConstraint(
             model_name='participant',
             constraint=models.UniqueConstraint(condition=models.Q(('prolific_id', ''), _negated=True), fields=('study', 'pilot', 'prolific_id'), name='prolific_id_once'),

@@ -101,6 +101,7 @@ class StoredExport(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="exports")
     archive = models.BinaryField()
+    method = models.PositiveSmallIntegerField(default=1, db_default=1)  # results.METHOD, when it was made
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from survey import jobs
 from survey.access import study_for
+from survey.results import METHOD
 from tutor.views import user_of
 
 
@@ -17,7 +18,9 @@ def export(request: HttpRequest, name: str) -> HttpResponse:
     study = study_for(request.user, name)
     if request.method == "POST":
         return redirect("job", jobs.start(jobs.EXPORT, study, user_of(request)).id)
-    return render(request, "survey/files/export.html", {"study": study, "last": study.exports.defer("archive").last()})
+    last = study.exports.defer("archive").last()
+    context = {"study": study, "last": last, "outdated": last and last.method != METHOD}
+    return render(request, "survey/files/export.html", context)
 
 
 @login_required
