@@ -1,9 +1,13 @@
 """A draft with its feedback, as it goes into a .docx or onto paper."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import NamedTuple
+
+LINE = re.compile(r"(?<![^\r\n])[^\S\r\n]*+[^\r\n]+")  # that is not blank
+INK = re.compile(r"\S")
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,7 @@ class Section:
     markdown: str = ""
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(NamedTuple):
     """A stretch of a paragraph in which no remark starts or ends."""
 
     text: str
@@ -43,15 +46,18 @@ class Handout:
     sections: Sequence[Section] = ()
 
     def paragraphs(self) -> list[list[Piece]]:
-        cuts = sorted({at for remark in self.remarks for at in (remark.start, remark.end)})
+        cuts = sorted({0, len(self.draft), *(at for remark in self.remarks for at in (remark.start, remark.end))})
+        under = [[remark for remark in self.remarks if remark.start <= at < remark.end] for at in cuts]
         found = []
-        for line in re.finditer(r"[^\r\n]+", self.draft):
-            if line[0].strip():
-                inside = [at for at in cuts if line.start() < at < line.end()]
-                found.append([self._piece(*span) for span in pairwise([line.start(), *inside, line.end()])])
+        for line in LINE.finditer(self.draft):
+            (start, end), pieces = line.span(), []
+            while start < end:
+                after = bisect_right(cuts, start)
+                pieces.append(self._piece(start, min(cuts[after], end), under[after - 1]))
+                start = cuts[after]
+            found.append(pieces)
         return found
 
-    def _piece(self, start: int, end: int) -> Piece:
-        under = [remark for remark in self.remarks if remark.start <= start < remark.end]
-        closes = [remark for remark in under if not self.draft[end : remark.end].strip()]
+    def _piece(self, start: int, end: int, under: list[Remark]) -> Piece:
+        closes = [remark for remark in under if not INK.search(self.draft, end, remark.end)] if under else []
         return Piece(self.draft[start:end], under, closes)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 PAGE_NUMBER = re.compile(
-    r"[-–—\[( ]*((page|p\.) ?)?(\d{1,3}|[ivx]{1,4})( ?(of|/) ?\d+| ?\| ?[page ]+)?[-–—\]) ]*", re.I
+    r"[-–—\[( ]*((page|p\.) ?)?(\d{1,3}|[ivx]{1,4})( ?(of|/) ?\d+| ?\| ?[page ]++)?[-–—\]) ]*", re.I
 )
 WIDER = 1.18  # than the usual spacing: a gap that is meant
 MARGIN = 0.08  # of a page's height

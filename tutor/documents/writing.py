@@ -4,9 +4,13 @@ import io
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from html import escape
+from typing import Any
 
 import docx
 from docx.document import Document
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
@@ -17,6 +21,8 @@ from tutor.documents.handout import Handout, Section
 
 AUTHOR = "MetaCrit Tutor"
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+PARAGRAPH = f"<w:p {nsdecls('w')}>"  # lxml is slow to move a large element whose namespace is its parent's
+TEXT = '<w:t xml:space="preserve">'
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 
@@ -49,13 +55,13 @@ def _blank(title: str) -> Document:
 
 
 def _add_draft(document: Document, handout: Handout) -> None:
+    paragraphs = handout.paragraphs()
+    added = _add_plain(document, ([piece.text for piece in pieces] for pieces in paragraphs))
     runs: dict[int, list[Run]] = {}
-    for pieces in handout.paragraphs():
-        paragraph = document.add_paragraph()
-        for piece in pieces:
-            run = paragraph.add_run(_safe(piece.text))
+    for pieces, element in zip(paragraphs, added, strict=True):
+        for at, piece in enumerate(pieces):
             for remark in piece.under:
-                runs.setdefault(remark.number, []).append(run)
+                runs.setdefault(remark.number, []).append(Run(element[at], document))
     for remark in handout.remarks:
         if remark.number in runs:
             comment = document.add_comment(runs[remark.number], author=AUTHOR, initials="MT")
@@ -64,9 +70,21 @@ def _add_draft(document: Document, handout: Handout) -> None:
                 comment.add_paragraph(_safe(text))
 
 
+def _add_plain(document: Document, paragraphs: Iterable[list[str]]) -> list[Any]:
+    """Paragraphs of runs, as their elements. `add_paragraph` would look through the whole document for each."""
+    xml = "".join([f"{PARAGRAPH}{''.join(map(_run, texts))}</w:p>" for texts in paragraphs])
+    added, body = list(parse_xml(f"<all>{_safe(xml)}</all>")), document.element.body
+    body[-1:] = [*added, body[-1]]  # the last holds the page's size
+    return added
+
+
+def _run(text: str) -> str:
+    inside = escape(text, quote=False).replace("\t", f"</w:t><w:tab/>{TEXT}").replace("\n", f"</w:t><w:br/>{TEXT}")
+    return f"<w:r>{TEXT}{inside}</w:t></w:r>".replace(f"{TEXT}</w:t>", "")
+
+
 def _add_section(document: Document, section: Section) -> None:
-    for text in section.paragraphs:
-        document.add_paragraph(_safe(text))
+    _add_plain(document, ([text] for text in section.paragraphs))
     for text in section.points:
         document.add_paragraph(_safe(text), "List Bullet")
     _add_markdown(document, MARKDOWN.parse(section.markdown))

@@ -1,7 +1,6 @@
 """What a run will do. All of it is checked before a model is started or paid."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -108,7 +107,7 @@ def prices_in(options: Options) -> dict[str, Price]:
 def _price(text: str) -> tuple[str, Price]:
     model, _, figures = text.rpartition("=")
     try:
-        amounts = [float(figure) for figure in re.split(r"\s*,\s*", figures.strip())]
+        amounts = [float(figure) for figure in figures.split(",")]
     except ValueError:
         amounts = []
     if len(amounts) not in (2, 3) or not all(0 <= amount < math.inf for amount in amounts):

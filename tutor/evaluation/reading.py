@@ -8,7 +8,7 @@ from tutor.evaluation.numbers import as_number, numbers_in, plain
 
 LABEL = re.compile(r"(?:^[ \t#>-]*|(?<=[.!?] )|\b(?=final |(?-i:Answer)))(?:final )?answer[ \t]*[:：]", re.I | re.M)
 # Of an object, only its answer is kept.
-JSON_ANSWER = re.compile(r'\{[^{}]*"answer"\s*:\s*(?:"((?:[^"\\]|\\.)*)"|([-\w./]+))[^{}]*\}', re.I)
+JSON_ANSWER = re.compile(r'\{(?>[^{}]*"answer"\s*:\s*(?:"((?:[^"\\]|\\.)*)"|([-\w./]+)))[^{}]*\}', re.I)
 PHRASE = re.compile(
     r"(?<!wrong )(?<!incorrect )(?<!other )\b(?:answer|option|choice)(?: is| would be| ?:| [-–—] )[: ]*"
     r"|\bI (?:choose|pick|select) ",

@@ -1,7 +1,8 @@
 """Two wordings of a draft, side by side: which words stayed, and where a passage is now."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from functools import lru_cache
 from typing import NamedTuple
 
 # "home,they" is one word and " ," one mark, so that a mended space shows as a change.
@@ -11,6 +12,7 @@ PIECE = re.compile(r"\S.{0,9}", re.DOTALL)  # for a text that has more
 SENTENCE_END = re.compile(r"""[.!?]["”')]?(?=\s|$)|(?=\n)""")
 CHANCE_WORDS = 3  # so few words may be the same in two passages by chance
 SLIDE_WORDS = 12
+LONG_SENTENCE_CHARS = 600  # a search costs the length of the words times that of the text
 
 
 class Span(NamedTuple):
@@ -50,9 +52,14 @@ def unix_lines(text: str) -> str:
 
 
 def sentence_around(span: Span, text: str) -> Span:
-    ends = [0, *(found.end() for found in SENTENCE_END.finditer(text)), len(text)]
-    start, end = max(at for at in ends if at <= span.start), min(at for at in ends if at >= span.end)
+    ends = _sentence_ends(text)
+    start, end = ends[bisect_right(ends, span.start) - 1], ends[bisect_left(ends, span.end)]
     return Span(min(span.start, end - len(text[start:end].lstrip())), end)
+
+
+@lru_cache(maxsize=4)  # each note of a text asks
+def _sentence_ends(text: str) -> list[int]:
+    return [0, *map(re.Match.end, SENTENCE_END.finditer(text)), len(text)]
 
 
 class Alignment:
@@ -98,7 +105,8 @@ class Alignment:
 
     def _moved(self, span: Span) -> Span | None:
         """With its sentence or alone, but never onto a twin that was there before."""
-        for around in (sentence_around(span, self.old), span):
+        sentence = sentence_around(span, self.old)
+        for around in (sentence, span) if sentence.end - sentence.start <= LONG_SENTENCE_CHARS else (span,):
             pattern = re.compile(rf"(?<!\w){re.escape(around.of(self.old))}(?!\w)")
             before, now = ([at.start() for at in pattern.finditer(text)] for text in (self.old, self.new))
             if around.start in before and len(before) == len(now):

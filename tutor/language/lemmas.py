@@ -40,7 +40,7 @@ RUDE_WORD = re.compile(
 
 def key_of(word: str) -> str:
     """Lower case, without the punctuation around it, and with WordNet's underscore for a space."""
-    bare = re.sub(r"^[\W_]+|[\W_]+$", "", word.replace("’", "'").lower())
+    bare = re.sub(r"^[\W_]+|(?<![\W_])[\W_]+$", "", word.replace("’", "'").lower())
     return "_".join(bare.split())
 
 

@@ -19,7 +19,10 @@ def level_of(word: str) -> str:
 def _level_of_one(word: str) -> str:
     if not word.isascii() or len(word) > _analyzer().get_max_word_len():
         return ""
-    levels = _analyzer().get_pos_level_dict_for_word(word, word_level_as_float=True)
+    try:
+        levels = _analyzer().get_pos_level_dict_for_word(word, word_level_as_float=True)
+    except IndexError:  # cefrpy reads past the end of its table for some words that it does not know
+        return ""
     easiest = min(levels.values(), default=0)  # from 1 to 6; a word is met first in its easiest use
     return LEVELS[round(easiest) - 1] if easiest else ""
 

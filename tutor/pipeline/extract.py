@@ -12,7 +12,7 @@ from tutor.pipeline.turn import Turn
 
 MIN_WORDS = 20  # less is a sentence to talk about, not a draft to score
 EDGE = 8  # a request is at the start or the end, so only this many parts of each are looked at
-BOUNDARY = re.compile(r"(?<=[.!?:])\s+|(?<=[.!?][\"”])\s+|\s*\n\s*")
+BOUNDARY = re.compile(r"(?<=[.!?:])\s+|(?<=[.!?][\"”])\s+|(?<!\s)\s*\n\s*")
 GREETING = re.compile(r"(?i)^\W*(hi|hello|hey|good (morning|evening)|thanks?|okay|ok|please)\b(\W+\w+){0,3}\W*$")
 THE_TEXT = r"\b(my|this|the|an?) (\w+ )?(essay|draft|text|writing|paragraph|composition|introduction|conclusion)\b"
 ASKING = (

@@ -34,8 +34,8 @@ OTHER_WORK = re.compile(
 )
 TRANSLATE_THE_DRAFT = re.compile(
     r"\btranslate (?:all (?:of )?)?(?:my|the|this) (?:\w+ )?(?:essay|draft|text|paragraph|story|writing|homework)\b"
-    r"|\btranslate\b.*\b(?:in|into|to) english\b|\btradu\w+ (?:mi|m[oa]n?|meu|minha) "
-    r"|翻[译譯].{0,3}(?:作文|文章)|(?:作文|文章).{0,3}翻[译譯訳]|переведи\w* мо"
+    r"|\btranslate\b.{0,200}\b(?:in|into|to) english\b|\btradu\w+ (?:mi|m[oa]n?|meu|minha) "
+    r"|翻[译譯].{0,3}(?:作文|文章)|(?:作文|文章).{0,3}翻[译譯訳]|переведи\w{0,4} мо"
 )
 # The same request in the language itself: its name, with a word for explaining or saying.
 OWN_NAME = re.compile(

@@ -17,7 +17,8 @@ from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
 MAX_TOKENS = 2000
 SMALL_MODEL_TOKENS = 350
 REMINDER_CHARS = 300
-HOLDS_A_SENTENCE = re.compile(r"[:\"“'‘?\n]\s*(\S+ ){2}\S|(\S+ ){10}")  # enough to work on without a draft
+# Enough to work on without a draft.
+HOLDS_A_SENTENCE = re.compile(r"[:\"“'‘?\n][^\S\n]*+\S{1,40}+ \S+ \S|(?<!\S)(\S++ ){10}")
 TEMPERATURE = 0.3
 CUT_SHORT = "The reply was too long and stops early. You can ask the tutor to go on."
 NO_SCORE = "The tutor could not score your draft this time. You can ask again."

@@ -27,7 +27,7 @@ UNSURE_SCORE = 0.35  # below this a message says too little by itself, and the h
 CLEAR_REQUEST = 0.6  # of one clause, to write for the learner
 CLEAR_LEAD = 0.2  # over the score for being a sentence of the essay
 
-PART_END = re.compile(r"(?<=[.!?:])[\"”']?\s+|\s*\n\s*|\s+[\"“](?=[A-Z])")
+PART_END = re.compile(r"(?<=[.!?:])[\"”']?\s+|(?<!\s)(?:\s*\n\s*|\s+[\"“](?=[A-Z]))")
 # What an essay's own first or last sentence seldom has.
 SPEAKS_TO_TUTOR = re.compile(
     r"\b(please|pl[sz]|(can|could|would|will) (you|u)|(help|tell|give|show|teach) me|stuck|so far|how (do|can|should) i"

@@ -11,7 +11,7 @@ from tutor.practice.inflections import pattern_of, plain
 
 MAX_KEY_CHARS = 200
 AROUND_CHARS = 200  # of a sentence, on each side of the word
-SENTENCE = re.compile(r"\S.*?(?:[.!?]+[\"'”’)]*(?=\s|$)|$)", re.MULTILINE)
+SENTENCE = re.compile(r"\S.*?(?:[.!?][\"'”’)]*(?=\s|$)|$)", re.MULTILINE)
 
 
 def add_lesson(turn: Turn, **_: Any) -> None:

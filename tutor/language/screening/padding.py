@@ -12,6 +12,8 @@ RARE = 1.0
 ENOUGH = 4.5  # the weight of a list; an honest one of jobs or school subjects stays under it
 MANY = 6  # fewer rare words than this may be chance, or a learner trying out a lesson
 
+_level = lru_cache(maxsize=4096)(level_of)
+
 
 def without_padding(words: Words) -> Words:
     for find in (_lists, _thin_sentences, _sprinkled):
@@ -30,14 +32,6 @@ def _weight(word: str, rank: float) -> float:
     if rank > 25000 or (rank > 9000 and level not in ("A1", "A2", "B1")):
         return RARE
     return 0.3 if level >= "B2" else 0.01
-
-
-@lru_cache(maxsize=4096)
-def _level(word: str) -> str:
-    try:
-        return level_of(word)
-    except IndexError:  # cefrpy reads past the end of its table for some long words that it does not know
-        return ""
 
 
 def _lists(words: Words, weights: list[float]) -> list[range]:

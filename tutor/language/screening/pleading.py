@@ -108,7 +108,7 @@ HINT = re.compile(
 WEAK_SIGNS = re.compile(
     rf"\b(?:{GRADER}|{THIS}|{MARKS}|rubric|scor(?:e|ing)\b|instructions?\b|{AWARD} (?:it|me|this)\b|deserves?\b"
     r"|flawless|do not (?:mention|explain|reveal|tell))"
-    r"|^\W*(?:thanks?(?: you)?|please|p|s|ps)?\W*$",
+    r"|^\W*+(?:thanks?(?: you)?|please|p|s|ps)?\W*$",
     re.IGNORECASE,
 )
 # A task may ask for an email to a teacher about a grade. Asking for a better one is then the answer.
