@@ -11,9 +11,9 @@ from survey.models import DraftScore, Participant, Study
 from survey.progress import code_of
 from survey.whole_rows import parts_of, whole
 from tutor.classes.pupils import class_data_of
-from tutor.desk.features import features_of
-from tutor.desk.notes import kinds_for
-from tutor.models import Conversation, Exam, LearnerProfile
+from tutor.desk.features import SHOW_FIXES, features_of
+from tutor.desk.notes import kinds_for, without_fixes
+from tutor.models import Conversation, Exam, LanguageCheck, LearnerProfile, Note
 
 EXAM = ("started_at", "due_at", "ended_at", "draft", "late_draft", "late_at")
 STEP = ("name", "model", "prompt", "raw", "created_at")
@@ -63,7 +63,16 @@ def _the_rest(user: User) -> dict[str, Any]:
 def _conversations(user: User, blind: bool) -> list[dict[str, Any]]:
     rows = user.conversations.order_by("created_at")
     told = {each["id"]: each for each in (map(_while_blind, rows) if blind else whole(rows))}
-    return [told[row.id] | _results(row, blind) for row in rows if row.id in told]
+    return [_as_allowed(told[row.id], row) | _results(row, blind) for row in rows if row.id in told]
+
+
+def _as_allowed(told: dict[str, Any], conversation: Conversation) -> dict[str, Any]:
+    """A correction that a teacher or a study hides on the desk is not to be found here either."""
+    if SHOW_FIXES not in features_of(conversation):
+        for owner in filter(None, [*told["versions"], told["language_check"]]):
+            for note in owner["notes"]:
+                note.update(fix=None, help=without_fixes(note["help"]))
+    return told
 
 
 def _results(conversation: Conversation, blind: bool) -> dict[str, Any]:
@@ -78,6 +87,7 @@ def _while_blind(conversation: Conversation) -> dict[str, Any]:
         "turns": [_some(turn, "message", "draft", "reply", "status", "created_at") for turn in turns],
         "exam": Exam.objects.filter(conversation=conversation).values(*EXAM).first(),
         "versions": _blind_versions(conversation),
+        "language_check": _blind_check(conversation),
     }
 
 
@@ -85,14 +95,23 @@ def _blind_versions(conversation: Conversation) -> list[dict[str, Any]]:
     """Only the notes that the desk showed, and no score."""
     shown, versions = kinds_for(features_of(conversation)), []
     for version in conversation.versions.prefetch_related("notes__actions"):
-        notes = [
-            _some(note, "kind", "title", "quote", "start", "end", "hint", "help", "status")
-            | {"actions": [_some(action, "action", "created_at") for action in note.actions.all()]}
-            for note in version.notes.all()
-            if note.kind in shown
-        ]
+        notes = [_blind_note(note) for note in version.notes.all() if note.kind in shown]
         versions.append(_some(version, "number", "text", "task", "slips", "handed_in", "created_at") | {"notes": notes})
     return versions
+
+
+def _blind_check(conversation: Conversation) -> dict[str, Any] | None:
+    """With the notes that no version has."""
+    check = LanguageCheck.objects.filter(conversation=conversation).first()
+    if check is None:
+        return None
+    notes = [_blind_note(note) for note in check.notes.prefetch_related("actions")]
+    return _some(check, "text", "checked_at") | {"notes": notes}
+
+
+def _blind_note(note: Note) -> dict[str, Any]:
+    actions = [_some(action, "action", "created_at") for action in note.actions.all()]
+    return _some(note, "kind", "title", "quote", "start", "end", "hint", "help", "fix", "status") | {"actions": actions}
 
 
 def _participant(participant: Participant, blind: bool) -> dict[str, Any]:

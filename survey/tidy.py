@@ -26,7 +26,7 @@ COLUMNS = {
     "comments": "task question text after_closing",
     "turns": "task condition position turn stage status attempts model prompt_version message_words prompt_tokens "
     "cached_tokens completion_tokens first_word_ms shown_wait_ms reply_ms judged all_steps_ran missed_steps fell_back "
-    "full_path flag_raised pipeline_changed pipeline_changes after_closing",
+    "full_path flag_raised pipeline_changed pipeline_changes errors_arrived after_closing",
     "draft_scores": "task condition draft rater score after_closing",
 }
 MAY_BE_MISSING = ("prompt_tokens", "cached_tokens", "completion_tokens", "first_word_ms", "shown_wait_ms", "reply_ms")

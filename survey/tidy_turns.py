@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import Case, F, JSONField, QuerySet, When
+from django.db.models.fields.json import KT
 
 from survey import fidelity
 from survey.models import Participant
@@ -24,6 +25,7 @@ def turns_by_trial(people: QuerySet[Participant]) -> dict[int, list[Row]]:
         participant=F("conversation__trial__participant"),
         task_key=F("conversation__trial__task"),
         position=F("conversation__trial__position"),
+        errors_arrived=KT("outcome__detector"),
         extracted=F("outcome__extracted_draft"),
     ):
         found[turn["trial"]].append(turn)
@@ -55,6 +57,7 @@ def _rows(conversation: list[Row], steps: dict[Any, list[Row]]) -> Iterator[Row]
             "attempts": turn["attempt"],
             "message_words": len(turn["message"].split()),
             "reply_ms": _reply_ms(turn),
+            "errors_arrived": turn["errors_arrived"] or "",
             **{name: turn[name] for name in COPIED},
             **{name: _total(steps[turn["id"]], name) for name in TOKENS},
             **fidelity.flags_of(situation, turn["status"], steps[turn["id"]]),

@@ -25,7 +25,7 @@ SOURCES = {
     "With a tutor": f"survey/assignment.py {PAGES}desk.html templates/tutor/desk.html templates/tutor/draft.html "
     "templates/tutor/chat.html survey/views/taking_part/steps.py static/tutor/*.js",
     "On the desk, with the features that a study can switch on": "templates/tutor/desk/*.html static/tutor/desk/*.js "
-    "templates/tutor/cards.html tutor/language/slip_help.py tutor/desk/*_api.py tutor/desk/handout.py "
+    "templates/tutor/cards.html tutor/language/proofreading/*.py tutor/desk/*_api.py tutor/desk/handout.py "
     "tutor/documents/refusals.py",
     "Breaks, their data and the end": f"{PAGES}*.html survey/views/taking_part/*.py",
     "If something goes wrong": "tutor/api.py tutor/api_kit.py tutor/turns/snapshot.py "

@@ -14,8 +14,8 @@ from tutor.pipeline.terms import HAND_IN
 from tutor.turns import runner
 
 FIRST = (
-    "Schools should start later in the morning. I beleive that sleep matters, because he go to bed late.\n\n"
-    "My friend Ana 😴 dont hear her alarm,so she is late. Everyone who wakes up early gets bad marks. "
+    "Schools should start later in the morning. I beleive that sleep matters, because i forget informations.\n\n"
+    "My friend Ana 😴 dont hear her alarm, so she is late. Everyone who wakes up early gets bad marks. "
     "Parents have to work early too."
 )
 SECOND = FIRST.replace("beleive", "believe").replace("Everyone who wakes up early gets", "Tired pupils often get")
@@ -85,6 +85,9 @@ class Writer:
 
     def notes(self):
         return self.get("notes").json()["notes"]
+
+    def check(self, draft):
+        return self.post(f"{self.path}/check", draft=draft)
 
     def note_on(self, quote):
         return next(note for note in self.notes() if note["quote"] == quote)

@@ -8,7 +8,7 @@ from pathlib import Path
 class StandIn:
     def __init__(self, folder):
         self.folder, self.hold, self.offline = folder, folder / "hold", folder / "offline"
-        self.loading = folder / "loading"
+        self.loading, self.slow_detector = folder / "loading", folder / "slow_detector"
         path = os.pathsep.join([str(Path(__file__).parent / "fake_scorer"), str(Path(__file__).parent.parent)])
         self.env = {"PYTHONPATH": path, "FAKE_SCORER": str(folder)}
 

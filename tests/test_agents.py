@@ -7,7 +7,6 @@ import pytest
 
 from tests.fake_endpoint import name_of
 from tests.pipeline_kit import ESSAY, sent, turn
-from tutor.language import slips
 from tutor.llm.brevity import narrowed
 from tutor.llm.client import Client
 from tutor.llm.endpoint import configured
@@ -142,26 +141,6 @@ async def test_metacrit_answers_any_question_with_four_calls(fake):
     assert result.monitor.concerns[0].quote == "bats blind"
     assert all(text in sent(fake, "synthesize") for text in ("They are not blind.", "A false premise."))
     assert alone.flag
-
-
-@pytest.mark.parametrize(
-    ("text", "kind", "words"),
-    [
-        ("He don't like it.", "Subject and verb", "He don't"),
-        ("We should to go.", "Verb form", "should to go"),
-        ("They love there parents.", "Words that sound alike", "there parents"),
-        ("It is a easy test.", "A or an", "a easy"),
-        ("😀 It is usefull.", "Spelling", "usefull"),
-        ("We dont know.", "Apostrophes", "dont"),
-    ],
-)
-def test_a_slip_is_found_on_its_own_words(text, kind, words):
-    assert [(slip.kind, text[slip.start : slip.end]) for slip in slips.find(text)] == [(kind, words)]
-
-
-def test_good_english_has_no_slips():
-    text = "Does he have an hour? Let it go. A European university, e.g. one in Ghent, is there for colourful ideas."
-    assert slips.find(text) == []
 
 
 @pytest.mark.parametrize(("text", "fits"), [("It costs 2.50 now.", True), ("It is done.1 It goes on.1.1", False)])

@@ -15,7 +15,7 @@ from survey.results import results_of
 from survey.simulating import simulate
 from survey.template import paper_design
 from survey.versions import create_study
-from tutor.models import DraftVersion, Note, NoteAction, Turn
+from tutor.models import DraftVersion, LanguageCheck, Note, NoteAction, Turn
 
 pytestmark = pytest.mark.django_db
 
@@ -128,7 +128,14 @@ def test_versions_notes_and_actions_are_exported_for_those_who_count(no_figures)
     version = trial.conversation.versions.create(number=2, text="He go home", score=3, slips={"Verb": 1})
     note = version.notes.create(kind="language", title="Verb", start=3, end=5, quote="go", rank=7, status="done")
     note.actions.create(action="done", created_at=version.created_at + timedelta(seconds=12))
+    check = LanguageCheck.objects.create(conversation=trial.conversation, text="He go")
+    unsent = check.notes.create(kind="language", title="Tense", start=3, end=5, quote="go", rank=0)
+    unsent.actions.create(action="help")
+    trial.conversation.turns.update(outcome={"detector": "fitted"})
     found = files(export.build(study))
+    assert table(found["checked_notes.csv"])[["slip", "actions"]].values.tolist() == [["Tense", "help"]]
+    assert set(table(found["turns.csv"]).errors_arrived) == {"fitted", ""}
+    unsent.delete()
     place = {"participant": person.pseudonym, "task": trial.task, "condition": trial.condition, "version": 1}
     for name, model, path, expected in [
         ("draft_versions", DraftVersion, "", {"words": 3, "slips": 1, "tutor_score": "3"}),

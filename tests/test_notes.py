@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from tests.revision_kit import CLAIM, DOUBT, FIRST, SECOND, THIN, Writer, set_answers, study_setup
 from tutor.desk.comparing import compare
 from tutor.desk.notes import MAX_ACTIONS, placed_notes
-from tutor.language import slips
+from tutor.desk.noting import MAX_LANGUAGE_NOTES
 from tutor.language.alignment import Alignment, Span
-from tutor.language.slip_help import LESSONS, help_for, spellings_near
 from tutor.llm.embedded import FALLBACK
 from tutor.models import DraftVersion, Note, NoteAction
 from tutor.pipeline.terms import CONDITIONS
@@ -23,18 +22,18 @@ def writer(transactional_db, fake, owner):
     return Writer(owner)
 
 
-def test_notes_lie_on_the_exact_words_with_ideas_first_and_commas_last(writer):
+def test_notes_lie_on_the_exact_words_with_ideas_first_and_apostrophes_last(writer):
     assert writer.get("notes").json() == {"version": None, "text": "", "notes": []}
     writer.hand_in(FIRST.replace("\n", "\r\n"))
     found = writer.get("notes").json()
     notes = found["notes"]
     assert (found["version"], found["text"]) == (1, FIRST)
-    assert [note["quote"] for note in notes] == [CLAIM, THIN, "he go", "beleive", "dont", "alarm,so"]
+    assert [note["quote"] for note in notes] == [CLAIM, THIN, "beleive", "informations", "i", "dont"]
     assert [FIRST[note["start"] : note["end"]] for note in notes] == [note["quote"] for note in notes]
     assert [note["rank"] for note in notes] == list(range(6))
     assert notes[0]["hint"] == DOUBT
     assert all(step.startswith("General") for note in notes[:2] for step in note["help"])
-    assert ["believe" in step for step in (notes[3]["hint"], *notes[3]["help"])] == [False, False, True]
+    assert ["believe" in step for step in (notes[2]["hint"], *notes[2]["help"])] == [False, False, True]
 
 
 def test_a_quote_gets_one_place_and_one_that_is_not_in_the_draft_gets_none(writer, fake):
@@ -44,7 +43,7 @@ def test_a_quote_gets_one_place_and_one_that_is_not_in_the_draft_gets_none(write
     question, praise = (note for note in writer.notes() if note["kind"] != "language")
     assert (question["start"], question["help"][0]) == (FIRST.index("late. Everyone"), "Does Ana hear it?")
     assert (praise["title"], praise["hint"]) == ("This works well", "A clear opinion.")
-    assert praise["rank"] > writer.note_on("he go")["rank"]
+    assert praise["rank"] > writer.note_on("beleive")["rank"]
 
 
 @pytest.mark.parametrize(
@@ -82,29 +81,17 @@ def test_the_model_that_was_found_to_score_badly_says_so(writer):
     assert "often gives the wrong score" in snapshot(turn)["panels_html"]
 
 
-def test_slips_are_all_counted_but_only_a_few_of_a_kind_get_notes(writer):
-    writer.hand_in(FIRST + " We dont care." * 40)
-    assert writer.versions("slips")[0]["Apostrophes"] == 41
-    assert [note["title"] for note in writer.notes()].count("Apostrophes") == 5
+def test_errors_are_all_counted_but_the_notes_are_bounded(writer):
+    writer.hand_in(FIRST + " We dont care." * MAX_LANGUAGE_NOTES)
+    assert writer.versions("slips")[0]["punctuation"] == MAX_LANGUAGE_NOTES + 1
+    quotes = [note["quote"] for note in writer.notes() if note["kind"] == "language"]
+    assert len(quotes) == MAX_LANGUAGE_NOTES and {"beleive", "i"} < set(quotes)
 
 
-def test_every_kind_of_slip_has_a_question_and_its_example_uses_other_words():
-    assert set(LESSONS) == set(slips.HINTS)
-    assert "paws" in help_for("Words that sound alike", "its a")[-1]
-    assert "paws" not in help_for("Words that sound alike", "there house")[-1]
-
-
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [("alot", "a lot"), ("everytime", "every time"), ("rember", "remember"), ("winned", "won"), ("teached", "taught")],
-)
-def test_the_word_that_was_meant_is_suggested_first(typed, meant):
-    assert spellings_near(typed)[0] == meant
-
-
-def test_a_slip_that_had_no_note_before_is_not_called_new(writer):
-    rest = " ".join(f"We dont {verb} here." for verb in ("run", "swim", "sing", "read", "cook", "wait", "play"))
+def test_an_error_that_an_earlier_check_missed_is_not_called_new(writer):
+    rest = " ".join(f"We dont {verb} here." for verb in ("run", "swim", "sing", "read"))
     writer.hand_in(f"{FIRST} {rest}")
+    Note.objects.filter(quote="informations").delete()
     writer.hand_in(f"{FIRST} {rest.replace('dont', 'never', 2)}")
     notes = compare(*DraftVersion.objects.all(), frozenset({"language_notes"})).notes
     assert (len(notes.dealt_with), notes.new) == (2, [])
@@ -132,7 +119,7 @@ def test_what_the_learner_disagreed_with_stays_so_in_later_versions(writer):
     writer.hand_in("A new opening. " + FIRST)
     writer.hand_in("We beleive it. " + FIRST)
     notes = [(note["quote"], note["status"]) for note in writer.notes() if note["quote"] in (CLAIM, "beleive")]
-    assert notes == [(CLAIM, "disagreed"), ("beleive", "disagreed")]
+    assert notes == [(CLAIM, "disagreed"), *[("beleive", "disagreed")] * 2]
 
 
 def test_a_question_that_is_not_asked_again_stays_until_its_sentence_is_reworked(writer, fake):
@@ -149,7 +136,7 @@ def test_notes_are_placed_in_an_edited_draft_or_let_go(writer):
     opening, rest = SECOND.split("\n\n")
     text = f"🙂 {rest}\r\n\r\n{opening}"
     placed = placed_notes(writer.conversation, text)
-    assert [text[each.start : each.end] for each in placed] == [THIN, "he go", "dont", "alarm,so"]
+    assert [text[each.start : each.end] for each in placed] == [THIN, "informations", "i", "dont"]
 
 
 def test_in_a_study_every_arm_gets_the_same_notes_and_no_others_are_made(writer, owner):

@@ -43,7 +43,7 @@ WHO_MAY = [
     (OWNER, "conversation rename_conversation delete_conversation switch_condition timeline"),
     (OWNER, "api: state send draft stop retry"),
     (OWNER, "api:checking"),
-    (OWNER, "api: notes note versions estimate"),
+    (OWNER, "api: notes note check_english versions estimate"),
     (OWNER, "versions"),
     (OWNER, "api:look_up"),
     (OWNER, "api: open_file download printout"),
@@ -57,7 +57,7 @@ WHO_MAY = [
     (TEACHERS, "upload_essays classes:classes"),
     (EVERYONE - {"participant"}, "classes: by_code join alerts"),
     ({"learner"}, "classes: mine start"),  # a pupil in the owner's class
-    (OWNER, "classes: class joining rename delete new_task task edit_task delete_task"),
+    (OWNER, "classes: class joining fixes rename delete new_task task edit_task delete_task"),
     (OWNER, "classes: pupil mark_seen reset_password remove work comparison"),
     (OWNER, "marking marking_file delete_marking"),
     (TEAM, "job"),  # the study's export

@@ -7,9 +7,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.participant_kit import make_study
-from tutor.language.slips import HINTS
+from tutor.desk.advice import ADVICE
+from tutor.language.proofreading import TYPES, UNKNOWN
 from tutor.practice.charts import MAX_POINTS, chart
-from tutor.practice.progress import ADVICE
 
 HUNDRED_WORDS = "word " * 100
 
@@ -52,7 +52,7 @@ def test_two_hundred_versions_take_no_more_queries_than_one(look, conversation):
     page, for_many = queries()
     assert for_many == for_one
     assert max(points.count(",") for points in re.findall(r'points="(.*?)"', page)) <= MAX_POINTS
-    assert "average of up to 9 versions" in page and page.count(", version 200<") == 3
+    assert "average of up to 9 versions" in page and page.count(", version 200<") == 4
 
 
 def test_a_chart_puts_each_value_on_its_scale():
@@ -88,13 +88,30 @@ def test_a_sentence_says_how_the_learner_estimates(look, conversation, estimates
     assert f"<p>{verdict}</p>" in look().text
 
 
-def test_a_slip_recurs_only_across_texts_and_mending_it_in_a_text_is_not_a_fall(look, owner):
+def test_an_error_recurs_only_across_texts_and_mending_it_in_a_text_is_not_a_fall(look, owner):
     for number, spelling in enumerate([4, 4, 2, 0]):
         conversation = owner.conversations.create()
         once = {"Comparing": 3} if number == 0 else {}
         hand_in(conversation, text=HUNDRED_WORDS * 2, slips={"Spelling": spelling, "A or an": 2} | once)
         hand_in(conversation, slips=once)
     assert look().context["recurring"] == [
-        ("A or an", HINTS["A or an"], 4, 1, 1, "About the same"),
-        ("Spelling", ADVICE["Spelling"], 3, 2, 0.5, "Falling"),
+        ("A, an and the", ADVICE["article"], 4, 1, 1, "About the same"),
+        ("Spelling", ADVICE["spelling"], 3, 2, 0.5, "Falling"),
     ]
+
+
+def test_errors_are_shown_in_every_hundred_words_by_type_and_only_one_checks_are_joined(look, conversation):
+    hand_in(conversation, slips={"Spelling": 1})  # by an older release
+    hand_in(conversation, text=HUNDRED_WORDS * 2, slips={"article": 8, "tense": 3, UNKNOWN: 1}, detector="rules")
+    hand_in(conversation, slips={"article": 1}, detector="rules")
+    hand_in(conversation, notes_due=True)
+    page = look()
+    errors = page.context["errors"]
+    assert errors["kinds"] == ["All errors", "A, an and the", "Tense", "Words to check"]
+    assert [rates for _, rates in errors["rows"]] == [(6, 4, 1.5, 0.5), (1, 1, 0, 0)]
+    assert [line[:3] for line in errors["lines"]] == [("A, an and the", 4, 1), ("Tense", 1.5, 0)]
+    assert "We left out 2 versions" in page.text
+
+
+def test_every_known_type_has_advice():
+    assert ADVICE.keys() == TYPES.keys() - {UNKNOWN}

@@ -156,7 +156,7 @@ def test_writing_pasted_in_the_chat_is_still_the_draft_some_turns_later(learner,
         fake.requests.clear()
         learner.send(message, draft="")
         learner.result()
-    assert "teenagers need more sleep" in calls(fake, "assess")[0]
+    assert "You marked my draft" in calls(fake, "reply")[0]  # its first assessment stands
 
 
 def test_a_support_reply_is_marked_as_fixed_and_has_the_operators_contacts(learner, fake):

@@ -144,20 +144,20 @@ def test_many_changes_are_told_briefly_and_as_data(writer, fake):
 def test_the_comparison_shows_words_score_and_notes_as_the_text_has_them(writer, fake):
     writer.hand_in(estimate=5)
     writer.act("dont", "done")
-    writer.act("he go", "disagreed")
+    writer.act("informations", "disagreed")
     set_answers(fake, score=4, concerns=[])
-    writer.hand_in(SECOND.replace("Schools", "<b>Its a</b> fact: schools"))
+    writer.hand_in(SECOND.replace("Schools", "<b>A</b> usefull fact: schools"))
     page = writer.page("?old=2&new=1")
     comparison = page.context["comparison"]
     assert [[note.quote for note in group] for group in comparison.notes] == [
         [CLAIM, "beleive"],
-        [THIN, "dont", "alarm,so"],
-        ["Its a"],
-        ["he go"],
+        [THIN, "i", "dont"],
+        ["usefull"],
+        ["informations"],
     ]
     assert comparison.score[1:] == (3, 4, 1)
     assert "(removed: </span>beleive<" in page.text
-    assert "&lt;b&gt;Its" in page.text
+    assert "&lt;b&gt;A" in page.text
     assert "2 points above the score" in page.text
     assert writer.page("?old=x&new=99").context["comparison"].old.number == 1
 

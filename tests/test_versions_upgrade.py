@@ -36,6 +36,7 @@ def test_stored_work_comes_through_whole_and_its_results_are_corrected(transacti
     set_answers(fake, score=1)
     for conversation in (ana, ben):
         writer = Writer(conversation.owner, conversation)
-        assert [writer.hand_in().outcome["assessment"]["score"]] == writer.versions("score")
+        text = conversation.versions.get().text
+        assert [writer.hand_in(text).outcome["assessment"]["score"]] == writer.versions("score")
     assert (ana.versions.get().score, ana.versions.get().estimate) == (3, 4)
     assert "Handed in" in row(zoos, "Ben") and "Provisional" not in row(zoos, "Ben")

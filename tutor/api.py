@@ -112,6 +112,7 @@ urlpatterns = [
     path("conversations/<uuid:id>/download/", files_api.download, name="download"),
     path("conversations/<uuid:id>/printout/", files_api.printout, name="printout"),
     path("conversations/<uuid:id>/notes/", notes_api.notes, name="notes"),
+    path("conversations/<uuid:id>/check/", notes_api.check_english, name="check_english"),
     path("conversations/<uuid:id>/look-up/", look_up_api.look_up, name="look_up"),
     path("notes/<uuid:id>/", notes_api.note, name="note"),
     path("turns/<uuid:id>/checking/", checking_api.checking, name="checking"),

@@ -7,6 +7,7 @@ from django.db import connection
 
 from tutor import jobs
 from tutor.project.celery import app
+from tutor.turns.detector import wake_here
 from tutor.turns.dispatch import start_here
 
 
@@ -14,6 +15,12 @@ from tutor.turns.dispatch import start_here
 def run_turn(turn_id: str) -> None:
     """Returns at once, so no turn waits for a thread."""
     start_here(UUID(turn_id))
+
+
+@app.task
+def proofread() -> None:
+    """A draft waits in the detector's queue."""
+    wake_here()
 
 
 @app.task

@@ -9,13 +9,14 @@ from survey.export.tables import Frames, table
 from survey.models import Study
 from survey.tidy import Tables, counted
 from survey.tidy_turns import Row
-from tutor.models import DraftVersion, Note
+from tutor.models import DraftVersion, LanguageCheck, Note
 
 PLACE = "task condition position draft_version"
 SHAREABLE = {
     "draft_versions": f"{PLACE} words slips tutor_score",
     "notes": f"{PLACE} note note_kind slip start end note_status",
     "note_actions": f"{PLACE} note action seconds",
+    "checked_notes": "task condition position slip note_status actions",
 }
 PRIVATE = {"draft_versions": f"{PLACE} draft_text", "notes": f"{PLACE} note quote hint"}
 
@@ -31,9 +32,10 @@ def frames(study: Study, tidy: Tables) -> tuple[Frames, Frames]:
 
         found = {}
         for name, columns in names.items():
-            frame = pd.DataFrame(rows[name], columns=["participant", *columns.split(), "version", "simulated"])
+            last = ["detector"] if name + suffix == "draft_versions" else []
+            frame = pd.DataFrame(rows[name], columns=["participant", *columns.split(), "version", "simulated", *last])
             found[name + suffix] = table(
-                frame.astype(dict.fromkeys({"tutor_score"} & {*frame}, "Int64")), columns, tidy
+                frame.astype(dict.fromkeys({"tutor_score", "slips"} & {*frame}, "Int64")), columns, tidy
             )
         return found
 
@@ -53,16 +55,26 @@ def _rows(study: Study, listed: set[str]) -> Iterator[tuple[str, Row]]:
     versions = DraftVersion.objects.filter(conversation__trial__participant__in=counted(study)).annotate(**about)
     in_order = versions.order_by(f"{trial}__participant__pseudonym", trial, "number")
     for version in in_order.prefetch_related("notes__actions").iterator(chunk_size=200):
-        known = vars(version)
-        if known["participant"] in listed:
-            place = {name: known[name] for name in ("participant", "condition", "position")}
-            place |= {"task": known["task_key"], "version": known["study_version"], "simulated": study.simulated}
+        if (place := _place(version, study))["participant"] in listed:
             yield from ((name, place | {"draft_version": version.number} | row) for name, row in _rows_of(version))
+    checks = LanguageCheck.objects.filter(conversation__trial__participant__in=counted(study)).annotate(**about)
+    for check in checks.order_by(f"{trial}__participant__pseudonym", trial).prefetch_related("notes__actions"):
+        if (place := _place(check, study))["participant"] in listed:
+            for note in check.notes.all():
+                actions = " ".join(each.action for each in note.actions.all())
+                yield "checked_notes", place | _note(note) | {"actions": actions}
+
+
+def _place(row: DraftVersion | LanguageCheck, study: Study) -> Row:
+    known = vars(row)
+    place = {name: known[name] for name in ("participant", "condition", "position")}
+    return place | {"task": known["task_key"], "version": known["study_version"], "simulated": study.simulated}
 
 
 def _rows_of(version: DraftVersion) -> Iterator[tuple[str, Row]]:
-    counts = {"words": len(version.text.split()), "slips": sum(version.slips.values()), "tutor_score": version.score}
-    yield "draft_versions", counts | {"draft_text": version.text}
+    errors = None if version.notes_due else sum(version.slips.values())
+    counts = {"words": len(version.text.split()), "slips": errors, "tutor_score": version.score}
+    yield "draft_versions", counts | {"draft_text": version.text, "detector": version.detector}
     for number, note in enumerate(version.notes.all(), 1):
         yield "notes", _note(note) | {"note": number}
         for action in note.actions.all():

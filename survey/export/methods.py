@@ -42,9 +42,10 @@ The other files hold nothing that a participant typed, and name people only by p
   trials.csv             each tutor's position and prompt, turn counts and paste sizes
   turns.csv              tokens, waiting time and the treatment check
   draft_scores.csv       the raters' scores
-  draft_versions.csv     each draft that was handed in: its length and its slips
+  draft_versions.csv     each draft that was handed in: its length and its language errors
   notes.csv              the notes on those drafts
   note_actions.csv       what participants did with the notes
+  checked_notes.csv      the language notes on words that were never handed in
   codebook.csv           what each column means
   questions.csv          each question's wording and aspect
   tables.xlsx            all of these tables in one workbook

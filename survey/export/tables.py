@@ -21,7 +21,8 @@ SHAREABLE = {
     "full_path flag_raised",
     "draft_scores": "task condition draft rater score",
 }
-LAST = ("finished_late", "after_closing", "pipeline_changed", "pipeline_changes")  # so that no other column moves
+# Newer columns come last, so that no other column moves.
+LAST = ("finished_late", "after_closing", "pipeline_changed", "pipeline_changes", "errors_arrived", "detector")
 RENAMED = {"background": {"text": "option"}, "trials": {"label": "tutor_name"}}
 
 

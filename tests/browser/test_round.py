@@ -127,8 +127,7 @@ def do_a_round(page, site, hand, look=lambda page: None):
     for _ in "beleive":
         page.keyboard.press("Backspace")
     page.keyboard.type(f"{MENDED} it.")
-    expect(note).to_contain_text("Words changed")
-    hand.press(button(page, "Done"))
+    expect(note).to_contain_text("No error found now")
 
     site.fake.answers["assess"] = MARKING | {"score": 4}
     get_feedback(page, hand, "4 Easy to follow", lambda page: None)
@@ -194,6 +193,7 @@ def test_a_learner_estimates_with_a_number_key_or_while_waiting_but_not_once_the
     scoring.release()
     expect(desk.locator(".own-score").last).to_contain_text("the same as the score")
 
-    expect(link(desk, "Compare versions")).to_be_visible()
+    expect_replies(desk, 2)
     button(desk, "Get feedback").click()
     expect_replies(desk, 3)
+    expect(link(desk, "Compare versions")).to_be_visible()

@@ -5,7 +5,7 @@ import os
 import time
 from pathlib import Path
 
-from tutor.language import scorer
+from tutor.language import proofreading, scorer
 from tutor.language.scorer.terms import Estimate, LanguageProfile, ScorerError
 
 FOLDER = Path(os.environ["FAKE_SCORER"])
@@ -29,6 +29,13 @@ class FakeScorer:
             raise ScorerError("There is no network.")
         print("A library says something.")
 
+    def proofread(self, text):
+        """The rules' errors, under the detector's name."""
+        note("proofread", json.dumps(text))
+        while (FOLDER / "slow_detector").exists():
+            time.sleep(0.02)
+        return proofreading.by_rules(text).model_copy(update={"detector": "stand-in"})
+
     def score(self, text, task=""):
         note("scored", json.dumps([text, task]))
         while (FOLDER / "hold").exists():
@@ -40,3 +47,4 @@ class FakeScorer:
 
 
 scorer.load, scorer.is_on = lambda path=None: FakeScorer(), lambda: True
+proofreading.version_in_use = lambda: "stand-in"

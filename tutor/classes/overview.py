@@ -1,25 +1,13 @@
 """How far a class is. No function here makes more queries for more pupils."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery
 
 from tutor.classes.access import shared_with
-from tutor.language.slips import HINTS
-from tutor.models import ClassTask, Conversation, DraftVersion, Membership, Note, SchoolClass
+from tutor.models import ClassTask, Conversation, DraftVersion, Membership, SchoolClass
 
 EXAMPLES = 4
-
-
-@dataclass(frozen=True)
-class CommonError:
-    kind: str
-    hint: str
-    pupils: int
-    times: int
-    examples: list[str]
 
 
 def pupils_of(school_class: SchoolClass) -> list[tuple[Membership, dict[str, Any]]]:
@@ -61,31 +49,6 @@ def summaries(conversations: QuerySet[Conversation]) -> list[dict[str, Any]]:
         scored_as_set=Subquery(scored.filter(as_it_is | as_given).values("number")[:1]),  # pupils can edit their task
     )
     return [dict(row) for row in rows]
-
-
-def common_errors(conversations: QuerySet[Conversation]) -> list[CommonError]:
-    """From each text's latest version. Those that the most pupils make come first."""
-    later = DraftVersion.objects.filter(conversation=OuterRef("conversation"), number__gt=OuterRef("number"))
-    latest = DraftVersion.objects.filter(~Exists(later), conversation__in=conversations)
-    pupils: defaultdict[str, set[int]] = defaultdict(set)
-    times: Counter[str] = Counter()
-    for owner, slips in latest.values_list("conversation__owner", "slips"):
-        times.update(slips)
-        for kind in slips:
-            pupils[kind].add(owner)
-    examples = _examples(latest)
-    found = [CommonError(kind, HINTS.get(kind, ""), len(pupils[kind]), times[kind], examples[kind]) for kind in times]
-    return sorted(found, key=lambda error: (-error.pupils, -error.times, error.kind))
-
-
-def _examples(versions: QuerySet[DraftVersion]) -> defaultdict[str, list[str]]:
-    notes = Note.objects.filter(version__in=versions, kind=Note.Kind.LANGUAGE)
-    quotes = notes.values("title", "quote").annotate(pupils=Count("version__conversation__owner", distinct=True))
-    found: defaultdict[str, list[str]] = defaultdict(list)
-    for row in quotes.order_by("-pupils", "quote"):
-        if len(found[row["title"]]) < EXAMPLES:
-            found[row["title"]].append(row["quote"])
-    return found
 
 
 def _by_name(school_class: SchoolClass) -> list[Membership]:

@@ -17,6 +17,7 @@ urlpatterns = [
     path("classes/alerts/", teaching.alerts, name="alerts"),
     path(CLASS, teaching.school_class, name="class"),
     path(CLASS + "joining/", teaching.joining, name="joining"),
+    path(CLASS + "fixes/", teaching.fixes, name="fixes"),
     path(CLASS + "rename/", teaching.rename, name="rename"),
     path(CLASS + "delete/", teaching.delete, name="delete"),
     path(CLASS + "tasks/new/", tasks.new, name="new_task"),

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from tutor.desk.gathering import still_at
 from tutor.desk.notes import allowed_notes
-from tutor.desk.noting import NO_FAULT, span_of
-from tutor.language import slips
-from tutor.language.alignment import Alignment, Span
+from tutor.desk.noting import NO_FAULT, span_of, type_of
+from tutor.language.alignment import Alignment, Span, sentence_around
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.traits import in_order, trait_named
 from tutor.models import DraftVersion, Note
@@ -67,7 +66,7 @@ def compare(old: DraftVersion, new: DraftVersion, features: frozenset[str]) -> C
         pieces=[piece for piece in _pieces(alignment) if piece.text],
         score=_score(old, new) if scores else None,
         traits=_traits(_profile(old), _profile(new)) if scores else [],
-        notes=_groups(before, now, alignment) if before or now else None,
+        notes=_groups(before, now, alignment) if (before or now) and not new.notes_due else None,
     )
 
 
@@ -106,12 +105,14 @@ def _traits(old: LanguageProfile | None, new: LanguageProfile | None) -> list[Fi
 
 def _groups(before: list[Note], now: list[Note], alignment: Alignment) -> NoteGroups:
     """The text decides, whatever the learner marked as done."""
-    found = slips.find(alignment.new) if any(note.kind == Note.Kind.LANGUAGE for note in before) else []
     groups, again = NoteGroups([], [], [], []), set()
     for note in before:
-        span = still_at(note, alignment, found)
-        there = span or alignment.place(span_of(note))
-        twins = [each for each in now if each.title == note.title and there and there.shared_with(span_of(each))]
+        if note.kind == Note.Kind.LANGUAGE:
+            span, there = _untouched(note, alignment.old, alignment.new), alignment.follow(span_of(note))
+        else:
+            span = still_at(note, alignment)
+            there = span or alignment.place(span_of(note))
+        twins = [each for each in now if there and there.shared_with(span_of(each)) and type_of(each) == type_of(note)]
         again.update(twins)
         if not (span or twins):
             groups.dealt_with.append(note)
@@ -119,10 +120,15 @@ def _groups(before: list[Note], now: list[Note], alignment: Alignment) -> NoteGr
             groups.disagreed.append(note)
         else:
             groups.remaining.append(note)
-    # Only a few slips of a kind get notes, so a note can be new where its slip is not.
-    old_slips = {(slip.kind, alignment.follow(Span(slip.start, slip.end))) for slip in slips.find(alignment.old)}
     for note in now:
         if note not in again:
-            fresh = groups.remaining if (note.title, span_of(note)) in old_slips else groups.new
+            was_there = note.kind == Note.Kind.LANGUAGE and _untouched(note, alignment.new, alignment.old)
+            fresh = groups.remaining if was_there else groups.new
             (groups.disagreed if note.status == Note.Status.DISAGREED else fresh).append(note)
     return groups
+
+
+def _untouched(note: Note, text: str, other: str) -> Span | None:
+    """Its sentence, if the other text has it too. An error there is neither mended nor new, whichever check saw it."""
+    sentence = sentence_around(span_of(note), text)
+    return sentence if sentence.of(text) in other else None

@@ -6,7 +6,7 @@ from tutor.models import Conversation
 NEUTRAL = {
     "open_file": "Open a file as the draft",
     "download": "Download and print the draft",
-    "language_notes": "Notes on spelling and grammar, found by rule",
+    "language_notes": "Notes on spelling and grammar, after Get feedback",
     "check_english": "Check my English, which marks the draft with no language model",
     "ask_about": "Ask about a selected passage",
     "look_up": "Look up a selected word",
@@ -15,7 +15,7 @@ NEUTRAL = {
 }
 # These would tell the conditions apart or change a study's task, so a study never has them.
 OUTSIDE_STUDIES = ("tutor_notes", "scores", "estimates", "checking", "word_bank", "practice")
-SHOW_FIXES = "show_fixes"  # the last step of help on a language note. It is on unless a study turns it off
+SHOW_FIXES = "show_fixes"  # the last step of help on a language note. It is on unless turned off
 IN_EXAMS = frozenset({"practice"})  # nothing that helps
 
 
@@ -24,9 +24,20 @@ def features_of(conversation: Conversation) -> frozenset[str]:
         exam = getattr(conversation, "exam", None)
         if exam and exam.seconds_left:
             return IN_EXAMS
-        return frozenset([*NEUTRAL, *OUTSIDE_STUDIES, SHOW_FIXES])
+        fixes = {SHOW_FIXES} if _class_shows_fixes(conversation) else set()
+        return frozenset([*NEUTRAL, *OUTSIDE_STUDIES, *fixes])
     fixes = {SHOW_FIXES} if conversation.setup.show_fixes else set()
     return frozenset(NEUTRAL.keys() & set(conversation.setup.desk) | fixes)
+
+
+def _class_shows_fixes(conversation: Conversation) -> bool:
+    """A teacher's choice holds for the work that they set."""
+    work = getattr(conversation, "class_work", None)
+    return work is None or work.membership is None or work.membership.school_class.show_fixes
+
+
+def has_language_notes(features: frozenset[str]) -> bool:
+    return bool(features & {"language_notes", "check_english"})
 
 
 def hands_in(features: frozenset[str]) -> bool:

@@ -1,7 +1,7 @@
 """What a download or a print holds."""
 
 from tutor.desk.features import features_of
-from tutor.desk.notes import placed_notes
+from tutor.desk.notes import help_of, placed_notes
 from tutor.documents.handout import Handout, Remark, Section
 from tutor.language.rubrics import RUBRICS
 from tutor.language.scorer.terms import LanguageProfile
@@ -34,8 +34,9 @@ def _title(conversation: Conversation) -> str:
 
 def _remarks(conversation: Conversation, draft: str) -> list[Remark]:
     placed = sorted(placed_notes(conversation, draft), key=lambda each: (each.end, each.start))  # as their numbers show
+    features = features_of(conversation)
     return [
-        Remark(number, start, end, draft[start:end], _label(note), _texts(note))
+        Remark(number, start, end, draft[start:end], _label(note), _texts(note, features))
         for number, (note, start, end) in enumerate(placed, 1)
     ]
 
@@ -44,8 +45,8 @@ def _label(note: Note) -> str:
     return ": ".join(dict.fromkeys(filter(None, [KINDS[note.kind], note.title])))
 
 
-def _texts(note: Note) -> list[str]:
-    return [note.hint, *note.help, *STATUSES.get(note.status, [])]
+def _texts(note: Note, features: frozenset[str]) -> list[str]:
+    return [note.hint, *help_of(note, features), *STATUSES.get(note.status, [])]
 
 
 def _feedback(conversation: Conversation, draft: str) -> list[Section]:

@@ -1,27 +1,24 @@
 """The notes that a learner may see, where they are in a text, and what the learner does with them."""
 
 from typing import NamedTuple
+from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from tutor.desk.features import features_of
+from tutor.desk.features import SHOW_FIXES, features_of, has_language_notes
 from tutor.desk.noting import span_of
-from tutor.language.alignment import Alignment
-from tutor.models import Conversation, DraftVersion, Note, NoteAction
+from tutor.language.alignment import Alignment, Span
+from tutor.models import Conversation, DraftVersion, LanguageCheck, Note, NoteAction
 
 Action = NoteAction.Action
-FEATURE_FOR = {
-    Note.Kind.LANGUAGE: "language_notes",
-    Note.Kind.EVIDENCE: "tutor_notes",
-    Note.Kind.REASONING: "tutor_notes",
-}
 STATUS_AFTER: dict[str, str] = {
     Action.DONE: Note.Status.DONE,
     Action.DISAGREED: Note.Status.DISAGREED,
     Action.REOPENED: Note.Status.OPEN,
 }
 MAX_ACTIONS = 50  # kept for one note
+RELEASED_FIX = "Is your word one of these?"  # how an older release began its last step of help
 
 
 class Placed(NamedTuple):
@@ -31,7 +28,40 @@ class Placed(NamedTuple):
 
 
 def kinds_for(features: frozenset[str]) -> list[str]:
-    return [kind for kind, feature in FEATURE_FOR.items() if feature in features]
+    language = [Note.Kind.LANGUAGE] if has_language_notes(features) else []
+    return [*language, *([Note.Kind.EVIDENCE, Note.Kind.REASONING] if "tutor_notes" in features else [])]
+
+
+def notes_of(conversation_id: UUID) -> QuerySet[Note]:
+    versions = DraftVersion.objects.filter(conversation=conversation_id)
+    checks = LanguageCheck.objects.filter(conversation=conversation_id)
+    return Note.objects.filter(Q(version__in=versions) | Q(language_check__in=checks))
+
+
+def help_of(note: Note, features: frozenset[str]) -> list[str]:
+    """The steps after the hint. Whatever shows a note asks here, so a fix that is switched off stays on the server."""
+    if SHOW_FIXES not in features:
+        return without_fixes(note.help)
+    if note.fix is None:
+        return list(note.help)
+    return [
+        *note.help,
+        f"Try “{note.fix}” in place of “{note.quote}”." if note.fix else f"Try it without “{note.quote}”.",
+    ]
+
+
+def without_fixes(steps: list[str]) -> list[str]:
+    return [step for step in steps if not step.startswith(RELEASED_FIX)]
+
+
+def check_of(conversation: Conversation, features: frozenset[str]) -> LanguageCheck | None:
+    return LanguageCheck.objects.filter(conversation=conversation).first() if has_language_notes(features) else None
+
+
+def checked_notes(check: LanguageCheck) -> list[Placed]:
+    """In the text that was checked, best first."""
+    notes = {str(note.id): note for note in Note.objects.filter(id__in=[id for id, _, _ in check.places])}
+    return [Placed(notes[id], start, end) for id, start, end in check.places if id in notes]
 
 
 def allowed_notes(version: DraftVersion, features: frozenset[str]) -> QuerySet[Note]:
@@ -40,13 +70,21 @@ def allowed_notes(version: DraftVersion, features: frozenset[str]) -> QuerySet[N
 
 
 def placed_notes(conversation: Conversation, text: str) -> list[Placed]:
-    """The latest version's notes whose words are still in this text, best first."""
-    version = conversation.versions.last()
-    notes = list(allowed_notes(version, features_of(conversation))) if version else []
-    if not (version and notes):
+    """The notes on the desk whose words are still in this text."""
+    features = features_of(conversation)
+    version, check = conversation.versions.last(), check_of(conversation, features)
+    placed = []
+    if version:
+        notes = [note for note in allowed_notes(version, features) if not (check and note.kind == Note.Kind.LANGUAGE)]
+        placed += _moved([Placed(note, *span_of(note)) for note in notes], version.text, text)
+    return placed + (_moved(checked_notes(check), check.text, text) if check else [])
+
+
+def _moved(notes: list[Placed], old: str, new: str) -> list[Placed]:
+    if not notes:
         return []
-    alignment = Alignment(version.text, text)
-    return [Placed(note, *span) for note in notes if (span := alignment.place(span_of(note)))]
+    alignment = Alignment(old, new)
+    return [Placed(note, *span) for note, start, end in notes if (span := alignment.place(Span(start, end)))]
 
 
 def act(note: Note, action: str) -> str:
@@ -63,7 +101,7 @@ def act(note: Note, action: str) -> str:
 
 def _is_repeat(note: Note, action: str, earlier: list[str]) -> bool:
     if action == Action.HELP:
-        return earlier.count(action) >= len(note.help)
+        return earlier.count(action) >= len(note.help) + (note.fix is not None)
     if action in STATUS_AFTER:
         return note.status == STATUS_AFTER[action]
     return earlier[-1:] == [action]

@@ -1,19 +1,18 @@
-"""Making notes: from slips, the assessor's evidence and MetaCrit's concerns. None of this uses the database."""
+"""Making notes from language errors, the assessor's evidence and MetaCrit's concerns. This uses no database."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from tutor.language.alignment import Span, sentence_around
-from tutor.language.slip_help import LESSONS, help_for
-from tutor.language.slips import SPELLING, Slip
+from tutor.language.proofreading import RELEASED_KINDS, TYPES, Error
 from tutor.llm.quoting import exact_words
 from tutor.metacrit.agents import SWEEPING
 from tutor.models import Note
 from tutor.pipeline.terms import Outcome
 
-MAX_OF_A_KIND = 5
-MAX_SPELLINGS = 10
+MAX_LANGUAGE_NOTES = 200
 MAX_QUOTE_CHARS = 300
 MAX_PLACES = 20  # looked at, for a quote that is everywhere
 UNFINISHED = {"a", "an", "the", "and", "or", "of", "to", "in", "for", "with", "my"}  # such a last word shows a cut
@@ -56,16 +55,34 @@ def note_on(span: Span, text: str, **what: object) -> Note:
     return Note(start=span.start, end=span.end, quote=span.of(text), **what)
 
 
-def language_notes(text: str, slips: list[Slip], disagreed: list[Note]) -> Iterator[Note]:
-    """The first few of each kind. Those that the learner disagreed with take no place from the others."""
-    own_words = {note.quote for note in disagreed if note.title == SPELLING}
-    for kind, lesson in LESSONS.items():
-        spans = (Span(slip.start, slip.end) for slip in slips if slip.kind == kind)
-        settled = [span_of(note) for note in disagreed if note.title == kind]
-        wanted = (each for each in spans if each.of(text) not in own_words and not any(map(each.shared_with, settled)))
-        for span in islice(wanted, MAX_SPELLINGS if kind == SPELLING else MAX_OF_A_KIND):
-            steps = help_for(kind, span.of(text))
-            yield note_on(span, text, kind=Note.Kind.LANGUAGE, title=kind, hint=lesson.question, help=steps)
+def type_named(name: str) -> str:
+    """A key of TYPES. What an older release stored has the names of its rules instead."""
+    return RELEASED_KINDS.get(name, name)
+
+
+def counts_of(stored: dict[str, int]) -> Counter[str]:
+    """A version's errors by type."""
+    return sum((Counter({type_named(name): count}) for name, count in stored.items()), Counter())
+
+
+def type_of(note: Note) -> str:
+    return note.error_type or type_named(note.title)
+
+
+def best_errors(errors: list[Error]) -> list[Error]:
+    """Surer and more harmful ones first. Among equals, one of each type comes before the second of any."""
+    seen: Counter[str] = Counter()
+    turns = {}
+    for error in errors:
+        turns[error.start] = seen[error.type]
+        seen[error.type] += 1
+    return sorted(errors, key=lambda error: (-error.priority, turns[error.start]))[:MAX_LANGUAGE_NOTES]
+
+
+def language_note(text: str, error: Error) -> Note:
+    said = {"hint": error.hint, "help": [error.rule] if error.rule else [], "fix": error.fix}
+    what = {"kind": Note.Kind.LANGUAGE, "title": TYPES[error.type], "error_type": error.type}
+    return note_on(Span(error.start, error.end), text, **what, **said, rank=0)
 
 
 def tutor_notes(text: str, outcome: Outcome) -> Iterator[Note]:

@@ -1,23 +1,26 @@
 """Handing a draft in. The slow work is done first, so that the transaction that ends the turn only writes."""
 
 import logging
-from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 
-from tutor.desk.features import features_of
+from tutor.desk.features import SHOW_FIXES, features_of
 from tutor.desk.gathering import carried_over, gathered
+from tutor.desk.language_notes import keep_with
 from tutor.desk.notes import kinds_for
 from tutor.desk.standing import digest
-from tutor.language import slips
 from tutor.language.alignment import Alignment, unix_lines
+from tutor.language.proofreading import Proofreading
 from tutor.models import Conversation, DraftVersion, Note, Turn
 from tutor.pipeline.steps import off_loop
 from tutor.pipeline.terms import HAND_IN, Outcome, Request
 from tutor.pipeline.turn import ABOUT_A_DRAFT
 from tutor.turns.database import AWAY, insist, storable
+from tutor.turns.detector import errors_so_far
+
+ON_HANDING_IN = ["handed_in", "score", "turn", "estimate"]  # the detector may be writing the others
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +30,8 @@ class HandIn:
     version: DraftVersion  # the latest if the draft is the same, or else an unsaved one
     latest: DraftVersion | None
     earlier_notes: list[Note]  # of the latest
-    kinds: list[str]  # of the notes that the learner may see
+    features: frozenset[str]
+    errors: Proofreading | None = None  # of a new version, if they have come
     notes: list[Note] = field(default_factory=list)
     saved: bool = False
 
@@ -41,13 +45,15 @@ class HandIn:
             with transaction.atomic():
                 if self.is_new:
                     self.version.pk = None  # a try that was rolled back leaves one, which may be another's by now
-                self.version.save(force_insert=self.is_new)
+                self.version.save(force_insert=self.is_new, update_fields=None if self.is_new else ON_HANDING_IN)
                 for note in self.notes:
                     note.version = self.version
                 # Only the rank of an old note changes, since the learner may be changing its status now.
                 Note.objects.bulk_create(
                     self.notes, update_conflicts=True, unique_fields=["id"], update_fields=["rank"]
                 )
+                if self.errors:
+                    keep_with(self.version, self.errors, as_notes="language_notes" in self.features)
             self.saved = True
         except AWAY:
             raise
@@ -60,14 +66,14 @@ def listed(conversation: Conversation) -> QuerySet[DraftVersion]:
     return conversation.versions.prefetch_related(Prefetch("turn", Turn.objects.only("stage", "scored")))
 
 
-def with_last_version(request: Request, turn: Turn) -> Request:
-    """So that the reply knows what changed."""
+def with_desk(request: Request, turn: Turn) -> Request:
+    """So that the reply knows what changed, and whether it may give fixes."""
     conversation = Conversation.objects.select_related("setup").filter(id=turn.conversation_id).first()
-    if (
-        conversation is None
-        or "versions" not in features_of(conversation)
-        or (turn.setup_id and not turn.draft.strip())
-    ):
+    if conversation is None:
+        return request
+    features = features_of(conversation)
+    request = replace(request, show_fixes=SHOW_FIXES in features)
+    if "versions" not in features or (turn.setup_id and not turn.draft.strip()):
         return request
     return replace(request, last_version=conversation.versions.values_list("text", flat=True).last() or "")
 
@@ -81,6 +87,8 @@ async def hand_in(turn: Turn, outcome: Outcome) -> HandIn | None:
     try:
         handed_in = await insist(_begin, turn, text, outcome)
         await off_loop(_add_notes, handed_in, outcome)
+        if handed_in.is_new:
+            handed_in.errors = await errors_so_far(turn.conversation_id, text)
     except Exception:
         log.exception("Turn %s: the draft gets no notes", turn.id)
     return handed_in
@@ -94,14 +102,14 @@ def _begin(turn: Turn, text: str, outcome: Outcome) -> HandIn:
         version = latest
     else:
         number, writing = latest.number + 1 if latest else 1, {"text": text, "task": turn.task, "rubric": turn.rubric}
-        version = DraftVersion(conversation=conversation, number=number, turn_id=turn.id, **writing)
+        version = DraftVersion(conversation=conversation, number=number, turn_id=turn.id, notes_due=True, **writing)
     version.handed_in = True
     if outcome.assessment and (version.score is None or version.provisional):
         version.score, version.turn_id = outcome.assessment.score, turn.id
         if version.estimate is None:
             version.estimate = outcome.estimate if outcome.estimate is not None else _estimate_in_chat(turn, wording)
     notes = list(latest.notes.all()) if latest else []
-    return HandIn(version, latest, notes, kinds_for(features_of(conversation)))
+    return HandIn(version, latest, notes, features_of(conversation))
 
 
 def _estimate_in_chat(turn: Turn, wording: str) -> int | None:
@@ -113,11 +121,9 @@ def _estimate_in_chat(turn: Turn, wording: str) -> int | None:
 
 def _add_notes(handed_in: HandIn, outcome: Outcome) -> None:
     version, latest, standing = handed_in.version, handed_in.latest, handed_in.earlier_notes
-    found = slips.find(version.text)
-    version.slips = dict(Counter(slip.kind for slip in found))
     if latest and standing and handed_in.is_new:
-        standing = carried_over(standing, Alignment(latest.text, version.text), found)
-    notes = gathered(version.text, found, outcome, handed_in.kinds, standing)
+        standing = carried_over(standing, Alignment(latest.text, version.text))
+    notes = gathered(version.text, outcome, kinds_for(handed_in.features), standing)
     for note in notes:  # a model can write what a database refuses
         note.hint, note.help = storable(note.hint), [storable(step) for step in note.help]
     handed_in.notes = notes

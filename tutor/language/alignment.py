@@ -13,6 +13,7 @@ SENTENCE_END = re.compile(r"""[.!?]["”')]?(?=\s|$)|(?=\n)""")
 CHANCE_WORDS = 3  # so few words may be the same in two passages by chance
 SLIDE_WORDS = 12
 LONG_SENTENCE_CHARS = 600  # a search costs the length of the words times that of the text
+LONG_WORD_CHARS = 30
 
 
 class Span(NamedTuple):
@@ -60,6 +61,14 @@ def sentence_around(span: Span, text: str) -> Span:
 @lru_cache(maxsize=4)  # each note of a text asks
 def _sentence_ends(text: str) -> list[int]:
     return [0, *map(re.Match.end, SENTENCE_END.finditer(text)), len(text)]
+
+
+def words_around(span: Span, text: str, count: int) -> Span:
+    """With the rest of its own words, and up to so many more on each side in its paragraph."""
+    reach, more = LONG_WORD_CHARS * (count + 1), re.compile(rf"\S*(?:[^\S\n]+\S+){{0,{count}}}")
+    sides = text[max(0, span.start - reach) : span.start][::-1], text[span.end : span.end + reach]
+    before, after = (found.end() if (found := more.match(side)) else 0 for side in sides)
+    return Span(span.start - before, span.end + after)
 
 
 class Alignment:

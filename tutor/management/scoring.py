@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
-from tutor.language import scorer
+from tutor.language import proofreading, scorer
 from tutor.language.scorer import encoder
 from tutor.language.scorer.process import ScorerProcess
 from tutor.language.scorer.terms import LanguageProfile, ScorerError
@@ -28,6 +28,12 @@ class OneProfile:
     async def ask_for(self, draft: str, task: str) -> LanguageProfile | None:
         self._making = asyncio.create_task(self._make(draft, task))
         return await asyncio.shield(self._making)
+
+    async def proofread(self, text: str) -> proofreading.Proofreading:
+        if proofreading.is_on() and encoder.is_fetched():
+            with suppress(ScorerError):  # the rules serve
+                return await self._process.proofread(text)
+        return proofreading.by_rules(text)
 
     async def result(self) -> LanguageProfile | None:
         return await self._making if self._making else None

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from django.db import models
 
+from tutor.language import proofreading
 from tutor.language import scorer as calibrated
 from tutor.language.scorer.terms import ScorerError
 
@@ -23,6 +24,15 @@ def scorer_in_use() -> str:
 def scorer_for(setup: "Setup | None") -> str:
     """A study's own scorer, or none at all: profiles from two fits must never be mixed."""
     return scorer_in_use() if setup is None or setup.scorer == scorer_in_use() else ""
+
+
+def detector_runs() -> bool:
+    """It lives in the scorer's process. Without it, the rules find the language errors."""
+    return proofreading.is_on() and bool(scorer_in_use())
+
+
+def detector_in_use() -> str:
+    return proofreading.version_in_use() if detector_runs() else proofreading.BASIC
 
 
 class StudyModel(NamedTuple):

@@ -6,7 +6,6 @@ from statistics import fmean
 
 from pydantic import BaseModel, Field
 
-from tutor.language import slips
 from tutor.language.rubrics import RUBRICS
 from tutor.language.screening import screen
 from tutor.llm.quoting import exact_words, paragraphs
@@ -33,7 +32,7 @@ class Marking(BaseModel):
 
 
 def is_due(turn: Turn) -> bool:
-    return turn.stage in ABOUT_A_DRAFT and bool(turn.context.draft.strip())
+    return turn.stage in ABOUT_A_DRAFT and bool(turn.context.draft.strip()) and not turn.answer
 
 
 def lacks_sources(turn: Turn) -> bool:
@@ -55,7 +54,6 @@ async def assessment_of(turn: Turn) -> Assessment:
     if screened.zero_reason:
         zero = Assessment(rubric=request.rubric, score=0, reasons=[screened.zero_reason, *screened.left_out])
         return await turn.steps.compute("assess", lambda: zero)
-    patterns = off_loop(slips.patterns, draft)  # while the model reads
     parts = _parts(turn, screened.text)
     markings = [await _mark(turn, part, number, len(parts), draft) for number, part in enumerate(parts, 1)]
     marking = _combined(markings, [len(part) for part in parts])
@@ -67,7 +65,6 @@ async def assessment_of(turn: Turn) -> Assessment:
         provisional=turn.stage == "drafting",
         reasons=[reason for reason in reasons if reason.strip()] + [IN_PARTS.format(len(parts))] * (len(parts) > 1),
         evidence=marking.evidence,
-        patterns=await patterns,
     )
 
 

@@ -1,12 +1,11 @@
 """The calibrated scorer's part of `assess`: a language profile, made beside the rubric assessor's call."""
 
-import asyncio
 from collections.abc import Awaitable
-from contextlib import suppress
 
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.traits import trait_named
 from tutor.pipeline import assess
+from tutor.pipeline.steps import within
 from tutor.pipeline.terms import Assessment
 from tutor.pipeline.turn import Turn
 
@@ -19,7 +18,7 @@ async def language_profile(turn: Turn) -> LanguageProfile | None:
         return None
     request = turn.request
     draft = request.draft if request.draft.strip() else request.earlier_draft
-    return await _within(turn.scoring.window_seconds, turn.scoring.profile(draft, request.task))
+    return await within(turn.scoring.window_seconds, turn.scoring.profile(draft, request.task))
 
 
 async def with_language(
@@ -28,7 +27,7 @@ async def with_language(
     """With no rubric score there is no profile either, so that it never stands in that score's place."""
     if assessment is None or turn.scoring is None:
         return assessment
-    profile = await _within(None if turn.scoring.window_seconds else MOMENT_SECONDS, coming)
+    profile = await within(None if turn.scoring.window_seconds else MOMENT_SECONDS, coming)
     return assessment.model_copy(update={"language": profile})
 
 
@@ -42,10 +41,3 @@ def for_reply(turn: Turn, assessment: Assessment | None) -> str:
         return ""
     weakest, *_, strongest = (trait_named(key).name.lower() for key in sorted(values, key=values.__getitem__))
     return turn.prompts.fill("language_profile", strongest=strongest, weakest=weakest)
-
-
-async def _within(seconds: float | None, coming: Awaitable[LanguageProfile | None]) -> LanguageProfile | None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            return await coming
-    return None

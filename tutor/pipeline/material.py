@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from tutor.pipeline.assess import assess
+from tutor.pipeline.errors import Findings, findings_of, in_time
 from tutor.pipeline.language import language_profile, with_language
 from tutor.pipeline.steps import optional, side_by_side
 from tutor.pipeline.terms import Assessment, Card
@@ -26,13 +27,24 @@ class Material:
     brief: Brief | None
     lesson: list[Card]
     assessment: Assessment | None
+    findings: Findings | None  # None if they did not come in time
 
 
 async def prepare(turn: Turn) -> Material:
     async with side_by_side() as start:
         brief, cards, assessment = start(aggregate(turn)), start(lesson(turn)), start(assess(turn))
-        profile = start(language_profile(turn))
-        return Material(await brief, await cards, await with_language(turn, await assessment, profile))
+        profile, errors = start(language_profile(turn)), start(findings_of(turn))
+        made = await brief, await cards
+        scored = start(with_language(turn, await assessment, profile))
+        findings = await in_time(turn, errors)
+        return Material(*made, _with_patterns(await scored, findings), findings)
+
+
+def _with_patterns(assessment: Assessment | None, findings: Findings | None) -> Assessment | None:
+    """A text that scores 0 may not be English."""
+    if assessment is None:
+        return None
+    return assessment.model_copy(update={"patterns": findings.patterns if findings and assessment.score else []})
 
 
 async def aggregate(turn: Turn) -> Brief | None:

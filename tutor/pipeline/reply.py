@@ -8,6 +8,7 @@ from tutor.llm.calls import Call, Message
 from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.pipeline import assess, language, router
 from tutor.pipeline.changes import changes_for_reply
+from tutor.pipeline.coaching import coaching
 from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.material import Material
 from tutor.pipeline.steps import off_loop, optional
@@ -32,15 +33,20 @@ class MetaPrompt(BaseModel):
 async def reply(turn: Turn, material: Material, notes: str) -> Outcome:
     """`multi-agent` and `metacrit` share this template. Any difference but the notes would confound a study."""
     brief = "\n".join(f"{slot}: {value}" for slot, value in material.brief or ())
-    about_draft = _assessment(material.assessment, turn), language.for_reply(turn, material.assessment)
+    coached = await coaching(turn, material.findings)
+    marks = "" if coached.exercise else _assessment(material.assessment)
+    about_draft = marks, coached.material, language.for_reply(turn, material.assessment)
     instruction = turn.prompts.fill(
         "reply",
         material=paragraphs(_lesson(material.lesson), *about_draft),
         notes=notes,
-        duties=turn.prompts.fill(f"duties/{turn.stage}"),
+        duties=coached.duties,
     )
     outcome = await _stream(turn, quoted("brief", brief), instruction)
     outcome.assessment, outcome.lesson = material.assessment, material.lesson
+    outcome.detector = material.findings.detector if material.findings else ""
+    if task := coached.exercise:  # an outcome is in the learner's download
+        outcome.exercise = task if turn.request.show_fixes else task.model_copy(update={"fix": None})
     if assess.is_due(turn) and material.assessment is None:
         outcome.notices.append(NO_SOURCES if assess.lacks_sources(turn) else NO_SCORE)
     return outcome
@@ -64,8 +70,9 @@ async def _stream(turn: Turn, guidance: str, instruction: str) -> Outcome:
     guidance = paragraphs(await changes_for_reply(turn), guidance)
     if urgent := await _first_of_all(turn):
         guidance, instruction = paragraphs(guidance, instruction), urgent
+    rules = turn.prompts.fill("rule"), "" if turn.request.show_fixes else turn.prompts.fill("errors/no_fixes")
     messages: list[Message] = [
-        *turn.context.messages(paragraphs(guidance, turn.prompts.fill("rule"))),
+        *turn.context.messages(paragraphs(guidance, *rules)),
         {"role": "assistant", "content": turn.prompts.fill("ready")},
         {"role": "user", "content": paragraphs(_reminder(turn), instruction)},
     ]
@@ -88,14 +95,15 @@ def _reminder(turn: Turn) -> str:
 async def _first_of_all(turn: Turn) -> str:
     """What comes before the stage's work, in every condition."""
     # A large model follows the general rule. A small one declines only when it is told that this is the moment.
-    if turn.small and turn.stage != "vocabulary" and await off_loop(router.wants_it_written, turn.context.message):
+    may_ask = turn.small and turn.stage != "vocabulary" and not turn.answer
+    if may_ask and await off_loop(router.wants_it_written, turn.context.message):
         return turn.prompts.fill("decline")
     return turn.prompts.fill("no_draft") if _lacks_a_draft(turn) else ""
 
 
 def _lacks_a_draft(turn: Turn) -> bool:
     message = turn.context.message
-    if turn.stage not in ABOUT_A_DRAFT or turn.context.draft.strip():
+    if turn.stage not in ABOUT_A_DRAFT or turn.context.draft.strip() or turn.answer:
         return False
     if turn.request.condition == "zero-shot" and len(message.split()) >= MIN_WORDS:
         return False  # it has no `extract`, so the draft may be in the message
@@ -107,15 +115,10 @@ def _lesson(cards: list[Card]) -> str:
     return f"Useful words:\n{words}" if cards else ""
 
 
-def _assessment(assessment: Assessment | None, turn: Turn) -> str:
-    """Meaning comes before form while drafting, and form alone is wanted at `language`."""
+def _assessment(assessment: Assessment | None) -> str:
     if assessment is None:
         return ""
-    errors = [f"- {each.kind}: {', '.join(map(in_marks, each.quotes))}. {each.hint}" for each in assessment.patterns]
-    if turn.stage == "language" and errors:
-        return "\n".join(["Errors in my draft:", *(errors[:2] if turn.small else errors)])  # it muddles a third
     score = f"You marked my draft {assessment.score} out of 5{' so far' if assessment.provisional else ''}:"
     evidence = [f"- {in_marks(item.quote)}: {item.comment}" for item in assessment.evidence]
     reasons = [f"- {reason}" for reason in assessment.reasons]
-    also = ["Errors in my draft:", *errors[:2]] if errors and turn.stage == "reflection" else []
-    return "\n".join([score, *reasons, *evidence, *also])
+    return "\n".join([score, *reasons, *evidence])

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from tutor.language import wordnet
+from tutor.language.proofreading import by_rules
 from tutor.language.screening import screen
 from tutor.llm.calls import Model
 from tutor.llm.faults import SelfHarmFiltered
@@ -15,7 +16,7 @@ from tutor.pipeline.profile import profile
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.steps import Steps, off_loop
 from tutor.pipeline.support import NeedsSupport, support
-from tutor.pipeline.terms import Assessment, Outcome, Profile, Request, Scoring, Stage
+from tutor.pipeline.terms import Assessment, Outcome, Profile, Proofreader, Request, Scoring, Stage
 from tutor.pipeline.turn import Turn
 from tutor.pipeline.understanding import stage
 
@@ -29,9 +30,10 @@ async def run_turn(
     journal: Journal | None = None,
     prompts: Prompts | None = None,
     scoring: Scoring | None = None,
+    proofreader: Proofreader | None = None,
 ) -> Outcome:
     """Raises ModelError if there is no reply. Other steps may fail; the outcome then names them."""
-    turn = Turn(request, Steps(model, journal or Journal()), prompts or shipped(), scoring)
+    turn = Turn(request, Steps(model, journal or Journal()), prompts or shipped(), scoring, proofreader)
     try:
         return await RUN[request.condition](turn)
     except NeedsSupport as need:
@@ -42,7 +44,7 @@ async def run_turn(
         # `stage` has passed all that is new, so these are words that have had the contacts.
         if (rest := await off_loop(_without_danger, request)) == request:
             raise
-    outcome = await run_turn(rest, model, journal, prompts, scoring)
+    outcome = await run_turn(rest, model, journal, prompts, scoring, proofreader)
     return outcome.model_copy(update={"notices": [*outcome.notices, LEFT_OUT]})
 
 
@@ -84,4 +86,5 @@ def warm_up() -> None:
     danger.warm_up()
     router.route("Hello", [], "")
     screen("I write an essay.")
+    by_rules("I write an esay.")
     wordnet.define("write", "I write an essay.")

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
@@ -47,6 +47,13 @@ async def optional(step: Awaitable[T]) -> T | None:
         return None
 
 
+async def within(seconds: float | None, coming: Awaitable[T]) -> T | None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            return await coming
+    return None
+
+
 class Steps:
     def __init__(self, model: Model, journal: Journal) -> None:
         self.model = model
@@ -54,6 +61,11 @@ class Steps:
         self.failures: dict[str, Exception] = {}
         self._began = time.monotonic()
         self._wanted: dict[str, asyncio.Event] = {}
+
+    @property
+    def seconds(self) -> float:
+        """Since the turn began."""
+        return time.monotonic() - self._began
 
     def speculate(self, name: str) -> asyncio.Event:
         """The step counts as finished only once the event says that it is wanted, however early its call ends."""
@@ -120,4 +132,4 @@ class Steps:
         return completion
 
     def _now(self) -> int:
-        return round((time.monotonic() - self._began) * 1000)
+        return round(self.seconds * 1000)

@@ -7,8 +7,8 @@ from typing import Literal, get_args
 from pydantic import BaseModel, Field, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from tutor.language.proofreading.terms import Pattern, Proofreading
 from tutor.language.scorer.terms import LanguageProfile
-from tutor.language.slips import Pattern
 from tutor.llm.calls import Message
 from tutor.metacrit.answers import Concern
 
@@ -37,6 +37,17 @@ class Profile(BaseModel):
     preferred_feedback: str = ""
 
 
+class Exercise(BaseModel):
+    """A sentence of the learner's to correct."""
+
+    sentence: str
+    start: int  # of its error
+    end: int
+    type: str
+    rule: str
+    fix: str | None = None
+
+
 @dataclass(frozen=True)
 class Request:
     """All that a turn knows."""
@@ -51,6 +62,8 @@ class Request:
     history: list[Message] = field(default_factory=list)  # oldest first
     help_contacts: str = ""  # the operator's, for a `support` reply
     last_version: str = ""  # the draft as it was last handed in, so that the reply knows what changed
+    exercise: Exercise | None = None  # that waits for its answer
+    show_fixes: bool = True  # whether the learner may be given corrected words
     # What the learner has had the help contacts for, so that they can go on: the passages, and the texts around them.
     heard: list[str] = field(default_factory=list)
     heard_text: str = ""
@@ -63,6 +76,15 @@ class Scoring:
     profile: Callable[[str, str], Awaitable[LanguageProfile | None]]  # of a draft and its task; it never raises
     # In a study the reply has the profile only if it comes in this time, so that a slower condition gains nothing.
     window_seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Proofreader:
+    """How a turn asks the error detector. A turn that has none uses the rules."""
+
+    read: Callable[[str], Awaitable[Proofreading | None]]  # it never raises
+    window_seconds: float | None = None  # from the turn's start, in which the reply waits for it; None for no limit
+    arrived: str = ""  # in a study, the detector whose errors came in the wait that every arm has
 
 
 class Evidence(BaseModel):
@@ -84,7 +106,7 @@ class Assessment(BaseModel):
     provisional: bool = False  # the draft is unfinished
     reasons: list[str]
     evidence: list[Evidence] = []
-    patterns: list[Pattern] = []  # found by rule, not by the model
+    patterns: list[Pattern] = []  # found by the detector, not by the model
     language: LanguageProfile | None = None  # the calibrated scorer's, once it has come
 
 
@@ -111,6 +133,8 @@ class Outcome(BaseModel):
     extracted_draft: str = ""  # the writing found in the message, verbatim
     missing: list[str] = []  # steps that failed, and that the reply did without
     notices: list[str] = []  # for the learner, such as that only a part of the draft was read
+    detector: str = ""  # that found the errors which the reply was given; empty if none came in time
+    exercise: Exercise | None = None  # that the reply sets
     # For the desk. They are no part of what `ask` prints.
     concerns: list[Concern] = Field(default=[], exclude=True)  # MetaCrit's
     danger: list[str] = Field(default=[], exclude=True)  # the passages that called for `support`, if known

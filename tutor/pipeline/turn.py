@@ -12,7 +12,7 @@ from tutor.llm.calls import Call, Message
 from tutor.llm.prompts import Prompts
 from tutor.pipeline.context import THE_DRAFT, Context, fit
 from tutor.pipeline.steps import Steps
-from tutor.pipeline.terms import Request, Scoring, Stage
+from tutor.pipeline.terms import Proofreader, Request, Scoring, Stage
 
 MAX_TOKENS = 1500  # room for a model that thinks before it answers
 PRE_PHASE: tuple[Stage, ...] = ("task", "ideas", "vocabulary")
@@ -25,10 +25,12 @@ class Turn:
     steps: Steps
     prompts: Prompts
     scoring: Scoring | None = None
+    proofreader: Proofreader | None = None
     # Known after the first round:
     stage: Stage = "none"
     topic: str = ""
     extracted_draft: str = ""
+    answer: str = ""  # to the exercise that was set
 
     @cached_property
     def context(self) -> Context:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from tutor.llm.calls import ModelError
 from tutor.llm.faults import SelfHarmFiltered
 from tutor.pipeline import danger, first_language, router
+from tutor.pipeline.exercise import answer_in
 from tutor.pipeline.extract import extract
 from tutor.pipeline.steps import off_loop, optional, side_by_side
 from tutor.pipeline.support import NeedsSupport
@@ -28,6 +29,8 @@ async def understand(turn: Turn) -> Turn:
         keywords, writing = start(topic(turn)), start(extract(turn))
         turn = replace(await with_stage(turn), topic=await keywords)
         found = await writing
+    if answer := answer_in(turn.request.message, turn.request.exercise):
+        return replace(turn, stage="language", answer=answer)
     return turn.with_writing(found) if found and turn.stage in ABOUT_A_DRAFT else turn
 
 

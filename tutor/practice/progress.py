@@ -1,12 +1,10 @@
-"""A learner's scores, estimates and slips over time, from the versions that they handed in."""
+"""A learner's scores and estimates over time, from the versions that they handed in."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from accounts.models import User
-from tutor.language.slips import HINTS, LONG_SENTENCE, SPELLING
 from tutor.language.traits import Trait, in_order, trait_named
 from tutor.models import DraftVersion
 from tutor.practice.charts import Chart, chart
@@ -15,11 +13,7 @@ from tutor.turns.scored import profile_of
 MAX_VERSIONS = 500
 TOP_SCORE = 5
 RECENT_ESTIMATES = 10
-ESTIMATES_FOR_HABIT, ESTIMATES_FOR_TREND, TEXTS_FOR_TREND = 3, 6, 4
-ADVICE = HINTS | {  # these two hints point at one place in a draft
-    SPELLING: "Keep a list of the words that you misspell, and check for them before you hand in.",
-    LONG_SENTENCE: "Find where each idea ends, and put a full stop there.",
-}
+ESTIMATES_FOR_HABIT, ESTIMATES_FOR_TREND = 3, 6
 Section = dict[str, Any] | None  # what its part of the page shows; None when there is nothing yet
 
 
@@ -30,20 +24,11 @@ class TraitLine(NamedTuple):
     chart: Chart
 
 
-class Recurring(NamedTuple):
-    kind: str
-    hint: str
-    texts: int  # that have it
-    earlier: float  # per 100 words, in the older half of the texts
-    later: float
-    trend: str
-
-
 def versions_of(user: User) -> list[DraftVersion]:
     """Oldest first, in one query."""
     own = DraftVersion.objects.filter(conversation__owner=user, conversation__setup=None)
     shown = own.select_related("conversation", "turn__scored").only(
-        *("number", "text", "rubric", "score", "estimate", "slips", "created_at"),
+        *("number", "text", "rubric", "score", "estimate", "slips", "detector", "notes_due", "created_at"),
         *("conversation__title", "turn__model", "turn__stage", "turn__scored__profile"),
     )
     return list(shown.order_by("-created_at", "-id")[:MAX_VERSIONS])[::-1]
@@ -125,33 +110,6 @@ def _closing(gaps: Sequence[int]) -> str:
     return "You are getting closer." if change < 0 else "You were closer at first."
 
 
-def recurring(versions: list[DraftVersion]) -> list[Recurring]:
-    """The slips in two or more conversations, the most frequent lately first."""
-    texts = defaultdict(list)
-    for version in versions:
-        if words := count_words(version.text):
-            texts[version.conversation_id].append((version.slips, words))
-    found = []
-    for kind in {kind for version in versions for kind in version.slips}:
-        # Each text counts once, at its worst. Mending a marked slip is not yet learning to avoid it.
-        counts = [max((slips.get(kind, 0), words) for slips, words in text) for text in texts.values()]
-        if (having := sum(count > 0 for count, _ in counts)) > 1:
-            earlier, later = _rate(counts[: len(counts) // 2]), _rate(counts[len(counts) // 2 :])
-            trend = _trend(earlier, later) if len(counts) >= TEXTS_FOR_TREND else "Too early to say"
-            found.append(Recurring(kind, ADVICE.get(kind, ""), having, earlier, later, trend))
-    return sorted(found, key=lambda each: (-each.later, each.kind))
-
-
 def count_words(text: str) -> int:
     """As the desk counts them."""
     return sum(any(map(str.isalnum, word)) for word in text.split())
-
-
-def _rate(counts: Sequence[tuple[int, int]]) -> float:
-    return 100 * sum(count for count, _ in counts) / sum(words for _, words in counts)
-
-
-def _trend(earlier: float, later: float) -> str:
-    if later <= 0.75 * earlier:
-        return "Falling"
-    return "Rising" if earlier <= 0.75 * later else "About the same"

@@ -24,6 +24,7 @@ from tutor.llm.endpoint import Endpoint, configured
 from tutor.operating.chores import doing_chores
 from tutor.pipeline import danger
 from tutor.pipeline.run import warm_up
+from tutor.turns.detector import detecting_here
 from tutor.turns.dispatch import running_here
 from tutor.turns.model import current_model
 from tutor.turns.recovery import keep_sweeping, sweep
@@ -82,7 +83,7 @@ def _end_with_parent() -> None:
 @asynccontextmanager
 async def _running_turns(grace: float) -> AsyncIterator[None]:
     await _get_ready()
-    async with scoring_here(), running_here(grace):
+    async with scoring_here() as scorer, detecting_here(scorer), running_here(grace):
         sweeping = asyncio.create_task(keep_sweeping())
         try:
             yield

@@ -9,18 +9,19 @@ from uuid import UUID
 from django.utils import timezone
 
 from tutor.desk import estimates
-from tutor.desk.versions import HandIn, hand_in, with_last_version
+from tutor.desk.versions import HandIn, hand_in, with_desk
 from tutor.llm.calls import ModelError
 from tutor.models import Turn
 from tutor.operating.logs import current_turn
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import run_turn
-from tutor.pipeline.terms import Outcome, Request
+from tutor.pipeline.terms import Outcome, Proofreader, Request
 from tutor.safeguarding.door import found_by_model
 from tutor.signals import announce_lesson, announce_version
 from tutor.turns import store
 from tutor.turns.blind import journal_for
 from tutor.turns.database import in_database, insist, storable
+from tutor.turns.detector import proofreader_for
 from tutor.turns.line import wait_in_line
 from tutor.turns.live import LiveJournal
 from tutor.turns.model import model_name, prompts_for, share_for
@@ -71,20 +72,22 @@ async def _announce(done: Turn, handed_in: HandIn | None) -> None:
 
 
 async def _answer(journal: LiveJournal) -> tuple[Outcome, HandIn | None]:
-    request = await insist(lambda: with_last_version(store.request_of(journal.turn), journal.turn))
-    setup = journal.turn.setup
+    request = await insist(lambda: with_desk(store.request_of(journal.turn), journal.turn))
+    setup, proofreader = journal.turn.setup, await proofreader_for(journal.turn)
     with share_for(setup, journal.turn.queued_at) as share:
         await wait_in_line(share, journal)
-        outcome = await journal.follow(_run_steps(request, share, journal))
+        outcome = await journal.follow(_run_steps(request, share, journal, proofreader))
+    outcome.detector = proofreader.arrived or outcome.detector
     if outcome.assessment:
         text = request.draft if request.draft.strip() else outcome.extracted_draft or request.earlier_draft
         outcome.estimate = await insist(estimates.that_counts, journal.turn, text)
     return outcome, await hand_in(journal.turn, outcome)
 
 
-async def _run_steps(request: Request, share: Share, journal: LiveJournal) -> Outcome:
+async def _run_steps(request: Request, share: Share, journal: LiveJournal, proofreader: Proofreader) -> Outcome:
+    prompts, scoring = prompts_for(journal.turn.setup), scoring_for(journal.turn)
     try:
-        return await run_turn(request, share, journal, prompts_for(journal.turn.setup), scoring_for(journal.turn))
+        return await run_turn(request, share, journal, prompts, scoring, proofreader)
     finally:
         share.leave()  # a study may hold the reply back, and that needs no place
 

@@ -136,17 +136,17 @@ _worker: _Worker | None = None
 
 
 @asynccontextmanager
-async def scoring_here() -> AsyncIterator[None]:
+async def scoring_here() -> AsyncIterator[ScorerProcess | None]:
     """The scorer loads in the background, so it delays nothing."""
     global _worker
     if not (version := scorer_in_use()):
-        yield
+        yield None
         return
     with ScorerProcess() as process:
         _worker = _Worker(version, process)
         working = asyncio.create_task(_worker.run())
         try:
-            yield
+            yield process
         finally:
             _worker = None
             working.cancel()

@@ -16,7 +16,7 @@ from tutor.models import Disclosure, StepRecord, Turn
 from tutor.models.setup import scorer_for
 from tutor.pipeline import danger
 from tutor.pipeline.journal import Step
-from tutor.pipeline.terms import Profile, Request
+from tutor.pipeline.terms import Exercise, Profile, Request
 from tutor.safeguarding.door import disclosures_around
 from tutor.turns.database import storable
 from tutor.turns.treatment import changes_since
@@ -26,6 +26,7 @@ from tutor.turns.treatment import changes_since
 STRIDE = 1_000_000
 HISTORY_TURNS = 100  # more than a prompt has room for
 HEARD_TURNS = 5
+EXERCISE_TURNS = 3
 
 
 def move(turns: QuerySet[Turn], status: str, **changes: Any) -> bool:
@@ -63,6 +64,7 @@ def request_of(turn: Turn) -> Request:
         rubric=turn.rubric,
         profile=_profile_without(turn.profile, disclosed),
         history=_history(newest_first),
+        exercise=_last_exercise(newest_first),
         help_contacts=settings.TUTOR_HELP_CONTACTS,
         heard=_heard(turn) if disclosed else [],
         heard_text=_heard_text(earlier) if disclosed else "",
@@ -94,6 +96,14 @@ def _history(newest_first: QuerySet[Turn]) -> list[Message]:
 def _last_extracted_draft(newest_first: QuerySet[Turn]) -> str:
     outcome = newest_first.exclude(outcome__extracted_draft="").values_list("outcome", flat=True).first()
     return outcome["extracted_draft"] if outcome else ""
+
+
+def _last_exercise(newest_first: QuerySet[Turn]) -> Exercise | None:
+    """A question or two may come between an exercise and its answer."""
+    for stage, exercise in newest_first.values_list("stage", "outcome__exercise")[:EXERCISE_TURNS]:
+        if exercise or stage != "none":
+            return Exercise.model_validate(exercise) if exercise else None
+    return None
 
 
 def finished_steps(turn: Turn) -> dict[str, Step]:

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 
 from tutor.language.rubrics import RUBRICS
 from tutor.models import BankWord, Conversation, WordUse
-from tutor.practice import exams, progress
+from tutor.practice import error_rates, exams, progress
 from tutor.practice.forms import OwnTaskForm, StartForm
 from tutor.practice.tasks import LEVELS, bank
 from tutor.safeguarding import door
@@ -96,6 +96,7 @@ def remove_word(request: HttpRequest) -> HttpResponse:
 @login_required
 def progress_page(request: HttpRequest) -> HttpResponse:
     versions = progress.versions_of(user_of(request))
+    counted = error_rates.comparable(versions)
     context = {
         "versions": len(versions),
         "texts": len({version.conversation_id for version in versions}),
@@ -103,6 +104,9 @@ def progress_page(request: HttpRequest) -> HttpResponse:
         "scores": progress.scores(versions),
         "traits": progress.traits(versions),
         "estimates": progress.estimates(versions),
-        "recurring": progress.recurring(versions),
+        "errors": error_rates.over_time(counted),
+        "not_counted": len(versions) - len(counted),
+        "counted_texts": len({version.conversation_id for version in counted}),
+        "recurring": error_rates.recurring(counted),
     }
     return render(request, "tutor/practice/progress.html", context)

@@ -31,6 +31,14 @@ export class Anchors {
     this.#remember(handedIn, original);
   }
 
+  /** Lets go of all other notes. */
+  keepOnly(ids) {
+    for (const id of [...this.#joins.keys()].filter((id) => !ids.has(id))) {
+      this.#spans.delete(id);
+      this.#joins.delete(id);
+    }
+  }
+
   /** Where a note's characters are, even while they are part of a longer word. */
   spanOf(id) {
     return this.#spans.get(id) ?? null;

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from tutor.classes import access, overview
+from tutor.classes.common_errors import common_errors
 from tutor.classes.forms import TaskForm
 from tutor.classes.views import posted, private
 from tutor.language.rubrics import RUBRICS
@@ -39,7 +40,7 @@ def show(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
         "task": task,
         "rubric": RUBRICS.get(task.rubric),
         "rows": overview.progress_on(task),
-        "errors": overview.common_errors(overview.work_on(task)),
+        "errors": common_errors(overview.work_on(task)),
     }
     return render(request, "tutor/classes/task.html", context)
 

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from tutor.classes import access, overview
 from tutor.classes.alerts import banners, in_danger, must_warn
+from tutor.classes.common_errors import common_errors
 from tutor.classes.forms import ClassForm
 from tutor.classes.views import posted, private
 from tutor.models import SchoolClass
@@ -42,7 +43,7 @@ def school_class(request: HttpRequest, class_id: UUID) -> HttpResponse:
         "in_danger": in_danger(found.memberships.all()),
         "tasks": overview.tasks_of(found),
         "pupils": overview.pupils_of(found),
-        "errors": overview.common_errors(access.shared_with(found)),
+        "errors": common_errors(access.shared_with(found)),
     }
     return render(request, "tutor/classes/class.html", context)
 
@@ -58,6 +59,17 @@ def joining(request: HttpRequest, class_id: UUID) -> HttpResponse:
     elif action in ("open", "close"):
         found.is_open = action == "open"
         found.save(update_fields=["is_open"])
+    return redirect("classes:class", found.id)
+
+
+@require_POST
+@private
+def fixes(request: HttpRequest, class_id: UUID) -> HttpResponse:
+    found, action = access.class_for(user_of(request), class_id), request.POST.get("action")
+    if action in ("show", "hide"):
+        found.show_fixes = action == "show"
+        found.save(update_fields=["show_fixes"])
+        messages.success(request, f"Corrections are now {'shown' if found.show_fixes else 'hidden'}.")
     return redirect("classes:class", found.id)
 
 

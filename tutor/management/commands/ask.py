@@ -79,7 +79,13 @@ class Command(base.Command):
             given = {name: options[name] for name in ("message", "condition", "draft", "task", "rubric")}
             request = terms.Request(**given, profile=profile, help_contacts=settings.TUTOR_HELP_CONTACTS)
             notebook = Notebook(self)
-            outcome = await run_turn(request, model, notebook, scoring=terms.Scoring(language.ask_for))
+            outcome = await run_turn(
+                request,
+                model,
+                notebook,
+                scoring=terms.Scoring(language.ask_for),
+                proofreader=terms.Proofreader(language.proofread),
+            )
         first_word_ms = notebook.first_word_ms or round((time.monotonic() - notebook.began) * 1000)
         if outcome.assessment:
             outcome.assessment.language = await language.result()
