@@ -23,7 +23,8 @@ LINES_IN_VIEW = """() => {
   const isClear = ({ top, bottom, left }) => top >= view.top && bottom <= Math.min(view.bottom, innerHeight)
     && document.elementFromPoint(left + 1, (top + bottom) / 2)?.id === "draft";
   const rects = [...range.getClientRects()].filter((rect) => rect.width > 1 && isClear(rect));
-  return new Set(rects.map(({ top }) => Math.round(top))).size;
+  const apart = parseFloat(getComputedStyle(document.getElementById("draft")).lineHeight);
+  return new Set(rects.map(({ top }) => Math.round((top - rects[0].top) / apart))).size;
 }"""
 
 

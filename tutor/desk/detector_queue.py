@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -29,7 +30,7 @@ def read(row: ProofreadDraft) -> Proofreading | None:
 
 def ask_for(conversation_id: UUID, text: str) -> ProofreadDraft:
     """The row has its result if this wording has been read. Otherwise it is now in the queue."""
-    key = {"conversation_id": conversation_id, "digest": digest_of(text)}
+    key: dict[str, Any] = {"conversation_id": conversation_id, "digest": digest_of(text)}
     row = ProofreadDraft.objects.filter(**key).first()
     if row and not _is_stale(row):
         return row
