@@ -3,6 +3,7 @@
 import pytest
 from django.core import serializers
 from django.test import Client
+from django.urls import reverse
 
 from survey.models import Departure, Participant
 from tests.designer import edit, move, url
@@ -90,3 +91,21 @@ def test_somebody_who_was_withdrawn_is_told_so_and_is_not_asked_for_a_code(clien
     assert person.autosave(answer1="1")["current"] is False
     assert "Your data is deleted" in person.get()
     assert "Your data is deleted" in Client().post("/join/", {"code": code}, follow=True).text
+    assert "Your data is deleted" in Client().get(reverse("survey:come_back", args=[code]), follow=True).text
+
+
+@pytest.mark.parametrize(
+    ("step", "leave", "told"),
+    [
+        ("background", lambda person: person.submit("/my-data/", sure="on"), "Your data is deleted"),
+        ("age", lambda person: person.go_on(age=15), "only for adults"),
+    ],
+)
+def test_going_back_after_leaving_asks_for_no_code_and_the_next_person_can_join(client, researcher, step, leave, told):
+    study = start(client, researcher)
+    person = Person(link(study)).go_to(step)
+    leave(person)
+    assert [told in person.get(path) for path in ("/my-data/", "/study/", "/join/")] == [True, True, False]
+    assert "How old" in person.submit(link(study))
+    person.submit(reverse("survey:take_a_break"))
+    assert "Your code" in person.get()

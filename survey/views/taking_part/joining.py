@@ -37,6 +37,8 @@ class CodeForm(forms.Form):
 def by_code(request: HttpRequest, code: str = "") -> HttpResponse:
     if request.method == "GET" and not code and session.has_withdrawn(request):
         return session.sign_out(request, "withdrawn")
+    if code and enrolment.has_withdrawn(code):
+        return redirect("survey:goodbye", "withdrawn")
     form = CodeForm(request.POST if request.method == "POST" else None, initial={"code": code})
     if form.is_valid():
         if not ratelimit.consume(request, action="wrong_code", dry_run=True):

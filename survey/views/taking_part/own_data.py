@@ -42,6 +42,7 @@ class DeleteForm(forms.Form):
 
 
 @never_cache
+@session.unless_gone
 @login_required
 def my_data(request: HttpRequest) -> HttpResponse:
     user, participant = user_of(request), participant_of(request)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import login, logout
@@ -15,15 +16,31 @@ from survey.models import Participant
 
 COOKIE = "private_code"
 WHO = "participant"  # in the session
+GONE = "left_the_study"  # a cookie that says why
+GONE_SECONDS = 1800  # long enough for Back and other tabs, and soon forgotten by a shared computer
+
+
+def unless_gone(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Somebody who has left is told so again, and is not asked for a code or password that they do not have."""
+
+    @wraps(view)
+    def respond(request: HttpRequest) -> HttpResponse:
+        if has_withdrawn(request):
+            return sign_out(request, "withdrawn")
+        if not request.user.is_authenticated and (why := request.get_signed_cookie(GONE, "")):
+            return redirect("survey:goodbye", why)
+        return view(request)
+
+    return respond
 
 
 def for_participants(view: Callable[[HttpRequest, Participant], HttpResponse]) -> Callable[..., HttpResponse]:
     @never_cache  # so Back shows the current step
+    @unless_gone
     @wraps(view)
     def respond(request: HttpRequest) -> HttpResponse:
-        if participant := participant_of(request):
-            return view(request, participant)
-        return sign_out(request, "withdrawn") if has_withdrawn(request) else redirect("survey:join_by_code")
+        participant = participant_of(request)
+        return view(request, participant) if participant else redirect("survey:join_by_code")
 
     return respond
 
@@ -38,20 +55,28 @@ def has_withdrawn(request: HttpRequest) -> bool:
 def sign_in(request: HttpRequest, participant: Participant, private_code: str) -> HttpResponse:
     login(request, participant.user, backend=settings.AUTHENTICATION_BACKENDS[0])
     request.session[WHO] = str(participant.pk)
-    return remember_code(redirect("survey:step"), private_code)
+    response = redirect("survey:step")
+    response.delete_cookie(GONE)
+    return remember_code(response, private_code)
 
 
 def sign_out(request: HttpRequest, why: str) -> HttpResponse:
     logout(request)
     response = redirect("survey:goodbye", why)
     response.delete_cookie(COOKIE)
+    if why != "signed_out":
+        response.set_signed_cookie(GONE, why, max_age=GONE_SECONDS, **_private())
     return response
 
 
 def remember_code(response: HttpResponse, private_code: str) -> HttpResponse:
     if private_code:
-        response.set_cookie(COOKIE, private_code, httponly=True, samesite="Lax", secure=settings.SESSION_COOKIE_SECURE)
+        response.set_cookie(COOKIE, private_code, **_private())
     return response
+
+
+def _private() -> dict[str, Any]:
+    return {"httponly": True, "samesite": "Lax", "secure": settings.SESSION_COOKIE_SECURE}
 
 
 def known_code(request: HttpRequest, participant: Participant) -> str:
