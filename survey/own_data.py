@@ -54,7 +54,7 @@ def _account(user: User) -> dict[str, Any]:
 
 def _the_rest(user: User) -> dict[str, Any]:
     return {
-        name: whole(part.related_model.objects.filter(**{part.field.name: user}))  # type: ignore[union-attr]
+        name: whole(part.related_model.objects.filter(**{part.field.name: user}))  # type: ignore[attr-defined]
         for name, part in parts_of(User).items()
         if name not in GIVEN_BY_HAND
     }

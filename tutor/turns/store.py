@@ -44,8 +44,8 @@ def claim(turn_id: UUID, model: str, prompt_version: str) -> Turn | None:
             return None
         turns.filter(setup=None).update(model=model, prompt_version=prompt_version)
         turn = turns.select_related("setup").get()
-    if turn.setup and (changes := changes_since(turn.setup)):
-        turn.model, turn.pipeline_changes = turn.setup.answers_with.model, " ".join(changes)
+    if turn.setup and (differing := changes_since(turn.setup)):
+        turn.model, turn.pipeline_changes = turn.setup.answers_with.model, " ".join(differing)
         turns.update(model=turn.model, pipeline_changes=turn.pipeline_changes)
     return turn
 
