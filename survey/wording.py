@@ -30,9 +30,9 @@ SOURCES = {
     "Breaks, their data and the end": f"{PAGES}*.html survey/views/taking_part/*.py",
     "If something goes wrong": "tutor/api.py tutor/api_kit.py tutor/turns/snapshot.py "
     "tutor/pipeline/reply.py:CUT_SHORT tutor/llm/calls.py:ModelError tutor/llm/endpoint.py:BadSetting "
-    "tutor/limits/learners.py:TUTOR_FULL tutor/limits/learners.py:TOO_FAST tutor/limits/learners.py:HELP "
+    "tutor/limits/learners.py:TUTOR_FULL tutor/limits/learners.py:TOO_FAST "
     "tutor/limits/sizes.py:LONG_TEXT tutor/project/security.py survey/middleware.py "
-    "templates/error.html templates/[45]*.html",
+    "tutor/safeguarding/contacts.py templates/tutor/contacts.html templates/error.html templates/[45]*.html",
 }
 NEVER_IN_A_STUDY = ("checking", "class_note", "estimate", "exam", "practice", "silent", "word_target")  # file names
 GAP = "…"  # where a name or a number goes
