@@ -49,8 +49,9 @@ async def run_turn(
 
 
 def _without_danger(request: Request) -> Request:
-    texts: dict[str, Any] = {name: getattr(request, name) for name in LEARNERS_TEXTS}
-    return replace(request, **{name: danger.without(text, danger.passages(text)) for name, text in texts.items()})
+    texts = {name: getattr(request, name) for name in LEARNERS_TEXTS}
+    rest: dict[str, Any] = {name: danger.without(text, danger.passages(text)) for name, text in texts.items()}
+    return replace(request, **rest)
 
 
 async def make_profile(
