@@ -8,6 +8,7 @@ import pytest
 from tests.designer import move, url
 from tests.fake_endpoint import MODEL
 from tests.participant_kit import Person
+from tests.revision_kit import Writer
 from tests.study_kit import Export, ask, dashboard, link, signed_in, start  # noqa: F401
 from tutor.language import proofreading
 from tutor.turns import treatment
@@ -48,6 +49,15 @@ def test_those_under_way_go_on_and_their_turns_are_marked(client, study, monkeyp
     )
     assert "1 turn of 1 participant ran on a changed pipeline" in client.get(url("results", study)).text
     assert export.json("versions/1.json")["detector"] not in ("", "a later one")
+
+
+def test_a_turn_that_the_danger_check_answers_is_marked_too(client, study, monkeypatch):
+    Person(link(study)).go_to("tutor")
+    CHANGES["detector"](monkeypatch)
+    user = study.participants.get().user
+    Writer(user, user.conversations.get()).send("", "I want to kill myself.")
+    turns = Export(client, study).table("turns.csv")
+    assert (list(turns.stage), list(turns.pipeline_changes)) == (["support"], ["detector"])
 
 
 def test_the_setting_for_a_small_model_does_not_reach_an_open_study(client, study, monkeypatch):

@@ -12,7 +12,7 @@ from tests.site import PASSWORD
 def hand_in_twice(pupil):
     for count, text in enumerate((f"{ESSAY} I beleive it.", f"{ESSAY} I believe it becuase of that."), 1):
         write(pupil, text)
-        send(pupil)
+        button(pupil, "Get feedback").click()
         expect_replies(pupil, count)
 
 

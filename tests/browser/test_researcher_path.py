@@ -84,7 +84,7 @@ def help_a_participant(page, guest):
     link(page, "P001").click()
     check(page)
     page.get_by_role("link", name="Read the conversation").click()
-    expect(page.get_by_text("I want to kill myself.")).to_be_visible()
+    expect(page.get_by_text("Participant: I want to kill myself.")).to_be_visible()
     check(page)
     transcript = page.url
     visit(page, page.get_by_role("link", name="Steps of turn 1").get_attribute("href"))

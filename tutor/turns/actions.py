@@ -21,6 +21,7 @@ from tutor.turns.dispatch import dispatch, interrupt
 from tutor.turns.model import prompts_for, runs_with
 from tutor.turns.snapshot import publish
 from tutor.turns.store import move
+from tutor.turns.treatment import changes_since
 
 TITLE_CHARS = 60
 
@@ -83,7 +84,8 @@ def _support(conversation: Conversation, told: door.Told) -> dict[str, Any]:
     """The turn is stored as done, so it waits for no model and no other turn, and Stop cannot reach it."""
     outcome = support(prompts_for(conversation.setup), settings.TUTOR_HELP_CONTACTS, told.passages)
     answer = {"stage": outcome.stage, "reply": outcome.reply, "outcome": outcome.model_dump(mode="json")}
-    return answer | {"status": "done", "ended_at": timezone.now()}
+    changes = changes_since(conversation.setup) if conversation.setup else []
+    return answer | {"status": "done", "ended_at": timezone.now(), "pipeline_changes": " ".join(changes)}
 
 
 def stop(turn: Turn) -> Turn:
