@@ -13,6 +13,7 @@ def hand_in_twice(pupil):
     for count, text in enumerate((f"{ESSAY} I beleive it.", f"{ESSAY} I believe it becuase of that."), 1):
         write(pupil, text)
         button(pupil, "Get feedback").click()
+        pupil.keyboard.press("3")  # the score that they expect
         expect_replies(pupil, count)
 
 
