@@ -16,7 +16,7 @@ from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_MESSAGE_CHARS
 
 CHARS, ROUNDS = int(os.environ.get("CHARS", MAX_DRAFT_CHARS)), int(os.environ.get("ROUNDS", 2))
 KINDS = os.environ["KINDS"].split(",") if "KINDS" in os.environ else odd_texts.KINDS
-MOST = 1.5
+MOST = 1.5  # for handing in, and for all the steps together
 
 
 def steps_of(writer, text, detector):
@@ -65,6 +65,7 @@ def test_no_odd_draft_costs_much_more_than_prose(transactional_db, fake, django_
     ratios = {}
     for kind in KINDS:
         seconds = seconds_of(lambda *size, kind=kind: odd_texts.odd(kind, *size), users, detector)
-        ratios[kind] = sum(seconds.values()) / sum(usual.values())
-        print(f"{kind:16}", *(f"{seconds[name] / usual[name]:9.2f}" for name in usual), f"{ratios[kind]:9.2f}")
+        in_all = sum(seconds.values()) / sum(usual.values())
+        ratios[kind] = max(in_all, seconds["hand in"] / usual["hand in"])
+        print(f"{kind:16}", *(f"{seconds[name] / usual[name]:9.2f}" for name in usual), f"{in_all:9.2f}")
     assert not {kind: ratio for kind, ratio in ratios.items() if ratio > MOST}
