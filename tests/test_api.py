@@ -117,5 +117,14 @@ def test_a_second_tab_cannot_overwrite_a_draft_unseen(post):
     assert post("draft", draft="Second tab", revision=1).json() == {"revision": 2}
 
 
+def test_a_pages_later_save_follows_its_own_unanswered_one_and_no_other(post, conversation):
+    def save(page, number):
+        return post("draft", draft=f"{page} {number}", revision=0, page=page, number=number).status_code
+
+    assert [save("a", 9), save("a", 11), save("a", 10), save("b", 12), save("a", "13")] == [200, 200, 409, 409, 400]
+    assert post("draft", draft="Another tab", revision=2).json() == {"revision": 3}
+    assert save("a", 14) == 409
+
+
 def test_saving_the_same_draft_again_is_no_conflict(post):
     assert [post("draft", draft="Mine", revision=0).json() for _ in range(2)] == [{"revision": 1}] * 2

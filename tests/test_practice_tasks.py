@@ -132,3 +132,15 @@ def test_when_time_runs_out_the_last_save_counts_and_later_ones_change_only_the_
     exam = Exam.objects.get()
     assert (exam.draft, exam.conversation.draft) == ("Just in time.", "Written an hour later.")
     assert exam.ended_at == exam.due_at and "look_up" in features_of(exam.conversation)
+
+
+def test_late_words_count_only_from_a_save_that_is_taken_and_the_text_of_the_end_stays(post, conversation):
+    exams.start(conversation, 10)
+    post("draft", draft="In time.", exam_draft="In time.", revision=0)
+    due_in(-3600)
+    assert post("draft", draft="An old tab.", exam_draft="An old tab.", revision=0).status_code == 409
+    post("draft", draft="In time.", exam_draft="In time.", revision=0)
+    assert not post("exam/finish").json()["late"]
+    post("draft", draft="In time, offline. Then more.", exam_draft="In time, offline.", revision=1)
+    exam = data_of(conversation.owner)["conversations"][0]["exam"]
+    assert (exam["draft"], exam["late_draft"]) == ("In time.", "In time, offline.") and exam["late_at"]

@@ -63,6 +63,17 @@ def test_between_subjects_with_a_locked_draft_and_an_unaided_task():
     assert Answer.objects.filter(question="Q3", condition=aided.condition, value=2).exists()
 
 
+@pytest.mark.parametrize(("step", "box"), [("introduction", "introduction"), ("draft", "text"), ("unaided", "text")])
+def test_a_box_that_is_cleared_stays_empty(step, box):
+    person = Person(link(make_study(short_design("between", locked=True)))).go_to(step)
+    person.autosave(**{box: "My old words."})
+    person.autosave()
+    assert "My old words." in person.get()
+    assert not person.autosave(**{box: ""})["problem"]
+    assert "My old words." not in person.get()
+    assert "Please write something" in person.go_on(**{box: " "})
+
+
 def test_each_answer_is_saved_as_it_is_chosen_and_all_are_needed_for_the_code(study):
     person = Person(link(study)).go_to("questions")
     person.autosave(answer1="4")

@@ -2,14 +2,12 @@
 
 from uuid import UUID
 
-from django.db.models import F
 from django.http import HttpRequest
 from django.urls import path
-from django.utils import timezone
 
 from tutor.access import conversation_for, turn_for
 from tutor.api_kit import Json, Refusal, body_of, route, text_in
-from tutor.desk import checking_api, files_api, look_up_api, notes_api, practice_api, versions_api
+from tutor.desk import checking_api, drafts, files_api, look_up_api, notes_api, practice_api, versions_api
 from tutor.desk.features import features_of
 from tutor.language.rubrics import RUBRICS
 from tutor.models import Conversation
@@ -56,18 +54,32 @@ def save_draft(request: HttpRequest, id: UUID) -> Json:
     writing, revision = _writing(body, conversation), body.get("revision")
     if type(revision) is not int:
         raise Refusal("The revision must be a whole number.")
+    saved_by = _saved_by(body)
+    exam_draft = text_in(body, "exam_draft", MAX_DRAFT_CHARS) if "exam_draft" in body else None
     changed = {name: writing[name] for name in ("draft", "task") if writing[name] != getattr(conversation, name)}
     told = door.check(conversation.owner_id, conversation, typing=True, **changed)
     shown = {"contacts": contacts.panel_for(conversation.owner_id)} if told else {}
     exams.end_if_overdue(conversation)
-    unchanged = Conversation.objects.filter(id=id, draft_revision=revision, closed_at=None)
-    if unchanged.update(**writing, draft_revision=F("draft_revision") + 1, updated_at=timezone.now()):
-        return {"revision": revision + 1, **shown}
-    saved = conversation_for(request.user, id)
-    actions.check_open(id)
-    if writing == _writing({}, saved):  # a repeat, after the first answer was lost
-        return {"revision": saved.draft_revision}
-    raise Refusal("This draft was changed in another tab.", 409, revision=saved.draft_revision, **_writing({}, saved))
+    while not drafts.save(conversation, writing, revision, saved_by):
+        conversation = conversation_for(request.user, id)
+        actions.check_open(id)
+        if writing == _writing({}, conversation):  # a repeat, after the first answer was lost
+            break
+        if not drafts.follows(conversation, revision, saved_by):
+            now: Json = {"revision": conversation.draft_revision, **_writing({}, conversation)}
+            raise Refusal("This draft was changed in another tab.", 409, **now)
+    if exam_draft is not None:
+        if exam_draft != writing["draft"]:
+            door.check(conversation.owner_id, conversation, typing=True, draft=exam_draft)
+        exams.receive(id, exam_draft)
+    return {"revision": conversation.draft_revision, **shown}
+
+
+def _saved_by(body: Json) -> str:
+    page, number = text_in(body, "page", drafts.MAX_PAGE_CHARS), body.get("number", 0)
+    if type(number) is not int or not 0 <= number < drafts.MAX_SAVES:
+        raise Refusal("The number of a save must be a whole number.")
+    return f"{page}:{number}" if page else ""
 
 
 @route("POST")

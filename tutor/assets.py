@@ -4,8 +4,11 @@ from contextlib import closing
 from io import BytesIO
 from typing import Any
 
+from asgiref.sync import async_to_sync, iscoroutinefunction, sync_to_async
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.middleware.gzip import GZipMiddleware
+from django.utils.decorators import sync_and_async_middleware
 from servestatic.middleware import ServeStaticMiddleware
 
 TEXT = ("text/", "application/json", "image/svg")
@@ -17,6 +20,15 @@ class CompressText(GZipMiddleware):
     def process_response(self, request: HttpRequest, response: Any) -> Any:
         is_whole_text = response.status_code == 200 and response.get("Content-Type", "").startswith(TEXT)
         return super().process_response(request, response) if is_whole_text else response
+
+
+@sync_and_async_middleware
+def assets(get_response: Any) -> Any:
+    """ServeStatic is only async. Where the other middleware is not, only a request for a file changes threads."""
+    if iscoroutinefunction(get_response):
+        return Assets(get_response)
+    serve = async_to_sync(Assets(sync_to_async(get_response)))
+    return lambda request: (serve if request.path.startswith(settings.STATIC_URL) else get_response)(request)
 
 
 class Assets(ServeStaticMiddleware):

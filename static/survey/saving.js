@@ -2,6 +2,7 @@
 import { csrfToken, showContacts } from "../tutor/api.js";
 import { byId, say } from "../tutor/dom.js";
 import { forget, keep, recall } from "../tutor/local.js";
+import { onLeaving, outlivesPage, Pace } from "../tutor/pace.js";
 
 const RETRY_MS = 3000;
 const TIMEOUT_MS = 15000;
@@ -16,6 +17,8 @@ export class Saver {
   #fields; // changed, and not yet on the server
   #pastes = [];
   #timer = null;
+  #pace = new Pace(() => this.#sendIn(0));
+  #parted = null; // what was sent as the page was last left
   #last = Promise.resolve(); // requests go one at a time, so an old one cannot overtake a new one
   leaving = false;
 
@@ -25,13 +28,15 @@ export class Saver {
     this.#fields = recall(this.#key) ?? {};
     for (const [name, value] of Object.entries(this.#fields)) form.elements[name].value = value;
     if (Object.keys(this.#fields).length) this.send();
+    onLeaving(() => this.#leave());
   }
 
-  change(name, value, ms) {
+  change(name, value, typed) {
     this.#fields[name] = value;
     keep(this.#key, this.#fields);
     this.#status("Saving…");
-    this.#sendIn(ms);
+    if (typed) this.#pace.changed();
+    else this.#sendIn(0);
   }
 
   paste(size) {
@@ -51,7 +56,17 @@ export class Saver {
     }, ms);
   }
 
+  /** It cannot wait its turn. A page that stays open sends the same again, in order. */
+  #leave() {
+    const fields = { ...this.#fields, step: this.#form.elements.step.value };
+    const body = String(new URLSearchParams(fields));
+    if (!Object.keys(this.#fields).length || body === this.#parted) return;
+    this.#parted = body;
+    this.#post(fields, outlivesPage(body));
+  }
+
   async #send() {
+    this.#pace.cancel();
     const [fields, pastes] = [{ ...this.#fields }, [...this.#pastes]];
     const answer = await this.#post({ ...fields, pastes: pastes.join(" "), step: this.#form.elements.step.value });
     showContacts(answer);
@@ -73,8 +88,8 @@ export class Saver {
     return true;
   }
 
-  async #post(fields) {
-    const request = { method: "POST", headers: { "X-CSRFToken": csrfToken() }, body: new URLSearchParams(fields) };
+  async #post(fields, keepalive = false) {
+    const request = { method: "POST", headers: { "X-CSRFToken": csrfToken() }, body: new URLSearchParams(fields), keepalive };
     try {
       const response = await fetch(this.#form.dataset.save, { ...request, signal: AbortSignal.timeout(TIMEOUT_MS) });
       if ([400, 413].includes(response.status)) return { problem: "This text is too long. Please make it shorter." };

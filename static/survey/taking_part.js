@@ -2,7 +2,6 @@
 import { byId, say } from "../tutor/dom.js";
 import { Saver } from "./saving.js";
 
-const TYPING_MS = 700;
 const PRESENT_MS = 15000;
 const IDLE_MS = 180000; // long enough to read a reply
 const DRAFT_MS = 8000;
@@ -18,7 +17,7 @@ function submitOnce(form) {
 
 function saveChanges(form, saver) {
   if ("keeps" in form.dataset) {
-    form.addEventListener("input", ({ target }) => saver.change(target.name, target.value, target.type === "radio" ? 0 : TYPING_MS));
+    form.addEventListener("input", ({ target }) => saver.change(target.name, target.value, target.type !== "radio"));
   }
   if ("pastes" in form.dataset) {
     const note = (text) => text && saver.paste([...text].length);
@@ -43,6 +42,7 @@ async function draftIsSaved() {
   if (!byId("desk")) return true;
   const { draft } = await import("../tutor/desk.js");
   const deadline = Date.now() + DRAFT_MS;
+  draft.save();
   while (!draft.isSaved && Date.now() < deadline) await new Promise((wake) => setTimeout(wake, 50));
   if (!draft.isSaved) say(byId("step-problem"), "Your draft is not saved yet. Please look at it, then try again.");
   return draft.isSaved;

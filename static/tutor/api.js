@@ -18,9 +18,9 @@ export class ApiError extends Error {
 
 export const get = (path) => request(path, {});
 
-export function post(path, body = {}) {
+export function post(path, body = {}, options = {}) {
   const headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken() };
-  return request(path, { method: "POST", headers, body: JSON.stringify(body) });
+  return request(path, { method: "POST", headers, body: JSON.stringify(body), ...options });
 }
 
 // The cookie comes first, because signing in from another tab changes the token.

@@ -2,6 +2,7 @@
 import { get } from "./api.js";
 import { Chat } from "./chat.js";
 import { Layer } from "./desk/layer.js";
+import { keepReplaced } from "./desk/replaced.js";
 import { byId } from "./dom.js";
 import { Draft } from "./draft.js";
 import { follow } from "./live.js";
@@ -11,7 +12,7 @@ const { conversation, revision } = byId("desk").dataset;
 export const draft = new Draft(conversation, Number(revision));
 export const layer = new Layer(draft);
 export const chat = new Chat(conversation, draft, (text) => {
-  draft.write({ draft: text });
+  draft.replace({ draft: text });
   showTab("draft");
   byId("draft").focus();
 });
@@ -22,6 +23,7 @@ export function askTutor(text) {
   chat.suggest(text);
 }
 
+keepReplaced(draft, conversation);
 showTab(draft.inConflict ? "draft" : byId("desk").dataset.tab);
 draft.addEventListener("conflict", () => showTab("draft"));
 // The first turn names the conversation.

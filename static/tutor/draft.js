@@ -3,9 +3,9 @@
 import { get, post } from "./api.js";
 import { byId, randomKey, say } from "./dom.js";
 import { forget, keep, keysFrom, recall } from "./local.js";
+import { onLeaving, outlivesPage, Pace } from "./pace.js";
 
 const CATCH_UP_MS = 150; // counting words and copying the text wait this long, so that a keystroke does neither
-const SAVE_MS = 700;
 const RETRY_MS = 3000;
 const FIELDS = ["draft", "task", "rubric"];
 
@@ -15,20 +15,26 @@ const countWords = (text) => text.split(/\s+/).filter((word) => /[\p{L}\p{N}]/u.
 
 export class Draft extends EventTarget {
   #path;
+  #page = randomKey();
   #key; // one for each page, so that two tabs never overwrite each other's copy
   #revision; // the server's revision that this text builds on
   #saved; // that revision's text
   #unconfirmed = []; // saves whose answer was lost: they may have arrived
   #other = null; // the server's version, while the learner has to choose
-  #timer = null;
+  #pace = new Pace(() => this.save());
+  #retry = null;
+  #sent = 0; // saves so far
+  #saving = null; // the latest of them, until it is answered
+  #inExam = Boolean(byId("exam")); // such a page takes no typing once the time is up
+  #examText; // the draft as it was last changed in an exam, until the server has that
   #behind = null; // a timer, while something typed is not yet counted or copied
-  #saving = false;
   #kept = true;
+  #failing = false;
 
   constructor(id, revision) {
     super();
     this.#path = `conversations/${id}/`;
-    this.#key = `draft:${id}:${randomKey()}`;
+    this.#key = `draft:${id}:${this.#page}`;
     this.#revision = revision;
     this.#saved = { draft: byId("draft").defaultValue, task: byId("task").defaultValue, rubric: byId("rubric").value };
     this.#listen();
@@ -52,9 +58,27 @@ export class Draft extends EventTarget {
     return !same(this.value, this.#saved);
   }
 
+  get #isDue() {
+    return !this.#other && (this.#dirty || this.#unconfirmed.length > 0);
+  }
+
   write(value) {
     for (const [name, text] of Object.entries(value)) if (FIELDS.includes(name)) byId(name).value = text;
     this.#changed();
+  }
+
+  /** Writes over the learner's text, which they can bring back. */
+  replace(value) {
+    const old = byId("draft").value;
+    this.write(value);
+    this.dispatchEvent(new CustomEvent("replaced", { detail: old }));
+  }
+
+  /** Saves now. Resolves to whether the server has everything. */
+  async save() {
+    while (this.#saving) await this.#saving.answered;
+    if (this.#isDue) await this.#begin(false);
+    return !this.#isDue && !this.#other;
   }
 
   /** Takes what another tab saved, unless there are changes here. Those meet it when they are saved. */
@@ -70,9 +94,14 @@ export class Draft extends EventTarget {
     for (const type of ["beforeunload", "pagehide", "visibilitychange", "focusout"]) addEventListener(type, () => this.#catchUp(), true);
     byId("keep-mine").addEventListener("click", () => this.#choose(this.value));
     byId("use-other").addEventListener("click", () => this.#choose(this.#other));
-    byId("draft").addEventListener("blur", () => this.#save());
-    document.addEventListener("visibilitychange", () => this.#save());
-    addEventListener("beforeunload", (event) => this.#dirty && !this.#kept && event.preventDefault());
+    for (const name of FIELDS) byId(name).addEventListener("blur", () => this.save());
+    addEventListener("online", () => this.save());
+    onLeaving(() => this.#leave());
+    addEventListener("beforeunload", (event) => {
+      this.#leave();
+      const onItsWay = this.#saving?.keepalive || this.#other || this.#failing;
+      if (this.#dirty && !(this.#kept && onItsWay)) event.preventDefault();
+    });
   }
 
   /** Picks up one copy that an earlier page could not save. Any others wait for the next visit. */
@@ -82,7 +111,9 @@ export class Draft extends EventTarget {
       forget(key);
       if (!copy || same(copy, this.#saved)) continue;
       const builtOnServer = copy.revision === this.#revision || copy.unconfirmed.some((sent) => same(sent, this.#saved));
-      if (!builtOnServer) {
+      this.#examText = copy.examText;
+      if (builtOnServer) this.#unconfirmed = copy.unconfirmed; // that page's last save may still be on its way
+      else {
         this.#ask({ ...this.#saved, draft_revision: this.#revision });
         this.#revision = copy.revision;
       }
@@ -93,7 +124,7 @@ export class Draft extends EventTarget {
   #typed() {
     if (this.#behind) return;
     this.#behind = setTimeout(() => this.#changed(), CATCH_UP_MS);
-    if (!this.#other) say(byId("save-status"), "Saving…");
+    if (!this.#other && !this.#failing) say(byId("save-status"), "Saving…");
   }
 
   #catchUp() {
@@ -103,59 +134,70 @@ export class Draft extends EventTarget {
   #changed() {
     clearTimeout(this.#behind);
     this.#behind = null;
+    if (this.#inExam) this.#examText = byId("draft").value === unixLines(this.#saved.draft) ? undefined : byId("draft").value;
     this.#keepCopy();
     this.#show();
-    if (this.#dirty) this.#saveIn(SAVE_MS);
+    if (this.#isDue) this.#pace.changed();
     else say(byId("draft-error"), "");
     this.dispatchEvent(new Event("change"));
   }
 
   #keepCopy() {
     if (!this.#dirty && !this.#unconfirmed.length) return forget(this.#key);
-    this.#kept = keep(this.#key, { ...this.value, revision: this.#revision, unconfirmed: this.#unconfirmed });
+    this.#kept = keep(this.#key, { ...this.value, revision: this.#revision, unconfirmed: this.#unconfirmed, examText: this.#examText });
   }
 
-  #saveIn(ms) {
-    this.#timer ??= setTimeout(() => {
-      this.#timer = null;
-      this.#save();
-    }, ms);
+  /** It cannot wait for a save that is under way. The server lets a page's later save follow its earlier one. */
+  #leave() {
+    if (this.#isDue && !(this.#saving?.leaving && same(this.#saving.value, this.value))) this.#begin(true);
   }
 
-  async #save() {
-    if (this.#saving || this.#other || !(this.#dirty || this.#unconfirmed.length)) return;
-    this.#saving = true;
-    try {
-      await this.#send(this.value);
-      say(byId("draft-error"), "");
-      this.#changed();
-    } catch (error) {
-      this.#failed(error);
-    } finally {
-      this.#saving = false;
-    }
-  }
-
-  async #send(value) {
-    // Remembers the first and the latest only. At worst the learner is asked, which loses nothing.
-    this.#unconfirmed = [...this.#unconfirmed.slice(0, 1), value];
+  #begin(leaving) {
+    this.#catchUp();
+    this.#pace.cancel();
+    clearTimeout(this.#retry);
+    const value = this.value;
+    const body = { ...value, revision: this.#revision, page: this.#page, number: ++this.#sent, exam_draft: this.#examText };
+    const save = (this.#saving = { value, body, leaving, keepalive: leaving && outlivesPage(JSON.stringify(body)) });
+    // Remembers the first and the latest two. At worst the learner is asked, which loses nothing.
+    this.#unconfirmed = [...this.#unconfirmed.slice(0, 1), ...this.#unconfirmed.slice(1).slice(-1), value];
     this.#keepCopy();
+    const ifLatest = (act) => (result) => {
+      if (this.#saving !== save) return;
+      this.#saving = null;
+      act(result);
+    };
+    return (save.answered = this.#send(save).then(ifLatest((state) => this.#answered(state)), ifLatest((error) => this.#failed(error))));
+  }
+
+  /** Resolves to what the server has now. */
+  async #send({ value, body, keepalive }) {
     try {
-      const { revision } = await post(`${this.#path}draft/`, { ...value, revision: this.#revision });
-      this.#buildOn({ ...value, draft_revision: revision });
+      const { revision } = await post(`${this.#path}draft/`, body, { keepalive });
+      return { ...value, draft_revision: revision, examText: body.exam_draft };
     } catch (error) {
       if (error.status !== 409) throw error;
-      const state = await get(this.#path);
-      if ([this.#saved, ...this.#unconfirmed].some((known) => same(known, state))) this.#buildOn(state);
-      else this.#ask(state);
+      return get(this.#path);
     }
+  }
+
+  #answered(state) {
+    const endsExam = state.examText !== undefined && !this.#inExam;
+    if (endsExam) this.#examText = undefined;
+    if ([this.#saved, ...this.#unconfirmed].some((known) => same(known, state))) this.#buildOn(state);
+    else this.#ask(state);
+    this.#failing = false;
+    say(byId("draft-error"), "");
+    this.#changed();
+    if (endsExam) this.dispatchEvent(new Event("exam-saved"));
   }
 
   #failed(error) {
     const refused = [400, 403, 404, 413].includes(error.status); // sending it again would not help
+    this.#failing = true;
     say(byId("draft-error"), refused ? error.message : "");
-    say(byId("save-status"), this.#kept ? "Saved on this device only" : "Not saved");
-    if (!refused) this.#saveIn(RETRY_MS);
+    say(byId("save-status"), this.#status);
+    if (!refused) this.#retry = setTimeout(() => this.save(), RETRY_MS);
   }
 
   #buildOn(state) {
@@ -173,10 +215,17 @@ export class Draft extends EventTarget {
   }
 
   #choose(value) {
+    if (value === this.#other) this.#examText = undefined;
     this.#buildOn(this.#other);
     this.#other = null;
-    this.write(value);
+    this.replace(value);
     byId("draft").focus();
+  }
+
+  get #status() {
+    if (this.#other) return "Not saved";
+    if (!this.#dirty) return "Saved";
+    return !this.#failing ? "Saving…" : this.#kept ? "Saved on this device only" : "Not saved";
   }
 
   #show() {
@@ -184,7 +233,7 @@ export class Draft extends EventTarget {
     const rubric = byId("rubric").selectedOptions[0];
     byId("conflict").hidden = !this.#other;
     say(byId("word-count"), `${words} ${words === 1 ? "word" : "words"}`);
-    say(byId("save-status"), this.#other ? "Not saved" : this.#dirty ? "Saving…" : "Saved");
+    say(byId("save-status"), this.#status);
     say(byId("rubric-name"), rubric.text);
     say(byId("sources-hint"), "needsSources" in rubric.dataset ? "Paste the reading and the lecture into the box below." : "");
   }

@@ -8,14 +8,14 @@ function attempt(action, fallback) {
   }
 }
 
-export const recall = (key) => attempt(() => JSON.parse(localStorage.getItem(key)), null);
-export const forget = (key) => attempt(() => localStorage.removeItem(key));
+export const recall = (key, store = "localStorage") => attempt(() => JSON.parse(window[store].getItem(key)), null);
+export const forget = (key, store = "localStorage") => attempt(() => window[store].removeItem(key));
 export const keysFrom = (prefix) => attempt(() => Object.keys(localStorage).filter((key) => key.startsWith(prefix)), []);
 
 /** Returns whether it worked. */
-export function keep(key, value) {
+export function keep(key, value, store = "localStorage") {
   return attempt(() => {
-    localStorage.setItem(key, JSON.stringify(value));
+    window[store].setItem(key, JSON.stringify(value));
     return true;
   }, false);
 }

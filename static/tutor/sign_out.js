@@ -1,6 +1,6 @@
 // Signing out empties this browser's storage, so the next person at a shared computer finds no text.
 // A login that only expires leaves it, since its owner is coming back.
-import { forget, keysFrom } from "./local.js";
+import { forget, keysFrom, recall } from "./local.js";
 
 const FORMS = "form[action$='/logout/'], form[action$='/sign-out/']";
 const MARK = "signing-out";
@@ -9,7 +9,15 @@ const ASK = "Some of your text is not sent or saved yet. If you sign out, it is 
 
 const isUnsaved = () => keysFrom("draft:").length + keysFrom("step:").length > 0;
 
+/** A tab that closed could not hear that its last save had arrived. */
+async function forgetIfSaved(key) {
+  const answer = await fetch(`/api/conversations/${key.split(":")[1]}/`, { signal: AbortSignal.timeout(SAVE_MS) });
+  const [saved, copy] = [await answer.json(), recall(key)];
+  if (["draft", "task", "rubric"].every((name) => saved[name] === copy[name])) forget(key);
+}
+
 async function mayLeave() {
+  await Promise.allSettled(keysFrom("draft:").map(forgetIfSaved));
   const deadline = Date.now() + SAVE_MS; // a save may be on its way
   while (isUnsaved() && Date.now() < deadline) await new Promise((wake) => setTimeout(wake, 50));
   return !(isUnsaved() || keysFrom("message:").length) || confirm(ASK);
@@ -30,7 +38,7 @@ document.addEventListener("submit", async (event) => {
 
 // On the next page: the one that is left saves its draft again as it closes, and the sign-out can fail.
 if (sessionStorage.getItem(MARK) && !("signedIn" in document.body.dataset)) {
-  keysFrom("").forEach(forget);
+  for (const key of keysFrom("")) forget(key);
   sessionStorage.clear();
 }
 sessionStorage.removeItem(MARK);

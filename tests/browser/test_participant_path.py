@@ -79,6 +79,7 @@ def test_a_participant_goes_from_the_link_to_the_completion_code_on_a_phone(page
     page.context.set_offline(True)
     page.get_by_role("radio", name="No difference").first.check()
     expect(page.locator("#step-status")).to_have_text("Not saved")
+    expect(page.get_by_text("There is no connection. Your work")).to_be_in_viewport(ratio=1)
     page.context.set_offline(False)
     expect(page.locator("#step-status")).to_have_text("Saved")
 

@@ -48,7 +48,8 @@ def test_a_learner_sits_an_exam_and_a_later_lesson_fills_the_word_bank(page, use
     expect_replies(page)
     site.fake.answers["stage"] = {"stage": "reflection"}
     write(page, "Shop owners are reluctant to change. The lecturer disagrees with them.")
-    send(page)
+    button(page, "Get feedback").click()
+    button(page, "Skip and get feedback").click()
     expect_replies(page, 2)
     wait_for(lambda: site.rows("SELECT id FROM tutor_worduse"))
     page.goto("/words/")

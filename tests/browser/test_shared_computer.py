@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tests.browser.learner import box, button, make_researcher
 
-STORED = "localStorage.length + sessionStorage.length"
+STORED = "({...localStorage, ...sessionStorage})"
 
 
 def test_signing_out_asks_about_unsent_text_and_then_leaves_none(desk):
@@ -14,7 +14,7 @@ def test_signing_out_asks_about_unsent_text_and_then_leaves_none(desk):
     desk.once("dialog", lambda dialog: dialog.accept())
     button(desk, "Sign out").click()
     desk.wait_for_url(lambda url: "conversations" not in url)
-    assert desk.evaluate(STORED) == 0
+    assert desk.evaluate(STORED) == {}
 
 
 def test_the_header_is_one_line_on_a_small_phone(page, site, username):

@@ -32,7 +32,7 @@ def clock(request: HttpRequest, id: UUID) -> Json:
 def finish_exam(request: HttpRequest, id: UUID) -> Json:
     if exam := getattr(_conversation(request, id), "exam", None):
         exams.end(exam)
-    return {"seconds_left": 0}
+    return {"seconds_left": 0, "late": bool(exam and exam.late_at)}
 
 
 def _conversation(request: HttpRequest, id: UUID) -> Conversation:

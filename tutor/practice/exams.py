@@ -3,7 +3,7 @@
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
 from tutor.limits.learners import OverLimit
@@ -30,6 +30,13 @@ def end(exam: Exam) -> None:
     saved = Conversation.objects.filter(id=OuterRef("conversation_id")).values("draft")
     unended = Exam.objects.filter(id=exam.id, ended_at=None)
     unended.update(ended_at=min(timezone.now(), exam.due_at), draft=Subquery(saved))
+
+
+def receive(conversation_id: UUID, typed_in_time: str) -> None:
+    """Call it once the draft is saved. Only the page knows when it was typed, so the text of the end stays too."""
+    ended = Exam.objects.filter(conversation=conversation_id, ended_at__isnull=False)
+    known = Q(late_at=None, draft=typed_in_time) | Q(late_at__isnull=False, late_draft=typed_in_time)
+    ended.exclude(known).update(late_draft=typed_in_time, late_at=timezone.now())
 
 
 def end_if_overdue(conversation: Conversation) -> None:

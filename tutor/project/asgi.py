@@ -1,9 +1,9 @@
 import os
 
-from django.core.asgi import get_asgi_application
+import django
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tutor.project.settings")
-pages = get_asgi_application()  # sets Django up, which the imports below need
+django.setup(set_prefix=False)  # the imports below need it
 
 from channels.auth import AuthMiddlewareStack  # noqa: E402
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
@@ -12,6 +12,7 @@ from django.urls import path, re_path  # noqa: E402
 
 from tutor.consumers import ConversationConsumer  # noqa: E402
 from tutor.limits.sizes import SmallBodies  # noqa: E402
+from tutor.project.frequent import WithQuickWay  # noqa: E402
 from tutor.project.lifespan import lifespan  # noqa: E402
 from tutor.project.outage import CloseSocketsInOutage  # noqa: E402
 from tutor.project.security import SameOriginSockets  # noqa: E402
@@ -22,7 +23,7 @@ sockets = [
 ]
 application = ProtocolTypeRouter(
     {
-        "http": SmallBodies(pages),
+        "http": SmallBodies(WithQuickWay()),
         "websocket": SameOriginSockets(CloseSocketsInOutage(AuthMiddlewareStack(URLRouter(sockets)))),
         "lifespan": lifespan,
     }

@@ -69,7 +69,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "tutor.project.security.ContentSecurityPolicy",
     "tutor.assets.CompressText",
-    "tutor.assets.Assets",
+    "tutor.assets.assets",
     "tutor.repeats.middleware.SafeToRepeat",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

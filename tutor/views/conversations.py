@@ -29,7 +29,7 @@ def home(request: HttpRequest) -> HttpResponse:
     conversations = Conversation.objects.filter(owner=user).order_by("-updated_at")
     if not (user.has_role or LearnerProfile.objects.filter(user=user).exists() or conversations.exists()):
         return redirect("introduction")
-    page = Paginator(conversations, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = Paginator(conversations.select_related("exam"), PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "tutor/conversations.html", {"page": page})
 
 

@@ -1,5 +1,6 @@
 // The exam's clock. The server keeps the time: this only counts down from its last answer.
 import { get, post } from "../api.js";
+import { asClock, countDown } from "../clock.js";
 import { draft } from "../desk.js";
 import { announce, byId, say } from "../dom.js";
 import { showTab } from "../tabs.js";
@@ -7,28 +8,34 @@ import { showTab } from "../tabs.js";
 const TICK_MS = 250;
 const ASK_MS = 30000;
 const RETRY_MS = 3000;
-const SAVE_WAIT_MS = 5000;
 const WARNINGS = { 300: "5 minutes left.", 60: "1 minute left." }; // all that a screen reader is told
 
 const path = `conversations/${byId("desk").dataset.conversation}/exam/`;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-let due, shown;
+let secondsLeft, secondsByDate, shown;
 let over = false;
 
 function setClock(seconds) {
-  due = performance.now() + 1000 * seconds;
+  [secondsLeft, secondsByDate] = [countDown(seconds, performance), countDown(seconds, Date)];
   tick();
 }
 
 function tick() {
   if (over) return;
-  const left = Math.max(0, Math.ceil((due - performance.now()) / 1000));
-  say(byId("exam-clock"), `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`);
+  const left = secondsLeft();
+  say(byId("exam-clock"), asClock(left));
   byId("exam-clock").classList.toggle("soon", left <= 60);
   const warning = Object.keys(WARNINGS).find((at) => left <= at && at < shown && at - left < 10);
   if (warning) announce(WARNINGS[warning]);
   shown = Math.min(shown ?? left, left);
   if (!left) end("Time is up.");
+  else if (left > 1 && secondsByDate?.() === 0) askOrEnd();
+}
+
+/** Either the device slept past the end, or its date was changed. Only the server can give the time back. */
+function askOrEnd() {
+  secondsByDate = null;
+  get(path).then(({ seconds_left }) => setClock(seconds_left), () => over || end("Time is up."));
 }
 
 /** The device may have slept, or the exam may have ended in another tab. */
@@ -42,25 +49,27 @@ async function end(why) {
   byId("exam-running").hidden = true;
   byId("exam-over").hidden = false;
   say(byId("exam-state"), `${why} Saving your text…`);
-  while (!(await handIn())) {
+  let ended;
+  while (!(ended = await handIn())) {
     say(byId("exam-state"), `${why} We cannot save your text yet. Keep this page open, and we will keep trying.`);
     await pause(RETRY_MS);
   }
-  say(byId("exam-state"), draft.isSaved ? `${why} Your text is saved.` : why);
+  say(byId("exam-state"), `${why} Your text is saved.${ended.late ? " Your last words count, and are marked as received late." : ""}`);
   byId("exam-next").hidden = false;
 }
 
-/** The server keeps the saved draft, so the last words go first. */
+/** The server keeps the saved draft, so the last words go first. A draft that it refuses must not hold the learner here. */
 async function handIn() {
-  for (let waited = 0; !draft.isSaved && waited < SAVE_WAIT_MS; waited += TICK_MS) await pause(TICK_MS);
-  return post(`${path}finish/`).then(() => true, () => false);
+  const saved = await draft.save();
+  const ended = await post(`${path}finish/`).catch(() => null);
+  if (ended && !saved) byId("exam-next").hidden = false;
+  return saved && ended;
 }
 
 byId("exam-finish").addEventListener("click", async () => {
   if (!confirm("Finish the exam now? The clock cannot start again.") || over) return;
   await end("The exam is over.");
-  if (draft.isSaved) location.reload();
-  else byId("exam-next").focus();
+  location.reload();
 });
 document.addEventListener("visibilitychange", ask);
 setInterval(tick, TICK_MS);

@@ -41,7 +41,7 @@ async function open(file) {
   byId("file-text").textContent = "";
   if (!choice) return announce("Your draft was not changed.");
   const before = choice === "add" ? `${draft.value.draft.trimEnd()}\n\n` : "";
-  draft.write({ draft: before + text });
+  draft.replace({ draft: before + text });
   byId("draft").setSelectionRange(before.length, before.length);
   byId("draft").focus();
   say(problem, notice);

@@ -50,6 +50,12 @@ class Page:
     def keep(self) -> None:
         """Stores what there is so far."""
 
+    def typed(self, name: str) -> str | None:
+        """None if the box was not sent, or is refused. An emptied box is kept, though nobody can go on with it."""
+        if name in self.form.data and self.form.has_error(name, "required"):
+            return ""
+        return self.form.cleaned_data[name] if self.form.is_valid() else None
+
     def complete(self) -> bool:
         """Whether the participant may go on. If not, the form says why."""
         return self.form.is_valid()
@@ -111,8 +117,8 @@ class Introduction(Page):
         return cast(User, self.participant.user)
 
     def keep(self) -> None:
-        if self.form.is_valid():
-            LearnerProfile.objects.update_or_create(user=self._user, defaults=self.form.cleaned_data)
+        if (text := self.typed("introduction")) is not None:
+            LearnerProfile.objects.update_or_create(user=self._user, defaults={"introduction": text})
 
     def linger(self) -> None:
         with suppress(ModelError, TimeoutError):  # the tutor works without a profile too
@@ -138,8 +144,8 @@ class Writing(Page):
         return {"prompt": trials.prompt_of(self.trial)}
 
     def keep(self) -> None:
-        if self.form.is_valid():
-            Trial.objects.filter(pk=self.trial.pk).update(**{self._column: self.form.cleaned_data["text"]})
+        if (text := self.typed("text")) is not None:
+            Trial.objects.filter(pk=self.trial.pk).update(**{self._column: text})
 
 
 class Desk(Page):
