@@ -14,12 +14,17 @@ FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 expect.set_options(timeout=20_000)
 
 
+def program(*names):
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"There is no {names[0]} on PATH.")
+    return path
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Not for the session: Playwright's event loop would be in the way of async tests and of Django's database."""
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("There is no chromium on PATH.")
+    path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
