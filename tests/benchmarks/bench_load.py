@@ -1,30 +1,40 @@
 """A whole school at once, on real sockets. The site, its services, the endpoint and the crowd share the machine."""
 
 import asyncio
+import json
+import os
 import random
 import resource
+import time
 from statistics import median, quantiles
 
 import pytest
 
-from tests.benchmarks.bench_load_kit import EndpointProcess, Visitor, cpu_seconds, each, enrol, megabytes
+from tests.benchmarks.bench_load_kit import EndpointProcess, Visitor, cpu_seconds, each, enrol, megabytes, new_draft
+from tests.benchmarks.bench_load_typist import Typist
 from tests.deployment import Deployment
 from tests.fake_endpoint import REPLY
 from tests.site import Site
 
-LEARNERS = 200
-MINUTES = 1
+LEARNERS = int(os.environ.get("LEARNERS", 200))
+LONGEST_LESSON = 1200  # seconds
 SOCKETS = 2000
 TURNS = 2000
 CALLS_IN_A_TURN = 10
 SLOW = {"delay": 1, "tokens_per_second": 30}
+LATEST_OUTCOMES = "SELECT outcome FROM tutor_turn ORDER BY created_at DESC LIMIT"
+
+
+@pytest.fixture
+def scorer():
+    return "off"
 
 
 @pytest.fixture(params=[Site, Deployment], ids=["single", "celery"])
-def school(request, tmp_path):
+def school(request, tmp_path, scorer):
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(4 * SOCKETS, most_files), most_files))
-    with EndpointProcess() as endpoint, request.param(tmp_path, endpoint) as site:
+    with EndpointProcess() as endpoint, request.param(tmp_path, endpoint, TUTOR_SCORER=scorer) as site:
         yield site
         assert "Traceback" not in site.log
 
@@ -48,28 +58,73 @@ def listed(figures, unit):
     return ", ".join(f"{name} {figure:.0f} {unit}" for name, figure in figures.items())
 
 
-async def one_a_minute(visitor, first_at):
-    async def ask_in(seconds):
-        await asyncio.sleep(seconds)
-        return await visitor.ask()
-
-    return await asyncio.gather(*(ask_in(first_at + 60 * minute) for minute in range(MINUTES)))
+def p95(seconds):
+    return quantiles(seconds, n=20, method="inclusive")[-1] if len(seconds) > 1 else seconds[0]
 
 
-async def test_200_learners_wait_little_longer_than_one(school, crowd):
-    alone = median(waits_of([await visitor.ask() for visitor in crowd[:3]]))
-    chance, cpu, stored = random.Random(0), cpu_seconds(), stored_bytes(school)
-    by_learner = await asyncio.gather(*(one_a_minute(visitor, chance.uniform(0, 60)) for visitor in crowd))
-    answers = [answer for answers in by_learner for answer in answers]
-    waits, turns = waits_of(answers), len(answers)
-    high = quantiles(waits, n=20)[-1]
-    print(f"\nAlone {alone:.2f} s. {turns} turns: median {median(waits):.2f} s, p95 {high:.2f} s, {high / alone:.2f} x")
-    print("CPU a turn:", listed({role: used / turns * 1000 for role, used in (cpu_seconds() - cpu).items()}, "ms"))
+def spread(seconds):
+    return f"median {median(seconds):.2f} s, p95 {p95(seconds):.2f} s, latest {max(seconds):.2f} s"
+
+
+async def a_lesson(typists):
+    """All type throughout, and each chooses Get feedback at a random moment of one minute."""
+    chance, over = random.Random(0), asyncio.Event()
+
+    async def hand_in(typist, after):
+        await asyncio.sleep(after)
+        return await typist.get_feedback()
+
+    async with asyncio.timeout(LONGEST_LESSON), asyncio.TaskGroup() as group:
+        for typist in typists:
+            group.create_task(typist.type(until=over))
+        answers = await asyncio.gather(*(hand_in(typist, chance.uniform(0, 60)) for typist in typists))
+        over.set()
+    return answers
+
+
+async def warm_up(typist):
+    """Until the encoder has loaded, a check is the basic one."""
+    async with asyncio.timeout(LONGEST_LESSON):
+        while not any(typist.detectors):
+            typist.draft = new_draft()
+            await typist.get_feedback()
+
+
+@pytest.mark.parametrize("scorer", [""], ids=["scorer"])
+async def test_200_learners_who_type_wait_little_longer_than_one(school):
+    everyone = enrol(school, 4 + LEARNERS, Typist)
+    first, lone, typists = everyone[0], everyone[1:4], everyone[4:]
+    await each(everyone, Visitor.open, at_once=20)
+    await each(everyone, Typist.save, at_once=20)
+    await warm_up(first)
+    school.fake.calls(**SLOW)
+    alone = median(waits_of([await typist.get_feedback() for typist in lone]))
+    print(f"\nAlone: first word {alone:.2f} s, notes {median(each.seconds['notes'][0] for each in lone):.2f} s")
+    for typist in typists:
+        typist.seconds.clear()
+    cpu, stored, began = cpu_seconds(), stored_bytes(school), time.perf_counter()
+    answers = await a_lesson(typists)
+    waits, turns, lasted = waits_of(answers), len(answers), time.perf_counter() - began
+    print(f"{turns} who type, for {lasted:.0f} s: first word {spread(waits)}. Ratio {p95(waits) / alone:.2f}")
+    for name in ("notes", "check", "profile in time", "late profile", "save"):
+        seconds = [each for typist in typists for each in typist.seconds[name]]
+        print(f"{name}: {len(seconds)}", spread(seconds) if seconds else "")
+    outcomes = [as_json(row["outcome"]) for row in school.rows(f"{LATEST_OUTCOMES} {turns}")]
+    print(f"Replies that had the detector's errors: {sum(bool(each['detector']) for each in outcomes)} of {turns}")
+    print("CPU a learner:", listed({role: used / turns * 1000 for role, used in (cpu_seconds() - cpu).items()}, "ms"))
     frames = sum(len(frames) for _, frames in answers) / turns
     [tokens] = school.rows("SELECT sum(prompt_tokens) AS read, sum(completion_tokens) AS written FROM tutor_steprecord")
+    [every] = school.rows("SELECT count(*) AS turns FROM tutor_turn")
     print(f"A turn: {frames:.0f} frames, {(stored_bytes(school) - stored) / turns / 1000:.0f} kB stored,", end=" ")
-    print(listed({name: count / (turns + 4) for name, count in tokens.items()}, "tokens"))
-    assert high / alone <= 1.25
+    print(listed({name: count / every["turns"] for name, count in tokens.items()}, "tokens"))
+    await each(everyone, Visitor.close, at_once=100)
+    drafts = {row["draft"] for row in school.rows("SELECT draft FROM tutor_conversation")}
+    assert all(typist.draft in drafts and all(typist.detectors) for typist in typists)
+    assert p95(waits) / alone <= 1.25
+
+
+def as_json(stored):
+    return json.loads(stored) if isinstance(stored, str) else stored
 
 
 def stored_bytes(site):

@@ -42,11 +42,11 @@ with transaction.atomic():
 
 
 def new_draft():
-    """400 words that no cache has seen."""
+    """400 words, in sentences that no cache has seen."""
     words = []
     while len(words) < 400:
         sentence = " ".join(map(random.choice, (SUBJECTS, VERBS, THINGS, EFFECTS, REASONS)))
-        words += f"{sentence}.".split()
+        words += f"{sentence}, for {random.randrange(2, 999)} days.".split()
     return "\n\n".join(" ".join(words[start : start + 100]) for start in range(0, 400, 100))
 
 
@@ -54,7 +54,7 @@ class Visitor:
     def __init__(self, port, session, conversation):
         self.port, self.conversation = port, conversation
         self.cookie = f"sessionid={session}; csrftoken={CSRF}"
-        self._frames = asyncio.Queue()
+        self.frames = asyncio.Queue()
 
     async def open(self):
         address = f"127.0.0.1:{self.port}"
@@ -72,34 +72,35 @@ class Visitor:
             task.cancel()
         await self._socket.close()
 
-    async def ask(self):
+    async def ask(self, message=QUESTION, draft=None):
         """Seconds until the first word, and every frame of the turn."""
         key, sent, waited, frames = uuid.uuid4().hex, time.perf_counter(), None, []
-        await self._post({"key": key, "message": QUESTION, "draft": new_draft()})
+        await self.request("turns/", {"key": key, "message": message, "draft": draft or new_draft()})
         async with asyncio.timeout(120):
             while not frames or not has_ended(frames[-1]):
-                came, turn = await self._frames.get()
+                came, turn = await self.frames.get()
                 if turn["key"] == key:
                     frames.append(turn)
                     waited = waited or (came - sent if turn["reply"] else None)
         return waited, frames
 
-    async def _post(self, body):
+    async def request(self, path, body=None):
         reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
-        content = json.dumps(body)
+        method, content = ("POST", json.dumps(body)) if body else ("GET", "")
         writer.write(
-            f"POST /api/conversations/{self.conversation}/turns/ HTTP/1.1\r\nHost: 127.0.0.1:{self.port}\r\n"
+            f"{method} /api/conversations/{self.conversation}/{path} HTTP/1.1\r\nHost: 127.0.0.1:{self.port}\r\n"
             f"Cookie: {self.cookie}\r\nX-CSRFToken: {CSRF}\r\nContent-Type: application/json\r\n"
             f"Content-Length: {len(content)}\r\nConnection: close\r\n\r\n{content}".encode()
         )
         response = await reader.read()
         writer.close()
         assert response.startswith(b"HTTP/1.1 200"), response
+        return json.loads(response.partition(b"\r\n\r\n")[2])
 
     async def _listen(self):
         async for text in self._socket:
             if turn := json.loads(text).get("turn"):
-                self._frames.put_nowait((time.perf_counter(), turn))
+                self.frames.put_nowait((time.perf_counter(), turn))
 
     async def _ping(self):
         await asyncio.sleep(random.uniform(0, PING_SECONDS))
@@ -108,9 +109,9 @@ class Visitor:
             await asyncio.sleep(PING_SECONDS)
 
 
-def enrol(site, count):
+def enrol(site, count, kind=Visitor):
     lines = site.manage("shell", "-v", "0", "-c", ENROL.format(count=count)).stdout.splitlines()
-    return [Visitor(site.port, *json.loads(line)) for line in lines]
+    return [kind(site.port, *json.loads(line)) for line in lines]
 
 
 async def each(visitors, act, at_once):
@@ -145,6 +146,7 @@ def processes_by_role():
     """All that this benchmark has started."""
     roles = {"load": [psutil.Process()]}
     marks = {"postgres": "postgres", "redis-server": "redis", "bench_load_kit": "endpoint", " worker": "worker"}
+    marks["scorer.process"] = "scorer"
     for child in psutil.Process().children(recursive=True):
         try:
             command = " ".join(child.cmdline()[:4])
