@@ -82,6 +82,11 @@ def _tokens(text: str) -> list[str]:
     return [token[:30] for token in TOKEN.findall(text.replace("’", "'"))]
 
 
+def tags_of(words: list[str]) -> list[str]:
+    """Each word's part of speech, as the British National Corpus names it."""
+    return _tagger().tag_sent(words, taglevel=0)
+
+
 @cache
 def _tagger() -> Any:
     from importlib.resources import files

@@ -4,7 +4,7 @@ import math
 import sys
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -56,14 +56,20 @@ class Encoder:
         spreads = np.sqrt(np.maximum(squares / max(tokens, 1) - means**2, 0))
         return np.stack([means, spreads]).astype(np.float32).ravel()
 
+    def ids(self, text: str) -> list[int]:
+        text = text.replace("<", "(")  # so that "</s>" stays text
+        return self.tokenizer.encode(text, add_special_tokens=False, padding=None, truncation=None).ids
+
     def _states(self, text: str) -> Iterator[np.ndarray]:
         """Layers × tokens × width for each window, to the end of the text."""
-        line = " ".join(plain(text).split()).replace("<", "(")  # so that "</s>" stays text
-        ids = self.tokenizer.encode(line, add_special_tokens=False, padding=None, truncation=None).ids
+        ids = self.ids(" ".join(plain(text).split()))
         for window in np.array_split(np.array(ids, np.int64), max(1, math.ceil(len(ids) / WINDOW))):
-            tokens = np.concatenate([[START], window, [END]])[None]
-            layers = self.session.run(None, {"ids": tokens, "positions": np.arange(tokens.size)[None]})
-            yield np.concatenate(layers[-POOLED:])[:, 1:-1]
+            yield np.concatenate(self.layers(window)[-POOLED:])[:, 1:-1]
+
+    def layers(self, ids: Sequence[int] | np.ndarray) -> list[np.ndarray]:
+        """Each layer's states, those of the start and the end included."""
+        tokens = np.concatenate([[START], ids, [END]]).astype(np.int64)[None]
+        return self.session.run(None, {"ids": tokens, "positions": np.arange(tokens.size)[None]})
 
 
 _loading = threading.Lock()

@@ -33,6 +33,11 @@ def ranks(words: list[str]) -> np.ndarray:
     return _ranks().get(_hashes([word.partition("'")[0] for word in words]), UNKNOWN)
 
 
+def words() -> Iterator[str]:
+    """A spelling list, the commonest first."""
+    return (word for word, _ in _rows(WORDS_FILE))
+
+
 def pair_fits(firsts: list[str], seconds: list[str]) -> np.ndarray:
     """The log of how much more often each pair is seen than chance gives. Near 0 where the counts cannot tell."""
     pairs, as_first, as_second, least = _pairs()

@@ -1,0 +1,55 @@
+"""Other forms of a word: its inflections, and its relatives in other parts of speech."""
+
+import re
+from functools import lru_cache
+
+from tutor.language import corpus
+from tutor.language.proofreading.dictionary import listed, zipf
+
+# Penn Treebank's tags, which lemminflect uses.
+NOUN_TAGS = ("NN", "NNS")
+VERB_TAGS = ("VB", "VBP", "VBZ", "VBD", "VBN", "VBG")
+PARTS_OF_SPEECH = {"noun": "n", "verb": "v", "adjective": "as", "adverb": "r"}
+SHARED_LETTERS = 3
+SILENT_H = re.compile(r"hour|honest|honou?r|heir")
+SOUNDS_LIKE_YOU = re.compile(r"eu|ewe|one\b|once|u[bcdfgklmprstv][aeiou]|ukr|uni(?![mn]|de)|unanim")
+
+
+@lru_cache(maxsize=20_000)
+def inflected(word: str, tag: str) -> str | None:
+    """None if the word has no such form."""
+    from lemminflect import getAllInflections, getAllLemmas
+
+    part = "NOUN" if tag in NOUN_TAGS else "VERB"
+    for lemma in getAllLemmas(word, part).get(part, ()):
+        forms = getAllInflections(lemma, part)
+        options = forms.get(tag) or forms.get({"VBN": "VBD", "VBP": "VB"}.get(tag, ""), ())
+        options = [form for form in options if form in listed() and (tag != "NNS" or form != lemma)]
+        if options:
+            return options[0] if part == "VERB" else max(options, key=zipf)
+    return None
+
+
+@lru_cache(maxsize=20_000)
+def relative(word: str, part_of_speech: str) -> str | None:
+    """The commonest word of this one's family that is a noun, verb, adjective or adverb."""
+    if part_of_speech == "adverb":
+        options = {f"{word}ly", f"{word[:-1]}ily", f"{word}ally", re.sub("le$", "ly", word)} & listed()
+    else:
+        with corpus.LOCK:
+            options = {name for name, pos in _family(word) if pos in PARTS_OF_SPEECH[part_of_speech]}
+    alike = [each for each in options - {word} if each[:SHARED_LETTERS] == word[:SHARED_LETTERS] and each in listed()]
+    return max(sorted(alike), key=zipf, default=None)
+
+
+def _family(word: str) -> set[tuple[str, str]]:
+    family = set(corpus.reader().lemmas(word))
+    for _ in range(2):  # an adjective and a verb are often linked only through their noun
+        family |= {other for each in family for other in (*each.derivationally_related_forms(), *each.pertainyms())}
+    return {(lemma.name(), lemma.synset().pos()) for lemma in family}
+
+
+def article_for(word: str) -> str:
+    word = word.lower()
+    vowel = SILENT_H.match(word) or (word[:1] in "aeiou8" and not SOUNDS_LIKE_YOU.match(word))
+    return "an" if vowel else "a"
