@@ -16,8 +16,8 @@ from tutor.language.proofreading.words import MAX_WORDS, Word, words_of
 NO_EDIT = -100  # PyTorch's mark for a label that is not known
 MADE_WEIGHT = 0.4  # of a word's being right or wrong in a sentence with made errors, against 1 for people's marks
 WORDS_PER_MISTAKE = 5
-CORRECT_FROM_WEB = 1500
-SENTENCES = {"fce": 3600, "cweb": 2000, "ellipse": 4000}  # that errors are made in
+CORRECT_FROM_WEB = 2000
+SENTENCES = {"fce": 4500, "cweb": 2000, "ellipse": 5000}  # that errors are made in
 RUN_ONS = 0.07
 
 
@@ -35,19 +35,22 @@ class Example:
         self.edits.append(EDITS.index(edit) if edit else NO_EDIT)
 
 
-def examples(data: Path) -> list[Example]:
+def examples(data: Path, epochs: int) -> list[Example]:
+    """In the order of fitting. People's marks come again in each epoch, and the made errors are new."""
     random, marked, web = Random(0), corpora.fce(data, "fit"), corpora.cweb(data, "fit")
-    random.shuffle(web)
-    correct = [sentence.text for sentence in marked if not any(sentence.wrong)]
-    found = [
-        *map(from_marks, marked),
-        *(from_marks(corpora.Marked(text, [], [])) for text in web[:CORRECT_FROM_WEB]),
-        *_made(correct, SENTENCES["fce"], MADE_WEIGHT, random),
-        *_made(web[CORRECT_FROM_WEB:], SENTENCES["cweb"], MADE_WEIGHT, random),
-        *_made(corpora.ellipse(data), SENTENCES["ellipse"], 0, random),  # their other words may be wrong too
-    ]
-    different = {(*example.words, *example.wrong): example for example in found}
-    return [example for example in different.values() if 0 < len(example.words) <= MAX_WORDS]
+    correct, school = [sentence.text for sentence in marked if not any(sentence.wrong)], corpora.ellipse(data)
+    by_people, found = [*map(from_marks, marked)], []
+    for _ in range(epochs):
+        epoch = [
+            *by_people,
+            *(from_marks(corpora.Marked(text, [], [])) for text in random.sample(web, min(CORRECT_FROM_WEB, len(web)))),
+            *_made(correct, SENTENCES["fce"], MADE_WEIGHT, random),
+            *_made(web, SENTENCES["cweb"], MADE_WEIGHT, random),
+            *_made(school, SENTENCES["ellipse"], 0, random),  # their other words may be wrong too
+        ]
+        different = list({(*example.words, *example.wrong): example for example in epoch}.values())
+        found += random.sample(different, len(different))
+    return [example for example in found if 0 < len(example.words) <= MAX_WORDS]
 
 
 def from_marks(sentence: corpora.Marked) -> Example:

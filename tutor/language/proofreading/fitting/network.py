@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from random import Random
 
 import numpy as np
 import torch
@@ -16,11 +15,13 @@ from tutor.language.proofreading.reading import FACTS, TUNED_LAYERS, Reading
 from tutor.language.scorer.convert import HEADS
 from tutor.language.scorer.encoder import WIDTH
 
-RANK, LORA_SCALE = 16, 2
+RANK, LORA_SCALE = 32, 1.5
 HIDDEN = 256
 FACT_SCALE = 4  # or four inputs would be lost among 1,536
-BATCH = 28  # sentences
-LEARNING_RATE, WARM_UP = 1e-3, 0.05
+ROWS, ROW = 5, 128  # a batch; sentences are packed into its rows of pieces, since one shape runs fastest
+LEARNING_RATE, WARM_UP = 9e-4, 0.04
+
+PRECISION = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 Pretrained = Callable[[str], Tensor]
 
@@ -28,14 +29,15 @@ Pretrained = Callable[[str], Tensor]
 class Dense(nn.Module):
     def __init__(self, pretrained: Pretrained, name: str) -> None:
         super().__init__()
-        self.name, self.weight, self.bias = name, pretrained(f"{name}.weight"), pretrained(f"{name}.bias")
+        self.name = name
+        self.weight, self.bias = pretrained(f"{name}.weight").to(PRECISION), pretrained(f"{name}.bias").to(PRECISION)
         outputs, inputs = self.weight.shape
         self.down = nn.Parameter(torch.randn(RANK, inputs) / (3 * inputs) ** 0.5)
         self.up = nn.Parameter(torch.zeros(outputs, RANK))
 
     def forward(self, states: Tensor) -> Tensor:
-        frozen = functional.linear(states, self.weight, self.bias)
-        return frozen.addmm_(states @ self.down.T, self.up.T, alpha=LORA_SCALE)
+        states, down, up = states.to(PRECISION), self.down.to(PRECISION), self.up.to(PRECISION)
+        return functional.linear(states, self.weight, self.bias).addmm_(states @ down.T, up.T, alpha=LORA_SCALE)
 
 
 class Layer(nn.Module):
@@ -51,7 +53,7 @@ class Layer(nn.Module):
         ]
 
     def forward(self, states: Tensor, same_sentence: Tensor) -> Tensor:
-        parts = [part(states).view(1, len(states), HEADS, -1).transpose(1, 2) for part in self.parts]
+        parts = [part(states).view(-1, ROW, HEADS, WIDTH // HEADS).transpose(1, 2) for part in self.parts]
         attended = functional.scaled_dot_product_attention(*parts, same_sentence).transpose(1, 2).reshape(-1, WIDTH)
         states = functional.layer_norm(states + self.attended(attended), [WIDTH], *self.norms[0])
         return functional.layer_norm(states + self.outer(functional.gelu(self.inner(states))), [WIDTH], *self.norms[1])
@@ -71,15 +73,19 @@ class Network(nn.Module):
         self.out = nn.Linear(HIDDEN, 1 + len(EDITS))
         self.dropout = nn.Dropout(0.1)
 
-    def forward(self, readings: Sequence[Reading]) -> Tensor:
+    def forward(self, rows: Sequence[Sequence[Reading]]) -> Tensor:
         """For each word of the sentences: the logit of its being wrong, then those of the edits."""
-        lower = states = torch.from_numpy(np.concatenate([each.states for each in readings])).float()
-        sentence = torch.repeat_interleave(torch.tensor([len(each.states) for each in readings]))
+        readings = [reading for row in rows for reading in row]
+        sentence = torch.stack([_sentence_numbers(row) for row in rows])
+        filled = sentence.ravel() >= 0
+        lower = torch.from_numpy(np.concatenate([each.states for each in readings])).float()
+        states = torch.zeros(len(filled), WIDTH).index_put((filled,), lower)
         for layer in self.layers:
-            states = layer(states, sentence[:, None] == sentence)
+            states = layer(states, sentence[:, None, :, None] == sentence[:, None, None, :])
+        states = states[filled]
         pooling = torch.block_diag(*(torch.from_numpy(each.pooling()) for each in readings))
         facts = FACT_SCALE * torch.from_numpy(np.concatenate([each.facts for each in readings]))
-        words = self.word(torch.cat([self.dropout(pooling @ torch.cat([lower, states], 1)), facts], 1)).relu()
+        words = self.word(torch.cat([self.dropout(pooling.to_sparse() @ torch.cat([lower, states], 1)), facts], 1)).relu()
         padded = [functional.pad(each, (0, 0, 1, 1)) for each in words.split([len(each.pieces) for each in readings])]
         triples = torch.cat([torch.cat([each[:-2], each[1:-1], each[2:]], 1) for each in padded])
         return self.out(self.dropout(words + self.neighbours(triples).relu()))
@@ -93,21 +99,41 @@ class Network(nn.Module):
         return {name: tensor.numpy().astype(np.float16) for name, tensor in tensors.items()}
 
 
-def train(network: Network, examples: Sequence[Example], readings: Sequence[Reading], epochs: int) -> Iterator[float]:
+def _sentence_numbers(row: Sequence[Reading]) -> Tensor:
+    numbers = torch.repeat_interleave(torch.tensor([len(each.states) for each in row], dtype=torch.long))
+    return functional.pad(numbers, (0, ROW - len(numbers)), value=-1)
+
+
+def train(network: Network, examples: Sequence[Example], read: Callable[[Example], Reading]) -> Iterator[float]:
     """Gives each batch's loss."""
-    random, count = Random(0), len(examples)
-    order = [number for _ in range(epochs) for number in random.sample(range(count), count)]
-    batches = [order[at : at + BATCH] for at in range(0, len(order), BATCH)]
     optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, (0.9, 0.98), weight_decay=0.02, fused=True)
-    for step, batch in enumerate(batches):
-        done = (step + 1) / (len(batches) + 1)
+    seen = 0
+    for rows in _batches(examples, read):
+        batch = [example for row in rows for example in row]
+        seen += len(batch)
+        done = seen / (len(examples) + 1)
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
-        loss = _loss(network([readings[number] for number in batch]), [examples[number] for number in batch])
+        loss = _loss(network([[*map(read, row)] for row in rows]), batch)
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1)
         optimiser.step()
         yield loss.item()
+
+
+def _batches(examples: Sequence[Example], read: Callable[[Example], Reading]) -> Iterator[list[list[Example]]]:
+    rows: list[list[Example]] = [[] for _ in range(ROWS)]
+    room = [ROW] * ROWS
+    for example in examples:
+        if (size := len(read(example).states)) > ROW:
+            continue
+        if size > max(room):
+            yield rows
+            rows, room = [[] for _ in range(ROWS)], [ROW] * ROWS
+        row = next(row for row in range(ROWS) if size <= room[row])
+        rows[row].append(example)
+        room[row] -= size
+    yield rows
 
 
 def _loss(logits: Tensor, batch: Sequence[Example]) -> Tensor:
