@@ -7,6 +7,9 @@ from pathlib import Path
 from django.core.management import CommandError
 
 from tutor.decoding import NotText, decode
+from tutor.documents import reading
+from tutor.documents.refusals import Opened, Unreadable
+from tutor.pipeline.terms import MAX_DRAFT_CHARS
 
 
 def read_bytes(path: Path) -> bytes:
@@ -21,6 +24,13 @@ def read_text(path: Path) -> str:
         return decode(read_bytes(path))
     except NotText as error:
         raise CommandError(f"{path} cannot be read: {error}.") from error
+
+
+def read_draft(path: Path) -> Opened:
+    try:
+        return reading.read_draft(read_bytes(path), MAX_DRAFT_CHARS)
+    except Unreadable as refusal:
+        raise CommandError(f"{path} cannot be read. {refusal}") from refusal
 
 
 def check_writable(out: Path, source: Path) -> None:

@@ -3,7 +3,8 @@
 import os
 
 from tutor.language import scorer
-from tutor.language.proofreading.basic import by_rules
+from tutor.language.proofreading import shipped
+from tutor.language.proofreading.checking import by_rules, proofread
 from tutor.language.proofreading.terms import (
     BASIC,
     RELEASED_KINDS,
@@ -24,6 +25,7 @@ __all__ = [
     "Pattern",
     "Proofreading",
     "by_rules",
+    "check",
     "is_on",
     "patterns",
     "version_in_use",
@@ -35,5 +37,12 @@ def is_on() -> bool:
     return scorer.is_on() and os.environ.get("TUTOR_DETECTOR", "").strip().lower() != "off"
 
 
+def check(text: str) -> Proofreading:
+    """In this process. The first call may download the encoder, and raises ScorerError if it cannot."""
+    from tutor.language.proofreading import detector
+
+    return proofread(text, detector.shared() if is_on() else None)
+
+
 def version_in_use() -> str:
-    return BASIC
+    return shipped.version() if is_on() else BASIC

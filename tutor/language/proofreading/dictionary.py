@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from itertools import islice
 from string import ascii_lowercase
 
+from tutor.language import corpus
 from tutor.language.screening import frequency
 
 # On the Zipf scale, where 3 is once in a million words and 6 once in a thousand.
@@ -36,6 +37,28 @@ def _is_in_use(word: str) -> bool:
     rivals = [each for each in one_edit_from(word) if each[:1] == word[0] and word not in (f"{each}s", f"{each}r")]
     rivals = [each for each in rivals if each in listed()] + by_undoubled().get(undoubled(word), [])
     return own > COMMON or max(map(zipf, rivals), default=0) < own + TYPO_GAP
+
+
+@lru_cache(maxsize=20_000)
+def is_rare_word(word: str) -> bool:
+    """Is it in a larger lexicon, which has the words of the sciences and both spellings?"""
+    from lemminflect import getAllLemmas
+
+    stem = word.removesuffix("s") if zipf(word[:-1]) < COMMON else word  # "childs" is no plural
+    with corpus.LOCK:
+        in_wordnet = any(lemma.name() in (word, stem) for lemma in corpus.reader().lemmas(stem))
+    return in_wordnet or bool(getAllLemmas(word))
+
+
+def is_common(word: str) -> bool:
+    return word.partition("'")[0] in _commonest()
+
+
+@cache
+def _commonest() -> frozenset[str]:
+    """Nearly any two letters spell a word of some rank, and many are the small words of other languages."""
+    ranked = enumerate(islice(frequency.words(), 6000))
+    return frozenset(word for rank, word in ranked if len(word) > 2 or rank < 150) | {"i", "a", "am", "go"}
 
 
 def undoubled(word: str) -> str:

@@ -30,6 +30,13 @@ def inflected(word: str, tag: str) -> str | None:
     return None
 
 
+def is_lemma(word: str, tag: str) -> bool:
+    from lemminflect import getAllLemmas
+
+    part = "NOUN" if tag in NOUN_TAGS else "VERB"
+    return word in getAllLemmas(word, part).get(part, ())
+
+
 @lru_cache(maxsize=20_000)
 def relative(word: str, part_of_speech: str) -> str | None:
     """The commonest word of this one's family that is a noun, verb, adjective or adverb."""
@@ -53,3 +60,14 @@ def article_for(word: str) -> str:
     word = word.lower()
     vowel = SILENT_H.match(word) or (word[:1] in "aeiou8" and not SOUNDS_LIKE_YOU.match(word))
     return "an" if vowel else "a"
+
+
+@lru_cache(maxsize=20_000)
+def is_name(word: str) -> bool:
+    """Is it written with a capital wherever it stands, as "Monday" and "I" are?"""
+    small = word.lower()
+    if small.partition("'")[0] == "i":
+        return True
+    with corpus.LOCK:
+        names = [lemma.name() for lemma in corpus.reader().lemmas(small)]
+    return bool(names) and small not in names and zipf(small) < 5.5

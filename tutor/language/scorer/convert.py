@@ -1,5 +1,6 @@
-"""Turn RoBERTa's safetensors into an ONNX graph of its lower layers, with 8-bit weights and no PyTorch."""
+"""Turn RoBERTa's safetensors into ONNX graphs of its layers, with 8-bit weights and no PyTorch."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,8 @@ FUSED = "com.microsoft"
 
 
 class _Graph:
-    def __init__(self, weights: Any) -> None:
-        self.weights = weights
+    def __init__(self, weights: Any, changes: Mapping[str, np.ndarray]) -> None:
+        self.weights, self.changes = weights, changes
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
 
@@ -47,6 +48,8 @@ class _Graph:
     def dense(self, states: str, name: str) -> str:
         """Each token is scaled apart: a few have huge activations, which would flatten all the others."""
         matrix = self.weight(f"{name}.weight").T
+        if self.changes:
+            matrix = matrix + (self.changes[f"{name}.up"] @ self.changes[f"{name}.down"]).T
         steps = np.abs(matrix).max(axis=0) / LARGEST_WEIGHT
         whole = np.round(matrix / steps).astype(np.int8)
         size = self.add("ReduceMax", self.add("Abs", states), axes=[-1])
@@ -66,14 +69,30 @@ class _Graph:
 def convert(safetensors: Path, target: Path, layers: int) -> None:
     """The graph takes `ids` and `positions`, and gives each layer's states."""
     with safe_open(safetensors, "numpy") as weights:
-        graph = _Graph(weights)
+        graph = _Graph(weights, {})
         states = [graph.embeddings()]
         for number in range(layers):
             states.append(graph.layer(states[-1], f"encoder.layer.{number}"))
     inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "positions")]
-    outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "tokens", None]) for name in states[1:]]
+    _write(graph, inputs, states[1:], target)
+
+
+def convert_tuned(safetensors: Path, target: Path, layers: range, changes: Mapping[str, np.ndarray]) -> None:
+    """These layers, with low-rank changes to their matrices. The graph takes the `states` of the layer below."""
+    with safe_open(safetensors, "numpy") as weights:
+        graph, states = _Graph(weights, changes), ["states"]
+        for number in layers:
+            states.append(graph.layer(states[-1], f"encoder.layer.{number}"))
+    _write(graph, [_states(states[0])], states[1:], target)
+
+
+def _states(name: str) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "tokens", None])
+
+
+def _write(graph: _Graph, inputs: list[onnx.ValueInfoProto], outputs: list[str], target: Path) -> None:
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.constants),
+        helper.make_graph(graph.nodes, "encoder", inputs, [*map(_states, outputs)], graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
         ir_version=9,
     )

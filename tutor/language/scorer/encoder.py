@@ -4,9 +4,11 @@ import math
 import sys
 import threading
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from filelock import FileLock
@@ -15,6 +17,7 @@ from tutor.folders import cache_dir
 from tutor.language.scorer.terms import ScorerError
 
 REPOSITORY = "FacebookAI/roberta-base"
+FILES = ["tokenizer.json", "model.safetensors"]
 LAYERS, WIDTH = 6, 768
 POOLED = 2  # the last of those layers; the ones below them add nothing
 NAME = f"roberta-base-{LAYERS}-v1"  # fitted weights name it: whatever changes a vector needs a new name
@@ -30,20 +33,31 @@ def plain(text: str) -> str:
     return "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
 
 
+def session_of(graph: Path, threads: int) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other work needs the cores
+    with _opening():
+        return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+@contextmanager
+def _opening() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # the tokenizer and ONNX Runtime share no narrower class
+        raise ScorerError(f"The scorer's encoder is damaged. Delete {folder()}, and it is made again.") from error
+
+
 class Encoder:
     def __init__(self, threads: int = 0) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        folder = fetch()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other work needs the cores
-        try:
-            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-            self.session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
-        except Exception as error:  # the tokenizer and ONNX Runtime share no narrower class
-            raise ScorerError(f"The scorer's encoder is damaged. Delete {folder}, and it is made again.") from error
+        self.session = session_of(fetch() / "model.onnx", threads)
+        with _opening():
+            self.tokenizer = Tokenizer.from_file(str(folder() / "tokenizer.json")).compile()
 
     def vector(self, text: str) -> np.ndarray:
         """The mean and the spread of each number in the pooled layers, over all tokens."""
@@ -94,32 +108,50 @@ def is_fetched() -> bool:
 
 
 def fetch() -> Path:
-    """Needs the network only the first time."""
-    if not is_fetched():
-        folder().mkdir(parents=True, exist_ok=True)
-        with FileLock(folder() / "lock"):  # two processes may start at once
-            if not is_fetched():
-                _download(folder())
-    return folder()
+    def build(source: Path, target: Path) -> None:
+        from tutor.language.scorer.convert import convert
+
+        target.with_name("tokenizer.json").write_bytes((source / "tokenizer.json").read_bytes())
+        convert(source / "model.safetensors", target, LAYERS)
+
+    return made(folder() / "model.onnx", build).parent
 
 
-def _download(place: Path) -> None:
+def made(graph: Path, build: Callable[[Path, Path], None]) -> Path:
+    """Builds a graph from the pretrained files, unless it is there. Only that needs the network."""
+    if not graph.is_file():
+        with _storing():
+            folder().mkdir(parents=True, exist_ok=True)
+            with FileLock(folder() / "lock"):  # two processes may start at once
+                if not graph.is_file():
+                    build(pretrained(), folder() / "partial")
+                    (folder() / "partial").replace(graph)  # an interrupted run must not leave what looks like a model
+    return graph
+
+
+def pretrained() -> Path:
+    """The folder of the files as they were published."""
     import huggingface_hub as hub
 
-    from tutor.language.scorer.convert import convert
+    kept = [hub.try_to_load_from_cache(REPOSITORY, name) for name in FILES]
+    if all(isinstance(path, str) for path in kept):
+        return Path(str(kept[0])).parent
+    with _storing():
+        # The download retries for a long time. This fails at once when there is no network.
+        hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, FILES[0]), timeout=HUB_TIMEOUT_SECONDS)
+        print(f"Downloading {REPOSITORY} for the scorer and the detector. This happens only once.", file=sys.stderr)
+        return Path(hub.snapshot_download(REPOSITORY, allow_patterns=FILES))
+
+
+@contextmanager
+def _storing() -> Iterator[None]:
     from tutor.llm.hub import DownloadFailed, downloading
 
     try:
         with downloading():
-            # The download retries for a long time. This fails at once when there is no network.
-            hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, "tokenizer.json"), timeout=HUB_TIMEOUT_SECONDS)
-            print(f"Downloading {REPOSITORY} for the calibrated scorer. This happens only once.", file=sys.stderr)
-            source = Path(hub.snapshot_download(REPOSITORY, allow_patterns=["tokenizer.json", "model.safetensors"]))
-            (place / "tokenizer.json").write_bytes((source / "tokenizer.json").read_bytes())
-            convert(source / "model.safetensors", place / "partial", LAYERS)
+            yield
     except DownloadFailed as error:
         raise ScorerError(
             f"The scorer's encoder, {REPOSITORY}, could not be downloaded and stored ({error}). "
             "Connect this computer to huggingface.co once, or set TUTOR_SCORER=off."
         ) from error
-    (place / "partial").replace(place / "model.onnx")  # an interrupted run must not leave what looks like a model

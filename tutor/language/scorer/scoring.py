@@ -11,6 +11,7 @@ from tutor.language.screening import screen
 
 TOO_FEW_WORDS = 50
 SOME_DISORDER = 0.2
+WARM_UP = "He write somthing every days."  # errors, so that the tables which mend them load too
 TOO_SHORT = "This text is too short to judge its language. Write at least {words} words."
 SHORT = "This text is shorter than the essays that the scorer learned from, so the scores may be too low."
 UNLIKE = "This text is not like the essays that the scorer learned from, so the scores may be wrong."
@@ -24,10 +25,11 @@ class Scorer:
         self.version = weights.version()
 
     def warm_up(self) -> None:
-        features_of("Write something.")
+        features_of(WARM_UP)
+        proofreading.check(WARM_UP)
 
     def proofread(self, text: str) -> proofreading.Proofreading:
-        return proofreading.by_rules(text)
+        return proofreading.check(text)
 
     def score(self, text: str, task: str = "") -> LanguageProfile:
         """Raises ScorerError if the encoder cannot be had."""

@@ -8,7 +8,6 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
-from tutor.documents.reading import read_draft
 from tutor.documents.refusals import Opened, Unreadable
 from tutor.language.rubrics import RUBRICS
 from tutor.language.scorer.process import ScorerProcess
@@ -17,7 +16,7 @@ from tutor.llm.client import Client
 from tutor.llm.embedded import open_endpoint
 from tutor.llm.endpoint import Endpoint
 from tutor.management import base
-from tutor.management.files import read_bytes
+from tutor.management.files import read_draft
 from tutor.management.scoring import OneProfile, in_words
 from tutor.pipeline import terms
 from tutor.pipeline.journal import Journal, Step
@@ -56,7 +55,7 @@ class Command(base.Command):
         parser.add_argument("--introduction", default="", help="The learner's introduction, to make a profile from.")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        options["draft"], left_out = _draft_in(options["draft"]) if options["draft"] else Opened("")
+        options["draft"], left_out = read_draft(options["draft"]) if options["draft"] else Opened("")
         _check(options)
         with open_endpoint() as endpoint, ScorerProcess() as scorer:
             result = asyncio.run(self._run(endpoint, OneProfile(scorer, self.progress), options))
@@ -100,13 +99,6 @@ class Command(base.Command):
             "prompt_version": shipped().version,
             "steps": [asdict(step) for step in before.steps + sorted(notebook.steps, key=lambda step: step.started_ms)],
         }
-
-
-def _draft_in(path: Path) -> Opened:
-    try:
-        return read_draft(read_bytes(path), terms.MAX_DRAFT_CHARS)
-    except Unreadable as refusal:
-        raise CommandError(f"{path} cannot be read. {refusal}") from refusal
 
 
 def _check(options: dict[str, Any]) -> None:

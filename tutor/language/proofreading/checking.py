@@ -1,0 +1,106 @@
+"""From a text to its errors: by rule, and by the detector where there is one."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from tutor.language.proofreading import dictionary, fixes, rules
+from tutor.language.proofreading.edits import EDITS
+from tutor.language.proofreading.lessons import HINTS_ALONE
+from tutor.language.proofreading.place import Change, Place
+from tutor.language.proofreading.terms import BASIC, UNKNOWN, Error, Proofreading
+from tutor.language.proofreading.words import Word, parts_of, sentences_of
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from tutor.language.proofreading.detector import Detector
+
+# Probabilities, set on the `tune` parts of the corpora.
+WRONG = 0.6  # that a word is wrong
+MISSPELT = 0.4  # the same, for a word that is not in the dictionary
+CLEAR_FIX = 0.6  # that one change mends it
+CLEAR_TYPE = 0.75  # that one of the changes of a type does
+LIKELY_EDIT = 0.02
+COMMON_SHARE = 0.34  # of the words of an English sentence, however weak
+
+
+def proofread(text: str, detector: "Detector | None") -> Proofreading:
+    errors: list[Error] = []
+    for sentence in english_sentences(text):
+        found = _in_sentence([Place(text, sentence, at) for at in range(len(sentence))], detector)
+        errors += _apart(found)
+    return Proofreading(errors=errors, detector=detector.version if detector else BASIC)
+
+
+def by_rules(text: str) -> Proofreading:
+    return proofread(text, None)
+
+
+def english_sentences(text: str) -> Iterator[list[Word]]:
+    """A long one comes in parts. Another language, code or a table of figures would be marked all over."""
+    for sentence in sentences_of(text):
+        for part in parts_of(sentence):
+            common = sum(dictionary.is_common(word.text.lower()) for word in part)
+            if common >= COMMON_SHARE * (len(part) - 1) and (common or part[0].text.isalpha()):
+                yield part
+
+
+def _in_sentence(places: list[Place], detector: "Detector | None") -> list[Error]:
+    if detector is None:
+        return [error for place in places if (error := rules.error_at(place) or rules.misspelling_at(place))]
+    wrong, edits = detector.judge(tuple(place.word.typed for place in places))
+    certain = {place.at: error for place in places if (error := _by_rule(place, wrong[place.at]))}
+    found = list(certain.values())
+    suspects = [place for place in places if wrong[place.at] >= WRONG and place.at not in certain]
+    for _, run in groupby(enumerate(suspects), key=lambda each: each[1].at - each[0]):
+        found += _in_run([place for _, place in run], wrong, edits)
+    return found
+
+
+def _by_rule(place: Place, wrong: float) -> Error | None:
+    """No dictionary has every word, but the detector knows a term when it sees one."""
+    return rules.error_at(place) or (rules.misspelling_at(place) if wrong >= MISSPELT else None)
+
+
+def _in_run(run: list[Place], wrong: "np.ndarray", edits: "np.ndarray") -> list[Error]:
+    """Neighbours are often one error: "this days" needs one of its two changes, and not both."""
+    explained = [_explained(place, float(wrong[place.at]), edits[place.at]) for place in run]
+    if len(run) == 1:
+        return explained
+    fixed = [error for error in explained if error.fix is not None]
+    if fixed:
+        best = max(fixed, key=lambda error: error.confidence)
+        if len(run) == 2:
+            return [best]
+    return [run[0].doubt(UNKNOWN, float(wrong[[place.at for place in run]].max()), len(run))]
+
+
+def _explained(place: Place, wrong: float, edits: "np.ndarray") -> Error:
+    if change := fixes.respell(place):
+        return place.error(change, wrong)
+    changes: dict[tuple[int, int, str], Change] = {}
+    by_change: Counter = Counter()
+    by_type: Counter = Counter()
+    for number in sorted((edits >= LIKELY_EDIT).nonzero()[0], key=lambda number: -edits[number]):
+        if change := fixes.change_by(EDITS[number], place):
+            changes.setdefault(change[:3], change)
+            by_change[change[:3]] += float(edits[number])
+            by_type[change.lesson.type] += float(edits[number])
+    for key, share in by_change.most_common(1):
+        if share >= CLEAR_FIX:
+            return place.error(changes[key], wrong)
+    for kind, share in by_type.most_common(1):
+        if share >= CLEAR_TYPE and kind in HINTS_ALONE and kind != "spelling":
+            return place.doubt(kind, wrong)
+    return place.doubt(UNKNOWN, wrong)
+
+
+def _apart(errors: list[Error]) -> list[Error]:
+    """Of two that overlap, the earlier in the list stays."""
+    kept: list[Error] = []
+    for error in errors:
+        if all(error.end <= other.start or other.end <= error.start for other in kept):
+            kept.append(error)
+    return sorted(kept, key=lambda error: error.start)

@@ -1,0 +1,188 @@
+"""Errors that are certain from a word and its neighbours. Each rule would rather miss one than mark good English."""
+
+from collections.abc import Callable
+
+from tutor.language.proofreading import dictionary, fixes, forms
+from tutor.language.proofreading.confusions import on_confusing
+from tutor.language.proofreading.lessons import LESSONS
+from tutor.language.proofreading.place import Change, Place, capitalised
+from tutor.language.proofreading.terms import Error
+
+SURE, UNLISTED = 0.96, 0.9
+LONG_WORD = 9
+
+
+def _table(pairs: str) -> dict[str, str]:
+    return dict(pair.strip().split("=") for pair in pairs.split(","))
+
+
+SHORT_FORMS = "don't doesn't didn't isn't aren't wasn't weren't hasn't haven't couldn't shouldn't wouldn't can't won't"
+SHORT_FORMS += " you're they're you'll they'll you've they've that's what's there's I'm I've"
+# Words that spelling lists let pass, by their lesson.
+NEVER_RIGHT = {
+    "apostrophe": {form.replace("'", "").lower(): form for form in SHORT_FORMS.split()},
+    "uncountable": {
+        f"{noun}s": noun
+        for noun in ("advice", "information", "homework", "knowledge", "furniture", "equipment", "luggage")
+    },
+    "irregular plural": _table("childs=children, childrens=children, womans=women, womens=women, mens=men"),
+    "split": _table(
+        "alot=a lot, infact=in fact, aswell=as well, everytime=every time, atleast=at least, eachother=each other,"
+        " incase=in case, ofcourse=of course, noone=no one, highschool=high school"
+    ),
+    "chat": _table(
+        "u=you, ur=your, wanna=want to, gonna=going to, gotta=have to, cuz=because, kinda=kind of, pls=please"
+    ),
+}
+ALSO_NOUNS = ("cant", "wont")
+SUBJECTS = frozenset({"i", "you", "he", "she", "it", "we", "they"})
+MODALS = frozenset({"can", "cannot", "can't", "could", "should", "would", "must", "will", "won't"})
+NOT_DOING = frozenset({"don't", "doesn't", "didn't"})
+# "Does he have" and "let it go" are right, so a subject counts only where a clause starts.
+OPENS_A_CLAUSE = frozenset({"", "because", "but", "when"})
+FOR_ONE = _table("have=has, do=does, don't=doesn't, are=is, go=goes, want=wants, make=makes, know=knows, think=thinks")
+FOR_MANY = {right: wrong for wrong, right in FOR_ONE.items()} | {"was": "were"}
+COMPARATIVES = frozenset({"better", "worse", "easier", "happier", "stronger", "healthier", "safer"})
+AFTER_A = frozenset({"and", "or", "is", "in", "on", "at", "as", "if", "of", "are", "instead", "into"})  # "plan a or b"
+
+
+def error_at(place: Place) -> Error | None:
+    change = next(filter(None, (rule(place) for rule in RULES)), None)
+    return place.error(change, SURE) if change else None
+
+
+def misspelling_at(place: Place) -> Error | None:
+    """A word with a capital may be a name, and a short one an abbreviation."""
+    word = place.near(0)
+    if not (word.isascii() and word.isalpha() and word.islower() and len(word) > 3) or dictionary.is_word(word):
+        return None
+    if place.near(-1) in ("/", "\\", "=", "<") or place.near(1) in ("/", "\\", "=", ">"):  # a path, or code
+        return None
+    if dictionary.is_rare_word(word):
+        return None
+    if change := fixes.respell(place):
+        return place.error(change, SURE)
+    is_a_term = len(word) >= LONG_WORD and dictionary.zipf(word) > 0  # in use, and like no other word
+    return None if is_a_term else place.doubt("spelling", UNLISTED)
+
+
+def _never_right(place: Place) -> Change | None:
+    word = place.small()
+    if word in ALSO_NOUNS and place.small(-1) not in SUBJECTS and not forms.is_lemma(place.small(1), "VB"):
+        return None
+    if place.near(0) != word and (place.at > 0 or place.near(0).isupper()) and place.near(0) not in ("Im", "Ive"):
+        return None
+    for lesson, table in NEVER_RIGHT.items():
+        if word in table and not (lesson == "chat" and (_is_quoted(place) or not _is_among_words(place))):
+            return place.replaced(table[word], LESSONS[lesson])
+    return None
+
+
+def _is_quoted(place: Place) -> bool:
+    return sum(word.text == '"' for word in place.sentence[: place.at]) % 2 == 1
+
+
+def _is_among_words(place: Place) -> bool:
+    return place.near(1)[:1].isalpha() and place.small(-1) not in ("letter", "the", "a", "(")
+
+
+def _small_i(place: Place) -> Change | None:
+    word = place.near(0)
+    is_pronoun = word in ("i'm", "i've", "i'll", "i'd") or (word == "i" and _is_among_words(place))
+    if not is_pronoun or place.small(1) in ("is", "and", "or", "in", "to", "of"):
+        return None
+    return fixes.change_by("capitalise", place)
+
+
+def _small_opening(place: Place) -> Change | None:
+    word = place.near(0)
+    if place.at or not word.islower() or word not in dictionary.listed() or not place.near(2)[:1].isalpha():
+        return None
+    before = place.text[max(0, place.word.start - 200) : place.word.start].rstrip()
+    follows_a_sentence = before[-1:] in (".", "!", "?") or (not before and place.sentence[-1].text[0] in ".!?")
+    return fixes.change_by("capitalise", place) if follows_a_sentence else None
+
+
+def _spaces(place: Place) -> Change | None:
+    if place.near(0) not in (",", ".") or not (place.near(-1).isalpha() and len(place.near(-1)) > 1):
+        return None
+    start, end = place.sentence[place.at - 1].end, place.word.end
+    following = place.text[end : end + 2]
+    crowded = following.isalpha() and len(following) == 2 and (place.near(0) == "," or following.istitle())
+    if not crowded and (place.text[start : place.word.start] != " " or following[:1].strip()):
+        return None
+    return Change(start, end, place.near(0) + " " * crowded, LESSONS["spaces"])
+
+
+def _a_or_an(place: Place) -> Change | None:
+    word, following = place.small(), place.near(1)
+    if word not in ("a", "an") or (place.at and place.near(0) != word) or following in AFTER_A:
+        return None
+    # "An historic" and "an herb" are in use, and a rare word may be said as letters.
+    if not following.islower() or following[0] in "hx" or len(following) < 3 or dictionary.zipf(following) < 3.5:
+        return None
+    right = forms.article_for(following)
+    said_as_a_word = following in dictionary.listed() and set(following) & set("aeiou")
+    return place.replaced(right, LESSONS["a or an"]) if right != word and said_as_a_word else None
+
+
+def _agreement(place: Place) -> Change | None:
+    subject, verb = place.small(-1), place.near(0)
+    if place.small(-2) not in OPENS_A_CLAUSE:
+        return None
+    forms_for = FOR_ONE if subject in ("he", "she", "it") else FOR_MANY if subject in ("we", "they", "you") else {}
+    if subject == "i" and verb in FOR_MANY and verb not in fixes.BE:
+        forms_for = FOR_MANY
+    if verb not in forms_for:
+        return None
+    return place.replaced(forms_for[verb], LESSONS["agreement of be" if verb in fixes.BE else "agreement"])
+
+
+def _after_a_modal(place: Place) -> Change | None:
+    """In "all we can helps" the verb belongs to another clause, so the subject must open its own."""
+    modal, verb = place.small(-1), place.near(0)
+    if verb == "of" and modal in ("could", "should", "would") and forms.inflected(place.near(1), "VBN") == place.near(1):
+        return place.replaced("have", on_confusing("spelling", "of", "have"))
+    if modal not in MODALS | NOT_DOING or place.small(-2) not in SUBJECTS or place.small(-3) not in OPENS_A_CLAUSE:
+        return None
+    if verb == "to" and modal in MODALS and forms.is_lemma(place.near(1), "VB"):
+        return Change(place.word.start, place.word.end, "", LESSONS["delete infinitive"])
+    plain = forms.inflected(verb, "VB") if not forms.is_lemma(verb, "VB") else None
+    return place.replaced(plain, LESSONS["plain verb"]) if plain else None
+
+
+def _be_agree(place: Place) -> Change | None:
+    if place.near(0) in ("am", "are") and place.small(-1) in SUBJECTS and place.near(1) in ("agree", "disagree"):
+        return place.replaced(place.near(1), LESSONS["be with a verb"], words=2)
+    return None
+
+
+def _comparing_twice(place: Place) -> Change | None:
+    """ "More better roads" could mean more of them, so the words must follow "be"."""
+    if place.near(0) == "more" and place.near(1) in COMPARATIVES and place.small(-1) in ("is", "be", "much", "feel"):
+        return place.replaced(place.near(1), LESSONS["comparing"], words=2)
+    return None
+
+
+def _sounds_alike(place: Place) -> Change | None:
+    word, following = place.small(), place.near(1)
+    if word == "their" and following in ("is", "are", "was", "were"):
+        return place.replaced("there", on_confusing("spelling", word, "there"))
+    if word in ("its", "your") and following in ("a", "an", "the"):
+        right = "it's" if word == "its" else "you're"
+        return place.replaced(right, on_confusing("spelling", word, right))
+    return None
+
+
+RULES: list[Callable[[Place], Change | None]] = [
+    _never_right,
+    _small_i,
+    _a_or_an,
+    _agreement,
+    _after_a_modal,
+    _be_agree,
+    _comparing_twice,
+    _sounds_alike,
+    _small_opening,
+    _spaces,
+]
