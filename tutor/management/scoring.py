@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from tutor.language import proofreading, scorer
-from tutor.language.scorer import encoder
 from tutor.language.scorer.process import ScorerProcess
 from tutor.language.scorer.terms import LanguageProfile, ScorerError
 from tutor.language.traits import trait_named
@@ -21,7 +20,7 @@ class OneProfile:
         self._making: asyncio.Task[LanguageProfile | None] | None = None
 
     async def warm_up(self) -> None:
-        if scorer.is_on() and encoder.is_fetched():
+        if scorer.is_on() and scorer.is_fetched():
             with suppress(ScorerError):  # `ask_for` says why
                 await self._process.warm_up()
 
@@ -30,7 +29,7 @@ class OneProfile:
         return await asyncio.shield(self._making)
 
     async def proofread(self, text: str) -> proofreading.Proofreading:
-        if proofreading.is_on() and encoder.is_fetched():
+        if proofreading.is_on() and scorer.is_fetched():
             with suppress(ScorerError):  # the rules serve
                 return await self._process.proofread(text)
         return proofreading.by_rules(text)
@@ -42,7 +41,7 @@ class OneProfile:
         if not scorer.is_on():
             return None
         try:
-            if not encoder.is_fetched():
+            if not scorer.is_fetched():
                 raise ScorerError(NOT_FETCHED)
             return await self._process.score(draft, task)
         except ScorerError as error:

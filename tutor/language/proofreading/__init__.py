@@ -1,7 +1,5 @@
 """Finding a learner's language errors, and explaining them. No language model is called."""
 
-import os
-
 from tutor.language import scorer
 from tutor.language.proofreading import shipped
 from tutor.language.proofreading.checking import by_rules, proofread
@@ -34,7 +32,7 @@ __all__ = [
 
 def is_on() -> bool:
     """The detector runs in the scorer's process, so it is off when that is."""
-    return scorer.is_on() and os.environ.get("TUTOR_DETECTOR", "").strip().lower() != "off"
+    return scorer.is_on() and scorer.detector_is_allowed()
 
 
 def check(text: str) -> Proofreading:

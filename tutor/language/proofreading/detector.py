@@ -1,21 +1,24 @@
 """The fitted detector: four tuned layers on top of the scorer's six, and a head that judges each word."""
 
+import threading
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, softmax
 
 from tutor.language.proofreading import shipped
 from tutor.language.proofreading.reading import TUNED_LAYERS, read
 from tutor.language.scorer import encoder
 
-SENTENCES_KEPT = 3000  # so that after an edit, only the changed sentence is read
+SENTENCES_KEPT = 2000  # so that after an edit, only the changed sentence is read
 
 
 class Judgement(NamedTuple):
     wrong: np.ndarray  # each word's probability
     edits: np.ndarray  # words × EDITS: the probability that each edit mends the word, if it is wrong
+    sums: np.ndarray  # over the words: of their states, and of the squares of those. The scorer reads them
 
 
 class Detector:
@@ -42,15 +45,24 @@ class Detector:
         padded = np.pad(own, ((1, 1), (0, 0)))
         hidden = own + self._dense("neighbours", np.hstack([padded[:-2], own, padded[2:]])).clip(min=0)
         logits = self._dense("out", hidden)
-        odds = np.exp(logits[:, 1:] - logits[:, 1:].max(axis=1, keepdims=True))
-        return Judgement(1 / (1 + np.exp(-logits[:, 0])), (odds / odds.sum(axis=1, keepdims=True)).astype(np.float16))
+        edits, states = softmax(logits[:, 1:], axis=1), np.hstack([means, hidden])
+        sums = np.stack([states.sum(axis=0), np.square(states).sum(axis=0)])
+        return Judgement(expit(logits[:, 0]), edits.astype(np.float16), sums)
 
     def _dense(self, name: str, inputs: np.ndarray) -> np.ndarray:
         return inputs @ self._head[f"{name}.weight"].T + self._head[f"{name}.bias"]
 
 
-@cache
+_loading = threading.Lock()
+
+
 def shared() -> Detector:
+    with _loading:
+        return _only_one()
+
+
+@cache
+def _only_one() -> Detector:
     return Detector(encoder.shared())
 
 
@@ -59,4 +71,4 @@ def graph_of(version: str) -> Path:
 
 
 def is_fetched() -> bool:
-    return encoder.is_fetched() and graph_of(shipped.version()).is_file()
+    return graph_of(shipped.version()).is_file() or encoder.kept_files() is not None

@@ -18,6 +18,8 @@ _CONFUSED = {
     " accept/except by/buy here/hear",
 }
 CONFUSED = {kind: [tuple(group.split("/")) for group in groups.split()] for kind, groups in _CONFUSED.items()}
+_INSERTED = {",": "punctuation", "infinitive": "verb form"}
+_INFLECTED = {"NN": "noun number", "NNS": "noun number", "VBP": "agreement", "VBZ": "agreement", "VBD": "tense"}
 _REPLACEMENTS = sorted({word for groups in CONFUSED.values() for group in groups for word in group} - {"an"})
 
 EDITS = (
@@ -42,3 +44,13 @@ def confusion(wrong: str, right: str) -> str | None:
     """The type of the error, if the one word is ever taken for the other."""
     kinds = (kind for kind, groups in CONFUSED.items() for group in groups if wrong in group and right in group)
     return next(kinds, None)
+
+
+def kind_of(edit: str) -> str:
+    """The type of error that it most often mends, whatever the word."""
+    action, _, word = edit.partition(" ")
+    if action == "replace":
+        return next(kind for kind, groups in CONFUSED.items() if any(word in group for group in groups))
+    if action == "insert":
+        return "article" if word in ARTICLES else "preposition" if word in PREPOSITIONS else _INSERTED.get(word, action)
+    return _INFLECTED.get(word, "verb form") if action == "inflect" else action

@@ -133,14 +133,20 @@ def pretrained() -> Path:
     """The folder of the files as they were published."""
     import huggingface_hub as hub
 
-    kept = [hub.try_to_load_from_cache(REPOSITORY, name) for name in FILES]
-    if all(isinstance(path, str) for path in kept):
-        return Path(str(kept[0])).parent
+    if kept := kept_files():
+        return kept
     with _storing():
         # The download retries for a long time. This fails at once when there is no network.
         hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, FILES[0]), timeout=HUB_TIMEOUT_SECONDS)
         print(f"Downloading {REPOSITORY} for the scorer and the detector. This happens only once.", file=sys.stderr)
-        return Path(hub.snapshot_download(REPOSITORY, allow_patterns=FILES))
+        return [Path(hub.hf_hub_download(REPOSITORY, name)) for name in FILES][0].parent
+
+
+def kept_files() -> Path | None:
+    import huggingface_hub as hub
+
+    kept = [hub.try_to_load_from_cache(REPOSITORY, name) for name in FILES]
+    return Path(str(kept[0])).parent if all(isinstance(path, str) for path in kept) else None
 
 
 @contextmanager

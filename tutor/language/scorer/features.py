@@ -2,11 +2,14 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from tutor.language.proofreading import detector, shipped
+from tutor.language.proofreading.impression import RATES, impression
 from tutor.language.scorer import counts, encoder
 
 
@@ -15,21 +18,38 @@ class Features:
     words: int
     counts: dict[str, float]
     vector: np.ndarray
+    source: str = encoder.NAME  # of the vector
 
 
-def features_of(text: str, vectors: Path | None = None) -> Features:
+def detectors_name() -> str:
+    return f"{encoder.NAME}-detector-{shipped.version()}"
+
+
+def features_of(text: str, vectors: Path | None = None, with_detector: bool = False) -> Features:
     """`vectors` is a folder that keeps the slow part, so that a fit can be interrupted or repeated."""
     text = encoder.plain(text)
-    vector = _kept(text, vectors / encoder.NAME) if vectors else encoder.shared().vector(text)
-    return Features(len(counts.words_of(text)), counts.count(text), vector)
+    source, read = (detectors_name(), _by_detector) if with_detector else (encoder.NAME, _by_encoder)
+    # The encoder alone sees no line break, but to the detector one can end a sentence.
+    key = text if with_detector else " ".join(text.split())
+    numbers = _kept(key, vectors / source, read) if vectors else read(text)
+    rates = dict(zip(RATES, numbers.tolist(), strict=False)) if with_detector else {}
+    return Features(len(counts.words_of(text)), counts.count(text) | rates, numbers[len(rates) :], source)
 
 
-def _kept(text: str, folder: Path) -> np.ndarray:
-    place = folder / f"{hashlib.sha256(' '.join(text.split()).encode()).hexdigest()}.npy"
+def _by_encoder(text: str) -> np.ndarray:
+    return encoder.shared().vector(text)
+
+
+def _by_detector(text: str) -> np.ndarray:
+    return np.concatenate(impression(text, detector.shared())).astype(np.float32)
+
+
+def _kept(text: str, folder: Path, read: Callable[[str], np.ndarray]) -> np.ndarray:
+    place = folder / f"{hashlib.sha256(text.encode()).hexdigest()}.npy"
     try:
         return np.load(place)
     except (OSError, ValueError, EOFError):  # not there, or damaged
-        vector = encoder.shared().vector(text)
+        vector = read(text)
     folder.mkdir(parents=True, exist_ok=True)
     partial = folder / f"partial-{os.getpid()}.npy"
     np.save(partial, vector)

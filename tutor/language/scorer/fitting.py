@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from tutor.language import agreement
+from tutor.language.scorer import encoder
 from tutor.language.scorer.features import Features
 from tutor.language.scorer.regression import Regression
 from tutor.language.scorer.scoring import estimates
-from tutor.language.scorer.weights import About, Weights
+from tutor.language.scorer.weights import FORMAT, WITH_DETECTOR, About, Weights
 
 FOLDS = 10
 COVERAGE = 0.8
@@ -33,6 +34,8 @@ def fit(essays: Sequence[Features], scores: np.ndarray, traits: Sequence[str], n
     rated = np.column_stack([overall, scores])
     errors = rated - np.column_stack([predicted.mean(axis=1), predicted])
     about = About(
+        format=FORMAT if essays[0].source == encoder.NAME else WITH_DETECTOR,
+        encoder=essays[0].source,
         note=note,
         essays=len(essays),
         traits=list(traits),

@@ -25,7 +25,7 @@ class Scorer:
         self.version = weights.version()
 
     def warm_up(self) -> None:
-        features_of(WARM_UP)
+        features_of(WARM_UP, with_detector=self.about.with_detector)
         proofreading.check(WARM_UP)
 
     def proofread(self, text: str) -> proofreading.Proofreading:
@@ -36,7 +36,7 @@ class Scorer:
         screened = screen(encoder.plain(text), encoder.plain(task))
         if screened.zero_reason:
             return self._profile(np.zeros((1 + len(self.traits), 3)), zero_reason=screened.zero_reason)
-        features = features_of(screened.text)
+        features = features_of(screened.text, with_detector=self.about.with_detector)
         figures = estimates(self.about, self.weights.predictor.predict(features, self.about.counts))
         figures -= screened.disorder * (figures - self.about.lowest)
         enough = min(TOO_FEW_WORDS, self.about.fewest_words)

@@ -13,16 +13,20 @@ import numpy as np
 from pydantic import BaseModel
 
 from tutor.language.scorer import encoder
-from tutor.language.scorer.features import Features
+from tutor.language.scorer.features import Features, detectors_name
 from tutor.language.scorer.terms import ScorerError
 
-FORMAT = 1
+FORMAT, WITH_DETECTOR = 1, 2  # the same arrays; in the second, the features are the error detector's
 SHARPNESS = 2  # part of the format
 
 
 class Header(BaseModel):
     format: int = FORMAT
     encoder: str = encoder.NAME
+
+    @property
+    def with_detector(self) -> bool:
+        return self.format == WITH_DETECTOR
 
 
 class About(Header):
@@ -103,11 +107,17 @@ def read(path: Path) -> Weights:
     try:
         with np.load(path) as file:
             text = str(file["about"])
-            if Header.model_validate_json(text) != Header():
-                raise ScorerError(f"The scorer {path} was fitted by a newer release. Upgrade, or fit it again.")
+            _check(Header.model_validate_json(text), path)
             predictor = Predictor(**{field.name: file[field.name] for field in fields(Predictor)})
             return Weights(About.model_validate_json(text), predictor)
     except OSError as error:
         raise ScorerError(f"The scorer {path} cannot be read: {error.strerror or error}.") from error
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise ScorerError(f"{path} is damaged, or is not a scorer that `calibrate` made.") from error
+
+
+def _check(header: Header, path: Path) -> None:
+    if header.with_detector and header.encoder != detectors_name():
+        raise ScorerError(f"The scorer {path} was fitted with another error detector. Fit it again with `calibrate`.")
+    if not header.with_detector and header != Header():
+        raise ScorerError(f"The scorer {path} was fitted by a newer release. Upgrade, or fit it again.")

@@ -14,7 +14,7 @@ def scorer() -> Iterator[Finding]:
         yield Finding("ok", "TUTOR_SCORER is off, so there are no language profiles.")
         return
     loaded = calibrated.load()
-    if encoder.is_fetched():
+    if calibrated.is_fetched():
         loaded.warm_up()
         yield Finding("ok", f"The calibrated scorer, version {loaded.version}, is ready.")
     else:

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from tqdm import tqdm
 
 from tutor.folders import cache_dir, data_dir
-from tutor.language.scorer import ScorerError
+from tutor.language.scorer import ScorerError, detector_is_allowed
 from tutor.language.scorer.features import features_of
 from tutor.management import base, files
 from tutor.marking.essays import read_essays
@@ -35,7 +35,7 @@ class Command(base.Command):
         self.notify(rated.notices)
         try:
             texts = tqdm(rated.texts, "Reading", unit=" essays", file=self.stderr._out, mininterval=2)
-            features = [features_of(text, cache_dir() / "vectors") for text in texts]
+            features = [features_of(text, cache_dir() / "vectors", detector_is_allowed()) for text in texts]
         except ScorerError as error:
             raise CommandError(str(error)) from error
         found = fit(features, np.array(rated.scores), rated.traits, options["note"])
