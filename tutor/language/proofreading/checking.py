@@ -50,7 +50,7 @@ def english_sentences(text: str) -> Iterator[list[Word]]:
 def _in_sentence(places: list[Place], detector: "Detector | None") -> list[Error]:
     if detector is None:
         return [error for place in places if (error := rules.error_at(place) or rules.misspelling_at(place))]
-    wrong, edits = detector.judge(tuple(place.word.typed for place in places))
+    wrong, edits, _ = detector.judge(tuple(place.word.typed for place in places))
     certain = {place.at: error for place in places if (error := _by_rule(place, wrong[place.at]))}
     found = list(certain.values())
     suspects = [place for place in places if wrong[place.at] >= WRONG and place.at not in certain]
