@@ -1,14 +1,12 @@
 """From a text to its errors: by rule, and by the detector where there is one."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from tutor.language.proofreading import dictionary, fixes, rules
-from tutor.language.proofreading.edits import EDITS
-from tutor.language.proofreading.lessons import HINTS_ALONE
-from tutor.language.proofreading.place import Change, Place
+from tutor.language.proofreading import dictionary, rules
+from tutor.language.proofreading.explaining import explained
+from tutor.language.proofreading.place import Place
 from tutor.language.proofreading.terms import BASIC, UNKNOWN, Error, Proofreading
 from tutor.language.proofreading.words import Word, parts_of, sentences_of
 
@@ -18,11 +16,10 @@ if TYPE_CHECKING:
     from tutor.language.proofreading.detector import Detector
 
 # Probabilities, set on the `tune` parts of the corpora.
-WRONG = 0.6  # that a word is wrong
+WRONG = 0.45  # that a word is wrong
 MISSPELT = 0.4  # the same, for a word that is not in the dictionary
-CLEAR_FIX = 0.6  # that one change mends it
-CLEAR_TYPE = 0.75  # that one of the changes of a type does
-LIKELY_EDIT = 0.02
+WRONG_SOMEHOW = 0.55  # the same, for a note that cannot say how
+WORTH_A_NOTE = 0.3
 COMMON_SHARE = 0.34  # of the words of an English sentence, however weak
 
 
@@ -66,35 +63,12 @@ def _by_rule(place: Place, wrong: float) -> Error | None:
 
 def _in_run(run: list[Place], wrong: "np.ndarray", edits: "np.ndarray") -> list[Error]:
     """Neighbours are often one error: "this days" needs one of its two changes, and not both."""
-    explained = [_explained(place, float(wrong[place.at]), edits[place.at]) for place in run]
-    if len(run) == 1:
-        return explained
-    fixed = [error for error in explained if error.fix is not None]
-    if fixed:
-        best = max(fixed, key=lambda error: error.confidence)
-        if len(run) == 2:
-            return [best]
-    return [run[0].doubt(UNKNOWN, float(wrong[[place.at for place in run]].max()), len(run))]
-
-
-def _explained(place: Place, wrong: float, edits: "np.ndarray") -> Error:
-    if change := fixes.respell(place):
-        return place.error(change, wrong)
-    changes: dict[tuple[int, int, str], Change] = {}
-    by_change: Counter = Counter()
-    by_type: Counter = Counter()
-    for number in sorted((edits >= LIKELY_EDIT).nonzero()[0], key=lambda number: -edits[number]):
-        if change := fixes.change_by(EDITS[number], place):
-            changes.setdefault(change[:3], change)
-            by_change[change[:3]] += float(edits[number])
-            by_type[change.lesson.type] += float(edits[number])
-    for key, share in by_change.most_common(1):
-        if share >= CLEAR_FIX:
-            return place.error(changes[key], wrong)
-    for kind, share in by_type.most_common(1):
-        if share >= CLEAR_TYPE and kind in HINTS_ALONE and kind != "spelling":
-            return place.doubt(kind, wrong)
-    return place.doubt(UNKNOWN, wrong)
+    best = max((explained(place, float(wrong[place.at]), edits[place.at]) for place in run), key=lambda e: e.confidence)
+    if best.type != UNKNOWN:
+        return [best] if best.confidence >= WORTH_A_NOTE else []
+    if max(wrong[place.at] for place in run) < WRONG_SOMEHOW:
+        return []
+    return [run[0].doubt(UNKNOWN, best.confidence, len(run))]
 
 
 def _apart(errors: list[Error]) -> list[Error]:

@@ -66,7 +66,9 @@ def _stop(place: Place, _: str) -> Change | None:
         return _after_a_mark(place, ".", capitalised(place.near(0)), LESSONS["stop"])
     if not place.near(1)[:1].isalpha():
         return None
-    return Change(place.word.start, place.sentence[place.at + 1].end, f". {capitalised(place.near(1))}", LESSONS["stop"])
+    return Change(
+        place.word.start, place.sentence[place.at + 1].end, f". {capitalised(place.near(1))}", LESSONS["stop"]
+    )
 
 
 def _delete(place: Place, what: str) -> Change | None:
@@ -143,16 +145,19 @@ def _lower(place: Place, _: str) -> Change | None:
     return Change(place.word.start, place.word.end, place.small(), LESSONS["lower"]) if fits else None
 
 
-def respell(place: Place, _: str = "") -> Change | None:
+def respell(place: Place, suspect: bool = False) -> Change | None:
+    """A word that is `suspect` is not excused by being in use."""
     word = place.small()
-    if not word.isalpha() or dictionary.is_word(word):
+    if not word.isalpha() or (word in dictionary.listed() if suspect else dictionary.is_word(word)):
         return None  # for a word that exists, the letters cannot tell which other was meant
     if irregular := spelling.irregular(word):
         return place.replaced(irregular, LESSONS["irregular past" if word.endswith("ed") else "irregular plural"])
     new = spelling.respelt(word, place.small(-1), place.small(1))
     if new is None:
         return None
-    return place.replaced(capitalised(new) if forms.is_name(new) else new, LESSONS["split" if " " in new else "respell"])
+    return place.replaced(
+        capitalised(new) if forms.is_name(new) else new, LESSONS["split" if " " in new else "respell"]
+    )
 
 
 ACTIONS: dict[str, Callable[[Place, str], Change | None]] = {

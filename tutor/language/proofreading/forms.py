@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from tutor.language import corpus
+from tutor.language.lemmas import FUNCTION_WORDS
 from tutor.language.proofreading.dictionary import listed, zipf
 
 # Penn Treebank's tags, which lemminflect uses.
@@ -71,3 +72,19 @@ def is_name(word: str) -> bool:
     with corpus.LOCK:
         names = [lemma.name() for lemma in corpus.reader().lemmas(small)]
     return bool(names) and small not in names and zipf(small) < 5.5
+
+
+@lru_cache(maxsize=20_000)
+def may_own(word: str, following: str) -> bool:
+    """As in "students minds": a plural for people, then a word that is mostly a noun."""
+    if inflected(word, "NN") != word[:-1] or not word.endswith("s"):
+        return False
+    with corpus.LOCK:
+        reader = corpus.reader()
+        people = [each.lexname() for each in reader.synsets(word[:-1], "n")[:1]] == ["noun.person"]
+        uses = {pos: _uses(reader.morphy(following, pos), pos) for pos in "nvar"}
+    return people and following not in FUNCTION_WORDS and uses["n"] > 2 * (uses["v"] + uses["a"] + uses["r"])
+
+
+def _uses(lemma: str | None, pos: str) -> int:
+    return sum(1 + each.count() for each in corpus.reader().lemmas(lemma, pos)) if lemma else 0

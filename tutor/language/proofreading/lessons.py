@@ -28,6 +28,7 @@ TIME = "Look at “{word}”. When does this happen?"
 FORM = "Look at “{word}”. Which form of the verb does this place need?"
 JOB = "What job does “{word}” do here? Does it have the right form for that job?"
 GAP = "Read “{before} {word}” in its sentence. Is a word missing before “{word}”?"
+OWNER = "Look at “{word} {after}”. Does the second belong to the first? If so, what shows that?"
 NEEDED = "Read the sentence without “{word}”. Do you need it?"
 
 LESSONS = {
@@ -338,6 +339,6 @@ HINTS_ALONE = {
     "article": "Look at “{word}” and the words around it. Do you need a, an, the, or none of them?",
     "preposition": "Look at “{word}” and the words around it. Which preposition do they need, if any?",
     "noun number": "Look at “{word}”. Do you mean one, or more than one?",
-    "spelling": "“{word}” is not in the tutor's dictionary. How is it spelled?",
-    UNKNOWN: "“{word}” does not sound right here, but the tutor cannot tell why. How else could you say this?",
+    "spelling": "Is “{word}” the word that you mean? Check how it is spelled.",
+    UNKNOWN: "Something at “{word}” may be wrong or missing, but the tutor cannot tell what. Can you say it another way?",
 }

@@ -49,11 +49,11 @@ class Place:
         hint, rule = self._hint(lesson.hint), lesson.rule_for(" ".join(word.text for word in self.sentence))
         return Error(start=start, end=end, type=lesson.type, hint=hint, rule=rule, fix=fix, confidence=confidence)
 
-    def doubt(self, kind: str, confidence: float, words: int = 1) -> Error:
+    def doubt(self, kind: str, confidence: float, words: int = 1, hint: str = "") -> Error:
         """An error with no fix and no rule."""
         marked = self.sentence[self.at : self.at + words]
         start, end = marked[0].start, marked[-1].end
-        hint = self._hint(HINTS_ALONE[kind], "".join(word.typed for word in marked).strip())
+        hint = self._hint(hint or HINTS_ALONE[kind], "".join(word.typed for word in marked).strip())
         return Error(start=start, end=end, type=kind, hint=hint, confidence=confidence)
 
     def _hint(self, template: str, marked: str = "") -> str:

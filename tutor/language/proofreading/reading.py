@@ -29,7 +29,9 @@ def read(words: Sequence[str], encoder: Encoder) -> Reading:
     """Each word comes with the space before it."""
     pieces = [_pieces(word[: dictionary.LONGEST], encoder) for word in words]
     states = encoder.layers([piece for word in pieces for piece in word])[-1][0]
-    return Reading(states, np.array([*map(len, pieces)]), np.array([_facts(word.strip()) for word in words], np.float32))
+    return Reading(
+        states, np.array([*map(len, pieces)]), np.array([_facts(word.strip()) for word in words], np.float32)
+    )
 
 
 @lru_cache(maxsize=50_000)

@@ -28,11 +28,9 @@ NEVER_RIGHT = {
     "irregular plural": _table("childs=children, childrens=children, womans=women, womens=women, mens=men"),
     "split": _table(
         "alot=a lot, infact=in fact, aswell=as well, everytime=every time, atleast=at least, eachother=each other,"
-        " incase=in case, ofcourse=of course, noone=no one, highschool=high school"
+        " incase=in case, ofcourse=of course, noone=no one, highschool=high school, eventhough=even though"
     ),
-    "chat": _table(
-        "u=you, ur=your, wanna=want to, gonna=going to, gotta=have to, cuz=because, kinda=kind of, pls=please"
-    ),
+    "chat": _table("u=you, wanna=want to, gonna=going to, gotta=have to, cuz=because, kinda=kind of, pls=please"),
 }
 ALSO_NOUNS = ("cant", "wont")
 SUBJECTS = frozenset({"i", "you", "he", "she", "it", "we", "they"})
@@ -141,7 +139,11 @@ def _agreement(place: Place) -> Change | None:
 def _after_a_modal(place: Place) -> Change | None:
     """In "all we can helps" the verb belongs to another clause, so the subject must open its own."""
     modal, verb = place.small(-1), place.near(0)
-    if verb == "of" and modal in ("could", "should", "would") and forms.inflected(place.near(1), "VBN") == place.near(1):
+    if (
+        verb == "of"
+        and modal in ("could", "should", "would")
+        and forms.inflected(place.near(1), "VBN") == place.near(1)
+    ):
         return place.replaced("have", on_confusing("spelling", "of", "have"))
     if modal not in MODALS | NOT_DOING or place.small(-2) not in SUBJECTS or place.small(-3) not in OPENS_A_CLAUSE:
         return None

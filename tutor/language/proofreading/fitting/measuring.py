@@ -48,8 +48,12 @@ def _drafts(sentences: Sequence[corpora.Marked]) -> Iterator[corpora.Marked]:
     for at in range(0, len(sentences), DRAFT_SENTENCES):
         run = sentences[at : at + DRAFT_SENTENCES]
         starts = accumulate((len(each.text) + 2 for each in run), initial=0)
-        tokens = [(base + start, base + end) for base, each in zip(starts, run, strict=False) for start, end in each.tokens]
-        yield corpora.Marked("\n\n".join(each.text for each in run), tokens, [mark for each in run for mark in each.wrong])
+        tokens = [
+            (base + start, base + end) for base, each in zip(starts, run, strict=False) for start, end in each.tokens
+        ]
+        yield corpora.Marked(
+            "\n\n".join(each.text for each in run), tokens, [mark for each in run for mark in each.wrong]
+        )
 
 
 def _touches(error: Error, token: tuple[int, int]) -> bool:
@@ -73,7 +77,8 @@ def was_made(text: str, error: Error, rewrites: Sequence[str]) -> bool:
     old, new = _words(text), _words(text[: error.start] + (error.fix or "") + text[error.end :])
     step = Levenshtein.distance(old, new)
     return step > 0 and any(
-        Levenshtein.distance(new, rewrite) == Levenshtein.distance(old, rewrite) - step for rewrite in map(_words, rewrites)
+        Levenshtein.distance(new, rewrite) == Levenshtein.distance(old, rewrite) - step
+        for rewrite in map(_words, rewrites)
     )
 
 

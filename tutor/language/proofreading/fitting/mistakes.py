@@ -187,10 +187,14 @@ KINDS = [
 ]
 
 
-def mistakes_in(words: Sequence[str], tags: Sequence[str], count: int, random: Random) -> dict[int, tuple[Mistake, bool]]:
+def mistakes_in(
+    words: Sequence[str], tags: Sequence[str], count: int, random: Random
+) -> dict[int, tuple[Mistake, bool]]:
     """By the place of the first word that each covers, with whether it is certainly an error. None touch."""
     padded, padded_tags = [*words, ""], ["", *tags, ""]
-    sites = [Site(word, tags[at], padded[at + 1], padded_tags[at + 2], padded_tags[at]) for at, word in enumerate(words)]
+    sites = [
+        Site(word, tags[at], padded[at + 1], padded_tags[at + 2], padded_tags[at]) for at, word in enumerate(words)
+    ]
     made: dict[int, tuple[Mistake, bool]] = {}
     for kind in random.choices(KINDS, [kind.share for kind in KINDS], k=4 * count):
         free = [at for at in range(1, len(words)) if all(abs(at - other) > 2 for other in made)]

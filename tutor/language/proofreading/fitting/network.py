@@ -85,7 +85,9 @@ class Network(nn.Module):
         states = states[filled]
         pooling = torch.block_diag(*(torch.from_numpy(each.pooling()) for each in readings))
         facts = FACT_SCALE * torch.from_numpy(np.concatenate([each.facts for each in readings]))
-        words = self.word(torch.cat([self.dropout(pooling.to_sparse() @ torch.cat([lower, states], 1)), facts], 1)).relu()
+        words = self.word(
+            torch.cat([self.dropout(pooling.to_sparse() @ torch.cat([lower, states], 1)), facts], 1)
+        ).relu()
         padded = [functional.pad(each, (0, 0, 1, 1)) for each in words.split([len(each.pieces) for each in readings])]
         triples = torch.cat([torch.cat([each[:-2], each[1:-1], each[2:]], 1) for each in padded])
         return self.out(self.dropout(words + self.neighbours(triples).relu()))

@@ -1,0 +1,46 @@
+"""From the detector's odds for a wrong word to a note that says no more than is clear."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from tutor.language.proofreading import fixes, forms
+from tutor.language.proofreading.edits import EDITS
+from tutor.language.proofreading.lessons import HINTS_ALONE, OWNER
+from tutor.language.proofreading.place import Change, Place
+from tutor.language.proofreading.terms import UNKNOWN, Error
+
+if TYPE_CHECKING:
+    import numpy as np
+
+# Set on the `tune` parts of the corpora.
+CLEAR_FIX = 0.6  # the probability that one change mends the word
+CLEAR_TYPE = 0.75  # that one of the changes of a type does
+LIKELY_EDIT = 0.01
+RESPELL = EDITS.index("respell")
+
+
+def explained(place: Place, wrong: float, edits: "np.ndarray") -> Error:
+    """Its confidence falls with the doubt about the change."""
+    if change := fixes.respell(place, suspect=edits[RESPELL] >= CLEAR_FIX):
+        return place.error(change, wrong)
+    if edits[RESPELL] >= CLEAR_TYPE:
+        return place.doubt("spelling", wrong * CLEAR_FIX)
+    if forms.may_own(place.small(), place.small(1)):
+        return place.doubt("punctuation", wrong * CLEAR_FIX, hint=OWNER)
+    types: Counter = Counter()
+    for change, share in _changes(place, edits).most_common():
+        if share >= CLEAR_FIX:
+            return place.error(change, wrong * share**0.5)
+        types[change.lesson.type] += share
+    kind = next((kind for kind, share in types.items() if share >= CLEAR_TYPE and kind in HINTS_ALONE), UNKNOWN)
+    return place.doubt(kind, wrong * CLEAR_FIX)
+
+
+def _changes(place: Place, edits: "np.ndarray") -> Counter:
+    """Each change's probability. Two edits may make the same one, and then the likelier gives the lesson."""
+    by_result: dict[tuple[int, int, str], Change] = {}
+    shares: Counter = Counter()
+    for number in sorted((edits >= LIKELY_EDIT).nonzero()[0], key=lambda number: -edits[number]):
+        if change := fixes.change_by(EDITS[number], place):
+            shares[by_result.setdefault(change[:3], change)] += float(edits[number])
+    return shares
