@@ -1,6 +1,6 @@
 """From the detector's odds for a wrong word to a note that says no more than is clear."""
 
-from collections import Counter
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from tutor.language.proofreading import fixes, forms
@@ -27,8 +27,8 @@ def explained(place: Place, wrong: float, edits: "np.ndarray") -> Error:
         return place.doubt("spelling", wrong * CLEAR_FIX)
     if forms.may_own(place.small(), place.small(1)):
         return place.doubt("punctuation", wrong * CLEAR_FIX, hint=OWNER)
-    types: Counter = Counter()
-    for change, share in _changes(place, edits).most_common():
+    types: dict[str, float] = defaultdict(float)
+    for change, share in _changes(place, edits).items():
         if share >= CLEAR_FIX:
             return place.error(change, wrong * share**0.5)
         types[change.lesson.type] += share
@@ -36,10 +36,10 @@ def explained(place: Place, wrong: float, edits: "np.ndarray") -> Error:
     return place.doubt(kind, wrong * CLEAR_FIX)
 
 
-def _changes(place: Place, edits: "np.ndarray") -> Counter:
+def _changes(place: Place, edits: "np.ndarray") -> dict[Change, float]:
     """Each change's probability. Two edits may make the same one, and then the likelier gives the lesson."""
     by_result: dict[tuple[int, int, str], Change] = {}
-    shares: Counter = Counter()
+    shares: dict[Change, float] = defaultdict(float)
     for number in sorted((edits >= LIKELY_EDIT).nonzero()[0], key=lambda number: -edits[number]):
         if change := fixes.change_by(EDITS[number], place):
             shares[by_result.setdefault(change[:3], change)] += float(edits[number])

@@ -254,14 +254,15 @@ LESSONS = {
     "swap": Lesson(
         "word order",
         "Look at “{word} {after}”. Are these words in the right order?",
-        "English word order is mostly fixed. A subject comes before its verb, except in a direct question. A describing"
-        " word comes before its noun. A word such as always or also goes before the main verb, but after be or can.",
+        "English word order is mostly fixed. A subject comes before its verb, except in a direct question. A"
+        " describing word comes before its noun. A word such as always or also goes before the main verb, but after"
+        " be or can.",
         "a coat red > a red coat | Ask where is he > Ask where he is",
     ),
     "stop": Lesson(
         "run-on",
         "Read up to “{before}”, and then on. Is this one sentence, or two?",
-        "Two complete sentences need a full stop between them, or a word such as and or because. A comma is not enough.",
+        "Two complete sentences need a full stop between them, or a word such as “and”. A comma is not enough.",
         "The bus was late, we walked > The bus was late. We walked | Snow fell roads closed > Snow fell. Roads closed",
     ),
     "insert ,": Lesson(
@@ -340,5 +341,5 @@ HINTS_ALONE = {
     "preposition": "Look at “{word}” and the words around it. Which preposition do they need, if any?",
     "noun number": "Look at “{word}”. Do you mean one, or more than one?",
     "spelling": "Is “{word}” the word that you mean? Check how it is spelled.",
-    UNKNOWN: "Something at “{word}” may be wrong or missing, but the tutor cannot tell what. Can you say it another way?",
+    UNKNOWN: "Something at “{word}” may be wrong or missing, but the tutor cannot tell what. How else can you say it?",
 }

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tutor.language.proofreading import dictionary, fixes, forms
 from tutor.language.proofreading.confusions import on_confusing
 from tutor.language.proofreading.lessons import LESSONS
-from tutor.language.proofreading.place import Change, Place, capitalised
+from tutor.language.proofreading.place import Change, Place
 from tutor.language.proofreading.terms import Error
 
 SURE, UNLISTED = 0.96, 0.9

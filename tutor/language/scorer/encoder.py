@@ -139,7 +139,8 @@ def pretrained() -> Path:
         # The download retries for a long time. This fails at once when there is no network.
         hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, FILES[0]), timeout=HUB_TIMEOUT_SECONDS)
         print(f"Downloading {REPOSITORY} for the scorer and the detector. This happens only once.", file=sys.stderr)
-        return [Path(hub.hf_hub_download(REPOSITORY, name)) for name in FILES][0].parent
+        paths = [hub.hf_hub_download(REPOSITORY, name) for name in FILES]
+        return Path(paths[0]).parent
 
 
 def kept_files() -> Path | None:

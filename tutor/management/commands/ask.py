@@ -8,7 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
-from tutor.documents.refusals import Opened, Unreadable
+from tutor.documents.refusals import Opened
 from tutor.language.rubrics import RUBRICS
 from tutor.language.scorer.process import ScorerProcess
 from tutor.language.scorer.terms import LanguageProfile

@@ -11,8 +11,9 @@ from tutor.language.proofreading.words import sentences_of
 
 Part = Literal["fit", "tune", "test"]
 Item = TypeVar("Item")
+EIGHT_TO_FIT: Sequence[Part] = ("fit",) * 8
 # Neighbours share a writer, so the parts take turns in long runs.
-FCE_TURNS: Sequence[Part] = [*["fit"] * 8, "tune", *["fit"] * 8, "test", "fit", "test"]
+FCE_TURNS: Sequence[Part] = [*EIGHT_TO_FIT, "tune", *EIGHT_TO_FIT, "test", "fit", "test"]
 CWEB_TURNS: Sequence[Part] = ["fit", "test", "fit", "tune", "fit", "test", "fit", "fit"]
 JFLEG_TURNS: Sequence[Part] = ["tune", "test"]
 ATTACHED = re.compile(r"[,.!?;:)\]%]+|n't|'(?:s|m|re|ve|ll|d)?", re.IGNORECASE)
