@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from tutor.language.proofreading.detector import Detector
 
 # Probabilities, set on the `tune` parts of the corpora.
-WRONG = 0.45  # that a word is wrong
+WRONG = 0.5  # that a word is wrong
 MISSPELT = 0.4  # the same, for a word that is not in the dictionary
-WRONG_SOMEHOW = 0.55  # the same, for a note that cannot say how
-WORTH_A_NOTE = 0.3
+WRONG_SOMEHOW = 0.6  # the same, for a note with no fix
+SURE_ENOUGH = {"tense": 0.7}  # the right tense often depends on other sentences, which the detector does not see
 COMMON_SHARE = 0.34  # of the words of an English sentence, however weak
 
 
@@ -64,11 +64,11 @@ def _by_rule(place: Place, wrong: float) -> Error | None:
 def _in_run(run: list[Place], wrong: "np.ndarray", edits: "np.ndarray") -> list[Error]:
     """Neighbours are often one error: "this days" needs one of its two changes, and not both."""
     best = max((explained(place, float(wrong[place.at]), edits[place.at]) for place in run), key=lambda e: e.confidence)
-    if best.type != UNKNOWN:
-        return [best] if best.confidence >= WORTH_A_NOTE else []
-    if max(wrong[place.at] for place in run) < WRONG_SOMEHOW:
+    if best.confidence < SURE_ENOUGH.get(best.type, 0):
         return []
-    return [run[0].doubt(UNKNOWN, best.confidence, len(run))]
+    if best.fix is None and max(wrong[place.at] for place in run) < WRONG_SOMEHOW:
+        return []
+    return [run[0].doubt(UNKNOWN, best.confidence, len(run)) if best.type == UNKNOWN else best]
 
 
 def _apart(errors: list[Error]) -> list[Error]:

@@ -126,6 +126,8 @@ def _swap(place: Place, _: str) -> Change | None:
     first, second = place.near(0), place.near(1)
     if not (first.isalpha() and second.isalpha()):
         return None
+    if forms.is_mostly_a_noun(place.small()) and forms.is_mostly_a_noun(place.small(1)):
+        return None  # either order may be right, with another meaning
     if place.at == 0:
         first, second = _as_inside_a_sentence(first), capitalised(second)
     return Change(place.word.start, place.sentence[place.at + 1].end, f"{second} {first}", LESSONS["swap"])

@@ -74,17 +74,17 @@ def is_name(word: str) -> bool:
     return bool(names) and small not in names and zipf(small) < 5.5
 
 
-@lru_cache(maxsize=20_000)
 def may_own(word: str, following: str) -> bool:
-    """As in "students minds": a plural for people, then a word that is mostly a noun."""
-    if inflected(word, "NN") != word[:-1] or not word.endswith("s"):
+    """As in "students minds": a plural for people, then a noun."""
+    if not word.endswith("s") or inflected(word, "NN") != word[:-1] or not is_mostly_a_noun(following):
         return False
     with corpus.LOCK:
-        reader = corpus.reader()
-        people = [each.lexname() for each in reader.synsets(word[:-1], "n")[:1]] == ["noun.person"]
-        uses = {pos: _uses(reader.morphy(following, pos), pos) for pos in "nvar"}
-    return people and following not in FUNCTION_WORDS and uses["n"] > 2 * (uses["v"] + uses["a"] + uses["r"])
+        return any(sense.lexname() == "noun.person" for sense in corpus.reader().synsets(word[:-1], "n")[:1])
 
 
-def _uses(lemma: str | None, pos: str) -> int:
-    return sum(1 + each.count() for each in corpus.reader().lemmas(lemma, pos)) if lemma else 0
+@lru_cache(maxsize=20_000)
+def is_mostly_a_noun(word: str) -> bool:
+    with corpus.LOCK:
+        lemmas = {pos: corpus.reader().lemmas(corpus.reader().morphy(word, pos) or word, pos) for pos in "nvar"}
+        uses = {pos: sum(1 + lemma.count() for lemma in each) for pos, each in lemmas.items()}
+    return word not in FUNCTION_WORDS and uses["n"] > uses["v"] + uses["a"] + uses["r"]

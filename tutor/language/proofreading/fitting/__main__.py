@@ -3,15 +3,13 @@
 import argparse
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from tutor.language.proofreading import detector, proofread, shipped
 from tutor.language.proofreading.fitting.measuring import measure
 from tutor.language.scorer import ScorerError, encoder
-
-EPOCHS = 3
 
 
 def main() -> None:
@@ -30,8 +28,8 @@ def main() -> None:
 def _fit(options: argparse.Namespace) -> None:
     from tutor.language.proofreading.fitting.fit import fit
 
-    *_, (network, _) = tqdm(fit(options.data, EPOCHS, os.cpu_count() or 1), unit=" batches")
-    np.savez_compressed(options.weights, **network.arrays())
+    arrays: dict[str, Any] = fit(options.data, os.cpu_count() or 1)
+    np.savez_compressed(options.weights, **arrays)
 
 
 def _measure(options: argparse.Namespace) -> None:

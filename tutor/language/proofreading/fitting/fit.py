@@ -1,11 +1,11 @@
 """From the corpora to the detector's arrays."""
 
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import torch
+from tqdm import tqdm
 
 from tutor.language.proofreading import reading
 from tutor.language.proofreading.fitting.examples import examples
@@ -13,8 +13,12 @@ from tutor.language.proofreading.fitting.network import Network, train
 from tutor.language.scorer import encoder
 
 
-def fit(data: Path, epochs: int, threads: int) -> Iterator[tuple[Network, float]]:
-    """Gives the network and its loss after each batch."""
+EPOCHS = 3
+EARLIER = 0.55  # of the way through
+
+
+def fit(data: Path, threads: int) -> dict[str, np.ndarray]:
+    """The mean of the last weights and some earlier ones, which fits FCE's own quirks less than the last alone."""
     torch.manual_seed(0)
     torch.set_num_threads(threads)
     lower, network = encoder.Encoder(threads), Network(encoder.pretrained() / "model.safetensors")
@@ -24,5 +28,8 @@ def fit(data: Path, epochs: int, threads: int) -> Iterator[tuple[Network, float]
         found = reading.read(words, lower)
         return found._replace(states=found.states.astype(np.float16))  # they are all kept, for the next epoch
 
-    for loss in train(network, examples(data, epochs), lambda example: read(*example.words)):
-        yield network, loss
+    earlier: dict[str, np.ndarray] = {}
+    for done in tqdm(train(network, examples(data, EPOCHS), lambda example: read(*example.words)), unit=" batches"):
+        if done >= EARLIER and not earlier:
+            earlier = network.arrays()
+    return {name: (array + earlier[name]) / 2 for name, array in network.arrays().items()}

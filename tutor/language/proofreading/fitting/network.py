@@ -107,7 +107,7 @@ def _sentence_numbers(row: Sequence[Reading]) -> Tensor:
 
 
 def train(network: Network, examples: Sequence[Example], read: Callable[[Example], Reading]) -> Iterator[float]:
-    """Gives each batch's loss."""
+    """After each batch, gives the share of the work that is done."""
     optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, (0.9, 0.98), weight_decay=0.02, fused=True)
     seen = 0
     for rows in _batches(examples, read):
@@ -120,7 +120,7 @@ def train(network: Network, examples: Sequence[Example], read: Callable[[Example
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1)
         optimiser.step()
-        yield loss.item()
+        yield done
 
 
 def _batches(examples: Sequence[Example], read: Callable[[Example], Reading]) -> Iterator[list[list[Example]]]:
