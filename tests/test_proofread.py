@@ -42,16 +42,20 @@ BY_RULE = [
     ("They could of won the game.", "spelling", "They could have won the game."),
     ("We must to finish the work.", "verb form", "We must finish the work."),
     ("She teached us a song.", "verb form", "She taught us a song."),
+    ("The result depends of the weather.", "preposition", "The result depends on the weather."),
+    ("We discussed about the plan.", "preposition", "We discussed the plan."),
+    ("Is important to study.", "missing word", "It is important to study."),
+    ("People is very friendly.", "agreement", "People are very friendly."),
     ("I am agree with this idea.", "verb form", "I agree with this idea."),
 ]
 BY_DETECTOR = [
     ("My older sister work in a hospital.", "agreement", "My older sister works in a hospital."),
     ("Last summer we visit our grandparents.", "tense", "Last summer we visited our grandparents."),
     ("She has three brother and a sister.", "noun number", "She has three brothers and a sister."),
-    ("The result depends of the weather.", "preposition", "The result depends on the weather."),
+    ("She is very good in playing the piano.", "preposition", "She is very good at playing the piano."),
     ("Paris is capital of France.", "article", "Paris is the capital of France."),
     ("They are interested in learn new things.", "verb form", "They are interested in learning new things."),
-    ("He drives very careful at night.", "word form", "He drives very carefully at night."),
+    ("The test was real difficult for me.", "word form", "The test was really difficult for me."),
 ]
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 # Set on the `tune` parts of the corpora.
-CLEAR_FIX = 0.6  # the probability that one change mends the word
+CLEAR_FIX = 0.65  # the probability that one change mends the word
 CLEAR_TYPE = 0.75  # that one of the changes of a type does
 LIKELY_EDIT = 0.01
 RESPELL = EDITS.index("respell")

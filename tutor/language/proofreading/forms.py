@@ -57,6 +57,11 @@ def _family(word: str) -> set[tuple[str, str]]:
     return {(lemma.name(), lemma.synset().pos()) for lemma in family}
 
 
+def is_compound(first: str, second: str) -> bool:
+    with corpus.LOCK:
+        return bool(corpus.reader().lemmas(f"{first}_{second}", "n"))
+
+
 def article_for(word: str) -> str:
     word = word.lower()
     vowel = SILENT_H.match(word) or (word[:1] in "aeiou8" and not SOUNDS_LIKE_YOU.match(word))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from tutor.language import lemmas
 from tutor.language.proofreading import dictionary, fixes, forms
 from tutor.language.proofreading.confusions import on_confusing
 from tutor.language.proofreading.lessons import LESSONS
@@ -34,10 +35,13 @@ NEVER_RIGHT = {
 }
 ALSO_NOUNS = ("cant", "wont")
 SUBJECTS = frozenset({"i", "you", "he", "she", "it", "we", "they"})
+PLURALS = frozenset({"we", "they", "you", "people"})
 MODALS = frozenset({"can", "cannot", "can't", "could", "should", "would", "must", "will", "won't"})
 NOT_DOING = frozenset({"don't", "doesn't", "didn't"})
 # "Does he have" and "let it go" are right, so a subject counts only where a clause starts.
 OPENS_A_CLAUSE = frozenset({"", "because", "but", "when"})
+LEAVES_A_GAP = frozenset({"what", "whatever", "all", "everything", "anything", "best", "as"})
+BEFORE_A_NOUN = frozenset({"a", "the", "my", "your", "his", "her", "its", "our", "their", "every"})
 FOR_ONE = _table("have=has, do=does, don't=doesn't, are=is, go=goes, want=wants, make=makes, know=knows, think=thinks")
 FOR_MANY = {right: wrong for wrong, right in FOR_ONE.items()} | {"was": "were"}
 COMPARATIVES = frozenset({"better", "worse", "easier", "happier", "stronger", "healthier", "safer"})
@@ -62,6 +66,15 @@ def misspelling_at(place: Place) -> Error | None:
         return place.error(change, SURE)
     is_a_term = len(word) >= LONG_WORD and dictionary.zipf(word) > 0  # in use, and like no other word
     return None if is_a_term else place.doubt("spelling", UNLISTED)
+
+
+def follows_an_idle_modal(place: Place) -> bool:
+    """In "giving what you can helps" and "the trash can has", the modal does not govern the verb after it."""
+    if place.small(-1) not in MODALS | {"might", "may"} or not place.small().endswith(("s", "ed", "to", "are")):
+        return False
+    if place.small(-2) in SUBJECTS:
+        return place.small(-3) in LEAVES_A_GAP
+    return place.small(-2) in BEFORE_A_NOUN or forms.is_compound(place.small(-2), place.small(-1))
 
 
 def _never_right(place: Place) -> Change | None:
@@ -128,7 +141,7 @@ def _agreement(place: Place) -> Change | None:
     subject, verb = place.small(-1), place.near(0)
     if place.small(-2) not in OPENS_A_CLAUSE:
         return None
-    forms_for = FOR_ONE if subject in ("he", "she", "it") else FOR_MANY if subject in ("we", "they", "you") else {}
+    forms_for = FOR_ONE if subject in ("he", "she", "it") else FOR_MANY if subject in PLURALS else {}
     if subject == "i" and verb in FOR_MANY and verb not in fixes.BE:
         forms_for = FOR_MANY
     if verb not in forms_for:
@@ -153,6 +166,21 @@ def _after_a_modal(place: Place) -> Change | None:
     return place.replaced(plain, LESSONS["plain verb"]) if plain else None
 
 
+def _fixed_preposition(place: Place) -> Change | None:
+    verb = forms.inflected(place.small(-1), "VB") if place.near(0) in ("of", "about") else None
+    if verb == "depend" and place.near(0) == "of" and place.near(1) != "course":
+        return place.replaced("on", LESSONS["preposition"])
+    if verb == "discuss" and place.near(0) == "about" and place.small(1) in BEFORE_A_NOUN | {"it", "this"}:
+        return Change(place.word.start, place.word.end, "", LESSONS["delete preposition"])
+    return None
+
+
+def _no_subject(place: Place) -> Change | None:
+    states = place.at == 0 and place.near(0) == "Is" and place.sentence[-1].text == "."
+    is_impersonal = states and place.near(2) in ("to", "that") and not forms.is_mostly_a_noun(place.near(1))
+    return fixes.change_by("insert it", place) if is_impersonal and place.near(1) not in lemmas.FUNCTION_WORDS else None
+
+
 def _be_agree(place: Place) -> Change | None:
     if place.near(0) in ("am", "are") and place.small(-1) in SUBJECTS and place.near(1) in ("agree", "disagree"):
         return place.replaced(place.near(1), LESSONS["be with a verb"], words=2)
@@ -170,6 +198,8 @@ def _sounds_alike(place: Place) -> Change | None:
     word, following = place.small(), place.near(1)
     if word == "their" and following in ("is", "are", "was", "were"):
         return place.replaced("there", on_confusing("spelling", word, "there"))
+    if word == "their" and place.small(-1) in OPENS_A_CLAUSE and (following, place.near(2)) == ("going", "to"):
+        return place.replaced("they're", on_confusing("spelling", word, "they're"))
     if word in ("its", "your") and following in ("a", "an", "the"):
         right = "it's" if word == "its" else "you're"
         return place.replaced(right, on_confusing("spelling", word, right))
@@ -182,6 +212,8 @@ RULES: list[Callable[[Place], Change | None]] = [
     _a_or_an,
     _agreement,
     _after_a_modal,
+    _fixed_preposition,
+    _no_subject,
     _be_agree,
     _comparing_twice,
     _sounds_alike,

@@ -16,7 +16,7 @@ KNOWN_WORDS = 30_000  # a learner who aims at a rarer word has copied it
 # A candidate's score is its Zipf frequency, less these for each difference.
 LETTER, SOUND, FIRST_LETTER, LAST_LETTER = 1.5, 0.9, 1.2, 0.4
 NEIGHBOURS = 0.3  # for how well it goes with the words on each side
-NONE_OF_THEM, MARGIN = -1.4, 0.6
+NONE_OF_THEM, MARGIN = 0, 0.6
 SOUNDS = [
     (re.compile(spelling), sound)
     for spelling, sound in [
