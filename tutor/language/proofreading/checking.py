@@ -1,6 +1,5 @@
 """From a text to its errors: by rule, and by the detector where there is one."""
 
-from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -8,7 +7,7 @@ from tutor.language.proofreading import dictionary, rules
 from tutor.language.proofreading.explaining import explained
 from tutor.language.proofreading.place import Place
 from tutor.language.proofreading.terms import BASIC, UNKNOWN, Error, Proofreading
-from tutor.language.proofreading.words import Word, parts_of, sentences_of
+from tutor.language.proofreading.words import Word, parts_in
 
 if TYPE_CHECKING:
     import numpy as np
@@ -25,9 +24,10 @@ COMMON_SHARE = 0.34  # of the words of an English sentence, however weak
 
 def proofread(text: str, detector: "Detector | None") -> Proofreading:
     errors: list[Error] = []
-    for sentence in english_sentences(text):
-        found = _in_sentence([Place(text, sentence, at) for at in range(len(sentence))], detector)
-        errors += _apart(found)
+    for sentence, is_read in parts_in(text):
+        if _is_english(sentence):
+            places = [Place(text, sentence, at) for at in range(len(sentence))]
+            errors += _apart(_in_sentence(places, detector if is_read else None))
     return Proofreading(errors=errors, detector=detector.version if detector else BASIC)
 
 
@@ -35,13 +35,10 @@ def by_rules(text: str) -> Proofreading:
     return proofread(text, None)
 
 
-def english_sentences(text: str) -> Iterator[list[Word]]:
-    """A long one comes in parts. Another language, code or a table of figures would be marked all over."""
-    for sentence in sentences_of(text):
-        for part in parts_of(sentence):
-            common = sum(dictionary.is_common(word.text.lower()) for word in part)
-            if common >= COMMON_SHARE * (len(part) - 1) and (common or part[0].text.isalpha()):
-                yield part
+def _is_english(sentence: list[Word]) -> bool:
+    """Another language, code or a table of figures would be marked all over."""
+    common = sum(dictionary.is_common(word.text.lower()) for word in sentence)
+    return common >= COMMON_SHARE * (len(sentence) - 1) and (common > 0 or sentence[0].text.isalpha())
 
 
 def _in_sentence(places: list[Place], detector: "Detector | None") -> list[Error]:

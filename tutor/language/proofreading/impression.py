@@ -9,7 +9,7 @@ import numpy as np
 
 from tutor.language.proofreading.detector import Detector
 from tutor.language.proofreading.edits import EDITS, kind_of
-from tutor.language.proofreading.words import parts_of, sentences_of
+from tutor.language.proofreading.words import parts_in
 
 KINDS = sorted({*map(kind_of, EDITS)})
 RATES = ["errors", "clean sentences", *(f"errors of {kind}" for kind in KINDS)]
@@ -22,7 +22,7 @@ class Impression(NamedTuple):
 
 
 def impression(text: str, detector: Detector) -> Impression:
-    sentences = [tuple(word.typed for word in part) for each in sentences_of(text) for part in parts_of(each)]
+    sentences = [tuple(word.typed for word in part) for part, is_read in parts_in(text) if is_read]
     words, clean, errors, sums = 0, 0.0, np.zeros(len(KINDS)), np.zeros((2, 1))
     for sentence in sentences or [(" .",)]:
         judged = detector.judge(sentence)

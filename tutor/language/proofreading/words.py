@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tutor.language.scorer.encoder import plain
 
 MAX_WORDS = 100  # read at once; a longer sentence is cut
+MOST_SENTENCES, MOST_WORDS = 1000, 13_000  # in a text; the longest draft of prose has about 500 and 11,000
 LETTERS = r"[\w\u0300-\u036f\u00ad\u200b-\u200d]+"  # with loose accents, and marks that do not show
 TITLES = "Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|cf|approx|pp|[Ff]ig|[Vv]ol|[Nn]o(?=\\. ?\\d)|[A-HJ-Z]"
 WORD = re.compile(
@@ -84,7 +85,15 @@ def _is_shortened(word: str, mark: str) -> bool:
     return name or (mark == "." and (word.lower() in SHORT_FORMS or len(word) == 1 or word.isdigit()))
 
 
-def parts_of(sentence: list[Word]) -> list[list[Word]]:
+def parts_in(text: str) -> Iterator[tuple[list[Word], bool]]:
+    """Each sentence, a long one in parts, and whether it lies within what the detector reads."""
+    words = 0
+    for number, part in enumerate(part for sentence in sentences_of(text) for part in _parts_of(sentence)):
+        words += len(part)
+        yield part, number < MOST_SENTENCES and words <= MOST_WORDS
+
+
+def _parts_of(sentence: list[Word]) -> list[list[Word]]:
     count = -(-len(sentence) // MAX_WORDS)
     size = -(-len(sentence) // count)
     return [sentence[at : at + size] for at in range(0, len(sentence), size)]

@@ -12,7 +12,6 @@ from tutor.language.proofreading.fitting.examples import examples
 from tutor.language.proofreading.fitting.network import Network, train
 from tutor.language.scorer import encoder
 
-
 EPOCHS = 3
 EARLIER = 0.55  # of the way through
 
