@@ -36,10 +36,14 @@ def p(*parts):
     return "<w:p>" + "".join(part if part.startswith("<") else run(part) for part in parts) + "</w:p>"
 
 
-def word_file(body, namespace=USUAL, prolog=""):
+def word_file(body, namespace=USUAL, prolog="", **linked):
+    """Each of `linked` is a part, whose name is also its kind and its id."""
     link = '<Relationship Type="http://example.org/officeDocument" Target="/word/document2.xml"/>'
     document = f'{prolog}<w:document xmlns:w="{namespace}" xmlns:mc="mc"><w:body>{body}</w:body></w:document>'
     parts = {"_rels/.rels": f"<Relationships>{link}</Relationships>", "word/document2.xml": document}
+    links = "".join(f'<Relationship Id="{name}" Type="x/{name}" Target="{name}"/>' for name in linked)
+    parts["word/_rels/document2.xml.rels"] = f"<Relationships>{links}</Relationships>"
+    parts |= {f"word/{name}": content for name, content in linked.items()}
     return zipped(parts | {"word/header1.xml": p("A header"), "word/comments.xml": p("A comment")})
 
 

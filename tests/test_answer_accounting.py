@@ -81,7 +81,7 @@ def test_a_forms_own_question_about_status_drops_nobody():
 
 @pytest.mark.parametrize("time", ["2026/04/01 上午9:00:00", "1.4.2026 klo 9.00.00", "4/1/26", "46113.375"])
 def test_a_row_pasted_twice_counts_once_in_any_language(time):
-    assert len(rows("时间戳记,Q3,Q4\n" + f"{time},tie,metacrit\n" * 2)) == 2
+    assert len(rows("时间戳记,Q3,Q4\n" + f"{time},tie,metacrit\n" * 2 + "A note below\n")) == 2
     assert len(rows("Q3,Q4\n" + "tie,metacrit\n" * 2)) == 4
 
 

@@ -34,11 +34,22 @@ def tags_in(html):
         ("<b>x</b>", "<p>&lt;b&gt;x&lt;/b&gt;</p>\n"),
         ("![cat](https://example.org/c.png)", "<p>![cat](https://example.org/c.png)</p>\n"),
         ("[x](javascript:a())", "<p>[x](javascript:a())</p>\n"),
+        ("He (_____) tall and she (_____) short.", "<p>He (_____) tall and she (_____) short.</p>\n"),
+        ("A [__] or [__], (***) or (***), ___ed or go___", "<p>A [__] or [__], (***) or (***), ___ed or go___</p>\n"),
+        ("1. ______", "<ol>\n<li>______</li>\n</ol>\n"),
+        ("_a_ __b__ **___**", "<p><em>a</em> <strong>b</strong> <strong>___</strong></p>\n"),
+        ("**提示：**昨天的事", "<p><strong>提示：</strong>昨天的事</p>\n"),
+        ("これは*「a」*と~~b。~~**(go)**는", "<p>これは<em>「a」</em>と<s>b。</s><strong>(go)</strong>는</p>\n"),
+        ("a<BR />b `<br>` <br x>", "<p>a<br>\nb <code>&lt;br&gt;</code> &lt;br x&gt;</p>\n"),
         ("She ___ to school and he ___ home.", "<p>She ___ to school and he ___ home.</p>\n"),
     ],
 )
 def test_markdown_is_formatted_and_anything_unsafe_stays_text(text, html):
     assert render(text) == html
+
+
+def test_a_tables_cell_can_break_its_line():
+    assert "<td>Prices rise.<br>\nThe sun rises.</td>" in render("| A |\n|---|\n| Prices rise.<br>The sun rises. |")
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

@@ -1,18 +1,47 @@
 """LaTeX tables. They need only the booktabs package."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
-PREAMBLE = r"% In the preamble: \usepackage{booktabs}"
+PREAMBLE = r"% In the preamble: \usepackage{booktabs}. Letters that pdfLaTeX lacks need XeLaTeX or LuaLaTeX."
 SPECIAL = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}",
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: rf"$\{name}$" for sign, name in {"≥": "geq", "≤": "leq", "≠": "neq", "→": "to"}.items()},
+    "−": "$-$",
 }  # fmt: skip
+# What pdfLaTeX sets with no package: Latin-1, Latin Extended-A and punctuation, but for a few.
+UNKNOWN = re.compile(r"[^ -~¡-ž‘’“”–—…•€™]+|[«»ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų]")
+IN_T1 = "«»‹›„‚ÐðÞþĄąĐđĘęĮįŊŋŲų"  # the second font encoding that it knows
+ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0308\u030c\u0323\u0326", "`'^~=u\"vdc", strict=True))
+GREEK = {"α": "alpha", "β": "beta", "δ": "delta", "η": "eta", "κ": "kappa", "μ": "mu", "ρ": "rho", "χ": "chi"}
 
 
 def escape(text: str) -> str:
-    return re.sub(r"[\s\x00-\x1f]+", " ", text).translate(str.maketrans(SPECIAL))
+    text = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", unicodedata.normalize("NFC", text))
+    return UNKNOWN.sub(_by_engine, text.translate(str.maketrans(SPECIAL)))
+
+
+def _by_engine(found: re.Match[str]) -> str:
+    """pdfLaTeX would stop at these letters, so it gets the nearest that it has, or a question mark."""
+    if found[0] in GREEK:  # a statistic
+        return _nearest(found[0])
+    return rf"\ifdefined\Umathchar {found[0]}\else {''.join(map(_nearest, found[0]))}\fi{{}}"
+
+
+def _nearest(letter: str) -> str:
+    if letter in IN_T1:
+        return rf"{{\fontencoding{{T1}}\selectfont {letter}}}"
+    base, *marks = list(unicodedata.normalize("NFKD", letter))
+    if base in GREEK:
+        return rf"$\{GREEK[base]}$"
+    if not (base.isascii() and base.isalnum()):
+        return "?"
+    for mark in marks:
+        base = rf"\{ACCENTS[mark]}{{{base}}}" if mark in ACCENTS else base + mark * (mark.isascii() and mark.isalnum())
+    return base
 
 
 def table(caption: str, key: str, rows: Sequence[Sequence[str]], names: int = 1) -> str:

@@ -54,7 +54,8 @@ def read_entries(data: bytes) -> Reading:
                 ]
             )
         )
-    kept, unscored = [], {}
+    kept = []
+    unscored: dict[str, None] = {}
     for entry in entries:
         if _counts(entry, own_aspects):
             kept.append(entry)

@@ -47,8 +47,9 @@ def of_rows(what: str, numbers: list[int]) -> str:
 
 
 def holds_times(table: Table, place: int) -> bool:
+    """In most rows, since a note or a total may stand below them."""
     cells = [row.cells[place] for row in table.rows if row.cells[place]]
-    return bool(cells) and all(len(cell) < 60 and TIME.search(cell) for cell in cells)
+    return sum(len(cell) < 60 and bool(TIME.search(cell)) for cell in cells) > len(cells) / 2
 
 
 def _more_headers(table: Table) -> list[list[str]]:

@@ -4,7 +4,7 @@ import docx
 from playwright.sync_api import expect
 
 from tests.browser.accessible import check
-from tests.browser.learner import ESSAY, MARKING, button, editor, expect_replies, send, write
+from tests.browser.learner import ESSAY, MARKING, button, editor, expect_replies, write
 from tests.document_kit import p, word_file
 from tutor.documents import pdf
 from tutor.documents.reading import OFFICE
@@ -20,9 +20,10 @@ def choose(page, name, content):
 
 
 def test_a_file_is_opened_and_comes_back_with_its_notes_in_word_and_on_paper(desk, site):
-    choose(desk, "essay.docx", word_file(p("My own words.")))
+    choose(desk, "essay.docx", word_file(p("My own words.", "<w:r><w:footnoteReference/></w:r>")))
     expect(editor(desk)).to_have_value("My own words.")
     expect(editor(desk)).to_be_focused()
+    expect(desk.locator("#file-error:not(.error)")).to_contain_text("left out: footnotes")
     choose(desk, "old.doc", OFFICE)
     expect(desk.locator("[role=alert] #file-error")).to_contain_text("Save it as a Word document")
 
@@ -38,7 +39,8 @@ def test_a_file_is_opened_and_comes_back_with_its_notes_in_word_and_on_paper(des
     expect(editor(desk)).to_have_value(ESSAY)
 
     site.fake.answers["assess"] = MARKING
-    send(desk)
+    button(desk, "Get feedback").click()
+    button(desk, "Skip and get feedback").click()
     expect_replies(desk)
     write(desk, LONG)
     button(desk, "Download or print").click()

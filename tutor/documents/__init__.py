@@ -1,1 +1,1 @@
-"""Drafts as files: reading .txt, .docx and .pdf, and writing .docx."""
+"""Drafts as files: reading .txt, .docx, .odt, .rtf and .pdf, and writing .docx."""

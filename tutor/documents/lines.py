@@ -9,8 +9,10 @@ from statistics import median
 PAGE_NUMBER = re.compile(
     r"[-–—\[( ]*((page|p\.) ?)?(\d{1,3}|[ivx]{1,4})( ?(of|/) ?\d+| ?\| ?[page ]++)?[-–—\]) ]*", re.I
 )
+FOOTNOTE = re.compile(r"[¹²³⁴-⁹]|\d+[A-Z][a-z]")
 WIDER = 1.18  # than the usual spacing: a gap that is meant
 MARGIN = 0.08  # of a page's height
+LETTER_HEIGHT = 792
 
 
 @dataclass(frozen=True)
@@ -21,12 +23,13 @@ class Line:
     y: float  # of its baseline, from the foot of the page
     size: float
     first_word: float  # its width
+    widest_gap: float = 0  # between two words
 
 
 @dataclass(frozen=True)
 class Column:
     page: int  # from 1
-    side: int  # 1 or 2, or 0 if the page has one column
+    side: int  # from the left, or 0 if it goes across the page
     width: float
     height: float
     lines: list[Line]  # from the top
@@ -69,7 +72,8 @@ class _Headers:
                 break
             last = index + 1 == len(lines)
             apart = last or abs(line.y - lines[index + 1].y) > WIDER * self.spacing
-            if apart or (_edge(column, line) < MARGIN and line.left > column.width / 3):
+            numbered = self._repeats(line) and _ends_with_page(column, line)
+            if apart or numbered or (_edge(column, line) < MARGIN and line.left > column.width / 3):
                 found = index + 1
         return found
 
@@ -77,11 +81,20 @@ class _Headers:
         edge = _edge(column, line)
         if edge < 2.5 * MARGIN and PAGE_NUMBER.fullmatch(line.text):
             return True
-        if edge < 1.6 * MARGIN and len(self.pages_with[_pattern(line)]) >= self.enough:
+        if FOOTNOTE.match(line.text):  # “Ibid.” may stand on every page
+            return False
+        if edge < 1.6 * MARGIN and self._repeats(line):
             return True
         # One page shows no repeats. But a name with the page's number, or small print, is far out for a reason.
-        named = re.search(rf"(^|\s){column.page}$", line.text) and line.left > column.width / 2
+        named = _ends_with_page(column, line) and line.left > column.width / 2
         return edge < MARGIN and bool(named or line.size < 0.85 * self.size)
+
+    def _repeats(self, line: Line) -> bool:
+        return len(self.pages_with[_pattern(line)]) >= self.enough
+
+
+def _ends_with_page(column: Column, line: Line) -> bool:
+    return line.text.rpartition(" ")[2] == str(column.page)
 
 
 def _pattern(line: Line) -> tuple[str, int]:
@@ -89,4 +102,4 @@ def _pattern(line: Line) -> tuple[str, int]:
 
 
 def _edge(column: Column, line: Line) -> float:
-    return min(line.y, column.height - line.y) / column.height
+    return min(line.y, column.height - line.y) / max(column.height, LETTER_HEIGHT)  # margins do not shrink

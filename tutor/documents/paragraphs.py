@@ -19,7 +19,7 @@ class Join:
 
     above: Line
     line: Line
-    gap: float  # 0 at a new page
+    gap: float  # 0 at a new page or column
     indent: float  # how much further in the line starts
     room: float  # what would be left of the line above, had the next word been put on it
     width: float  # of the text
@@ -60,7 +60,7 @@ def _joins(columns: list[Column]) -> list[Join]:
             Join(
                 above,
                 line,
-                gap=above.y - line.y if column is before else 0,
+                gap=max(0, above.y - line.y) if column.page == before.page else 0,
                 indent=(line.left - margins[column.side][0]) - (above.left - left),
                 room=right - above.right - line.first_word - line.size / 2,
                 width=right - left,

@@ -1,65 +1,65 @@
-"""A PDF holds letters and their places. This gathers them into lines."""
+"""A PDF holds letters and their places. This gives the text that they make, and names whatever else is there."""
 
 import io
-import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from statistics import median
+from statistics import mode
 from typing import Any
 
 from pdfminer.converter import PDFPageAggregator
-from pdfminer.layout import LTChar, LTFigure, LTImage, LTPage
+from pdfminer.layout import LTChar, LTCurve, LTFigure, LTImage, LTPage
 from pdfminer.pdfdocument import PDFEncryptionError
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
+from pdfminer.pdftypes import dict_value, list_value
 
 from tutor.documents import refusals
-from tutor.documents.lines import Column, Line, without_headers
+from tutor.documents.footnotes import without_footnotes
+from tutor.documents.layout import Run, blocks_of, lines_of, runs_of, text_in
+from tutor.documents.letters import is_level, letters_of
+from tutor.documents.lines import PAGE_NUMBER, Column, without_headers
 from tutor.documents.paragraphs import paragraphs_of
+from tutor.documents.parts import Part
 from tutor.documents.refusals import Unreadable
+from tutor.documents.signs import GAP
 
-# The last three are what some PDF printers make of Calibri's ligatures.
-LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
-LIGATURES |= {"Ɵ": "ti", "Ʃ": "tt", "ƞ": "tf"}
-SIGNS = str.maketrans(LIGATURES | {"\uf0b7": "•", "\uf0a7": "•"})  # Word's bullets
-UNKNOWN = re.compile(r"\(cid:\d+\)|[\x00-\x08\x0e-\x1f\ue000-\uf8ff]")
 STAMP_LETTERS = 100  # a scanner's app may write this much on its picture
+ANNOTATIONS = {"Link": None, "Popup": None, "FreeText": Part.BOXES, "Widget": Part.BOXES, "Ink": Part.PICTURES}
 
-Run = list[LTChar]  # letters that were drawn one after another, on one line
 
-
-def text_of(data: bytes, limit: int, left_out: list[int] | None = None) -> str:
-    """Adds the numbers of its scanned pages to `left_out`."""
+def text_of(data: bytes, limit: int, left_out: list[int] | None = None, parts: set[Part] | None = None) -> str:
+    """Adds the numbers of its scanned pages to `left_out`, and whatever else it leaves out to `parts`."""
     if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-4096:]:  # or a download that broke off would give a part, unnoticed
         raise Unreadable(refusals.DAMAGED)
-    columns, scans, count = [], [], 0
-    for page in _pages(data):
-        items = list(_items(page))
-        letters = [each for each in items if isinstance(each, LTChar) and _is_level(each)]
-        if (count := count + sum(not each.get_text().isspace() for each in letters)) > 2 * limit:
+    parts = set() if parts is None else parts
+    pages, scans, count = [], [], 0
+    for page in _pages(data, parts):
+        runs, is_scan = _content(page, parts)
+        if (count := count + sum(not each.text.isspace() for run in runs for each in run)) > 2 * limit:
             raise Unreadable(refusals.TOO_LONG.format(limit=limit))
-        pictured = sum(each.width * each.height for each in items if isinstance(each, LTImage))
-        scans.append(len(letters) < STAMP_LETTERS and pictured > page.width * page.height / 5)
-        columns += _columns(page, _runs(letters))
+        scans.append(is_scan)
+        pages.append((page.width, page.height, runs))
     if not scans:
         raise Unreadable(refusals.DAMAGED)
     if sum(scans) >= len(scans) / 2:
         raise Unreadable(refusals.SCAN)
     if left_out is not None:
         left_out += [number for number, is_scan in enumerate(scans, 1) if is_scan]
-    text = "\n\n".join(paragraphs_of(without_headers(columns)))
+    text = "\n\n".join(paragraphs_of(_body(_columns(pages, parts), parts)))
     if text.count("\ufffd") > len(text) / 10:
         raise Unreadable(refusals.BAD_LETTERS)
     return text
 
 
-def _pages(data: bytes) -> Iterator[LTPage]:
+def _pages(data: bytes, parts: set[Part]) -> Iterator[LTPage]:
     resources = PDFResourceManager()
-    device = PDFPageAggregator(resources)  # with no layout analysis, which takes double spacing for paragraphs
+    device = PDFPageAggregator(resources)
     try:
         for number, page in enumerate(PDFPage.get_pages(io.BytesIO(data)), 1):
             if number > refusals.MAX_PAGES:
                 raise Unreadable(refusals.TOO_MANY_PAGES)
+            kinds = (getattr(dict_value(each).get("Subtype"), "name", "Link") for each in list_value(page.annots or []))
+            parts.update(filter(None, (ANNOTATIONS.get(kind, Part.COMMENTS) for kind in kinds)))
             PDFPageInterpreter(resources, device).process_page(page)
             yield device.get_result()
     except PDFEncryptionError:
@@ -71,66 +71,54 @@ def _items(container: Iterable[Any]) -> Iterator[Any]:
         yield from _items(each) if isinstance(each, LTFigure) else [each]
 
 
-def _is_level(letter: LTChar) -> bool:
-    """A watermark is not."""
-    return abs(letter.matrix[1]) < abs(letter.matrix[0]) / 5
+def _content(page: LTPage, parts: set[Part]) -> tuple[list[Run], bool]:
+    """Its text, and whether it is a scan."""
+    items = list(_items(page))
+    chars = [each for each in items if isinstance(each, LTChar)]
+    letters = letters_of(filter(is_level, chars), (each for each in items if isinstance(each, LTCurve)))
+    pictured = sum(each.width * each.height for each in items if isinstance(each, LTImage))
+    is_scan = len(letters) < STAMP_LETTERS and pictured > page.width * page.height / 5
+    met = {
+        Part.PICTURES: pictured and not is_scan,
+        Part.TURNED: not all(map(is_level, chars)),
+        Part.STRUCK: any(letter.text == GAP for letter in letters),
+    }
+    parts.update(part for part, found in met.items() if found)
+    return [run for run in runs_of(letters) if text_in(run)], is_scan
 
 
-def _baseline(letter: LTChar) -> float:
-    return letter.matrix[5]
+def _columns(pages: list[tuple[float, float, list[Run]]], parts: set[Part]) -> list[Column]:
+    if numbers := _line_numbers([runs for *_, runs in pages]):
+        parts.add(Part.LINE_NUMBERS)
+    return [
+        Column(page, side, width, height, lines_of(block))
+        for page, (width, height, runs) in enumerate(pages, 1)
+        for side, block in blocks_of([run for run in runs if tuple(run) not in numbers])
+    ]
 
 
-def _runs(letters: list[LTChar]) -> list[Run]:
-    runs: list[Run] = []
-    for letter in letters:
-        last = runs[-1][-1] if runs else None
-        if last and abs(_baseline(letter) - _baseline(last)) < 1 and abs(letter.x0 - last.x1) < last.size * 0.9:
-            runs[-1].append(letter)
-        else:
-            runs.append([letter])
-    return runs
+def _line_numbers(pages: list[list[Run]]) -> set[tuple[object, ...]]:
+    """They stand in a margin, outside all the text, and count in even steps."""
+    words = [run for runs in pages for run in runs if not text_in(run).isdecimal()]
+    left, right = min((run[0].x0 for run in words), default=0), max((run[-1].x1 for run in words), default=0)
+    for outside in (lambda run: run[-1].x1 < left, lambda run: run[0].x0 > right):
+        numbers = [sorted(filter(outside, runs), key=lambda run: -run[0].y) for runs in pages]
+        steps = [int(text_in(b)) - int(text_in(a)) for page in numbers for a, b in pairwise(page)]
+        prose = any(len(run) > 30 for run in words)  # or it may be the first column of a table
+        if prose and steps and mode(steps) in (1, 2, 5, 10) and steps.count(mode(steps)) > 0.7 * len(steps):
+            return {tuple(run) for page in numbers for run in page}
+    return set()
 
 
-def _columns(page: LTPage, runs: list[Run]) -> list[Column]:
-    middle = page.width / 2
-    left, right = [run for run in runs if run[0].x0 < middle], [run for run in runs if run[0].x0 >= middle]
-    long_on_the_right = sum(run[-1].x1 - run[0].x0 > middle / 2 for run in right)
-    across = sum(run[-1].x1 > middle for run in left)
-    if long_on_the_right > max(3, 2 * across):
-        return [Column(page.pageid, side, middle, page.height, _lines(part)) for side, part in [(1, left), (2, right)]]
-    return [Column(page.pageid, 0, page.width, page.height, _lines(runs))]
-
-
-def _lines(runs: list[Run]) -> list[Line]:
-    rows: list[list[Run]] = []
-    for run in sorted(runs, key=lambda run: -_baseline(run[0])):
-        above = rows[-1][0][0] if rows else None
-        if above and _baseline(above) - _baseline(run[0]) < 0.6 * max(above.size, run[0].size):  # as the th of 5th
-            rows[-1].append(run)
-        else:
-            rows.append([run])
-    in_order = ([letter for run in sorted(row, key=lambda run: run[0].x0) for letter in run] for row in rows)
-    return [_line(words) for letters in in_order if (words := _words(letters))]
-
-
-def _words(letters: Run) -> list[Run]:
-    """Some PDFs draw their spaces, and others only leave room."""
-    words = [letters[:1]]
-    for last, letter in pairwise(letters):
-        if last.get_text().isspace() or letter.x0 - last.x1 > 0.15 * letter.size:
-            words.append([])
-        words[-1].append(letter)
-    return [inked for word in words if (inked := [letter for letter in word if not letter.get_text().isspace()])]
-
-
-def _line(words: list[Run]) -> Line:
-    letters = [letter for word in words for letter in word]
-    text = " ".join("".join(letter.get_text() for letter in word) for word in words)
-    return Line(
-        text=UNKNOWN.sub("\ufffd", text.translate(SIGNS)),
-        left=letters[0].x0,
-        right=letters[-1].x1,
-        y=median(map(_baseline, letters)),
-        size=median(letter.size for letter in letters),
-        first_word=words[0][-1].x1 - words[0][0].x0,
-    )
+def _body(columns: list[Column], parts: set[Part]) -> list[Column]:
+    body = without_headers(columns)
+    kept = {id(line) for column in body for line in column.lines}
+    if any(id(line) not in kept and not PAGE_NUMBER.fullmatch(line.text) for each in columns for line in each.lines):
+        parts.add(Part.HEADERS)
+    body = without_footnotes(body)
+    if sum(len(column.lines) for column in body) < len(kept):
+        parts.add(Part.NOTES)
+    cells = sum(line.widest_gap > 2.5 * line.size for column in body for line in column.lines)
+    if cells > 1 or any(column.side for column in body):
+        parts.add(Part.CHECK_ORDER)
+    return body

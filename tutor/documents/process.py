@@ -1,16 +1,19 @@
-"""Each .docx or .pdf is read in a process of its own, since a small file can ask for any amount of time and memory."""
+"""Each document is read in a process of its own, since a small file can ask for any amount of time and memory."""
 
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
 from contextlib import suppress
 
-from tutor.documents import refusals, word
+from tutor.documents import refusals, rich_text, word
+from tutor.documents.parts import Part, notice_of
 from tutor.documents.refusals import Opened, Unreadable
 
 COMMAND = [sys.executable, "-P", "-m", "tutor.documents.process"]
+PRIVATE = re.compile("[\ue000-\uf8ff]")  # only the file's own font knows what these look like
 SECONDS = 30
 MEMORY_BYTES = 2**30
 _places = threading.BoundedSemaphore(2)
@@ -42,7 +45,7 @@ def read(kind: str, data: bytes, limit: int) -> Opened:
 
 def read_here(kind: str, data: bytes, limit: int) -> Opened:
     try:
-        return _pdf(data, limit) if kind == "pdf" else Opened(word.text_of(data, limit))
+        return _opened(kind, data, limit)
     except Unreadable:
         raise
     except MemoryError:
@@ -51,12 +54,22 @@ def read_here(kind: str, data: bytes, limit: int) -> Opened:
         raise Unreadable(refusals.DAMAGED) from error
 
 
-def _pdf(data: bytes, limit: int) -> Opened:
-    from tutor.documents.pdf import text_of
-
+def _opened(kind: str, data: bytes, limit: int) -> Opened:
     scans: list[int] = []
-    text = text_of(data, limit, scans)
-    return Opened(text, refusals.SOME_SCANS.format(pages=", ".join(map(str, scans))) if scans else "")
+    parts: set[Part] = set()
+    if kind == "pdf":
+        from tutor.documents import pdf
+
+        text = pdf.text_of(data, limit, scans, parts)
+    else:
+        text = rich_text.text_of(data, parts) if kind == "rtf" else word.text_of(data, limit, parts)
+    if not text and Part.PICTURES in parts:
+        raise Unreadable(refusals.PICTURE)
+    text = PRIVATE.sub("\ufffd", text)
+    if "\ufffd" in text:
+        parts.add(Part.CHECK_SIGNS)
+    pages = refusals.SOME_SCANS.format(pages=", ".join(map(str, scans))) if scans else ""
+    return Opened(text, f"{pages} {notice_of(parts)}".strip())
 
 
 def _hold_back() -> None:

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from tutor.decoding import NotText, decode
-from tutor.documents import process, refusals
+from tutor.decoding import NotText, decoded
+from tutor.documents import process, refusals, rich_text
 from tutor.documents.refusals import Opened, Unreadable
 
 OFFICE = b"\xd0\xcf\x11\xe0"  # old files, and new ones with a password
@@ -39,19 +39,21 @@ def _open(data: bytes, limit: int) -> Opened:
         return process.read("docx", data, limit)
     if data.startswith(b"%PDF-") or (b"%PDF-" in data[:1024] and b"endobj" in data):
         return process.read("pdf", data, limit)
+    if data.startswith(rich_text.START):
+        return process.read("rtf", data, limit)
     if data.startswith(OFFICE):
         raise Unreadable(refusals.LOCKED if "EncryptedPackage".encode("utf-16-le") in data else refusals.OLD_WORD)
     if PICTURE.match(data):
         raise Unreadable(refusals.PICTURE)
-    return Opened(_plain(data, limit))
+    return _plain(data, limit)
 
 
-def _plain(data: bytes, limit: int) -> str:
+def _plain(data: bytes, limit: int) -> Opened:
     most = limit * MOST_BYTES_A_CHARACTER
     # More than that cannot be a draft. Its start is enough to tell why not.
     start = data if len(data) <= most else data[:4096].decode("ascii", "ignore").replace("\0", "").encode()
     try:
-        text = decode(start, strays=0.02)
+        text, guess = decoded(start, strays=0.02)
     except NotText:
         raise Unreadable(refusals.OTHER) from None
     for pattern, message in NOT_PROSE.items():
@@ -59,4 +61,4 @@ def _plain(data: bytes, limit: int) -> str:
             raise Unreadable(message)
     if len(data) > most:
         raise Unreadable(refusals.TOO_LONG.format(limit=limit))
-    return text
+    return Opened(text, refusals.GUESSED if guess else "")

@@ -22,13 +22,14 @@ SCAN = "This PDF is a scan or a photo, so we cannot read its words. Open the fil
 BAD_LETTERS = "We cannot read the letters in this PDF. Open the file that it was made from, or type the text."
 PICTURE = "This file is a picture, so we cannot read its words. Type the text, or open a .docx, .txt or .pdf file."
 OLD_WORD = f"This is an old Office file, such as a .doc. {_SAVE_AS}"
-RTF = f"This is a Rich Text file (.rtf). {_SAVE_AS}"
-OPEN_DOCUMENT = f"This is an OpenDocument file, such as an .odt. {_SAVE_AS}"
+RTF = f"We cannot read this Rich Text file (.rtf). {_SAVE_AS}"
+OPEN_DOCUMENT = f"We cannot read this OpenDocument file. {_SAVE_AS}"
 PAGES = f"This is an Apple Pages file. In Pages, choose File, Export To, Word. Open the new file, {_PASTE}"
 GOOGLE = f"This is only a link to Google Docs. There, choose File, Download, Microsoft Word. Open that file, {_PASTE}"
 MARKUP = f"This is a web page or an XML file. {_SAVE_AS}"
-OTHER = f"We cannot read this kind of file. Open a .docx, .txt or .pdf file, {_PASTE}"
+OTHER = f"We cannot read this kind of file. Open a .docx, .odt, .rtf, .txt or .pdf file, {_PASTE}"
 SOME_SCANS = "We cannot read a scan or a photo, so these pages were left out: {pages}. Type any words that you need."
+GUESSED = "We had to guess some letters in this file. If they look wrong, save it as UTF-8 and open it again."
 
 
 class Opened(NamedTuple):

@@ -14,16 +14,15 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from tutor import markdown
 from tutor.documents.handout import Handout, Section
 
 AUTHOR = "MetaCrit Tutor"
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 PARAGRAPH = f"<w:p {nsdecls('w')}>"  # lxml is slow to move a large element whose namespace is its parent's
 TEXT = '<w:t xml:space="preserve">'
-MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 
 def as_docx(handout: Handout) -> bytes:
@@ -87,7 +86,7 @@ def _add_section(document: Document, section: Section) -> None:
     _add_plain(document, ([text] for text in section.paragraphs))
     for text in section.points:
         document.add_paragraph(_safe(text), "List Bullet")
-    _add_markdown(document, MARKDOWN.parse(section.markdown))
+    _add_markdown(document, markdown.parse(section.markdown))
 
 
 def _add_markdown(document: Document, tokens: list[Token]) -> None:
@@ -111,10 +110,11 @@ def _add_markdown(document: Document, tokens: list[Token]) -> None:
 
 
 def _add_inline(paragraph: Paragraph, tokens: Iterable[Token], bold: bool) -> None:
-    inside = {"strong": int(bold), "em": 0}
+    inside = {"strong": int(bold), "em": 0, "s": 0}
     for token in tokens:
         if token.tag in inside:
             inside[token.tag] += token.nesting
         elif text := "\n" if token.tag == "br" else token.content:
             run = paragraph.add_run(_safe(text))
             run.bold, run.italic = inside["strong"] > 0, inside["em"] > 0
+            run.font.strike = inside["s"] > 0 or None

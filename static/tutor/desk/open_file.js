@@ -44,6 +44,7 @@ async function open(file) {
   draft.replace({ draft: before + text });
   byId("draft").setSelectionRange(before.length, before.length);
   byId("draft").focus();
+  problem.classList.remove("error"); // the file did open
   say(problem, notice);
   announce(`The text from ${file.name} is in your draft.`);
   document.dispatchEvent(new CustomEvent("file-opened", { detail: text })); // a study counts it as pasted
@@ -60,6 +61,7 @@ input.addEventListener("change", async () => {
   const [file] = input.files;
   if (!file) return;
   say(problem, "");
+  problem.classList.add("error");
   setBusy(true);
   announce(`Opening ${file.name}.`);
   await open(file).catch((error) => say(problem, `${file.name}: ${error.message}`));

@@ -9,7 +9,7 @@ from tutor.evaluation.report.statistics import Result
 from tutor.evaluation.report.summary import each_result
 from tutor.evaluation.report.tables import STATUSES, score_heading
 
-SIGNS = str.maketrans({"−": "$-$", "–": "--", "ρ": r"$\rho$", "“": "``", "”": "''"})
+SIGNS = str.maketrans({"–": "--", "“": "``", "”": "''"})
 
 
 def as_latex(summary: Result, sections: dict[str, list[Table]]) -> str:

@@ -49,7 +49,9 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("message")
         parser.add_argument("--condition", choices=terms.CONDITIONS, default="metacrit")
-        parser.add_argument("--draft", type=Path, metavar="FILE", help="The learner's draft: .txt, .docx or .pdf.")
+        parser.add_argument(
+            "--draft", type=Path, metavar="FILE", help="The learner's draft: .txt, .docx, .odt, .rtf or .pdf."
+        )
         parser.add_argument("--task", default="", help="The task that the draft answers.")
         parser.add_argument("--rubric", choices=list(RUBRICS), default=terms.Request.rubric)
         parser.add_argument("--introduction", default="", help="The learner's introduction, to make a profile from.")
