@@ -30,8 +30,8 @@ from tutor.pipeline.terms import Request
 from tutor.practice.progress import count_words
 from tutor.templatetags.practice import paragraphs
 
-# These read the site's own templates and settings, or are replaced by the error detector.
-NO_USERS_TEXT = {"survey/wording.py", "tutor/operating/logs.py", "tutor/language/slips.py"}
+# These read the site's own templates and settings.
+NO_USERS_TEXT = {"survey/wording.py", "tutor/operating/logs.py"}
 
 
 def test_no_regular_expression_in_the_source_is_slow_on_a_long_run():
