@@ -1,8 +1,6 @@
-// Enter would choose the form's first button, which starts no clock.
-const { minutes, exam } = document.querySelector("form.start").elements;
-
-minutes.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.isComposing) return;
+// Enter would choose the form's first button, which starts no clock. Not a module: it must run before the form shows.
+addEventListener("keydown", (event) => {
+  if (event.target.name !== "minutes" || event.key !== "Enter" || event.isComposing) return;
   event.preventDefault();
-  exam.click();
+  event.target.form.elements.exam.click();
 });
