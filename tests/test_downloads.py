@@ -22,7 +22,6 @@ def _blocked(monkeypatch, tmp_path):
     monkeypatch.setattr(hub, "try_to_load_from_cache", lambda *args: None)
     monkeypatch.setattr(hub, "get_hf_file_metadata", lambda url, timeout: None)
     monkeypatch.setattr(hub, "hf_hub_download", download)
-    monkeypatch.setattr(hub, "snapshot_download", download)
 
 
 @pytest.mark.parametrize(

@@ -53,9 +53,14 @@ def _download(name: str, place: Path) -> None:
         else:
             from tutor.llm.convert import convert
 
-            source = hub.snapshot_download(name, allow_patterns=["*.json", "merges.txt", "model.safetensors"])
-            convert(Path(source), partial)
+            # One by one, since a mirror may not list a revision's tree, which `snapshot_download` asks for.
+            paths = [hub.hf_hub_download(name, file) for file in sorted({"config.json", *filter(_is_needed, files)})]
+            convert(Path(paths[0]).parent, partial)
     partial.replace(place)
+
+
+def _is_needed(file: str) -> bool:
+    return "/" not in file and (file.endswith(".json") or file in ("merges.txt", "model.safetensors"))
 
 
 def _best_gguf(files: list[str]) -> str | None:
