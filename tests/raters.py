@@ -46,12 +46,14 @@ def by_scorer(path, rows):
     rated = rated_essays(read_essays(path.read_bytes(), "full_text", TRAITS), TRAITS)
     assert not rated.left_out
     scores = np.array(rated.scores)
-    fit = fitting.fit([features.features_of(text, cache_dir() / "vectors") for text in rated.texts], scores, TRAITS)
+    fit = fitting.fit(
+        [features.features_of(text, cache_dir() / "vectors", True) for text in rated.texts], scores, TRAITS
+    )
     show("scorer, the same essays", fit.held_out[rows, 0, 0], scores[rows].mean(axis=1))
 
 
 def tricks(texts):
-    shipped, rng = scorer.load(scorer.SHIPPED), random.Random(0)
+    shipped, rng = scorer.load(scorer.SHIPPED_WITH_DETECTOR), random.Random(0)
     honest = np.array([shipped.score(text, gaming.TASK).score.value for text in texts])
     for trick in (*gaming.ADDITIONS, *gaming.SCRAMBLES):
         change = [shipped.score(trick(text, rng), gaming.TASK).score.value for text in texts] - honest

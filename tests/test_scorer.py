@@ -37,9 +37,9 @@ TEXTBOOK = (
 )
 
 
-@pytest.fixture(scope="module")
-def shipped():
-    return scorer.load(scorer.SHIPPED)
+@pytest.fixture(scope="module", params=[scorer.SHIPPED_WITH_DETECTOR, scorer.SHIPPED], ids=lambda path: path.stem)
+def shipped(request):
+    return scorer.load(request.param)
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +101,26 @@ def test_the_setting_switches_it_off(monkeypatch):
         scorer.load()
 
 
+def test_without_the_detector_the_first_releases_scorer_serves(monkeypatch):
+    monkeypatch.delenv("TUTOR_SCORER")
+    assert scorer.load().about.with_detector
+    monkeypatch.setenv("TUTOR_DETECTOR", "off")
+    assert scorer.load().version == "c1ae7bc37a34"
+    with pytest.raises(scorer.ScorerError, match="needs the error detector"):
+        scorer.load(scorer.SHIPPED_WITH_DETECTOR)
+
+
+def test_a_scorer_that_was_fitted_with_another_detector_is_refused(monkeypatch):
+    monkeypatch.setattr("tutor.language.proofreading.shipped.version", lambda: "another")
+    with pytest.raises(scorer.ScorerError, match="another error detector"):
+        scorer.load(scorer.SHIPPED_WITH_DETECTOR)
+
+
+def test_the_detector_is_the_one_that_users_scorers_of_format_2_name():
+    """A release that ships other weights must keep these too."""
+    assert scorer.load(scorer.SHIPPED_WITH_DETECTOR).about.encoder == "roberta-base-6-v1-detector-22eccd07f5dc"
+
+
 @pytest.mark.parametrize("content", [b"", b"text,score\n", scorer.SHIPPED.read_bytes()[:5000]], ids=len)
 def test_a_file_that_is_no_scorer_is_refused(tmp_path, content):
     (tmp_path / "own.npz").write_bytes(content)
@@ -140,14 +160,16 @@ def calibrate(folder, table, columns="accuracy, luck", *more):
     return out.getvalue()
 
 
-def test_calibrate_learns_what_can_be_learned_and_claims_no_more(tmp_path):
+@pytest.mark.parametrize("detector", ["", "off"])
+def test_calibrate_learns_what_can_be_learned_and_claims_no_more(tmp_path, monkeypatch, detector):
+    monkeypatch.setenv("TUTOR_DETECTOR", detector)
     table = [*rows(40) * 2, ["", 1, 1], ["She goes to the sea.", "", 2]]  # copies must not flatter the figures
     found = json.loads(calibrate(tmp_path, table, "accuracy, luck", "--json"))
     assert (found["n"], [one["row"] for one in found["left_out"]]) == (80, [82, 83])
     assert found["traits"]["Accuracy"]["kappa"]["value"] > 0.6
     assert found["traits"]["Luck"]["kappa"]["value"] < 0.35
     own = scorer.load(tmp_path / "own.npz")
-    assert own.traits == ("Accuracy", "Luck")
+    assert (own.traits, own.about.format) == (("Accuracy", "Luck"), 1 if detector else 2)
     texts = [
         "She goes to the sea. We have seen a boat. They like my dog.",
         "she go at the sea we has saw an boat they is liking me dog",

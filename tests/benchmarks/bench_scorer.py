@@ -2,13 +2,12 @@
 
 import csv
 import os
-import random
 import subprocess
 import sys
 import time
 
+from tests.benchmarks.bench_detector import draft
 from tests.benchmarks.bench_embedded import DRAFT
-from tests.gaming import sentences
 from tutor.language import scorer
 from tutor.llm.client import Client
 from tutor.llm.embedded import FALLBACK, open_endpoint
@@ -16,14 +15,12 @@ from tutor.pipeline.run import assess_essay
 
 
 def essays(number):
-    """All different, so that nothing remembered can help."""
-    parts = sentences(DRAFT)
-    return [" ".join(random.Random(seed).sample(parts, len(parts))) for seed in range(number)]
+    return [draft(250, seed) for seed in range(number)]
 
 
 async def test_scoring_takes_under_a_fiftieth_of_the_embedded_models_time(monkeypatch):
     monkeypatch.setenv("TUTOR_LOCAL_MODEL", FALLBACK)
-    rater = scorer.load(scorer.SHIPPED)
+    rater = scorer.load(scorer.SHIPPED_WITH_DETECTOR)
     rater.warm_up()
     began = time.monotonic()
     for essay in essays(10):
@@ -42,7 +39,7 @@ def assess(folder, number):
     """Seconds and peak megabytes of the whole command."""
     with (folder / "essays.csv").open("w", newline="") as file:
         csv.writer(file).writerows([["id", "text"], *enumerate(essays(number))])
-    options = ["--text-column", "text", "--out", folder / "scores.csv", "--scorer", scorer.SHIPPED]
+    options = ["--text-column", "text", "--out", folder / "scores.csv", "--scorer", scorer.SHIPPED_WITH_DETECTOR]
     began = time.monotonic()
     command = subprocess.Popen([sys.executable, "manage.py", "assess", folder / "essays.csv", *options])
     _, status, usage = os.wait4(command.pid, 0)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 __all__ = ["Estimate", "LanguageProfile", "ScorerError", "is_on", "load"]
 
 SHIPPED = Path(__file__).parent / "ellipse" / "scorer.npz"
+SHIPPED_WITH_DETECTOR = SHIPPED.with_name("with_detector.npz")
 
 
 def is_on() -> bool:
@@ -25,7 +26,7 @@ def load(path: Path | None = None) -> "Scorer":
 
     if path is None and not is_on():
         raise ScorerError("The calibrated scorer is switched off. Unset TUTOR_SCORER, or name a scorer's file in it.")
-    path = Path(path or _setting() or SHIPPED).expanduser()
+    path = Path(path or _setting() or (SHIPPED_WITH_DETECTOR if detector_is_allowed() else SHIPPED)).expanduser()
     found = weights.read(path)
     if found.about.with_detector and not detector_is_allowed():
         raise ScorerError(
