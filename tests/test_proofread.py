@@ -111,6 +111,11 @@ def test_the_detector_finds_types_and_mends_what_no_rule_does(proofread, detecto
     assert notes_on(proofread, right)[1] == []
 
 
+def test_words_that_one_change_would_not_mend_get_no_fix(proofread, detector):
+    text, [note] = notes_on(proofread, "Finally I suggest to invite important scientists.")
+    assert (text[note["start"] : note["end"]], note["fix"], note["rule"]) == ("to invite", None, "")
+
+
 def test_places_are_in_code_points_and_each_line_of_jsonl_gets_a_line(proofread, either):
     texts = ["I love it 😀😀.\r\n\r\nWe left becuase it was late.", "", "All is well."]
     lines = proofread("\n".join(json.dumps({"text": text}) for text in texts), "--json", name="in.jsonl").splitlines()

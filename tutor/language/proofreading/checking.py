@@ -4,7 +4,8 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from tutor.language.proofreading import dictionary, rules
-from tutor.language.proofreading.explaining import explained
+from tutor.language.proofreading.explaining import CLEAR_FIX, explained
+from tutor.language.proofreading.lessons import HINTS_ALONE
 from tutor.language.proofreading.place import Place
 from tutor.language.proofreading.terms import BASIC, UNKNOWN, Error, Proofreading
 from tutor.language.proofreading.words import Word, parts_in
@@ -60,13 +61,14 @@ def _by_rule(place: Place, wrong: float) -> Error | None:
 
 
 def _in_run(run: list[Place], wrong: "np.ndarray", edits: "np.ndarray") -> list[Error]:
-    """Neighbours are often one error: "this days" needs one of its two changes, and not both."""
+    """Neighbours are one error. A change to only one of them seldom mends it, as in "I suggest to inviting"."""
     best = max((explained(place, float(wrong[place.at]), edits[place.at]) for place in run), key=lambda e: e.confidence)
-    if best.confidence < SURE_ENOUGH.get(best.type, 0):
-        return []
-    if best.fix is None and max(wrong[place.at] for place in run) < WRONG_SOMEHOW:
-        return []
-    return [run[0].doubt(UNKNOWN, best.confidence, len(run)) if best.type == UNKNOWN else best]
+    surest = float(max(wrong[place.at] for place in run))
+    if best.start > run[0].word.start or best.end < run[-1].word.end:
+        is_clear = best.type in HINTS_ALONE and best.confidence >= WRONG_SOMEHOW
+        best = run[0].doubt(best.type if is_clear else UNKNOWN, surest * CLEAR_FIX, len(run))
+    is_sure = best.confidence >= SURE_ENOUGH.get(best.type, 0) and (best.fix is not None or surest >= WRONG_SOMEHOW)
+    return [best] if is_sure else []
 
 
 def _apart(errors: list[Error]) -> list[Error]:
