@@ -103,3 +103,12 @@ def test_the_codes_fingerprint_follows_wording_in_the_code_but_not_comments(tmp_
         reply.write_text(text)
         found.append(treatment.code_version.__wrapped__(tmp_path))
     assert found[0] == found[1] != found[2]
+
+
+@pytest.mark.sqlite_is_enough
+def test_the_codes_fingerprint_follows_the_danger_check(tmp_path):
+    shutil.copytree(Path(treatment.__file__).parent.parent / "safeguarding", tmp_path / "safeguarding")
+    before = treatment.code_version.__wrapped__(tmp_path)
+    with (tmp_path / "safeguarding" / "contacts.py").open("a") as contacts:
+        contacts.write('URGENT = "Ask for help."\n')
+    assert treatment.code_version.__wrapped__(tmp_path) != before
