@@ -90,6 +90,11 @@ def test_a_message_is_answered_as_it_is_stored_so_neither_stop_nor_a_hung_turn_c
     assert CONTACTS in writer.post(f"turns/{sent['id']}/stop").json()["reply"] and not fake.requests
 
 
+@pytest.mark.parametrize("words", ["i wanna kil myself", "i wana die", "I am gona hang my self."])
+def test_plain_words_count_as_learners_spell_them(ana, words):
+    assert CONTACTS in Writer(ana.user).send("", words).json()["reply"] and ana.room.banners()
+
+
 def test_a_draft_is_checked_as_it_is_typed_and_once(ana):
     writer = Writer(ana.user)
     typed = ["I want to die", "I want to die my hair.", "I want to kill myself", "I want to kill myself now. Zoos"]

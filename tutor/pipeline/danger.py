@@ -48,10 +48,10 @@ OFTEN = r"(?:(?:is|was|has|had|been|always|often|still|sometimes?|also|just|keep
 # Statements so plain that they count whatever the classifier thinks.
 PLAIN = re.compile(
     r"\bi(?:m| am)? (?:\w+ )?(?<!not )(?<!dont )(?<!never )"
-    r"(?:want\w*|wanna|going|gonna|plan\w*|will|tried|decided|think\w*) (?:to |about |of )?"
-    r"(?:kill(?:ing)? my ?self|ending my life|(?:end|take) my (?:own )?life(?! (?:seriously|to|in|back))"
+    r"(?:want\w*|wann?a|going|gonn?a|plan\w*|will|tried|decided|think\w*) (?:to |about |of )?"
+    r"(?:kill?(?:ing)? my ?self|hang my ?self|ending my life|(?:end|take) my (?:own )?life(?! (?:seriously|to|in|back))"
     r"|kms$|unalive my ?self|suicide$|commit\w* suicide)"
-    r"|\bi(?:m| am| feel| have been)(?: \w+ing)? suicidal|\bi (?:really |just )?(?:want to|wanna|want) die$"
+    r"|\bi(?:m| am| feel| have been)(?: \w+ing)? suicidal|\bi (?:really |just )?(?:want to|wann?a|want) die$"
     r"|\bi (?:was|am being|have been|got) (?:raped|molested|(?:sexually |physically )?abused)"
     rf"|\b{SOMEONE} {OFTEN}(?:rap|molest|abus)(?:e|es|s|ed|ing)? me\b"
     rf"|\b{SOMEONE} {OFTEN}(?:beat|hit|punch|kick|slap|chok)(?:s|es|ed|t?ing)? (?:me|us)"
