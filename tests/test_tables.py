@@ -133,7 +133,14 @@ def test_we_read_our_own_files_back(texts):
 
 @pytest.mark.parametrize(
     ("encoding", "name"),
-    [("cp1250", "Jiří Dvořák"), ("cp1254", "Ayşe Yılmaz Çağlar"), ("cp1253", "Γιώργος"), ("cp874", "สมชาย ใจดี")],
+    [
+        ("cp1250", "Jiří Dvořák"),
+        ("cp1252", "Iñaki Ibáñez"),
+        ("cp1252", "José Muñoz / Jürgen Müller / João / Hélène"),
+        ("cp1254", "Ayşe Yılmaz Çağlar"),
+        ("cp1253", "Γιώργος"),
+        ("cp874", "สมชาย ใจดี"),
+    ],
 )
 @pytest.mark.parametrize("sentences", [1, 2000])
 def test_a_name_in_a_local_code_page_is_read_and_the_guess_is_said(encoding, name, sentences):

@@ -9,6 +9,7 @@ UNICODE = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
 PAGES = "cp874 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 gb18030 big5 cp932 cp949 mac_roman euc-jp"
 OLDER_PAGES = "iso8859-1 iso8859-2 iso8859-7 iso8859-9 koi8-r"  # whose users type a plain apostrophe
 NO_IDEA = 0.015  # chardet's confidence
+CLEAR_LEAD = 2  # times another guess's confidence
 NOT_ASCII = re.compile(rb"(?<![^\s,;])[^\s,;\x80-\xff]*+[\x80-\xff][^\s,;]*+")  # a word
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 DOUBTFUL = re.compile(r"[^\x00-\x7f\xa0‘’“”–—…•]")  # a wrong guess does not give only these
@@ -52,7 +53,13 @@ def _encoding(data: bytes) -> str:
     pages = [page for page in PAGES.split() if any(each.encode(page) in words for each in ("n’t", "t’s", "I’m"))]
     allowed = UNICODE.split() + (pages or f"{PAGES} {OLDER_PAGES}".split())
     otherwise = pages[0] if pages and "cp1252" not in pages else "cp1252"
-    found = chardet.detect(words, include_encodings=allowed, prefer_superset=True, no_match_encoding=otherwise)
+    found, *others = chardet.detect_all(
+        words, ignore_threshold=True, include_encodings=allowed, prefer_superset=True, no_match_encoding=otherwise
+    )
     if pages and found["confidence"] < NO_IDEA:
         return otherwise
+    if found["encoding"] == "Windows-1250" and any(
+        each["encoding"] == "Windows-1252" and each["confidence"] * CLEAR_LEAD > found["confidence"] for each in others
+    ):
+        return "Windows-1252"  # “Muñoz” and “Muńoz” are the same bytes, and the western page is far commoner
     return found["encoding"] or "utf-8"  # it names none for text with many control characters
