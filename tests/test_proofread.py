@@ -32,6 +32,10 @@ CORRECT = [
     "My neighbour's favourite colour is grey.",
     "My neighbor’s favorite color is gray.",
     '"Where are you going?" she asked.',
+    "If he were here, he would help.",
+    "I wish she were my teacher.",
+    "Nobody but you knows the answer.",
+    "She said, ‘We wanna go home.’",
     "Los estudiantes deberían trabajar durante el verano para ganar experiencia.",
 ]
 BY_RULE = [
@@ -114,6 +118,19 @@ def test_the_detector_finds_types_and_mends_what_no_rule_does(proofread, detecto
 def test_words_that_one_change_would_not_mend_get_no_fix(proofread, detector):
     text, [note] = notes_on(proofread, "Finally I suggest to invite important scientists.")
     assert (text[note["start"] : note["end"]], note["fix"], note["rule"]) == ("to invite", None, "")
+
+
+@pytest.mark.parametrize(
+    ("wrong", "word"),
+    [
+        ("I read childrens books.", "childrens"),
+        ("The childs mother came late.", "childs"),
+        ("So a agree with it.", "a"),
+    ],
+)
+def test_a_rule_gives_no_fix_that_would_leave_the_words_wrong(proofread, either, wrong, word):
+    text, notes = notes_on(proofread, wrong)
+    assert not {note["fix"] for note in notes if text[note["start"] : note["end"]] == word} & {"children", "an"}
 
 
 def test_places_are_in_code_points_and_each_line_of_jsonl_gets_a_line(proofread, either):

@@ -49,7 +49,7 @@ def _in_sentence(places: list[Place], detector: "Detector | None") -> list[Error
     certain = {place.at: error for place in places if (error := _by_rule(place, wrong[place.at]))}
     found = list(certain.values())
     suspects = [place for place in places if wrong[place.at] >= WRONG and place.at not in certain]
-    suspects = [place for place in suspects if not rules.follows_an_idle_modal(place)]
+    suspects = [place for place in suspects if not (rules.follows_an_idle_modal(place) or rules.need_not_agree(place))]
     for _, run in groupby(enumerate(suspects), key=lambda each: each[1].at - each[0]):
         found += _in_run([place for _, place in run], wrong, edits)
     return found

@@ -59,7 +59,7 @@ USES = {
     "who": "is for people: “the girl who rows”",
     "which": "is for things: “the boat which sank”",
     "that": "points to one thing, or starts a clause: “that boat”, “all that we saw”",
-    "what": "means “the thing that”, so it does not follow a noun: “show me what you saw”",
+    "what": "means “the thing that”, so it cannot describe a noun: “show me what you saw”",
     "make": "often means “create” or “cause”: “make a plan”, “make a mistake”",
     "do": "goes with work and activities: “do the dishes”",
     "say": "is followed by the words: “say hello”",

@@ -62,6 +62,11 @@ def is_compound(first: str, second: str) -> bool:
         return bool(corpus.reader().lemmas(f"{first}_{second}", "n"))
 
 
+def is_only_a_verb(word: str) -> bool:
+    with corpus.LOCK:
+        return {lemma.synset().pos() for lemma in corpus.reader().lemmas(word)} == {"v"}
+
+
 def article_for(word: str) -> str:
     word = word.lower()
     vowel = SILENT_H.match(word) or (word[:1] in "aeiou8" and not SOUNDS_LIKE_YOU.match(word))

@@ -236,7 +236,7 @@ LESSONS = {
     "insert pronoun": Lesson(
         "missing word",
         GAP,
-        "An English verb needs its subject, and many need an object, even when the reader can guess them.",
+        "A statement needs its subject, and many verbs need an object, even when the reader can guess them.",
         "Stay in, because is cold > Stay in, because it is cold | Buy bread and put here > Buy bread and put it here",
     ),
     "insert link": Lesson(
@@ -300,7 +300,7 @@ LESSONS = {
     "lower": Lesson(
         "capital letter",
         "Does “{word}” need a capital letter here?",
-        "Inside a sentence, a word that is not a name starts with a small letter.",
+        "Inside a sentence, a word starts with a small letter, unless it is “I”, a name or made from a name.",
         "We fed the Ducks > We fed the ducks | Later, She left > Later, she left",
     ),
     "respell": Lesson(

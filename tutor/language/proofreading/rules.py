@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tutor.language import lemmas
 from tutor.language.proofreading import dictionary, fixes, forms
 from tutor.language.proofreading.confusions import on_confusing
-from tutor.language.proofreading.lessons import LESSONS
+from tutor.language.proofreading.lessons import LESSONS, OWNER
 from tutor.language.proofreading.place import Change, Place
 from tutor.language.proofreading.terms import Error
 
@@ -40,6 +40,8 @@ MODALS = frozenset({"can", "cannot", "can't", "could", "should", "would", "must"
 NOT_DOING = frozenset({"don't", "doesn't", "didn't"})
 # "Does he have" and "let it go" are right, so a subject counts only where a clause starts.
 OPENS_A_CLAUSE = frozenset({"", "because", "but", "when"})
+BEFORE_EXCEPT = frozenset({"nobody", "anybody", "everybody", "one", "anyone", "everyone"})
+IMAGINING = frozenset({"if", "though", "wish", "wishes", "wished", "suppose", "imagine"})
 LEAVES_A_GAP = frozenset({"what", "whatever", "all", "everything", "anything", "best", "as"})
 BEFORE_A_NOUN = frozenset({"a", "the", "my", "your", "his", "her", "its", "our", "their", "every"})
 FOR_ONE = _table("have=has, do=does, don't=doesn't, are=is, go=goes, want=wants, make=makes, know=knows, think=thinks")
@@ -49,6 +51,8 @@ AFTER_A = frozenset({"and", "or", "is", "in", "on", "at", "as", "if", "of", "are
 
 
 def error_at(place: Place) -> Error | None:
+    if place.small() in NEVER_RIGHT["irregular plural"] and forms.is_mostly_a_noun(place.small(1)):
+        return place.doubt("punctuation", UNLISTED, hint=OWNER)  # "childrens books" lacks an apostrophe
     change = next(filter(None, (rule(place) for rule in RULES)), None)
     return place.error(change, SURE) if change else None
 
@@ -77,6 +81,13 @@ def follows_an_idle_modal(place: Place) -> bool:
     return place.small(-2) in BEFORE_A_NOUN or forms.is_compound(place.small(-2), place.small(-1))
 
 
+def need_not_agree(place: Place) -> bool:
+    """In "nobody but you knows" and "if he were here", the verb is right not to match the word before it."""
+    if place.small(-1) in SUBJECTS and place.small(-2) == "but" and place.small(-3) in BEFORE_EXCEPT:
+        return True
+    return place.small() in ("were", "weren't") and any(place.small(-back) in IMAGINING for back in range(2, 6))
+
+
 def _never_right(place: Place) -> Change | None:
     word = place.small()
     if word in ALSO_NOUNS and place.small(-1) not in SUBJECTS and not forms.is_lemma(place.small(1), "VB"):
@@ -90,7 +101,9 @@ def _never_right(place: Place) -> Change | None:
 
 
 def _is_quoted(place: Place) -> bool:
-    return sum(word.text == '"' for word in place.sentence[: place.at]) % 2 == 1
+    before = place.sentence[: place.at]
+    opens = [word.spaced for word in before if word.text == "'"]  # an apostrophe has no space before it
+    return sum(word.text == '"' for word in before) % 2 == 1 or any(opens[-1:])
 
 
 def _is_among_words(place: Place) -> bool:
@@ -132,6 +145,8 @@ def _a_or_an(place: Place) -> Change | None:
     # "An historic" and "an herb" are in use, and a rare word may be said as letters.
     if not following.islower() or following[0] in "hx" or len(following) < 3 or dictionary.zipf(following) < 3.5:
         return None
+    if forms.is_only_a_verb(following):  # "a agree" stands for "I agree"
+        return None
     right = forms.article_for(following)
     said_as_a_word = following in dictionary.listed() and set(following) & set("aeiou")
     return place.replaced(right, LESSONS["a or an"]) if right != word and said_as_a_word else None
@@ -139,7 +154,7 @@ def _a_or_an(place: Place) -> Change | None:
 
 def _agreement(place: Place) -> Change | None:
     subject, verb = place.small(-1), place.near(0)
-    if place.small(-2) not in OPENS_A_CLAUSE:
+    if place.small(-2) not in OPENS_A_CLAUSE or need_not_agree(place):
         return None
     forms_for = FOR_ONE if subject in ("he", "she", "it") else FOR_MANY if subject in PLURALS else {}
     if subject == "i" and verb in FOR_MANY and verb not in fixes.BE:
