@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessible import check, checks, visit
-from tests.browser.learner import ESSAY, MARKING, editor, expect_replies, make_researcher, send
+from tests.browser.learner import ESSAY, MARKING, button, editor, expect_replies, make_researcher, send
 from tests.fake_endpoint import FakeEndpoint
 from tests.scorer_kit import StandIn
 from tests.site import Site
@@ -34,7 +34,8 @@ def test_a_late_language_profile_appears_and_leaves_the_rubric_open(desk, site, 
     check(desk)
 
     editor(desk).fill(f"{ESSAY} That is why I agree.")
-    send(desk, "How good is it now?")
+    button(desk, "Get feedback").click()
+    desk.keyboard.press("3")
     expect_replies(desk, 2)
     expect(desk.locator(".traits")).to_have_count(2)
     visit(desk, f"{desk.url}versions/", "/progress/")

@@ -190,7 +190,9 @@ def test_a_learner_estimates_with_a_number_key_or_while_waiting_but_not_once_the
     check(desk)
     invitation.get_by_role("button", name="3 Mostly clear").click()
     expect(desk.locator(".turn").last).to_contain_text("You estimated 3.")
-    scoring.release()
+    with desk.expect_response("**/versions/") as asked:  # the page learns which text has its score
+        scoring.release()
+    asked.value.finished()
     expect(desk.locator(".own-score").last).to_contain_text("the same as the score")
 
     expect_replies(desk, 2)

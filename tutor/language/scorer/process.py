@@ -102,7 +102,7 @@ def main() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl+C the parent finishes its work first
     if hasattr(os, "nice"):
-        os.nice(5)  # turns come first
+        os.nice(19)  # turns come first
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what a library prints is no answer
     requests: queue.SimpleQueue[str] = queue.SimpleQueue()
