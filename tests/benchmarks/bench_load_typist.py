@@ -12,7 +12,7 @@ from tutor.pipeline.terms import HAND_IN
 
 KEYS_A_MINUTE = 100
 SAVE_PAUSE, SAVE_EVERY, SAVES_IN_A_ROW = 0.7, 10, 4
-CHECK_PAUSE, CHECK_GAP, FIRST_WAIT, LONGEST_WAIT = 1.2, 4, 0.2, 3
+CHECK_PAUSE, CHECK_GAP, FIRST_WAIT, LONGEST_WAIT = 1.2, 4, 0.2, 10
 NEVER = float("inf")
 now = time.perf_counter
 

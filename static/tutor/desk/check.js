@@ -5,7 +5,7 @@ import { isRefusal } from "./note_actions.js";
 const PAUSE_MS = 1200; // in the typing
 const LEAST_GAP_MS = 4000; // between two checks that nobody asked for
 const FIRST_WAIT_MS = 200;
-const LONGEST_WAIT_MS = 3000;
+const LONGEST_WAIT_MS = 10_000;
 const RETRY_MS = 5000;
 
 /** One request is under way at a time, so the server ends with the newest text. */
