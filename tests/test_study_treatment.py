@@ -1,6 +1,7 @@
 """Nothing changes a study's treatment silently."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -112,3 +113,10 @@ def test_the_codes_fingerprint_follows_the_danger_check(tmp_path):
     with (tmp_path / "safeguarding" / "contacts.py").open("a") as contacts:
         contacts.write('URGENT = "Ask for help."\n')
     assert treatment.code_version.__wrapped__(tmp_path) != before
+
+
+def test_people_who_join_at_once_have_the_code_read_once(fake):
+    treatment.code_version.cache_clear()
+    with ThreadPoolExecutor(4) as pool:
+        versions = {each["code_version"] for each in pool.map(lambda _: treatment.pipeline_now(), range(4))}
+    assert (len(versions), treatment.code_version.cache_info().misses) == (1, 1)

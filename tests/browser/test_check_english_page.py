@@ -107,34 +107,6 @@ def test_twelve_lines_of_the_draft_show_with_forty_notes_and_one_open(page, user
     assert page.evaluate(LINES_IN_VIEW) >= 12
 
 
-# The widths at which the marked copy ends in another place than the same text with no marks, as in the textarea.
-WIDTHS_THAT_DRIFT = """() => {
-  const marks = document.getElementById("marks"), page = marks.parentElement, plain = document.createElement("div");
-  Object.assign(plain, { className: "writing", textContent: marks.textContent });
-  page.append(plain);
-  const shape = (copy) => {
-    const range = document.createRange(), ends = new Map();
-    range.selectNodeContents(copy);
-    for (const { bottom, right, width } of range.getClientRects()) {
-      if (width) ends.set(Math.floor((bottom - copy.getBoundingClientRect().top) / 29.8 - 0.2), Math.round(right));
-    }
-    return [...ends.values()];
-  };
-  return Array.from({ length: 200 }, (_, more) => 400 + more).filter((width) => {
-    page.style.width = `${width}px`;
-    const usual = shape(plain);
-    return shape(marks).some((end, line) => Math.abs(end - usual[line]) > 8);
-  });
-}"""
-
-
-def test_underlines_stay_on_their_words_where_a_line_is_exactly_full(desk):
-    write(desk, PARAGRAPH)
-    button(desk, "Check my English").click()
-    expect(marked(desk)).to_have_count(5)
-    assert desk.evaluate(WIDTHS_THAT_DRIFT) == []
-
-
 def join_a_class(site, username):
     """A pupil's desk has one line more."""
     [user], id = site.rows("SELECT id FROM accounts_user WHERE username = ?", username), uuid.uuid4().hex

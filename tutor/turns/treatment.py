@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import json
+import threading
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -28,12 +29,16 @@ PARTS = {
 # A study keeps its own prompts and setting for a small model, whatever the server has. These it cannot keep.
 FROM_THE_SERVER = ("code_version", "model_options", "scorer", "detector")
 
+_parsing = threading.Lock()  # in Python 3.11, `ast.parse` fails when two threads run it at once
+
 
 def pipeline_now() -> dict[str, Any]:
     """As fields of a Setup."""
     endpoint = current_endpoint()
+    with _parsing:
+        code = code_version()
     return {
-        "code_version": code_version(),
+        "code_version": code,
         "prompt_version": shipped().version,
         "small_model": bool(endpoint and endpoint.small),
         "model_options": _options(endpoint) if endpoint else "",
