@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, softmax
+from threadpoolctl import ThreadpoolController
 
 from tutor.language.proofreading import shipped
 from tutor.language.proofreading.reading import TUNED_LAYERS, read
@@ -34,7 +35,9 @@ class Detector:
         self.version = shipped.version(weights)
         self._lower, self._upper = lower, encoder.session_of(encoder.made(graph_of(self.version), build), threads)
         self._head = {name: array for name, array in arrays.items() if not name.startswith("encoder")}
-        self.judge = lru_cache(SENTENCES_KEPT)(self._judge)
+        # NumPy's products are small here, and its spare threads would spin on the cores that the encoder needs.
+        one_thread = ThreadpoolController().wrap(limits=1, user_api="blas")
+        self.judge = lru_cache(SENTENCES_KEPT)(one_thread(self._judge))
 
     def _judge(self, words: tuple[str, ...]) -> Judgement:
         """A sentence's words, each with the space before it."""
