@@ -51,6 +51,14 @@ async def test_the_reply_is_given_the_detectors_errors_and_no_others(fake, condi
     assert (outcome.detector, [each.quotes for each in outcome.assessment.patterns]) == ("fitted", [["at"]])
 
 
+async def test_a_small_models_feedback_leaves_the_errors_to_the_notes(fake, monkeypatch):
+    monkeypatch.setenv("TUTOR_SMALL_MODEL", "1")
+    set_answers(fake)
+    outcome = await turn([AT])
+    assert AT.rule not in sent(fake, "reply") and told(fake, "errors/unlisted") == [True]
+    assert [each.quotes for each in outcome.assessment.patterns] == [["at"]]
+
+
 async def test_zero_shot_is_given_no_errors(fake):
     await turn([AT], condition="zero-shot")
     assert AT.rule not in sent(fake, "reply")

@@ -24,6 +24,8 @@ async def coaching(turn: Turn, findings: Findings | None) -> Coaching:
         return Coaching(fill("errors/unlisted") if turn.context.draft.strip() else "", fill(f"duties/{turn.stage}"))
     if turn.answer and turn.request.exercise:
         return await _after_an_answer(turn, turn.request.exercise, findings)
+    if turn.small and turn.stage == "reflection":  # it garbles a rule that the note beside the draft gives truly
+        return Coaching(fill("errors/unlisted"), fill("duties/reflection_without_errors"))
     lines = errors.listed(turn, findings)
     if findings is None or not lines:
         why = fill("errors/none" if findings else "errors/late")
