@@ -133,6 +133,11 @@ def test_a_rule_gives_no_fix_that_would_leave_the_words_wrong(proofread, either,
     assert not {note["fix"] for note in notes if text[note["start"] : note["end"]] == word} & {"children", "an"}
 
 
+def test_a_verb_that_two_changes_would_mend_gets_a_type_and_no_fix(proofread, detector):
+    _, [note] = notes_on(proofread, "My friend Lina sleep on her desk every Monday.")
+    assert (note["type"], note["fix"]) == ("verb form", None)
+
+
 def test_places_are_in_code_points_and_each_line_of_jsonl_gets_a_line(proofread, either):
     texts = ["I love it 😀😀.\r\n\r\nWe left becuase it was late.", "", "All is well."]
     lines = proofread("\n".join(json.dumps({"text": text}) for text in texts), "--json", name="in.jsonl").splitlines()

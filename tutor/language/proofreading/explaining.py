@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 CLEAR_FIX = 0.65  # the probability that one change mends the word
 CLEAR_TYPE = 0.75  # that one of the changes of a type does
 LIKELY_EDIT = 0.01
+OF_VERBS = ("agreement", "tense", "verb form")
 RESPELL = EDITS.index("respell")
 
 
@@ -33,6 +34,8 @@ def explained(place: Place, wrong: float, edits: "np.ndarray") -> Error:
             return place.error(change, wrong * share**0.5)
         types[change.lesson.type] += share
     kind = next((kind for kind, share in types.items() if share >= CLEAR_TYPE and kind in HINTS_ALONE), UNKNOWN)
+    if kind == UNKNOWN and sum(types[each] for each in OF_VERBS) >= CLEAR_TYPE:  # "sleeps" or "slept"?
+        kind = "verb form"
     return place.doubt(kind, wrong * CLEAR_FIX)
 
 
