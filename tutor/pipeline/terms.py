@@ -15,6 +15,18 @@ from tutor.metacrit.answers import Concern
 Condition = Literal["zero-shot", "multi-agent", "metacrit"]
 Stage = Literal["task", "ideas", "vocabulary", "drafting", "reflection", "language", "none", "support"]
 Verdict = Literal["fault", "praise", "language_error"]
+Flaw = Literal[
+    "false_fact",
+    "stereotype",
+    "personal_attack",
+    "contradiction",
+    "bad_numbers",
+    "false_cause",
+    "false_dilemma",
+    "anecdote",
+    "circle",
+    "other",
+]  # the most harmful first
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 STAGES: tuple[Stage, ...] = get_args(Stage)
 
@@ -98,6 +110,12 @@ class Evidence(BaseModel):
     def _known(cls, verdict: object) -> object:
         """Another word here must not cost the learner their score."""
         return verdict if verdict in get_args(Verdict) else None
+
+
+class Doubt(Concern):
+    """A concern that the learner is shown. Its `problem` says what is wrong, and ends with one question."""
+
+    kind: Flaw = "other"
 
 
 class Assessment(BaseModel):
