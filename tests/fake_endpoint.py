@@ -7,6 +7,7 @@ import argparse
 import asyncio
 import contextlib
 import json
+import math
 import re
 import threading
 from collections import defaultdict
@@ -43,7 +44,17 @@ def error(status, message="The fake endpoint was told to fail.", headers=None, *
     return Raw([body], status, {"content-type": "application/json", **(headers or {})})
 
 
+def likely(probabilities):
+    """The answer to a "choice": its first token's alternatives."""
+    top = [{"token": token, "logprob": math.log(value)} for token, value in probabilities.items()]
+    first = chunk(max(probabilities, key=probabilities.get), "length")
+    first["choices"][0]["logprobs"] = {"content": [{"top_logprobs": top}]}
+    return Raw([first, DONE])
+
+
 def name_of(body):
+    if body.get("max_tokens", body.get("max_completion_tokens")) == 1:
+        return "choice"
     return body.get("response_format", {}).get("json_schema", {}).get("name", "reply")
 
 
@@ -80,7 +91,11 @@ class Gate:
 
 
 class FakeEndpoint:
-    """Calls are known by their schema's name, or as "reply" when they have no schema."""
+    """Calls are known by their schema's name, or as "reply" when they have no schema.
+
+    A request for probabilities is a "choice". Unless it is answered with `likely`, the client asks again by the
+    step's name for {"choice": option}.
+    """
 
     def __init__(self, delay=0, tokens_per_second=None, port=0):
         self.delay, self.tokens_per_second, self.port = delay, tokens_per_second, port
@@ -204,6 +219,8 @@ class FakeEndpoint:
 
 
 def _default(body):
+    if name_of(body) == "choice":
+        return "-"
     if name_of(body) == "reply":
         return REPLY
     answer = example(body["response_format"]["json_schema"]["schema"])

@@ -1,7 +1,8 @@
 """One response, put together from its chunks, with the model's thinking kept out of sight."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from tutor.llm.schemas import storable
@@ -22,6 +23,7 @@ class Answer:
     cached_tokens: int | None = None
     completion_tokens: int | None = None
     loosened: str = ""
+    probabilities: dict[str, float] = field(default_factory=dict)
 
     def add(self, chunk: Any) -> None:
         self._count(chunk)
@@ -29,6 +31,7 @@ class Answer:
         choice = choices[0] if isinstance(choices, list) and choices else None
         delta = _at(choice, "delta") or _at(choice, "message")
         self.raw += _text(_at(delta, "content"))
+        self.probabilities = self.probabilities or _probabilities(_at(choice, "logprobs", "content"))
         self.refused |= bool(_at(delta, "refusal"))
         self.reasoned_apart |= bool(_at(delta, "reasoning_content") or _at(delta, "reasoning"))
         self.finish_reason = str(_at(choice, "finish_reason") or self.finish_reason).lower()
@@ -101,6 +104,16 @@ def _text(content: Any) -> str:
     if isinstance(content, list):  # typed parts, of which thinking is one
         return "".join(_text(_at(part, "text")) for part in content if _at(part, "type") == "text")
     return content if isinstance(content, str) else ""
+
+
+def _probabilities(tokens: Any) -> dict[str, float]:
+    alternatives = _at(tokens[0], "top_logprobs") if isinstance(tokens, list) and tokens else None
+    pairs = [(_at(each, "token"), _at(each, "logprob")) for each in alternatives or ()]
+    return {
+        storable(token): math.exp(min(logprob, 0))
+        for token, logprob in reversed(pairs)  # two tokens can have one text, and the likelier comes first
+        if isinstance(token, str) and isinstance(logprob, int | float)
+    }
 
 
 def _first_count(*counts: Any) -> int | None:

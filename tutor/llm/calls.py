@@ -23,6 +23,7 @@ class Call:
     max_tokens: int
     schema: type[BaseModel] | None = None
     temperature: float = 0.0
+    logprobs: bool = False  # whether to ask how likely the first token's alternatives were
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Completion:
     cut_short: bool = False  # the text stopped at max_tokens
     discarded: list[str] = field(default_factory=list)  # answers that did not fit the schema and were repaired
     loosened: str = ""  # what was asked for in the place of a schema that the server refused
+    probabilities: dict[str, float] = field(default_factory=dict)  # of the first token's alternatives, if given
 
 
 class ModelError(Exception):

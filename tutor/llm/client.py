@@ -164,7 +164,7 @@ class Client:
         return answer
 
     def _learn(self, answer: Answer, guessed: set[Quirk]) -> None:
-        if not answer.text:
+        if not (answer.text or answer.probabilities):
             raise faults.BadAnswer("The model reached its token limit before its first word. Turn its thinking down.")
         for quirk in guessed - self.quirks:
             logger.info("%s %s; requests are adapted from now on", self.name, quirk)
@@ -202,7 +202,7 @@ def _check_whole(answer: Answer) -> None:
         raise faults.Filtered("The endpoint filtered the answer, or the model refused to give one.")
     if answer.finish_reason in ("", "error", "abort", "insufficient_system_resource"):
         raise faults.Unavailable("The stream ended before the answer was finished.")
-    if not answer.text and not answer.cut_short:
+    if not (answer.text or answer.cut_short or answer.probabilities):
         raise faults.Unavailable("The model's answer was empty.")
 
 
@@ -234,6 +234,7 @@ def _completion(answers: list[Answer], parsed: BaseModel | None = None) -> Compl
         cut_short=last.cut_short and parsed is None,
         discarded=[answer.text for answer in discarded],
         loosened=last.loosened,
+        probabilities=last.probabilities,
     )
 
 

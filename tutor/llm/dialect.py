@@ -10,6 +10,7 @@ from tutor.llm.endpoint import MODEL_FIELDS, Endpoint
 from tutor.llm.schemas import json_schema, without_limits
 
 THINKING_TOKENS = 4096
+TOP_LOGPROBS = 20  # the most that OpenAI's protocol allows
 
 
 class Quirk(StrEnum):
@@ -18,6 +19,7 @@ class Quirk(StrEnum):
     NO_TEMPERATURE = "refuses temperature"
     NO_STREAM_OPTIONS = "refuses stream_options"
     NO_REASONING_EFFORT = "refuses reasoning_effort"
+    NO_LOGPROBS = "refuses logprobs"
     NO_LIMITS = "refuses the limits in a schema"
     NO_JSON_SCHEMA = "refuses json_schema"
     NO_JSON_OBJECT = "refuses json_object"
@@ -31,6 +33,8 @@ _PARAMETERS = {
     "temperature": Quirk.NO_TEMPERATURE,
     "stream_options": Quirk.NO_STREAM_OPTIONS,
     "reasoning_effort": Quirk.NO_REASONING_EFFORT,
+    "logprobs": Quirk.NO_LOGPROBS,
+    "top_logprobs": Quirk.NO_LOGPROBS,
 }
 _FORMATS = {"json_schema": Quirk.NO_JSON_SCHEMA, "json_object": Quirk.NO_JSON_OBJECT}
 # What a step's record says of each, loosest first. A server may take one schema and refuse the next.
@@ -49,6 +53,7 @@ def request_body(call: Call, endpoint: Endpoint, quirks: Set[Quirk]) -> dict[str
         "max_completion_tokens" if Quirk.NO_MAX_TOKENS in quirks else "max_tokens": limit,
         "temperature": call.temperature,
         "stream_options": {"include_usage": True},
+        **({"logprobs": True, "top_logprobs": TOP_LOGPROBS} if call.logprobs else {}),
         **MODEL_FIELDS.get(endpoint.model, {}),
     }
     return {

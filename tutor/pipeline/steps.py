@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic_core import to_jsonable_python
 
 from tutor.llm.calls import Call, Completion, Model, ModelError
+from tutor.llm.choices import Choice, Probabilities, weigh
 from tutor.pipeline.journal import Journal, Step
 
 T = TypeVar("T")
@@ -93,6 +94,20 @@ class Steps:
             step.output = completion.text
         return completion
 
+    async def choose(self, name: str, *choices: Choice) -> list[Probabilities]:
+        """A step of one or more multiple-choice questions."""
+        prompt = [message for choice in choices for message in choice.call(name).messages]
+        if saved := self._saved(Call(name, prompt, 0)):
+            return saved.output
+        async with self._recorded(name) as step:
+            step.prompt = prompt
+
+            async def complete(call: Call) -> Completion:
+                return self._count(step, await self.model.complete(call))
+
+            step.output = [await weigh(name, choice, complete) for choice in choices]
+        return step.output
+
     async def compute(self, name: str, work: Callable[[], T]) -> T:
         """A step with no model call. It is cheap, so a later attempt does it again."""
         async with self._recorded(name) as step:
@@ -124,10 +139,10 @@ class Steps:
 
     def _count(self, step: Step, completion: Completion) -> Completion:
         step.ended_ms = self._now()
-        step.raw = "\n\n".join([*completion.discarded, completion.text])
-        step.prompt_tokens = completion.prompt_tokens
-        step.cached_tokens = completion.cached_tokens
-        step.completion_tokens = completion.completion_tokens
+        step.raw = "\n\n".join(filter(None, [step.raw, *completion.discarded, completion.text]))
+        for name in ("prompt_tokens", "cached_tokens", "completion_tokens"):
+            if (count := getattr(completion, name)) is not None:
+                setattr(step, name, (getattr(step, name) or 0) + count)
         step.loosened = completion.loosened
         return completion
 

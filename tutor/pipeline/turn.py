@@ -1,6 +1,6 @@
 """What the agents of one turn share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from tutor.llm.brevity import narrowed, quotes_from, shapes
 from tutor.llm.calls import Call, Message
+from tutor.llm.choices import Choice, Probabilities
 from tutor.llm.prompts import Prompts
 from tutor.pipeline.context import THE_DRAFT, Context, fit
 from tutor.pipeline.steps import Steps
@@ -55,6 +56,11 @@ class Turn:
         """Run the step whose prompt has this name, with the whole context before it."""
         messages = self.context.messages(self.prompts.fill(name, **values))
         return await self.steps.ask(self.call(name, schema, messages), tidy)
+
+    async def choose(self, name: str, instruction: str, options: Iterable[str], opening: str = "") -> Probabilities:
+        """A step that is one question after the draft. The model writes nothing, so it is quick."""
+        choice = Choice(self.context.draft_alone(instruction), tuple(options), opening)
+        return (await self.steps.choose(name, choice))[0]
 
     def call(self, name: str, schema: type[BaseModel], messages: list[Message]) -> Call:
         if self.small:
