@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tutor.desk.gathering import still_at
+from tutor.desk.gathering import errors_in, still_at
 from tutor.desk.notes import allowed_notes
 from tutor.desk.noting import NO_FAULT, span_of, type_of
 from tutor.language.alignment import Alignment, Span, sentence_around
+from tutor.language.reworking import successor_of
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.traits import in_order, trait_named
 from tutor.models import DraftVersion, Note
@@ -106,13 +107,14 @@ def _traits(old: LanguageProfile | None, new: LanguageProfile | None) -> list[Fi
 def _groups(before: list[Note], now: list[Note], alignment: Alignment) -> NoteGroups:
     """The text decides, whatever the learner marked as done."""
     groups, again = NoteGroups([], [], [], []), set()
+    errors = errors_in(before)
     for note in before:
         if note.kind == Note.Kind.LANGUAGE:
             span, there = _untouched(note, alignment.old, alignment.new), alignment.follow(span_of(note))
         else:
-            span = still_at(note, alignment)
-            there = span or alignment.place(span_of(note))
-        twins = [each for each in now if there and there.shared_with(span_of(each)) and type_of(each) == type_of(note)]
+            span = still_at(note, alignment, errors)
+            there = span or successor_of(span_of(note), alignment)
+        twins = [each for each in now if there and there.shared_with(span_of(each)) and _alike(each, note)]
         again.update(twins)
         if not (span or twins):
             groups.dealt_with.append(note)
@@ -126,6 +128,11 @@ def _groups(before: list[Note], now: list[Note], alignment: Alignment) -> NoteGr
             fresh = groups.remaining if was_there else groups.new
             (groups.disagreed if note.status == Note.Status.DISAGREED else fresh).append(note)
     return groups
+
+
+def _alike(one: Note, other: Note) -> bool:
+    """A model may give one flaw another name each time, so any two doubts are alike."""
+    return one.kind == other.kind == Note.Kind.REASONING or type_of(one) == type_of(other)
 
 
 def _untouched(note: Note, text: str, other: str) -> Span | None:

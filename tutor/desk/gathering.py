@@ -1,10 +1,11 @@
 """The tutor's notes on a version: the new ones, those that still stand from before, and the order of all."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from tutor.desk.noting import NO_FAULT, STRENGTH, note_on, span_of, tutor_notes
 from tutor.language.alignment import Alignment, Span
-from tutor.language.reworking import is_reworked
+from tutor.language.reworking import stands_at
 from tutor.models import Note
 from tutor.pipeline.terms import Outcome
 
@@ -33,22 +34,23 @@ def _has_room(note: Note, notes: list[Note]) -> bool:
 
 def carried_over(notes: list[Note], alignment: Alignment) -> list[Note]:
     """Copies for the next version. A language error is found again, but a model may not ask its question twice."""
-    copies = []
+    copies, errors = [], errors_in(notes)
     for note in notes:
         waits = note.status == Note.Status.OPEN and note.title not in NO_FAULT
         stands = note.kind != Note.Kind.LANGUAGE and (waits or note.status == Note.Status.DISAGREED)
-        if stands and (span := still_at(note, alignment)):
+        if stands and (span := still_at(note, alignment, errors)):
             same = {name: getattr(note, name) for name in ("kind", "title", "hint", "help", "status")}
             copies.append(note_on(span, alignment.new, **same))
     return copies
 
 
-def still_at(note: Note, alignment: Alignment) -> Span | None:
+def still_at(note: Note, alignment: Alignment, errors: Sequence[Span] = ()) -> Span | None:
     """Where a note of the tutor's still applies in the new text. None if the learner has dealt with it."""
-    span = alignment.follow(span_of(note))
-    if span and note.status == Note.Status.DISAGREED and span.of(alignment.new) == note.quote:
-        return span
-    return None if span is None or is_reworked(span_of(note), alignment) else span
+    return stands_at(span_of(note), alignment, errors, settled=note.status == Note.Status.DISAGREED)
+
+
+def errors_in(notes: Iterable[Note]) -> list[Span]:
+    return [span_of(note) for note in notes if note.kind == Note.Kind.LANGUAGE]
 
 
 def ranked(notes: list[Note]) -> list[Note]:

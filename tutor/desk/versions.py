@@ -7,9 +7,10 @@ from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 
 from tutor.desk.features import SHOW_FIXES, features_of
-from tutor.desk.gathering import carried_over, gathered
+from tutor.desk.gathering import carried_over, errors_in, gathered
 from tutor.desk.language_notes import keep_with
-from tutor.desk.notes import kinds_for
+from tutor.desk.notes import allowed_notes, kinds_for
+from tutor.desk.points import points_of
 from tutor.desk.standing import digest
 from tutor.language.alignment import Alignment, unix_lines
 from tutor.language.proofreading import Proofreading
@@ -67,15 +68,17 @@ def listed(conversation: Conversation) -> QuerySet[DraftVersion]:
 
 
 def with_desk(request: Request, turn: Turn) -> Request:
-    """So that the reply knows what changed, and whether it may give fixes."""
+    """So that the reply knows the notes, what changed, and whether it may give fixes."""
     conversation = Conversation.objects.select_related("setup").filter(id=turn.conversation_id).first()
     if conversation is None:
         return request
     features = features_of(conversation)
-    request = replace(request, show_fixes=SHOW_FIXES in features)
-    if "versions" not in features or (turn.setup_id and not turn.draft.strip()):
+    latest = conversation.versions.last()
+    notes = list(allowed_notes(latest, features)) if latest else []
+    request = replace(request, show_fixes=SHOW_FIXES in features, points=points_of(conversation, notes, features))
+    if latest is None or "versions" not in features or (turn.setup_id and not turn.draft.strip()):
         return request
-    return replace(request, last_version=conversation.versions.values_list("text", flat=True).last() or "")
+    return replace(request, last_version=latest.text, last_errors=errors_in(notes))
 
 
 async def hand_in(turn: Turn, outcome: Outcome) -> HandIn | None:

@@ -29,7 +29,7 @@ async def metacrit(turn: Turn) -> Outcome:
         turn = _as_asked(await understand(turn))
         material = start(prepare(turn))
         critique = await critique_of(turn, await raw_answer)  # monitor; with a raw answer, control and synthesize
-        outcome = await reply(turn, await material, critique.notes)
+        outcome = await reply(turn, await material, critique.notes, critique.concerns)
         return outcome.model_copy(update={"concerns": critique.concerns})
 
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from tutor.metacrit import Agents, RawAnswer, Review
 from tutor.metacrit.agents import SWEEPING
 from tutor.metacrit.answers import Concern
-from tutor.pipeline import router
+from tutor.pipeline import revision, router
 from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.steps import optional, side_by_side
 from tutor.pipeline.turn import Turn
@@ -63,7 +63,8 @@ async def critique_of(turn: Turn, raw_answer: RawAnswer | None) -> Critique:
 
 
 def _critique(turn: Turn, reviews: list[Review | None], synthesis: str = "") -> Critique:
-    concerns = {concern.as_text(): concern for review in reviews if review for concern in review.concerns}
+    raised = [concern for review in reviews if review for concern in review.concerns]
+    concerns = {concern.as_text(): concern for concern in revision.unsettled(turn.request, raised)}
     doubts = turn.prompts.fill("doubts", concerns="\n".join(concerns)) if concerns else ""
     return Critique(f"{synthesis}\n{doubts}".strip(), list(concerns.values()))
 

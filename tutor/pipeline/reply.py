@@ -1,12 +1,14 @@
 """The last step: the answer that the learner reads."""
 
 import re
+from collections.abc import Sequence
 
 from pydantic import BaseModel
 
 from tutor.llm.calls import Call, Message
 from tutor.llm.quoting import in_marks, paragraphs, quoted
-from tutor.pipeline import assess, language, router
+from tutor.metacrit.answers import Concern
+from tutor.pipeline import assess, language, revision, router
 from tutor.pipeline.changes import changes_for_reply
 from tutor.pipeline.coaching import coaching
 from tutor.pipeline.extract import MIN_WORDS
@@ -30,15 +32,16 @@ class MetaPrompt(BaseModel):
     prompt: str
 
 
-async def reply(turn: Turn, material: Material, notes: str) -> Outcome:
+async def reply(turn: Turn, material: Material, notes: str, doubts: Sequence[Concern] = ()) -> Outcome:
     """`multi-agent` and `metacrit` share this template. Any difference but the notes would confound a study."""
     brief = "\n".join(f"{slot}: {value}" for slot, value in material.brief or ())
     coached = await coaching(turn, material.findings)
     marks = "" if coached.exercise else _assessment(material.assessment)
     about_draft = marks, coached.material, language.for_reply(turn, material.assessment)
+    revised = await off_loop(revision.for_reply, turn, doubts, material)
     instruction = turn.prompts.fill(
         "reply",
-        material=paragraphs(_lesson(material.lesson), *about_draft),
+        material=paragraphs(_lesson(material.lesson), *about_draft, revised),
         notes=notes,
         duties=coached.duties,
     )

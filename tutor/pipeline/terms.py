@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from pydantic import BaseModel, Field, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from tutor.language.alignment import Span
 from tutor.language.proofreading.terms import Pattern, Proofreading
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.llm.calls import Message
@@ -61,6 +62,24 @@ class Exercise(BaseModel):
 
 
 @dataclass(frozen=True)
+class Point:
+    """Something that the tutor has said about some words of the learner's: a note, or a question in a reply."""
+
+    kind: str  # reasoning, evidence or language, as a note's
+    text: str  # the draft as it was then
+    span: Span
+    said: str
+    status: str = "open"  # or done or disagreed, as a note's
+    note_id: str = ""
+    rule: str = ""
+    fix: str | None = None
+
+    @property
+    def quote(self) -> str:
+        return self.span.of(self.text)
+
+
+@dataclass(frozen=True)
 class Request:
     """All that a turn knows."""
 
@@ -74,6 +93,8 @@ class Request:
     history: list[Message] = field(default_factory=list)  # oldest first
     help_contacts: str = ""  # the operator's, for a `support` reply
     last_version: str = ""  # the draft as it was last handed in, so that the reply knows what changed
+    last_errors: list[Span] = field(default_factory=list)  # that were marked in it
+    points: list[Point] = field(default_factory=list)  # the notes on the desk, best first, without the praise
     exercise: Exercise | None = None  # that waits for its answer
     show_fixes: bool = True  # whether the learner may be given corrected words
     # What the learner has had the help contacts for, so that they can go on: the passages, and the texts around them.
