@@ -41,7 +41,7 @@ def test_a_quote_gets_one_place_and_one_that_is_not_in_the_draft_gets_none(write
     set_answers(fake, concerns=concerns, evidence=[("Schools should start later", "A clear opinion.\0", "praise")])
     writer.hand_in()
     question, praise = (note for note in writer.notes() if note["kind"] != "language")
-    assert (question["start"], question["help"][0]) == (FIRST.index("late. Everyone"), "Does Ana hear it?")
+    assert (question["start"], question["flaw"]) == (FIRST.index("My friend Ana"), "other")
     assert (praise["title"], praise["hint"]) == ("This works well", "A clear opinion.")
     assert praise["rank"] > writer.note_on("beleive")["rank"]
 
@@ -69,7 +69,7 @@ def test_an_outcome_that_was_stored_with_no_verdict_still_shows(writer):
 
 
 def test_a_quote_that_was_cut_short_runs_on_to_the_end_of_its_phrase(writer, fake):
-    set_answers(fake, concerns=[("Schools should start later in the", "For whom?")])
+    set_answers(fake, concerns=[], evidence=[("Schools should start later in the", "For whom?", "fault")])
     writer.hand_in()
     assert writer.notes()[0]["quote"] == "Schools should start later in the morning"
 

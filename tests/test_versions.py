@@ -52,7 +52,9 @@ def test_each_new_wording_is_a_version_and_new_notes_join_the_same_one(writer, f
     set_answers(fake, score=4, concerns=[(CLAIM, "Really?"), ("sleep matters", "Why does it?")])
     writer.hand_in(FIRST + "\n")
     assert before.items() < {note["id"]: note["status"] for note in writer.notes()}.items()
-    assert [note["quote"] for note in writer.notes() if note["id"] not in before] == ["sleep matters"]
+    assert [note["quote"] for note in writer.notes() if note["id"] not in before] == [
+        "I beleive that sleep matters, because i forget informations"
+    ]
     second, third = writer.hand_in(SECOND), writer.hand_in(SECOND, task="Should school start later?")
     assert writer.versions("number", "score", "turn") == [(1, 3, first.id), (2, 4, second.id), (3, 4, third.id)]
     assert made == [1, 2, 3]

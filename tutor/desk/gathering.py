@@ -7,9 +7,9 @@ from tutor.desk.noting import NO_FAULT, STRENGTH, note_on, span_of, tutor_notes
 from tutor.language.alignment import Alignment, Span
 from tutor.language.reworking import stands_at
 from tutor.models import Note
-from tutor.pipeline.terms import Outcome
+from tutor.pipeline.terms import MAX_DOUBTS, Outcome
 
-MAX_TUTOR_NOTES = 8  # of each kind
+MAX_EVIDENCE_NOTES = 8
 # Where a group's first note stands, and how far apart its notes are. So the first few mix kinds, ideas first.
 REASONING, EVIDENCE, LANGUAGE, PRAISE = (0, 3), (1, 3), (2, 2.5), (5, 6)
 
@@ -29,7 +29,8 @@ def _has_room(note: Note, notes: list[Note]) -> bool:
     same_kind = [each for each in notes if each.kind == note.kind]
     if any(span_of(note).shared_with(span_of(each)) for each in same_kind):
         return False
-    return sum(each.status == Note.Status.OPEN for each in same_kind) < MAX_TUTOR_NOTES
+    most = MAX_DOUBTS if note.kind == Note.Kind.REASONING else MAX_EVIDENCE_NOTES
+    return sum(each.status == Note.Status.OPEN for each in same_kind) < most
 
 
 def carried_over(notes: list[Note], alignment: Alignment) -> list[Note]:
@@ -39,7 +40,7 @@ def carried_over(notes: list[Note], alignment: Alignment) -> list[Note]:
         waits = note.status == Note.Status.OPEN and note.title not in NO_FAULT
         stands = note.kind != Note.Kind.LANGUAGE and (waits or note.status == Note.Status.DISAGREED)
         if stands and (span := still_at(note, alignment, errors)):
-            same = {name: getattr(note, name) for name in ("kind", "title", "hint", "help", "status")}
+            same = {name: getattr(note, name) for name in ("kind", "title", "flaw", "hint", "help", "status")}
             copies.append(note_on(span, alignment.new, **same))
     return copies
 

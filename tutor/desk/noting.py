@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from tutor.desk.flaw_help import help_on
 from tutor.language.alignment import Span, sentence_around
 from tutor.language.proofreading import RELEASED_KINDS, TYPES, Error
 from tutor.llm.quoting import exact_words
-from tutor.metacrit.agents import SWEEPING
 from tutor.models import Note
+from tutor.pipeline.sentences import holding
 from tutor.pipeline.terms import Outcome
 
 MAX_LANGUAGE_NOTES = 200
@@ -22,18 +23,6 @@ QUESTION, TO_IMPROVE, STRENGTH = "A question about your idea", "This affects you
 COMMENT = "The tutor’s comment"  # when the assessor did not say whether it praises
 NO_FAULT = (STRENGTH, COMMENT)
 # These are not the model's words, and each says so.
-FOR_A_SWEEPING_CLAIM = [
-    "General tip: one exception is enough to break a claim about all, always or never. Can you think of one? Say only"
-    " as much as you can show, or add your evidence.",
-    "General example, on another topic: “Dogs always bite” says too much. “Some dogs bite when they are afraid” is"
-    " easier to defend.",
-]
-FOR_A_CLAIM = [
-    "General tip: think of a reader who does not agree. What would they ask you here? Answer them with a reason, a"
-    " fact or an example.",
-    "General example, on another topic: “Trains are better” gives no reason. “Trains are better for cities, because"
-    " one train replaces many cars” does.",
-]
 FOR_EVIDENCE = [
     "General tip: say aloud what you mean here, as if to a friend. Then read your sentence. What did you say that is"
     " not on the page?",
@@ -86,9 +75,11 @@ def language_note(text: str, error: Error) -> Note:
 
 
 def tutor_notes(text: str, outcome: Outcome) -> Iterator[Note]:
-    for span, (first, *others) in _by_place(text, ((each.quote, each.problem) for each in outcome.concerns)).items():
-        tips = FOR_A_SWEEPING_CLAIM if SWEEPING.search(re.sub(r"\d", "", span.of(text))) else FOR_A_CLAIM
-        yield note_on(span, text, kind=Note.Kind.REASONING, title=QUESTION, hint=first, help=[*others, *tips])
+    for doubt in outcome.concerns:
+        if sentence := holding(doubt.quote, text):
+            span = Span(sentence.span.start, sentence.span.start + len(sentence.quote))
+            said = {"hint": doubt.problem, "help": help_on(doubt.kind), "flaw": doubt.kind}
+            yield note_on(span, text, kind=Note.Kind.REASONING, title=QUESTION, **said)
     evidence = outcome.assessment.evidence if outcome.assessment else []
     faults_first = sorted(evidence, key=lambda each: each.verdict != "fault")
     verdicts = {each.comment: each.verdict for each in evidence}

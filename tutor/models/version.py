@@ -56,6 +56,7 @@ class Note(models.Model):
     kind = models.CharField(max_length=20, choices=Kind)
     title = models.CharField(max_length=100)
     error_type = models.CharField(max_length=40, blank=True, default="", db_default="")  # a key of proofreading.TYPES
+    flaw = models.CharField(max_length=40, blank=True, default="", db_default="")  # a terms.Flaw, for a doubt
     start = models.PositiveIntegerField()  # in code points
     end = models.PositiveIntegerField()
     quote = models.TextField()

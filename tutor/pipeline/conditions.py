@@ -29,8 +29,9 @@ async def metacrit(turn: Turn) -> Outcome:
         turn = _as_asked(await understand(turn))
         material = start(prepare(turn))
         critique = await critique_of(turn, await raw_answer)  # monitor; with a raw answer, control and synthesize
-        outcome = await reply(turn, await material, critique.notes, critique.concerns)
-        return outcome.model_copy(update={"concerns": critique.concerns})
+        turn = replace(turn, doubts=critique.doubts)
+        outcome = await reply(turn, await material, critique.notes, turn.doubts)
+        return outcome.model_copy(update={"concerns": turn.doubts})
 
 
 def _as_asked(turn: Turn) -> Turn:

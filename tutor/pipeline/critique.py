@@ -6,10 +6,11 @@ from pydantic import BaseModel
 
 from tutor.metacrit import Agents, RawAnswer, Review
 from tutor.metacrit.agents import SWEEPING
-from tutor.metacrit.answers import Concern
 from tutor.pipeline import revision, router
 from tutor.pipeline.extract import MIN_WORDS
+from tutor.pipeline.sentences import holding
 from tutor.pipeline.steps import optional, side_by_side
+from tutor.pipeline.terms import MAX_DOUBTS, Doubt
 from tutor.pipeline.turn import Turn
 
 AGENTS = ("brainstorm", "monitor", "control", "synthesize")
@@ -23,7 +24,7 @@ class Check(BaseModel):
 @dataclass(frozen=True)
 class Critique:
     notes: str  # for the reply
-    concerns: list[Concern]
+    doubts: list[Doubt]  # the worst first
 
 
 async def raw_answer_if_needed(turn: Turn) -> RawAnswer | None:
@@ -66,7 +67,11 @@ def _critique(turn: Turn, reviews: list[Review | None], synthesis: str = "") -> 
     raised = [concern for review in reviews if review for concern in review.concerns]
     concerns = {concern.as_text(): concern for concern in revision.unsettled(turn.request, raised)}
     doubts = turn.prompts.fill("doubts", concerns="\n".join(concerns)) if concerns else ""
-    return Critique(f"{synthesis}\n{doubts}".strip(), list(concerns.values()))
+    pinned: dict[str, Doubt] = {}
+    for each in concerns.values():
+        if sentence := holding(each.quote, turn.context.draft, each.problem):
+            pinned.setdefault(sentence.quote, Doubt(quote=sentence.quote, problem=each.problem))
+    return Critique(f"{synthesis}\n{doubts}".strip(), list(pinned.values())[:MAX_DOUBTS])
 
 
 def _agents(turn: Turn) -> Agents:

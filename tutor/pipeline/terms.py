@@ -30,11 +30,13 @@ Flaw = Literal[
 ]  # the most harmful first
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 STAGES: tuple[Stage, ...] = get_args(Stage)
+FLAWS: tuple[Flaw, ...] = get_args(Flaw)
 
 MAX_MESSAGE_CHARS = 20_000
 MAX_DRAFT_CHARS = 50_000
 MAX_TASK_CHARS = 10_000
 MAX_INTRODUCTION_CHARS = 3_000
+MAX_DOUBTS = 3  # shown at one time
 HAND_IN = "Please give me feedback on my draft."  # what the Get feedback button sends
 
 
@@ -174,7 +176,7 @@ class Outcome(BaseModel):
     notices: list[str] = []  # for the learner, such as that only a part of the draft was read
     detector: str = ""  # that found the errors which the reply was given; empty if none came in time
     exercise: Exercise | None = None  # that the reply sets
-    # For the desk. They are no part of what `ask` prints.
-    concerns: list[Concern] = Field(default=[], exclude=True)  # MetaCrit's
+    # For the desk. They are not stored with the turn.
+    concerns: list[Doubt] = Field(default=[], exclude=True)  # MetaCrit's, the worst first
     danger: list[str] = Field(default=[], exclude=True)  # the passages that called for `support`, if known
     estimate: int | None = Field(default=None, exclude=True)  # the learner's own score, if it came in time

@@ -1,7 +1,7 @@
 """What the agents of one turn share."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ from tutor.llm.choices import Choice, Probabilities
 from tutor.llm.prompts import Prompts
 from tutor.pipeline.context import THE_DRAFT, Context, fit
 from tutor.pipeline.steps import Steps
-from tutor.pipeline.terms import Proofreader, Request, Scoring, Stage
+from tutor.pipeline.terms import Doubt, Proofreader, Request, Scoring, Stage
 
 MAX_TOKENS = 1500  # room for a model that thinks before it answers
 PRE_PHASE: tuple[Stage, ...] = ("task", "ideas", "vocabulary")
@@ -32,6 +32,8 @@ class Turn:
     topic: str = ""
     extracted_draft: str = ""
     answer: str = ""  # to the exercise that was set
+    # Known after MetaCrit. The learner is shown these, so there are three at most, the worst first.
+    doubts: list[Doubt] = field(default_factory=list)
 
     @cached_property
     def context(self) -> Context:

@@ -95,6 +95,7 @@ class Command(base.Command):
             "condition": request.condition,
             **data,
             "score": outcome.assessment.score if outcome.assessment else None,
+            "concerns": [doubt.model_dump() for doubt in outcome.concerns],
             "language_profile": data["assessment"]["language"] if outcome.assessment else None,
             "first_word_ms": first_word_ms,
             "model": endpoint.model,

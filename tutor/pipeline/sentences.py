@@ -1,0 +1,102 @@
+"""A draft as numbered sentences, so that a model can point at one without retyping it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from tutor.language.alignment import Span
+from tutor.language.proofreading.words import Word, sentences_of
+from tutor.llm.quoting import exact_words
+
+MAX_WORDS = 60  # with marks of punctuation. A longer run-on is cut, or a doubt would underline a whole paragraph
+WRAPPED_CHARS = range(45, 101)  # the length of a line that a program broke, and not its writer
+LIST_MARK = re.compile(r"^[^\S\n]*(?:[-*•–]|\(?(?:\d{1,2}|[a-z])[.)])[^\S\n]+", re.MULTILINE)
+OWN_NUMBER = re.compile(r"\[(\d+)\]")  # a citation, which a model would take for a sentence's number
+JOINING = frozenset({"and", "but", "so", "because", "also", "then", "however"})
+
+
+class Sentence(NamedTuple):
+    number: int  # from 1
+    span: Span
+    text: str
+
+    @property
+    def quote(self) -> str:
+        """Its words as a doubt quotes them."""
+        return self.text.rstrip(".…,; ")
+
+
+@lru_cache(maxsize=16)  # each agent of a turn asks
+def split(text: str) -> tuple[Sentence, ...]:
+    """The detector's sentences, where a greeting, an item of a list and each part of a long run-on count as one."""
+    marks = [found.span() for found in LIST_MARK.finditer(text)]
+    in_marks, items = {at for mark in marks for at in range(*mark)}, {end for _, end in marks}
+    spans = [
+        Span(part[0].start, part[-1].end)
+        for sentence in sentences_of(text)
+        for line in _lines([word for word in sentence if word.start not in in_marks], text, items)
+        for part in _parts(line)
+        if any(word.text[-1].isalnum() for word in part)
+    ]
+    return tuple(Sentence(number, span, span.of(text)) for number, span in enumerate(spans, 1))
+
+
+def numbered(text: str) -> str:
+    """The text as "[1] … [2] …", with its paragraphs and lines."""
+    edges = [0, *(sentence.span.start for sentence in split(text)), len(text)]
+    shown, *pieces = (OWN_NUMBER.sub(r"(\1)", text[start:end]) for start, end in pairwise(edges))
+    for number, piece in enumerate(pieces, 1):
+        shown += f"{' ' if shown[-1:].strip() else ''}[{number}] {piece}"
+    return shown.strip()
+
+
+def by_number(number: int, text: str) -> Sentence | None:
+    sentences = split(text)
+    return sentences[number - 1] if 1 <= number <= len(sentences) else None
+
+
+def holding(quote: str, text: str, about: str = "") -> Sentence | None:
+    """The sentence that has most of a quote. None if the words are not the writer's.
+
+    Of several, it is one that the quote fills, or else the one that shares the most words with `about`."""
+    if not (words := exact_words(quote, text)):
+        return None
+    sentences, told = split(text), _long_words(about)
+    if within := [each for each in sentences if words.lower() in each.text.lower() and exact_words(words, each.text)]:
+        return max(within, key=lambda each: (len(each.text) <= len(words) + 1, len(told & _long_words(each.text))))
+    across = Span(start := text.find(words), start + len(words))
+    touched = [each for each in sentences if across.shared_with(each.span)]
+    return max(touched, key=lambda each: across.shared_with(each.span), default=None)
+
+
+def _long_words(text: str) -> set[str]:
+    return set(re.findall(r"\w{4,}", text.lower()))
+
+
+def _lines(words: list[Word], text: str, items: set[int]) -> Iterator[list[Word]]:
+    """The detector reads on where the next word has no capital, but many learners use none."""
+    cuts = [at for at in range(1, len(words)) if words[at].start in items or _ends(words, at, text)]
+    return (words[start:end] for start, end in pairwise([0, *cuts, len(words)]))
+
+
+def _ends(words: Sequence[Word], at: int, text: str) -> bool:
+    last = words[at - 1]
+    if "\n" in text[last.end : words[at].start]:
+        return last.end - text.rfind("\n", 0, last.end) - 1 not in WRAPPED_CHARS
+    after_a_number = last.text == "." and at > 2 and words[at - 2].text.isdigit()
+    return words[at].text[0].isalpha() and (after_a_number or last.text == "。")
+
+
+def _parts(words: list[Word]) -> list[list[Word]]:
+    """A run-on is cut near its middle, after a comma or before a joining word if there is one."""
+    if len(words) <= MAX_WORDS:
+        return [words]
+
+    def fitness(at: int) -> tuple[bool, bool, bool, int]:
+        word = words[at].text.lower()
+        return word[0].isalnum(), words[at - 1].text in (",", ";", ":"), word in JOINING, -abs(2 * at - len(words))
+
+    cut = max(range(len(words) // 4, len(words) * 3 // 4), key=fitness)
+    return [*_parts(words[:cut]), *_parts(words[cut:])]
