@@ -89,7 +89,7 @@ def test_a_turn_runs_on_the_smallest_real_model(monkeypatch, tmp_path, smallest)
     [result] = run("ask", "How good is my essay?", "--draft", tmp_path / "draft.txt")
     assert result["reply"].strip()
     assert result["missing"] == []
-    assert result["score"] in range(6)
+    assert result["score"] is None  # the scorer is off
     assert result["steps"][-1]["cached_tokens"] > 50
 
 

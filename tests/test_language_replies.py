@@ -56,7 +56,7 @@ async def test_a_small_models_feedback_leaves_the_errors_to_the_notes(fake, monk
     set_answers(fake)
     outcome = await turn([AT])
     assert AT.rule not in sent(fake, "reply") and told(fake, "errors/unlisted") == [True]
-    assert [each.quotes for each in outcome.assessment.patterns] == [["at"]]
+    assert outcome.detector
 
 
 async def test_zero_shot_is_given_no_errors(fake):

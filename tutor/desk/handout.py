@@ -3,7 +3,6 @@
 from tutor.desk.features import features_of
 from tutor.desk.notes import help_of, placed_notes
 from tutor.documents.handout import Handout, Remark, Section
-from tutor.language.rubrics import RUBRICS
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.traits import in_order, trait_named
 from tutor.models import Conversation, Note, Turn
@@ -70,7 +69,7 @@ def _score(assessment: Assessment, changed: bool) -> Section:
     about = "This is an estimate, not an official score."
     about += " Your draft was not finished, so it can change." if assessment.provisional else ""
     about += " You have changed your draft since then." if changed else ""
-    rubric = RUBRICS.get(assessment.rubric)
+    rubric = assessment.scale
     means = [f"{rubric.name}. What a {assessment.score} means: {rubric.levels[assessment.score]}"] if rubric else []
     return Section(f"Score: {assessment.score} out of 5", [about, *means], assessment.reasons)
 

@@ -24,6 +24,18 @@ def _levels(five: str, four: str, three: str, two: str) -> dict[int, str]:
     return {5: five, 4: four, 3: three, 2: two, 1: ONE, 0: ZERO}
 
 
+# What the calibrated scorer's score means. No task has this rubric.
+LANGUAGE = Rubric(
+    "language",
+    "Your English",
+    "linking ideas, building sentences, words, phrases, grammar, spelling and punctuation. Your ideas do not count.",
+    _levels(
+        "Varied, exact English with almost no errors.",
+        "A good range of words and sentences, with few errors.",
+        "Mostly common words and sentences. Errors sometimes make the meaning unclear.",
+        "A small range of words and sentences. Errors often make the meaning unclear.",
+    ),
+)
 RUBRICS = {
     rubric.key: rubric
     for rubric in (

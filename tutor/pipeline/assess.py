@@ -9,13 +9,16 @@ from pydantic import BaseModel, Field
 from tutor.language.rubrics import RUBRICS
 from tutor.language.screening import screen
 from tutor.llm.quoting import exact_words, paragraphs
+from tutor.pipeline.calibrated import SCORER_NOT_READY, THERE_IS_NONE, ScorerNotReady, by_scorer
 from tutor.pipeline.steps import off_loop, optional
-from tutor.pipeline.terms import Assessment, Evidence, Request
+from tutor.pipeline.terms import Assessment, Evidence, NoScore, Request
 from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
 
 MIN_SOURCE_WORDS = 60  # a task shorter than this cannot hold a reading and a lecture
 DISORDER = "Many words are not in an order that makes sentences."
 IN_PARTS = "Your draft is long, so it was read in {} parts. The score is their average."
+NO_SCORE = "The tutor could not score your draft this time. You can ask again."
+NO_SOURCES = "To get a score for this type of task, put the reading and the lecture in the task box."
 
 
 class Marking(BaseModel):
@@ -39,17 +42,44 @@ def lacks_sources(turn: Turn) -> bool:
     return RUBRICS[turn.request.rubric].needs_sources and len(turn.request.task.split()) < MIN_SOURCE_WORDS
 
 
-async def assess(turn: Turn) -> Assessment | None:
-    return await optional(assessment_of(turn)) if is_due(turn) and not lacks_sources(turn) else None
+def is_about_the_score(notice: str) -> bool:
+    return notice in (NO_SCORE, NO_SOURCES) or notice.startswith(THERE_IS_NONE)
+
+
+def whole_draft(turn: Turn) -> str:
+    return turn.request.draft if turn.request.draft.strip() else turn.request.earlier_draft
+
+
+async def assess(turn: Turn) -> Assessment | NoScore | None:
+    """None if no score is due."""
+    if not is_due(turn):
+        return None
+    if lacks_sources(turn):
+        return NoScore(reason=NO_SOURCES)
+    if standing := await turn.steps.journal.standing_assessment(whole_draft(turn)):
+        again = standing.model_copy(update={"provisional": turn.stage == "drafting", "language": None})
+        return await turn.steps.compute("assess", lambda: again)
+    if not turn.small:
+        return await optional(assessment_of(turn)) or NoScore(reason=NO_SCORE)
+    try:
+        return await turn.steps.wait_for("assess", lambda: _without_the_model(turn))
+    except ScorerNotReady:
+        return NoScore(reason=SCORER_NOT_READY)
+
+
+async def _without_the_model(turn: Turn) -> Assessment | NoScore:
+    """A 0 needs no scorer, so it is given when that is off too."""
+    request, draft = turn.request, whole_draft(turn)
+    screened = await off_loop(screen, draft, request.task)
+    if screened.zero_reason:
+        reasons = [screened.zero_reason, *screened.left_out]
+        return Assessment(rubric=request.rubric, rater="scorer", score=0, reasons=reasons)
+    return await by_scorer(turn, draft)
 
 
 async def assessment_of(turn: Turn) -> Assessment:
-    """Raises ModelError."""
-    request = turn.request
-    draft = request.draft if request.draft.strip() else request.earlier_draft
-    if standing := await turn.steps.journal.standing_assessment(draft):
-        again = standing.model_copy(update={"provisional": turn.stage == "drafting", "language": None})
-        return await turn.steps.compute("assess", lambda: again)
+    """The model's own. Raises ModelError."""
+    request, draft = turn.request, whole_draft(turn)
     screened = await off_loop(screen, draft, request.task)
     if screened.zero_reason:
         zero = Assessment(rubric=request.rubric, score=0, reasons=[screened.zero_reason, *screened.left_out])

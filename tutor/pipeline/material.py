@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from tutor.pipeline.assess import assess
 from tutor.pipeline.errors import Findings, findings_of, in_time
-from tutor.pipeline.language import language_profile, with_language
+from tutor.pipeline.language import score_with_profile
 from tutor.pipeline.steps import optional, side_by_side
-from tutor.pipeline.terms import Assessment, Card
+from tutor.pipeline.terms import Assessment, Card, NoScore
 from tutor.pipeline.turn import Turn
 from tutor.pipeline.vocabulary import lesson
 
@@ -28,16 +27,18 @@ class Material:
     lesson: list[Card]
     assessment: Assessment | None
     findings: Findings | None  # None if they did not come in time
+    no_score: str = ""  # why there is no assessment, if one was due
 
 
 async def prepare(turn: Turn) -> Material:
     async with side_by_side() as start:
-        brief, cards, assessment = start(aggregate(turn)), start(lesson(turn)), start(assess(turn))
-        profile, errors = start(language_profile(turn)), start(findings_of(turn))
-        made = await brief, await cards
-        scored = start(with_language(turn, await assessment, profile))
+        brief, cards, errors = start(aggregate(turn)), start(lesson(turn)), start(findings_of(turn))
+        scoring = start(score_with_profile(turn, brief))
+        made, scored = (await brief, await cards), await scoring
         findings = await in_time(turn, errors)
-        return Material(*made, _with_patterns(await scored, findings), findings)
+        if isinstance(scored, NoScore):
+            return Material(*made, None, findings, scored.reason)
+        return Material(*made, _with_patterns(scored, findings), findings)
 
 
 def _with_patterns(assessment: Assessment | None, findings: Findings | None) -> Assessment | None:

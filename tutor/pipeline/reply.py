@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from tutor.llm.calls import Call, Message
 from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.metacrit.answers import Concern
-from tutor.pipeline import assess, language, revision, router
+from tutor.pipeline import language, revision, router
 from tutor.pipeline.changes import changes_for_reply
 from tutor.pipeline.coaching import coaching
 from tutor.pipeline.extract import MIN_WORDS
@@ -24,8 +24,6 @@ REMINDER_CHARS = 300
 HOLDS_A_SENTENCE = re.compile(r"[:\"“'‘?\n][^\S\n]*+\S{1,40}+ \S+ \S|(?<!\S)(\S++ ){10}")
 TEMPERATURE = 0.3
 CUT_SHORT = "The reply was too long and stops early. You can ask the tutor to go on."
-NO_SCORE = "The tutor could not score your draft this time. You can ask again."
-NO_SOURCES = "To get a score for this type of task, put the reading and the lecture in the task box."
 
 
 class MetaPrompt(BaseModel):
@@ -50,8 +48,8 @@ async def reply(turn: Turn, material: Material, notes: str, doubts: Sequence[Con
     outcome.detector = material.findings.detector if material.findings else ""
     if task := coached.exercise:  # an outcome is in the learner's download
         outcome.exercise = task if turn.request.show_fixes else task.model_copy(update={"fix": None})
-    if assess.is_due(turn) and material.assessment is None:
-        outcome.notices.append(NO_SOURCES if assess.lacks_sources(turn) else NO_SCORE)
+    if material.no_score:
+        outcome.notices.append(material.no_score)
     return outcome
 
 

@@ -115,6 +115,13 @@ class Steps:
             step.output = to_jsonable_python(result)
         return result
 
+    async def wait_for(self, name: str, work: Callable[[], Awaitable[T]]) -> T:
+        """The same, for work that is done elsewhere."""
+        async with self._recorded(name) as step:
+            result = await work()
+            step.output = to_jsonable_python(result)
+        return result
+
     def _saved(self, call: Call) -> Step | None:
         # The prompt differs when a step that failed last time has now given this one something new to go on.
         saved = self.journal.saved(call.name)

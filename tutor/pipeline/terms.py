@@ -9,6 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from tutor.language.alignment import Span
 from tutor.language.proofreading.terms import Pattern, Proofreading
+from tutor.language.rubrics import LANGUAGE, RUBRICS, Rubric
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.llm.calls import Message
 from tutor.metacrit.answers import Concern
@@ -111,6 +112,7 @@ class Scoring:
     profile: Callable[[str, str], Awaitable[LanguageProfile | None]]  # of a draft and its task; it never raises
     # In a study the reply has the profile only if it comes in this time, so that a slower condition gains nothing.
     window_seconds: float | None = None
+    longest_seconds: float | None = None  # that a score which rests on it is waited for; None for no limit
 
 
 @dataclass(frozen=True)
@@ -141,6 +143,18 @@ class Doubt(Concern):
     kind: Flaw = "other"
 
 
+class Criterion(BaseModel):
+    name: str
+    score: float
+    reason: str
+
+
+class NoScore(BaseModel):
+    """What `assess` gives when a score would be a guess."""
+
+    reason: str  # for the learner
+
+
 class Assessment(BaseModel):
     rubric: str
     score: int  # 0–5
@@ -149,6 +163,18 @@ class Assessment(BaseModel):
     evidence: list[Evidence] = []
     patterns: list[Pattern] = []  # found by the detector, not by the model
     language: LanguageProfile | None = None  # the calibrated scorer's, once it has come
+    rater: Literal["model", "scorer"] = "model"
+    criteria: list[Criterion] = []  # the parts that the score is made of; a holistic score has none
+
+    @property
+    def language_only(self) -> bool:
+        """The score says nothing of the ideas. A 0 is for a text that is no answer, whoever gives it."""
+        return self.rater == "scorer" and self.score > 0
+
+    @property
+    def scale(self) -> Rubric | None:
+        """The rubric whose words say what this score means."""
+        return LANGUAGE if self.language_only else RUBRICS.get(self.rubric)
 
 
 class Card(BaseModel):

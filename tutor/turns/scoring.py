@@ -20,12 +20,14 @@ from tutor.models.setup import scorer_for, scorer_in_use
 from tutor.pipeline.terms import Scoring
 from tutor.turns import scored
 from tutor.turns.database import in_database, insist
+from tutor.turns.model import current_endpoint
 from tutor.turns.snapshot import publish
 
 LOOK_SECONDS = 2  # for drafts that another process left
 LONGEST_RETRY_SECONDS = 300  # the waits grow to this while the scorer cannot be had
 RENEW_SECONDS = 4
 STUDY_WINDOW_SECONDS = 2
+SCORE_SECONDS = 90  # that a turn waits for a score; the first start, which downloads the encoder, can take longer
 
 log = logging.getLogger(__name__)
 
@@ -142,7 +144,8 @@ async def scoring_here() -> AsyncIterator[ScorerProcess | None]:
     if not (version := scorer_in_use()):
         yield None
         return
-    with ScorerProcess() as process:
+    endpoint = current_endpoint()
+    with ScorerProcess(waited_for=bool(endpoint and endpoint.small)) as process:
         _worker = _Worker(version, process)
         working = asyncio.create_task(_worker.run())
         try:
@@ -158,7 +161,7 @@ def scoring_for(turn: Turn) -> Scoring | None:
         log.warning("Turn %s does without its study's scorer, %s, which is not in use", turn.id, turn.setup.scorer)
     if _worker is None or not scorer_for(turn.setup):
         return None
-    return Scoring(partial(_worker.profile, turn), STUDY_WINDOW_SECONDS if turn.setup else None)
+    return Scoring(partial(_worker.profile, turn), STUDY_WINDOW_SECONDS if turn.setup else None, SCORE_SECONDS)
 
 
 async def with_late_profile(turn: Turn) -> Turn:

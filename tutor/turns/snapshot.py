@@ -14,7 +14,8 @@ from tutor.llm.embedded import FALLBACK
 from tutor.llm.endpoint import BadSetting
 from tutor.models import Turn
 from tutor.models.setup import scorer_in_use
-from tutor.pipeline.reply import CUT_SHORT, NO_SCORE, NO_SOURCES
+from tutor.pipeline.assess import is_about_the_score
+from tutor.pipeline.reply import CUT_SHORT
 from tutor.pipeline.terms import Outcome
 from tutor.turns.store import STRIDE
 
@@ -52,9 +53,7 @@ def snapshot(turn: Turn) -> dict[str, Any]:
 
 def _blind(outcome: Outcome) -> Outcome:
     """Only what every condition has."""
-    notices = [
-        each if each == CUT_SHORT else PARTLY_READ for each in outcome.notices if each not in (NO_SCORE, NO_SOURCES)
-    ]
+    notices = [each if each == CUT_SHORT else PARTLY_READ for each in outcome.notices if not is_about_the_score(each)]
     return Outcome(stage=outcome.stage, reply=outcome.reply, notices=list(dict.fromkeys(notices)))
 
 

@@ -22,7 +22,9 @@ SCORE_SECONDS = 240  # the longest draft, on a machine that has other work
 class ScorerProcess:
     """Holds the scorer that TUTOR_SCORER names. It starts when it is needed, and again if it has died."""
 
-    def __init__(self) -> None:
+    def __init__(self, waited_for: bool = False) -> None:
+        """It takes only spare processor time, unless turns wait for it: beside an embedded model there is none."""
+        self._niceness = 0 if waited_for else 19
         self._child: subprocess.Popen[bytes] | None = None
         self._warm = False
         self._one_at_a_time = asyncio.Lock()
@@ -62,7 +64,7 @@ class ScorerProcess:
         if self._child and self._child.poll() is None:
             return
         self.stop()
-        self._child = _launch()
+        self._child = _launch(self._niceness)
         await self._ask({}, WARM_UP_SECONDS)
         self._warm = True
 
@@ -77,10 +79,10 @@ class ScorerProcess:
             raise
 
 
-def _launch() -> "subprocess.Popen[bytes]":
+def _launch(niceness: int) -> "subprocess.Popen[bytes]":
     env = {**os.environ, "HF_HUB_DISABLE_PROGRESS_BARS": "1"}  # its standard error is the server's log
     try:
-        return subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env)
+        return subprocess.Popen([*COMMAND, str(niceness)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env)
     except OSError as error:
         raise ScorerError(f"The scorer's process could not start: {error}") from error
 
@@ -102,7 +104,7 @@ def main() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl+C the parent finishes its work first
     if hasattr(os, "nice"):
-        os.nice(19)  # turns come first
+        os.nice(int(sys.argv[1]))
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what a library prints is no answer
     requests: queue.SimpleQueue[str] = queue.SimpleQueue()

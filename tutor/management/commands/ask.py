@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from tutor.documents.refusals import Opened
+from tutor.language import scorer
 from tutor.language.rubrics import RUBRICS
 from tutor.language.scorer.process import ScorerProcess
 from tutor.language.scorer.terms import LanguageProfile
@@ -59,11 +60,14 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         options["draft"], left_out = read_draft(options["draft"]) if options["draft"] else Opened("")
         _check(options)
-        with open_endpoint() as endpoint, ScorerProcess() as scorer:
-            result = asyncio.run(self._run(endpoint, OneProfile(scorer, self.progress), options))
+        with open_endpoint() as endpoint, ScorerProcess(waited_for=endpoint.small) as process:
+            language = OneProfile(process, self.progress, needed=endpoint.small)
+            result = asyncio.run(self._run(endpoint, language, options))
         if left_out:
             result["notices"].append(left_out)
         score = [] if result["score"] is None else [f"Estimated score: {result['score']} of 5"]
+        if result["assessment"] and result["assessment"]["rater"] == "scorer":
+            score.append(" ".join(result["assessment"]["reasons"]))
         if result["language_profile"]:
             score.append(in_words(LanguageProfile.model_validate(result["language_profile"])))
         self.emit(result, "\n\n".join([result["reply"], *score, *result["notices"]]))
@@ -84,7 +88,7 @@ class Command(base.Command):
                 request,
                 model,
                 notebook,
-                scoring=terms.Scoring(language.ask_for),
+                scoring=terms.Scoring(language.ask_for) if scorer.is_on() else None,
                 proofreader=terms.Proofreader(language.proofread),
             )
         first_word_ms = notebook.first_word_ms or round((time.monotonic() - notebook.began) * 1000)
@@ -95,7 +99,8 @@ class Command(base.Command):
             "condition": request.condition,
             **data,
             "score": outcome.assessment.score if outcome.assessment else None,
-            "concerns": [doubt.model_dump() for doubt in outcome.concerns],
+            "criteria": data["assessment"]["criteria"] if outcome.assessment else [],
+            "concerns": [{"quote": each.quote, "problem": each.problem} for each in outcome.concerns],
             "language_profile": data["assessment"]["language"] if outcome.assessment else None,
             "first_word_ms": first_word_ms,
             "model": endpoint.model,

@@ -1,0 +1,75 @@
+"""The score with a small model, whose own marks say nothing of a text. It rests on the calibrated scorer."""
+
+from tutor.language.rubrics import RUBRICS, Rubric
+from tutor.language.scorer.terms import LanguageProfile
+from tutor.language.traits import in_order, trait_named
+from tutor.pipeline.steps import within
+from tutor.pipeline.terms import Assessment, Criterion, NoScore
+from tutor.pipeline.turn import Turn
+
+CLEAR_GAP = 0.3  # between two traits, on the rubric's scale; a smaller one may be chance
+
+LANGUAGE_ONLY = "This score judges your English, not your ideas."
+TRAITS_COMPARED = "Your strongest area is {strongest}. Your weakest is {weakest}."
+THERE_IS_NONE = "There is no score"
+SCORER_OFF = f"{THERE_IS_NONE}, because the scorer is off on this site, and its small AI model cannot score well."
+SCORER_NOT_READY = f"{THERE_IS_NONE} this time, because the scorer is not ready. You can ask again later."
+TOO_SHORT = THERE_IS_NONE + " yet. {}"
+
+
+class ScorerNotReady(Exception):
+    """It could not be fetched or started, or it took too long."""
+
+
+async def by_scorer(turn: Turn, draft: str) -> Assessment | NoScore:
+    """Of the whole draft, however little of it the model can read. Raises ScorerNotReady."""
+    if turn.scoring is None:
+        return NoScore(reason=SCORER_OFF)
+    profile = await within(turn.scoring.longest_seconds, turn.scoring.profile(draft, turn.request.task))
+    if profile is None:
+        raise ScorerNotReady("The calibrated scorer gave no profile.")
+    if profile.zero_reason:
+        return Assessment(rubric=turn.request.rubric, rater="scorer", score=0, reasons=[profile.zero_reason])
+    if profile.too_short:
+        return NoScore(reason=TOO_SHORT.format(profile.cautions[0]))
+    assessment = from_profile(profile, RUBRICS[turn.request.rubric])
+    return assessment.model_copy(update={"provisional": turn.stage == "drafting"})
+
+
+def from_profile(profile: LanguageProfile, rubric: Rubric) -> Assessment:
+    criteria = [
+        Criterion(
+            name=trait_named(key).name,
+            score=round(on_scale_of(rubric, profile.traits[key].value, profile), 1),
+            reason=f"The calibrated scorer's estimate: {trait_named(key).meaning or trait_named(key).name}.",
+        )
+        for key in in_order(profile.traits)
+    ]
+    exact = on_scale_of(rubric, profile.score.value, profile)
+    return Assessment(
+        rubric=rubric.key,
+        rater="scorer",
+        score=min(_earned_levels(rubric), key=lambda level: (abs(level - exact), -level)),
+        reasons=[LANGUAGE_ONLY, *_compared(criteria), *profile.cautions],
+        criteria=criteria,
+        language=profile,
+    )
+
+
+def on_scale_of(rubric: Rubric, value: float, profile: LanguageProfile) -> float:
+    """The raters' weakest writing gets the rubric's lowest level, and their best its highest."""
+    levels = _earned_levels(rubric)
+    share = (value - profile.lowest) / ((profile.highest - profile.lowest) or 1)
+    return min(levels) + share * (max(levels) - min(levels))
+
+
+def _earned_levels(rubric: Rubric) -> list[int]:
+    """0 is kept for a text that is no answer."""
+    return [level for level in rubric.levels if level > 0]
+
+
+def _compared(criteria: list[Criterion]) -> list[str]:
+    ranked = sorted(criteria, key=lambda each: each.score)
+    if not ranked or round(ranked[-1].score - ranked[0].score, 1) < CLEAR_GAP:
+        return []
+    return [TRAITS_COMPARED.format(strongest=ranked[-1].name.lower(), weakest=ranked[0].name.lower())]
