@@ -38,20 +38,23 @@ def read_examples(path: Path) -> list[tuple[str, str]]:
 
 
 class Classifier:
-    """Fits itself on first use. Without the encoder it goes by n-grams alone."""
+    """Fits itself on first use. Without the encoder it goes by n-grams alone.
 
-    def __init__(self, name: str, kernel: Kernel) -> None:
-        self.name, self.kernel = name, kernel
+    `extra` labels can occur only in some contexts. Their examples have no effect unless they are asked for.
+    """
+
+    def __init__(self, name: str, kernel: Kernel, extra: tuple[str, ...] = ()) -> None:
+        self.name, self.kernel, self.extra = name, kernel, extra
         self.lock = threading.Lock()
         self.fits: dict[bool, _Fit] = {}
 
-    def scores(self, text: str) -> dict[str, float]:
+    def scores(self, text: str, with_extra: bool = False) -> dict[str, float]:
         """Near 1 for a label that surely fits, near 0 for one that does not."""
         try:
             vector = embeddings.embed([text])[0]
         except embeddings.EmbeddingsUnavailable:
             vector = None
-        return self._fit(embedded=vector is not None).scores(text, vector)
+        return self._fit(embedded=vector is not None).scores(text, vector, with_extra)
 
     def rough_scores(self, text: str) -> dict[str, float]:
         """By n-grams alone, which is many times quicker."""
@@ -60,36 +63,55 @@ class Classifier:
     def _fit(self, embedded: bool) -> "_Fit":
         with self.lock:
             if embedded not in self.fits:
-                self.fits[embedded] = _Fit(read_examples(EXAMPLES / f"{self.name}.txt"), self.kernel, embedded)
+                examples = read_examples(EXAMPLES / f"{self.name}.txt")
+                self.fits[embedded] = _Fit(examples, self.kernel, embedded, self.extra)
         return self.fits[embedded]
 
 
+@dataclass(frozen=True)
+class _Solution:
+    labels: list[str]
+    weights: np.ndarray  # of each example
+    gram_weights: np.ndarray
+
+
 class _Fit:
-    def __init__(self, examples: list[tuple[str, str]], kernel: Kernel, embedded: bool) -> None:
+    def __init__(
+        self, examples: list[tuple[str, str]], kernel: Kernel, embedded: bool, extra: tuple[str, ...] = ()
+    ) -> None:
         self.kernel = kernel
         texts = [text for _, text in examples]
-        self.labels = sorted({label for label, _ in examples})
+        is_usual = np.array([label not in extra for label, _ in examples])
         self.vectors = _cached_embeddings(texts) if embedded else None
         grams = [_ngrams(text) for text in texts]
         self.rows = np.repeat(np.arange(len(texts)), [len(row) for row in grams])  # a sparse matrix
         self.columns = np.concatenate(grams)
-        self.rarity = np.log((1 + len(texts)) / (1 + np.bincount(self.columns, minlength=BUCKETS))) + 1
+        counts = np.bincount(self.columns[is_usual[self.rows]], minlength=BUCKETS)
+        self.rarity = np.log((1 + is_usual.sum()) / (1 + counts)) + 1
         self.values = np.concatenate([self._weigh(row) for row in grams])
         likeness = np.array(
             [self._likeness(row, None if self.vectors is None else self.vectors[n]) for n, row in enumerate(grams)]
         )
-        targets = np.array([[label == other for other in self.labels] for label, _ in examples], float)
-        self.weights = np.linalg.solve(likeness + kernel.ridge * np.eye(len(texts)), targets)
-        self.gram_weights = np.zeros((BUCKETS, len(self.labels)))  # by n-grams alone the kernel is linear
-        np.add.at(self.gram_weights, self.columns, self.values[:, None] * self.weights[self.rows])
+        labels = np.array([label for label, _ in examples])
+        self.usual = self._solve(likeness, labels, is_usual)
+        self.whole = self._solve(likeness, labels, np.ones_like(is_usual)) if extra else self.usual
 
-    def scores(self, text: str, vector: np.ndarray | None) -> dict[str, float]:
-        grams = _ngrams(text)
+    def _solve(self, likeness: np.ndarray, labels: np.ndarray, used: np.ndarray) -> _Solution:
+        names = np.unique(labels[used])
+        weights = np.zeros((len(labels), len(names)))
+        matrix = likeness[np.ix_(used, used)] + self.kernel.ridge * np.eye(used.sum())
+        weights[used] = np.linalg.solve(matrix, (labels[used, None] == names).astype(float))
+        gram_weights = np.zeros((BUCKETS, len(names)))  # by n-grams alone the kernel is linear
+        np.add.at(gram_weights, self.columns, self.values[:, None] * weights[self.rows])
+        return _Solution(names.tolist(), weights, gram_weights)
+
+    def scores(self, text: str, vector: np.ndarray | None, with_extra: bool = False) -> dict[str, float]:
+        grams, solution = _ngrams(text), self.whole if with_extra else self.usual
         if vector is None:
-            scores = self._weigh(grams) @ self.gram_weights[grams]
+            scores = self._weigh(grams) @ solution.gram_weights[grams]
         else:
-            scores = self._likeness(grams, vector) @ self.weights
-        return dict(zip(self.labels, scores.tolist(), strict=True))
+            scores = self._likeness(grams, vector) @ solution.weights
+        return dict(zip(solution.labels, scores.tolist(), strict=True))
 
     def _weigh(self, grams: np.ndarray) -> np.ndarray:
         return self.rarity[grams] / np.linalg.norm(self.rarity[grams])

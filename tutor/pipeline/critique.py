@@ -43,7 +43,8 @@ async def reasoning_check(turn: Turn) -> bool:
     def by_rule() -> Check:
         message, draft = turn.request.message, turn.context.draft
         has_claim = bool(draft or len(message.split()) >= MIN_WORDS or SWEEPING.search(message))
-        return Check(needs_reasoning=has_claim and router.route(message, turn.request.history, draft) in ABOUT_MEANING)
+        stage = router.route(message, turn.request.history, draft, may_discuss=None if turn.has_discussion else False)
+        return Check(needs_reasoning=has_claim and stage in ABOUT_MEANING)
 
     if turn.small:  # it says yes to everything, even "hello"
         return (await turn.steps.compute("reasoning_check", by_rule)).needs_reasoning

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import cast
 
 from tutor.llm.calls import Message
@@ -17,6 +18,8 @@ __all__ = ["is_request", "route", "tells_of_danger", "wants_it_written"]
 TEACHING = ("task", "ideas", "vocabulary", "drafting", "reflection", "language")
 ON_A_DRAFT = ("drafting", "reflection", "language")
 FOLLOW_UPS = ("more", "accept", "choose")
+OBJECTIONS = ("argue", "defend-english", "insist")
+REJOINDERS = (*OBJECTIONS, "agree", "answer")
 MAX_TURNS_BACK = 6
 ESSAY_WORDS = 40  # a message this long may hold writing as well as a request
 PARAGRAPH_WORDS = 25
@@ -25,6 +28,7 @@ DRAFT_BONUS = 0.05  # and a learner with a draft tends to ask about it
 CLEAR_SCORE = 0.35
 UNSURE_SCORE = 0.35  # below this a message says too little by itself, and the history decides
 CLEAR_REQUEST = 0.6  # of one clause, to write for the learner
+PLAIN_SCORE = 0.5  # after a question, a statement that scores less as a request is the answer
 CLEAR_LEAD = 0.2  # over the score for being a sentence of the essay
 
 PART_END = re.compile(r"(?<=[.!?:])[\"”']?\s+|(?<!\s)(?:\s*\n\s*|\s+[\"“](?=[A-Z]))")
@@ -41,17 +45,29 @@ SPEAKS_TO_TUTOR = re.compile(
     re.IGNORECASE,
 )
 ABOUT_WRITING = re.compile(r"\b(essay|writ(e|ing)|topic|prompt|paragraph|assignment|words)\b", re.IGNORECASE)
+OPEN_QUESTION = re.compile(r"\W*(wh\w+|how)\b", re.IGNORECASE)  # yes or no does not answer it
+# How a note's Reply button starts a message.
+REPLY_TO_A_NOTE = re.compile(r"^About your note on “.+?\nMy reply:", re.DOTALL | re.MULTILINE)
 BREAKS_OFF = re.compile(r"(\.\.\.|…|,|\b(and|but|because|the|a|is|that|to|of|so))\s*$", re.IGNORECASE)
 
-_intents = Classifier("intents", Kernel())
+_intents = Classifier("intents", Kernel(), extra=(*REJOINDERS, "aside"))
 _ghostwriting = Classifier("ghostwriting", Kernel())
 
 
-def route(message: str, history: list[Message], draft: str, heard: Sequence[str] = ()) -> Stage:
-    """`heard` are passages that have had their `support` reply."""
+def route(
+    message: str, history: list[Message], draft: str, heard: Sequence[str] = (), may_discuss: bool | None = None
+) -> Stage:
+    """`heard` are passages that have had their `support` reply.
+
+    Unless `may_discuss` says otherwise, there is something to discuss once the tutor has replied or made a note.
+    """
     told = [*danger.passages(message), *danger.passages(draft), *_followed_up(message, history)]
     if danger.unheard(told, heard):
         return "support"
+    if may_discuss is None:
+        may_discuss = bool(_last_reply(history) or REPLY_TO_A_NOTE.search(message))
+    if may_discuss and _discusses(message, history[-2 * MAX_TURNS_BACK :], draft):
+        return "discussion"
     return cast(Stage, _stage(message, history[-2 * MAX_TURNS_BACK :], bool(draft.strip())))
 
 
@@ -80,6 +96,81 @@ def _followed_up(message: str, history: list[Message]) -> tuple[str, ...]:
     last = next((each["content"] for each in reversed(history) if each["role"] == "user"), "")
     told = danger.passages(last)
     return told if told and _intent(message, "", has_draft=False) in FOLLOW_UPS else ()
+
+
+def rejoinder(message: str) -> str:
+    """One of REJOINDERS, if that is what the message is, more than it is a request or small talk."""
+    scores = _scores(message, with_rejoinders=True)
+    others = max(score for label, score in scores.items() if label not in REJOINDERS)
+    is_one = sum(scores[label] for label in REJOINDERS) >= max(others, UNSURE_SCORE)
+    return max(REJOINDERS, key=scores.__getitem__) if is_one else ""
+
+
+def _discusses(message: str, history: list[Message], draft: str) -> bool:
+    """An objection counts at any stage. An answer counts once there is a draft: before that it belongs to the plan."""
+    if REPLY_TO_A_NOTE.search(message):
+        return True
+    parts, words = _parts(message), len(message.split())
+    if not parts or asks_to_explain(message, history) or _is_much_of(draft, message):
+        return False
+    clauses = [clause for part in parts[:3] + parts[-3:] for clause in part.split(", ")[-3:]]
+    if any(_is_plain_request(clause) for clause in clauses):
+        return False  # "You are right. Can you score it now?"
+    said = rejoinder(message if words < ESSAY_WORDS else parts[0])
+    if said in OBJECTIONS:
+        return True
+    return words < 2 * ESSAY_WORDS and _answers(message, said, history, draft)
+
+
+def _answers(message: str, said: str, history: list[Message], draft: str) -> bool:
+    goes_on = _was_discussing(history, draft)
+    earlier = "discussion" if goes_on else _earlier_stage(history, bool(draft.strip()))
+    if earlier in ("task", "vocabulary") or (earlier == "ideas" and not draft.strip()):
+        return False
+    if earlier == "none" and not draft.strip() and any(each["role"] == "user" for each in history):
+        return False
+    if said == "agree":
+        return True
+    if not (goes_on or _asks_about_the_writing(_last_reply(history))):
+        return False
+    if said or len(message.split()) >= ESSAY_WORDS:
+        return True
+    intent = _intent(message, "", has_draft=False)
+    if intent in ("accept", "choose"):
+        return not _clear_stage(_last_question(_last_reply(history)))
+    if intent in ("more", "help"):
+        return goes_on or intent == "help"
+    is_unsure = _scores(message, with_rejoinders=True)[intent] < PLAIN_SCORE and not message.rstrip().endswith("?")
+    return earlier != "language" and (intent == "prose" or is_unsure)
+
+
+def _is_plain_request(clause: str) -> bool:
+    """An objection also speaks of "my essay" and "your feedback"."""
+    if not is_request(clause):
+        return False
+    scores = _scores(clause, with_rejoinders=True)
+    return max(scores[stage] for stage in TEACHING) >= PLAIN_SCORE
+
+
+def _was_discussing(history: list[Message], draft: str) -> bool:
+    at = next((at for at in reversed(range(len(history))) if history[at]["role"] == "user"), 0)
+    return at > 0 and _discusses(history[at]["content"], history[:at], draft)
+
+
+def _last_question(reply: str) -> str:
+    return next((part for part in reversed(_parts(reply)) if part.endswith("?")), "")
+
+
+def _asks_about_the_writing(reply: str) -> bool:
+    """An offer, such as "Shall I check your grammar?", is no such question."""
+    questions = [part for part in _parts(reply) if part.rstrip('”"').endswith("?")]
+    return any(OPEN_QUESTION.match(part) or not _clear_stage(part) for part in questions)
+
+
+def _is_much_of(draft: str, message: str) -> bool:
+    """Whether the message is the draft again, perhaps revised."""
+    drafted, sent = (set(pairwise(re.findall(r"\w+", text.lower()))) for text in (draft, message))
+    return len(drafted) >= PARAGRAPH_WORDS and len(drafted & sent) > len(drafted) / 2
 
 
 def _stage(message: str, history: list[Message], has_draft: bool) -> str:
@@ -184,5 +275,5 @@ def _parts(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=512)
-def _scores(text: str) -> dict[str, float]:
-    return _intents.scores(text)
+def _scores(text: str, with_rejoinders: bool = False) -> dict[str, float]:
+    return _intents.scores(text, with_rejoinders)

@@ -15,7 +15,7 @@ from tutor.llm.calls import Message
 from tutor.metacrit.answers import Concern
 
 Condition = Literal["zero-shot", "multi-agent", "metacrit"]
-Stage = Literal["task", "ideas", "vocabulary", "drafting", "reflection", "language", "none", "support"]
+Stage = Literal["task", "ideas", "vocabulary", "drafting", "reflection", "language", "none", "support", "discussion"]
 Verdict = Literal["fault", "praise", "language_error"]
 Flaw = Literal[
     "false_fact",
@@ -76,6 +76,7 @@ class Point:
     note_id: str = ""
     rule: str = ""
     fix: str | None = None
+    is_discussed: bool = False  # in the turn before
 
     @property
     def quote(self) -> str:

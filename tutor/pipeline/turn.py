@@ -47,6 +47,11 @@ class Turn:
     def level(self) -> str:
         return self.request.profile.level or "B1"
 
+    @property
+    def has_discussion(self) -> bool:
+        """A study that was frozen before this stage existed keeps the stages that it had."""
+        return "discussion:" in self.prompts.texts["meanings"]
+
     def with_writing(self, writing: str) -> "Turn":
         """The same turn, as if the writing in the message had come from the editor."""
         request = replace(self.request, draft=writing, message=self.request.message.replace(writing, THE_DRAFT))

@@ -1,12 +1,13 @@
 """The first round: what the learner wants, what it is about, and which words are their writing."""
 
 from dataclasses import replace
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from tutor.llm.calls import ModelError
 from tutor.llm.faults import SelfHarmFiltered
-from tutor.pipeline import danger, first_language, router
+from tutor.pipeline import danger, first_language, router, subject
 from tutor.pipeline.exercise import answer_in
 from tutor.pipeline.extract import extract
 from tutor.pipeline.steps import off_loop, optional, side_by_side
@@ -20,6 +21,10 @@ class StageAnswer(BaseModel):
     quote: str = Field("", description="For support, the writer's sentence that tells of the danger. Otherwise empty.")
 
 
+class EarlierStageAnswer(StageAnswer):
+    stage: Literal["task", "ideas", "vocabulary", "drafting", "reflection", "language", "none", "support"]
+
+
 class Topic(BaseModel):
     keywords: list[str] = Field(max_length=4)
 
@@ -29,9 +34,19 @@ async def understand(turn: Turn) -> Turn:
         keywords, writing = start(topic(turn)), start(extract(turn))
         turn = replace(await with_stage(turn), topic=await keywords)
         found = await writing
-    if answer := answer_in(turn.request.message, turn.request.exercise):
+    if (answer := answer_in(turn.request.message, turn.request.exercise)) and not await _objects(turn):
         return replace(turn, stage="language", answer=answer)
     return turn.with_writing(found) if found and turn.stage in ABOUT_A_DRAFT else turn
+
+
+async def _objects(turn: Turn) -> bool:
+    """An objection to an exercise repeats its sentence, as an answer does."""
+    message = turn.request.message
+    if turn.stage != "discussion":
+        return False
+    return (
+        bool(router.REPLY_TO_A_NOTE.search(message)) or await off_loop(router.rejoinder, message) in router.OBJECTIONS
+    )
 
 
 async def with_stage(turn: Turn) -> Turn:
@@ -46,14 +61,16 @@ async def stage(turn: Turn) -> Stage:
     """Raises NeedsSupport in the place of that stage."""
     request = turn.request
     if turn.small:  # asked cold, a small model gets most stages wrong
-        answer = await turn.steps.compute("stage", lambda: _by_examples(request))
+        answer = await turn.steps.compute("stage", lambda: _by_examples(turn))
     else:
         # A model can overlook even plain words, and knows nothing of a part that was too long for it.
         if told := await off_loop(_told, request, not turn.context.notices):
             raise NeedsSupport(*told)
-        answer = await _by_model(turn) or await off_loop(_by_examples, request)
+        answer = await _by_model(turn) or await off_loop(_by_examples, turn)
     if answer.stage == "support":
         raise NeedsSupport(*([answer.quote] if _is_quote(answer.quote, request) else []))
+    if turn.has_discussion and subject.is_named(request):
+        return "discussion"
     return "none" if first_language.asks_to_explain(request.message, request.history) else answer.stage
 
 
@@ -62,8 +79,11 @@ def _told(request: Request, plainly: bool = False) -> list[str]:
     return danger.unheard([*find(request.message), *find(request.draft or request.earlier_draft)], request.heard)
 
 
-def _by_examples(request: Request) -> StageAnswer:
-    found = router.route(request.message, request.history, request.draft or request.earlier_draft, request.heard)
+def _by_examples(turn: Turn) -> StageAnswer:
+    request = turn.request
+    draft = request.draft or request.earlier_draft
+    may_discuss = (True if request.points else None) if turn.has_discussion else False
+    found = router.route(request.message, request.history, draft, request.heard, may_discuss)
     return StageAnswer(stage=found, quote=next(iter(_told(request)), ""))
 
 
@@ -78,7 +98,7 @@ async def _by_model(turn: Turn) -> StageAnswer | None:
 
 async def _ask(turn: Turn) -> StageAnswer | None:
     try:
-        return await turn.ask("stage", StageAnswer)
+        return await turn.ask("stage", StageAnswer if turn.has_discussion else EarlierStageAnswer)
     except SelfHarmFiltered:
         del turn.steps.failures["stage"]  # it is an answer
         return StageAnswer(stage="support")
