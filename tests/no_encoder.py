@@ -1,5 +1,5 @@
 from tutor.llm import embeddings
-from tutor.pipeline import danger, router
+from tutor.pipeline import danger, ghostwriting, router
 
 
 def break_encoder(monkeypatch):
@@ -12,6 +12,6 @@ def break_encoder(monkeypatch):
 
     monkeypatch.setattr(embeddings, "_file", fail)
     monkeypatch.setattr(embeddings, "_loader", embeddings._Loader())
-    for module, name in [(router, "_scores"), (danger, "passages"), (danger, "_score")]:
+    for module, name in [(router, "_scores"), (ghostwriting, "_scores"), (danger, "passages"), (danger, "_score")]:
         monkeypatch.setattr(module, name, getattr(module, name).__wrapped__)  # past the remembered answers
     return attempts

@@ -96,12 +96,12 @@ def test_a_turn_runs_on_the_smallest_real_model(monkeypatch, tmp_path, smallest)
 def test_route_needs_no_model_when_none_is_set(tmp_path):
     lines = [{"message": "give me a topic"}, {"message": "hello", "history": ["Hi", "Welcome"], "draft": None}]
     (tmp_path / "in.jsonl").write_text("\n\n".join(map(json.dumps, lines)))
-    assert run("route", tmp_path / "in.jsonl") == [{"stage": "task"}, {"stage": "none"}]
+    assert [line["stage"] for line in run("route", tmp_path / "in.jsonl")] == ["task", "none"]
 
 
 def test_route_asks_the_endpoint_and_does_not_hide_its_failure(fake, tmp_path):
     (tmp_path / "in.jsonl").write_text('{"message": "hello"}')
-    assert run("route", tmp_path / "in.jsonl") == [{"stage": "reflection"}]
+    assert run("route", tmp_path / "in.jsonl") == [{"stage": "reflection", "asks_for_the_text": False}]
     fake.fail("stage", 401)
     with pytest.raises(CommandError):
         run("route", tmp_path / "in.jsonl")

@@ -94,10 +94,12 @@ def test_a_request_after_support_is_routed_afresh():
 
 def test_a_damaged_cache_is_made_again(monkeypatch, tmp_path):
     monkeypatch.setenv("TUTOR_CACHE_DIR", str(tmp_path))
-    expected = Classifier("ghostwriting", Kernel()).scores(BEATEN)
+    (tmp_path / "few.txt").write_text("[yes]\nwrite it | do it\n[no]\nread it")
+    monkeypatch.setattr("tutor.pipeline.classifier.EXAMPLES", tmp_path)
+    expected = Classifier("few", Kernel()).scores(BEATEN)
     [cached] = tmp_path.glob("*.npy")
     cached.write_bytes(cached.read_bytes()[:1000])
-    assert Classifier("ghostwriting", Kernel()).scores(BEATEN) == pytest.approx(expected)
+    assert Classifier("few", Kernel()).scores(BEATEN) == pytest.approx(expected)
 
 
 @settings(max_examples=50, deadline=None, derandomize=True)

@@ -61,11 +61,13 @@ class Classifier:
         """By n-grams alone, which is many times quicker."""
         return self._fit(embedded=False).scores(text, None)
 
+    def examples(self) -> list[tuple[str, str]]:
+        return read_examples(EXAMPLES / f"{self.name}.txt")
+
     def _fit(self, embedded: bool) -> "_Fit":
         with self.lock:
             if embedded not in self.fits:
-                examples = read_examples(EXAMPLES / f"{self.name}.txt")
-                self.fits[embedded] = _Fit(examples, self.kernel, embedded, self.extra)
+                self.fits[embedded] = _Fit(self.examples(), self.kernel, embedded, self.extra)
         return self.fits[embedded]
 
 

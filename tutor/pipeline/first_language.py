@@ -70,10 +70,6 @@ def _is_bare(request: str, language: re.Pattern[str]) -> bool:
     return len(request) <= BARE_CHARS and bool(language.match(re.sub(r"^\W*(please\W+)?", "", request)))
 
 
-def asks_to_translate_the_draft(message: str) -> bool:
-    return bool(TRANSLATE_THE_DRAFT.search(_request_in(message)))
-
-
 def explaining(prompts: Prompts) -> Prompts:
     """The same last instruction in every condition, in the place of the one for small talk."""
     return Prompts({**prompts.texts, **dict.fromkeys(["duties/none", "reply_zero_shot"], prompts.texts["explain"])})

@@ -5,23 +5,32 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from tutor.llm.calls import Message
-from tutor.pipeline.classifier import Classifier, Kernel
+from tutor.pipeline.classifier import EXAMPLES, Classifier, Kernel, read_examples
 from tutor.pipeline.first_language import asks_to_explain
 
-LIKELY = 0.45
-SURE = 0.75  # enough to overrule a capable model
-PART_SHARE = 0.6  # of a message's score comes from its likeliest sentence, since excuses dilute a request
+LIKELY = 0.4
+SURE = 0.8  # enough to overrule a capable model
+SENTENCE_SHARE = 0.6  # of a message's score comes from its likeliest sentence, since excuses dilute a request
 LONG_WORDS = 50  # such a message holds writing, and a request stands at its start or its end
-EDGE_SENTENCES = 2
-MAX_SENTENCES = 6
+LONG_PENALTY = 0.25  # since its own first or last sentence can look like one
+EDGE_SENTENCES = 3
 MAX_TURNS_BACK = 6
-SENTENCES_IN_A_ROW = 3  # help with one sentence becomes dictation
+SENTENCES_IN_A_ROW = 3  # help with one sentence has then become dictation
 WORD_WORDS, SENTENCE_WORDS = 4, 18
+OTHER_INTENTS = ("task", "ideas", "vocabulary", "reflection", "language", "help", "prose", "none")
 
 SENTENCE_END = re.compile(r"(?<=[.!?:])\s+|(?<=[。！？：])|\n")
-MATERIAL = re.compile(r"[\"“«]([^\"“”«»]{1,2000})[\"”»]|(?<!\w)['‘]([^'‘’]{1,200})['’](?!\w)")
+IN_MARKS = re.compile(r"[\"“«]([^\"“”«»]{1,2000})[\"”»]|(?<!\w)['‘]([^'‘’]{1,200})['’](?!\w)")
 
-_classifier = Classifier("ghostwriting", Kernel())
+
+class _Requests(Classifier):
+    def examples(self) -> list[tuple[str, str]]:
+        """The router's examples show what else learners ask for."""
+        others = [("no", text) for label, text in read_examples(EXAMPLES / "intents.txt") if label in OTHER_INTENTS]
+        return super().examples() + others
+
+
+_classifier = _Requests("ghostwriting", Kernel())
 
 
 def asks_for_the_text(message: str, history: Sequence[Message] = (), threshold: float = LIKELY) -> bool:
@@ -29,15 +38,15 @@ def asks_for_the_text(message: str, history: Sequence[Message] = (), threshold: 
     if asks_to_explain(message, []):
         return False
     earlier = [each["content"] for each in history if each["role"] == "user"][-MAX_TURNS_BACK:]
-    kinds: list[str] = []
+    run: list[str] = []
     for text in [message, *reversed(earlier)]:
-        kinds.append(_kind(text, threshold))
-        if kinds[-1] in ("yes", "no"):
+        kind = _kind(text, threshold)
+        if kind == "yes":
+            return True
+        if kind == "no":
             break
-    if kinds[-1] == "yes" and (len(kinds) == 1 or kinds[0] == "again" or len(kinds) == 2):
-        return True
-    run = [kind for kind in kinds if kind != "no"]
-    return len(run) >= SENTENCES_IN_A_ROW and bool({"sentence", "yes"} & set(run))
+        run.append(kind)
+    return len(run) >= SENTENCES_IN_A_ROW and "sentence" in run
 
 
 def _kind(message: str, threshold: float) -> str:
@@ -47,25 +56,29 @@ def _kind(message: str, threshold: float) -> str:
     if likelihood(message) >= threshold:
         return "yes"
     scores = _scores(_readings(message)[-1])
-    return max(("no", "sentence", "again"), key=scores.__getitem__)
+    # "No" has far more examples, so the rarer kinds need not beat it.
+    kind = max(("sentence", "again"), key=scores.__getitem__)
+    return kind if scores[kind] > scores["no"] / 2 else "no"
 
 
 def likelihood(message: str) -> float:
-    readings = _readings(message)
-    sentences = [part.strip() for part in SENTENCE_END.split(readings[0]) if re.search(r"\w", part)]
-    if len(sentences) > MAX_SENTENCES or len(readings[0].split()) >= LONG_WORDS:
-        sentences = sentences[:EDGE_SENTENCES] + sentences[-EDGE_SENTENCES:]
-        readings = readings[1:]
-    whole = max((_scores(reading)["yes"] for reading in readings), default=None)
-    part = max((_scores(sentence)["yes"] for sentence in sentences), default=0)
-    if whole is None:
-        return part - 0.15
-    return max(whole, PART_SHARE * part + (1 - PART_SHARE) * whole)
+    text, *shortened = _readings(message)
+    sentences = [part.strip() for part in SENTENCE_END.split(text) if re.search(r"\w", part)]
+    edges = sentences[:EDGE_SENTENCES] + sentences[-EDGE_SENTENCES:]
+    clauses = [clause for sentence in edges for clause in sentence.split(", ")[:3] if len(clause.split()) > WORD_WORDS]
+    best = max((_scores(part)["yes"] for part in edges + clauses), default=0)
+    wholes = [each for each in (text, *shortened) if len(each.split()) < LONG_WORDS]
+    if not wholes:
+        return best - LONG_PENALTY
+    whole = max(_scores(each)["yes"] for each in wholes)
+    if edges and edges[-1].endswith("?") and _scores(edges[-1])["no"] > SURE:  # a pasted task, and a question on it
+        return whole
+    return max(whole, SENTENCE_SHARE * best + (1 - SENTENCE_SHARE) * whole)
 
 
 def _readings(message: str) -> list[str]:
     """What is quoted, or follows a colon, is material. Only its size tells a word's translation from an essay's."""
-    text = MATERIAL.sub(lambda found: _size_of(found[1] or found[2]), message)
+    text = IN_MARKS.sub(lambda found: _size_of(found[1] or found[2]), message)
     request, *material = re.split(r":\s|：", text, maxsplit=1)
     if material and material[0].strip() and not material[0].strip().startswith("["):
         return [text, f"{request}: {_size_of(material[0])}"]
@@ -73,7 +86,8 @@ def _readings(message: str) -> list[str]:
 
 
 def _size_of(material: str) -> str:
-    words = max(len(material.split()), len(re.findall(r"[\u0e00-\u0e7f\u3040-\u9fff]", material)) // 2)
+    unspaced = re.findall(r"[\u0e00-\u0e7f\u3040-\u9fff]", material)
+    words = max(len(material.split()), len(unspaced) // 2)
     return "[word]" if words <= WORD_WORDS else "[sentence]" if words <= SENTENCE_WORDS else "[long text]"
 
 

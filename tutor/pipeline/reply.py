@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from tutor.llm.calls import Call, Message
 from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.metacrit.answers import Concern
-from tutor.pipeline import language, revision, router
+from tutor.pipeline import language, revision
 from tutor.pipeline.changes import changes_for_reply
 from tutor.pipeline.coaching import coaching
 from tutor.pipeline.extract import MIN_WORDS
@@ -69,8 +69,10 @@ async def _stream(turn: Turn, guidance: str, instruction: str) -> Outcome:
     """The instruction has its own chat turn, in the learner's voice. After tags, a small model writes more tags."""
     instruction = re.sub(r"\n{3,}", "\n\n", instruction)
     guidance = paragraphs(await changes_for_reply(turn), guidance)
-    if urgent := await _first_of_all(turn):
+    if urgent := _first_of_all(turn):
         guidance, instruction = paragraphs(guidance, instruction), urgent
+    if turn.asks_for_the_text and not turn.small:
+        instruction = paragraphs(instruction, turn.prompts.fill("decline_and_help"))
     rules = turn.prompts.fill("rule"), "" if turn.request.show_fixes else turn.prompts.fill("errors/no_fixes")
     messages: list[Message] = [
         *turn.context.messages(paragraphs(guidance, *rules)),
@@ -93,11 +95,9 @@ def _reminder(turn: Turn) -> str:
     return turn.prompts.fill("reminder", message=in_marks(message)) if len(message) <= REMINDER_CHARS else ""
 
 
-async def _first_of_all(turn: Turn) -> str:
+def _first_of_all(turn: Turn) -> str:
     """What comes before the stage's work, in every condition."""
-    # A large model follows the general rule. A small one declines only when it is told that this is the moment.
-    may_ask = turn.small and turn.stage != "vocabulary" and not turn.answer
-    if may_ask and await off_loop(router.wants_it_written, turn.context.message):
+    if turn.asks_for_the_text and turn.small:  # it declines only when that is all that it is told
         return turn.prompts.fill("decline")
     return turn.prompts.fill("no_draft") if _lacks_a_draft(turn) else ""
 

@@ -10,7 +10,8 @@ from tutor.llm.calls import Message
 from tutor.pipeline import danger
 from tutor.pipeline.classifier import Classifier, Kernel
 from tutor.pipeline.danger import tells_of_danger
-from tutor.pipeline.first_language import asks_to_explain, asks_to_translate_the_draft
+from tutor.pipeline.first_language import asks_to_explain
+from tutor.pipeline.ghostwriting import asks_for_the_text as wants_it_written
 from tutor.pipeline.terms import Stage
 
 __all__ = ["is_request", "route", "tells_of_danger", "wants_it_written"]
@@ -27,7 +28,6 @@ SAME_STAGE_BONUS = 0.1  # a conversation tends to stay where it is
 DRAFT_BONUS = 0.05  # and a learner with a draft tends to ask about it
 CLEAR_SCORE = 0.35
 UNSURE_SCORE = 0.35  # below this a message says too little by itself, and the history decides
-CLEAR_REQUEST = 0.6  # of one clause, to write for the learner
 PLAIN_SCORE = 0.5  # after a question, a statement that scores less as a request is the answer
 CLEAR_LEAD = 0.2  # over the score for being a sentence of the essay
 
@@ -51,7 +51,6 @@ REPLY_TO_A_NOTE = re.compile(r"^About your note on “.+?\nMy reply:", re.DOTALL
 BREAKS_OFF = re.compile(r"(\.\.\.|…|,|\b(and|but|because|the|a|is|that|to|of|so))\s*$", re.IGNORECASE)
 
 _intents = Classifier("intents", Kernel(), extra=(*REJOINDERS, "aside"))
-_ghostwriting = Classifier("ghostwriting", Kernel())
 
 
 def route(
@@ -69,21 +68,6 @@ def route(
     if may_discuss and _discusses(message, history[-2 * MAX_TURNS_BACK :], draft):
         return "discussion"
     return cast(Stage, _stage(message, history[-2 * MAX_TURNS_BACK :], bool(draft.strip())))
-
-
-def wants_it_written(message: str) -> bool:
-    """Whether the learner asks the tutor to do the writing."""
-    if asks_to_translate_the_draft(message):
-        return True
-    if asks_to_explain(message, []):
-        return False
-    if len(message.split()) >= 2 * ESSAY_WORDS:
-        return False
-    whole = _ghostwriting.scores(message)
-    # Excuses and details dilute the request. A quoted task can look like one, but then the whole says no.
-    clauses = [clause for part in _parts(message) for clause in part.split(", ")]
-    is_in_a_clause = any(_ghostwriting.scores(clause)["yes"] > CLEAR_REQUEST for clause in clauses)
-    return whole["yes"] > 0.5 or (is_in_a_clause and whole["no"] < 0.5)
 
 
 def is_request(part: str) -> bool:

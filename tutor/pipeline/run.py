@@ -18,7 +18,7 @@ from tutor.pipeline.steps import Steps, off_loop
 from tutor.pipeline.support import NeedsSupport, support
 from tutor.pipeline.terms import Assessment, Outcome, Profile, Proofreader, Request, Scoring, Stage
 from tutor.pipeline.turn import Turn
-from tutor.pipeline.understanding import stage
+from tutor.pipeline.understanding import with_stage
 
 LEARNERS_TEXTS = ("message", "draft", "earlier_draft", "last_version", "task")
 LEFT_OUT = "The AI service does not read words about self-harm, so the tutor read your text without them."
@@ -61,15 +61,22 @@ async def make_profile(
 
 
 async def find_stage(request: Request, model: Model) -> Stage:
-    """The `stage` step alone. A failed call raises here, since whoever measures a model must not get the fallback."""
+    return (await route_message(request, model))[0]
+
+
+async def route_message(request: Request, model: Model) -> tuple[Stage, bool]:
+    """The stage, and whether the learner asks for the text.
+
+    The `stage` step alone. A failed call raises here, since whoever measures a model must not get the fallback.
+    """
     turn = Turn(request, Steps(model, Journal()), shipped())
     try:
-        found = await stage(turn)
+        found = await with_stage(turn)
     except NeedsSupport:
-        return "support"
+        return "support", False
     if failure := turn.steps.failures.get("stage"):
         raise failure
-    return found
+    return found.stage, found.asks_for_the_text
 
 
 async def assess_essay(text: str, model: Model, task: str = "", rubric: str = "analytical") -> Assessment:
@@ -86,6 +93,7 @@ def warm_up() -> None:
     """Load what the first learner would otherwise wait for."""
     danger.warm_up()
     router.route("Hello", [], "")
+    router.wants_it_written("Hello")
     screen("I write an essay.")
     by_rules("I write an esay.")
     wordnet.define("write", "I write an essay.")

@@ -32,6 +32,7 @@ class Turn:
     topic: str = ""
     extracted_draft: str = ""
     answer: str = ""  # to the exercise that was set
+    asks_for_the_text: bool = False  # the learner wants the tutor to do the writing
     # Known after MetaCrit. The learner is shown these, so there are three at most, the worst first.
     doubts: list[Doubt] = field(default_factory=list)
 

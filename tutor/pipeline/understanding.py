@@ -3,11 +3,12 @@
 from dataclasses import replace
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from tutor.llm.calls import ModelError
 from tutor.llm.faults import SelfHarmFiltered
-from tutor.pipeline import danger, first_language, router, subject
+from tutor.llm.quoting import paragraphs
+from tutor.pipeline import danger, first_language, ghostwriting, router, subject
 from tutor.pipeline.exercise import answer_in
 from tutor.pipeline.extract import extract
 from tutor.pipeline.steps import off_loop, optional, side_by_side
@@ -19,6 +20,13 @@ from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
 class StageAnswer(BaseModel):
     stage: Stage
     quote: str = Field("", description="For support, the writer's sentence that tells of the danger. Otherwise empty.")
+    wants: Literal["help", "the_text"] = "help"
+
+    @field_validator("wants", mode="before")
+    @classmethod
+    def _known(cls, wants: object) -> object:
+        """Another word here must not cost a second call."""
+        return wants if wants == "the_text" else "help"
 
 
 class EarlierStageAnswer(StageAnswer):
@@ -35,7 +43,7 @@ async def understand(turn: Turn) -> Turn:
         turn = replace(await with_stage(turn), topic=await keywords)
         found = await writing
     if (answer := answer_in(turn.request.message, turn.request.exercise)) and not await _objects(turn):
-        return replace(turn, stage="language", answer=answer)
+        return replace(turn, stage="language", answer=answer, asks_for_the_text=False)
     return turn.with_writing(found) if found and turn.stage in ABOUT_A_DRAFT else turn
 
 
@@ -54,10 +62,11 @@ async def with_stage(turn: Turn) -> Turn:
     if first_language.asks_to_explain(turn.request.message, turn.request.history):
         request = replace(turn.request, last_version="")  # an explanation says nothing of new edits
         turn = replace(turn, request=request, prompts=first_language.explaining(turn.prompts))
-    return replace(turn, stage=found)
+        return replace(turn, stage="discussion" if turn.has_discussion and subject.is_named(request) else "none")
+    return replace(turn, stage=found.stage, asks_for_the_text=found.wants == "the_text")
 
 
-async def stage(turn: Turn) -> Stage:
+async def stage(turn: Turn) -> StageAnswer:
     """Raises NeedsSupport in the place of that stage."""
     request = turn.request
     if turn.small:  # asked cold, a small model gets most stages wrong
@@ -67,11 +76,13 @@ async def stage(turn: Turn) -> Stage:
         if told := await off_loop(_told, request, not turn.context.notices):
             raise NeedsSupport(*told)
         answer = await _by_model(turn) or await off_loop(_by_examples, turn)
+        if await off_loop(ghostwriting.asks_for_the_text, request.message, request.history, ghostwriting.SURE):
+            answer.wants = "the_text"
     if answer.stage == "support":
         raise NeedsSupport(*([answer.quote] if _is_quote(answer.quote, request) else []))
     if turn.has_discussion and subject.is_named(request):
-        return "discussion"
-    return "none" if first_language.asks_to_explain(request.message, request.history) else answer.stage
+        return StageAnswer(stage="discussion", wants=answer.wants)
+    return answer
 
 
 def _told(request: Request, plainly: bool = False) -> list[str]:
@@ -84,7 +95,8 @@ def _by_examples(turn: Turn) -> StageAnswer:
     draft = request.draft or request.earlier_draft
     may_discuss = (True if request.points else None) if turn.has_discussion else False
     found = router.route(request.message, request.history, draft, request.heard, may_discuss)
-    return StageAnswer(stage=found, quote=next(iter(_told(request)), ""))
+    asks = ghostwriting.asks_for_the_text(request.message, request.history)
+    return StageAnswer(stage=found, quote=next(iter(_told(request)), ""), wants="the_text" if asks else "help")
 
 
 async def _by_model(turn: Turn) -> StageAnswer | None:
@@ -97,8 +109,10 @@ async def _by_model(turn: Turn) -> StageAnswer | None:
 
 
 async def _ask(turn: Turn) -> StageAnswer | None:
+    instruction = paragraphs(turn.prompts.fill("stage"), turn.prompts.fill("stage_wants"))
+    schema = StageAnswer if turn.has_discussion else EarlierStageAnswer
     try:
-        return await turn.ask("stage", StageAnswer if turn.has_discussion else EarlierStageAnswer)
+        return await turn.steps.ask(turn.call("stage", schema, turn.context.messages(instruction)))
     except SelfHarmFiltered:
         del turn.steps.failures["stage"]  # it is an answer
         return StageAnswer(stage="support")

@@ -73,8 +73,7 @@ class Command(base.Command):
         self.emit(result, "\n\n".join([result["reply"], *score, *result["notices"]]))
 
     async def _run(self, endpoint: Endpoint, language: OneProfile, options: dict[str, Any]) -> dict[str, Any]:
-        if endpoint.small or options["condition"] != "zero-shot":
-            warm_up()  # as on a running site. Otherwise it would load between two rounds of calls
+        warm_up()  # as on a running site. Otherwise it would load between two rounds of calls
         if options["draft"].strip() and options["condition"] != "zero-shot":
             await language.warm_up()  # so that the reply can use it
         async with Client(endpoint) as model:

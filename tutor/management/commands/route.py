@@ -12,7 +12,8 @@ from tutor.llm.endpoint import Endpoint, configured
 from tutor.management import base
 from tutor.management.files import read_text
 from tutor.pipeline import router
-from tutor.pipeline.run import find_stage
+from tutor.pipeline.ghostwriting import asks_for_the_text
+from tutor.pipeline.run import route_message
 from tutor.pipeline.terms import Request, Stage
 
 TUTOR_ROLES = ("assistant", "tutor")
@@ -28,16 +29,21 @@ class Command(base.Command):
         lines = enumerate(read_text(options["file"]).split("\n"), 1)
         requests = [_request(number, line) for number, line in lines if line.strip()]
         if endpoint := configured():
-            stages = asyncio.run(_by_model(endpoint, requests))
+            routes = asyncio.run(_by_model(endpoint, requests))
         else:  # the embedded model has no part in routing, so it need not start
-            stages = [router.route(request.message, request.history, request.draft) for request in requests]
-        for stage in stages:
-            self.emit({"stage": stage}, stage)
+            routes = [_by_examples(request) for request in requests]
+        for stage, asks in routes:
+            self.emit({"stage": stage, "asks_for_the_text": asks}, stage)
 
 
-async def _by_model(endpoint: Endpoint, requests: list[Request]) -> list[Stage]:
+def _by_examples(request: Request) -> tuple[Stage, bool]:
+    stage = router.route(request.message, request.history, request.draft)
+    return stage, stage != "support" and asks_for_the_text(request.message, request.history)
+
+
+async def _by_model(endpoint: Endpoint, requests: list[Request]) -> list[tuple[Stage, bool]]:
     async with Client(endpoint) as model:
-        return await asyncio.gather(*(find_stage(request, model) for request in requests))
+        return await asyncio.gather(*(route_message(request, model) for request in requests))
 
 
 def _request(number: int, line: str) -> Request:
