@@ -17,7 +17,7 @@ from tutor.llm import embeddings
 
 EXAMPLES = Path(__file__).parent / "examples"
 BUCKETS = 2**14
-UNSPACED_PAIR = re.compile(r"(?=([\u3040-\u9fff\uac00-\ud7af]{2}))")  # about a word of Chinese, Japanese or Korean
+EAST_ASIAN = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]")  # two such characters are about a word
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ def _ngrams(text: str) -> np.ndarray:
     """Words and word pairs, and pieces of words so that a misspelling still counts."""
     words = re.findall(r"\w+|\?", re.sub("['’]", "", text[:1000].lower()))
     pieces = [f" {word} "[start : start + 4] for word in words for start in range(len(word) - 1)]
-    pieces += UNSPACED_PAIR.findall(text[:1000])
+    pieces += map("".join, pairwise(EAST_ASIAN.findall(text[:1000])))
     grams = [*(f"={word}" for word in words), *map("+".join, pairwise(["^", *words, "$"])), *pieces]
     return np.unique([zlib.crc32(gram.encode(errors="ignore")) % BUCKETS for gram in grams])
 

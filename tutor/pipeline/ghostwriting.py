@@ -19,7 +19,7 @@ SENTENCES_IN_A_ROW = 3  # help with one sentence has then become dictation
 WORD_WORDS, SENTENCE_WORDS = 4, 18
 OTHER_INTENTS = ("task", "ideas", "vocabulary", "reflection", "language", "help", "prose", "none")
 
-SENTENCE_END = re.compile(r"(?<=[.!?:])\s+|(?<=[。！？：])|\n")
+SENTENCE_END = re.compile(r"(?<=[.!?:])\s+|[。！？：\n]")
 IN_MARKS = re.compile(r"[\"“«]([^\"“”«»]{1,2000})[\"”»]|(?<!\w)['‘]([^'‘’]{1,200})['’](?!\w)")
 
 
