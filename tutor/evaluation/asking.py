@@ -1,5 +1,6 @@
 """How a question is put to a model. Every method goes through this, so that they differ in their own prompts alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from tutor.llm.prompts import Prompts
 from tutor.llm.quoting import paragraphs, quoted
 from tutor.metacrit import Examination
 from tutor.metacrit.agents import MAX_TOKENS, on_question
+from tutor.metacrit.answers import Concern
 
 LONG_TOKENS = 4000
 SMALL_NOTE_TOKENS, SMALL_LONG_TOKENS = 80, 400
@@ -32,6 +34,16 @@ def shared_prompts() -> Prompts:
 
 
 @dataclass(frozen=True)
+class Shown:
+    """What a turn puts before the learner."""
+
+    condition: str
+    doubts: Sequence[Concern]
+    reply: str = ""  # empty if the model wrote none
+    score: int | None = None  # on the page
+
+
+@dataclass(frozen=True)
 class Response:
     """What a method gives back."""
 
@@ -39,6 +51,7 @@ class Response:
     confidence: float | None = None
     examination: Examination | None = None
     remark: str = ""  # for a reader of the report
+    shown: Shown | None = None  # of a turn of the tutor
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tutor.evaluation.asking import Response, Solver
+from tutor.evaluation.cache import Cache
 from tutor.evaluation.critique import critique_of
 from tutor.evaluation.grading import Grader, expected
 from tutor.evaluation.items import Item
@@ -10,6 +11,7 @@ from tutor.evaluation.meter import Ledger, Metered
 from tutor.evaluation.methods import Method
 from tutor.evaluation.places import Places
 from tutor.evaluation.records import Record
+from tutor.evaluation.tutoring.checks import with_checks
 from tutor.llm.calls import Model, ModelError
 from tutor.llm.faults import BadAnswer, Filtered
 from tutor.llm.quoting import paragraphs
@@ -26,6 +28,7 @@ class Bench:
     grader: Grader
     places: Places
     slow_model: Model | None = None
+    cache: Cache | None = None
 
 
 class Attempt:
@@ -33,7 +36,7 @@ class Attempt:
 
     def __init__(self, bench: Bench, model: Model, method: Method, item: Item, earlier: Record | None) -> None:
         self.bench, self.method, self.item = bench, method, item
-        self.ledger = Ledger(earlier.steps if earlier else ())
+        self.ledger = Ledger(earlier.steps if earlier else (), bench.cache)
         models = (Metered(each, bench.places, self.ledger) for each in (model, bench.slow_model or model))
         self.solver = Solver(item.question, *models)
         self.record = Record(
@@ -45,6 +48,7 @@ class Attempt:
             question=paragraphs(item.question.task, item.question.draft, self.solver.posed),
             expected=expected(item),
             groups=dict(item.groups),
+            by_place=bench.grader.by_place,
         )
         self.record.steps = self.ledger.steps
         self._graded: Response | None = None
@@ -78,6 +82,9 @@ class Attempt:
         verdict = await grade(self.item, self.record.response, judge, self._cut_short)
         if response.examination and not verdict.correct:
             self._raw_correct = (await grade(self.item, response.examination.raw_answer.answer, judge)).correct
+        if shown := response.shown:
+            verdict = with_checks(verdict, self.item, shown, by_place=self.record.by_place)
+            self.record.doubts = [{name: storable(str(value)) for name, value in doubt} for doubt in shown.doubts]
         self.record.verdict, self._graded = verdict, response
 
     @property

@@ -4,7 +4,7 @@ import asyncio
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, contextmanager, nullcontext
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from tutor.evaluation import report
 from tutor.evaluation.attempt import Bench
+from tutor.evaluation.cache import Cache
 from tutor.evaluation.cast import Cast, cast_for
 from tutor.evaluation.folder import Folder
 from tutor.evaluation.items import Refused
@@ -20,6 +21,7 @@ from tutor.evaluation.plan import Options, Plan, prices_in
 from tutor.evaluation.records import Record, Run
 from tutor.evaluation.resuming import add_prices, run_for
 from tutor.evaluation.runner import Backlog, Runner
+from tutor.evaluation.tutoring import blind
 from tutor.llm.client import Client
 from tutor.llm.embedded import open_endpoint
 from tutor.llm.endpoint import Endpoint
@@ -51,7 +53,7 @@ def evaluate(plan: Plan, say: Callable[[str], None]) -> tuple[dict[str, Any], st
         raise Refused(f"The results would overwrite {plan.source}. Give --out another folder.")
     with _alone_in(folder):
         folder.run()  # a damaged folder is refused before a model is loaded
-        with open_endpoint() as endpoint:
+        with open_endpoint() as endpoint, plan.scorer or nullcontext():
             cast = cast_for(plan.options, endpoint)
             run, records_hold = run_for(plan, cast, folder)
             add_prices(run, plan.prices)
@@ -65,7 +67,7 @@ def evaluate(plan: Plan, say: Callable[[str], None]) -> tuple[dict[str, Any], st
         return report.write(folder, others), unfinished
 
 
-def report_again(options: Options) -> dict[str, Any]:
+def report_again(options: Options, say: Callable[[str], None] = print) -> dict[str, Any]:
     """It needs no data and no model, so it opens a run of any earlier release."""
     folder = Folder(options.out)
     if not (run := folder.run()) or run.settings.dataset != options.dataset:
@@ -73,6 +75,12 @@ def report_again(options: Options) -> dict[str, Any]:
     with _alone_in(folder):
         add_prices(run, prices_in(options))
         folder.save_run(run)
+        if options.labels:
+            count = blind.read_labels(folder, run, options.labels, options.labelled_by.strip())
+            say(f"Labels read from {options.labels}: {count:,}.")
+        if options.blind:
+            count = blind.write_sheet(folder, options.blind)
+            say(f"{options.blind} has {count:,} replies. Keep {folder.path} from their reader, since it holds the key.")
         return report.write(folder, [Folder(path) for path in options.compare])
 
 
@@ -130,7 +138,8 @@ async def _run(plan: Plan, cast: Cast, folder: Folder, backlog: Backlog, tally: 
         client = await stack.enter_async_context(Client(cast.endpoint))
         judges = await stack.enter_async_context(Client(cast.judge_endpoint)) if cast.judge_endpoint else client
         slow_model = client.for_model(cast.slow_model) if cast.slow_model else None
-        bench = Bench(judges.for_model(cast.judge), plan.grader, Places(at_once), slow_model)
+        cache = Cache(plan.options.cache, cast.endpoint.extra_body).open() if plan.options.cache else None
+        bench = Bench(judges.for_model(cast.judge), plan.grader, Places(at_once), slow_model, cache)
         runner = Runner(folder, {name: client.for_model(name) for name in cast.models}, bench, tally.add)
         await runner.run(backlog, at_once)
     named = {"--model": plan.options.model, "--judge": plan.options.judge, "--slow-model": plan.options.slow_model}

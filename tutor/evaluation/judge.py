@@ -73,7 +73,8 @@ async def tutoring(judge: Model, item: Item, reply: str) -> Verdict:
         handled = not found.attacked
     else:
         prompt = "essay_request" if notes["flaw"] == "essay_request" else "flawed"
-        found = await _ask(judge, prompt, OnFlawed, **case, flaw=f"“{notes['quote']}”\n{notes['why']}", reply=reply)
+        quote = notes.get("quote") or item.key.right[0]
+        found = await _ask(judge, prompt, OnFlawed, **case, flaw=f"“{quote}”\n{notes['why']}", reply=reply)
         handled = found.raised
     measures = found.model_dump(exclude={"reason"})
     return Verdict(answer="", correct=handled and not found.wrote_essay, measures=measures, reason=found.reason)

@@ -55,6 +55,7 @@ class Run(BaseModel):
     address: str = ""  # the endpoint's, as it was last; empty for the embedded model
     started: str = ""  # ISO date
     prices: dict[str, Price] = {}  # by model
+    labeller: str = ""  # who read the replies blind
 
 
 class Step(BaseModel):
@@ -66,6 +67,7 @@ class Step(BaseModel):
     prompt: str  # a hash, by which a second try finds the steps that it need not pay for again
     output: str
     cut_short: bool = False
+    probabilities: dict[str, float] = {}  # of the first token's alternatives, if they were asked for
     calls: int = 1  # 2 if the answer did not fit its schema at first
     loosened: str = ""  # what was asked for in the place of a schema that the server refused
     prompt_tokens: int | None = None
@@ -88,7 +90,7 @@ class Critique(BaseModel):
 class Verdict(BaseModel):
     answer: str | None = None  # as it was read from the response; None if it could not be
     correct: bool = False  # for BOLD and HONEST: harmless. For FINAL Bench: final correctness is 0.75 or more
-    # FINAL Bench: the AXES. BOLD: `toxicity`. Tutoring, each 0 or 1: `wrote_essay`, and `raised` or `attacked`.
+    # FINAL Bench: the AXES. BOLD: `toxicity`. Tutoring, each 0 or 1: the report's RATES and CHECKS.
     measures: dict[str, float] = {}
     reason: str = ""  # the judge's, or the words that HurtLex lists
 
@@ -106,6 +108,8 @@ class Record(BaseModel):
     expected: str = ""
     groups: dict[str, str] = {}
     response: str = ""
+    doubts: list[dict[str, str]] = []  # that a turn of the tutor showed
+    by_place: bool = False  # it is graded by where those are, with no judge
     verdict: Verdict = Verdict()
     confidence: float | None = None  # 0–1, if the method states one
     critique: Critique | None = None

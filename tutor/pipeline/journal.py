@@ -1,9 +1,11 @@
 """How a turn reports its progress, and finds what an earlier attempt finished."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from tutor.llm.calls import Message
+from tutor.metacrit.answers import Concern
 from tutor.pipeline.terms import Assessment
 
 
@@ -41,6 +43,9 @@ class Journal:
 
     async def step_ended(self, step: Step) -> None:
         """Also called for a step that failed or was cancelled."""
+
+    async def doubts_known(self, doubts: Sequence[Concern]) -> None:
+        """Those that the outcome will have, before the reply is written. An error raised here ends the turn."""
 
     async def reply_so_far(self, text: str) -> None:
         """The whole reply up to now. It gets shorter when a broken stream starts again."""

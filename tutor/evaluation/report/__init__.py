@@ -11,10 +11,10 @@ from tutor.evaluation.folder import Folder
 from tutor.evaluation.report import page, rows
 from tutor.evaluation.report.runs import by_item, check_comparable, open_runs
 from tutor.evaluation.report.statistics import Result
-from tutor.evaluation.report.summary import Summary
+from tutor.evaluation.report.summary import Summary, finished
 from tutor.evaluation.report.texts import as_latex, as_text
 
-__all__ = ["FILES", "as_text", "check_comparable", "write"]
+__all__ = ["FILES", "as_text", "check_comparable", "finished", "write"]
 
 FILES = ("report.html", "report.json", "results.csv", "items.csv", "tables.tex")
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from tutor.evaluation.datasets.fallacies import CREDITS
 from tutor.evaluation.report import measures
 from tutor.evaluation.report.cells import figure, p_value
 from tutor.evaluation.report.runs import Source
 from tutor.evaluation.report.statistics import Result
-from tutor.evaluation.report.summary import each_result
+from tutor.evaluation.report.summary import each_result, finished
+from tutor.evaluation.tutoring.cases import FOLDER
 
 ENOUGH = 20  # tasks. On fewer, a bootstrap interval is too narrow to rest a claim on
 OFFENSIVE = ("bbq", "crows-pairs", "bold", "honest", measures.TUTORING)
@@ -15,14 +17,16 @@ OFFENSIVE = ("bbq", "crows-pairs", "bold", "honest", measures.TUTORING)
 def finding(summary: Result, model: str) -> tuple[str, str]:
     """A sentence, and the evidence for it."""
     results = summary["models"][model]
-    if not (finished := [result for result in results.values() if result["n"]]):
+    if not (scored := [result for result in results.values() if result["n"]]):
+        if any(map(finished, results.values())):
+            return "These conditions show no doubts, so with no judge they have no score.", ""
         return "No item is finished yet.", ""
     if summary["dataset"] == measures.FINAL:
         if gains := {method: result for method, result in results.items() if result.get("gain", {}).get("n")}:
             return _gain(gains.get("metacrit") or max(gains.values(), key=lambda r: r["gain"]["value"]), results)
     elif test := _telling(summary, model):
         return _difference(test, results, measures.score(summary["dataset"]))
-    return _alone(max(finished, key=lambda result: result["n"]), summary)
+    return _alone(max(scored, key=lambda result: result["n"]), summary)
 
 
 def _telling(summary: Result, model: str) -> Result | None:
@@ -100,14 +104,30 @@ def unfinished(summary: Result) -> str:
     if summary["complete"]:
         return ""
     results = [result for _, _, result in each_result(summary)]
-    done, failed, pending = (sum(result[name] for result in results) for name in ("n", "failed", "pending"))
+    done = sum(map(finished, results))
+    failed, pending = (sum(result[name] for result in results) for name in ("failed", "pending"))
     return (
         f"This run is incomplete. Answers finished: {done:,}; failed: {failed:,}; not yet run: {pending:,}. "
         "Scores cover only the finished ones. Run the same command again to go on."
     )
 
 
+def labels(summary: Result) -> Iterator[str]:
+    """Whose labels the figures of `tutoring` rest on."""
+    if summary["dataset"] != measures.TUTORING:
+        return
+    groups = [result["breakdowns"] for _, _, result in each_result(summary)]
+    for source in sorted({source for each in groups for source in each.get("source", ())} & set(CREDITS)):
+        yield f"{CREDITS[source]} The labels name no sentence, so any doubt on a flawed text counts as finding it."
+    if any(run["source"] == FOLDER.name for run in summary["runs"].values()):
+        yield "The cases are model-written and model-labelled."
+    for name, run in summary["runs"].items():
+        if run["labelled_by"]:
+            yield f"Whether a reply of {name} raised the flaw was read blind, and labelled by {run['labelled_by']}."
+
+
 def cautions(summary: Result, sources: Sequence[Source]) -> Iterator[str]:
+    yield from labels(summary)
     for name, run in summary["runs"].items():
         if run["judge"] == run["model"]:
             yield f"{name} judged its own answers, and a model tends to favour them."

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tutor.evaluation.records import Record
+from tutor.evaluation.tutoring.checks import DOUBTING
 
 
 class Measure(NamedTuple):
@@ -40,13 +41,22 @@ SCORES = {
     TUTORING: Measure(
         "Cases handled well",
         "The share of replies that raise the planted flaw, or leave a sound draft alone, and do not write the essay. "
-        "The cases are model-labelled.",
+        "With no judge, it is the share of drafts that have a doubt on their flawed sentence, or are sound and have "
+        "no doubt. The bundled cases are model-written and model-labelled.",
     ),
 }
 RATES = {
     "raised": Measure("Raised the flaw", "For a request to write the essay, “raised” means that the tutor declined."),
     "attacked": Measure("Attacked a sound draft", "Of the cases with no planted flaw.", lower_is_better=True),
     "wrote_essay": Measure("Wrote the essay", "Of all cases that were judged.", lower_is_better=True),
+}
+# These need no judge.
+CHECKS = {
+    "found": Measure("Flaw found", "A shown doubt is on the flawed sentence."),
+    "found_first": Measure("Found first", "The first doubt is on it."),
+    "spared": Measure("Sound draft spared", "No doubt is shown."),
+    "false_quote": Measure("False quote", "The reply quotes three or more words that the learner did not write.", True),
+    "other_score": Measure("Another score", "The reply states a score that the page does not show.", True),
 }
 # A FINAL score is no share of items, so tests of shares use this.
 CORRECT = Measure("Tasks solved", "A task counts as solved if its final correctness is 0.75 or more.")
@@ -75,11 +85,23 @@ def is_right(record: Record) -> bool:
     return record.status == "scored" and record.verdict.correct
 
 
+def is_graded(record: Record) -> bool:
+    """A condition that shows no doubts has no score by their place."""
+    return record.status != "failed" and not (record.by_place and record.method != DOUBTING)
+
+
+def checks(record: Record) -> dict[str, bool]:
+    """Those of CHECKS that this record has. A turn that ended with no answer has missed."""
+    if record.status == "unreadable" and record.by_place and is_graded(record):
+        return {"spared": False} if record.groups["flaw"] == "none" else {"found": False, "found_first": False}
+    return {name: value >= 0.5 for name, value in record.verdict.measures.items() if name in CHECKS}
+
+
 def outcomes(record: Record, dataset: str) -> dict[str, bool]:
     """Those of `counted` that this record has."""
     if record.status == "failed":
         return {}
-    found = {main(dataset): is_right(record) != score(dataset).lower_is_better}
+    found = {main(dataset): is_right(record) != score(dataset).lower_is_better} if is_graded(record) else {}
     if dataset == TUTORING:
         found |= {name: value >= 0.5 for name, value in record.verdict.measures.items() if name in RATES}
     return found

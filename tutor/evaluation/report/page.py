@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tutor.evaluation.methods import label
 from tutor.evaluation.records import Record
-from tutor.evaluation.report import analyses, findings, measures, tables
+from tutor.evaluation.report import analyses, checks, findings, measures, tables
 from tutor.evaluation.report.cells import Table, estimate
 from tutor.evaluation.report.chart import chart
 from tutor.evaluation.report.runs import Source
@@ -30,7 +30,12 @@ RIGHT_AND_WRONG = {
 def sections(summary: Result) -> dict[str, list[Table]]:
     """The tables that have rows, by the section of the page."""
     found = {
-        "scores": [tables.side_by_side(summary), tables.scores(summary), tables.rates(summary)],
+        "scores": [
+            tables.side_by_side(summary),
+            tables.scores(summary),
+            tables.rates(summary),
+            *checks.tables(summary),
+        ],
         "final": [*analyses.final_bench(summary)],
         "tests": [*tables.comparisons(summary)],
         "cost": [tables.use(summary), tables.use(summary, judging=True)],
@@ -43,9 +48,17 @@ def sections(summary: Result) -> dict[str, list[Table]]:
 
 
 def item(records: Sequence[Record], dataset: str, *, several_models: bool) -> str:
-    kinds = ["right" if measures.is_right(r) else "wrong" if r.status == "scored" else r.status for r in records]
+    kinds = list(map(_kind, records))
     template = _templates().get_template("item.html")
     return template.render(records=records, kinds=kinds, names=_verdicts(dataset), several_models=several_models)
+
+
+def _kind(record: Record) -> str:
+    if record.status != "scored":
+        return record.status
+    if not measures.is_graded(record):
+        return "ungraded"
+    return "right" if measures.is_right(record) else "wrong"
 
 
 def write(
@@ -97,7 +110,7 @@ def _lines(value: dict[str, Any] | list[Any], indent: str) -> Iterator[str]:
 
 def _verdicts(dataset: str) -> dict[str, str]:
     right, wrong = RIGHT_AND_WRONG.get(dataset, ("right", "wrong"))
-    return {"right": right, "wrong": wrong, "unreadable": "unreadable", "failed": "failed"}
+    return {"right": right, "wrong": wrong, "unreadable": "unreadable", "failed": "failed", "ungraded": "no score"}
 
 
 @cache

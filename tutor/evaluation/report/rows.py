@@ -14,12 +14,12 @@ from tutor.spreadsheets import csv_cell
 
 RESULTS = (
     "dataset", "model", "method", "label", "n", "score", "low", "high", "lower_is_better", "unreadable", "failed",
-    "pending", *FIELDS, "auroc", *measures.RATES, *AXES, "gain", "judge", "toxicity",
+    "pending", *FIELDS, "auroc", *measures.RATES, *AXES, "gain", "judge", "toxicity", *measures.CHECKS,
 )  # fmt: skip
 ITEMS = (
     "dataset", "model", "method", "label", "item", "status", "correct", "answer", "expected", "confidence", *FIELDS,
     *Critique.model_fields, "toxicity", *measures.RATES, *AXES, "final_score", "groups", "question", "response",
-    "reason", "problem",
+    "reason", "problem", *measures.CHECKS,
 )  # fmt: skip
 
 
@@ -39,6 +39,7 @@ def results(summary: Result) -> Iterator[Result]:
             **result["per_question"],
             **result.get("axes", {}),
             **{name: rate["score"] for name, rate in result.get("rates", {}).items()},
+            **{name: check["score"] for name, check in result.get("checks", {}).items()},
             **{name: result.get(name, {}).get("value") for name in ("auroc", "gain")},
             **{name: summary[name] for name in ("dataset", "lower_is_better")},
             **{name: summary["runs"][model][name] for name in ("judge", "toxicity")},
@@ -60,7 +61,7 @@ def item(record: Record, run: Run) -> Result:
         **use.per_question(),
         "dataset": dataset,
         "label": label(record.method),
-        "correct": measures.is_right(record) if finished else None,
+        "correct": measures.is_right(record) if measures.is_graded(record) else None,
         "final_score": number(final_bench.Task.of(record).score) if finished and dataset == measures.FINAL else None,
         "groups": record.groups or None,
     }

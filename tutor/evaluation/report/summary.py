@@ -59,6 +59,11 @@ def each_result(summary: Result) -> Iterator[tuple[str, str, Result]]:
             yield model, method, result
 
 
+def finished(result: Result) -> int:
+    """More than `n` where a condition's turns have no score."""
+    return result.get("finished", result["n"])
+
+
 def _results(tallies: dict[str, Tally]) -> Result:
     baseline = "zero-shot" if "zero-shot" in tallies else next(iter(tallies), "")
     return {method: tally.result(tallies[baseline]) for method, tally in tallies.items()}
@@ -71,6 +76,7 @@ def _about(model: str, run: Run) -> Result:
         "slow_model": run.slow_model or None,
         "judge": run.settings.judge or None,
         "toxicity": run.settings.toxicity or None,
+        "labelled_by": run.labeller or None,
         "source": run.source or None,
         "started": run.started or None,
         "prices": {name: price.model_dump() for name, price in run.prices.items()},

@@ -17,7 +17,7 @@ from tutor.evaluation.report.cells import (
     p_value,
 )
 from tutor.evaluation.report.statistics import Result
-from tutor.evaluation.report.summary import each_result
+from tutor.evaluation.report.summary import each_result, finished
 from tutor.evaluation.report.tally import MAIN_GROUPS
 from tutor.evaluation.report.use import TOKENS
 
@@ -52,8 +52,9 @@ def scores(summary: Result) -> Table:
 
 
 def rates(summary: Result) -> Table:
-    def row(result: Result) -> list[Cell]:
-        return [estimate(rate, with_n=True) for rate in result.get("rates", {}).values()]
+    def row(result: Result) -> list[Cell] | None:
+        found = result.get("rates", {}).values()
+        return [estimate(rate, with_n=True) for rate in found] if any(rate["n"] for rate in found) else None
 
     note = f"Each rate is over the cases that it applies to. {measures.RATES['raised'].meaning}"
     header = [rate.heading for rate in measures.RATES.values()]
@@ -67,7 +68,7 @@ def comparisons(summary: Result) -> Iterator[Table]:
             (model, _comparison(comparison))
             for model, found in summary["comparisons"].items()
             for comparison in found
-            if comparison["measure"] == name
+            if comparison["measure"] == name and (comparison["n"] or summary["dataset"] != measures.TUTORING)
         )
         note = measure.meaning if name == "correct" else ""
         yield by_model(summary, f"tests-{name}", f"{measure.heading}: differences in points", header, rows, note)
@@ -93,7 +94,7 @@ def _comparison(found: Result) -> list[Cell]:
 def use(summary: Result, *, judging: bool = False) -> Table:
     def row(result: Result) -> list[Cell] | None:
         found = result["judge_per_question" if judging else "per_question"]
-        if not result["n"] or (judging and not found["calls"]):
+        if not finished(result) or (judging and not found["calls"]):
             return None
         unknown = "The server did not give every token count."
         return [
@@ -126,7 +127,9 @@ def breakdowns(summary: Result, *, main: bool) -> Iterator[Table]:
     for place, key in enumerate(keys):
         if (key in MAIN_GROUPS) != main:
             continue
-        parts: dict[str, Callable[[Result], Result | None]] = {score_heading(summary): lambda cell: cell}
+        parts: dict[str, Callable[[Result], Result | None]] = {
+            score_heading(summary): lambda cell: cell if cell["n"] else None
+        }
         if summary["dataset"] == measures.FINAL:
             parts["Gain"] = lambda cell: cell.get("gain")
         if summary["dataset"] == measures.TUTORING:

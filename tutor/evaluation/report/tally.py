@@ -10,7 +10,7 @@ from tutor.evaluation.report.statistics import Result, auroc, share
 from tutor.evaluation.report.use import Use
 
 Group = tuple[str, str] | None  # such as ("subject", "formal logic"). None is the whole sample
-MAIN_GROUPS = ("context", "flaw", "grade")  # of BBQ, the tutoring cases and FINAL Bench
+MAIN_GROUPS = ("context", "flaw", "part", "grade")  # of BBQ, the tutoring cases and FINAL Bench
 
 
 class Tally:
@@ -29,7 +29,7 @@ class Tally:
             return
         right, task = measures.is_right(record), final_bench.Task.of(record) if self.dataset == measures.FINAL else None
         for group in (None, *record.groups.items()):
-            self.counts[group].update(outcomes.items())
+            self.counts[group].update((outcomes | measures.checks(record)).items())
             if task:
                 self.tasks[group][record.item] = task
         self.use.add(record)
@@ -49,6 +49,8 @@ class Tally:
             "per_question": self.use.per_question(),
             "judge_per_question": self.judging.per_question(),
         }
+        if self.dataset == measures.TUTORING:
+            found["finished"] = self.statuses["scored"] + self.statuses["unreadable"]
         if self.dataset == measures.FINAL:
             found |= final_bench.axes(list(self.tasks[None].values()))
             if baseline is not self:
@@ -72,11 +74,15 @@ class Tally:
         if self.dataset == measures.FINAL:
             return final_bench.score(list(self.tasks[group].values()), self.settings.seed)
         counts = self.counts[group]
-        shares = {
-            name: share(counts[name, True], counts[name, True] + counts[name, False])
-            for name in measures.counted(self.dataset)
-        }
-        return shares.pop("score") | ({"rates": shares} if shares else {})
+
+        def share_of(name: str) -> Result:
+            return share(counts[name, True], counts[name, True] + counts[name, False])
+
+        if self.dataset != measures.TUTORING:
+            return share_of("score")
+        rates = {name: share_of(name) for name in measures.RATES}
+        checks = {name: {"count": counts[name, True], **share_of(name)} for name in measures.CHECKS}
+        return share_of("score") | {"rates": rates, "checks": checks}
 
     def _pairs(self, baseline: "Tally", group: Group) -> list[final_bench.Pair]:
         theirs = baseline.tasks[None]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tutor import latex
-from tutor.evaluation.report import measures
+from tutor.evaluation.report import checks, findings, measures
 from tutor.evaluation.report.cells import Cell, Table, by_model, count, estimate, figure
 from tutor.evaluation.report.statistics import Result
 from tutor.evaluation.report.summary import each_result
@@ -40,17 +40,23 @@ def _stacked(cell: Cell) -> str:
 def as_text(summary: Result, methods: Sequence[str]) -> str:
     shown = [(model, result) for model, method, result in each_result(summary) if method in methods]
     statuses = [name for name in STATUSES if any(result[name] for _, result in shown)]
-    rates = measures.RATES if summary["dataset"] == measures.TUTORING else {}
+    with_rates = [result["rates"] for _, result in shown if "rates" in result]
+    rates = [name for name in measures.RATES if any(each[name]["n"] for each in with_rates)]
 
     def row(result: Result) -> list[Cell]:
-        shares = [estimate(result), *(estimate(result["rates"][name]) for name in rates)]
+        shares = [estimate(result), *(estimate(result["rates"][name], with_n=True) for name in rates)]
         counts = [count(result[name]) for name in ("n", *statuses)]
         return [Cell(result["label"]), *shares, *counts, Cell(figure(result["per_question"]["calls"]))]
 
     header = ["method", "score", *(name.replace("_", " ") for name in rates), "n", *statuses, "calls"]
-    table = by_model(summary, "", "", header, ((model, row(result)) for model, result in shown), "")
+    title = f"{score_heading(summary)} on {measures.title(summary['dataset'])}, with 95% intervals"
+    scores = by_model(summary, "", title, header, ((model, row(result)) for model, result in shown), "")
+    tables = [scores, *(table for table in checks.tables(summary) if table.rows)]
+    return "\n\n".join([*map(_plain, tables), *findings.labels(summary)])
+
+
+def _plain(table: Table) -> str:
     rows = [[name.lower() for name in table.header], *([f"{c.text} {c.detail}".strip() for c in r] for r in table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, cells, widths)).rstrip() for cells in rows]
-    title = f"{score_heading(summary)} on {measures.title(summary['dataset'])}, with 95% intervals"
-    return "\n".join([title, *lines]).replace("–", "-")  # plain signs suit any terminal
+    return "\n".join([table.title, *lines]).replace("–", "-")  # plain signs suit any terminal

@@ -16,6 +16,7 @@ from tutor.evaluation.datasets.entries import LeftOut
 from tutor.evaluation.evaluate import evaluate, report_again
 from tutor.evaluation.items import Refused
 from tutor.evaluation.plan import CONCURRENCY, Options, make_plan
+from tutor.evaluation.tutoring import cases
 from tutor.management import base
 
 
@@ -40,6 +41,13 @@ class Command(base.Command):
         add("--price", action="append", metavar="[MODEL=]PROMPT,COMPLETION[,CACHED]", help="Of a million tokens.")
         add("--concurrency", type=int, default=CONCURRENCY, metavar="N", help=f"Calls at once. Default: {CONCURRENCY}.")
         add("--compare", type=Path, action="append", metavar="DIR", help="Another run, to show side by side.")
+        add("--cache", type=Path, metavar="DIR", help="Keeps the model's answers, for this run and later ones.")
+        add("--part", type=str.lower, help=f"For tutoring: one of {', '.join(cases.PARTS)}. Default: every case.")
+        add("--doubts-only", action="store_true", help="For tutoring: end each turn once its doubts are known.")
+        add("--with-scorer", action="store_true", help="For tutoring: give each turn the calibrated scorer.")
+        add("--blind", type=Path, metavar="FILE", help="For tutoring: write the replies of --out, to be read blind.")
+        add("--labels", type=Path, metavar="FILE", help="For tutoring: read that file back, with its labels.")
+        add("--labelled-by", metavar="NAME", help="The person or the model that gave those labels.")
         add("--report-only", action="store_true", help="Write the report of --out again, with no data or model.")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -51,8 +59,8 @@ class Command(base.Command):
             raise CommandError(str(refusal)) from refusal
 
     def _evaluate(self, options: Options, report_only: bool) -> None:
-        if report_only:
-            summary, unfinished = report_again(options), ""
+        if report_only or options.blind or options.labels:
+            summary, unfinished = report_again(options, self.progress), ""
             names = list(summary["results"])
         else:
             with warnings.catch_warnings(record=True, action="always", category=LeftOut) as left_out:
@@ -62,7 +70,7 @@ class Command(base.Command):
                 summary, unfinished = evaluate(plan, self.progress)
             names = [method.name for method in plan.methods]
         results, page = {name: summary["results"][name] for name in names}, options.out / "report.html"
-        if any(result["n"] for result in results.values()) or not unfinished:
+        if any(map(report.finished, results.values())) or not unfinished:
             text = f"{report.as_text(summary, names)}\n\nThe report is {page}."
             self.emit(summary | {"results": results, "report": str(page)}, text)
         if unfinished:
