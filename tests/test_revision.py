@@ -20,7 +20,7 @@ def revised(draft, status="open"):
     def span(words):
         return Span(OLD.index(words), OLD.index(words) + len(words))
 
-    point = Point("reasoning", OLD, span(FLAWED), "Is that so?", status)
+    point = Point("reasoning", OLD, span(FLAWED), "Is that so?", status, note_id="1")
     return Request("", draft=draft, last_version=OLD, last_errors=[span("goed")], points=[point])
 
 

@@ -13,6 +13,7 @@ const STEP_WORDS = {
   synthesize: "Putting the ideas together",
   aggregate: "Planning how to help",
   meta_prompt: "Planning how to help",
+  weigh_reply: "Thinking about your answer",
   assess: "Scoring your draft",
   vocab_fetch: "Choosing useful words",
   wordnet: "Looking in the dictionary",

@@ -40,7 +40,9 @@ def carried_over(notes: list[Note], alignment: Alignment) -> list[Note]:
         waits = note.status == Note.Status.OPEN and note.title not in NO_FAULT
         stands = note.kind != Note.Kind.LANGUAGE and (waits or note.status == Note.Status.DISAGREED)
         if stands and (span := still_at(note, alignment, errors)):
-            same = {name: getattr(note, name) for name in ("kind", "title", "flaw", "hint", "help", "status")}
+            same = {
+                name: getattr(note, name) for name in ("kind", "title", "flaw", "hint", "help", "status", "withdrawn")
+            }
             copies.append(note_on(span, alignment.new, **same))
     return copies
 

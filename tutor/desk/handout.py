@@ -45,7 +45,8 @@ def _label(note: Note) -> str:
 
 
 def _texts(note: Note, features: frozenset[str]) -> list[str]:
-    return [note.hint, *help_of(note, features), *STATUSES.get(note.status, [])]
+    status = ["You were right, and the tutor closed this note."] if note.withdrawn else STATUSES.get(note.status, [])
+    return [note.hint, *help_of(note, features), *status]
 
 
 def _feedback(conversation: Conversation, draft: str) -> list[Section]:

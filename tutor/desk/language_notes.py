@@ -117,7 +117,8 @@ def _owned_by(version: DraftVersion, placed: Placed) -> Note:
     note = placed.note
     if note.version_id:
         same = {name: getattr(note, name) for name in ("kind", "title", "error_type", "quote", "hint", "help", "fix")}
-        note = Note(**same, status=note.status if note.status == Note.Status.DISAGREED else Note.Status.OPEN)
+        status = note.status if note.status == Note.Status.DISAGREED else Note.Status.OPEN
+        note = Note(**same, status=status, withdrawn=note.withdrawn)
     note.version, note.language_check, note.start, note.end = version, None, placed.start, placed.end
     return note
 

@@ -95,7 +95,7 @@ def act(note: Note, action: str) -> str:
         if len(earlier) < MAX_ACTIONS and not _is_repeat(note, action, earlier):
             note.actions.create(action=action)
         status = STATUS_AFTER.get(action, note.status)
-        Note.objects.filter(id=note.id).update(status=status)
+        Note.objects.filter(id=note.id).update(status=status, withdrawn=note.withdrawn and status == note.status)
     return status
 
 

@@ -74,6 +74,8 @@ def _shown(note: Note, features: frozenset[str]) -> Json:
     shown = {name: getattr(note, name) for name in FIELDS} | {"help": help_of(note, features)}
     if note.kind == Note.Kind.LANGUAGE:
         shown |= {"type": type_of(note), "fix": note.fix if SHOW_FIXES in features else None}
+    if note.withdrawn:
+        shown["withdrawn"] = True
     if note.flaw:
         shown["flaw"] = note.flaw
     return shown

@@ -75,7 +75,7 @@ def with_desk(request: Request, turn: Turn) -> Request:
     features = features_of(conversation)
     latest = conversation.versions.last()
     notes = list(allowed_notes(latest, features)) if latest else []
-    request = replace(request, show_fixes=SHOW_FIXES in features, points=points_of(conversation, notes, features))
+    request = replace(request, show_fixes=SHOW_FIXES in features, points=points_of(turn, conversation, notes, features))
     if latest is None or "versions" not in features or (turn.setup_id and not turn.draft.strip()):
         return request
     return replace(request, last_version=latest.text, last_errors=errors_in(notes))

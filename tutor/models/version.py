@@ -65,6 +65,7 @@ class Note(models.Model):
     fix = models.TextField(null=True, blank=True)  # noqa: DJ001  (it replaces the quote, so an empty one deletes it)
     rank = models.PositiveIntegerField()  # 0 matters most
     status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
+    withdrawn = models.BooleanField(default=False, db_default=False)  # the learner disagreed, and convinced the tutor
 
     class Meta:
         ordering = ["rank"]

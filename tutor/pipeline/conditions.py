@@ -29,7 +29,7 @@ async def metacrit(turn: Turn) -> Outcome:
         turn = _as_asked(await understand(turn))
         material = start(prepare(turn))
         critique = await critique_of(turn, await raw_answer)  # monitor; with a raw answer, control and synthesize
-        turn = replace(turn, doubts=critique.doubts)
+        turn = replace(turn, doubts=[] if turn.stage == "discussion" else critique.doubts)
         await turn.steps.journal.doubts_known(turn.doubts)
         outcome = await reply(turn, await material, critique.notes, turn.doubts)
         return outcome.model_copy(update={"concerns": turn.doubts})

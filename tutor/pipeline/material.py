@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from tutor.pipeline.discussion import Ruling, ruling_on
 from tutor.pipeline.errors import Findings, findings_of, in_time
 from tutor.pipeline.language import score_with_profile
 from tutor.pipeline.steps import optional, side_by_side
@@ -28,17 +29,19 @@ class Material:
     assessment: Assessment | None
     findings: Findings | None  # None if they did not come in time
     no_score: str = ""  # why there is no assessment, if one was due
+    ruling: Ruling | None = None  # at the stage `discussion`
 
 
 async def prepare(turn: Turn) -> Material:
     async with side_by_side() as start:
         brief, cards, errors = start(aggregate(turn)), start(lesson(turn)), start(findings_of(turn))
         scoring = start(score_with_profile(turn, brief))
+        ruling = start(ruling_on(turn))
         made, scored = (await brief, await cards), await scoring
         findings = await in_time(turn, errors)
         if isinstance(scored, NoScore):
             return Material(*made, None, findings, scored.reason)
-        return Material(*made, _with_patterns(scored, findings), findings)
+        return Material(*made, _with_patterns(scored, findings), findings, ruling=await ruling)
 
 
 def _with_patterns(assessment: Assessment | None, findings: Findings | None) -> Assessment | None:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from tutor.llm.calls import Call, Message
 from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.metacrit.answers import Concern
-from tutor.pipeline import language, revision
+from tutor.pipeline import discussion, language, revision
 from tutor.pipeline.changes import changes_for_reply
 from tutor.pipeline.coaching import coaching
 from tutor.pipeline.extract import MIN_WORDS
@@ -32,6 +32,8 @@ class MetaPrompt(BaseModel):
 
 async def reply(turn: Turn, material: Material, notes: str, doubts: Sequence[Concern] = ()) -> Outcome:
     """`multi-agent` and `metacrit` share this template. Any difference but the notes would confound a study."""
+    if material.ruling:
+        return await _after_a_ruling(turn, material.ruling, notes)
     brief = "\n".join(f"{slot}: {value}" for slot, value in material.brief or ())
     coached = await coaching(turn, material.findings)
     marks = "" if coached.exercise else _assessment(material.assessment)
@@ -53,6 +55,14 @@ async def reply(turn: Turn, material: Material, notes: str, doubts: Sequence[Con
     return outcome
 
 
+async def _after_a_ruling(turn: Turn, ruling: discussion.Ruling, notes: str) -> Outcome:
+    """MetaCrit ran beside the ruling, so its notes may doubt what is now settled. A small model strays after them."""
+    notes = "" if turn.small or ruling.result == "withdrawn" else notes
+    instruction = turn.prompts.fill("reply", material="", notes=notes, duties=discussion.duties(turn, ruling))
+    outcome = await _stream(turn, "", instruction, discussion.opening(turn, ruling))
+    return outcome.model_copy(update={"discussed": ruling.discussed})
+
+
 async def meta_prompt(turn: Turn) -> str:
     meanings = dict(line.split(": ", 1) for line in turn.prompts.fill("meanings").splitlines())
     if turn.stage not in meanings:
@@ -65,7 +75,7 @@ async def zero_shot_reply(turn: Turn, prompt: str) -> Outcome:
     return await _stream(turn, quoted("your_prompt", prompt), turn.prompts.fill("reply_zero_shot"))
 
 
-async def _stream(turn: Turn, guidance: str, instruction: str) -> Outcome:
+async def _stream(turn: Turn, guidance: str, instruction: str, opening: str = "") -> Outcome:
     """The instruction has its own chat turn, in the learner's voice. After tags, a small model writes more tags."""
     instruction = re.sub(r"\n{3,}", "\n\n", instruction)
     guidance = paragraphs(await changes_for_reply(turn), guidance)
@@ -80,10 +90,10 @@ async def _stream(turn: Turn, guidance: str, instruction: str) -> Outcome:
         {"role": "user", "content": paragraphs(_reminder(turn), instruction)},
     ]
     max_tokens = SMALL_MODEL_TOKENS if turn.small else MAX_TOKENS
-    completion = await turn.steps.stream(Call("reply", messages, max_tokens, temperature=TEMPERATURE))
+    completion = await turn.steps.stream(Call("reply", messages, max_tokens, temperature=TEMPERATURE), opening)
     return Outcome(
         stage=turn.stage,
-        reply=completion.text,
+        reply=paragraphs(opening, completion.text),
         extracted_draft=turn.extracted_draft,
         missing=list(turn.steps.failures),
         notices=[*turn.context.notices, *([CUT_SHORT] if completion.cut_short else [])],

@@ -5,16 +5,18 @@ It quotes only words that are in the draft now, so that the learner can find the
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from tutor.language.alignment import Alignment, Span, sentence_around, unix_lines
 from tutor.language.proofreading import Error
 from tutor.language.reworking import stands_at, successor_of, unchanged_at
 from tutor.llm.quoting import exact_words, in_marks, paragraphs
 from tutor.metacrit.answers import Concern
-from tutor.pipeline.material import Material
 from tutor.pipeline.terms import Point, Request
 from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
+
+if TYPE_CHECKING:
+    from tutor.pipeline.material import Material
 
 C = TypeVar("C", bound=Concern)
 QUOTED_WORDS = 12
@@ -59,7 +61,7 @@ def progress(
     return " ".join([sentence for sentence in sentences if sentence][:2])
 
 
-def progress_in(turn: Turn, doubts: Sequence[Concern], material: Material) -> str:
+def progress_in(turn: Turn, doubts: Sequence[Concern], material: "Material") -> str:
     """The same, from what a turn has at hand. Only feedback on a finished draft looks back."""
     if turn.stage != "reflection":
         return ""
@@ -68,7 +70,7 @@ def progress_in(turn: Turn, doubts: Sequence[Concern], material: Material) -> st
     return progress(turn.request, doubts, faults, material.findings.errors if material.findings else None)
 
 
-def for_reply(turn: Turn, doubts: Sequence[Concern], material: Material) -> str:
+def for_reply(turn: Turn, doubts: Sequence[Concern], material: "Material") -> str:
     """The same facts, for a model that writes its own reply."""
     if turn.stage not in ABOUT_A_DRAFT:
         return ""
@@ -108,7 +110,7 @@ def _progress(request: Request, raised_now: dict[str, list[str]]) -> Progress:
     standing: dict[Span, str] = {}
     worked_on: dict[Span, Span | None] = {}
     for point in request.points:
-        if point.kind == "language" or point.status == "disagreed" or point.text != old:
+        if point.kind == "language" or point.status == "disagreed" or not point.note_id:
             continue
         was, now = sentence_around(point.span, old), successor_of(point.span, alignment)
         raised = (_span_of(quote, draft) for quote in raised_now[point.kind])

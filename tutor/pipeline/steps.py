@@ -11,6 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from tutor.llm.calls import Call, Completion, Model, ModelError
 from tutor.llm.choices import Choice, Probabilities, weigh
+from tutor.llm.quoting import paragraphs
 from tutor.pipeline.journal import Journal, Step
 
 T = TypeVar("T")
@@ -84,13 +85,17 @@ class Steps:
                 await wanted.wait()
         return answer
 
-    async def stream(self, call: Call) -> Completion:
-        """A step whose text the learner sees as it comes."""
+    async def stream(self, call: Call, opening: str = "") -> Completion:
+        """A step whose text the learner sees as it comes, under the program's `opening`."""
+
+        async def show(text: str) -> None:
+            await self.journal.reply_so_far(text and paragraphs(opening, text))
+
         if saved := self._saved(call):
             return Completion(saved.output)
         async with self._recorded(call.name) as step:
             step.prompt = call.messages
-            completion = self._count(step, await self.model.complete(call, self.journal.reply_so_far))
+            completion = self._count(step, await self.model.complete(call, show))
             step.output = completion.text
         return completion
 

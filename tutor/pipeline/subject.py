@@ -16,7 +16,9 @@ OPENING_WORDS = 5  # of a sentence, by which a reply quotes it
 def named(request: Request) -> Point | None:
     """A note's buttons put its words and its hint in the message."""
     message = request.message
-    return next((each for each in request.points if f"“{each.quote}”" in message and each.said in message), None)
+    return next(
+        (each for each in request.points if f"“{each.quote}”" in message and each.said and each.said in message), None
+    )
 
 
 def is_named(request: Request) -> bool:

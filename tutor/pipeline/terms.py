@@ -16,6 +16,7 @@ from tutor.metacrit.answers import Concern
 
 Condition = Literal["zero-shot", "multi-agent", "metacrit"]
 Stage = Literal["task", "ideas", "vocabulary", "drafting", "reflection", "language", "none", "support", "discussion"]
+Result = Literal["stands", "accepted", "withdrawn", "unsure", "question"]  # of a discussion, for the note in question
 Verdict = Literal["fault", "praise", "language_error"]
 Flaw = Literal[
     "false_fact",
@@ -193,6 +194,14 @@ class Card(BaseModel):
     note: str = ""  # why WordNet has no entry, if it has none
 
 
+class Discussed(BaseModel):
+    """What a discussion made of one of the tutor's points."""
+
+    result: Result
+    quote: str
+    note_id: str = ""  # empty for a point that is no note on the desk
+
+
 class Outcome(BaseModel):
     stage: Stage
     reply: str  # Markdown; for `support` a fixed text, which no page may show as a model's
@@ -203,6 +212,7 @@ class Outcome(BaseModel):
     notices: list[str] = []  # for the learner, such as that only a part of the draft was read
     detector: str = ""  # that found the errors which the reply was given; empty if none came in time
     exercise: Exercise | None = None  # that the reply sets
+    discussed: Discussed | None = None
     # For the desk. They are not stored with the turn.
     concerns: list[Doubt] = Field(default=[], exclude=True)  # MetaCrit's, the worst first
     danger: list[str] = Field(default=[], exclude=True)  # the passages that called for `support`, if known

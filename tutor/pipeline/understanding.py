@@ -59,7 +59,9 @@ async def _objects(turn: Turn) -> bool:
 
 async def with_stage(turn: Turn) -> Turn:
     found = await stage(turn)
-    if first_language.asks_to_explain(turn.request.message, turn.request.history):
+    if found.stage == "discussion":
+        turn = replace(turn, request=replace(turn.request, last_version=""))  # it is about a point, not the edits
+    elif first_language.asks_to_explain(turn.request.message, turn.request.history):
         request = replace(turn.request, last_version="")  # an explanation says nothing of new edits
         turn = replace(turn, request=request, prompts=first_language.explaining(turn.prompts))
         return replace(turn, stage="discussion" if turn.has_discussion and subject.is_named(request) else "none")

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from tutor.desk import estimates
+from tutor.desk import estimates, points
 from tutor.desk.versions import HandIn, hand_in, with_desk
 from tutor.llm.calls import ModelError
 from tutor.models import Turn
@@ -60,6 +60,8 @@ def _store_with(turn: Turn, outcome: Outcome | None, handed_in: HandIn | None) -
     """In the transaction that ends the turn, so that no crash can part these from it."""
     if outcome and outcome.stage == "support":
         found_by_model(turn, outcome.danger)
+    if outcome and outcome.discussed:
+        points.close_if_withdrawn(outcome.discussed)
     if handed_in:
         handed_in.save()
 
@@ -106,7 +108,9 @@ def _result(journal: LiveJournal, tasks: list[asyncio.Task[Any]]) -> dict[str, A
         "status": "done",
         "stage": outcome.stage,
         "reply": turn.reply,
-        "outcome": outcome.model_copy(update={"reply": turn.reply}).model_dump(mode="json") | estimate,
+        "outcome": outcome.model_copy(update={"reply": turn.reply}).model_dump(mode="json")
+        | estimate
+        | points.kept_with(turn, outcome),
         "assessed": turn.assessed if outcome.assessment else "",
         "language_due": bool(turn.scored_id and outcome.assessment and not outcome.assessment.language),
         "queue_ms": turn.queue_ms,

@@ -101,7 +101,7 @@ def _last_extracted_draft(newest_first: QuerySet[Turn]) -> str:
 def _last_exercise(newest_first: QuerySet[Turn]) -> Exercise | None:
     """A question or two may come between an exercise and its answer."""
     for stage, exercise in newest_first.values_list("stage", "outcome__exercise")[:EXERCISE_TURNS]:
-        if exercise or stage != "none":
+        if exercise or stage not in ("none", "discussion"):
             return Exercise.model_validate(exercise) if exercise else None
     return None
 

@@ -78,8 +78,9 @@ export class NoteList {
     return this.#anchors.placeOf(note.id);
   }
 
-  /** "open", "done" or "disagreed"; "changed" if its words are not there any more; "gone" once a check agrees. */
+  /** "open", "done", "disagreed" or "withdrawn"; "changed" if its words are not there any more; "gone" once a check agrees. */
   stateOf(note) {
+    if (note.withdrawn) return "withdrawn";
     const status = this.#actions.statusOf(note);
     if (status !== "open") return status;
     return note.gone ? "gone" : this.placeOf(note) ? status : "changed";
@@ -109,7 +110,7 @@ export class NoteList {
 
   /** Also those that were dealt with, so that the learner can go back to them. */
   get listed() {
-    return this.#notes.filter((note) => !note.gone && (this.#shown.has(note.id) || this.#actions.statusOf(note) !== "open"));
+    return this.#notes.filter((note) => !note.gone && (this.#shown.has(note.id) || note.withdrawn || this.#actions.statusOf(note) !== "open"));
   }
 
   /** Returns the notes that it added. */

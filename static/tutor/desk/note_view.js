@@ -2,7 +2,7 @@
 import { byId, element, say } from "../dom.js";
 
 const BESIDE = 40; // characters in which a row looks for the neighbours of its words
-const STATES = { open: "", changed: "Words changed", gone: "No error found now", done: "Done", disagreed: "You disagree" };
+const STATES = { open: "", changed: "Words changed", gone: "No error found now", done: "Done", disagreed: "You disagree", withdrawn: "You were right" };
 
 const partsOf = (node) => Object.fromEntries([...node.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]));
 export const card = partsOf(byId("note"));
@@ -16,13 +16,13 @@ function drawHead(parts, note, state) {
 }
 
 export function drawCard(note, { state, help, hasNext, pattern }) {
-  const settled = state === "done" || state === "disagreed" || state === "gone";
+  const settled = state !== "open" && state !== "changed";
   drawHead(card, note, state);
   byId("note").dataset.kind = note.kind;
   say(card.hint, note.hint);
   if (card.help.textContent !== help.join("")) card.help.replaceChildren(...help.map((text) => element("p", "", text)));
   say(card.alike, pattern.length > 1 && pattern.includes(note) ? `${pattern.indexOf(note) + 1} of ${pattern.length} like this` : "");
-  card.undo.hidden = state === "gone";
+  card.undo.hidden = state === "gone" || state === "withdrawn";
   card.choices.hidden = settled;
   card.settled.hidden = !settled;
   card.more.hidden = help.length === note.help.length;

@@ -252,6 +252,11 @@ function listenToTheCard() {
     act("chat", "");
     askTutor(`Please help me with “${quote}” in my draft. The note says: ${hint}`);
   });
+  onClick(card.reply, () => {
+    const { quote, hint } = current();
+    act("chat", "");
+    askTutor(`About your note on “${quote}”: ${hint}\nMy reply: `); // the server knows the note by these words
+  });
 }
 
 listenToTheText();
