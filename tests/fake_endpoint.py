@@ -224,6 +224,8 @@ def _default(body):
     if name_of(body) == "reply":
         return REPLY
     answer = example(body["response_format"]["json_schema"]["schema"])
+    for concern in answer.get("concerns", ()):
+        concern.pop("sentence", None)  # a doubt is on the draft only where a test asks for one
     return answer | {"stage": "reflection"} if name_of(body) == "stage" else answer
 
 

@@ -83,6 +83,11 @@ def test_it_says_so_when_nothing_was_doubted_and_nothing_changed(answers, attemp
     assert panel.count("found nothing to doubt") == 2 and "much the same" in panel and "the doubts" not in panel
 
 
+def test_it_says_which_doubt_was_taken_back(answers, attempt):
+    answers["synthesize"] |= {"withdrawn": ["This proves that"]}
+    assert "This proves that early classes" in attempt().partition("took back my doubt")[2]
+
+
 def test_on_the_light_path_the_answer_that_was_begun_and_dropped_is_not_shown(answers, attempt):
     answers |= {"reasoning_check": {"needs_reasoning": False}, "monitor": NO_DOUBT}
     panel = attempt()

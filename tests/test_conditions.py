@@ -49,7 +49,7 @@ async def test_the_two_pipelines_differ_only_in_the_notes(fake):
     await turn(draft=ESSAY, condition="multi-agent")
     without = sent(fake, "reply")
     await turn(draft=ESSAY, condition="metacrit")
-    notes = "A short note.\n" + shipped().fill("doubts", concerns="- A short note.")
+    notes = "A short note.\n" + shipped().fill("cautions", concerns="- A short note. A short note.")
     assert notes in sent(fake, "reply")
     assert sent(fake, "reply").replace(f"{notes}\n\n", "") == without
 

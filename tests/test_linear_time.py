@@ -25,7 +25,7 @@ from tutor.language.reworking import is_reworked
 from tutor.language.screening import screen
 from tutor.llm.brevity import quotes_from
 from tutor.llm.quoting import exact_words, quoted
-from tutor.pipeline import context, danger, extract, router
+from tutor.pipeline import context, danger, extract, router, sentences
 from tutor.pipeline.terms import Request
 from tutor.practice.progress import count_words
 from tutor.templatetags.practice import paragraphs
@@ -87,6 +87,7 @@ FUNCTIONS = {
     "extract": lambda text: extract._by_rule([text[start:end] for start, end in extract._spans(text)]),
     "fit": lambda text: context.fit(Request(text, draft=text), SimpleNamespace(context_tokens=500, small=True), ""),
     "quote": lambda text: (quoted("draft", text), quotes_from(text), exact_words(text[90:120] + " end", text)),
+    "number": lambda text: (sentences.numbered(text), sentences.holding(text[90:120], text)),
     "follow notes": follow_notes,
     "download": download,
     "look up": lambda text: usage.find("runs", text),

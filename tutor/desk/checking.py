@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from tutor.metacrit.answers import RawAnswer, Review, Synthesis
+from tutor.metacrit.answers import RawAnswer, Review
 from tutor.models import StepRecord, Turn
 from tutor.pipeline.critique import AGENTS, Check
+from tutor.pipeline.doubts import Conclusion
 
 T = TypeVar("T", bound=BaseModel)
 MUCH_THE_SAME = 0.8  # the share of words that two answers have in the same order
@@ -22,12 +23,18 @@ class Checking:
     needs_reasoning: bool | None
     first: RawAnswer | None
     reviews: dict[str, Review | None]  # of the checks that were due
-    final: Synthesis | None
+    final: Conclusion | None
     fixed_openings: bool  # a small model is given the first words of each answer
 
     @property
     def doubted(self) -> bool:
         return any(review and review.concerns for review in self.reviews.values())
+
+    @property
+    def withdrawn(self) -> list[str]:
+        """The learner's sentences whose doubt the synthesis took back."""
+        raised = (concern for review in self.reviews.values() if review for concern in review.concerns)
+        return list(dict.fromkeys(each.quote for each in raised if self.final and self.final.withdraws(each)))
 
     @property
     def much_the_same(self) -> bool:
@@ -54,7 +61,7 @@ def checking_of(turn: Turn) -> Checking:
         needs_reasoning=needs_reasoning,
         first=first,
         reviews={name: _output(steps.get(name), Review) for name in due},
-        final=_output(steps.get("synthesize"), Synthesis) if first else None,
+        final=_output(steps.get("synthesize"), Conclusion) if first else None,
         fixed_openings=bool(check and decision and not decision.prompt),  # only for a small model does a rule decide
     )
 

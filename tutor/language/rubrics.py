@@ -14,6 +14,7 @@ class Rubric:
     levels: dict[int, str]
     minutes: int | None = None
     needs_sources: bool = False
+    argues: bool = False  # whether a good answer has a claim, reasons and evidence
 
     def as_text(self) -> str:
         levels = "\n".join(f"{score}: {words}" for score, words in sorted(self.levels.items()))
@@ -49,6 +50,7 @@ RUBRICS = {
                 "Mostly clear, but with noticeable errors or thin support.",
                 "Hard to follow, with weak support and many errors.",
             ),
+            argues=True,
         ),
         Rubric(
             "anecdote",
@@ -72,6 +74,7 @@ RUBRICS = {
                 "Hard to follow or only partly relevant, with many errors.",
             ),
             minutes=10,
+            argues=True,
         ),
         Rubric(
             "email",

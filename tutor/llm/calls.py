@@ -65,6 +65,11 @@ class Model(Protocol):
     async def complete(self, call: Call, on_text: OnText | None = None) -> Completion: ...
 
 
+def maps_arguments(model: Model) -> bool:
+    """Whether it can tell, beside a score, how a text is built. A model need not say."""
+    return getattr(model, "maps_arguments", False)
+
+
 @dataclass(frozen=True)
 class Wrapper:
     """The base of a model that passes its calls on to another. A subclass adds `complete`."""
@@ -78,6 +83,10 @@ class Wrapper:
     @property
     def small(self) -> bool:
         return self.model.small
+
+    @property
+    def maps_arguments(self) -> bool:
+        return maps_arguments(self.model)
 
     @property
     def context_tokens(self) -> int:

@@ -50,6 +50,10 @@ class Client:
         return self.endpoint.small
 
     @property
+    def maps_arguments(self) -> bool:
+        return self.endpoint.maps_arguments and not self.small
+
+    @property
     def context_tokens(self) -> int:
         return self.endpoint.context_tokens
 

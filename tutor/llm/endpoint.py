@@ -32,6 +32,7 @@ class Endpoint:
     max_in_flight: int = 256
     deadline_s: float = 180  # for one call with its retries, once it has a place
     extra_body: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    maps_arguments: bool = True  # a small model never does
 
     @property
     def address(self) -> str:
@@ -72,6 +73,7 @@ def configured() -> Endpoint | None:
         max_in_flight=int(_number("TUTOR_MAX_IN_FLIGHT", Endpoint.max_in_flight, least=1)),
         deadline_s=_number("TUTOR_CALL_DEADLINE", Endpoint.deadline_s, least=1),
         extra_body=_json_object("TUTOR_EXTRA_BODY"),
+        maps_arguments=_switch("TUTOR_ARGUMENT_MAP", Endpoint.maps_arguments),
     )
 
 
@@ -106,11 +108,11 @@ def _model(base_url: str) -> str:
     return name or OPENAI_MODEL
 
 
-def _switch(name: str) -> bool:
+def _switch(name: str, default: bool = False) -> bool:
     text = _setting(name).lower()
     if text not in ("1", "true", "yes", "on", "", "0", "false", "no", "off"):
         raise BadSetting(f"{name} must be 1 or 0, not {text!r}.")
-    return text in ("1", "true", "yes", "on")
+    return text in ("1", "true", "yes", "on") if text else default
 
 
 def _number(name: str, default: float, least: int) -> float:

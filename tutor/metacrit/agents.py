@@ -1,6 +1,5 @@
 """Nelson and Narens' model of metacognition: one agent answers, two watch it, and one decides."""
 
-import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -17,9 +16,6 @@ from tutor.metacrit.answers import RawAnswer, Review, Synthesis
 
 PROMPTS = Path(__file__).with_name("prompts")
 MAX_TOKENS = 2000
-SWEEPING = re.compile(
-    r"\b(all|always|never|every(one|body)?|no ?(one|body)|only|most|true|causes?|proves?|shows|best|worst|\d+)\b", re.I
-)
 
 # Makes the call, and passes its parsed answer through the function.
 Ask = Callable[[Call, Callable[[Any], Any]], Awaitable[Any]]
@@ -47,6 +43,11 @@ def on_question(question: str, instruction: str) -> list[Message]:
         {"role": "system", "content": own_prompts().fill("examiner")},
         {"role": "user", "content": paragraphs(quoted("question", question), instruction)},
     ]
+
+
+def said_so_far(raw_answer: str, monitor: str = "", control: str = "") -> str:
+    """It comes before an agent's own instruction, so that each prompt extends the last one in the server's cache."""
+    return paragraphs(quoted("raw_answer", raw_answer), quoted("monitor", monitor), quoted("critic", control))
 
 
 async def examine(question: str, model: Model, focus: Mapping[str, str] | None = None) -> Examination:
@@ -94,11 +95,10 @@ class Agents:
             review = Review(concerns=review.concerns, flag=bool(review.concerns))
         return review.checked_against(self.quotable)
 
-    def _claims(self, raw_answer: str, earlier: Review | None) -> tuple[str, ...]:
-        """What a small model may doubt. Left to itself it picks the first sentence, or the last agent's."""
+    def _claims(self, earlier: Review | None) -> tuple[str, ...]:
+        """What a small model may doubt. Left to itself it repeats the last agent's quote."""
         taken = tuple(concern.quote for concern in earlier.concerns if concern.quote) if earlier else ()
-        quotes = quotes_from(self.quotable, taken)
-        return tuple(quote for quote in quotes if SWEEPING.search(quote)) or (quotes if raw_answer else ())
+        return quotes_from(self.quotable, taken)
 
     def _call(
         self,
@@ -108,14 +108,12 @@ class Agents:
         monitor: Review | None = None,
         control: Review | None = None,
     ) -> Call:
-        # What the earlier agents said comes first, so that each prompt extends the last one in the server's cache.
-        instruction = paragraphs(
-            quoted("raw_answer", raw_answer),
-            quoted("monitor", monitor.as_text() if monitor else ""),
-            quoted("critic", control.as_text() if control else ""),
-            self.prompts.fill(name, focus=self.focus.get(name, "")),
-        )
+        own = self.prompts.fill(name, focus=self.focus.get(name, ""))
+        said = (review.as_text() if review else "" for review in (monitor, control))
+        instruction = paragraphs(said_so_far(raw_answer, *said), own)
         if self.small:
-            quotes = self._claims(raw_answer, monitor) if schema is Review else None
+            quotes = None
+            if schema is Review:  # it doubts whatever it may, even a greeting, so it needs an answer to judge
+                quotes = self._claims(monitor) if raw_answer else ()
             schema = narrowed(schema, shapes(self.prompts.fill("shapes"), name), quotes)
         return Call(name, self.messages(instruction), MAX_TOKENS, schema)

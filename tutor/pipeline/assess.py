@@ -8,7 +8,9 @@ from pydantic import BaseModel, Field
 
 from tutor.language.rubrics import RUBRICS
 from tutor.language.screening import screen
+from tutor.llm.calls import maps_arguments
 from tutor.llm.quoting import exact_words, paragraphs
+from tutor.pipeline import argument
 from tutor.pipeline.calibrated import SCORER_NOT_READY, THERE_IS_NONE, ScorerNotReady, by_scorer
 from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import Assessment, Evidence, NoScore, Request
@@ -32,6 +34,10 @@ class Marking(BaseModel):
         items = {exact_words(item.quote, draft): item for item in self.evidence if item.verdict != "language_error"}
         evidence = [item.model_copy(update={"quote": quote}) for quote, item in items.items() if quote]
         return self.model_copy(update={"evidence": evidence})
+
+
+class MappedMarking(argument.Structure, Marking):
+    pass  # its fields follow the score, so that they cannot sway it
 
 
 def is_due(turn: Turn) -> bool:
@@ -60,7 +66,7 @@ async def assess(turn: Turn) -> Assessment | NoScore | None:
         again = standing.model_copy(update={"provisional": turn.stage == "drafting", "language": None})
         return await turn.steps.compute("assess", lambda: again)
     if not turn.small:
-        return await optional(assessment_of(turn)) or NoScore(reason=NO_SCORE)
+        return await optional(assessment_of(turn, maps_arguments(turn.steps.model))) or NoScore(reason=NO_SCORE)
     try:
         return await turn.steps.wait_for("assess", lambda: _without_the_model(turn))
     except ScorerNotReady:
@@ -77,7 +83,7 @@ async def _without_the_model(turn: Turn) -> Assessment | NoScore:
     return await by_scorer(turn, draft)
 
 
-async def assessment_of(turn: Turn) -> Assessment:
+async def assessment_of(turn: Turn, mapped: bool = False) -> Assessment:
     """The model's own. Raises ModelError."""
     request, draft = turn.request, whole_draft(turn)
     screened = await off_loop(screen, draft, request.task)
@@ -85,17 +91,21 @@ async def assessment_of(turn: Turn) -> Assessment:
         zero = Assessment(rubric=request.rubric, score=0, reasons=[screened.zero_reason, *screened.left_out])
         return await turn.steps.compute("assess", lambda: zero)
     parts = _parts(turn, screened.text)
-    markings = [await _mark(turn, part, number, len(parts), draft) for number, part in enumerate(parts, 1)]
+    mapped = mapped and len(parts) == 1  # a part does not show what the whole lacks
+    markings = [await _mark(turn, part, number, len(parts), draft, mapped) for number, part in enumerate(parts, 1)]
     marking = _combined(markings, [len(part) for part in parts])
     score = round(marking.score - max(marking.score - 1, 0) * screened.disorder)  # towards 1, "barely gives an idea"
     reasons = [DISORDER if screened.disorder else "", marking.strength, marking.weakness, *screened.left_out]
-    return Assessment(
+    assessment = Assessment(
         rubric=request.rubric,
         score=score,
         provisional=turn.stage == "drafting",
         reasons=[reason for reason in reasons if reason.strip()] + [IN_PARTS.format(len(parts))] * (len(parts) > 1),
         evidence=marking.evidence,
     )
+    if isinstance(markings[0], MappedMarking):
+        return argument.with_structure(assessment, markings[0], parts[0], turn)
+    return assessment
 
 
 def _reading(turn: Turn, text: str) -> Turn:
@@ -113,12 +123,15 @@ def _parts(turn: Turn, text: str) -> list[str]:
     return [part for half in (text[:at], text[at:]) if half.strip() for part in _parts(turn, half)]
 
 
-async def _mark(turn: Turn, part: str, number: int, count: int, draft: str) -> Marking:
+async def _mark(turn: Turn, part: str, number: int, count: int, draft: str, mapped: bool) -> Marking:
     reading = _reading(turn, part)
     instruction = turn.prompts.fill("assess", rubric=turn.prompts.texts[f"rubrics/{turn.request.rubric}"])
     if count > 1:
         instruction = paragraphs(turn.prompts.fill("assess_part", number=number, count=count), instruction)
-    call = reading.call("assess", Marking, reading.context.draft_alone(instruction))
+    if mapped:
+        call = reading.call("assess", MappedMarking, argument.messages(reading, instruction))
+    else:
+        call = reading.call("assess", Marking, reading.context.draft_alone(instruction))
     # A step is saved under its name, so each later part needs its own.
     call = replace(call, name=f"assess_{number}") if number > 1 else call
     return await turn.steps.ask(call, lambda answer: answer.checked_against(draft))

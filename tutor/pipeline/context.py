@@ -1,9 +1,10 @@
 """The text that every step's prompt starts with. It is the same for all, so a server reads the draft only once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tutor.llm.calls import Message, Model, PromptTooLong
 from tutor.llm.quoting import paragraphs, quoted
+from tutor.pipeline.sentences import numbered
 from tutor.pipeline.terms import Profile, Request
 
 RESERVE_TOKENS = 2400  # for a step's own instruction and answer
@@ -21,6 +22,21 @@ class Context:
     history: str
     message: str
     notices: tuple[str, ...] = ()
+    spare_tokens: int = 0  # beyond those that are kept for a step's own instruction and answer
+
+    @property
+    def examined(self) -> str:
+        """The text whose sentences have numbers."""
+        return self.draft if self.draft.strip() else self.message
+
+    def with_numbers(self) -> tuple["Context", str]:
+        """A context, and the numbered sentences to put after it, so that the shared text stays the same.
+
+        If there is no room for the text twice, the numbers are in the context itself."""
+        text = numbered(self.examined)
+        if tokens(text) <= self.spare_tokens:
+            return self, quoted("sentences", text)
+        return replace(self, draft=text) if self.draft.strip() else replace(self, message=text), ""
 
     def messages(self, instruction: str) -> list[Message]:
         about_learner = quoted("profile", self.profile), quoted("history", self.history)
@@ -44,7 +60,9 @@ def fit(request: Request, model: Model, system: str) -> Context:
     history_room = min(room - tokens(message + draft), SMALL_MODEL_HISTORY_TOKENS if model.small else HISTORY_TOKENS)
     history = _recent(request.history, whole_draft, history_room)
     notices = _notice("message", request.message, message) + _notice("draft", whole_draft, draft)
-    return Context(system, request.task, draft, profile, history, message, notices)
+    return Context(
+        system, request.task, draft, profile, history, message, notices, room - tokens(message + draft + history)
+    )
 
 
 def describe(profile: Profile) -> str:

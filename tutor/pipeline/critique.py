@@ -1,16 +1,18 @@
 """MetaCrit in the tutor: it examines the learner's claim or draft, and leaves notes for the reply."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from tutor.llm.calls import Call
+from tutor.llm.quoting import paragraphs
 from tutor.metacrit import Agents, RawAnswer, Review
-from tutor.metacrit.agents import SWEEPING
+from tutor.metacrit.agents import MAX_TOKENS, said_so_far
 from tutor.pipeline import revision, router
+from tutor.pipeline.doubts import Conclusion, PinnedReview, as_lines, worst_first
 from tutor.pipeline.extract import MIN_WORDS
-from tutor.pipeline.sentences import holding
 from tutor.pipeline.steps import optional, side_by_side
-from tutor.pipeline.terms import MAX_DOUBTS, Doubt
+from tutor.pipeline.terms import FLAWS, Doubt
 from tutor.pipeline.turn import Turn
 
 AGENTS = ("brainstorm", "monitor", "control", "synthesize")
@@ -42,7 +44,7 @@ async def raw_answer_if_needed(turn: Turn) -> RawAnswer | None:
 async def reasoning_check(turn: Turn) -> bool:
     def by_rule() -> Check:
         message, draft = turn.request.message, turn.context.draft
-        has_claim = bool(draft or len(message.split()) >= MIN_WORDS or SWEEPING.search(message))
+        has_claim = bool(draft or len(message.split()) >= MIN_WORDS)
         stage = router.route(message, turn.request.history, draft, may_discuss=None if turn.has_discussion else False)
         return Check(needs_reasoning=has_claim and stage in ABOUT_MEANING)
 
@@ -53,26 +55,67 @@ async def reasoning_check(turn: Turn) -> bool:
 
 
 async def critique_of(turn: Turn, raw_answer: RawAnswer | None) -> Critique:
-    agents = _agents(turn)
     if raw_answer is None:  # the light path
-        on_request = replace(agents, quotable=turn.context.message) if turn.small else agents
-        return _critique(turn, [await optional(on_request.monitor())])
+        return _critique(turn, [await _review(turn, "monitor")])
     raw = raw_answer.as_text()
-    monitor = await optional(agents.monitor(raw))
-    control = await optional(agents.control(raw, monitor))
-    synthesis = await optional(agents.synthesize(raw, monitor, control))
-    return _critique(turn, [monitor, control], synthesis.answer if synthesis else "")
+    monitor = await _review(turn, "monitor", raw)
+    control = await _review(turn, "control", raw, monitor)
+    return _critique(turn, [monitor, control], await _synthesize(turn, raw, monitor, control))
 
 
-def _critique(turn: Turn, reviews: list[Review | None], synthesis: str = "") -> Critique:
-    raised = [concern for review in reviews if review for concern in review.concerns]
-    concerns = {concern.as_text(): concern for concern in revision.unsettled(turn.request, raised)}
-    doubts = turn.prompts.fill("doubts", concerns="\n".join(concerns)) if concerns else ""
-    pinned: dict[str, Doubt] = {}
-    for each in concerns.values():
-        if sentence := holding(each.quote, turn.context.draft, each.problem):
-            pinned.setdefault(sentence.quote, Doubt(quote=sentence.quote, problem=each.problem))
-    return Critique(f"{synthesis}\n{doubts}".strip(), list(pinned.values())[:MAX_DOUBTS])
+async def _review(turn: Turn, name: str, raw: str = "", monitor: PinnedReview | None = None) -> PinnedReview | None:
+    if turn.small:
+        agents = _agents(turn)
+        review = await optional(agents.monitor(raw) if name == "monitor" else agents.control(raw, _plain(monitor)))
+        return PinnedReview.model_validate(review.model_dump()).pinned(turn.context) if review else None
+    shape = turn.prompts.fill("numbered/review", kinds=", ".join(FLAWS))
+    call = _call(turn, name, PinnedReview, raw, [monitor], shape)
+    return await optional(turn.steps.ask(call, lambda review: review.pinned(turn.context)))
+
+
+async def _synthesize(
+    turn: Turn, raw: str, monitor: PinnedReview | None, control: PinnedReview | None
+) -> Conclusion | None:
+    if turn.small:
+        synthesis = await optional(_agents(turn).synthesize(raw, _plain(monitor), _plain(control)))
+        return Conclusion(**synthesis.model_dump()) if synthesis else None
+    call = _call(turn, "synthesize", Conclusion, raw, [monitor, control])
+    return await optional(turn.steps.ask(call, lambda conclusion: conclusion.without_numbers(turn.context.examined)))
+
+
+def _plain(review: PinnedReview | None) -> Review | None:
+    return Review.model_validate(review.model_dump()) if review else None
+
+
+def _call(
+    turn: Turn, name: str, schema: type[BaseModel], raw: str, reviews: list[PinnedReview | None], shape: str = ""
+) -> Call:
+    context, sentences = turn.context.with_numbers()
+    earlier = said_so_far(raw, *(review.as_text() if review else "" for review in reviews))
+    own = turn.prompts.fill(f"numbered/{name}", focus=turn.prompts.fill(f"focus/{name}"))
+    return Call(name, context.messages(paragraphs(sentences, earlier, own, shape)), MAX_TOKENS, schema)
+
+
+def _critique(turn: Turn, reviews: list[PinnedReview | None], conclusion: Conclusion | None = None) -> Critique:
+    raised = [concern.as_doubt() for review in reviews if review for concern in review.concerns]
+    standing = [each for each in raised if not (conclusion and conclusion.withdraws(each))]
+    doubts = worst_first(revision.unsettled(turn.request, [each for each in standing if each.quote]))
+    cautions = [each for each in standing if not each.quote]
+    fill = turn.prompts.fill
+    notes = [conclusion.answer if conclusion else ""]
+    if doubts:
+        notes.append(fill("doubts", concerns=as_lines(doubts)))
+    if cautions:
+        notes.append(fill("cautions", concerns=as_lines(cautions)))
+    if conclusion and not standing and _found_sound(turn, reviews):
+        notes.append(fill("sound", why=conclusion.sound))
+    return Critique("\n".join(notes).strip(), doubts)
+
+
+def _found_sound(turn: Turn, reviews: list[PinnedReview | None]) -> bool:
+    """A check that failed, or raised its flag without saying why, has not shown a draft to be sound."""
+    checked = all(review and (review.concerns or not review.flag) for review in reviews)
+    return checked and turn.stage in ("drafting", "reflection") and bool(turn.context.draft.strip())
 
 
 def _agents(turn: Turn) -> Agents:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from tutor.llm.calls import Call, Message
 from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.metacrit.answers import Concern
-from tutor.pipeline import discussion, language, revision
+from tutor.pipeline import argument, discussion, language, revision
 from tutor.pipeline.changes import changes_for_reply
 from tutor.pipeline.coaching import coaching
 from tutor.pipeline.extract import MIN_WORDS
@@ -132,4 +132,4 @@ def _assessment(assessment: Assessment | None) -> str:
     score = f"You marked my draft {assessment.score} out of 5{' so far' if assessment.provisional else ''}:"
     evidence = [f"- {in_marks(item.quote)}: {item.comment}" for item in assessment.evidence]
     reasons = [f"- {reason}" for reason in assessment.reasons]
-    return "\n".join([score, *reasons, *evidence])
+    return "\n".join([score, *reasons, *evidence, *argument.for_reply(assessment)])

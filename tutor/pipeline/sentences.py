@@ -14,6 +14,8 @@ MAX_WORDS = 60  # with marks of punctuation. A longer run-on is cut, or a doubt 
 WRAPPED_CHARS = range(45, 101)  # the length of a line that a program broke, and not its writer
 LIST_MARK = re.compile(r"^[^\S\n]*(?:[-*•–]|\(?(?:\d{1,2}|[a-z])[.)])[^\S\n]+", re.MULTILINE)
 OWN_NUMBER = re.compile(r"\[(\d+)\]")  # a citation, which a model would take for a sentence's number
+MENTION = re.compile(r"(?:\b[Ss]entence )?\[(\d{1,4})\]|\b[Ss]entence (\d{1,4})\b")  # in a model's own words
+OPENING_WORDS = 6
 JOINING = frozenset({"and", "but", "so", "because", "also", "then", "however"})
 
 
@@ -55,6 +57,19 @@ def numbered(text: str) -> str:
 def by_number(number: int, text: str) -> Sentence | None:
     sentences = split(text)
     return sentences[number - 1] if 1 <= number <= len(sentences) else None
+
+
+def without_numbers(comment: str, text: str) -> str:
+    """The learner never sees the numbers, so a comment names each sentence by its opening words."""
+
+    def opening(mention: re.Match[str]) -> str:
+        sentence = by_number(int(mention[1] or mention[2]), text)
+        if sentence is None:
+            return mention[0]
+        words = sentence.quote.split()
+        return f"“{' '.join(words[:OPENING_WORDS])}”{'…' if len(words) > OPENING_WORDS else ''}"
+
+    return MENTION.sub(opening, comment)
 
 
 def holding(quote: str, text: str, about: str = "") -> Sentence | None:

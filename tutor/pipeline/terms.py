@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, computed_field, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from tutor.language.alignment import Span
@@ -30,9 +30,11 @@ Flaw = Literal[
     "circle",
     "other",
 ]  # the most harmful first
+Role = Literal["claim", "reasons", "evidence", "counter_argument"]  # of a sentence in an argument
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 STAGES: tuple[Stage, ...] = get_args(Stage)
 FLAWS: tuple[Flaw, ...] = get_args(Flaw)
+ROLES: tuple[Role, ...] = get_args(Role)
 
 MAX_MESSAGE_CHARS = 20_000
 MAX_DRAFT_CHARS = 50_000
@@ -157,6 +159,21 @@ class NoScore(BaseModel):
     reason: str  # for the learner
 
 
+class ArgumentMap(BaseModel):
+    """The learner's own sentences, by what they do in the argument."""
+
+    claim: list[str]
+    reasons: list[str]
+    evidence: list[str]
+    counter_argument: list[str]
+    advice: str = ""  # the model's words on what the argument most lacks
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def missing(self) -> list[Role]:
+        return [role for role in ROLES if not getattr(self, role)]
+
+
 class Assessment(BaseModel):
     rubric: str
     score: int  # 0–5
@@ -167,6 +184,10 @@ class Assessment(BaseModel):
     language: LanguageProfile | None = None  # the calibrated scorer's, once it has come
     rater: Literal["model", "scorer"] = "model"
     criteria: list[Criterion] = []  # the parts that the score is made of; a holistic score has none
+    # From a model that maps arguments:
+    argument_map: ArgumentMap | None = None
+    organisation: str = ""
+    task_response: str = ""
 
     @property
     def language_only(self) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from operator import attrgetter
 
-from tutor.llm.calls import Call, Completion, Model, OnText
+from tutor.llm.calls import Call, Completion, Model, OnText, maps_arguments
 
 _TICKET = attrgetter("ticket")
 
@@ -59,6 +59,7 @@ class Share:
 
     def __init__(self, model: Model, places: Places, ticket: int) -> None:
         self.name, self.small, self.context_tokens = model.name, model.small, model.context_tokens
+        self.maps_arguments = maps_arguments(model)
         self.ticket = ticket
         self.holds = 0
         self.line: list[Share] | None = None

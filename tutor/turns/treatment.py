@@ -59,7 +59,12 @@ def changes_since(setup: Setup) -> list[str]:
 def _options(endpoint: Endpoint) -> str:
     """The extra fields only as a hash, since they can hold a secret."""
     extra = hashlib.sha256(json.dumps(endpoint.extra_body, sort_keys=True).encode()).hexdigest()[:12]
-    return f"{endpoint.context_tokens} tokens of context" + f", extra fields {extra}" * bool(endpoint.extra_body)
+    options = [f"{endpoint.context_tokens} tokens of context"]
+    if endpoint.extra_body:
+        options.append(f"extra fields {extra}")
+    if not endpoint.maps_arguments:
+        options.append("no argument map")
+    return ", ".join(options)
 
 
 @cache

@@ -100,6 +100,7 @@ class Command(base.Command):
             "score": outcome.assessment.score if outcome.assessment else None,
             "criteria": data["assessment"]["criteria"] if outcome.assessment else [],
             "concerns": [{"quote": each.quote, "problem": each.problem} for each in outcome.concerns],
+            "argument_map": data["assessment"]["argument_map"] if outcome.assessment else None,
             "language_profile": data["assessment"]["language"] if outcome.assessment else None,
             "first_word_ms": first_word_ms,
             "model": endpoint.model,

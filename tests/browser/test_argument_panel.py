@@ -1,0 +1,16 @@
+from playwright.sync_api import expect
+
+from tests.browser.accessible import check
+from tests.browser.learner import editor, expect_replies, send
+from tests.test_argument_map import CLAIM, COMMENTS, DRAFT, OUTLINE, RELEASED
+
+
+def test_a_learner_sees_how_their_argument_is_built(desk, site):
+    site.fake.answers["assess"] = RELEASED | COMMENTS | {"argument": OUTLINE}
+    editor(desk).fill(DRAFT)
+    send(desk, "How good is my essay?")
+    expect_replies(desk)
+    panel = desk.locator(".argument")
+    expect(panel.locator("blockquote").first).to_have_text(CLAIM)
+    expect(panel.locator(".missing")).to_contain_text("Not found")
+    check(desk)
