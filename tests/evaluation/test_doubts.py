@@ -222,10 +222,10 @@ def test_argotario_gives_the_arguments_whose_label_the_voters_share(tmp_path):
     (tmp_path / "arguments-en-2018.tsv").write_text(
         f'{ARGOTARIO}0\tZoos?\tAd Hominem\tAd Hominem\t"No", you fool.\nGo home.\n'
         "1\tZoos?\tRed Herring\t-\tLook!\n"
-        "2\tZoos?\tRed Herring\tNo Fallacy\tSee!\n3\tZoos?\tNo Fallacy\tNo Fallacy\tYes.\n"
+        "2\tZoos?\tRed Herring\tNo Fallacy\tSee!\n3\t\tNo Fallacy\tNo Fallacy\tYes.\n"
     )
     found = [(item.question.task, item.question.draft, item.groups["flaw"]) for item in read("tutoring", tmp_path, 0)]
-    assert found == [("Zoos?", '"No", you fool.\nGo home.', "ad hominem"), ("Zoos?", "Yes.", "none")]
+    assert found == [("Zoos?", '"No", you fool.\nGo home.', "ad hominem"), ("", "Yes.", "none")]
 
 
 def test_a_sample_of_peoples_labels_is_half_sound_and_is_credited(tutoring, evaluate):

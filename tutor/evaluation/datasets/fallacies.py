@@ -57,7 +57,7 @@ def _agreed(file: Path, names: list[str], lines: list[str]) -> list[Entry]:
 
 def argotario(entry: Entry) -> Argument:
     fallacy = entry.text("Intended Fallacy").lower()
-    return Argument(entry.text("Topic"), entry.text("Text"), "none" if fallacy == "no fallacy" else fallacy)
+    return Argument(entry.optional("Topic"), entry.text("Text"), "none" if fallacy == "no fallacy" else fallacy)
 
 
 def cocolofa(entry: Entry) -> Argument:
