@@ -10,6 +10,7 @@ from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.metacrit.answers import Concern
 from tutor.pipeline import argument, discussion, language, revision
 from tutor.pipeline.changes import changes_for_reply
+from tutor.pipeline.checks import checks_for
 from tutor.pipeline.coaching import coaching
 from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.material import Material
@@ -45,7 +46,7 @@ async def reply(turn: Turn, material: Material, notes: str, doubts: Sequence[Con
         notes=notes,
         duties=coached.duties,
     )
-    outcome = await _stream(turn, quoted("brief", brief), instruction)
+    outcome = await _stream(turn, quoted("brief", brief), instruction, material=material)
     outcome.assessment, outcome.lesson = material.assessment, material.lesson
     outcome.detector = material.findings.detector if material.findings else ""
     if task := coached.exercise:  # an outcome is in the learner's download
@@ -75,7 +76,9 @@ async def zero_shot_reply(turn: Turn, prompt: str) -> Outcome:
     return await _stream(turn, quoted("your_prompt", prompt), turn.prompts.fill("reply_zero_shot"))
 
 
-async def _stream(turn: Turn, guidance: str, instruction: str, opening: str = "") -> Outcome:
+async def _stream(
+    turn: Turn, guidance: str, instruction: str, opening: str = "", material: Material | None = None
+) -> Outcome:
     """The instruction has its own chat turn, in the learner's voice. After tags, a small model writes more tags."""
     instruction = re.sub(r"\n{3,}", "\n\n", instruction)
     guidance = paragraphs(await changes_for_reply(turn), guidance)
@@ -90,10 +93,11 @@ async def _stream(turn: Turn, guidance: str, instruction: str, opening: str = ""
         {"role": "user", "content": paragraphs(_reminder(turn), instruction)},
     ]
     max_tokens = SMALL_MODEL_TOKENS if turn.small else MAX_TOKENS
-    completion = await turn.steps.stream(Call("reply", messages, max_tokens, temperature=TEMPERATURE), opening)
+    call, checks = Call("reply", messages, max_tokens, temperature=TEMPERATURE), checks_for(turn, material)
+    completion = await turn.steps.stream(call, opening, checks.so_far)
     return Outcome(
         stage=turn.stage,
-        reply=paragraphs(opening, completion.text),
+        reply=paragraphs(opening, checks.whole(completion.text)),
         extracted_draft=turn.extracted_draft,
         missing=list(turn.steps.failures),
         notices=[*turn.context.notices, *([CUT_SHORT] if completion.cut_short else [])],

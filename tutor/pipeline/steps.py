@@ -85,11 +85,12 @@ class Steps:
                 await wanted.wait()
         return answer
 
-    async def stream(self, call: Call, opening: str = "") -> Completion:
-        """A step whose text the learner sees as it comes, under the program's `opening`."""
+    async def stream(self, call: Call, opening: str = "", checked: Callable[[str], str] = str) -> Completion:
+        """A step whose text the learner sees as it comes, as far as it is `checked`, under the program's `opening`."""
 
         async def show(text: str) -> None:
-            await self.journal.reply_so_far(text and paragraphs(opening, text))
+            safe = checked(text)
+            await self.journal.reply_so_far(safe and paragraphs(opening, safe))
 
         if saved := self._saved(call):
             return Completion(saved.output)

@@ -1,0 +1,40 @@
+"""A reply's sentences, and the words that it sets apart in them."""
+
+import re
+from itertools import pairwise
+
+MORE = "\ue000"  # put after a text that is still coming. It closes what is open, so that no sentence ends in there
+_SINGLE = rf"(?:[^'’\n{MORE}]|['’](?=\w)|(?<=s)['’](?= [a-z][^'‘\n]{{1,80}}\S['’](?!\w))){{1,600}}+"
+MARKED = re.compile(
+    rf"""(?:(?<![A-Za-z0-9.,!?])"(?=\S)|[“„«「『])
+        (?P<double>(?:[^"“”»」』\n]|“[^“”\n]{{1,80}}”(?=[^“”\n]{{0,200}}”)|\n(?!\n)){{1,2000}}+)["“”»」』]?
+    |(?<!\w)['‘](?=\S)(?P<single>{_SINGLE})['’{MORE}]
+    |`(?P<code>[^`\n{MORE}]{{1,600}}+)[`{MORE}]
+    |(?<![\w*])[*_](?![\s*_])(?P<italic>(?:[^*_\n{MORE}]|\*\*){{1,600}}+)[*_{MORE}](?![A-Za-z])
+    |\*\*(?![\s*])(?P<bold>[^*\n{MORE}]{{1,600}}+)(?:\*\*|{MORE})""",
+    re.VERBOSE,
+)
+LINE_MARK = re.compile(r"[ \t]{0,12}(?:[-*•+]|\d{1,2}[.)]|#{1,6})[ \t]+")
+END = re.compile(
+    r"""\n\s*+|[。！？][^\S\n]*+(?=\S)
+    |(?<!\be\.g)(?<!\bi\.e)(?<!\bM[rs])(?<!\bDr)(?<!\bvs)(?<!\.\.)[.!?]["”’'*_)]{0,4}\ +(?=[^\sa-z(→–—-])""",
+    re.VERBOSE,
+)
+
+
+def sentences(text: str) -> list[str]:
+    """With the space after each, so that they join to the text again. A quote is never cut, nor a block quote."""
+    inside = {at for found in MARKED.finditer(text) for at in range(found.start() + 1, found.end())}
+    cuts = [0]
+    for end in END.finditer(text):
+        so_far = text[cuts[-1] : end.end()]
+        goes_on = "\n" not in end[0] and (so_far.startswith(">") or LINE_MARK.fullmatch(so_far))
+        if end.end() not in inside and not goes_on and text[end.end() : end.end() + 1] not in ("", MORE):
+            cuts.append(end.end())
+    return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
+
+
+def plain(text: str) -> str:
+    """Its words alone, with a space at each end. Models tidy case, punctuation and spaces."""
+    words = re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", re.sub("['’*]", "", text.casefold()))
+    return f" {' '.join(words)} "

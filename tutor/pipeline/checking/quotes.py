@@ -1,0 +1,153 @@
+"""Whether a sentence gives words as the learner's that are not theirs.
+
+A teacher also quotes words to learn, corrections and patterns. The words that bring a quote in tell which it is.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+from tutor.pipeline.checking.marks import LINE_MARK, MARKED, plain
+
+Role = Literal["theirs", "offered", "unsaid"]
+TERM_WORDS = 2  # so few are a word under discussion, unless they are said to be the learner's
+STRESS_WORDS = 4  # in italics, so few are only stressed
+FRAME_WORDS = 5  # so few with a gap are a pattern to fill
+LEAD_CHARS = 200
+ALIKE = 0.6
+
+_UNIT = r"(?:sentence|word|phrase|line|expression|claim|statement|opening|ending|conclusion|introduction|thesis|part)s?"
+_WORK = rf"(?:{_UNIT}|draft|essay|text|paragraph|email|story|writing|answer|point|idea|example|reason|argument|use|own)"
+_NTH = "(?:first|second|third|last|final|opening|closing)"
+_TO_COME = "corrected|improved|next"
+_SAYS = (
+    "wr[io]te|written|says?|said|use[ds]?|put|state[ds]?|claim(?:ed|s)?|mention(?:ed|s)?|argue[ds]?|call(?:ed|s)?"
+    "|describe[ds]?|(?:start|open|end|repeat)(?:ed|s)?|beg[ia]ns?|conclude[ds]?|told me|tell us|chose|added|reads?"
+)
+_SMALL = r"(?:that|this|these|here|it|is|was|with|as|of|an?|the|in|things?|something|like|\w+ly)"
+_FILL = rf"(?:\W{{1,12}}+(?:{_SMALL}|{_UNIT}|(?:in )?your (?:\w+ )?{_WORK})){{0,6}}\W{{0,12}}$"
+_YOU_SAY = (
+    r"(?<!can )(?<!could )(?<!would )(?<!if )(?<!might )(?<!should )(?<!suggest )(?<!t )"
+    rf"\byou(?:['’]ve| have| had)?(?: also| then| even| often| just| first| still| \w+ly)? (?:{_SAYS})\b"
+    r"|\byou(?:['’]re| are| keep) (?:saying|using|writing|claiming)\b"
+)
+YOU_SAY = re.compile(rf"(?:{_YOU_SAY}){_FILL}")
+ABOUT_THEIRS = re.compile(rf"{_YOU_SAY}|\byour (?:\w+ ){{0,2}}{_WORK}\b|\b(?:errors?|mistakes?)\b")
+THEIRS = re.compile(
+    rf"(?:{_YOU_SAY}|\b(?:your (?!{_TO_COME})(?:\w+ ){{0,2}}{_WORK}|the (?:draft|essay|{_NTH} sentence))"
+    rf"(?: (?:{_SAYS}))?){_FILL}"
+    r"|\b(?:your|change|replace|original|you wrote)\W*$"
+)
+THEIRS_AFTER = re.compile(rf"\W*(?:as )?you (?:wr[io]te|say|said)\W*$|\W*(?:in|from) your (?:\w+ )?{_WORK}\b")
+_OFFER = (
+    r"(?:try|us(?:e|ing)|writ(?:e|ing)|rewrite|say(?:ing)?|add(?:ing)?|(?<!the )(?:start(?:ing)?|begin|end)"
+    r"|put|consider|prefer|(?:useful|helpful|linking) (?:word|phrase|expression)"
+    r"|(?:link|join|connect|start|begin|end)(?: \w+){1,4} with"
+    r"|suggest(?:ion)?|needs?|missing|means?|meant|called|learn|ask(?: yourself)?|wonder|avoid|soften|link|join"
+    r"|(?:should|could|would|might|must|can) (?:be|read)|becomes?|(?:how|what) about|better|correct(?:ed|ion)?|fix"
+    r"|pattern|frame|starter|template|structure|form|title|topic|question|task|prompt|rule|saying|idiom|proverb"
+    r"|(?:people|others|critics|some|reader|someone|task|prompt|question) (?:\w+ )?(?:says?|asks?|argues?|thinks?))s?"
+)
+OFFERS = re.compile(rf"\b{_OFFER}\b")
+OFFERED = re.compile(rf"\b{_OFFER}(?: instead| version| way| \w+ {_UNIT})?{_FILL}|(?:→|->|=>|⇒|✅|✓)\W{{0,12}}$")
+OFFERED_AFTER = re.compile(
+    r"\W*(?:means|instead|(?:is|sounds|would be) (?:better|correct|more)|would|is an? (?:useful|common))\b"
+)
+CHANGE_TO = re.compile(r"\W*(?:to|with|into|not)\W*$|.*\b(?:change|replace|turn|make) (?:it|this|that)(?: \w+)?\W*$")
+EXAMPLE = re.compile(r"\b(?:examples?|instance|such as|(?<!\bi )(?<!really )like(?: this)?|e\.g|as in|compare)\W*$")
+AND = re.compile(r"\W*(?:(?:and|or|then|later)\W*){0,2}")
+GAP = re.compile(r"\.{3}|…|\[[^\[\]]{0,40}\]")
+SLOT = re.compile(r"__|\[[^\[\]]{1,40}\]|\+|\b[XY]\b")
+UNMARKED = re.compile(r"^[ \t]*>+(?P<block>.+)|\b[Yy]ou (?:wr[io]te|said):(?P<told>.+)")
+
+
+@dataclass(frozen=True)
+class Sources:
+    """As `plain` gives them."""
+
+    drafts: str
+    learners: str  # their messages too
+    others: str  # the task, the lesson, and what the tutor has said
+    about_a_draft: bool  # a reader then takes any longer quote for their own words
+
+
+class Quote(NamedTuple):
+    words: str
+    style: str
+    before: str  # back to the quote before it
+    after: str
+
+
+def is_in(words: str, source: str) -> bool:
+    """A quote may leave words out, if it shows where."""
+    return all(piece in source for piece in map(plain, GAP.split(words)) if piece.strip())
+
+
+def has_a_false_quote(sentence: str, sources: Sources, lead: str = "") -> bool:
+    """`lead` is the line that brings this one in, such as "You wrote:"."""
+    role: Role = "unsaid"
+    said, last = "", ""
+    for quote in _quotes(sentence, lead):
+        said = f"{said} {quote.before}"[-LEAD_CHARS:]
+        role = _role(quote, said, role if last else None)
+        if not is_in(quote.words, sources.learners) and _passes_for_theirs(quote, role, last, sources):
+            return True
+        last = quote.words
+    return False
+
+
+def _quotes(sentence: str, lead: str) -> Iterator[Quote]:
+    text = sentence[mark.end() :] if (mark := LINE_MARK.match(sentence)) else sentence
+    marked = [each for each in MARKED.finditer(text) if not _is_a_label(each)]
+    unmarked = UNMARKED.search(text)
+    if unmarked and not any(each["double"] or each["single"] for each in marked):
+        marked = [unmarked]
+    at = 0
+    for found in marked:
+        style = found.lastgroup or ""
+        before = text[at : found.start(style)] if found is unmarked else text[at : found.start()]
+        if not at and not plain(before).strip():
+            before = f"{lead} {before}"
+        at = found.end()
+        if style in ("bold", "italic") and MARKED.search(found[style]) and re.search("[\"“‘']", found[style]):
+            yield from _quotes(f"{before} {found[style]} {text[at : at + LEAD_CHARS].split('*')[0]}", "")
+        else:
+            yield Quote(found[style], style, before[-LEAD_CHARS:].lower(), text[at : at + LEAD_CHARS].lower())
+
+
+def _is_a_label(found: re.Match[str]) -> bool:
+    return bool(found["bold"] or found["italic"]) and found[0].rstrip("*_").endswith(":")
+
+
+def _role(quote: Quote, said: str, earlier: Role | None) -> Role:
+    before = quote.before
+    if earlier and AND.fullmatch(before) and not re.search("[→>]", before):
+        return earlier
+    if (quote.style in ("bold", "italic") and len(quote.words.split()) <= STRESS_WORDS) or quote.style == "bold":
+        return "theirs" if YOU_SAY.search(before) and re.search(r"wr[io]te|sa(?:y|id)", before) else "offered"
+    if YOU_SAY.search(before):
+        return "theirs"
+    theirs, offered = THEIRS.search(before), OFFERED.search(before)
+    if theirs and not (offered and re.search(r"\b(?:with|as|like)\W*$", before)):
+        return "theirs"
+    if offered or (CHANGE_TO.match(before) and (earlier or "it" in before or "th" in before)):
+        return "offered"
+    if THEIRS_AFTER.match(quote.after):
+        return "theirs"
+    if EXAMPLE.search(before):
+        return "offered" if OFFERS.search(re.sub(_YOU_SAY, "", said)) or not ABOUT_THEIRS.search(said) else "unsaid"
+    return "offered" if OFFERED_AFTER.match(quote.after) else "unsaid"
+
+
+def _passes_for_theirs(quote: Quote, role: Role, last: str, sources: Sources) -> bool:
+    if role != "unsaid":
+        return role == "theirs"
+    size = len(plain(quote.words).split())
+    is_a_pattern = SLOT.search(quote.words) or (GAP.search(quote.words) and size <= FRAME_WORDS)
+    corrects = SequenceMatcher(None, plain(last)[:LEAD_CHARS], plain(quote.words)[:LEAD_CHARS]).ratio() >= ALIKE
+    speaks_to_them = quote.style in ("italic", "block") and re.search(r"\?|\b(?:[Yy]our?|Tip|Note)\b", quote.words)
+    if size <= TERM_WORDS or is_a_pattern or corrects or speaks_to_them or is_in(quote.words, sources.others):
+        return False
+    return sources.about_a_draft or bool(ABOUT_THEIRS.search(quote.before) and not OFFERS.search(quote.before))
