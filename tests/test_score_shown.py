@@ -8,6 +8,7 @@ import pytest
 from django.core.management import call_command
 
 from tests.fake_endpoint import name_of
+from tests.no_encoder import break_encoder
 from tests.pipeline_kit import ESSAY, Kept
 from tests.scorer_kit import StandIn
 from tests.test_language_profile import profile
@@ -87,6 +88,45 @@ async def test_a_text_that_is_no_answer_gets_0_with_its_cause(fake, draft, cause
     outcome, _ = await small_turn(profile(), scorer_is_on, draft=draft, task=ESSAY)
     assert outcome.assessment.score == 0 and cause in outcome.assessment.reasons[0]
     assert outcome.assessment.language is None
+
+
+SOUP = (
+    "My grandmother make the best soup in our village. First she cut two onions and fry them slowly in butter. "
+    "Then she add carrots, salt and a whole chicken, and it cook for three hours. We eat it with fresh bread."
+)
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "Should the government build more motorways? Give two reasons, and an example for each.",
+        "Write an essay about the advantages and disadvantages of online banking.",
+    ],
+)
+async def test_an_off_topic_text_gets_0_with_its_cause(fake, task):
+    for draft in (SOUP, f"{task}\n{SOUP}"):
+        outcome, _ = await small_turn(profile(), draft=draft, task=task)
+        assert outcome.assessment.score == 0 and "another topic" in outcome.assessment.reasons[0]
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "",
+        "Is home cooking better than restaurant food?",
+        "Write 100 words on whatever interests you.",
+        "Week 7, task B",
+        "Describe something that you will never forget.",
+        "¿Es mejor la comida casera que la comida de un restaurante? Escribe en inglés.",
+    ],
+)
+async def test_a_text_that_may_answer_its_task_never_gets_0(fake, task):
+    assert (await small_turn(profile(), draft=SOUP, task=task))[0].assessment.score == 3
+
+
+async def test_with_no_sentence_encoder_nothing_is_called_off_topic(fake, monkeypatch):
+    break_encoder(monkeypatch)
+    assert (await small_turn(profile(), draft=SOUP, task="Should cities ban cars?"))[0].assessment.score == 3
 
 
 @pytest.fixture

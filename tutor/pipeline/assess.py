@@ -12,6 +12,7 @@ from tutor.llm.calls import maps_arguments
 from tutor.llm.quoting import exact_words, paragraphs
 from tutor.pipeline import argument
 from tutor.pipeline.calibrated import SCORER_NOT_READY, THERE_IS_NONE, ScorerNotReady, by_scorer
+from tutor.pipeline.relevance import OFF_TOPIC, is_off_topic
 from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import Assessment, Evidence, NoScore, Request
 from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
@@ -21,6 +22,7 @@ DISORDER = "Many words are not in an order that makes sentences."
 IN_PARTS = "Your draft is long, so it was read in {} parts. The score is their average."
 NO_SCORE = "The tutor could not score your draft this time. You can ask again."
 NO_SOURCES = "To get a score for this type of task, put the reading and the lecture in the task box."
+NOT_ON_TOPIC_YET = f"{THERE_IS_NONE} yet, because your text does not seem to be about the task so far."
 
 
 class Marking(BaseModel):
@@ -80,6 +82,10 @@ async def _without_the_model(turn: Turn) -> Assessment | NoScore:
     if screened.zero_reason:
         reasons = [screened.zero_reason, *screened.left_out]
         return Assessment(rubric=request.rubric, rater="scorer", score=0, reasons=reasons)
+    if await off_loop(is_off_topic, screened.text, request.task):
+        if turn.stage == "drafting":  # an opening may still lead to the topic
+            return NoScore(reason=NOT_ON_TOPIC_YET)
+        return Assessment(rubric=request.rubric, rater="scorer", score=0, reasons=[OFF_TOPIC])
     return await by_scorer(turn, draft)
 
 
