@@ -109,7 +109,8 @@ async def test_steps_of_another_model_are_not_reused(turn, fake, monkeypatch):
     monkeypatch.setenv("TUTOR_MODEL", "better-model")
     await runner.run(turn.id)
     assert (await status(turn), turn.model) == ("done", "better-model")
-    assert [body["model"] for body in fake.requests if name_of(body) == "assess"] == ["fake-model", "better-model"]
+    models = {name: [body["model"] for body in fake.requests if name_of(body) == name] for name in ("stage", "assess")}
+    assert models == {"stage": ["fake-model", "better-model"], "assess": ["fake-model"]}  # a shown score stands
 
 
 async def test_a_frame_that_cannot_be_sent_does_not_fail_the_turn(turn, monkeypatch):

@@ -84,12 +84,15 @@ export class Chat {
     const before = view.turn;
     if (before && turn.seq <= before.seq) return false;
     const following = isNearEnd();
+    const heard = view.earlyParts;
     view.show(turn);
     view.node.dispatchEvent(new CustomEvent("turn-shown", { bubbles: true, detail: turn }));
     if (following) this.#scrollTo(view);
     const wasActive = Boolean(before) && isActive(before);
     if (isActive(turn) && !wasActive) announce("The tutor is working on a reply.");
     if (turn.place && (!before?.place || (turn.place === 1 && before.place > 1))) announce(waitingWords(turn));
+    const parts = view.earlyParts.filter((part) => !heard.includes(part));
+    if (wasActive && isActive(turn) && parts.length) announce(parts.join(" "));
     if (isActive(turn) && before?.status === "failed") this.#composer.takeAgain(turn.message);
     if (wasActive && !isActive(turn)) announce(view.spoken);
     // A quick turn may be first seen when it is over.

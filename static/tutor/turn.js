@@ -34,6 +34,7 @@ export class TurnView {
   parts = Object.fromEntries([...this.node.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]));
   turn = null;
   #steps = new Set(); // those seen running
+  #panels = new Map(); // each under its HTML as it came
 
   constructor(turn, { onRetry, onTake }) {
     const { message, more, retry, take, timeline } = this.parts;
@@ -73,13 +74,26 @@ export class TurnView {
     return `${speaker.textContent}: ${parts.filter(Boolean).join(" ")}`;
   }
 
-  /** A language profile that comes late must not redraw the score, where the learner may be reading the rubric. */
+  /** The panels come one by one. A new one must not redraw the others, where the learner may be reading the rubric. */
   #showPanels(html) {
     const { panels } = this.parts;
-    const fresh = Object.assign(document.createElement("div"), { innerHTML: html });
-    const waiting = this.turn?.language_due && panels.querySelector(".language");
-    if (waiting) waiting.replaceWith(fresh.querySelector(".language") ?? "");
-    else panels.replaceChildren(...fresh.childNodes);
+    const fresh = [...Object.assign(document.createElement("div"), { innerHTML: html }).children];
+    const unfolded = new Set([...panels.querySelectorAll("details[open] > summary")].map((each) => each.textContent));
+    const before = this.#panels;
+    this.#panels = new Map(fresh.map((node) => [node.outerHTML, before.get(node.outerHTML) ?? node]));
+    before.forEach((node, source) => this.#panels.has(source) || node.remove());
+    [...this.#panels.values()].forEach((node, index) => {
+      if (panels.children[index] === node) return;
+      node.querySelectorAll("summary").forEach((each) => (each.parentNode.open = unfolded.has(each.textContent)));
+      panels.insertBefore(node, panels.children[index] ?? null);
+    });
+  }
+
+  /** What a screen reader hears of the parts that come before the reply. */
+  get earlyParts() {
+    const score = this.parts.panels.querySelector(".score-number");
+    const doubts = this.parts.panels.querySelector(".doubts");
+    return [score && `Estimated score: ${score.textContent}.`, doubts?.textContent].filter(Boolean);
   }
 
   #showProblem() {

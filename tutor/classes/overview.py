@@ -45,6 +45,7 @@ def summaries(conversations: QuerySet[Conversation]) -> list[dict[str, Any]]:
         handed_in_at=Subquery(versions.values("created_at")[:1]),
         scored_version=Subquery(scored.values("number")[:1]),
         score=Subquery(scored.values("score")[:1]),
+        language_only=Subquery(scored.values("language_only")[:1]),
         scored_stage=Subquery(scored.values("turn__stage")[:1]),
         scored_as_set=Subquery(scored.filter(as_it_is | as_given).values("number")[:1]),  # pupils can edit their task
     )

@@ -88,8 +88,11 @@ def _as_a_mark(space: re.Match[str]) -> str:
 def _score(old: DraftVersion, new: DraftVersion) -> Figure | None:
     if old.score is None and new.score is None:
         return None
-    change = None if old.score is None or new.score is None or old.rubric != new.rubric else new.score - old.score
-    return Figure("Score out of 5", old.score, new.score, change)
+    alike = old.rubric == new.rubric and (old.language_only == new.language_only or 0 in (old.score, new.score))
+    change = None if old.score is None or new.score is None or not alike else new.score - old.score
+    return Figure(
+        "Score for your English, out of 5" if new.language_only else "Score out of 5", old.score, new.score, change
+    )
 
 
 def _profile(version: DraftVersion) -> LanguageProfile | None:

@@ -21,7 +21,7 @@ from tutor.pipeline.turn import ABOUT_A_DRAFT
 from tutor.turns.database import AWAY, insist, storable
 from tutor.turns.detector import errors_so_far
 
-ON_HANDING_IN = ["handed_in", "score", "turn", "estimate"]  # the detector may be writing the others
+ON_HANDING_IN = ["handed_in", "score", "language_only", "turn", "estimate"]  # the detector may be writing the others
 
 log = logging.getLogger(__name__)
 
@@ -109,6 +109,7 @@ def _begin(turn: Turn, text: str, outcome: Outcome) -> HandIn:
     version.handed_in = True
     if outcome.assessment and (version.score is None or version.provisional):
         version.score, version.turn_id = outcome.assessment.score, turn.id
+        version.language_only = outcome.assessment.language_only
         if version.estimate is None:
             version.estimate = outcome.estimate if outcome.estimate is not None else _estimate_in_chat(turn, wording)
     notes = list(latest.notes.all()) if latest else []
@@ -117,7 +118,7 @@ def _begin(turn: Turn, text: str, outcome: Outcome) -> HandIn:
 
 def _estimate_in_chat(turn: Turn, wording: str) -> int | None:
     """The learner may have made it when a question first got this text scored. It counts for one version."""
-    earlier = Turn.objects.filter(conversation=turn.conversation_id, assessed=wording)
+    earlier = Turn.objects.filter(conversation=turn.conversation_id, assessed=wording, status="done")
     first = None if earlier.filter(message=HAND_IN).exists() else earlier.values_list("outcome", flat=True).first()
     return first.get("estimate") if first else None
 

@@ -52,7 +52,8 @@ class Turn(models.Model):
     stage = models.CharField(max_length=40, blank=True)
     reply = models.TextField(blank=True)  # whole only when the status is `done`
     outcome = models.JSONField(default=dict, blank=True)  # a terms.Outcome, when done
-    # A digest of the wording that its outcome assesses: see tutor.desk.standing.
+    early = models.JSONField(default=dict, blank=True, db_default={})  # a turns.early.EarlyParts, until it is done
+    # A digest of the wording whose score it has given: see tutor.desk.standing.
     assessed = models.CharField(max_length=64, blank=True, default="", db_default="", db_index=True)
     scored = models.ForeignKey("ScoredDraft", models.SET_NULL, related_name="turns", null=True, blank=True)
     language_due = models.BooleanField(default=False, db_default=False)  # the outcome still lacks that draft's profile

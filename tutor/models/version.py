@@ -16,6 +16,7 @@ class DraftVersion(models.Model):
     rubric = models.CharField(max_length=40)
     turn = models.ForeignKey("Turn", models.SET_NULL, null=True, blank=True, related_name="+")  # that scored it
     score = models.PositiveSmallIntegerField(null=True, blank=True)  # on the rubric
+    language_only = models.BooleanField(default=False, db_default=False)  # the score is the calibrated scorer's
     estimate = models.PositiveSmallIntegerField(null=True, blank=True)  # the learner's, before they saw the score
     slips = models.JSONField(default=dict, blank=True)  # how many language errors there are of each type
     detector = models.TextField(blank=True, default="", db_default="")  # that counted them; empty for older rules

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tutor.llm.calls import Message
-from tutor.metacrit.answers import Concern
-from tutor.pipeline.terms import Assessment
+from tutor.pipeline.terms import Assessment, Doubt, NoScore
 
 
 @dataclass
@@ -30,6 +29,8 @@ class Step:
 class Journal:
     """Keeps nothing. The web application's subclass writes to the database and the page."""
 
+    opening = ""
+
     def saved(self, name: str) -> Step | None:
         """The step, if an earlier attempt finished it (no error, not cancelled). It is then not run again."""
         return None
@@ -44,8 +45,18 @@ class Journal:
     async def step_ended(self, step: Step) -> None:
         """Also called for a step that failed or was cancelled."""
 
-    async def doubts_known(self, doubts: Sequence[Concern]) -> None:
+    async def score_ready(self, score: Assessment | NoScore) -> None:
+        """It may be shown before the reply."""
+
+    async def doubts_known(self, doubts: Sequence[Doubt]) -> None:
         """Those that the outcome will have, before the reply is written. An error raised here ends the turn."""
 
+    async def reply_opens(self, opening: str) -> None:
+        """With sentences of the program's own. They may be shown at once, but are not the reply's first word."""
+        self.opening = opening
+
     async def reply_so_far(self, text: str) -> None:
-        """The whole reply up to now. It gets shorter when a broken stream starts again."""
+        """The whole reply up to now, with any opening. It gets shorter when a broken stream starts again."""
+
+    def has_first_word(self, text: str) -> bool:
+        return bool(text.strip().removeprefix(self.opening.strip()))

@@ -17,6 +17,8 @@ async def score_with_profile(turn: Turn, others_ended: Awaitable[object]) -> Ass
     async with side_by_side() as start:
         beside = None if turn.small else start(_profile(turn))
         assessment = await assess.assess(turn)
+        if assessment:
+            await turn.steps.journal.score_ready(assessment)
         if not isinstance(assessment, Assessment) or turn.scoring is None or assessment.language:
             return assessment
         if assessment.rater == "scorer" and not assessment.score:  # a profile would look like a second score

@@ -89,13 +89,14 @@ class Steps:
         """A step whose text the learner sees as it comes, as far as it is `checked`, under the program's `opening`."""
 
         async def show(text: str) -> None:
-            safe = checked(text)
-            await self.journal.reply_so_far(safe and paragraphs(opening, safe))
+            await self.journal.reply_so_far(paragraphs(opening, checked(text)))
 
         if saved := self._saved(call):
             return Completion(saved.output)
         async with self._recorded(call.name) as step:
             step.prompt = call.messages
+            if opening:
+                await self.journal.reply_opens(opening)
             completion = self._count(step, await self.model.complete(call, show))
             step.output = completion.text
         return completion

@@ -1,6 +1,7 @@
 """A learner's scores and estimates over time, from the versions that they handed in."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -29,7 +30,7 @@ def versions_of(user: User) -> list[DraftVersion]:
     own = DraftVersion.objects.filter(conversation__owner=user, conversation__setup=None)
     shown = own.select_related("conversation", "turn__scored").only(
         *("number", "text", "rubric", "score", "estimate", "slips", "detector", "notes_due", "created_at"),
-        *("conversation__title", "turn__model", "turn__stage", "turn__scored__profile"),
+        *("language_only", "conversation__title", "turn__model", "turn__stage", "turn__scored__profile"),
     )
     return list(shown.order_by("-created_at", "-id")[:MAX_VERSIONS])[::-1]
 
@@ -40,14 +41,18 @@ def _finished(versions: list[DraftVersion]) -> list[DraftVersion]:
 
 
 def scores(versions: list[DraftVersion]) -> Section:
-    """Another model marks in another way, so the line breaks where the model changed."""
+    """Another model marks in another way, so the line breaks where the rater changed."""
     scored = _finished(versions)
     if not scored:
         return None
-    models = [version.turn.model if version.turn else "" for version in scored]
-    breaks = [index for index in range(1, len(models)) if models[index] != models[index - 1]]
+    raters = [(index, _rater(version)) for index, version in enumerate(scored) if version.score]  # all agree on 0
+    breaks = [index for (_, before), (index, rater) in pairwise(raters) if rater != before]
     values = [version.score or 0 for version in scored]
     return {"versions": scored, "broken": bool(breaks), "chart": chart({"solid": values}, 0, TOP_SCORE, breaks)}
+
+
+def _rater(version: DraftVersion) -> str:
+    return "scorer" if version.language_only else version.turn.model if version.turn else ""
 
 
 def traits(versions: list[DraftVersion]) -> Section:

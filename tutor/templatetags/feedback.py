@@ -5,7 +5,8 @@ from typing import Any
 
 from django import template
 
-from tutor.language.rubrics import RUBRICS, Rubric
+from tutor.language.rubrics import LANGUAGE, RUBRICS, Rubric
+from tutor.llm.endpoint import Endpoint
 
 register = template.Library()
 
@@ -13,6 +14,12 @@ register = template.Library()
 @register.filter
 def rubric_named(key: str) -> Rubric | None:
     return RUBRICS.get(key)
+
+
+@register.filter
+def scored_by(rubric: Rubric, endpoint: Endpoint | None) -> Rubric:
+    """The levels that a learner's estimate is compared with."""
+    return LANGUAGE if endpoint and endpoint.small else rubric
 
 
 @register.filter

@@ -2,13 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 
 from tutor.llm.calls import ModelError
 from tutor.models import Turn
 from tutor.pipeline.journal import Step
 from tutor.pipeline.steps import side_by_side
-from tutor.pipeline.terms import Outcome
+from tutor.pipeline.terms import Assessment, Doubt, NoScore, Outcome
 from tutor.turns import waits
 from tutor.turns.database import in_database
 from tutor.turns.live import LiveJournal
@@ -22,6 +22,15 @@ class BlindJournal(LiveJournal):
 
     async def step_ended(self, step: Step) -> None:
         self._save_soon(step)
+
+    async def score_ready(self, score: Assessment | NoScore) -> None:
+        pass
+
+    async def doubts_known(self, doubts: Sequence[Doubt]) -> None:
+        pass
+
+    async def reply_opens(self, opening: str) -> None:
+        self.opening = opening
 
 
 class EvenJournal(BlindJournal):
@@ -59,7 +68,7 @@ class EvenJournal(BlindJournal):
             if outcome.stage == "support":  # somebody may be in danger
                 await super().reply_so_far(outcome.reply)
                 return outcome
-            await self.reply_so_far(outcome.reply)
+            await self._whole_reply(outcome.reply)
             self._held.put_nowait((time.monotonic(), None))
             await replay
             return outcome

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 
 from django.db import Error
@@ -11,16 +11,28 @@ from django.utils import timezone
 from tutor.desk import standing
 from tutor.models import Turn
 from tutor.pipeline.journal import Journal, Step
-from tutor.pipeline.terms import Assessment, Outcome
+from tutor.pipeline.terms import Assessment, Doubt, NoScore, Outcome
 from tutor.project.redis import is_cancelled
 from tutor.turns import store
 from tutor.turns.database import in_database, insist, storable
+from tutor.turns.early import early_parts
 from tutor.turns.snapshot import publish
 
 FRAME_SECONDS = 0.125
 HEARTBEAT_SECONDS = 2.0
 GATHER_SECONDS = 0.1  # a round's steps end close together, and are saved in one transaction
-PROGRESS = ("seq", "reply", "working", "place", "tries", "queue_ms", "first_word_ms", "shown_wait_ms")
+PROGRESS = (
+    "seq",
+    "reply",
+    "working",
+    "place",
+    "tries",
+    "queue_ms",
+    "first_word_ms",
+    "shown_wait_ms",
+    "early",
+    "assessed",
+)
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +43,7 @@ class LiveJournal(Journal):
     def __init__(self, turn: Turn, finished: dict[str, Step]) -> None:
         self.turn = turn
         self.earlier_tries = turn.tries - 1
+        self.wording = ""  # the digest of the text that is being scored
         self._finished = finished
         self._place_waits_ms: dict[str, int] = {}
         self._unsaved: list[Step] = []
@@ -58,9 +71,20 @@ class LiveJournal(Journal):
         return self._finished.get(name)
 
     async def standing_assessment(self, draft: str) -> Assessment | None:
-        self.turn.assessed = standing.digest(draft, self.turn.task, self.turn.rubric)
-        outcome = await insist(standing.first_outcome, self.turn, self.turn.assessed)
-        return outcome.assessment if outcome else None
+        self.wording = standing.digest(draft, self.turn.task, self.turn.rubric)
+        if self.turn.assessed == self.wording and not self.saved("assess"):  # shown by an attempt on another model
+            return early_parts(self.turn).assessment
+        return await insist(standing.first_assessment, self.turn, self.wording)
+
+    async def score_ready(self, score: Assessment | NoScore) -> None:
+        if isinstance(score, NoScore):
+            self._show_early(no_score=score.reason)
+        else:
+            self.turn.assessed = self.wording
+            self._show_early(assessment=score, score_ms=self._waited_ms(), no_score="")
+
+    async def doubts_known(self, doubts: Sequence[Doubt]) -> None:
+        self._show_early(doubts=list(doubts))
 
     async def step_started(self, name: str) -> None:
         self.turn.working = [*self.turn.working, name]
@@ -71,6 +95,10 @@ class LiveJournal(Journal):
         self._save_soon(step)
         self._changed()
 
+    async def reply_opens(self, opening: str) -> None:
+        self.opening = opening
+        self._show(opening)
+
     async def reply_so_far(self, text: str) -> None:
         self._note_first_word(text)
         self._show(text)
@@ -78,8 +106,13 @@ class LiveJournal(Journal):
     async def follow(self, answering: Awaitable[Outcome]) -> Outcome:
         """Returns when the whole reply is shown."""
         outcome = await answering
-        await self.reply_so_far(outcome.reply)  # a fixed or saved reply is not streamed
+        await self._whole_reply(outcome.reply)
         return outcome
+
+    async def _whole_reply(self, text: str) -> None:
+        """A fixed or saved reply is not streamed. If the model added nothing, its first word counts from now."""
+        self.opening = ""
+        await self.reply_so_far(text)
 
     def _save_soon(self, step: Step) -> None:
         if step is not self._finished.get(step.name):
@@ -87,7 +120,7 @@ class LiveJournal(Journal):
             self._save_due.set()
 
     def _note_first_word(self, text: str) -> None:
-        if text and self.turn.first_word_ms is None:
+        if self.turn.first_word_ms is None and self.has_first_word(text):
             self.turn.first_word_ms = self._waited_ms()
 
     def _waited_ms(self) -> int:
@@ -95,6 +128,11 @@ class LiveJournal(Journal):
 
     def _show(self, text: str) -> None:
         self.turn.reply = storable(text)
+        self._changed()
+
+    def _show_early(self, **parts: object) -> None:
+        self.turn.early = early_parts(self.turn).model_copy(update=parts).model_dump(mode="json")
+        self._save_due.set()
         self._changed()
 
     def _changed(self) -> None:

@@ -111,7 +111,8 @@ def _result(journal: LiveJournal, tasks: list[asyncio.Task[Any]]) -> dict[str, A
         "outcome": outcome.model_copy(update={"reply": turn.reply}).model_dump(mode="json")
         | estimate
         | points.kept_with(turn, outcome),
-        "assessed": turn.assessed if outcome.assessment else "",
+        "early": {},
+        "assessed": journal.wording if outcome.assessment else "",
         "language_due": bool(turn.scored_id and outcome.assessment and not outcome.assessment.language),
         "queue_ms": turn.queue_ms,
         "first_word_ms": turn.first_word_ms,

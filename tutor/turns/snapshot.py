@@ -17,6 +17,7 @@ from tutor.models.setup import scorer_in_use
 from tutor.pipeline.assess import is_about_the_score
 from tutor.pipeline.reply import CUT_SHORT
 from tutor.pipeline.terms import Outcome
+from tutor.turns.early import early_parts
 from tutor.turns.store import STRIDE
 
 PARTLY_READ = "Your text is very long, so the tutor read only a part of it."
@@ -31,6 +32,8 @@ def snapshot(turn: Turn) -> dict[str, Any]:
         outcome = _blind(outcome)
     due = turn.language_due and not turn.setup_id and bool(scorer_in_use())
     panels: dict[str, Any] = {"outcome": outcome, "due": due, "checked_turn": turn.id if was_checked(turn) else None}
+    early = early_parts(turn)  # a study's turn has none
+    panels |= {"assessment": outcome.assessment if outcome else early.assessment, "doubts": early.doubts}
     panels["poor_rater"] = turn.model == FALLBACK  # its scores were measured against people's
     return {
         "id": str(turn.id),
@@ -44,10 +47,10 @@ def snapshot(turn: Turn) -> dict[str, Any]:
         "fixed": turn.stage == "support",
         "working": [] if turn.setup_id else list(turn.working),
         "error": _blind_error(turn.error) if turn.setup_id else turn.error,
-        "notices": outcome.notices if outcome else [],
+        "notices": outcome.notices if outcome else list(filter(None, [early.no_score])),
         "extracted_draft": outcome.extracted_draft if outcome else "",
         "language_due": due,
-        "panels_html": render_to_string("tutor/panels.html", panels) if outcome else "",
+        "panels_html": render_to_string("tutor/panels.html", panels) if outcome or turn.early else "",
     }
 
 

@@ -29,11 +29,11 @@ export function askForEstimate() {
   });
 }
 
-/** For a learner who asked in the chat. The reply may tell the score, so its first word ends the invitation. */
+/** For a learner who asked in the chat. The score ends the invitation, and so does the reply, which may tell it. */
 export function inviteWhileScoring(isWanted) {
   const boxes = new Map(); // a turn is invited once
   document.addEventListener("turn-shown", ({ detail: turn, target }) => {
-    if (turn.reply || !isActive(turn)) {
+    if (turn.reply || turn.panels_html.trim() || !isActive(turn)) {
       replace(boxes.get(turn.id));
       boxes.set(turn.id, null);
     } else if (!boxes.has(turn.id) && turn.working.includes("assess") && isWanted(turn)) {
@@ -56,7 +56,7 @@ function invitation(turn) {
       ({ estimate }) => `You estimated ${estimate}. The tutor’s score is coming.`,
       (error) => error.message,
     );
-    if (!box.hasChildNodes()) return; // the reply has begun
+    if (!box.hasChildNodes()) return; // the score has come
     replace(box, element("p", "notice", words));
     announce(words);
   });

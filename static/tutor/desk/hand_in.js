@@ -42,5 +42,5 @@ button.addEventListener("click", async (event) => {
 });
 draft.addEventListener("change", () => say(byId("nothing-written"), ""));
 document.addEventListener("turn-ended", refresh);
-if (hasEstimates) inviteWhileScoring((turn) => turn.message !== message && !isScored());
+if (byId("estimate-invitation")) inviteWhileScoring((turn) => turn.message !== message && !isScored());
 refresh();

@@ -39,8 +39,11 @@ class Notebook(Journal):
         state = "cancelled" if step.cancelled else f"failed: {step.error}" if step.error else "done"
         self.command.progress(f"{step.ended_ms / 1000:6.1f} s  {step.name} {state}")
 
+    async def score_ready(self, score: terms.Assessment | terms.NoScore) -> None:
+        self.command.progress(score.reason if isinstance(score, terms.NoScore) else f"Score: {score.score} of 5")
+
     async def reply_so_far(self, text: str) -> None:
-        if self.first_word_ms is None and text.strip():
+        if self.first_word_ms is None and self.has_first_word(text):
             self.first_word_ms = round((time.monotonic() - self.began) * 1000)
 
 
@@ -70,7 +73,8 @@ class Command(base.Command):
             score.append(" ".join(result["assessment"]["reasons"]))
         if result["language_profile"]:
             score.append(in_words(LanguageProfile.model_validate(result["language_profile"])))
-        self.emit(result, "\n\n".join([result["reply"], *score, *result["notices"]]))
+        doubts = [f"“{each['quote']}”\n{each['problem']}" for each in result["concerns"]]
+        self.emit(result, "\n\n".join([result["reply"], *doubts, *score, *result["notices"]]))
 
     async def _run(self, endpoint: Endpoint, language: OneProfile, options: dict[str, Any]) -> dict[str, Any]:
         warm_up()  # as on a running site. Otherwise it would load between two rounds of calls
