@@ -116,7 +116,8 @@ async def assessment_of(turn: Turn, mapped: bool = False) -> Assessment:
 
 def _reading(turn: Turn, text: str) -> Turn:
     """The turn with this text alone, so that a long message or profile takes no room from it."""
-    return replace(turn, request=Request("", draft=text, task=turn.request.task, rubric=turn.request.rubric))
+    plain = Request("", "zero-shot", text, task=turn.request.task, rubric=turn.request.rubric)  # so with no numbers
+    return replace(turn, request=plain)
 
 
 def _parts(turn: Turn, text: str) -> list[str]:

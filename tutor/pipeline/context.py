@@ -1,15 +1,17 @@
 """The text that every step's prompt starts with. It is the same for all, so a server reads the draft only once."""
 
+from bisect import bisect
 from dataclasses import dataclass, replace
 
 from tutor.llm.calls import Message, Model, PromptTooLong
 from tutor.llm.quoting import paragraphs, quoted
-from tutor.pipeline.sentences import numbered
+from tutor.pipeline.sentences import numbered, split
 from tutor.pipeline.terms import Profile, Request
 
 RESERVE_TOKENS = 2400  # for a step's own instruction and answer
 HISTORY_TOKENS = 6000
 SMALL_MODEL_HISTORY_TOKENS = 700  # it reads slowly, and copies its earlier replies when it sees many
+NUMBER_TOKENS = 4  # of a sentence's number
 THE_DRAFT = "[the draft]"
 
 
@@ -23,6 +25,7 @@ class Context:
     message: str
     notices: tuple[str, ...] = ()
     spare_tokens: int = 0  # beyond those that are kept for a step's own instruction and answer
+    has_numbers: bool = False  # a small model reads the draft only once, so with its sentences' numbers
 
     @property
     def examined(self) -> str:
@@ -42,9 +45,14 @@ class Context:
         about_learner = quoted("profile", self.profile), quoted("history", self.history)
         return self.draft_alone(paragraphs(*about_learner, quoted("message", self.message), instruction))
 
+    def opening(self) -> list[Message]:
+        """What all of a turn's calls begin with, and so what a server can read ahead."""
+        return self.draft_alone("")
+
     def draft_alone(self, instruction: str) -> list[Message]:
         """For a score, which nothing said in the conversation may sway."""
-        content = paragraphs(quoted("task", self.task), quoted("draft", self.draft), instruction)
+        draft = numbered(self.draft) if self.has_numbers else self.draft
+        content = paragraphs(quoted("task", self.task), quoted("draft", draft), instruction)
         return [{"role": "system", "content": self.system}, {"role": "user", "content": content}]
 
 
@@ -57,12 +65,15 @@ def fit(request: Request, model: Model, system: str) -> Context:
         raise PromptTooLong(f"the task and profile alone fill the model's context of {model.context_tokens} tokens")
     message = _start(request.message, max(room // 2, room - tokens(whole_draft)))
     draft = _start(whole_draft, room - tokens(message))
+    has_numbers = model.small and request.condition != "zero-shot"
+    if has_numbers:
+        draft = _with_room_for_numbers(draft, room - tokens(message))
+        room -= NUMBER_TOKENS * len(split(draft))
     history_room = min(room - tokens(message + draft), SMALL_MODEL_HISTORY_TOKENS if model.small else HISTORY_TOKENS)
     history = _recent(request.history, whole_draft, history_room)
     notices = _notice("message", request.message, message) + _notice("draft", whole_draft, draft)
-    return Context(
-        system, request.task, draft, profile, history, message, notices, room - tokens(message + draft + history)
-    )
+    spare = room - tokens(message + draft + history)
+    return Context(system, request.task, draft, profile, history, message, notices, spare, has_numbers)
 
 
 def describe(profile: Profile) -> str:
@@ -80,6 +91,12 @@ def _start(text: str, room: int) -> str:
         shorter = text[: len(text) * room // tokens(text)]
         text = shorter.rpartition(" ")[0] or shorter
     return text
+
+
+def _with_room_for_numbers(draft: str, room: int) -> str:
+    sentences = split(draft)
+    count = bisect(sentences, room, key=lambda each: tokens(draft[: each.span.end]) + each.number * NUMBER_TOKENS)
+    return draft if count == len(sentences) else draft[: sentences[count].span.start].rstrip()
 
 
 def _recent(history: list[Message], draft: str, room: int) -> str:
