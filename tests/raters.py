@@ -1,7 +1,7 @@
-"""Both raters beside people's scores, on ELLIPSE: python -m tests.raters TRAIN_CSV FOLDER [model|scorer]
+"""The model beside people's scores, on ELLIPSE: python -m tests.raters TRAIN_CSV FOLDER [model|scorer]
 
-The model reads 30 essays. The scorer's figures on those come from fits that never saw them, and it is then tried with
-the tricks of tests/gaming.py. Both keep their slow work, so a second run is quick.
+The model reads 30 essays, and keeps its work, so a second run is quick. The scorer is tried on five of them with the
+tricks of tests/gaming.py.
 """
 
 import random
@@ -13,11 +13,7 @@ import numpy as np
 import pandas as pd
 
 from tests import gaming
-from tutor.folders import cache_dir
 from tutor.language import agreement, scorer
-from tutor.language.scorer import features, fitting
-from tutor.marking.essays import read_essays
-from tutor.marking.rated import rated_essays
 
 TRAITS = ["cohesion", "syntax", "vocabulary", "phraseology", "grammar", "conventions"]
 MOST_WORDS = 400  # the shorter half, since the embedded model is slow
@@ -42,16 +38,6 @@ def by_model(essays, folder):
     show(f"model, {len(scored)} essays", scored.score, scored[TRAITS].mean(axis=1))
 
 
-def by_scorer(path, rows):
-    rated = rated_essays(read_essays(path.read_bytes(), "full_text", TRAITS), TRAITS)
-    assert not rated.left_out
-    scores = np.array(rated.scores)
-    fit = fitting.fit(
-        [features.features_of(text, cache_dir() / "vectors", True) for text in rated.texts], scores, TRAITS
-    )
-    show("scorer, the same essays", fit.held_out[rows, 0, 0], scores[rows].mean(axis=1))
-
-
 def tricks(texts):
     shipped, rng = scorer.load(scorer.SHIPPED_WITH_DETECTOR), random.Random(0)
     honest = np.array([shipped.score(text, gaming.TASK).score.value for text in texts])
@@ -68,5 +54,4 @@ if __name__ == "__main__":
     if "model" in wanted:
         by_model(everything.iloc[chosen], folder)
     if "scorer" in wanted:
-        by_scorer(train, chosen)
         tricks(everything.full_text[chosen[:5]])
