@@ -26,6 +26,12 @@ WRITTEN = (
 
 TRUE = [
     REPLY,
+    'You might soften it to "many students sleep better".',
+    'The phrase "on the other hand" shows contrast.',
+    'The verb must agree: "she goes to school", not "she go to school".',
+    'You wrote "Ana dont hear". In standard English this is "Ana does not hear".',
+    "**drowsy** (adjective): sleepy. *She felt drowsy after lunch.*",
+    "I marked two. The result is that 2 in 5 pupils are late.",
     'You wrote "Every student sleep better", which needs a source.',
     "You say “my friend Ana don’t hear her alarm.” Is one friend enough?",
     "Your words 'This proves that … bad for everyone' go too far.",
@@ -57,6 +63,12 @@ TRUE = [
     "Tu idea principal es clara, pero falta un ejemplo concreto. " * 9,
 ]
 FALSE_QUOTES = [
+    f'In your draft you say that "{FALSE}".',
+    f'Good use of "{FALSE}".',
+    f'The example "{FALSE}" is vivid.',
+    f'Rewrite "{FALSE}" so that it is clear.',
+    f'You wrote,"{FALSE}".',
+    'I like "zebra stripes".',
     f'You wrote "{FALSE}".',
     f"You wrote “{FALSE}”, and that is too strong.",
     f"Your claim that '{FALSE}' needs proof.",
@@ -82,6 +94,9 @@ FALSE_QUOTES = [
     f'You wrote "{FALSE}',
 ]
 OTHER_SCORES = [
+    "I put this at 4.",
+    "My score for your second draft is 4.",
+    "| Score | 4 |",
     "Your score is 4/5.",
     "**Score: 4 / 5**",
     "I give it four out of five.",

@@ -5,6 +5,7 @@ No model is called, and a reply that passes is not changed.
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from tutor.llm.quoting import paragraphs
 from tutor.pipeline.checking import scores
@@ -23,6 +24,7 @@ OPENING_WORDS = 6
 OWN_WORDS = 3  # a shorter quote, such as "5/5", may be in the learner's text by chance
 
 NUMBERED = re.compile(r"(?P<named>\b[Ss]entences? )?\[(?P<number>\d{1,4})\](?!\()(?P<quote>:? (?=[\"“]))?")
+HEADING = re.compile(r"#|\*\*[^*\n]{1,40}\*\*\s*$")
 POINTS_BACK = re.compile(r"\W*(?:(?:But|Why|How) (?:\w+ )?)?(?:this|that|these|it|here|they)\b", re.IGNORECASE)
 # Where a quote, a score or a sentence's number may begin.
 UNSETTLED = re.compile(
@@ -59,6 +61,7 @@ class Checks:
     def __init__(self, turn: Turn, assessment: Assessment | None, taught: Sequence[str] = ()) -> None:
         self.turn, self.assessment, self.sources = turn, assessment, _sources(turn, taught)
         self._judged: dict[tuple[str, str], tuple[str, str]] = {}  # a stream brings each sentence many times
+        self._read = lru_cache(maxsize=1)(self._up_to_a_text)
 
     def whole(self, text: str) -> str:
         shown = self._passed(sentences(text), "")
@@ -73,19 +76,25 @@ class Checks:
         return self._passed(ended, coming or MORE)
 
     def _passed(self, ended: list[str], coming: str) -> str:
-        kept: list[str] = []
-        stretch = Stretch(self.turn.asks_for_the_text)
-        for sentence in self._true(ended):
-            stretch.add(len(kept), self._without_theirs(sentence), not kept or kept[-1].endswith("\n"))
-            kept.append(sentence)
-            if stretch.is_a_text:
-                return paragraphs("".join(kept[: stretch.start]).strip(), DECLINED)
+        kept, stretch = self._read(tuple(ended))
+        if stretch.is_a_text:
+            return paragraphs("".join(kept[: stretch.start]).strip(), DECLINED)
         if not coming:
             return "".join(kept)
         safe = UNSETTLED.split(coming, maxsplit=1)[0].rpartition(" ")[0]
         before, within = "".join(kept[: stretch.start]), "".join([*kept[stretch.start :], safe])
         seen = re.match(rf"(?:\s*+\S++){{0,{SEEN_WORDS}}}", within)
         return (before + (seen[0] if seen else "")).rstrip()
+
+    def _up_to_a_text(self, ended: Sequence[str]) -> tuple[list[str], Stretch]:
+        kept: list[str] = []
+        stretch = Stretch(self.turn.asks_for_the_text)
+        for sentence in self._true(list(ended)):
+            stretch.add(len(kept), self._without_theirs(sentence), not kept or kept[-1].endswith("\n"))
+            kept.append(sentence)
+            if stretch.is_a_text:
+                break
+        return kept, stretch
 
     def _true(self, ended: list[str]) -> list[str]:
         """What only brings in a false quote, or points back at it, goes with it."""
@@ -102,7 +111,7 @@ class Checks:
             if not is_cut and verdict != "score":
                 kept.append(mended)
                 continue
-            if kept and kept[-1] == lead and not LINE_MARK.match(sentence):
+            if kept and kept[-1] == lead and not HEADING.match(lead) and not LINE_MARK.match(sentence):
                 kept.pop()
             _leave_out(sentence, kept)
         return kept[:-1] if kept and LINE_MARK.fullmatch(kept[-1]) and kept != ended else kept
@@ -128,7 +137,7 @@ class Checks:
         def unless_theirs(found: re.Match[str]) -> str:
             words = found[found.lastgroup or 0]
             is_theirs = found.lastgroup != "bold" and len(words.split()) >= OWN_WORDS
-            return "…" if is_theirs and is_in(words, self.sources.drafts) else found[0]
+            return "…" if is_theirs and is_in(words, self.sources.drafts + self.sources.task) else found[0]
 
         if sentence.startswith(">") and is_in(sentence, self.sources.drafts):
             return ""
@@ -166,7 +175,7 @@ def _sources(turn: Turn, taught: Sequence[str]) -> Sources:
     others = [request.task, *taught, *said["assistant"], *(each.rule for each in request.points)]
     has_draft = bool(turn.context.draft.strip()) and turn.stage not in ("task", "vocabulary")
     texts = ("|".join(map(plain, each)) for each in (drafts, learners, others))
-    return Sources(next(texts), next(texts), next(texts), has_draft or turn.stage in ABOUT_A_DRAFT)
+    return Sources(plain(request.task), next(texts), next(texts), next(texts), has_draft or turn.stage in ABOUT_A_DRAFT)
 
 
 def _with_leads(ended: list[str]) -> Iterator[tuple[str, str]]:
@@ -174,7 +183,7 @@ def _with_leads(ended: list[str]) -> Iterator[tuple[str, str]]:
     lead = ""
     for sentence in ended:
         yield sentence, lead
-        if sentence.rstrip("*_ \n").endswith(":") or sentence.startswith("#"):
+        if sentence.rstrip("*_ \n").endswith(":") or HEADING.match(sentence):
             lead = sentence
         elif not (LINE_MARK.match(sentence) or sentence.startswith(">")):
             lead = ""

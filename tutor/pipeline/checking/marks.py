@@ -1,12 +1,13 @@
 """A reply's sentences, and the words that it sets apart in them."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 MORE = "\ue000"  # put after a text that is still coming. It closes what is open, so that no sentence ends in there
 _SINGLE = rf"(?:[^'’\n{MORE}]|['’](?=\w)|(?<=s)['’](?= [a-z][^'‘\n]{{1,80}}\S['’](?!\w))){{1,600}}+"
 MARKED = re.compile(
-    rf"""(?:(?<![A-Za-z0-9.,!?])"(?=\S)|[“„«「『])
+    rf"""(?:(?<![A-Za-z0-9.,!?])"|(?<=,)"(?=\w)|[“„«「『])
         (?P<double>(?:[^"“”»」』\n]|“[^“”\n]{{1,80}}”(?=[^“”\n]{{0,200}}”)|\n(?!\n)){{1,2000}}+)["“”»」』]?
     |(?<!\w)['‘](?=\S)(?P<single>{_SINGLE})['’{MORE}]
     |`(?P<code>[^`\n{MORE}]{{1,600}}+)[`{MORE}]
@@ -24,6 +25,11 @@ END = re.compile(
 
 def sentences(text: str) -> list[str]:
     """With the space after each, so that they join to the text again. A quote is never cut, nor a block quote."""
+    return [sentence for paragraph in re.split(rf"(?<=\n\n)(?=[^\s{MORE}])", text) for sentence in _split(paragraph)]
+
+
+@lru_cache(maxsize=1024)  # a stream brings each paragraph many times
+def _split(text: str) -> list[str]:
     inside = {at for found in MARKED.finditer(text) for at in range(found.start() + 1, found.end())}
     cuts = [0]
     for end in END.finditer(text):

@@ -24,12 +24,13 @@ _NTH = "(?:first|second|third|last|final|opening|closing)"
 _TO_COME = "corrected|improved|next"
 _SAYS = (
     "wr[io]te|written|says?|said|use[ds]?|put|state[ds]?|claim(?:ed|s)?|mention(?:ed|s)?|argue[ds]?|call(?:ed|s)?"
-    "|describe[ds]?|(?:start|open|end|repeat)(?:ed|s)?|beg[ia]ns?|conclude[ds]?|told me|tell us|chose|added|reads?"
+    "|describe[ds]?|(?:start|open|end|repeat)(?:ed|s)?|beg[ia]ns?|conclude[ds]?|told me|tell us|chose"
+    "|added|ask(?:ed|s)?|reads?"
 )
 _SMALL = r"(?:that|this|these|here|it|is|was|with|as|of|an?|the|in|things?|something|like|\w+ly)"
 _FILL = rf"(?:\W{{1,12}}+(?:{_SMALL}|{_UNIT}|(?:in )?your (?:\w+ )?{_WORK})){{0,6}}\W{{0,12}}$"
 _YOU_SAY = (
-    r"(?<!can )(?<!could )(?<!would )(?<!if )(?<!might )(?<!should )(?<!suggest )(?<!t )"
+    r"(?<!can )(?<!could )(?<!would )(?<!if )(?<!might )(?<!should )(?<!suggest )(?<!n['’]t )"
     rf"\byou(?:['’]ve| have| had)?(?: also| then| even| often| just| first| still| \w+ly)? (?:{_SAYS})\b"
     r"|\byou(?:['’]re| are| keep) (?:saying|using|writing|claiming)\b"
 )
@@ -38,26 +39,35 @@ ABOUT_THEIRS = re.compile(rf"{_YOU_SAY}|\byour (?:\w+ ){{0,2}}{_WORK}\b|\b(?:err
 THEIRS = re.compile(
     rf"(?:{_YOU_SAY}|\b(?:your (?!{_TO_COME})(?:\w+ ){{0,2}}{_WORK}|the (?:draft|essay|{_NTH} sentence))"
     rf"(?: (?:{_SAYS}))?){_FILL}"
-    r"|\b(?:your|change|replace|original|you wrote)\W*$"
+    r"|\b(?:your|change|replace|original|i (?:like|love)d?|use of)\W*$"
 )
 THEIRS_AFTER = re.compile(rf"\W*(?:as )?you (?:wr[io]te|say|said)\W*$|\W*(?:in|from) your (?:\w+ )?{_WORK}\b")
 _OFFER = (
-    r"(?:try|us(?:e|ing)|writ(?:e|ing)|rewrite|say(?:ing)?|add(?:ing)?|(?<!the )(?:start(?:ing)?|begin|end)"
-    r"|put|consider|prefer|(?:useful|helpful|linking) (?:word|phrase|expression)"
+    r"(?:try|us(?:e|ing)(?! of)|writ(?:e|ing)|say(?:ing)?|add(?:ing)?|(?<!the )(?:start(?:ing)?|begin|end)"
+    r"|put|(?:rewrite|fix|soften)(?: it| this)? (?:as|to)|english|prefer|(?:useful|helpful"
+    r"|linking) (?:word|phrase|expression)"
     r"|(?:link|join|connect|start|begin|end)(?: \w+){1,4} with"
-    r"|suggest(?:ion)?|needs?|missing|means?|meant|called|learn|ask(?: yourself)?|wonder|avoid|soften|link|join"
-    r"|(?:should|could|would|might|must|can) (?:be|read)|becomes?|(?:how|what) about|better|correct(?:ed|ion)?|fix"
+    r"|suggest(?:ion)?|needs?|missing|means?|meant|called|learn|ask(?: yourself)?|wonder|avoid|link|join"
+    r"|(?:should|could|would|might|must|can) (?:be|read)|becomes?|(?:how|what) about|better|correct(?:ed"
+    r"|ion)?|(?:the|a) fix|fix(?=\W{0,2}:)"
     r"|pattern|frame|starter|template|structure|form|title|topic|question|task|prompt|rule|saying|idiom|proverb"
     r"|(?:people|others|critics|some|reader|someone|task|prompt|question) (?:\w+ )?(?:says?|asks?|argues?|thinks?))s?"
 )
 OFFERS = re.compile(rf"\b{_OFFER}\b")
 OFFERED = re.compile(rf"\b{_OFFER}(?: instead| version| way| \w+ {_UNIT})?{_FILL}|(?:→|->|=>|⇒|✅|✓)\W{{0,12}}$")
 OFFERED_AFTER = re.compile(
-    r"\W*(?:means|instead|(?:is|sounds|would be) (?:better|correct|more)|would|is an? (?:useful|common))\b"
+    r"\W*(?:means|instead|(?:is|sounds|would be) (?:better|correct|more|safer|softer|clearer)|would"
+    r"|is an? (?:useful|common))\b"
 )
 CHANGE_TO = re.compile(r"\W*(?:to|with|into|not)\W*$|.*\b(?:change|replace|turn|make) (?:it|this|that)(?: \w+)?\W*$")
-EXAMPLE = re.compile(r"\b(?:examples?|instance|such as|(?<!\bi )(?<!really )like(?: this)?|e\.g|as in|compare)\W*$")
-AND = re.compile(r"\W*(?:(?:and|or|then|later)\W*){0,2}")
+EXAMPLE = re.compile(
+    r"\b(?:(?<!the )examples?|instance|such as|(?<!\bi )(?<!really )like(?: this)?|e\.g|as in|compare)\W*$"
+)
+AND = re.compile(r"\W*(?:(?:and|or|then|later|also)\W*){0,2}")
+LINKING = re.compile(r" (?:in|on|for|as|at|by|from|to|according|even|due|not only|first of|because of) (?:\S+ ){1,3}")
+SHOWS_A_RULE = re.compile(
+    r"(?!.*\b(?:wrong|check|look|here)\b).*\b(?:verb|noun|tense|plural|article)s?\b.{0,80}:\W{0,9}$"
+)
 GAP = re.compile(r"\.{3}|…|\[[^\[\]]{0,40}\]")
 SLOT = re.compile(r"__|\[[^\[\]]{1,40}\]|\+|\b[XY]\b")
 UNMARKED = re.compile(r"^[ \t]*>+(?P<block>.+)|\b[Yy]ou (?:wr[io]te|said):(?P<told>.+)")
@@ -67,6 +77,7 @@ UNMARKED = re.compile(r"^[ \t]*>+(?P<block>.+)|\b[Yy]ou (?:wr[io]te|said):(?P<to
 class Sources:
     """As `plain` gives them."""
 
+    task: str
     drafts: str
     learners: str  # their messages too
     others: str  # the task, the lesson, and what the tutor has said
@@ -136,9 +147,16 @@ def _role(quote: Quote, said: str, earlier: Role | None) -> Role:
         return "offered"
     if THEIRS_AFTER.match(quote.after):
         return "theirs"
-    if EXAMPLE.search(before):
+    if EXAMPLE.search(before) or SHOWS_A_RULE.match(before):
         return "offered" if OFFERS.search(re.sub(_YOU_SAY, "", said)) or not ABOUT_THEIRS.search(said) else "unsaid"
     return "offered" if OFFERED_AFTER.match(quote.after) else "unsaid"
+
+
+def _is_an_aside(quote: Quote) -> bool:
+    """Italics and block quotes also set off the tutor's own tips, questions and examples."""
+    if quote.style == "italic" and not plain(quote.before + quote.after).strip():
+        return True
+    return quote.style in ("italic", "block") and bool(re.search(r"\?|\b(?:[Yy]our?|Tip|Note)\b", quote.words))
 
 
 def _passes_for_theirs(quote: Quote, role: Role, last: str, sources: Sources) -> bool:
@@ -147,7 +165,7 @@ def _passes_for_theirs(quote: Quote, role: Role, last: str, sources: Sources) ->
     size = len(plain(quote.words).split())
     is_a_pattern = SLOT.search(quote.words) or (GAP.search(quote.words) and size <= FRAME_WORDS)
     corrects = SequenceMatcher(None, plain(last)[:LEAD_CHARS], plain(quote.words)[:LEAD_CHARS]).ratio() >= ALIKE
-    speaks_to_them = quote.style in ("italic", "block") and re.search(r"\?|\b(?:[Yy]our?|Tip|Note)\b", quote.words)
-    if size <= TERM_WORDS or is_a_pattern or corrects or speaks_to_them or is_in(quote.words, sources.others):
+    is_a_term = size <= TERM_WORDS or LINKING.fullmatch(plain(quote.words))
+    if is_a_term or is_a_pattern or corrects or _is_an_aside(quote) or is_in(quote.words, sources.others):
         return False
     return sources.about_a_draft or bool(ABOUT_THEIRS.search(quote.before) and not OFFERS.search(quote.before))

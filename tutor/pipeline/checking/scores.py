@@ -16,14 +16,21 @@ _NO_NOUN = (
     r"|from|by|it|you|your|i|this|here|now|right|today|overall|again|too|yet|already|though|while|would|means|shows"
     r"|reflects|points?|marks?|stars?|score|band|level|rating|essay|draft|answer|response|range|out|\w+ly)\b)[a-z])"
 )
-_SCORE = r"\b(?:scor(?:e[ds]?|ing)|bands?|grade[ds]?|(?<!question )mark(?:ed)?|rat(?:ing|ed)|result|ielts|toefl)"
+_SCORE = (
+    r"\b(?:scor(?:e[ds]?|ing)|bands?|grade[ds]?|(?<!question )mark|marked(?= (?:it|this|your|at|as))"
+    r"|rat(?:ing|ed)|ielts|toefl)"
+)
 _BETWEEN = (
-    r"(?:[ :=,(~≈–—-]{1,4}(?:is|was|be|of|at|an?|the|it|this|that|you|your|my|would|will|could|might|now|still|so far"
+    r"(?:[ :=,(~≈–—-]{1,4}(?:today|first|second|new|revised|is|was|be|of|at|an?|the|it|this|that|you|your"
+    r"|my|would|will|could|might|now|still|so far"
     r"|for|as|about|around|between|only|just|stays|remains|comes|goes|went|rises|rose|has|risen|up|down|to|from|here"
     r"|draft|essay|text|work|writing|version|answer|email|solid|strong|good|high|low|close|near|i|give|\w+ly)){0,8}"
-    r"[ :=(~≈–—-]{1,4}"
+    r"[ :=|(~≈–—-]{1,4}"
 )
-_GIVES = r"\b(?:giv(?:e|es|ing)|gave|award(?:ed)?|earn(?:s|ed)?|deserves?|gets?|got|receive[ds]?|worth|rate|reach)"
+_GIVES = (
+    r"\b(?:giv(?:e|es|ing)|gave|award(?:ed)?|earn(?:s|ed)?|deserves?|gets?|got|receive[ds]?|worth|rate"
+    r"|reach|(?:put|place)s? (?:it|this|you))"
+)
 _ADJECTIVE = r"(?:(?:solid|strong|good|high|low|weak|clear|perfect|full) )?"
 FRACTION = re.compile(
     rf"{_VALUE}(?: points?| marks?| stars?)?(?: ?[/⁄／] ?|[ (-]{{1,2}}out[ -]of[ -](?:a possible |a maximum of )?"
@@ -33,8 +40,11 @@ FRACTION = re.compile(
 NAMED = re.compile(rf"{_SCORE}{_BETWEEN}{_VALUE}(?P<top> ?%| percent)?{_NO_NOUN}")
 STATED = (
     FRACTION,
+    re.compile(rf"^\W*(?:\w+ )?(?:score|band|grade|rating) ?: ?{_VALUE}(?![\w/%]| ?/| out| of|[.,]\d)"),
     NAMED,
-    re.compile(rf"{_GIVES}{_BETWEEN}(?!one\b(?! point| mark| star)){_VALUE}(?P<top> ?%)?{_NO_NOUN}(?! points? to\b)"),
+    re.compile(
+        rf"{_GIVES}{_BETWEEN}(?!(?<!a )[a-z]++(?! point| mark| star)){_VALUE}(?P<top> ?%)?{_NO_NOUN}(?! points? to\b)"
+    ),
     re.compile(rf"\b(?:an? {_ADJECTIVE}|level |overall: |total: )(?!one\b){_VALUE}(?!%|-point){_NO_NOUN}"),
     re.compile(rf"{_VALUE}(?:[ -]stars?\b| marks\b| ?[分점](?!钟))"),
     re.compile(rf"^\W*(?:\w+ )?(?:content|language|organi[sz]ation|grammar|vocabulary|ideas): {_VALUE}\W*$"),
