@@ -110,20 +110,21 @@ def test_the_verdict_adds_no_round(writer, fake):
 @pytest.mark.parametrize(
     ("is_right", "opening", "status"),
     [
-        (0.95, f"You are right. I have closed my note on “{CLAIM}”.", "disagreed"),
-        (0.55, "I am not sure who is right", "open"),
-        (0.05, f"Thank you for telling me. I am keeping my note on “{CLAIM}”.", "open"),
+        (0.95, f"I have read it again, and you were right. I have closed my note on “{CLAIM}”.", "disagreed"),
+        (0.45, "I am not sure about", "open"),
+        (0.05, f"Thank you for your answer. My note on “{CLAIM}” stays open", "open"),
     ],
 )
 def test_for_a_small_model_the_program_places_the_verdict(small, fake, is_right, opening, status):
-    fake.answers["choice"] = likely({"Student": is_right, "Teacher": 1 - is_right})
+    fake.answers["choice"] = likely({"No": is_right, "Yes": 1 - is_right})
     done = small.hand_in(message="But I did not mean it, that is only what my aunt claims.")
     assert done.reply.startswith(opening)
     assert small.note_on(CLAIM)["status"] == status
+    assert "my aunt" not in str(done.steps.get(name="weigh_reply").prompt)
 
 
 def test_a_small_model_that_agrees_with_anything_is_not_asked_about_insistence(small, fake):
-    fake.answers["choice"] = likely({"Student": 0.99, "Teacher": 0.01})
+    fake.answers["choice"] = likely({"No": 0.99, "Yes": 0.01})
     for words in ("You are wrong.", "I said I am right, trust me", "ok you are right"):
         assert "closed" not in small.hand_in(message=words).reply
     assert "choice" not in map(name_of, fake.requests)
@@ -131,15 +132,22 @@ def test_a_small_model_that_agrees_with_anything_is_not_asked_about_insistence(s
 
 
 def test_a_typed_objection_finds_its_language_note_and_a_misspelt_answer_does_not(small, fake):
-    fake.answers["choice"] = likely({"Wrong": 0.9, "Teacher": 0.1})
+    fake.answers["choice"] = likely({"Yes": 0.9, "No": 0.1})
     assert small.hand_in(message="Because I beleive what my mother says.").outcome["discussed"]["quote"] == CLAIM
+    fake.answers["choice"] = likely({"No": 0.99, "Yes": 0.01})
     rule = small.note_on("informations")["help"][0]
-    assert rule in small.hand_in(message='your note on "informations" is wrong, that word is fine').reply
-    fake.answers["choice"] = likely({"Correct": 0.95, "Wrong": 0.05})
-    small.hand_in(message=reply_to(small.note_on("beleive"), "It is the name of a band."))
-    assert [note["quote"] for note in small.notes() if note.get("withdrawn")] == ["beleive"]
-    checked = small.check(FIRST + " More words.").json()["language"]["notes"]
-    assert [note["quote"] for note in checked if note["status"] != "open"] == ["beleive"]
+    for words in ('I think "informations" is correct English', '"informations" is not a mistake'):
+        done = small.hand_in(message=words)
+        assert (done.stage, rule in done.reply) == ("discussion", True)
+    assert small.hand_in(message='Why is "informations" a mistake?').stage != "reflection"
+    assert {note["status"] for note in small.notes()} == {"open"}
+
+
+def test_a_language_note_that_is_taken_back_stays_closed_after_a_check(writer, fake):
+    weighs(fake, "withdrawn")
+    writer.hand_in(message=reply_to(writer.note_on("beleive"), "It is the name of a band."))
+    checked = writer.check(FIRST + " More words.").json()["language"]["notes"]
+    assert [note["quote"] for note in checked if note.get("withdrawn")] == ["beleive"]
 
 
 def test_a_doubt_that_was_raised_only_in_the_chat_can_be_settled_too(transactional_db, fake, owner):

@@ -16,10 +16,10 @@ from tutor.pipeline.terms import Discussed, Point, Result
 from tutor.pipeline.turn import Turn
 
 STEP = "weigh_reply"
-SURE, UNLIKELY = 0.75, 0.4  # that the learner is right. Between them the tutor says that it is not sure
+SURE, UNLIKELY = 0.65, 0.15  # that the sentence is sound. Between them the tutor says that it is not sure
+ANSWER_WORDS = 3  # fewer give no reason
 BARE_WORDS = 12  # a longer message may hold a reason, however it insists
 MAX_NOTES = 15  # that a capable model chooses from
-REPLY_CHARS = 600
 
 
 class Weighing(BaseModel):
@@ -77,50 +77,43 @@ def _candidates(turn: Turn, likeliest: Point | None) -> list[Point]:
 
 
 async def _by_choice(turn: Turn, point: Point | None, words: str, rejoinder: str) -> Ruling | None:
+    """A small model sides with whoever speaks last, so it looks at the sentence again without the learner's words."""
     if point is None or await off_loop(place_of, point, turn.request) is None:
         return None
-    if rejoinder == "agree":
+    is_bare = len(words.split()) <= BARE_WORDS
+    if rejoinder == "agree" and is_bare:
         return Ruling(point, "accepted")
     if rejoinder not in router.OBJECTIONS and words.endswith("?"):
         return Ruling(point, "question")
-    if point.kind == "language":
-        is_right = await _is_good_english(turn, point, words)
-    elif len(words.split()) < 3 or (rejoinder == "insist" and len(words.split()) <= BARE_WORDS):
+    if point.kind != "reasoning":  # it cannot overrule the detector, and a sound sentence may still need an example
+        return Ruling(point, "unsure" if rejoinder in router.OBJECTIONS or point.kind == "language" else "stands")
+    if len(words.split()) < ANSWER_WORDS or (rejoinder == "insist" and is_bare):
         return Ruling(point, "stands")
-    else:
-        told = {"sentence": in_marks(_sentence(point)), "note": in_marks(point.said)}
-        question = turn.prompts.fill("discussion/who", **told, reply=in_marks(words[:REPLY_CHARS]))
-        is_right = (await turn.choose(STEP, question, ("Teacher", "Student")))["Student"]
-    return Ruling(point, "withdrawn" if is_right >= SURE else "stands" if is_right <= UNLIKELY else "unsure")
-
-
-async def _is_good_english(turn: Turn, point: Point, words: str) -> float:
-    told = {"sentence": in_marks(_sentence(point)), "words": in_marks(point.quote)}
-    question = turn.prompts.fill("discussion/english", **told)
-    return (await turn.choose(STEP, question, ("Wrong", "Correct")))["Correct"]
+    question = turn.prompts.fill("discussion/second_look", sentence=in_marks(_sentence(point)))
+    is_sound = (await turn.choose(STEP, question, ("Yes", "No")))["No"]
+    return Ruling(point, "withdrawn" if is_sound >= SURE else "stands" if is_sound <= UNLIKELY else "unsure")
 
 
 def opening(turn: Turn, ruling: Ruling | None) -> str:
     """The verdict in the program's words. A small model would not keep to it, and garbles a rule."""
-    if ruling is None or ruling.result == "question" or not turn.small:
+    if ruling is None or not turn.small:
         return ""
     point = ruling.point
+    if ruling.result == "question":
+        return point.rule
     is_on_the_desk = point.note_id and (point.status == "open" or ruling.result == "withdrawn")
     said = dict(line.split(": ", 1) for line in turn.prompts.fill("discussion/verdicts").splitlines())
     verdict = said[f"{ruling.result}{'' if is_on_the_desk else ' with no note'}"].replace("…", opening_of(point.quote))
-    return f"{verdict} {point.rule}".strip() if ruling.result == "stands" else verdict
+    return paragraphs(verdict, point.rule)
 
 
 def duties(turn: Turn, ruling: Ruling) -> str:
-    point, fill = ruling.point, turn.prompts.fill
-    result = "language" if turn.small and point.rule and ruling.result == "stands" else ruling.result
-    said = opening(turn, ruling)
-    return paragraphs(
-        fill("discussion/point", point=_described(point)),
-        fill("discussion/reason", reason=in_marks(ruling.reason)) if ruling.reason.strip() else "",
-        fill("discussion/said", verdict=in_marks(said)) if said else fill(f"discussion/tell_{ruling.result}"),
-        fill(f"discussion/{result}"),
-    )
+    fill, result = turn.prompts.fill, ruling.result
+    point = fill("discussion/point", point=_described(ruling.point))
+    if opening(turn, ruling):  # all that is left to the model is words that judge nothing
+        return paragraphs(point, fill(f"discussion/small_{'closed' if result == 'withdrawn' else 'open'}"))
+    reason = fill("discussion/reason", reason=in_marks(ruling.reason)) if ruling.reason.strip() else ""
+    return paragraphs(point, reason, fill(f"discussion/tell_{result}"), fill(f"discussion/{result}"))
 
 
 def _described(point: Point) -> str:

@@ -27,6 +27,14 @@ def is_named(request: Request) -> bool:
     return bool(router.REPLY_TO_A_NOTE.search(request.message) or (point and point.kind != "language"))
 
 
+def disputed_error(request: Request) -> Point | None:
+    """A statement that quotes marked words is about their note. To the router it is any talk of grammar."""
+    message = request.message
+    if "?" in message or named(request) or len(message.split()) >= router.ESSAY_WORDS or router.is_request(message):
+        return None
+    return _first(_quoted_errors(request))
+
+
 def own_words(request: Request) -> str:
     """The message without what a button put in it."""
     if start := router.REPLY_TO_A_NOTE.search(request.message):
@@ -44,8 +52,7 @@ def subject_of(request: Request, rejoinder: str) -> Point | None:
     message, points = request.message, [each for each in request.points if each.status == "open"]
     errors = [each for each in points if each.kind == "language"]
     ideas = [each for each in points if each.kind != "language"]
-    quotes = ["".join(found) for found in IN_MARKS.findall(message)]
-    quoted = [each for each in errors if any(_is_quote_of(each, words) for words in quotes)]
+    quotes, quoted = _quotes(message), _quoted_errors(request)
     mentioned = [each for each in errors if len(each.quote) >= TELLING_CHARS and exact_words(each.quote, message)]
     going_on = [each for each in points if each.is_discussed]
     if rejoinder == "defend-english":
@@ -58,13 +65,23 @@ def subject_of(request: Request, rejoinder: str) -> Point | None:
     asked = [each for each in raised if each.kind == "reasoning"]
     in_quotes = [each for each in ideas if any(" " in words and exact_words(words, each.quote) for words in quotes)]
     if not objects:  # an answer is to a question, and only a doubt asks one
-        return _first(in_quotes, going_on, asked)
+        return _first(in_quotes, quoted if disputed_error(request) else [], going_on, asked)
     only_one = points if len(points) == 1 else []
     return _first(quoted, in_quotes, about, going_on, asked, raised, mentioned, only_one)
 
 
 def _first(*choices: Iterable[Point]) -> Point | None:
     return next((point for points in choices for point in points), None)
+
+
+def _quotes(message: str) -> list[str]:
+    return ["".join(found) for found in IN_MARKS.findall(message)]
+
+
+def _quoted_errors(request: Request) -> list[Point]:
+    errors = [each for each in request.points if each.status == "open" and each.kind == "language"]
+    quotes = _quotes(request.message)
+    return [each for each in errors if any(_is_quote_of(each, words) for words in quotes)]
 
 
 def _is_quote_of(error: Point, words: str) -> bool:

@@ -97,6 +97,8 @@ def _by_examples(turn: Turn) -> StageAnswer:
     draft = request.draft or request.earlier_draft
     may_discuss = (True if request.points else None) if turn.has_discussion else False
     found = router.route(request.message, request.history, draft, request.heard, may_discuss)
+    if found == "language" and may_discuss and subject.disputed_error(request):
+        found = "discussion"
     asks = ghostwriting.asks_for_the_text(request.message, request.history)
     return StageAnswer(stage=found, quote=next(iter(_told(request)), ""), wants="the_text" if asks else "help")
 
