@@ -59,7 +59,7 @@ async def test_an_answer_gets_no_score_although_the_draft_is_sent(fake, conditio
     outcome, journal = await turn("Because I see it in my own class every day.", **asked)
     assert (outcome.stage, outcome.assessment, outcome.notices) == ("discussion", None, [])
     assert "assess" not in journal.steps
-    assert (shipped().fill("duties/discussion") in sent(fake, "reply")) == (condition != "zero-shot")
+    assert (shipped().fill("discussion/small_answer") in sent(fake, "reply")) == (condition != "zero-shot")
 
 
 def test_a_note_that_is_taken_back_closes_and_is_not_raised_again(writer, fake):

@@ -20,6 +20,8 @@ class Coaching:
 async def coaching(turn: Turn, findings: Findings | None) -> Coaching:
     """Meaning comes before form while drafting, and form alone is wanted at `language`."""
     fill = turn.prompts.fill
+    if turn.small and turn.stage == "discussion":  # asked whether the learner is right, it agrees
+        return Coaching("", fill("discussion/small_answer"))
     if turn.stage not in ("reflection", "language"):
         return Coaching(fill("errors/unlisted") if turn.context.draft.strip() else "", fill(f"duties/{turn.stage}"))
     if turn.answer and turn.request.exercise:
