@@ -51,10 +51,13 @@ def due_steps(turn: Situation, ran: Outputs) -> list[str]:
 
 def flags_of(turn: Situation, status: str, records: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     """Only a turn that was answered or that failed is judged: one that its writer stopped says nothing of the arm."""
+    records = list(records)
     ran = steps_that_ran(records)
+    # Whether `plan` is due rests on the plan as it stood, which is not kept. So only a failure shows.
+    planning = {record["name"] for record in records if not record["cancelled"]} & {"plan"}
     judged = status in ("done", "failed") and turn.stage != "support"
     answered = judged and status == "done"
-    missed = [name for name in due_steps(turn, ran) if name not in ran] if answered else []
+    missed = [name for name in [*due_steps(turn, ran), *planning] if name not in ran] if answered else []
     return {
         "judged": judged,
         "all_steps_ran": answered and not missed,

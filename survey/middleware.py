@@ -21,6 +21,9 @@ OPENED_BY = {
     "api:look_up": "look_up",
     "api:versions": "versions",
     "versions": "versions",
+    "api:plan": "plan",
+    "api:save_plan": "plan",
+    "memory": "memory",
 }
 
 

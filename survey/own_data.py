@@ -11,15 +11,17 @@ from survey.models import DraftScore, Participant, Study
 from survey.progress import code_of
 from survey.whole_rows import parts_of, whole
 from tutor.classes.pupils import class_data_of
+from tutor.desk import memory
 from tutor.desk.features import SHOW_FIXES, features_of
 from tutor.desk.notes import kinds_for, without_fixes
-from tutor.models import Conversation, Exam, LanguageCheck, LearnerProfile, Note
+from tutor.models import Conversation, DraftPlan, Exam, LanguageCheck, LearnerProfile, Note
+from tutor.pipeline.terms import PLAN_PARTS
 
 EXAM = ("started_at", "due_at", "ended_at", "draft", "late_draft", "late_at")
 STEP = ("name", "model", "prompt", "raw", "created_at")
 GIVEN_BY_HAND = {  # some hold other people's data. Any other table of a user's is given whole
     *("profile", "profile_steps", "conversations", "disclosures", "bank_words", "emailaddress_set"),
-    *("participant", "memberships", "classes", "own_studies", "jobs"),
+    *("participant", "memberships", "classes", "own_studies", "jobs", "memory_erasure"),
 }
 
 
@@ -36,6 +38,7 @@ def data_of(user: User) -> dict[str, Any]:
         "conversations": _conversations(user, blind),
         "disclosures": list(user.disclosures.values("place", "passages", "created_at")),
         "word_bank": list(user.bank_words.values("card", "created_at")),
+        "memory": {"erased_at": memory.erased_at(user.pk), "tutors": memory.memories_of(user.pk)},
         "taking_part": _participant(participant, blind) if participant else None,
         "classes": class_data_of(user),
         "own_studies": list(user.own_studies.values("name", "status", "working_design")),
@@ -86,6 +89,7 @@ def _while_blind(conversation: Conversation) -> dict[str, Any]:
     return _some(conversation, "id", "title", "task", "rubric", "word_target", "draft", "created_at") | {
         "turns": [_some(turn, "message", "draft", "reply", "status", "created_at") for turn in turns],
         "exam": Exam.objects.filter(conversation=conversation).values(*EXAM).first(),
+        "plan": DraftPlan.objects.filter(conversation=conversation).values(*PLAN_PARTS).first(),
         "versions": _blind_versions(conversation),
         "language_check": _blind_check(conversation),
     }

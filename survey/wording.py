@@ -26,7 +26,7 @@ SOURCES = {
     "templates/tutor/chat.html survey/views/taking_part/steps.py static/tutor/*.js",
     "On the desk, with the features that a study can switch on": "templates/tutor/desk/*.html static/tutor/desk/*.js "
     "templates/tutor/cards.html tutor/language/proofreading/*.py tutor/desk/*_api.py tutor/desk/handout.py "
-    "tutor/documents/refusals.py",
+    "tutor/documents/refusals.py templates/tutor/memory.html tutor/views/memory.py",
     "Breaks, their data and the end": f"{PAGES}*.html survey/views/taking_part/*.py",
     "If something goes wrong": "tutor/api.py tutor/api_kit.py tutor/turns/snapshot.py "
     "tutor/pipeline/reply.py:CUT_SHORT tutor/llm/calls.py:ModelError tutor/llm/endpoint.py:BadSetting "

@@ -2,9 +2,9 @@
 
 from django.utils import timezone
 
-from tutor.models import ClassWork, Exam
+from tutor.models import ClassWork, DraftPlan, Exam, MemoryErasure
 
-OWN_WORDS = ["my version", "my quote", "disagreed", "my exam", "my-word", "my sentence", "my name in class"]
+OWN_WORDS = ["my version", "my quote", "disagreed", "my exam", "my-word", "my sentence", "my name in class", "my claim"]
 
 
 def fill_desk(learner, teacher):
@@ -15,6 +15,8 @@ def fill_desk(learner, teacher):
     note = version.notes.create(kind="reasoning", start=0, end=2, quote="my quote", help=["More"], rank=0)
     note.actions.create(action="disagreed")
     Exam.objects.create(conversation=conversation, due_at=timezone.now(), ended_at=timezone.now(), draft="my exam")
+    DraftPlan.objects.create(conversation=conversation, claim="my claim")
+    MemoryErasure.objects.create(user=learner, erased_at=timezone.now())
     word = learner.bank_words.create(key="my-word", card={"word": "my-word"}, turn=turn)
     word.uses.create(conversation=conversation, sentence="my sentence")
     school_class = teacher.classes.create(name="7b", teacher_name="Ms Ito")

@@ -16,7 +16,7 @@ from tests.fake_endpoint import MODEL, REPLY
 from tests.learner import DRAFT, QUESTION, frames_until, has_ended
 from tests.participant_kit import Person, RemotePerson, join_at_once, make_study, open_on, short_design
 from tests.site import wait_for
-from tutor.desk.features import NEUTRAL
+from tutor.desk.features import FOR_STUDIES, NEUTRAL
 from tutor.models import Conversation, NoteAction
 from tutor.pipeline.terms import CONDITIONS, HAND_IN
 from tutor.turns.waits import Wait, even_wait_ms
@@ -70,7 +70,7 @@ def on_the_desk(person):
         person.send(HAND_IN, draft)
         assert person.result()["status"] == "done"
     at, sent = f"conversations/{person.conversation}", {"draft": draft, "word": "sleep"}
-    gets = ["/study/", f"/{at}/versions/", f"/api/{at}/notes/", f"/api/{at}/versions/"]
+    gets = ["/study/", f"/{at}/versions/", f"/api/{at}/notes/", f"/api/{at}/versions/", "/memory/"]
     found = {path: person.http.get(path).raise_for_status().text for path in gets}
     found |= {name: person.post(f"{at}/{name}", **sent).raise_for_status().text for name in ("look-up", "printout")}
     with zipfile.ZipFile(io.BytesIO(base64.b64decode(person.post(f"{at}/download", **sent).json()["base64"]))) as file:
@@ -84,7 +84,7 @@ def test_with_every_feature_on_the_desk_is_the_same_in_every_arm(site):
     evidence = [{"quote": "teenagers need more sleep", "comment": "SECRET evidence."}]
     site.fake.answers["assess"] = {"evidence": evidence, "strength": "SECRET.", "weakness": "SECRET.", "score": 4}
     site.fake.answers |= {"stage": {"stage": "reflection"}, "monitor": doubt}
-    first, *others = map(on_the_desk, one_in_each_arm(site, desk=list(NEUTRAL), even_wait=False).values())
+    first, *others = map(on_the_desk, one_in_each_arm(site, desk=list(FOR_STUDIES), even_wait=False).values())
     assert others == [first, first]
     assert len(site.rows("SELECT id FROM tutor_draftversion WHERE score = 4")) == 4
     assert "a apple" in first["/api/conversations/*/notes/"] and "<ins" in first["/conversations/*/versions/"]
@@ -110,7 +110,9 @@ def with_a_note(desk):
 
 
 @pytest.mark.django_db
-@pytest.mark.parametrize("desk", [[], ["language_notes", "look_up"], ["download", "open_file", "versions"]])
+@pytest.mark.parametrize(
+    "desk", [[], ["language_notes", "look_up", "memory"], ["download", "open_file", "versions", "plan"]]
+)
 def test_a_participant_reaches_only_the_routes_of_the_features_that_are_on(fake, desk):
     *_, gets_in = with_a_note(desk)
     never = ["api:checking", "api:estimate", "api:word_target", "api:exam", "tasks", "word_bank", "progress"]

@@ -13,7 +13,7 @@ from accounts.models import User
 from tests.desk_rows import OWN_WORDS, fill_desk
 from tests.site import PASSWORD
 from tutor.backup.tables import fields_of, tables_at
-from tutor.models import BankWord, Conversation, DraftVersion, Exam, Note, NoteAction, WordUse
+from tutor.models import BankWord, Conversation, DraftPlan, DraftVersion, Exam, Note, NoteAction, WordUse
 from tutor.operating.retention import delete_due
 
 # A study passes to a colleague, and `erasure.withdraw` empties a participant's rows.
@@ -69,7 +69,7 @@ def test_what_was_written_in_a_conversation_goes_with_it_when_its_time_is_up(own
     fill_desk(owner, researcher)
     Conversation.objects.update(updated_at=timezone.now() - timedelta(days=31))
     assert delete_due()["conversations"] == 1
-    assert not [model for model in (DraftVersion, Note, NoteAction, Exam, WordUse) if model.objects.exists()]
+    assert not [model for model in (DraftPlan, DraftVersion, Note, NoteAction, Exam, WordUse) if model.objects.exists()]
     assert BankWord.objects.exists()  # it holds none of the learner's writing
 
 

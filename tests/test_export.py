@@ -15,7 +15,7 @@ from survey.results import results_of
 from survey.simulating import simulate
 from survey.template import paper_design
 from survey.versions import create_study
-from tutor.models import DraftVersion, LanguageCheck, Note, NoteAction, Turn
+from tutor.models import DraftPlan, DraftVersion, LanguageCheck, Note, NoteAction, Setup, Turn
 
 pytestmark = pytest.mark.django_db
 
@@ -108,7 +108,10 @@ def test_what_participants_typed_is_only_in_the_marked_files_and_their_ids_are_n
     Turn.objects.update(message="I am Zhang\u2028你好")
     DraftVersion.objects.update(text="=I am Zhang")
     Note.objects.update(quote="Zhang", hint="Is Zhang right?", help=["Zhang"])
+    Setup.objects.update(desk=["plan"])
+    DraftPlan.objects.create(conversation=person.trials.first().conversation, claim="=I am Zhang")
     found = files(export.build(study))
+    assert table(found["plans_possibly_identifying.csv"]).plan_text[0] == "'=I am Zhang"
     assert set(table(found["draft_versions_possibly_identifying.csv"]).draft_text) == {"'=I am Zhang"}
     found |= {f"xlsx/{name}": data for name, data in files(found["tables.xlsx"]).items()}
     assert {name for name, data in found.items() if b"Zhang" in data} == {n for n in found if "identifying" in n}

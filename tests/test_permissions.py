@@ -35,6 +35,7 @@ WHO_MAY = [
     (EVERYONE - {"participant"}, "account_reset_ password password_done password_from_key password_from_key_done"),
     (SIGNED_IN, "api:close_contacts"),
     (SIGNED_IN, "survey: my_data download_my_data"),
+    (ACCOUNTS, "memory"),  # and a participant whose study has one
     ({"participant"}, "survey: step save_step call_for_help private_code"),
     (ACCOUNTS, "introduction skip_introduction profile new_conversation"),
     (ACCOUNTS, "account_ email change_password set_password reauthenticate"),
@@ -45,7 +46,7 @@ WHO_MAY = [
     (OWNER, "api:checking"),
     (OWNER, "api: notes note check_english versions estimate"),
     (OWNER, "versions"),
-    (OWNER, "api:look_up"),
+    (OWNER, "api: look_up plan save_plan"),
     (OWNER, "api: open_file download printout"),
     (ACCOUNTS, "tasks task own_task word_bank remove_word progress"),
     (OWNER, "api: word_target exam finish_exam"),

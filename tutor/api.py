@@ -7,7 +7,7 @@ from django.urls import path
 
 from tutor.access import conversation_for, turn_for
 from tutor.api_kit import Json, Refusal, body_of, route, text_in
-from tutor.desk import checking_api, drafts, files_api, look_up_api, notes_api, practice_api, versions_api
+from tutor.desk import checking_api, drafts, files_api, look_up_api, notes_api, plan_api, practice_api, versions_api
 from tutor.desk.features import features_of
 from tutor.language.rubrics import RUBRICS
 from tutor.models import Conversation
@@ -126,6 +126,8 @@ urlpatterns = [
     path("conversations/<uuid:id>/notes/", notes_api.notes, name="notes"),
     path("conversations/<uuid:id>/check/", notes_api.check_english, name="check_english"),
     path("conversations/<uuid:id>/look-up/", look_up_api.look_up, name="look_up"),
+    path("conversations/<uuid:id>/plan/", plan_api.plan, name="plan"),
+    path("conversations/<uuid:id>/plan/save/", plan_api.save, name="save_plan"),
     path("notes/<uuid:id>/", notes_api.note, name="note"),
     path("turns/<uuid:id>/checking/", checking_api.checking, name="checking"),
     path("conversations/<uuid:id>/target/", practice_api.word_target, name="word_target"),

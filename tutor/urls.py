@@ -2,13 +2,14 @@
 
 from django.urls import path
 
-from tutor.views import conversations, jobs, marking, practice, profile, research, status, versions
+from tutor.views import conversations, jobs, marking, memory, practice, profile, research, status, versions
 
 urlpatterns = [
     path("", conversations.home, name="home"),
     path("introduction/", profile.introduction, name="introduction"),
     path("introduction/skip/", profile.skip, name="skip_introduction"),
     path("profile/", profile.edit, name="profile"),
+    path("memory/", memory.page, name="memory"),
     path("conversations/new/", conversations.new, name="new_conversation"),
     path("conversations/<uuid:id>/", conversations.desk, name="conversation"),
     path("conversations/<uuid:id>/rename/", conversations.rename, name="rename_conversation"),

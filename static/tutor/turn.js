@@ -15,6 +15,7 @@ const STEP_WORDS = {
   meta_prompt: "Planning how to help",
   weigh_reply: "Thinking about your answer",
   assess: "Scoring your draft",
+  plan: "Looking for ideas for your plan",
   vocab_fetch: "Choosing useful words",
   wordnet: "Looking in the dictionary",
   vocab_explain: "Making a word lesson",

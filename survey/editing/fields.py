@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from survey.design import Design
 from survey.editing.paths import item_of, pattern_of
-from tutor.desk.features import NEUTRAL
+from tutor.desk.features import FOR_STUDIES
 from tutor.language.rubrics import RUBRICS
 from tutor.pipeline.terms import MAX_TASK_CHARS
 
@@ -121,7 +121,7 @@ def spec_of(path: str) -> Spec:
 def choices_of(path: str, design: Design) -> dict[str, str]:
     return {
         "layout": LAYOUTS,
-        "desk": NEUTRAL,
+        "desk": FOR_STUDIES,
         "rubric": {key: rubric.name for key, rubric in RUBRICS.items()},
         "kind": QUESTION_KINDS,
         "aspect": {"": "None"} | {aspect.key: aspect.name for aspect in design.aspects},
@@ -141,7 +141,7 @@ def describe(path: str) -> str:
 
 
 def features_in_words(desk: list[str]) -> list[str]:
-    return [label for feature, label in NEUTRAL.items() if feature in desk]
+    return [label for feature, label in FOR_STUDIES.items() if feature in desk]
 
 
 def desk_in_words(design: Design) -> list[str]:

@@ -87,6 +87,8 @@ MEANINGS = {
     "actions": "What the participant did with a note whose words were never handed in, in order.",
     "tutor_score": "The tutor's score for that draft, from 0 to 5. Always empty for zero-shot, which has no assessor.",
     "draft_text": "That draft's text.",
+    "plan_part": "A part of the plan beside the draft: claim, reasons, evidence or other_side.",
+    "plan_text": "That part as the participant left it, with a line for each point.",
     "note": "The note's place among that draft's notes, from 1. The first matters most.",
     "note_kind": "language: an error that the detector found. A study makes no other kind.",
     "slip": "The type of error that a language note is about.",

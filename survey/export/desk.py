@@ -1,4 +1,4 @@
-"""The export's tables of draft versions, their notes, and what participants did with the notes."""
+"""The export's tables of draft versions, their notes, what participants did with the notes, and their plans."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +9,8 @@ from survey.export.tables import Frames, table
 from survey.models import Study
 from survey.tidy import Tables, counted
 from survey.tidy_turns import Row
-from tutor.models import DraftVersion, LanguageCheck, Note
+from tutor.models import DraftPlan, DraftVersion, LanguageCheck, Note
+from tutor.pipeline.terms import PLAN_PARTS
 
 PLACE = "task condition position draft_version"
 SHAREABLE = {
@@ -19,6 +20,7 @@ SHAREABLE = {
     "checked_notes": "task condition position slip note_status actions",
 }
 PRIVATE = {"draft_versions": f"{PLACE} draft_text", "notes": f"{PLACE} note quote hint"}
+PLANS = {"plans": "task condition position plan_part plan_text"}
 
 
 def frames(study: Study, tidy: Tables) -> tuple[Frames, Frames]:
@@ -39,7 +41,8 @@ def frames(study: Study, tidy: Tables) -> tuple[Frames, Frames]:
             )
         return found
 
-    return made(SHAREABLE), made(PRIVATE, "_possibly_identifying")
+    has_plans = any("plan" in desk for desk in study.versions.values_list("setup__desk", flat=True))
+    return made(SHAREABLE), made(PRIVATE | (PLANS if has_plans else {}), "_possibly_identifying")
 
 
 def _rows(study: Study, listed: set[str]) -> Iterator[tuple[str, Row]]:
@@ -63,9 +66,13 @@ def _rows(study: Study, listed: set[str]) -> Iterator[tuple[str, Row]]:
             for note in check.notes.all():
                 actions = " ".join(each.action for each in note.actions.all())
                 yield "checked_notes", place | _note(note) | {"actions": actions}
+    plans = DraftPlan.objects.filter(conversation__trial__participant__in=counted(study)).annotate(**about)
+    for plan in plans.order_by(f"{trial}__participant__pseudonym", trial):
+        if (place := _place(plan, study))["participant"] in listed:
+            yield from (("plans", place | {"plan_part": part, "plan_text": getattr(plan, part)}) for part in PLAN_PARTS)
 
 
-def _place(row: DraftVersion | LanguageCheck, study: Study) -> Row:
+def _place(row: DraftVersion | LanguageCheck | DraftPlan, study: Study) -> Row:
     known = vars(row)
     place = {name: known[name] for name in ("participant", "condition", "position")}
     return place | {"task": known["task_key"], "version": known["study_version"], "simulated": study.simulated}

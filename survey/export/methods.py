@@ -31,6 +31,7 @@ POSSIBLY IDENTIFYING. These hold what participants typed. Read them before you s
   comments_possibly_identifying.csv       free comments
   draft_versions_possibly_identifying.csv the text of each draft that was handed in
   notes_possibly_identifying.csv          the words that each note is about, and its hint
+  plans_possibly_identifying.csv          each plan, if the design had plans
 
 The other files hold nothing that a participant typed, and name people only by pseudonym.
   answers.csv            the survey's answers after the planned exclusions; `analyze` reads it

@@ -13,6 +13,12 @@ NEUTRAL = {
     "versions": "Compare versions, and tell the tutor what changed",
     "first_language": "Ask for an explanation in one's first language",
 }
+# A study may switch these on too. Their pages are the same in every arm, but `zero-shot` makes no use of them.
+TUTORING = {
+    "plan": "A plan beside the draft, which multi-agent and metacrit fill from the participant’s answers",
+    "memory": "A memory of earlier texts with the same tutor, in multi-agent and metacrit",
+}
+FOR_STUDIES = NEUTRAL | TUTORING
 # These would tell the conditions apart or change a study's task, so a study never has them.
 OUTSIDE_STUDIES = ("tutor_notes", "scores", "estimates", "checking", "word_bank", "practice")
 SHOW_FIXES = "show_fixes"  # the last step of help on a language note. It is on unless turned off
@@ -25,9 +31,9 @@ def features_of(conversation: Conversation) -> frozenset[str]:
         if exam and exam.seconds_left:
             return IN_EXAMS
         fixes = {SHOW_FIXES} if _class_shows_fixes(conversation) else set()
-        return frozenset([*NEUTRAL, *OUTSIDE_STUDIES, *fixes])
+        return frozenset([*FOR_STUDIES, *OUTSIDE_STUDIES, *fixes])
     fixes = {SHOW_FIXES} if conversation.setup.show_fixes else set()
-    return frozenset(NEUTRAL.keys() & set(conversation.setup.desk) | fixes)
+    return frozenset(FOR_STUDIES.keys() & set(conversation.setup.desk) | fixes)
 
 
 def _class_shows_fixes(conversation: Conversation) -> bool:

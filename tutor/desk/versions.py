@@ -9,7 +9,9 @@ from django.db.models import Prefetch, QuerySet
 from tutor.desk.features import SHOW_FIXES, features_of
 from tutor.desk.gathering import carried_over, errors_in, gathered
 from tutor.desk.language_notes import keep_with
+from tutor.desk.memory import with_memory
 from tutor.desk.notes import allowed_notes, kinds_for
+from tutor.desk.plans import with_plan
 from tutor.desk.points import points_of
 from tutor.desk.standing import digest
 from tutor.language.alignment import Alignment, unix_lines
@@ -68,7 +70,7 @@ def listed(conversation: Conversation) -> QuerySet[DraftVersion]:
 
 
 def with_desk(request: Request, turn: Turn) -> Request:
-    """So that the reply knows the notes, what changed, and whether it may give fixes."""
+    """So that the reply knows the notes, the memory, the plan, what changed, and whether it may give fixes."""
     conversation = Conversation.objects.select_related("setup").filter(id=turn.conversation_id).first()
     if conversation is None:
         return request
@@ -76,6 +78,9 @@ def with_desk(request: Request, turn: Turn) -> Request:
     latest = conversation.versions.last()
     notes = list(allowed_notes(latest, features)) if latest else []
     request = replace(request, show_fixes=SHOW_FIXES in features, points=points_of(turn, conversation, notes, features))
+    if turn.condition != "zero-shot":  # it stays the paper's single agent
+        request = with_memory(request, turn) if "memory" in features else request
+        request = with_plan(request, turn) if "plan" in features else request
     if latest is None or "versions" not in features or (turn.setup_id and not turn.draft.strip()):
         return request
     return replace(request, last_version=latest.text, last_errors=errors_in(notes))

@@ -2,6 +2,8 @@ from tutor.models.classes import ClassAlert, ClassTask, ClassWork, Membership, S
 from tutor.models.conversation import Conversation
 from tutor.models.job import Job, JobFile
 from tutor.models.language_check import LanguageCheck, ProofreadDraft
+from tutor.models.memory import MemoryErasure
+from tutor.models.plan import DraftPlan
 from tutor.models.practice import BankWord, Exam, WordUse
 from tutor.models.profile import LearnerProfile
 from tutor.models.safeguarding import Disclosure, QueuedMail
@@ -19,6 +21,7 @@ __all__ = [
     "ClassWork",
     "Conversation",
     "Disclosure",
+    "DraftPlan",
     "DraftVersion",
     "Exam",
     "Job",
@@ -27,6 +30,7 @@ __all__ = [
     "LearnerProfile",
     "LearnerUse",
     "Membership",
+    "MemoryErasure",
     "Note",
     "NoteAction",
     "ProofreadDraft",

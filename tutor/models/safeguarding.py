@@ -16,6 +16,7 @@ class Disclosure(models.Model):
         MESSAGE = "message", "a message"
         DRAFT = "draft", "a draft"
         TASK = "task", "a task of their own"
+        PLAN = "plan", "a plan"
         TITLE = "title", "the name of a text"
         INTRODUCTION = "introduction", "their introduction"
         PROFILE = "profile", "their profile"

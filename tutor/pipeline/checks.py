@@ -171,7 +171,8 @@ def _sources(turn: Turn, taught: Sequence[str]) -> Sources:
         role: [each["content"] for each in request.history if each["role"] == role] for role in ("user", "assistant")
     }
     exercise = [request.exercise.sentence] if request.exercise else []
-    learners = [*drafts, request.message, turn.answer, *said["user"], *exercise, turn.context.profile]
+    plan = [point.words for point in request.plan.points()] if request.plan else []
+    learners = [*drafts, request.message, turn.answer, *said["user"], *exercise, *plan, turn.context.profile]
     others = [request.task, *taught, *said["assistant"], *(each.rule for each in request.points)]
     has_draft = bool(turn.context.draft.strip()) and turn.stage not in ("task", "vocabulary")
     texts = ("|".join(map(plain, each)) for each in (drafts, learners, others))

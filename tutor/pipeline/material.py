@@ -1,14 +1,15 @@
 """The second round: the brief, and a lesson or an assessment for the reply to draw on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
 from tutor.pipeline.discussion import Ruling, ruling_on
 from tutor.pipeline.errors import Findings, findings_of, in_time
 from tutor.pipeline.language import score_with_profile
+from tutor.pipeline.planning import points_in
 from tutor.pipeline.steps import optional, side_by_side
-from tutor.pipeline.terms import Assessment, Card, NoScore
+from tutor.pipeline.terms import Assessment, Card, NoScore, PlanLine
 from tutor.pipeline.turn import Turn
 from tutor.pipeline.vocabulary import lesson
 
@@ -30,18 +31,19 @@ class Material:
     findings: Findings | None  # None if they did not come in time
     no_score: str = ""  # why there is no assessment, if one was due
     ruling: Ruling | None = None  # at the stage `discussion`
+    planned: list[PlanLine] = field(default_factory=list)  # what the message adds to the plan
 
 
 async def prepare(turn: Turn) -> Material:
     async with side_by_side() as start:
         brief, cards, errors = start(aggregate(turn)), start(lesson(turn)), start(findings_of(turn))
         scoring = start(score_with_profile(turn, brief))
-        ruling = start(ruling_on(turn))
+        ruling, planned = start(ruling_on(turn)), start(points_in(turn))
         made, scored = (await brief, await cards), await scoring
         findings = await in_time(turn, errors)
         if isinstance(scored, NoScore):
             return Material(*made, None, findings, scored.reason)
-        return Material(*made, _with_patterns(scored, findings), findings, ruling=await ruling)
+        return Material(*made, _with_patterns(scored, findings), findings, ruling=await ruling, planned=await planned)
 
 
 def _with_patterns(assessment: Assessment | None, findings: Findings | None) -> Assessment | None:

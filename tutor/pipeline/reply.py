@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from tutor.llm.calls import Call, Message
 from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.metacrit.answers import Concern
-from tutor.pipeline import argument, discussion, language, revision
+from tutor.pipeline import argument, discussion, language, memory, plan, planning, revision
 from tutor.pipeline.changes import changes_for_reply
 from tutor.pipeline.checks import checks_for
 from tutor.pipeline.coaching import coaching
@@ -42,11 +42,12 @@ async def reply(turn: Turn, material: Material, notes: str, doubts: Sequence[Con
     revised = await off_loop(revision.for_reply, turn, doubts, material)
     instruction = turn.prompts.fill(
         "reply",
-        material=paragraphs(_lesson(material.lesson), *about_draft, revised),
-        notes=notes,
-        duties=coached.duties,
+        material=paragraphs(_lesson(material.lesson), *about_draft, revised, await off_loop(_earlier, turn, material)),
+        notes=paragraphs(notes, memory.for_notes(turn)),
+        duties=planning.duties(turn, material.planned) or coached.duties,
     )
     outcome = await _stream(turn, quoted("brief", brief), instruction, material=material)
+    outcome = planning.finished(turn, material.planned, outcome)
     outcome.assessment, outcome.lesson = material.assessment, material.lesson
     outcome.detector = material.findings.detector if material.findings else ""
     if task := coached.exercise:  # an outcome is in the learner's download
@@ -99,6 +100,7 @@ async def _stream(
         stage=turn.stage,
         reply=paragraphs(opening, checks.whole(completion.text)),
         extracted_draft=turn.extracted_draft,
+        next_step=turn.next_step,
         missing=list(turn.steps.failures),
         notices=[*turn.context.notices, *([CUT_SHORT] if completion.cut_short else [])],
     )
@@ -123,6 +125,13 @@ def _lacks_a_draft(turn: Turn) -> bool:
     if turn.request.condition == "zero-shot" and len(message.split()) >= MIN_WORDS:
         return False  # it has no `extract`, so the draft may be in the message
     return turn.stage == "reflection" or not HOLDS_A_SENTENCE.search(message)
+
+
+def _earlier(turn: Turn, material: Material) -> str:
+    """What the memory and the plan have to say. A text that scores 0 is no attempt to compare them with."""
+    if material.assessment and not material.assessment.score:
+        return ""
+    return paragraphs(memory.for_reply(turn, material.findings), plan.for_reply(turn))
 
 
 def _lesson(cards: list[Card]) -> str:

@@ -14,7 +14,7 @@ from tutor.pipeline.first_language import asks_to_explain
 from tutor.pipeline.ghostwriting import asks_for_the_text as wants_it_written
 from tutor.pipeline.terms import Stage
 
-__all__ = ["is_request", "route", "tells_of_danger", "wants_it_written"]
+__all__ = ["is_request", "is_statement", "route", "tells_of_danger", "wants_it_written"]
 
 TEACHING = ("task", "ideas", "vocabulary", "drafting", "reflection", "language")
 ON_A_DRAFT = ("drafting", "reflection", "language")
@@ -30,6 +30,7 @@ CLEAR_SCORE = 0.35
 UNSURE_SCORE = 0.35  # below this a message says too little by itself, and the history decides
 PLAIN_SCORE = 0.5  # after a question, a statement that scores less as a request is the answer
 CLEAR_LEAD = 0.2  # over the score for being a sentence of the essay
+SOME_PROSE, FAINT_PROSE = 0.2, 0.05  # an opinion with no reason looks much like a request for ideas
 
 PART_END = re.compile(r"(?<=[.!?:])[\"”']?\s+|(?<!\s)(?:\s*\n\s*|\s+[\"“](?=[A-Z]))")
 # What an essay's own first or last sentence seldom has.
@@ -73,6 +74,16 @@ def route(
 def is_request(part: str) -> bool:
     """Whether a sentence asks the tutor for something, rather than belonging to the essay."""
     return bool(SPEAKS_TO_TUTOR.search(part) and _clear_stage(part))
+
+
+def is_statement(part: str) -> bool:
+    """Whether a sentence gives an idea. A request, a question or "I don't know" gives none."""
+    if part.rstrip().endswith("?") or len(part.split()) < 2 or is_request(part):
+        return False
+    scores = _scores(part)
+    best = max(scores, key=scores.__getitem__)
+    enough = FAINT_PROSE if best == "ideas" else SOME_PROSE
+    return scores["prose"] >= min(enough, scores[best] - CLEAR_LEAD)
 
 
 def _followed_up(message: str, history: list[Message]) -> tuple[str, ...]:

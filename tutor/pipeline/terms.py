@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, Field, computed_field, field_validator
 from pydantic.json_schema import SkipJsonSchema
@@ -31,6 +31,8 @@ Flaw = Literal[
     "other",
 ]  # the most harmful first
 Role = Literal["claim", "reasons", "evidence", "counter_argument"]  # of a sentence in an argument
+PlanPart = Literal["claim", "reasons", "evidence", "other_side"]  # in the order that the tutor asks for them
+PLAN_PARTS: tuple[PlanPart, ...] = get_args(PlanPart)
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 STAGES: tuple[Stage, ...] = get_args(Stage)
 FLAWS: tuple[Flaw, ...] = get_args(Flaw)
@@ -38,6 +40,7 @@ ROLES: tuple[Role, ...] = get_args(Role)
 
 MAX_MESSAGE_CHARS = 20_000
 MAX_DRAFT_CHARS = 50_000
+MAX_PLAN_PART_CHARS = 2_000
 MAX_TASK_CHARS = 10_000
 MAX_INTRODUCTION_CHARS = 3_000
 MAX_DOUBTS = 3  # shown at one time
@@ -54,6 +57,53 @@ class Profile(BaseModel):
     interests: str = ""
     weak_points: str = ""
     preferred_feedback: str = ""
+
+
+class Memory(BaseModel):
+    """What a learner's other conversations hold. A number counts the texts that had it."""
+
+    errors: dict[str, int] = {}  # by a key of proofreading.TYPES
+    flaws: dict[str, int] = {}
+    words: list[str] = []  # that lessons taught
+    next_step: str = ""  # that the last feedback gave
+
+
+class PlanLine(NamedTuple):
+    part: PlanPart
+    words: str  # the learner's own
+
+
+class Plan(BaseModel):
+    """What a learner means to say. Each part has a line for each point."""
+
+    claim: str = ""
+    reasons: str = ""
+    evidence: str = ""
+    other_side: str = ""
+
+    @property
+    def next_part(self) -> PlanPart | None:
+        return next((part for part in PLAN_PARTS if not self.lines(part)), None)
+
+    def lines(self, part: PlanPart) -> list[str]:
+        return [line.strip() for line in getattr(self, part).splitlines() if line.strip()]
+
+    def points(self) -> list[PlanLine]:
+        return [PlanLine(part, line) for part in PLAN_PARTS for line in self.lines(part)]
+
+    def beyond(self, other: "Plan") -> list[PlanLine]:
+        known = set(other.points())
+        return [point for point in self.points() if point not in known]
+
+    def with_points(self, points: list[PlanLine]) -> "Plan":
+        """Those that are new and have room. Only the learner replaces a claim."""
+        plan = self.model_copy()
+        for part, words in points:
+            is_new = words.casefold() not in {point.words.casefold() for point in plan.points()}
+            text = "\n".join([*plan.lines(part), words])
+            if is_new and len(text) <= MAX_PLAN_PART_CHARS and not (part == "claim" and plan.lines(part)):
+                setattr(plan, part, text)
+        return plan
 
 
 class Exercise(BaseModel):
@@ -107,6 +157,9 @@ class Request:
     # What the learner has had the help contacts for, so that they can go on: the passages, and the texts around them.
     heard: list[str] = field(default_factory=list)
     heard_text: str = ""
+    memory: Memory = field(default_factory=Memory)
+    plan: Plan | None = None  # None where the desk has no plan
+    plan_question: PlanPart | None = None  # that waits for its answer
 
 
 @dataclass(frozen=True)
@@ -234,7 +287,10 @@ class Outcome(BaseModel):
     detector: str = ""  # that found the errors which the reply was given; empty if none came in time
     exercise: Exercise | None = None  # that the reply sets
     discussed: Discussed | None = None
+    plan_question: PlanPart | None = None  # that the reply asks
+    next_step: str = ""  # if the program placed it. That of a model's own reply is read from the reply
     # For the desk. They are not stored with the turn.
     concerns: list[Doubt] = Field(default=[], exclude=True)  # MetaCrit's, the worst first
+    planned: list[PlanLine] = Field(default=[], exclude=True)  # for the plan
     danger: list[str] = Field(default=[], exclude=True)  # the passages that called for `support`, if known
     estimate: int | None = Field(default=None, exclude=True)  # the learner's own score, if it came in time

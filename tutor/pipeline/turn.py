@@ -35,6 +35,7 @@ class Turn:
     asks_for_the_text: bool = False  # the learner wants the tutor to do the writing
     # Known after MetaCrit. The learner is shown these, so there are three at most, the worst first.
     doubts: list[Doubt] = field(default_factory=list)
+    next_step: str = ""  # of a reply that the program puts together; it goes on to `Outcome.next_step`
 
     @cached_property
     def context(self) -> Context:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, field_validator
 from tutor.llm.calls import ModelError
 from tutor.llm.faults import SelfHarmFiltered
 from tutor.llm.quoting import paragraphs
-from tutor.pipeline import danger, first_language, ghostwriting, router, subject
+from tutor.pipeline import danger, first_language, ghostwriting, planning, router, subject
 from tutor.pipeline.exercise import answer_in
 from tutor.pipeline.extract import extract
 from tutor.pipeline.steps import off_loop, optional, side_by_side
@@ -44,6 +44,7 @@ async def understand(turn: Turn) -> Turn:
         found = await writing
     if (answer := answer_in(turn.request.message, turn.request.exercise)) and not await _objects(turn):
         return replace(turn, stage="language", answer=answer, asks_for_the_text=False)
+    turn = await planning.staying_with_the_plan(turn)
     return turn.with_writing(found) if found and turn.stage in ABOUT_A_DRAFT else turn
 
 

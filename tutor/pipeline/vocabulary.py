@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from tutor.language import difficulty, wordnet
 from tutor.llm.quoting import exact_words, quoted
+from tutor.pipeline import planning
 from tutor.pipeline.steps import optional
 from tutor.pipeline.terms import Card
 from tutor.pipeline.turn import PRE_PHASE, Turn
@@ -44,6 +45,8 @@ async def lesson(turn: Turn) -> list[Card]:
 
 
 async def vocab_fetch(turn: Turn) -> list[str]:
+    if turn.stage == "ideas" and planning.is_under_way(turn):  # its first turn had the lesson
+        return (await turn.steps.compute("vocab_fetch", lambda: Words(words=[]))).words
     if turn.small and (asked := _asked_about(turn.request.message)):  # a small model would add five more
         return (await turn.steps.compute("vocab_fetch", lambda: Words(words=[asked]))).words
     topic = turn.topic or turn.request.profile.interests or "everyday life"
@@ -78,6 +81,7 @@ def _look_up(words: list[str], turn: Turn) -> list[Card]:
     asked = [word for word in mentioned if word == _asked_about(turn.request.message).lower()]
     new = [word for word in words if word not in mentioned]
     known = {word: card for word in new if (card := _card(word, turn)).definition or card.level}
+    known = {word: card for word, card in known.items() if word not in turn.request.memory.words} or known
     room = (SMALL_MODEL_WORDS if turn.small else MAX_WORDS) - len(asked)
     chosen = difficulty.just_above({word: card.level for word, card in known.items()}, turn.level, room)
     return [_card(word, turn) for word in asked] + [known[word] for word in chosen]

@@ -1,7 +1,9 @@
 from django import template
 
+from tutor.desk import plans
 from tutor.desk.features import features_of, hands_in
 from tutor.models import Conversation
+from tutor.pipeline.planning import ARGUMENTS
 
 register = template.Library()
 
@@ -14,3 +16,15 @@ def has(conversation: Conversation, feature: str) -> bool:
 @register.filter
 def has_feedback_button(conversation: Conversation) -> bool:
     return hands_in(features_of(conversation))
+
+
+@register.filter
+def plan_parts(conversation: Conversation) -> list[tuple[str, str, str]]:
+    """Each part's key, label and text."""
+    plan = plans.plan_of(conversation.id)
+    return [(part, label, getattr(plan, part)) for part, label in plans.LABELS.items()]
+
+
+@register.simple_tag
+def planned_rubrics() -> str:
+    return " ".join(ARGUMENTS)

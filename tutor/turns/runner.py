@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from tutor.desk import estimates, points
+from tutor.desk import estimates, plans, points
 from tutor.desk.versions import HandIn, hand_in, with_desk
 from tutor.llm.calls import ModelError
 from tutor.models import Turn
@@ -62,6 +62,8 @@ def _store_with(turn: Turn, outcome: Outcome | None, handed_in: HandIn | None) -
         found_by_model(turn, outcome.danger)
     if outcome and outcome.discussed:
         points.close_if_withdrawn(outcome.discussed)
+    if outcome and outcome.planned:
+        plans.add(turn.conversation_id, outcome.planned)
     if handed_in:
         handed_in.save()
 
