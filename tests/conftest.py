@@ -18,6 +18,7 @@ for _name in list(os.environ):
 os.environ["TUTOR_DATA_DIR"] = _DATA
 # With no endpoint the embedded model is next, and a test that wants it must name one.
 os.environ["TUTOR_LOCAL_MODEL"] = f"{_DATA}/tests-have-no-model.gguf"
+os.environ["TUTOR_LLAMA_SERVER"] = "off"
 os.environ["TUTOR_SCORER"] = "off"  # or every site would load an encoder. Empty means the shipped weights
 
 # Files that take long start first, so that no core is left with one of them at the end.

@@ -123,7 +123,7 @@ def _token_type(added: dict[str, Any] | None) -> gguf.TokenType:
 def _list_tensors(source: Path, config: dict[str, Any], family: Family) -> list[Tensor]:
     names = gguf.get_tensor_name_map(family.architecture, config["num_hidden_layers"])
     tensors = []
-    for path in sorted(source.glob("model*.safetensors")):
+    for path in sorted(source.glob("*.safetensors")):
         with safe_open(path, framework="numpy") as file:
             for key in file.keys():  # noqa: SIM118  (it is no dict)
                 name = names.get_name(key, try_suffixes=(".weight",))

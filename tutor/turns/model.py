@@ -16,6 +16,7 @@ from tutor.llm.prompts import Prompts
 from tutor.operating import outages
 from tutor.pipeline.prompts import shipped
 from tutor.project.redis import async_client
+from tutor.signals import models_wanted
 from tutor.turns.places import Places, Share
 
 if TYPE_CHECKING:
@@ -44,6 +45,10 @@ def current_model() -> "Client":
     return _client_and_places()[0]
 
 
+def current_places() -> Places:
+    return _client_and_places()[1]
+
+
 def _client_and_places() -> "tuple[Client, Places]":
     """Turns share them. They belong to one event loop."""
     from tutor.llm.client import Client
@@ -67,7 +72,7 @@ def _places(endpoint: Endpoint) -> Places:
 
 
 def share_for(setup: "Setup | None", asked_at: datetime) -> Share:
-    return Share(model_for(setup), _client_and_places()[1], round(asked_at.timestamp() * 1000))
+    return Share(model_for(setup), current_places(), round(asked_at.timestamp() * 1000))
 
 
 def model_for(setup: "Setup | None") -> Model:
@@ -94,6 +99,13 @@ def provider_of(endpoint: Endpoint) -> str:
 def can_serve(endpoint: Endpoint, model: str, provider: str) -> bool:
     """A provider has its other models too, whichever one the server names."""
     return provider == provider_of(endpoint) and (model == endpoint.model or not endpoint.embedded)
+
+
+def frozen_embedded_models() -> list[str]:
+    """Those that running studies answer with. None if the database cannot be read."""
+    answers = [studies for _, studies in models_wanted.send_robust(None) if isinstance(studies, list)]
+    wanted = [setup.answers_with for studies in answers for _, setup in studies]
+    return [each.model for each in wanted if each.model and not each.provider]
 
 
 def shutdown_of(setup: "Setup") -> shutdown.Shutdown | None:

@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from tutor import markdown
 from tutor.desk.checking import was_checked
 from tutor.llm.calls import ModelError
-from tutor.llm.embedded import FALLBACK
+from tutor.llm.embedded import EARLIER_FALLBACK, FALLBACK
 from tutor.llm.endpoint import BadSetting
 from tutor.models import Turn
 from tutor.models.setup import scorer_in_use
@@ -34,7 +34,7 @@ def snapshot(turn: Turn) -> dict[str, Any]:
     panels: dict[str, Any] = {"outcome": outcome, "due": due, "checked_turn": turn.id if was_checked(turn) else None}
     early = early_parts(turn)  # a study's turn has none
     panels |= {"assessment": outcome.assessment if outcome else early.assessment, "doubts": early.doubts}
-    panels["poor_rater"] = turn.model == FALLBACK  # its scores were measured against people's
+    panels["poor_rater"] = turn.model in (FALLBACK, EARLIER_FALLBACK)
     return {
         "id": str(turn.id),
         "key": turn.key,

@@ -12,10 +12,14 @@ from tutor.llm.calls import Call, Completion, ModelError
 from tutor.llm.client import Client
 from tutor.llm.dialect import LOOSENINGS, Quirk
 from tutor.llm.endpoint import Endpoint, configured
+from tutor.llm.runtime import Runtime
 from tutor.management.checkup.finding import Finding
 from tutor.signals import models_wanted
+from tutor.turns.model import frozen_embedded_models
 
 DEADLINE_S = 60
+COMPILER = "It needs a C compiler: `apt-get install gcc libc6-dev` on Debian or Ubuntu."
+FASTER_BUILD = "Put llama-server from github.com/ggml-org/llama.cpp/releases on the PATH, or in TUTOR_LLAMA_SERVER."
 MENDS: dict[type[ModelError], str] = {
     faults.Unreachable: "Start the server, or correct OPENAI_BASE_URL.",
     faults.BadKey: "Set OPENAI_API_KEY to a key that may use this model.",
@@ -52,7 +56,19 @@ def model() -> Iterator[Finding]:
         yield from asyncio.run(_probe(replace(endpoint, deadline_s=min(endpoint.deadline_s, DEADLINE_S))))
         yield from _shutdowns(endpoint)
     else:
-        yield Finding("ok", f"No endpoint is set, so the embedded model answers: {embedded.describe()}.")
+        state = embedded.describe(frozen_embedded_models())
+        runtime = embedded.working_runtimes()[0]
+        yield Finding("ok", f"No endpoint is set, so the embedded model answers: {state}.")
+        yield _runtime(runtime)
+
+
+def _runtime(runtime: Runtime) -> Finding:
+    detail = f"llama.cpp is {runtime}."
+    if runtime.why_no_kernel:
+        detail += f" The tutor's faster kernel could not be built ({runtime.why_no_kernel}). {COMPILER}"
+    elif unused := runtime.unused_instructions():
+        detail += f" It would be faster with this processor's {', '.join(unused)}. {FASTER_BUILD}"
+    return Finding("ok", detail)
 
 
 def _shutdowns(endpoint: Endpoint) -> Iterator[Finding]:

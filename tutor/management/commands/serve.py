@@ -22,7 +22,7 @@ from tutor.llm.endpoint import Endpoint
 from tutor.management import base
 from tutor.project import address
 from tutor.project.lifespan import only_server, shared_endpoint
-from tutor.turns.model import use_endpoint
+from tutor.turns.model import frozen_embedded_models, use_endpoint
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 START_SECONDS = 120
@@ -45,9 +45,10 @@ class Command(base.Command):
                 stack.callback(only_server().release)
             base.migrate()
             self._needs_researcher = not User.objects.filter(is_researcher=True).exists()
+            frozen = frozen_embedded_models()
             connection.close()
             url = _allow(host, listener.getsockname()[1])
-            endpoint = shared_endpoint() if settings.REDIS_URL else stack.enter_context(open_endpoint())
+            endpoint = shared_endpoint() if settings.REDIS_URL else stack.enter_context(open_endpoint(frozen))
             use_endpoint(endpoint)
             _serve(listener, workers, on_ready=lambda: self._welcome(url, endpoint))
 
