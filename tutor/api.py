@@ -15,6 +15,7 @@ from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_MESSAGE_CHARS, MAX_TASK_CH
 from tutor.practice import exams
 from tutor.safeguarding import contacts, door
 from tutor.turns import actions
+from tutor.turns.reading_ahead import read_ahead
 from tutor.turns.snapshot import snapshot
 from tutor.views import user_of
 
@@ -72,6 +73,7 @@ def save_draft(request: HttpRequest, id: UUID) -> Json:
         if exam_draft != writing["draft"]:
             door.check(conversation.owner_id, conversation, typing=True, draft=exam_draft)
         exams.receive(id, exam_draft)
+    read_ahead(conversation, writing["draft"], writing["task"])
     return {"revision": conversation.draft_revision, **shown}
 
 

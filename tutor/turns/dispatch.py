@@ -6,7 +6,7 @@ was never started, and a stopped turn finds that out at its next heartbeat.
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from contextvars import Context
 from uuid import UUID
@@ -42,9 +42,14 @@ def interrupt(turn_id: UUID) -> None:
 
 
 def start_here(turn_id: UUID) -> None:
+    call_here(_start, turn_id)
+
+
+def call_here(function: Callable[..., None], *args: object) -> None:
+    """On the event loop that runs this process's turns, if it has one."""
     if loop := _loop:
         # A task that inherited the request's context would use the request's thread, which ends with the response.
-        loop.call_soon_threadsafe(_start, turn_id, context=Context())
+        loop.call_soon_threadsafe(function, *args, context=Context())
 
 
 def started_here() -> set[UUID]:

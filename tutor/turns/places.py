@@ -7,7 +7,7 @@ two of its steps. For calls side by side it borrows more places, ahead of every 
 import asyncio
 import time
 from bisect import bisect_left, insort
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
 from operator import attrgetter
 
@@ -24,8 +24,18 @@ class Places:
         self.held = 0
         self.started: list[Share] = []  # those that want more places, oldest first
         self.new: list[Share] = []  # those that have none yet
+        self._spare_work: set[asyncio.Task[None]] = set()
+
+    def in_spare_time(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        """It takes no place, and is cancelled as soon as a turn asks for one."""
+        self._spare_work.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._spare_work.discard)
+        return task
 
     def review(self, share: "Share", given_back: int = 0) -> None:
+        if share.missing and not share.holds:
+            for task in self._spare_work:
+                task.cancel()
         self.held -= given_back
         self._line_up(share)
         self._changed()

@@ -16,6 +16,7 @@ from tutor.language.rubrics import RUBRICS
 from tutor.models import Conversation, LearnerProfile
 from tutor.pipeline.terms import CONDITIONS
 from tutor.safeguarding import door
+from tutor.turns.reading_ahead import read_ahead
 from tutor.views import user_of
 
 PAGE_SIZE = 30
@@ -43,6 +44,7 @@ def new(request: HttpRequest) -> HttpResponse:
 @login_required
 def desk(request: HttpRequest, id: UUID) -> HttpResponse:
     conversation = conversation_for(user_of(request), id)
+    read_ahead(conversation, conversation.draft, conversation.task)
     context = {"conversation": conversation, "rubrics": RUBRICS.values(), "conditions": CONDITIONS}
     return render(request, "tutor/conversation.html", context)
 
