@@ -130,7 +130,7 @@ def _weight_files(source: Path) -> list[str]:
 def _get_weights(name: str, files: list[str], source: Path, converted_share: float) -> None:
     import huggingface_hub as hub
 
-    sizes = {file: hub.hf_hub_download(name, file, local_dir=source, dry_run=True).file_size for file in files}
+    sizes = {file: hub.hf_hub_download(name, file, local_dir=source, dry_run=True).file_size or 0 for file in files}
     missing = sum(size for file, size in sizes.items() if not (source / file).exists())
     needed = missing + converted_share * sum(sizes.values()) + SPARE_BYTES
     if (free := shutil.disk_usage(source.parent).free) < needed:
