@@ -41,7 +41,7 @@ def test_ask_gives_the_same_map_in_both_pipelines_and_the_reply_knows_it(fake, t
     for condition in ("multi-agent", "metacrit"):
         [result] = run("ask", HAND_IN, "--draft", tmp_path / "draft.txt", "--task", TASK, "--condition", condition)
         assert result["argument_map"] == MAP | {"missing": ["counter_argument"], "advice": "The cost of buses."}
-        assert result["assessment"]["organisation"] == "Your example follows “I think our town needs more”… well."
+        assert result["assessment"]["organisation"] == "Your example follows “I think our town needs more…” well."
         assert all(words in sent(fake, "reply") for words in ("who should pay.", "The cost of", "example follows"))
         prompts.add(sent(fake, "assess"))
     assert len(prompts) == 1

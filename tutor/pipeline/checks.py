@@ -20,7 +20,6 @@ from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
 THE_SCORE = "Your score is {score} out of 5{so_far}."
 DECLINED = "I cannot write the text for you, but I can help you step by step. What do you want to say first?"
 NOTHING_LEFT = "I could not give you an answer that I am sure of. Which part would you like to work on?"
-OPENING_WORDS = 6
 OWN_WORDS = 3  # a shorter quote, such as "5/5", may be in the learner's text by chance
 
 NUMBERED = re.compile(r"(?P<named>\b[Ss]entences? )?\[(?P<number>\d{1,4})\](?!\()(?P<quote>:? (?=[\"“]))?")
@@ -144,7 +143,7 @@ class Checks:
         return MARKED.sub(unless_theirs, sentence)
 
     def _without_numbers(self, sentence: str) -> str:
-        """The learner sees no numbers, so a sentence is named by its opening words."""
+        """Unlike a comment, a reply may give a number beside the sentence's own words, or speak of a citation."""
         draft = self.turn.context.draft
 
         def named(found: re.Match[str]) -> str:
@@ -158,8 +157,7 @@ class Checks:
                 return found["named"] or MORE
             if re.search(r"[\"”]\W{0,2}$", before) and not found["named"]:  # after its own words
                 return MORE
-            opening = " ".join(words[:OPENING_WORDS]) + "…" * (len(words) > OPENING_WORDS)
-            return f"“{opening}”" if words else "one of your sentences"
+            return meant.name if meant else "one of your sentences"
 
         return re.sub(rf" ?\({MORE}\)| {MORE}(?!\w|[\"“])|{MORE} ?", "", NUMBERED.sub(named, sentence))
 

@@ -29,6 +29,12 @@ class Sentence(NamedTuple):
         """Its words as a doubt quotes them."""
         return self.text.rstrip(".…,; ")
 
+    @property
+    def name(self) -> str:
+        """Its opening words in quotation marks, since the learner never sees the numbers."""
+        words = self.quote.split()
+        return f"“{' '.join(words[:OPENING_WORDS])}{'…' * (len(words) > OPENING_WORDS)}”"
+
 
 @lru_cache(maxsize=16)  # each agent of a turn asks
 def split(text: str) -> tuple[Sentence, ...]:
@@ -60,16 +66,13 @@ def by_number(number: int, text: str) -> Sentence | None:
 
 
 def without_numbers(comment: str, text: str) -> str:
-    """The learner never sees the numbers, so a comment names each sentence by its opening words."""
+    """A comment with each sentence's name in the place of its number."""
 
-    def opening(mention: re.Match[str]) -> str:
+    def named(mention: re.Match[str]) -> str:
         sentence = by_number(int(mention[1] or mention[2]), text)
-        if sentence is None:
-            return mention[0]
-        words = sentence.quote.split()
-        return f"“{' '.join(words[:OPENING_WORDS])}”{'…' if len(words) > OPENING_WORDS else ''}"
+        return sentence.name if sentence else mention[0]
 
-    return MENTION.sub(opening, comment)
+    return MENTION.sub(named, comment)
 
 
 def holding(quote: str, text: str, about: str = "") -> Sentence | None:
