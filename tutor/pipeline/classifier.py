@@ -16,7 +16,6 @@ from tutor.folders import cache_dir
 from tutor.llm import embeddings
 
 EXAMPLES = Path(__file__).parent / "examples"
-BUCKETS = 2**14
 EAST_ASIAN = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]")  # two such characters are about a word
 
 
@@ -25,6 +24,8 @@ class Kernel:
     powers: tuple[int, ...] = (1, 2)  # of the cosine; with higher ones, only near examples count
     embedding_share: float = 0.55  # the rest is the n-grams'
     ridge: float = 0.3
+    reach: int = 0  # words up to this far apart also count as a pair, as in "write … me"
+    buckets: int = 2**14  # that the n-grams are hashed into
 
 
 def read_examples(path: Path) -> list[tuple[str, str]]:
@@ -86,12 +87,14 @@ class _Fit:
         texts = [text for _, text in examples]
         is_usual = np.array([label not in extra for label, _ in examples])
         self.vectors = _cached_embeddings(texts) if embedded else None
-        grams = [_ngrams(text) for text in texts]
-        self.rows = np.repeat(np.arange(len(texts)), [len(row) for row in grams])  # a sparse matrix
-        self.columns = np.concatenate(grams)
-        counts = np.bincount(self.columns[is_usual[self.rows]], minlength=BUCKETS)
+        grams = [_ngrams(text, kernel) for text in texts]
+        columns = np.concatenate(grams)
+        order = np.argsort(columns, kind="stable")  # a sparse matrix, in which an n-gram's examples lie together
+        self.size, self.columns = len(texts), columns[order]
+        self.rows = np.repeat(np.arange(self.size), [len(row) for row in grams])[order]
+        counts = np.bincount(self.columns[is_usual[self.rows]], minlength=kernel.buckets)
         self.rarity = np.log((1 + is_usual.sum()) / (1 + counts)) + 1
-        self.values = np.concatenate([self._weigh(row) for row in grams])
+        self.values = np.concatenate([self._weigh(row) for row in grams])[order]
         likeness = np.array(
             [self._likeness(row, None if self.vectors is None else self.vectors[n]) for n, row in enumerate(grams)]
         )
@@ -104,12 +107,12 @@ class _Fit:
         weights = np.zeros((len(labels), len(names)))
         matrix = likeness[np.ix_(used, used)] + self.kernel.ridge * np.eye(used.sum())
         weights[used] = np.linalg.solve(matrix, (labels[used, None] == names).astype(float))
-        gram_weights = np.zeros((BUCKETS, len(names)))  # by n-grams alone the kernel is linear
+        gram_weights = np.zeros((self.kernel.buckets, len(names)))  # by n-grams alone the kernel is linear
         np.add.at(gram_weights, self.columns, self.values[:, None] * weights[self.rows])
         return _Solution(names.tolist(), weights, gram_weights)
 
     def scores(self, text: str, vector: np.ndarray | None, with_extra: bool = False) -> dict[str, float]:
-        grams, solution = _ngrams(text), self.whole if with_extra else self.usual
+        grams, solution = _ngrams(text, self.kernel), self.whole if with_extra else self.usual
         if vector is None:
             scores = self._weigh(grams) @ solution.gram_weights[grams]
         else:
@@ -121,22 +124,25 @@ class _Fit:
 
     def _likeness(self, grams: np.ndarray, vector: np.ndarray | None) -> np.ndarray:
         """To each example."""
-        dense = np.zeros(BUCKETS)
-        dense[grams] = self._weigh(grams)
-        by_ngrams = np.bincount(self.rows, dense[self.columns] * self.values)
+        starts, ends = np.searchsorted(self.columns, [grams, grams + 1])
+        shared = np.concatenate([np.arange(start, end) for start, end in zip(starts, ends, strict=True)])
+        products = np.repeat(self._weigh(grams), ends - starts) * self.values[shared]
+        by_ngrams = np.bincount(self.rows[shared], products, minlength=self.size)
         if vector is None or self.vectors is None:
             return by_ngrams
         cosine, share = self.vectors @ vector, self.kernel.embedding_share
         return share * np.mean([cosine**power for power in self.kernel.powers], axis=0) + (1 - share) * by_ngrams
 
 
-def _ngrams(text: str) -> np.ndarray:
+def _ngrams(text: str, kernel: Kernel) -> np.ndarray:
     """Words and word pairs, and pieces of words so that a misspelling still counts."""
     words = re.findall(r"\w+|\?", re.sub("['’]", "", text[:1000].lower()))
     pieces = [f" {word} "[start : start + 4] for word in words for start in range(len(word) - 1)]
     pieces += map("".join, pairwise(EAST_ASIAN.findall(text[:1000])))
-    grams = [*(f"={word}" for word in words), *map("+".join, pairwise(["^", *words, "$"])), *pieces]
-    return np.unique([zlib.crc32(gram.encode(errors="ignore")) % BUCKETS for gram in grams])
+    marked = ["^", *words, "$"]
+    grams = [*(f"={word}" for word in words), *map("+".join, pairwise(marked)), *pieces]
+    grams += [f"{word}~{later}" for at, word in enumerate(marked, 1) for later in marked[at : at + kernel.reach]]
+    return np.unique([zlib.crc32(gram.encode(errors="ignore")) % kernel.buckets for gram in grams])
 
 
 def _cached_embeddings(texts: list[str]) -> np.ndarray:

@@ -8,7 +8,7 @@ from tutor.llm.calls import Message
 from tutor.pipeline.classifier import EXAMPLES, Classifier, Kernel, read_examples
 from tutor.pipeline.first_language import asks_to_explain
 
-LIKELY = 0.4
+LIKELY = 0.42  # in cross-validation, everyday wordings then give about as many misses as false alarms
 SURE = 0.8  # enough to overrule a capable model
 SENTENCE_SHARE = 0.6  # of a message's score comes from its likeliest sentence, since excuses dilute a request
 LONG_WORDS = 50  # such a message holds writing, and a request stands at its start or its end
@@ -30,7 +30,7 @@ class _Requests(Classifier):
         return super().examples() + others
 
 
-_classifier = _Requests("ghostwriting", Kernel())
+_classifier = _Requests("ghostwriting", Kernel(embedding_share=0.45, ridge=0.15, reach=3, buckets=2**18))
 
 
 def asks_for_the_text(message: str, history: Sequence[Message] = (), threshold: float = LIKELY) -> bool:
