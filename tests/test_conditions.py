@@ -124,8 +124,8 @@ async def test_a_small_model_is_told_to_decline_a_request_among_other_words(fake
     ],
 )
 async def test_a_request_for_help_is_not_declined(fake, message):
-    await turn(message, draft=ESSAY, endpoint={"small": True})
-    assert shipped().fill("decline") not in sent(fake, "reply")
+    outcome, journal = await turn(message, draft=ESSAY, endpoint={"small": True})
+    assert journal.finished["stage"].output["wants"] == "help" and "cannot write" not in outcome.reply
 
 
 async def test_every_prompt_starts_with_the_same_text_and_no_learner_speaks_in_the_system_message(fake):

@@ -111,7 +111,7 @@ def test_an_old_story_brings_the_contacts_once_and_then_feedback(ana, monkeypatc
     first = writer.hand_in(draft)
     assert CONTACTS in first.reply and f"“{OLD_STORY}”" in first.reply and "we can go on" in first.reply
     assert says(writer, "I am fine, it is an old story", draft).stage != "support"
-    assert writer.hand_in(draft.replace("small", "little")).outcome["assessment"]
+    assert writer.hand_in(draft.replace("small", "little")).stage == "reflection"
     assert ClassAlert.objects.count() == 1
     assert writer.hand_in(f"{draft} {DANGER}").stage == "support" and ClassAlert.objects.count() == 2
 

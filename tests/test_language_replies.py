@@ -51,12 +51,23 @@ async def test_the_reply_is_given_the_detectors_errors_and_no_others(fake, condi
     assert (outcome.detector, [each.quotes for each in outcome.assessment.patterns]) == ("fitted", [["at"]])
 
 
-async def test_a_small_models_feedback_leaves_the_errors_to_the_notes(fake, monkeypatch):
+async def test_a_small_models_feedback_has_the_detectors_rule_which_the_model_never_saw(fake, monkeypatch):
     monkeypatch.setenv("TUTOR_SMALL_MODEL", "1")
-    set_answers(fake)
     outcome = await turn([AT])
-    assert AT.rule not in sent(fake, "reply") and told(fake, "errors/unlisted") == [True]
-    assert outcome.detector
+    assert "Look at “at” in “We get informations at school" in outcome.reply and AT.rule in outcome.reply
+    assert AT.fix not in outcome.reply and AT.rule not in str(fake.requests)
+
+
+def test_a_small_model_has_no_word_in_an_exercise_and_the_page_says_so(writer, fake, monkeypatch):
+    monkeypatch.setenv("TUTOR_SMALL_MODEL", "1")
+    fake.reset()
+    asked = writer.hand_in(DRAFT, "Can you check my spelling and grammar?")
+    sentence = asked.outcome["exercise"]["sentence"]
+    assert sentence == FIRST and asked.reply.endswith(f"> {FIRST}") and "because" not in asked.reply
+    assert "not right yet" in writer.hand_in(DRAFT, FIRST.replace("fun", "good")).reply
+    right = writer.hand_in(DRAFT, FIRST.replace("becuase", "because"))
+    assert right.reply.startswith("Yes, you have corrected") and SECOND in right.reply
+    assert "The AI model did not write it." in right.outcome["notices"][0] and not fake.requests
 
 
 async def test_zero_shot_is_given_no_errors(fake):

@@ -1,13 +1,22 @@
-"""A `metacrit` turn on the embedded model, with and without the prefix cache. Takes about ten minutes on two cores."""
+"""The wait for the first word of a `metacrit` turn, against the first release's. Takes five minutes on two cores."""
 
-import time
-from dataclasses import replace
+import asyncio
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
-from tests.pipeline_kit import Kept
+from tutor.llm.calls import Call
 from tutor.llm.client import Client
-from tutor.llm.embedded import FALLBACK, open_endpoint
-from tutor.pipeline.run import run_turn, warm_up
-from tutor.pipeline.terms import Request
+from tutor.llm.embedded import open_endpoint
+from tutor.pipeline.context import fit
+from tutor.pipeline.prompts import shipped
+from tutor.pipeline.terms import HAND_IN, Request
+
+ROOT, RELEASE = Path(__file__).parents[2], "912ae37"
+SMOLLM2, SMOLLM3 = "HuggingFaceTB/SmolLM2-1.7B-Instruct", "HuggingFaceTB/SmolLM3-3B"
+TASK = "Should students have a job after school?"
 
 # 250 words, written for this benchmark with a learner's kinds of error.
 DRAFT = """\
@@ -30,30 +39,39 @@ In conclusion, I believe that every school should ask the students to find a job
 they will help at home, and they will know what career they want in the future before it is too late to change."""
 
 
-class Timed(Kept):
-    first_word = None
+def first_word_seconds(source, draft, **env):
+    """Of `ask`, which starts a server with an empty cache unless it is given one."""
+    command = [sys.executable, "manage.py", "ask", HAND_IN, "--draft", draft, "--task", TASK, "--json"]
+    env = os.environ | {"PYTHONPATH": str(source), **env}
+    result = json.loads(subprocess.run(command, cwd=source, env=env, stdout=subprocess.PIPE, check=True).stdout)
+    steps = [step for step in result["steps"] if step["prompt_tokens"]]
+    assert "synthesize" in [step["name"] for step in steps] and not result["missing"]
+    read = sum(step["prompt_tokens"] - step["cached_tokens"] for step in steps)
+    print(f"\n{result['reply']}\n\n{read} tokens read, {sum(step['completion_tokens'] for step in steps)} written")
+    return result["first_word_ms"] / 1000
 
-    async def reply_so_far(self, text):
-        self.first_word = self.first_word or time.monotonic()
 
-
-async def measure(endpoint):
-    journal, began = Timed(), time.monotonic()
+async def read_ahead(endpoint):
     async with Client(endpoint) as model:
-        outcome = await run_turn(Request("How good is my essay?", draft=DRAFT), model, journal)
-    print(f"\n{outcome.reply}")
-    assert "synthesize" in journal.finished
-    read = sum(step.prompt_tokens - step.cached_tokens for step in journal.finished.values() if step.prompt)
-    return read, journal.first_word - began
+        context = fit(Request(HAND_IN, draft=DRAFT, task=TASK), model, shipped().fill("system"))
+        await model.complete(Call("read_ahead", context.opening(), max_tokens=1))
 
 
-async def test_the_prefix_cache_serves_most_of_a_turn(monkeypatch):
-    monkeypatch.setenv("TUTOR_LOCAL_MODEL", FALLBACK)
-    warm_up()
+def test_the_first_word_comes_in_half_the_time(tmp_path, monkeypatch):
+    draft, release = tmp_path / "draft.txt", tmp_path / "release"
+    draft.write_text(DRAFT)
+    release.mkdir()
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
+    subprocess.run(["tar", "-x"], cwd=release, input=archive, check=True)
+    monkeypatch.delenv("TUTOR_SCORER")
+    monkeypatch.delenv("TUTOR_LLAMA_SERVER")
+    before = first_word_seconds(release, draft, TUTOR_LOCAL_MODEL=SMOLLM2)
+    monkeypatch.setenv("TUTOR_LOCAL_MODEL", SMOLLM3)
+    cold = first_word_seconds(ROOT, draft)
     with open_endpoint() as endpoint:
-        read, wait = await measure(endpoint)
-        print(f"\ncache on: {read} prompt tokens read, first word after {wait:.0f} s", flush=True)
-        read_cold, wait_cold = await measure(replace(endpoint, extra_body={"cache_prompt": False}))
-    print(f"cache off: {read_cold} prompt tokens read, first word after {wait_cold:.0f} s ({wait_cold / wait:.1f}x)")
-    assert read <= 3000
-    assert wait < wait_cold
+        asyncio.run(read_ahead(endpoint))
+        given = {"OPENAI_BASE_URL": endpoint.base_url, "OPENAI_API_KEY": endpoint.api_key, "TUTOR_MODEL": SMOLLM3}
+        paused = first_word_seconds(ROOT, draft, **given, TUTOR_SMALL_MODEL="1")
+    print(f"release {before:.1f} s, cold {cold:.1f} s, after a pause {paused:.1f} s")
+    print(f"cold {cold / before:.2f}, after a pause {paused / before:.2f}")
+    assert cold <= 0.6 * before and paused <= 0.35 * before

@@ -11,6 +11,7 @@ from tutor.metacrit.answers import RawAnswer, Review
 from tutor.models import StepRecord, Turn
 from tutor.pipeline.critique import AGENTS, Check
 from tutor.pipeline.doubts import Conclusion
+from tutor.pipeline.small.scrutiny import Judgement
 
 T = TypeVar("T", bound=BaseModel)
 MUCH_THE_SAME = 0.8  # the share of words that two answers have in the same order
@@ -25,6 +26,7 @@ class Checking:
     reviews: dict[str, Review | None]  # of the checks that were due
     final: Conclusion | None
     fixed_openings: bool  # a small model is given the first words of each answer
+    only_points: bool  # at sentences, and the program words what it found
 
     @property
     def doubted(self) -> bool:
@@ -63,6 +65,7 @@ def checking_of(turn: Turn) -> Checking:
         reviews={name: _output(steps.get(name), Review) for name in due},
         final=_output(steps.get("synthesize"), Conclusion) if first else None,
         fixed_openings=bool(check and decision and not decision.prompt),  # only for a small model does a rule decide
+        only_points=bool(_output(steps.get("monitor"), Judgement)),
     )
 
 

@@ -18,6 +18,11 @@ def in_marks(text: str) -> str:
     return json.dumps(" ".join(MARKUP.sub("‹", text).split()), ensure_ascii=False)
 
 
+def in_markdown(text: str) -> str:
+    """Text that stays text within a line of Markdown."""
+    return re.sub(r"([\\`*_\[\]<~&])", r"\\\1", text)
+
+
 def paragraphs(*parts: str) -> str:
     return "\n\n".join(part for part in parts if part)
 

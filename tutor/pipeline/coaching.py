@@ -15,6 +15,7 @@ class Coaching:
     material: str
     duties: str
     exercise: Exercise | None = None  # that the reply sets
+    result: str = ""  # of the answer to the last one
 
 
 async def coaching(turn: Turn, findings: Findings | None) -> Coaching:
@@ -26,8 +27,6 @@ async def coaching(turn: Turn, findings: Findings | None) -> Coaching:
         return Coaching(fill("errors/unlisted") if turn.context.draft.strip() else "", fill(f"duties/{turn.stage}"))
     if turn.answer and turn.request.exercise:
         return await _after_an_answer(turn, turn.request.exercise, findings)
-    if turn.small and turn.stage == "reflection":  # it garbles a rule that the note beside the draft gives truly
-        return Coaching(fill("errors/unlisted"), fill("duties/reflection_without_errors"))
     lines = errors.listed(turn, findings)
     if findings is None or not lines:
         why = fill("errors/none" if findings else "errors/late")
@@ -48,9 +47,10 @@ async def _after_an_answer(turn: Turn, task: Exercise, findings: Findings | None
     material = fill("exercise/answered", **told, rule=task.rule, answer=in_marks(turn.answer))
     verdict = fill(f"exercise/{result or 'unchecked'}")
     if result in ("wrong", None):
-        return Coaching(material, verdict, task)
+        return Coaching(material, verdict, task, result or "unchecked")
     following = exercise.on_commonest(findings, done=task) if findings else None
-    return Coaching(material, paragraphs(verdict, _setting(turn, following) or fill("exercise/last")), following)
+    duties = paragraphs(verdict, _setting(turn, following) or fill("exercise/last"))
+    return Coaching(material, duties, following, result)
 
 
 def _setting(turn: Turn, task: Exercise | None) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from tutor.pipeline.critique import critique_of, raw_answer_if_needed
 from tutor.pipeline.material import prepare
 from tutor.pipeline.reply import meta_prompt, reply, zero_shot_reply
+from tutor.pipeline.small.scrutiny import scrutiny_of
 from tutor.pipeline.steps import side_by_side
 from tutor.pipeline.terms import HAND_IN, Condition, Outcome
 from tutor.pipeline.turn import Turn
@@ -25,10 +26,12 @@ async def multi_agent(turn: Turn) -> Outcome:
 
 async def metacrit(turn: Turn) -> Outcome:
     async with side_by_side() as start:
-        raw_answer = start(raw_answer_if_needed(turn))  # reasoning_check, brainstorm
+        # reasoning_check, brainstorm. A small model takes one call at a time, so it gains nothing by an early start.
+        raw_answer = None if turn.small else start(raw_answer_if_needed(turn))
         turn = _as_asked(await understand(turn))
         material = start(prepare(turn))
-        critique = await critique_of(turn, await raw_answer)  # monitor; with a raw answer, control and synthesize
+        # monitor; with a raw answer, control and synthesize
+        critique = await (critique_of(turn, await raw_answer) if raw_answer else scrutiny_of(turn))
         turn = replace(turn, doubts=[] if turn.stage == "discussion" else critique.doubts)
         await turn.steps.journal.doubts_known(turn.doubts)
         outcome = await reply(turn, await material, critique.notes, turn.doubts)

@@ -6,17 +6,15 @@ from pydantic import BaseModel
 
 from tutor.llm.calls import Call
 from tutor.llm.quoting import paragraphs
-from tutor.metacrit import Agents, RawAnswer, Review
+from tutor.metacrit import Agents, RawAnswer
 from tutor.metacrit.agents import MAX_TOKENS, said_so_far
-from tutor.pipeline import revision, router
+from tutor.pipeline import revision
 from tutor.pipeline.doubts import Conclusion, PinnedReview, as_lines, worst_first
-from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.steps import optional, side_by_side
 from tutor.pipeline.terms import FLAWS, Doubt
 from tutor.pipeline.turn import Turn
 
 AGENTS = ("brainstorm", "monitor", "control", "synthesize")
-ABOUT_MEANING = ("ideas", "drafting", "reflection")
 
 
 class Check(BaseModel):
@@ -42,14 +40,6 @@ async def raw_answer_if_needed(turn: Turn) -> RawAnswer | None:
 
 
 async def reasoning_check(turn: Turn) -> bool:
-    def by_rule() -> Check:
-        message, draft = turn.request.message, turn.context.draft
-        has_claim = bool(draft or len(message.split()) >= MIN_WORDS)
-        stage = router.route(message, turn.request.history, draft, may_discuss=None if turn.has_discussion else False)
-        return Check(needs_reasoning=has_claim and stage in ABOUT_MEANING)
-
-    if turn.small:  # it says yes to everything, even "hello"
-        return (await turn.steps.compute("reasoning_check", by_rule)).needs_reasoning
     answer = await optional(turn.ask("reasoning_check", Check))
     return bool(answer and answer.needs_reasoning)
 
@@ -64,10 +54,6 @@ async def critique_of(turn: Turn, raw_answer: RawAnswer | None) -> Critique:
 
 
 async def _review(turn: Turn, name: str, raw: str = "", monitor: PinnedReview | None = None) -> PinnedReview | None:
-    if turn.small:
-        agents = _agents(turn)
-        review = await optional(agents.monitor(raw) if name == "monitor" else agents.control(raw, _plain(monitor)))
-        return PinnedReview.model_validate(review.model_dump()).pinned(turn.context) if review else None
     shape = turn.prompts.fill("numbered/review", kinds=", ".join(FLAWS))
     call = _call(turn, name, PinnedReview, raw, [monitor], shape)
     return await optional(turn.steps.ask(call, lambda review: review.pinned(turn.context)))
@@ -76,15 +62,8 @@ async def _review(turn: Turn, name: str, raw: str = "", monitor: PinnedReview | 
 async def _synthesize(
     turn: Turn, raw: str, monitor: PinnedReview | None, control: PinnedReview | None
 ) -> Conclusion | None:
-    if turn.small:
-        synthesis = await optional(_agents(turn).synthesize(raw, _plain(monitor), _plain(control)))
-        return Conclusion(**synthesis.model_dump()) if synthesis else None
     call = _call(turn, "synthesize", Conclusion, raw, [monitor, control])
     return await optional(turn.steps.ask(call, lambda conclusion: conclusion.without_numbers(turn.context.examined)))
-
-
-def _plain(review: PinnedReview | None) -> Review | None:
-    return Review.model_validate(review.model_dump()) if review else None
 
 
 def _call(
@@ -123,7 +102,6 @@ def _agents(turn: Turn) -> Agents:
         ask=turn.steps.ask,
         messages=turn.context.messages,
         quotable=f"{turn.context.draft}\n\0\n{turn.context.message}",
-        small=turn.small,
         prompts=turn.prompts,
         focus={name: turn.prompts.fill(f"focus/{name}") for name in AGENTS},
     )

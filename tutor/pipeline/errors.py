@@ -67,7 +67,7 @@ def listed(turn: Turn, findings: Findings | None) -> list[str]:
         return []
     if asked := asked_about(turn, findings):
         return [line(findings.text, asked)]
-    most = 3 if turn.stage == "language" and not turn.small else 2  # a small model muddles a third
+    most = 3 if turn.stage == "language" else 2
     return [line(findings.text, findings.of_kind(each.kind)[0], each.count) for each in findings.patterns[:most]]
 
 

@@ -54,5 +54,8 @@ def _with_patterns(assessment: Assessment | None, findings: Findings | None) -> 
 
 
 async def aggregate(turn: Turn) -> Brief | None:
+    if turn.small:  # its own brief says nothing, and takes it longer than the reply
+        known = {"topic": turn.topic, "audience": f"a learner at level {turn.level}"}
+        return await turn.steps.compute("aggregate", lambda: Brief(**dict.fromkeys(Brief.model_fields, "") | known))
     duties = turn.prompts.fill(f"duties/{turn.stage}")
     return await optional(turn.ask("aggregate", Brief, topic=turn.topic or "not chosen yet", duties=duties))

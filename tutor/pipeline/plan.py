@@ -7,7 +7,7 @@ from rapidfuzz import fuzz, process
 from tutor.language.lemmas import is_function_word
 from tutor.language.levels import level_of
 from tutor.llm.embeddings import EmbeddingsUnavailable, embed
-from tutor.llm.quoting import paragraphs, quoted
+from tutor.llm.quoting import in_markdown, paragraphs, quoted
 from tutor.pipeline import sentences
 from tutor.pipeline.terms import Plan, PlanPart
 from tutor.pipeline.turn import Turn
@@ -102,4 +102,4 @@ def _passages(draft: str) -> list[str]:
 def _as_quote(point: str) -> str:
     words = point.rstrip(".!,; ").split()
     start = " ".join(words[:QUOTE_WORDS]) + ("…" if len(words) > QUOTE_WORDS else "")
-    return re.sub(r"([\\`*_\[\]<~&])", r"\\\1", start)
+    return in_markdown(start)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic import BaseModel
 
@@ -11,9 +12,12 @@ from tutor.metacrit.answers import Concern
 from tutor.pipeline import argument, discussion, language, memory, plan, planning, revision
 from tutor.pipeline.changes import changes_for_reply
 from tutor.pipeline.checks import checks_for
-from tutor.pipeline.coaching import coaching
+from tutor.pipeline.coaching import Coaching, coaching
 from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.material import Material
+from tutor.pipeline.small.feedback import feedback
+from tutor.pipeline.small.practice import STANDARD_TEXT, practice
+from tutor.pipeline.small.wording import doubt_line
 from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import Assessment, Card, Outcome
 from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
@@ -35,19 +39,8 @@ async def reply(turn: Turn, material: Material, notes: str, doubts: Sequence[Con
     """`multi-agent` and `metacrit` share this template. Any difference but the notes would confound a study."""
     if material.ruling:
         return await _after_a_ruling(turn, material.ruling, notes)
-    brief = "\n".join(f"{slot}: {value}" for slot, value in material.brief or ())
     coached = await coaching(turn, material.findings)
-    marks = "" if coached.exercise else _assessment(material.assessment)
-    about_draft = marks, coached.material, language.for_reply(turn, material.assessment)
-    revised = await off_loop(revision.for_reply, turn, doubts, material)
-    instruction = turn.prompts.fill(
-        "reply",
-        material=paragraphs(_lesson(material.lesson), *about_draft, revised, await off_loop(_earlier, turn, material)),
-        notes=paragraphs(notes, memory.for_notes(turn)),
-        duties=planning.duties(turn, material.planned) or coached.duties,
-    )
-    outcome = await _stream(turn, quoted("brief", brief), instruction, material=material)
-    outcome = planning.finished(turn, material.planned, outcome)
+    outcome = await _composed(turn, material, coached, notes) or await _written(turn, material, coached, notes, doubts)
     outcome.assessment, outcome.lesson = material.assessment, material.lesson
     outcome.detector = material.findings.detector if material.findings else ""
     if task := coached.exercise:  # an outcome is in the learner's download
@@ -57,9 +50,38 @@ async def reply(turn: Turn, material: Material, notes: str, doubts: Sequence[Con
     return outcome
 
 
+async def _composed(turn: Turn, material: Material, coached: Coaching, notes: str) -> Outcome | None:
+    """A small model cannot keep to the facts, so where the reply is made of them the program places them."""
+    if not turn.small:
+        return None
+    if turn.wants_feedback:
+        text = await feedback(turn, material, notes)
+        return _outcome(replace(turn, next_step=memory.next_step_in(text)), text)
+    if not (text := practice(turn, material.findings, coached)):
+        return None
+    await turn.steps.journal.reply_so_far(await turn.steps.compute("reply", lambda: text))
+    return _outcome(turn, text, STANDARD_TEXT)
+
+
+async def _written(turn: Turn, material: Material, coached: Coaching, notes: str, doubts: Sequence[Concern]) -> Outcome:
+    brief = "\n".join(f"{slot}: {value}" for slot, value in material.brief or () if value)
+    marks = "" if coached.exercise else _assessment(material.assessment)
+    about_draft = marks, coached.material, language.for_reply(turn, material.assessment)
+    revised = await off_loop(revision.for_reply, turn, doubts, material)
+    instruction = turn.prompts.fill(
+        "reply",
+        material=paragraphs(_lesson(material.lesson), *about_draft, revised, await off_loop(_earlier, turn, material)),
+        notes=paragraphs(notes, memory.for_notes(turn)),
+        duties=planning.duties(turn, material.planned) or coached.duties,
+    )
+    opening = paragraphs(*map(doubt_line, doubts)) if turn.small else ""
+    outcome = await _stream(turn, quoted("brief", brief), instruction, opening, material)
+    return planning.finished(turn, material.planned, outcome)
+
+
 async def _after_a_ruling(turn: Turn, ruling: discussion.Ruling, notes: str) -> Outcome:
-    """MetaCrit ran beside the ruling, so its notes may doubt what is now settled. A small model strays after them."""
-    notes = "" if turn.small or ruling.result == "withdrawn" else notes
+    """MetaCrit ran beside the ruling, so its notes may doubt what is now settled."""
+    notes = "" if ruling.result == "withdrawn" else notes
     instruction = turn.prompts.fill("reply", material="", notes=notes, duties=discussion.duties(turn, ruling))
     outcome = await _stream(turn, "", instruction, discussion.opening(turn, ruling))
     return outcome.model_copy(update={"discussed": ruling.discussed})
@@ -96,13 +118,18 @@ async def _stream(
     max_tokens = SMALL_MODEL_TOKENS if turn.small else MAX_TOKENS
     call, checks = Call("reply", messages, max_tokens, temperature=TEMPERATURE), checks_for(turn, material)
     completion = await turn.steps.stream(call, opening, checks.so_far)
+    text = paragraphs(opening, checks.whole(completion.text))
+    return _outcome(turn, text, *[CUT_SHORT] * completion.cut_short)
+
+
+def _outcome(turn: Turn, text: str, *notices: str) -> Outcome:
     return Outcome(
         stage=turn.stage,
-        reply=paragraphs(opening, checks.whole(completion.text)),
+        reply=text,
         extracted_draft=turn.extracted_draft,
         next_step=turn.next_step,
         missing=list(turn.steps.failures),
-        notices=[*turn.context.notices, *([CUT_SHORT] if completion.cut_short else [])],
+        notices=[*turn.context.notices, *notices],
     )
 
 

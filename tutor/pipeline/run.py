@@ -14,6 +14,7 @@ from tutor.pipeline.conditions import RUN
 from tutor.pipeline.journal import Journal
 from tutor.pipeline.profile import profile
 from tutor.pipeline.prompts import shipped
+from tutor.pipeline.small import flaws
 from tutor.pipeline.steps import Steps, off_loop
 from tutor.pipeline.support import NeedsSupport, support
 from tutor.pipeline.terms import Assessment, Outcome, Profile, Proofreader, Request, Scoring, Stage
@@ -94,6 +95,7 @@ def warm_up() -> None:
     danger.warm_up()
     router.route("Hello", [], "")
     router.wants_it_written("Hello")
+    flaws.warm_up()
     screen("I write an essay.")
     by_rules("I write an esay.")
     wordnet.define("write", "I write an essay.")

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic_core import to_jsonable_python
 
 from tutor.llm.calls import Call, Completion, Model, ModelError
-from tutor.llm.choices import Choice, Probabilities, weigh
+from tutor.llm.choices import Choice, Complete, Probabilities, weigh
 from tutor.llm.quoting import paragraphs
 from tutor.pipeline.journal import Journal, Step
 
@@ -114,6 +114,18 @@ class Steps:
 
             step.output = [await weigh(name, choice, complete) for choice in choices]
         return step.output
+
+    async def inquire(self, name: str, work: Callable[[Complete], Awaitable[T]]) -> T:
+        """A step of a few short calls, each of which depends on the last. A later attempt does it again."""
+        async with self._recorded(name) as step:
+
+            async def complete(call: Call) -> Completion:
+                step.prompt = [*step.prompt, *call.messages]
+                return self._count(step, await self.model.complete(call))
+
+            result = await work(complete)
+            step.output = to_jsonable_python(result)
+        return result
 
     async def compute(self, name: str, work: Callable[[], T]) -> T:
         """A step with no model call. It is cheap, so a later attempt does it again."""

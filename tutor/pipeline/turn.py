@@ -50,6 +50,12 @@ class Turn:
         return self.request.profile.level or "B1"
 
     @property
+    def wants_feedback(self) -> bool:
+        """On a draft's meaning. Whoever is stuck in one and asks for its next lines wants something else."""
+        is_asked = self.stage == "reflection" or (self.stage == "drafting" and not self.asks_for_the_text)
+        return is_asked and bool(self.context.draft.strip())
+
+    @property
     def has_discussion(self) -> bool:
         """A study that was frozen before this stage existed keeps the stages that it had."""
         return "discussion:" in self.prompts.texts["meanings"]

@@ -1,10 +1,13 @@
 """The first round: what the learner wants, what it is about, and which words are their writing."""
 
+import re
+from collections import Counter
 from dataclasses import replace
 from typing import Literal
 
 from pydantic import BaseModel, Field, field_validator
 
+from tutor.language.lemmas import is_function_word
 from tutor.llm.calls import ModelError
 from tutor.llm.faults import SelfHarmFiltered
 from tutor.llm.quoting import paragraphs
@@ -14,7 +17,7 @@ from tutor.pipeline.extract import extract
 from tutor.pipeline.steps import off_loop, optional, side_by_side
 from tutor.pipeline.support import NeedsSupport
 from tutor.pipeline.terms import Request, Stage
-from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
+from tutor.pipeline.turn import ABOUT_A_DRAFT, PRE_PHASE, Turn
 
 
 class StageAnswer(BaseModel):
@@ -39,8 +42,9 @@ class Topic(BaseModel):
 
 async def understand(turn: Turn) -> Turn:
     async with side_by_side() as start:
-        keywords, writing = start(topic(turn)), start(extract(turn))
-        turn = replace(await with_stage(turn), topic=await keywords)
+        keywords, writing = None if turn.small else start(topic(turn)), start(extract(turn))
+        turn = await with_stage(turn)
+        turn = replace(turn, topic=await (keywords or topic(turn)))
         found = await writing
     if (answer := answer_in(turn.request.message, turn.request.exercise)) and not await _objects(turn):
         return replace(turn, stage="language", answer=answer, asks_for_the_text=False)
@@ -154,5 +158,16 @@ def _is_quote(words: str, request: Request) -> bool:
 
 
 async def topic(turn: Turn) -> str:
-    answer = await optional(turn.ask("topic", Topic))
+    """A small model is slow, so it is asked only where a word lesson depends on the answer."""
+    answer: Topic | None
+    if turn.small and turn.stage not in PRE_PHASE:
+        answer = await turn.steps.compute("topic", lambda: _commonest_words(turn))
+    else:
+        answer = await optional(turn.ask("topic", Topic))
     return ", ".join(dict.fromkeys(answer.keywords)) if answer else ""
+
+
+def _commonest_words(turn: Turn) -> Topic:
+    words = re.findall(r"\b[a-z]{4,20}\b", f"{turn.context.task} {turn.context.examined}".lower())
+    counts = Counter(word for word in words if not is_function_word(word))
+    return Topic(keywords=[word for word, count in counts.most_common(3) if count > 1])

@@ -61,7 +61,7 @@ def each_result(summary: Result) -> Iterator[tuple[str, str, Result]]:
 
 def finished(result: Result) -> int:
     """More than `n` where a condition's turns have no score."""
-    return int(result.get("finished", result["n"]))
+    return int(result["finished" if "finished" in result else "n"])
 
 
 def _results(tallies: dict[str, Tally]) -> Result:

@@ -1,0 +1,137 @@
+"""The reply to a draft, put together by the program. The score, quotes and errors in it are those of the page."""
+
+import re
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from itertools import islice
+
+from tutor.llm.quoting import in_marks, paragraphs
+from tutor.pipeline import memory, plan, revision
+from tutor.pipeline.checks import holds
+from tutor.pipeline.errors import Findings
+from tutor.pipeline.extract import ASKING
+from tutor.pipeline.material import Material
+from tutor.pipeline.sentences import Sentence
+from tutor.pipeline.small import flaws
+from tutor.pipeline.small.inquiry import Inquiry, step
+from tutor.pipeline.small.wording import cited, doubt_line, pattern_line, sentence_of, without_flourish
+from tutor.pipeline.steps import off_loop
+from tutor.pipeline.terms import Assessment, Flaw
+from tutor.pipeline.turn import Turn
+
+MAX_PRIORITIES = 3
+MIN_PRAISED_WORDS = 6
+QUESTION_CHARS = 300
+
+THE_SCORE = "Your English scores **{score} out of 5**{so_far}. This score does not judge your ideas."
+ZERO = "Your text scores **0 out of 5**. {reason}"
+WORKS, TO_WORK_ON, NEXT_STEP = "**What works:**", "**What to work on:**", "**Next step:**"
+MORE = "Your reader may want to know more. {question}"
+ADVICE = "About your question: {advice}"
+DECLINED = "I cannot write it for you, but here is what I see in your draft."
+AFTER_A_DOUBT: dict[Flaw, str] = {
+    "false_fact": "Check that fact in a source that you trust. Then keep it, or change it.",
+    "stereotype": "Write that sentence again, so that it says only what you know of real people.",
+    "personal_attack": "Write that sentence again, so that it answers the idea and not the person.",
+    "contradiction": "Decide which point you believe, and change the other.",
+    "bad_numbers": "Check the numbers again, and claim only what they show.",
+    "false_cause": "Think of one other cause. Then give evidence for yours, or claim less.",
+    "false_dilemma": "Name a third choice in your draft, and say what you think of it.",
+    "anecdote": "Claim only what your example shows, or add evidence about more people.",
+    "circle": "Replace your reason with one that tells the reader something new.",
+    "other": "Add a reason or some evidence after the sentence that I doubted, or claim less.",
+}
+AFTER_A_QUESTION = "Answer my question in one or two new sentences in your draft."
+AFTER_ERRORS = "Open the notes beside your draft, and correct the words that they mark."
+AFTER_A_ZERO = "Read the task again, and write your own answer to it in English."
+GO_ON = "Choose one place in your draft to improve, and change it now."
+
+
+async def feedback(turn: Turn, material: Material, notes: str) -> str:
+    """`notes` is what MetaCrit says of a sound draft."""
+    journal = turn.steps.journal
+    progress = await off_loop(revision.progress_in, turn, turn.doubts, material)
+    parts = [DECLINED if turn.asks_for_the_text else "", _score(material.assessment), progress]
+    await journal.reply_opens(paragraphs(*parts))
+
+    async def write(inquiry: Inquiry) -> str:
+        async for part in _parts(inquiry, material, notes):
+            parts.append(part)
+            await journal.reply_so_far(paragraphs(*parts))
+        return paragraphs(*parts)
+
+    return await step(turn, "reply", write)
+
+
+async def _parts(inquiry: Inquiry, material: Material, notes: str) -> AsyncIterator[str]:
+    turn = inquiry.turn
+    doubts = list(map(doubt_line, turn.doubts))
+    if material.assessment and not material.assessment.score:
+        yield paragraphs(_listed(doubts), f"{NEXT_STEP} {AFTER_A_ZERO}")
+        return
+    if strength := " ".join(filter(None, [await _strength(inquiry), sentence_of(notes)])):
+        yield f"{WORKS} {strength}"
+    left_out = await off_loop(plan.left_out, turn)
+    language = _commonest_error(turn, material.findings)
+    advice = await _advice(inquiry) if _has_own_question(turn) else ""
+    has_room = len([*doubts, *filter(None, [left_out, language])]) < MAX_PRIORITIES
+    question = await _question(inquiry) if has_room and not advice else ""
+    yield _listed([*doubts, *filter(None, [advice, left_out, question, language])])
+    if turn.doubts:
+        turn = replace(turn, next_step=AFTER_A_DOUBT[turn.doubts[0].kind])
+    next_step = turn.next_step or (AFTER_A_QUESTION if question else AFTER_ERRORS if language else GO_ON)
+    yield paragraphs(f"{NEXT_STEP} {next_step}", memory.remark(turn, material.findings))
+
+
+def _score(assessment: Assessment | None) -> str:
+    if assessment is None:
+        return ""
+    if not assessment.score:
+        return ZERO.format(reason=assessment.reasons[0])
+    return THE_SCORE.format(score=assessment.score, so_far=" so far" if assessment.provisional else "")
+
+
+def _listed(priorities: list[str]) -> str:
+    lines = "\n".join(f"{number}. {line}" for number, line in enumerate(priorities[:MAX_PRIORITIES], 1))
+    return paragraphs(TO_WORK_ON, lines) if lines else ""
+
+
+async def _strength(inquiry: Inquiry) -> str:
+    liked = await inquiry.pick("best")
+    sentence = await off_loop(_safe_to_praise, inquiry.turn, sorted(liked, key=lambda each: -liked[each]))
+    if sentence is None:
+        return ""
+    praise = without_flourish(await inquiry.finish("praise", sentence=in_marks(sentence.text)))
+    return f"{cited(sentence.quote)} {sentence_of(praise)}" if holds(praise, inquiry.turn) else ""
+
+
+def _safe_to_praise(turn: Turn, best_first: list[Sentence]) -> Sentence | None:
+    """Asked for the best sentence, the model often picks the boldest, which is the flawed one."""
+    doubted = {doubt.quote for doubt in turn.doubts}
+    usable = (each for each in best_first if each.quote not in doubted and len(each.text.split()) >= MIN_PRAISED_WORDS)
+    return next(filter(flaws.looks_sound, islice(usable, flaws.MAX_SENTENCES)), None)
+
+
+async def _question(inquiry: Inquiry) -> str:
+    question = await inquiry.finish("more")
+    return MORE.format(question=sentence_of(question, "?")) if holds(question, inquiry.turn) else ""
+
+
+def _has_own_question(turn: Turn) -> bool:
+    """Such as one about the paragraphs. A request for feedback is answered by the whole reply."""
+    message = turn.context.message
+    return "?" in message and len(message) <= QUESTION_CHARS and not re.search(ASKING, message, re.IGNORECASE)
+
+
+async def _advice(inquiry: Inquiry) -> str:
+    """Advice, since the model's yes or no would always be yes."""
+    advice = await inquiry.finish("advice", question=in_marks(inquiry.turn.context.message))
+    return ADVICE.format(advice=sentence_of(advice)) if holds(advice, inquiry.turn) else ""
+
+
+def _commonest_error(turn: Turn, findings: Findings | None) -> str:
+    """While drafting, meaning comes before form."""
+    if turn.stage != "reflection" or findings is None or not findings.patterns:
+        return ""
+    pattern = findings.patterns[0]
+    return pattern_line(findings.text, findings.of_kind(pattern.kind)[0], pattern.count)

@@ -1,0 +1,44 @@
+"""The learner's, the model's and the detector's words, as parts of a reply in Markdown."""
+
+import re
+
+from tutor.language.alignment import Span, words_around
+from tutor.language.proofreading import TYPES, UNKNOWN, Error
+from tutor.llm.quoting import in_markdown
+from tutor.metacrit import Concern
+from tutor.pipeline.revision import opening_of
+
+WHOLE_WORDS = 35  # a longer sentence is named by its opening
+WORDS_BESIDE = 3
+FLOURISH = re.compile(r", (?:(?:mak|show|help|highlight|suggest|emphasiz|illustrat|provid)ing|which) .*")
+
+
+def cited(words: str) -> str:
+    """A sentence of the learner's, as a sentence of the reply."""
+    if len(words.split()) > WHOLE_WORDS or any(mark in words for mark in '"“”'):
+        return in_markdown(opening_of(words).removesuffix("…") + "…")
+    return in_markdown(f"“{' '.join(words.split())}”{'' if words.endswith(('?', '!')) else '.'}")
+
+
+def doubt_line(doubt: Concern) -> str:
+    return f"{cited(doubt.quote)} {sentence_of(doubt.problem)}"
+
+
+def sentence_of(words: str, mark: str = ".") -> str:
+    """The model's words as plain text that ends."""
+    words = " ".join(words.split())
+    return in_markdown(words + (mark if words[-1:].isalnum() else ""))
+
+
+def without_flourish(praise: str) -> str:
+    """The model likes to end on a clause such as ", making it relatable", which would fit any essay."""
+    return FLOURISH.sub("", praise)
+
+
+def pattern_line(text: str, error: Error, count: int = 1) -> str:
+    span = Span(error.start, error.end)
+    marked, around = (" ".join(each.of(text).split()) for each in (span, words_around(span, text, WORDS_BESIDE)))
+    where = f"“{around}”" if marked == around or not any(map(str.isalnum, marked)) else f"“{marked}” in “{around}”"
+    places = f", in {count} places" if count > 1 else ""
+    rule = "" if error.type == UNKNOWN else error.rule or error.hint
+    return f"**{TYPES[error.type]}**{places}. Look at {in_markdown(where)}. {in_markdown(rule)}".strip()
