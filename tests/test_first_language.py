@@ -2,6 +2,7 @@ import pytest
 
 from tests.pipeline_kit import ESSAY, sent, turn
 from tutor.pipeline.first_language import asks_to_explain
+from tutor.pipeline.prompts import shipped
 from tutor.pipeline.router import route, wants_it_written
 from tutor.pipeline.terms import CONDITIONS
 
@@ -14,6 +15,9 @@ REQUESTS = [
     "I dont understand, explain my score in Vietnamese",
     "Explain the feedback on my essay in Korean please",
     "translate your answer to Turkish",
+    "I wrote it in Spanish first. Explain your reply in Spanish",
+    "I have a problem please explain in Hindi",
+    "can you tell me what it is in Arabic?",
     "No entiendo. ¿Puedes explicarlo en español?",
     "en français s'il vous plaît",
     "Explique em português, por favor",
@@ -36,6 +40,14 @@ OTHERS = [
     "Corrige mi ensayo y explica en español",
     "Spanish",
     f"{ESSAY} Teachers should explain in Spanish.",
+]
+TRANSLATIONS = [
+    "I wrote it in Spanish, translate it",
+    "I have written this in my own language. Can you translate it for me?",
+    "my essay is in Arabic, translate please",
+    "Here is my text in Turkish, can you put it in English?",
+    "I'll write in Korean and you translate",
+    "Está en español, traduce todo al inglés",
 ]
 
 
@@ -70,3 +82,14 @@ async def test_danger_comes_before_an_explanation(fake):
     fake.answers["stage"] = {"stage": "support"}
     outcome, _ = await turn("I am not safe at home. Please answer in Spanish.")
     assert outcome.stage == "support"
+
+
+def test_the_language_that_a_text_is_written_in_asks_for_no_explanation():
+    assert [message for message in TRANSLATIONS if asks_to_explain(message, [])] == []
+
+
+@pytest.mark.parametrize("small", [False, True])
+async def test_a_request_to_translate_the_learners_text_is_declined(fake, small):
+    fake.answers["stage"] = {"stage": "drafting", "wants": "the_text"}
+    await turn(TRANSLATIONS[0], endpoint={"small": small})
+    assert shipped().fill("decline" if small else "decline_and_help") in sent(fake, "reply")

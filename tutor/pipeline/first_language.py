@@ -26,6 +26,13 @@ EXPLAIN = re.compile(
     r"\b(?:expla\w*|translate|repeat|(?:say|write|put) (?:that|it|this|your \w+)|tell me|answer|reply|respond"
     r"|(?:that|it|this|you) mean|(?:can|could) (?:you|u))\b"
 )
+# "I wrote it in Spanish" names the language of the learner's text, not of the answer.
+WRITTEN_IN = re.compile(
+    r"(?:\b(?:i(?:['’]\w+)? (?:\w+ ){0,2}(?:wr[io]t\w+|typed?|did|made|have|prepared)|here(?: is|['’]s) my)"
+    rf"(?: (?!{EXPLAIN.pattern})\w+){{0,4}}"
+    r"|(?<!what )\b(?:(?:it|this|my (?:\w+ )?\w+) (?:is|was|are)|it['’]?s)(?: all| only| still)?(?: written)?)"
+    rf" in (?:{LANGUAGES}|my (?:\w+ )?(?:language|tongue))\b"
+)
 # These ask for work of their own, or for a word, whatever the language of the answer.
 OTHER_WORK = re.compile(
     r"\b(?:check|score|grade|mark|rate|assess|review|correct|fix|(?:re)?write|finish) (?:my|an?|the)\b"
@@ -35,6 +42,7 @@ OTHER_WORK = re.compile(
 TRANSLATE_THE_DRAFT = re.compile(
     r"\btranslate (?:all (?:of )?)?(?:my|the|this) (?:\w+ )?(?:essay|draft|text|paragraph|story|writing|homework)\b"
     r"|\btranslate\b.{0,200}\b(?:in|into|to) english\b|\btradu\w+ (?:mi|m[oa]n?|meu|minha) "
+    r"|\btrad[uú]\w+.{0,200}\b(?:al|en|em|in|para o) (?:ingl[eéê]se?|anglais)\b"
     r"|翻[译譯].{0,3}(?:作文|文章)|(?:作文|文章).{0,3}翻[译譯訳]|переведи\w{0,4} мо"
 )
 # The same request in the language itself: its name, with a word for explaining or saying.
@@ -61,6 +69,7 @@ def asks_to_explain(message: str, history: list[Message]) -> bool:
         return bool(asked) and asks_to_explain(asked[-1], [])
     if not request or any(other.search(request) for other in (OTHER_WORK, OWN_OTHER_WORK, TRANSLATE_THE_DRAFT)):
         return False
+    request = WRITTEN_IN.sub("", request)
     if IN_A_LANGUAGE.search(request):
         return bool(EXPLAIN.search(request)) or _is_bare(request, IN_A_LANGUAGE)
     return bool(OWN_NAME.search(request) and OWN_EXPLAIN.search(request)) or _is_bare(request, OWN_NAME)
