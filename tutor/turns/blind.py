@@ -91,7 +91,8 @@ class EvenJournal(BlindJournal):
     def _call_ms(self, first_word_at: float) -> list[int]:
         calls = [step for step in self._steps.values() if step.prompt and not (step.cancelled or step.error)]
         times = {step.name: step.ended_ms - step.started_ms for step in calls}
-        if self._reply_began:
+        is_standard_text = "reply" in self._steps and not self._steps["reply"].prompt
+        if self._reply_began and not is_standard_text:
             times["reply"] = round((first_word_at - self._reply_began) * 1000)
         return [max(0, ms - self._place_waits_ms.get(name, 0)) for name, ms in times.items()]
 

@@ -16,6 +16,8 @@ from tutor.models import Turn
 from tutor.models.setup import scorer_in_use
 from tutor.pipeline.assess import is_about_the_score
 from tutor.pipeline.reply import CUT_SHORT
+from tutor.pipeline.run import LEFT_OUT
+from tutor.pipeline.small.practice import STANDARD_TEXT
 from tutor.pipeline.terms import Outcome
 from tutor.turns.early import early_parts
 from tutor.turns.store import STRIDE
@@ -56,7 +58,8 @@ def snapshot(turn: Turn) -> dict[str, Any]:
 
 def _blind(outcome: Outcome) -> Outcome:
     """Only what every condition has."""
-    notices = [each if each == CUT_SHORT else PARTLY_READ for each in outcome.notices if not is_about_the_score(each)]
+    shared = [each for each in outcome.notices if not is_about_the_score(each) and each != STANDARD_TEXT]
+    notices = [each if each in (CUT_SHORT, LEFT_OUT) else PARTLY_READ for each in shared]
     return Outcome(stage=outcome.stage, reply=outcome.reply, notices=list(dict.fromkeys(notices)))
 
 

@@ -36,6 +36,7 @@ def even_wait_ms(recent: list[Wait], stage: str, call_ms: list[int]) -> int:
     """The wait that covers nine in ten of the slowest condition's turns. It is the same whichever condition asks.
 
     Until a stage has enough of those, this turn's own calls say how long the longest path would take.
+    A turn that made no call has no estimate, and waits as the others did.
     """
     estimate = round(LONGEST_PATH * fmean(call_ms or [0]))
     alike = [wait for wait in recent if wait.stage == stage]
@@ -43,7 +44,7 @@ def even_wait_ms(recent: list[Wait], stage: str, call_ms: list[int]) -> int:
         wanted = max(_high(wait.real_ms for wait in alike if wait.condition == name) for name in CONDITIONS)
     else:
         wanted = max(estimate, usual_wait_ms(recent))
-    return min(wanted, MOST * estimate)
+    return min(wanted, MOST * estimate) if call_ms else wanted
 
 
 def usual_wait_ms(recent: list[Wait]) -> int:
