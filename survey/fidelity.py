@@ -14,6 +14,8 @@ from tutor.pipeline.turn import ABOUT_A_DRAFT, PRE_PHASE
 
 FULL_PATH = ("brainstorm", "monitor", "control", "synthesize")
 DECIDING = ("reasoning_check", "monitor", "control", "vocab_fetch", "wordnet")  # the steps whose output is read here
+# Whether these are due can rest on the plan, the notes or an exercise as they stood. Then only a failure shows.
+DUE_IF_BEGUN = {"assess", "plan", "weigh_reply"}
 
 Outputs = Mapping[str, Any]  # of the steps that ran, by name
 
@@ -26,6 +28,7 @@ class Situation:
     in_chat: bool = False  # this message or an earlier one held a draft
     rubric: str = "analytical"
     task: str = ""
+    after_exercise: bool = False  # the message may be its answer, which gets no score
 
     @property
     def can_be_scored(self) -> bool:
@@ -53,11 +56,11 @@ def flags_of(turn: Situation, status: str, records: Iterable[Mapping[str, Any]])
     """Only a turn that was answered or that failed is judged: one that its writer stopped says nothing of the arm."""
     records = list(records)
     ran = steps_that_ran(records)
-    # Whether `plan` is due rests on the plan as it stood, which is not kept. So only a failure shows.
-    planning = {record["name"] for record in records if not record["cancelled"]} & {"plan"}
+    begun = sorted({record["name"] for record in records if not record["cancelled"]} & DUE_IF_BEGUN)
+    due = dict.fromkeys([*due_steps(turn, ran), *begun])
     judged = status in ("done", "failed") and turn.stage != "support"
     answered = judged and status == "done"
-    missed = [name for name in [*due_steps(turn, ran), *planning] if name not in ran] if answered else []
+    missed = [name for name in due if name not in ran] if answered else []
     return {
         "judged": judged,
         "all_steps_ran": answered and not missed,
@@ -70,7 +73,8 @@ def flags_of(turn: Situation, status: str, records: Iterable[Mapping[str, Any]])
 
 def _material(turn: Situation, ran: Outputs) -> list[str]:
     if turn.stage in ABOUT_A_DRAFT:
-        return ["assess"] if turn.can_be_scored else []
+        may_be_an_answer = turn.after_exercise and turn.stage == "language"
+        return ["assess"] if turn.can_be_scored and not may_be_an_answer else []
     if turn.stage not in PRE_PHASE:
         return []
     look_up = ["wordnet"] if _says(ran, "vocab_fetch", "words") else []

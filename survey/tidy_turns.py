@@ -26,6 +26,7 @@ def turns_by_trial(people: QuerySet[Participant]) -> dict[int, list[Row]]:
         task_key=F("conversation__trial__task"),
         position=F("conversation__trial__position"),
         errors_arrived=KT("outcome__detector"),
+        exercise=F("outcome__exercise"),
         extracted=F("outcome__extracted_draft"),
     ):
         found[turn["trial"]].append(turn)
@@ -42,12 +43,13 @@ def _steps_by_turn(turns: QuerySet[Turn]) -> dict[Any, list[Row]]:
 
 
 def _rows(conversation: list[Row], steps: dict[Any, list[Row]]) -> Iterator[Row]:
-    in_chat = False
+    in_chat = after_exercise = False
     for number, turn in enumerate(conversation, 1):
         in_chat = in_chat or bool(turn["extracted"])
-        situation = fidelity.Situation(
-            turn["condition"], turn["stage"], bool(turn["draft"].strip()), in_chat, turn["rubric"], turn["task"]
-        )
+        about = turn["condition"], turn["stage"], bool(turn["draft"].strip()), in_chat, turn["rubric"], turn["task"]
+        situation = fidelity.Situation(*about, after_exercise)
+        if turn["status"] == "done" and turn["stage"] not in ("none", "discussion", "support"):
+            after_exercise = bool(turn["exercise"])
         yield {
             **{name: turn[name] for name in ("participant", "condition", "position")},
             "task": turn["task_key"],

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from survey.fidelity import Situation, due_steps, flags_of
 from survey.results import results_of
 from survey.tidy import tables_of
 from tests.pipeline_kit import ESSAY
@@ -82,3 +83,19 @@ def test_steps_count_across_attempts(person, fake):
     assert not turn.steps.filter(attempt=2, name="monitor").exists()
     assert column(person, "all_steps_ran") == [True]
     assert column(person, "prompt_tokens") == [sum(step.prompt_tokens or 0 for step in turn.steps.all())]
+
+
+def test_an_answer_to_an_exercise_is_due_no_score(person, fake):
+    fake.answers["stage"] = {"stage": "language"}
+    setting = run(person, message="Check my grammar, please.")
+    setting.refresh_from_db()
+    answering = run(person, message=setting.outcome["exercise"]["sentence"])
+    assert not answering.steps.filter(name="assess").exists()
+    assert column(person, "missed_steps") == ["", ""]
+
+
+def test_a_ruling_that_failed_counts_as_missed():
+    turn = Situation("multi-agent", "discussion", in_editor=True)
+    records = [{"name": name, "cancelled": False, "error": "", "result": {}} for name in due_steps(turn, {})]
+    failed = {"name": "weigh_reply", "cancelled": False, "error": "No answer.", "result": None}
+    assert flags_of(turn, "done", [*records, failed])["missed_steps"] == "weigh_reply"
