@@ -3,7 +3,6 @@
 import re
 from collections.abc import AsyncIterator
 from dataclasses import replace
-from itertools import islice
 
 from tutor.llm.quoting import in_marks, paragraphs
 from tutor.pipeline import memory, plan, revision
@@ -14,19 +13,19 @@ from tutor.pipeline.material import Material
 from tutor.pipeline.sentences import Sentence
 from tutor.pipeline.small import flaws
 from tutor.pipeline.small.inquiry import Inquiry, step
-from tutor.pipeline.small.wording import cited, doubt_line, pattern_line, sentence_of, without_flourish
+from tutor.pipeline.small.wording import WHOLE_WORDS, cited, doubt_line, pattern_line, sentence_of, without_flourish
 from tutor.pipeline.steps import off_loop
 from tutor.pipeline.terms import Assessment, Flaw
 from tutor.pipeline.turn import Turn
 
 MAX_PRIORITIES = 3
-MIN_PRAISED_WORDS = 6
+MIN_WORDS = 5  # of a sentence that is worth a comment
 QUESTION_CHARS = 300
 
 THE_SCORE = "Your English scores **{score} out of 5**{so_far}. This score does not judge your ideas."
 ZERO = "Your text scores **0 out of 5**. {reason}"
 WORKS, TO_WORK_ON, NEXT_STEP = "**What works:**", "**What to work on:**", "**Next step:**"
-MORE = "Your reader may want to know more. {question}"
+MORE = "{quote} Your reader may want to know more here. {question}"
 ADVICE = "About your question: {advice}"
 DECLINED = "I cannot write it for you, but here is what I see in your draft."
 AFTER_A_DOUBT: dict[Flaw, str] = {
@@ -69,13 +68,15 @@ async def _parts(inquiry: Inquiry, material: Material, notes: str) -> AsyncItera
     if material.assessment and not material.assessment.score:
         yield paragraphs(_listed(doubts), f"{NEXT_STEP} {AFTER_A_ZERO}")
         return
-    if strength := " ".join(filter(None, [await _strength(inquiry), sentence_of(notes)])):
-        yield f"{WORKS} {strength}"
+    best = await _best(inquiry)
+    strength = await _strength(inquiry, best) if best else ""
+    if strength or notes:
+        yield " ".join(filter(None, [WORKS, strength, sentence_of(notes)]))
     left_out = await off_loop(plan.left_out, turn)
     language = _commonest_error(turn, material.findings)
     advice = await _advice(inquiry) if _has_own_question(turn) else ""
     has_room = len([*doubts, *filter(None, [left_out, language])]) < MAX_PRIORITIES
-    question = await _question(inquiry) if has_room and not advice else ""
+    question = await _question(inquiry, best) if has_room and not advice else ""
     yield _listed([*doubts, *filter(None, [advice, left_out, question, language])])
     if turn.doubts:
         turn = replace(turn, next_step=AFTER_A_DOUBT[turn.doubts[0].kind])
@@ -96,25 +97,34 @@ def _listed(priorities: list[str]) -> str:
     return paragraphs(TO_WORK_ON, lines) if lines else ""
 
 
-async def _strength(inquiry: Inquiry) -> str:
-    liked = await inquiry.pick("best")
-    sentence = await off_loop(_safe_to_praise, inquiry.turn, sorted(liked, key=lambda each: -liked[each]))
-    if sentence is None:
-        return ""
+async def _best(inquiry: Inquiry) -> Sentence | None:
+    """Asked for the best sentence, the model often picks the boldest, which is the flawed one."""
+    usable = (await _ranked(inquiry, "best"))[: flaws.MAX_SENTENCES]
+    return await off_loop(next, filter(flaws.looks_sound, usable), None)
+
+
+async def _ranked(inquiry: Inquiry, prompt: str) -> list[Sentence]:
+    """Without those that are doubted. One that is short enough to quote whole goes before a run-on."""
+    picked, doubted = await inquiry.pick(prompt), {doubt.quote for doubt in inquiry.turn.doubts}
+    usable = [each for each in picked if each.quote not in doubted and len(each.text.split()) >= MIN_WORDS]
+    return sorted(usable, key=lambda each: (len(each.text.split()) > WHOLE_WORDS, -picked[each]))
+
+
+async def _strength(inquiry: Inquiry, sentence: Sentence) -> str:
     praise = without_flourish(await inquiry.finish("praise", sentence=in_marks(sentence.text)))
     return f"{cited(sentence.quote)} {sentence_of(praise)}" if holds(praise, inquiry.turn) else ""
 
 
-def _safe_to_praise(turn: Turn, best_first: list[Sentence]) -> Sentence | None:
-    """Asked for the best sentence, the model often picks the boldest, which is the flawed one."""
-    doubted = {doubt.quote for doubt in turn.doubts}
-    usable = (each for each in best_first if each.quote not in doubted and len(each.text.split()) >= MIN_PRAISED_WORDS)
-    return next(filter(flaws.looks_sound, islice(usable, flaws.MAX_SENTENCES)), None)
-
-
-async def _question(inquiry: Inquiry) -> str:
-    question = await inquiry.finish("more")
-    return MORE.format(question=sentence_of(question, "?")) if holds(question, inquiry.turn) else ""
+async def _question(inquiry: Inquiry, best: Sentence | None) -> str:
+    """On the sentence that most needs developing."""
+    request = inquiry.turn.request
+    usable = (each for each in await _ranked(inquiry, "thinnest") if each != best and flaws.is_a_statement(each))
+    sentence = await off_loop(next, (each for each in usable if not revision.is_settled(request, each.quote)), None)
+    if sentence is None:
+        return ""
+    question = await inquiry.finish("more", sentence=in_marks(sentence.text))
+    said = MORE.format(quote=cited(sentence.quote), question=sentence_of(question, "?"))
+    return said if holds(question, inquiry.turn) else ""
 
 
 def _has_own_question(turn: Turn) -> bool:

@@ -19,7 +19,9 @@ BIAS = -4.9
 WEIGHTS = {"picked": 0.89, "unsound": 5.39, "likeness": 3.65, "false": 3.18, "fallacy": 0.27}
 DOUBTED, DOUBTED_TOO = -0.3, 1.0  # the log odds that a first doubt needs, and a further one
 SURELY_TRUE, LIKELY_FALSE = 0.9, 0.35
-CLEAR_LIKENESS = 0.25  # to the examples of one kind; with less, the kind is not named
+# To the examples of one kind: enough to keep praise away, to name the kind, and to need no word from the model.
+SOME_LIKENESS, CLEAR_LIKENESS, STRONG_LIKENESS = 0.25, 0.35, 0.5
+CLEARLY_PICKED, LIKELY_FALLACY = 1.0, 0.4
 FEWEST_SENTENCES = 5  # among fewer, being picked says little
 LEAST_PICKED, LEAST_JUDGED = 0.005, 0.002  # a server reports only the likeliest tokens
 MAX_SENTENCES = 12  # that the classifier reads
@@ -48,6 +50,12 @@ class Suspect(BaseModel):
         return BIAS + sum(weight * values[name] for name, weight in WEIGHTS.items())
 
     @property
+    def is_borne_out(self) -> bool:
+        """Garbled English is like no sound example, and the model calls it false. Neither shows a flaw."""
+        by_the_model = self.picked > CLEARLY_PICKED or self.fallacy > LIKELY_FALLACY
+        return self.true < SURELY_TRUE and (by_the_model or self.likeness >= STRONG_LIKENESS)
+
+    @property
     def kind(self) -> Flaw:
         if self.likeness >= CLEAR_LIKENESS:
             return self.like
@@ -67,7 +75,7 @@ def doubted(judged: list[Suspect]) -> list[Suspect]:
     shown: list[Suspect] = []
     for each in sorted(judged, key=lambda each: -each.log_odds):
         is_new = all(each.kind != other.kind or abs(each.sentence - other.sentence) > 2 for other in shown)
-        if is_new and each.true < SURELY_TRUE and each.log_odds > (DOUBTED_TOO if shown else DOUBTED):
+        if is_new and each.is_borne_out and each.log_odds > (DOUBTED_TOO if shown else DOUBTED):
             shown.append(each)
     return shown
 
@@ -80,7 +88,7 @@ def is_a_statement(sentence: Sentence) -> bool:
 
 def looks_sound(sentence: Sentence) -> bool:
     scores = _scores(sentence.text)
-    return max(scores, key=scores.__getitem__) == "sound" and _likest(scores)[1] < CLEAR_LIKENESS
+    return max(scores, key=scores.__getitem__) == "sound" and _likest(scores)[1] < SOME_LIKENESS
 
 
 def warm_up() -> None:
