@@ -72,6 +72,31 @@ async def test_another_persons_words_are_not_doubted(model):
     assert outcome.concerns == []
 
 
+async def test_a_word_in_quotation_marks_hides_no_flaw(model):
+    outcome, _ = await feedback(FLAWED.replace("Girls", '"Girls"'))
+    assert [each.kind for each in outcome.concerns] == ["stereotype"]
+
+
+@pytest.mark.parametrize(
+    "garbled", ["inconclousion my teacher is a wise man for his saying", "if you never stop you will be sucessfull"]
+)
+async def test_garbled_english_is_no_flaw_in_reasoning(model, garbled):
+    outcome, _ = await feedback(SOUND.replace("We wrote a letter", garbled.capitalize()))
+    assert outcome.concerns == []
+
+
+async def test_a_text_in_another_language_gets_0_and_no_doubt(model):
+    spanish = "Las chicas conducen mal porque las mujeres son demasiado emocionales y nunca miran la carretera. " * 3
+    outcome, _ = await feedback(spanish)
+    assert outcome.concerns == [] and "**0 out of 5**" in outcome.reply and not model.requests
+
+
+async def test_the_reply_does_without_a_sentence_that_the_model_fails_to_write(model):
+    model.fail("more", 400)
+    outcome, _ = await feedback(FLAWED)
+    assert QUESTION in outcome.reply and "Next step" in outcome.reply and "Who would pay" not in outcome.reply
+
+
 async def test_a_doubt_that_the_learner_has_dismissed_does_not_return(model):
     start = FLAWED.index(FLAW)
     point = Point("reasoning", FLAWED, Span(start, start + len(FLAW)), QUESTION, "disagreed")
@@ -95,7 +120,7 @@ async def test_the_models_own_score_or_false_quote_is_left_out(model):
 
 async def test_the_learners_own_question_gets_advice(model):
     outcome, _ = await feedback(SOUND, "Do the paragraphs in my essay connect?")
-    assert "About your question: Check whether each paragraph has one idea." in outcome.reply
+    assert "**About your question:** Check whether each paragraph has one idea." in outcome.reply
 
 
 async def test_a_claim_in_a_message_is_doubted_before_the_ideas(model):

@@ -10,11 +10,11 @@ from tutor.pipeline.checks import holds
 from tutor.pipeline.errors import Findings
 from tutor.pipeline.extract import ASKING
 from tutor.pipeline.material import Material
-from tutor.pipeline.sentences import Sentence
+from tutor.pipeline.sentences import Sentence, holding
 from tutor.pipeline.small import flaws
 from tutor.pipeline.small.inquiry import Inquiry, step
 from tutor.pipeline.small.wording import WHOLE_WORDS, cited, doubt_line, pattern_line, sentence_of, without_flourish
-from tutor.pipeline.steps import off_loop
+from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import Assessment, Flaw
 from tutor.pipeline.turn import Turn
 
@@ -26,7 +26,7 @@ THE_SCORE = "Your English scores **{score} out of 5**{so_far}. This score does n
 ZERO = "Your text scores **0 out of 5**. {reason}"
 WORKS, TO_WORK_ON, NEXT_STEP = "**What works:**", "**What to work on:**", "**Next step:**"
 MORE = "{quote} Your reader may want to know more here. {question}"
-ADVICE = "About your question: {advice}"
+ADVICE = "**About your question:** {advice}"
 DECLINED = "I cannot write it for you, but here is what I see in your draft."
 AFTER_A_DOUBT: dict[Flaw, str] = {
     "false_fact": "Check that fact in a source that you trust. Then keep it, or change it.",
@@ -41,7 +41,7 @@ AFTER_A_DOUBT: dict[Flaw, str] = {
     "other": "Add a reason or some evidence after the sentence that I doubted, or claim less.",
 }
 AFTER_A_QUESTION = "Answer my question in one or two new sentences in your draft."
-AFTER_ERRORS = "Open the notes beside your draft, and correct the words that they mark."
+AFTER_ERRORS = "Correct that error, and look for others of the same kind."
 AFTER_A_ZERO = "Read the task again, and write your own answer to it in English."
 GO_ON = "Choose one place in your draft to improve, and change it now."
 
@@ -68,16 +68,16 @@ async def _parts(inquiry: Inquiry, material: Material, notes: str) -> AsyncItera
     if material.assessment and not material.assessment.score:
         yield paragraphs(_listed(doubts), f"{NEXT_STEP} {AFTER_A_ZERO}")
         return
-    best = await _best(inquiry)
-    strength = await _strength(inquiry, best) if best else ""
+    best = await _best(inquiry)  # if the model is away, the turn fails here and can be tried again
+    strength = best and await optional(_strength(inquiry, best))
     if strength or notes:
         yield " ".join(filter(None, [WORKS, strength, sentence_of(notes)]))
     left_out = await off_loop(plan.left_out, turn)
     language = _commonest_error(turn, material.findings)
-    advice = await _advice(inquiry) if _has_own_question(turn) else ""
+    advice = await optional(_advice(inquiry)) if _has_own_question(turn) else ""
     has_room = len([*doubts, *filter(None, [left_out, language])]) < MAX_PRIORITIES
-    question = await _question(inquiry, best) if has_room and not advice else ""
-    yield _listed([*doubts, *filter(None, [advice, left_out, question, language])])
+    question = await optional(_question(inquiry, best)) if has_room and not advice else ""
+    yield paragraphs(advice or "", _listed([*doubts, *filter(None, [left_out, question, language])]))
     if turn.doubts:
         turn = replace(turn, next_step=AFTER_A_DOUBT[turn.doubts[0].kind])
     next_step = turn.next_step or (AFTER_A_QUESTION if question else AFTER_ERRORS if language else GO_ON)
@@ -104,10 +104,16 @@ async def _best(inquiry: Inquiry) -> Sentence | None:
 
 
 async def _ranked(inquiry: Inquiry, prompt: str) -> list[Sentence]:
-    """Without those that are doubted. One that is short enough to quote whole goes before a run-on."""
-    picked, doubted = await inquiry.pick(prompt), {doubt.quote for doubt in inquiry.turn.doubts}
-    usable = [each for each in picked if each.quote not in doubted and len(each.text.split()) >= MIN_WORDS]
+    """One that is short enough to quote whole goes before a run-on."""
+    picked = await inquiry.pick(prompt)
+    taken = await off_loop(_doubted_now_or_before, inquiry.turn)
+    usable = [each for each in picked if each.quote not in taken and len(each.text.split()) >= MIN_WORDS]
     return sorted(usable, key=lambda each: (len(each.text.split()) > WHOLE_WORDS, -picked[each]))
+
+
+def _doubted_now_or_before(turn: Turn) -> set[str]:
+    earlier = (holding(each.quote, turn.context.draft) for each in turn.request.points if each.kind == "reasoning")
+    return {doubt.quote for doubt in turn.doubts} | {sentence.quote for sentence in earlier if sentence}
 
 
 async def _strength(inquiry: Inquiry, sentence: Sentence) -> str:
@@ -117,9 +123,8 @@ async def _strength(inquiry: Inquiry, sentence: Sentence) -> str:
 
 async def _question(inquiry: Inquiry, best: Sentence | None) -> str:
     """On the sentence that most needs developing."""
-    request = inquiry.turn.request
-    usable = (each for each in await _ranked(inquiry, "thinnest") if each != best and flaws.is_a_statement(each))
-    sentence = await off_loop(next, (each for each in usable if not revision.is_settled(request, each.quote)), None)
+    ranked = await _ranked(inquiry, "thinnest")
+    sentence = next((each for each in ranked if each != best and flaws.is_a_statement(each)), None)
     if sentence is None:
         return ""
     question = await inquiry.finish("more", sentence=in_marks(sentence.text))

@@ -15,9 +15,9 @@ from tutor.pipeline.sentences import Sentence
 from tutor.pipeline.terms import Flaw
 
 # A logistic regression, fitted with SmolLM3-3B on the part `tune` of `evaluate tutoring`.
-BIAS = -4.9
-WEIGHTS = {"picked": 0.89, "unsound": 5.39, "likeness": 3.65, "false": 3.18, "fallacy": 0.27}
-DOUBTED, DOUBTED_TOO = -0.3, 1.0  # the log odds that a first doubt needs, and a further one
+BIAS = -5.04
+WEIGHTS = {"picked": 0.84, "unsound": 5.68, "likeness": 3.07, "false": 3.59, "fallacy": 0.16}
+DOUBTED, DOUBTED_TOO = -0.6, 1.0  # the log odds that a first doubt needs, and a further one
 SURELY_TRUE, LIKELY_FALSE = 0.9, 0.35
 # To the examples of one kind: enough to keep praise away, to name the kind, and to need no word from the model.
 SOME_LIKENESS, CLEAR_LIKENESS, STRONG_LIKENESS = 0.25, 0.35, 0.5
@@ -25,7 +25,7 @@ CLEARLY_PICKED, LIKELY_FALLACY = 1.0, 0.4
 FEWEST_SENTENCES = 5  # among fewer, being picked says little
 LEAST_PICKED, LEAST_JUDGED = 0.005, 0.002  # a server reports only the likeliest tokens
 MAX_SENTENCES = 12  # that the classifier reads
-REPORTED = re.compile(r"[\"“][^\"“”]{20,400}+[\"”]?")
+IN_MARKS = re.compile(r"[\"“][^\"“”]{0,400}+[\"”]")
 
 _classifier = Classifier("flaws", Kernel())
 
@@ -82,7 +82,7 @@ def doubted(judged: list[Suspect]) -> list[Suspect]:
 
 def is_a_statement(sentence: Sentence) -> bool:
     """Not a question, and not mostly another person's words."""
-    own = REPORTED.sub("", sentence.text)
+    own = IN_MARKS.sub("", sentence.text)
     return not sentence.text.endswith("?") and len(own.split()) > 2 and 2 * len(own) > len(sentence.text)
 
 

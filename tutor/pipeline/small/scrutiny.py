@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tutor.language.screening import screen
 from tutor.llm.quoting import in_marks
 from tutor.metacrit import Concern, RawAnswer, Review, Synthesis
 from tutor.pipeline import revision
@@ -17,7 +18,7 @@ from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import MAX_DOUBTS, Doubt, Flaw
 from tutor.pipeline.turn import Turn
 
-CLEARLY_SOUND = -1.0  # log odds. Between this and a doubt, the tutor says neither
+CLEARLY_SOUND = -1.5  # log odds. Between this and a doubt, the tutor says neither
 PROBLEMS: dict[Flaw, str] = {
     "false_fact": "This may not be true.",
     "stereotype": "This seems to judge a whole group of people, and that is unfair to many of them.",
@@ -57,7 +58,7 @@ def _has_an_argument(turn: Turn) -> bool:
     """The model says yes to everything, even "hello", so it is not asked."""
     if turn.stage == "ideas":
         return bool(_odd_statements(turn))
-    return turn.wants_feedback
+    return turn.wants_feedback and not screen(turn.context.draft, turn.request.task).zero_reason
 
 
 def _odd_statements(turn: Turn) -> list[Suspect]:
@@ -66,8 +67,8 @@ def _odd_statements(turn: Turn) -> list[Suspect]:
 
 
 async def _light_path(turn: Turn) -> Critique:
-    """A sentence that is sent for its grammar or its words claims nothing."""
-    suspects = await off_loop(_odd_statements, turn) if turn.stage in ("task", "none") else []
+    """A sentence that is sent for its grammar or its words claims nothing, and may be the tutor's own."""
+    suspects = await off_loop(_odd_statements, turn) if turn.stage == "task" else []
     monitor = await step(turn, "monitor", lambda inquiry: _monitor(inquiry, suspects))
     return Critique("", [_doubt(each.quote, "false_fact", ANY_QUESTION) for each in monitor.concerns])
 
@@ -123,11 +124,22 @@ def _judgement(judged: list[Suspect], doubted: list[Suspect]) -> Judgement:
 async def _synthesize(inquiry: Inquiry, judged: list[Suspect]) -> Verdict:
     """What all three found, as a question on each doubt, or as what makes the draft sound."""
     doubts = worst_first([await _asked(inquiry, each) for each in flaws.doubted(judged)])
-    is_sound = all(each.log_odds < CLEARLY_SOUND or each.true >= flaws.SURELY_TRUE for each in judged)
-    sound = await _why_sound(inquiry) if judged and is_sound and inquiry.turn.stage == "reflection" else ""
+    sound = await _why_sound(inquiry) if await off_loop(_is_sound, inquiry.turn, judged) else ""
     answer = " ".join(each.problem for each in doubts) or sound or "No doubt is sure enough to raise."
     moves = dict.fromkeys(("agreed", "conflicts", "settled", "unique", "merged"), "")
     return Verdict(**moves, answer=answer, doubts=doubts, sound=sound)
+
+
+def _is_sound(turn: Turn, judged: list[Suspect]) -> bool:
+    """Not to be said of a draft that was read only in part, or that has an open doubt from before."""
+    earlier = (each for each in turn.request.points if each.kind == "reasoning" and each.status == "open")
+    if (
+        turn.stage != "reflection"
+        or turn.context.notices
+        or any(revision.place_of(each, turn.request) for each in earlier)
+    ):
+        return False
+    return bool(judged) and all(each.log_odds < CLEARLY_SOUND or each.true >= flaws.SURELY_TRUE for each in judged)
 
 
 async def _asked(inquiry: Inquiry, suspect: Suspect) -> Doubt:
