@@ -81,6 +81,7 @@ async def test_a_word_in_quotation_marks_hides_no_flaw(model):
     "garbled", ["inconclousion my teacher is a wise man for his saying", "if you never stop you will be sucessfull"]
 )
 async def test_garbled_english_is_no_flaw_in_reasoning(model, garbled):
+    model.queue("choice", likely({"4": 0.4, "2": 0.3, "1": 0.3}))
     outcome, _ = await feedback(SOUND.replace("We wrote a letter", garbled.capitalize()))
     assert outcome.concerns == []
 
