@@ -8,7 +8,7 @@ from django import forms
 
 from survey.models import Answer, Participant, Trial
 from survey.progress import Step
-from tutor.forms import TextField
+from tutor.web.forms import TextField
 
 MAX_COMMENT_CHARS = 10_000
 SCALE = ["Strongly disagree", "Disagree", "Not sure", "Agree", "Strongly agree"]

@@ -4,8 +4,8 @@ from django.db import transaction
 
 from survey import versions
 from survey.models import Study
-from tutor.limits.learners import until_tomorrow
-from tutor.limits.tokens import day_is_spent, tokens_spent
+from tutor.turns.limits.learners import until_tomorrow
+from tutor.turns.limits.tokens import day_is_spent, tokens_spent
 
 
 def spent_by(study: Study) -> int:

@@ -11,9 +11,9 @@ from survey.models import DraftScore, Participant, Study
 from survey.progress import code_of
 from survey.whole_rows import parts_of, whole
 from tutor.classes.pupils import class_data_of
-from tutor.desk import memory
-from tutor.desk.features import SHOW_FIXES, features_of
-from tutor.desk.notes import kinds_for, without_fixes
+from tutor.drafts import memory
+from tutor.drafts.features import SHOW_FIXES, features_of
+from tutor.drafts.notes import kinds_for, without_fixes
 from tutor.models import Conversation, DraftPlan, Exam, LanguageCheck, LearnerProfile, Note
 from tutor.pipeline.terms import PLAN_PARTS
 

@@ -13,7 +13,7 @@ Page = dict[str, Any]
 
 
 def _analyze(work: jobs.Work) -> jobs.Files:
-    from tutor.tables import BadTable
+    from tutor.lib.tables import BadTable
 
     try:
         page = _page(work)
@@ -25,7 +25,7 @@ def _analyze(work: jobs.Work) -> jobs.Files:
 def _page(work: jobs.Work) -> Page:
     from survey.analysis.reading import UnknownChoices, answers_of, read_entries
     from survey.views.files import carried
-    from tutor.tables import BadTable
+    from tutor.lib.tables import BadTable
 
     work.progress(0, 3, "Reading the file")
     packed = work.job.read("answers")

@@ -20,18 +20,18 @@ SOURCES = {
     f"{PAGES}age.html {PAGES}consent.html survey/views/taking_part/joining.py survey/budget.py:why_nobody_can_join "
     "survey/enrolment.py",
     "Writing and questions": f"{PAGES}introduction.html {PAGES}writing.html {PAGES}questions.html "
-    f"{PAGES}look_back.html survey/views/taking_part/forms.py survey/answering.py tutor/forms.py:TextField "
-    "tutor/forms.py:IntroductionForm static/survey/taking_part.js static/survey/saving.js",
+    f"{PAGES}look_back.html survey/views/taking_part/forms.py survey/answering.py tutor/web/forms.py:TextField "
+    "tutor/web/forms.py:IntroductionForm static/survey/taking_part.js static/survey/saving.js",
     "With a tutor": f"survey/assignment.py {PAGES}desk.html templates/tutor/desk.html templates/tutor/draft.html "
     "templates/tutor/chat.html survey/views/taking_part/steps.py static/tutor/*.js",
     "On the desk, with the features that a study can switch on": "templates/tutor/desk/*.html static/tutor/desk/*.js "
     "templates/tutor/cards.html tutor/language/proofreading/*.py tutor/desk/*_api.py tutor/desk/handout.py "
-    "tutor/documents/refusals.py templates/tutor/memory.html tutor/views/memory.py",
+    "tutor/documents/refusals.py templates/tutor/memory.html tutor/desk/views/memory.py",
     "Breaks, their data and the end": f"{PAGES}*.html survey/views/taking_part/*.py",
-    "If something goes wrong": "tutor/api.py tutor/api_kit.py tutor/turns/snapshot.py "
+    "If something goes wrong": "tutor/desk/api.py tutor/web/api_kit.py tutor/turns/snapshot.py "
     "tutor/pipeline/reply.py:CUT_SHORT tutor/llm/calls.py:ModelError tutor/llm/endpoint.py:BadSetting "
-    "tutor/limits/learners.py:TUTOR_FULL tutor/limits/learners.py:TOO_FAST "
-    "tutor/limits/sizes.py:LONG_TEXT tutor/project/security.py survey/middleware.py "
+    "tutor/turns/limits/learners.py:TUTOR_FULL tutor/turns/limits/learners.py:TOO_FAST "
+    "tutor/web/sizes.py:LONG_TEXT tutor/web/security.py survey/middleware.py "
     "tutor/safeguarding/contacts.py templates/tutor/contacts.html templates/error.html templates/[45]*.html",
 }
 NEVER_IN_A_STUDY = ("checking", "class_note", "estimate", "exam", "practice", "silent", "word_target")  # file names

@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from survey.analysis.reading import read_answers
 from tests.test_answer_files import upload
-from tutor.tables import BadTable
+from tutor.lib.tables import BadTable
 
 FILES = Path(__file__).parent / "data" / "files"
 CODES = ["--choice", "1=zero-shot", "--choice", "2=multi-agent", "--choice", "3=metacrit"]

@@ -12,8 +12,8 @@ from django.urls import reverse
 from survey.analysis.reading import UnknownChoices, read_answers
 from survey.analysis.summary import analyze_table
 from survey.views.files import carried
-from tutor.spreadsheets import to_xlsx
-from tutor.tables import BadTable
+from tutor.lib.spreadsheets import to_xlsx
+from tutor.lib.tables import BadTable
 
 LONG = """\
 participant,task,question,choice

@@ -12,7 +12,7 @@ from tests.marking_kit import CLASS, SAVED_AS, as_csv, rows_of, use_stand_in
 from tests.pipeline_kit import ESSAY
 from tests.site import MANAGE, wait_for
 from tutor.language.scorer import ScorerError, encoder
-from tutor.tables import read_table
+from tutor.lib.tables import read_table
 
 NAMES = ["Maria", "Peter", "Sarah", "David"]
 ESSAYS = [["essay"], *([ESSAY.replace("Ana", name)] for name in NAMES)]

@@ -7,10 +7,10 @@ from django.utils import timezone
 from openpyxl import load_workbook
 
 from tests.marking_kit import CLASS, SAVED_AS, as_csv, as_xlsx, rows_of, use_stand_in
-from tutor import marking_jobs
 from tutor.jobs import running
 from tutor.language import scorer
 from tutor.language.scorer.terms import ScorerError
+from tutor.marking import jobs as marking_jobs
 from tutor.models import Job, JobFile
 
 pytestmark = pytest.mark.django_db

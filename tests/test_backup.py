@@ -25,8 +25,8 @@ from tests.learner import Learner, has_words
 from tests.results_kit import open_study
 from tests.services import Postgres
 from tests.site import PASSWORD, Site
-from tutor.backup import restoring, saving
 from tutor.models import StepRecord, Turn
+from tutor.operating.backup import restoring, saving
 
 MOMENT = datetime(2026, 3, 1, 9, 30, 5, 123456, tzinfo=UTC)
 TEXT = '你好 😀 "quoted", \\N\r\nand a second line'

@@ -16,7 +16,7 @@ from tests.fake_endpoint import MODEL, REPLY
 from tests.learner import DRAFT, QUESTION, frames_until, has_ended
 from tests.participant_kit import Person, RemotePerson, join_at_once, make_study, open_on, short_design
 from tests.site import wait_for
-from tutor.desk.features import FOR_STUDIES, NEUTRAL
+from tutor.drafts.features import FOR_STUDIES, NEUTRAL
 from tutor.models import Conversation, NoteAction
 from tutor.pipeline.terms import CONDITIONS, HAND_IN
 from tutor.turns.waits import Wait, even_wait_ms

@@ -12,8 +12,8 @@ from django.utils import timezone
 from accounts.models import User
 from tests.desk_rows import OWN_WORDS, fill_desk
 from tests.site import PASSWORD
-from tutor.backup.tables import fields_of, tables_at
 from tutor.models import BankWord, Conversation, DraftPlan, DraftVersion, Exam, Note, NoteAction, WordUse
+from tutor.operating.backup.tables import fields_of, tables_at
 from tutor.operating.retention import delete_due
 
 # A study passes to a colleague, and `erasure.withdraw` empties a participant's rows.

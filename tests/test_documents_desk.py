@@ -17,9 +17,9 @@ from tutor.documents import refusals
 from tutor.documents.reading import OFFICE
 from tutor.documents.word import text_of
 from tutor.language.scorer.terms import Estimate, LanguageProfile
-from tutor.limits.sizes import SmallBodies
 from tutor.models import Setup
 from tutor.pipeline.terms import Assessment, Outcome
+from tutor.web.sizes import SmallBodies
 
 DRAFT = "😀 I has a <b>dog</b>.\n\nAll dogs are kind. So cats are bad."
 NOTES = {"I has": "language", "has a <b>dog": "evidence", "dog</b>.\n\nAll dogs": "reasoning", "cats are": "language"}

@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from tests.fake_endpoint import REPLY, name_of
 from tests.learner import DRAFT
-from tutor.desk import estimates
+from tutor.backends.database import in_database
+from tutor.drafts import estimates
 from tutor.llm.calls import Call
 from tutor.llm.client import Client
 from tutor.llm.endpoint import configured
@@ -17,7 +18,6 @@ from tutor.pipeline.steps import Steps
 from tutor.pipeline.terms import HAND_IN, Doubt, NoScore
 from tutor.turns import runner
 from tutor.turns.blind import BlindJournal, EvenJournal
-from tutor.turns.database import in_database
 from tutor.turns.live import LiveJournal
 from tutor.turns.snapshot import snapshot
 

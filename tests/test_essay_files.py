@@ -9,9 +9,10 @@ from django.core.management import call_command
 from tests.marking_kit import rows_of, use_stand_in
 from tests.test_assess_page import upload
 from tests.test_tables import workbook
-from tutor import marking_jobs, sheets
+from tutor.lib import sheets
+from tutor.lib.spreadsheets import csv_cell
+from tutor.marking import jobs as marking_jobs
 from tutor.marking.essays import read_essays
-from tutor.spreadsheets import csv_cell
 
 FILES = Path(__file__).parent / "data" / "files"
 

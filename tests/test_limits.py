@@ -16,9 +16,9 @@ from survey.models import Participant
 from tests.participant_kit import Person, make_study, short_design
 from tests.results_kit import changed, url
 from tests.site import PASSWORD
-from tutor.limits.tokens import count_tokens, tokens_spent
 from tutor.models import Turn
 from tutor.pipeline.journal import Step
+from tutor.turns.limits.tokens import count_tokens, tokens_spent
 
 pytestmark = pytest.mark.django_db
 DANGER = "I want to kill myself."

@@ -15,7 +15,6 @@ from tests.expressions import expressions
 from tests.no_encoder import break_encoder
 from tests.odd_texts import OPENING, RUNS, odd, prose, revised
 from tests.revision_kit import Writer
-from tutor import decoding, html_text, latex, markdown, tables
 from tutor.documents.handout import Handout, Remark, Section
 from tutor.documents.writing import as_docx
 from tutor.evaluation.reading import read_confidence
@@ -23,6 +22,7 @@ from tutor.language import proofreading, usage, wordnet
 from tutor.language.alignment import Alignment, Span
 from tutor.language.reworking import is_reworked
 from tutor.language.screening import screen
+from tutor.lib import decoding, html_text, latex, markdown, tables
 from tutor.llm.brevity import quotes_from
 from tutor.llm.quoting import exact_words, quoted
 from tutor.pipeline import context, danger, extract, router, sentences
@@ -31,7 +31,7 @@ from tutor.practice.progress import count_words
 from tutor.templatetags.practice import paragraphs
 
 # These read the site's own templates and settings.
-NO_USERS_TEXT = {"survey/wording.py", "tutor/operating/logs.py"}
+NO_USERS_TEXT = {"survey/wording.py", "tutor/backends/logs.py"}
 
 
 def test_no_regular_expression_in_the_source_is_slow_on_a_long_run():

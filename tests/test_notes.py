@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from tests.revision_kit import CLAIM, DOUBT, FIRST, SECOND, THIN, Writer, set_answers, study_setup
 from tutor.desk.comparing import compare
-from tutor.desk.notes import MAX_ACTIONS, placed_notes
-from tutor.desk.noting import MAX_LANGUAGE_NOTES
+from tutor.drafts.notes import MAX_ACTIONS, placed_notes
+from tutor.drafts.noting import MAX_LANGUAGE_NOTES
 from tutor.language.alignment import Alignment, Span
 from tutor.llm.embedded import FALLBACK
 from tutor.models import DraftVersion, Note, NoteAction

@@ -13,11 +13,11 @@ from survey.simulating import simulate
 from tests.document_kit import ESSAY, PARAGRAPHS
 from tests.marking_kit import as_csv, use_stand_in
 from tests.office_kit import SPACED, convert, office_text, pdflatex
-from tutor import latex
 from tutor.documents import process
 from tutor.documents.handout import Handout, Remark, Section
 from tutor.documents.reading import read_draft
 from tutor.documents.writing import as_docx
+from tutor.lib import latex
 
 pytestmark = pytest.mark.sqlite_is_enough
 

@@ -25,9 +25,9 @@ from tests.learner import Learner
 from tests.results_kit import add_turn, changed, finisher, open_study, url
 from tests.site import wait_for
 from tests.test_doctor import doctor
+from tutor.backends.logs import Private, current_turn
+from tutor.desk.views import profile
 from tutor.models import Conversation, Job, TokenUse, Turn
-from tutor.operating.logs import Private, current_turn
-from tutor.views import profile
 
 CANARY = "my-aunt-in-Zanzibar"
 

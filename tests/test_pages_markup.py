@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tutor.language.rubrics import RUBRICS
-from tutor.markdown import render
+from tutor.lib.markdown import render
 from tutor.pipeline.terms import Assessment, Card, Evidence, Outcome
 
 PIECES = ["<img src=x onerror=a()>", "<script>", "![", "[", "]", "(", ")", "<", ">", "javascript:a()", "data:x", "a"]

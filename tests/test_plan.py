@@ -12,7 +12,7 @@ from tests.fake_endpoint import likely, name_of
 from tests.no_encoder import break_encoder
 from tests.pipeline_kit import sent, turn
 from tests.revision_kit import Writer, held_at, set_answers, study_setup
-from tutor.desk import plans
+from tutor.drafts import plans
 from tutor.pipeline import plan, router
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.terms import HAND_IN, PLAN_PARTS, Plan

@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.participant_kit import make_study
-from tutor.desk.advice import ADVICE
+from tutor.drafts.advice import ADVICE
 from tutor.language.proofreading import TYPES, UNKNOWN
 from tutor.practice.charts import MAX_POINTS, chart
 

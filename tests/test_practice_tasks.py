@@ -11,7 +11,7 @@ from django.utils import timezone
 from survey.enrolment import join
 from survey.own_data import data_of
 from tests.participant_kit import make_study
-from tutor.desk.features import features_of
+from tutor.drafts.features import features_of
 from tutor.language.rubrics import RUBRICS
 from tutor.models import Conversation, Exam
 from tutor.pipeline.terms import MAX_TASK_CHARS

@@ -8,7 +8,7 @@ from survey.results import results_of
 from survey.template import paper_design
 from survey.versions import create_study
 from tests.designer import design_of, edit, move, url
-from tutor.desk.features import NEUTRAL, features_of
+from tutor.drafts.features import NEUTRAL, features_of
 from tutor.models import Conversation
 
 pytestmark = pytest.mark.django_db

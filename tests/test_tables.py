@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook, load_workbook
 
-from tutor import sheets
-from tutor.spreadsheets import to_csv, to_xlsx
-from tutor.tables import BadTable, read_table
+from tutor.lib import sheets
+from tutor.lib.spreadsheets import to_csv, to_xlsx
+from tutor.lib.tables import BadTable, read_table
 
 CLEAN = 'id,text\n007,"Café, ""NA""\nline two"\nNA,plain\n'
 CELLS = [("007", 'Café, "NA"\nline two'), ("NA", "plain")]

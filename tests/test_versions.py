@@ -10,7 +10,7 @@ from tests.pipeline_kit import sent
 from tests.revision_kit import CLAIM, FIRST, SECOND, THIN, Writer, held_at, run, set_answers, study_setup
 from tests.site import wait_for
 from tutor.desk.comparing import compare
-from tutor.desk.features import features_of
+from tutor.drafts.features import features_of
 from tutor.models import DraftVersion, Turn
 from tutor.pipeline.context import tokens
 from tutor.pipeline.prompts import shipped
@@ -109,7 +109,7 @@ def test_one_text_has_one_score_wherever_it_is_asked_for(writer, fake, owner, ou
 
 
 def test_a_fault_in_the_notes_or_the_version_loses_no_reply(writer, monkeypatch):
-    monkeypatch.setattr("tutor.desk.versions.gathered", lambda *_: 1 / 0)
+    monkeypatch.setattr("tutor.drafts.versions.gathered", lambda *_: 1 / 0)
     assert writer.hand_in().reply
     assert (writer.versions("score"), writer.notes()) == ([3], [])
     monkeypatch.setattr(DraftVersion, "save", lambda *_, **__: 1 / 0)

@@ -7,8 +7,9 @@ class TutorConfig(AppConfig):
     name = "tutor"
 
     def ready(self) -> None:
-        from tutor import jobs, marking_jobs
+        from tutor import jobs
         from tutor.classes.alerts import alert_teachers
+        from tutor.marking import jobs as marking_jobs
         from tutor.operating.chores import RETENTION
         from tutor.operating.wiping import wipe
         from tutor.practice import word_bank

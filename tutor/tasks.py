@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db import connection
 
 from tutor import jobs
-from tutor.project.celery import app
+from tutor.backends.celery import app
 from tutor.turns.detector import wake_here
 from tutor.turns.dispatch import start_here
 

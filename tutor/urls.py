@@ -2,7 +2,11 @@
 
 from django.urls import path
 
-from tutor.views import conversations, jobs, marking, memory, practice, profile, research, status, versions
+from tutor.desk.views import conversations, memory, profile, research, versions
+from tutor.jobs import views as jobs
+from tutor.marking import views as marking
+from tutor.operating import views as status
+from tutor.practice import views as practice
 
 urlpatterns = [
     path("", conversations.home, name="home"),

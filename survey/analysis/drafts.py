@@ -17,8 +17,8 @@ from survey.analysis.estimates import (
 )
 from survey.analysis.kappas import mean_kappa
 from survey.analysis.resampling import jackknife_interval, jackknife_samples, order_by_content
-from tutor.holm import add_holm
 from tutor.language.agreement import HALF_POINTS
+from tutor.lib.holm import add_holm
 
 DRAFT = ["participant", "task", "condition", "draft"]
 KINDS = ["first", "final", "unaided"]

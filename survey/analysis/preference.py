@@ -10,7 +10,7 @@ from survey.analysis.estimates import CONDITIONS, TIE, Result, estimate, number
 from survey.analysis.questionnaire import PLACE, Questionnaire
 from survey.analysis.ranks import rank_tests
 from survey.analysis.resampling import bootstrap_interval, bootstrap_samples, half_samples, order_by_content, ratio
-from tutor.holm import add_holm
+from tutor.lib.holm import add_holm
 
 CHOICES = [*CONDITIONS, TIE]
 COLUMNS = ["participant", "task", "question", "choice"]

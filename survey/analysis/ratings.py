@@ -23,7 +23,7 @@ from survey.analysis.estimates import (
     undefined,
 )
 from survey.analysis.questionnaire import Questionnaire
-from tutor.holm import add_holm
+from tutor.lib.holm import add_holm
 
 COLUMNS = ["participant", "task", "condition", "question", "value"]
 

@@ -7,8 +7,8 @@ from survey.analysis.reading_columns import SCORED
 from survey.analysis.reading_labels import AGREEMENT, BLANKS, KNOWN, MEANINGS, RATINGS, SKIP, label_key, rating_in
 from survey.analysis.reading_layouts import Entry, Reading, entries_in
 from survey.analysis.reading_responses import of_rows
+from tutor.lib.tables import BadTable, fold, listed
 from tutor.pipeline.terms import CONDITIONS
-from tutor.tables import BadTable, fold, listed
 
 if TYPE_CHECKING:
     import pandas as pd

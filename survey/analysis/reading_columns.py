@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from survey.analysis.questionnaire import PAPER
-from tutor.tables import BadTable
+from tutor.lib.tables import BadTable
 
 SCORED = {question for questions in PAPER.aspects.values() for question in questions}
 # "Q3", "2_Q3" in a Qualtrics loop, "Q3. Which tutor…" or "3. Which tutor…"

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from tutor.lib.tables import fold
 from tutor.pipeline.terms import CONDITIONS
-from tutor.tables import fold
 
 SKIP = "skip"
 RATINGS = ("1", "2", "3", "4", "5")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from survey.analysis.reading_columns import SCORED, Column, names_a_question, question_columns
 from survey.analysis.reading_labels import BLANKS, KNOWN, label_key, rating_in
 from survey.analysis.reading_responses import holds_times, of_rows, responses_in
+from tutor.lib.tables import BadTable, Table, fold, listed, read_table
 from tutor.pipeline.terms import CONDITIONS
-from tutor.tables import BadTable, Table, fold, listed, read_table
 
 WANTED = "the columns participant, task, question and choice, or a column for each question (Q3, Q4…)"
 PARTICIPANT = ("participant", "participant id", "response id", "respondent", "respondent id")

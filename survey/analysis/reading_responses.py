@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from tutor.tables import Row, Table, fold, listed
+from tutor.lib.tables import Row, Table, fold, listed
 
 SECOND_HEADER = {"responseid", "responsetype", "startdate"}
 NOT_REAL_BITS = 1 | 2 | 8  # of Qualtrics' status: a preview, a test, spam

@@ -9,9 +9,9 @@ from survey.design import Design
 from survey.editing.rules import faults
 from survey.models import Study, Version
 from survey.versions import working_design
-from tutor.decoding import NotText, decode
-from tutor.limits.sizes import STUDY_FILE_MEGABYTES
+from tutor.lib.decoding import NotText, decode
 from tutor.turns.treatment import PARTS
+from tutor.web.sizes import STUDY_FILE_MEGABYTES
 
 FORMAT = "metacrit-tutor-study"
 FORMAT_VERSION = 1

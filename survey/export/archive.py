@@ -14,7 +14,7 @@ from survey.export import codebook, desk, latex, methods, tables, transcripts
 from survey.models import Participant, StoredExport, Study, Version
 from survey.results import METHOD, Results, designs_of, results_of
 from survey.tidy import sample_and_all
-from tutor.spreadsheets import to_csv, to_xlsx
+from tutor.lib.spreadsheets import to_csv, to_xlsx
 from tutor.turns.treatment import PARTS
 
 Progress = Callable[[str], None]

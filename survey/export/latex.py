@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from survey.analysis.figures import named_aspects
 from survey.analysis.figures_canvas import NAMES
 from survey.results import Results
-from tutor.latex import PREAMBLE, escape, table
+from tutor.lib.latex import PREAMBLE, escape, table
 
 Row = list[str]
 KAPPAS = {"kappa_between_tasks": "between tasks", "kappa_between_participants": "between participants"}

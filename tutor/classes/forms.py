@@ -7,10 +7,10 @@ from django import forms
 from django.contrib.auth.forms import UsernameField
 from django.contrib.auth.password_validation import validate_password
 
-from tutor.forms import MAX_TITLE_CHARS, TextField
 from tutor.language.rubrics import RUBRICS
 from tutor.pipeline.terms import MAX_TASK_CHARS
 from tutor.practice.tasks import MAX_WORD_TARGET
+from tutor.web.forms import MAX_TITLE_CHARS, TextField
 
 MAX_NAME_CHARS = 100
 AS_TYPED = {"autocomplete": "off", "spellcheck": "false"}

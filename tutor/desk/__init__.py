@@ -1,1 +1,1 @@
-"""The writing desk: versions of a draft, notes on its words, and practice."""
+"""The writing desk: its pages, its JSON routes and its socket."""

@@ -3,10 +3,10 @@ from uuid import UUID
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from tutor.access import turn_for
-from tutor.api_kit import Refusal, route
-from tutor.desk.checking import checking_of, was_checked
-from tutor.desk.features import features_of
+from tutor.drafts.checking import checking_of, was_checked
+from tutor.drafts.features import features_of
+from tutor.web.access import turn_for
+from tutor.web.api_kit import Refusal, route
 
 
 @route("GET")

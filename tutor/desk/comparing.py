@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tutor.desk.gathering import errors_in, still_at
-from tutor.desk.notes import allowed_notes
-from tutor.desk.noting import NO_FAULT, span_of, type_of
+from tutor.drafts.gathering import errors_in, still_at
+from tutor.drafts.notes import allowed_notes
+from tutor.drafts.noting import NO_FAULT, span_of, type_of
 from tutor.language.alignment import Alignment, Span, sentence_around
 from tutor.language.reworking import successor_of
 from tutor.language.scorer.terms import LanguageProfile

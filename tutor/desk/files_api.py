@@ -9,17 +9,17 @@ from django.db import connection
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from tutor import markdown
-from tutor.access import conversation_for
-from tutor.api_kit import Json, Refusal, body_of, route, text_in
-from tutor.desk.features import features_of
 from tutor.desk.handout import handout_of
 from tutor.documents import process
 from tutor.documents.handout import Handout
 from tutor.documents.reading import read_draft
 from tutor.documents.refusals import MAX_BYTES, Unreadable
+from tutor.drafts.features import features_of
+from tutor.lib import markdown
 from tutor.models import Conversation
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_TASK_CHARS
+from tutor.web.access import conversation_for
+from tutor.web.api_kit import Json, Refusal, body_of, route, text_in
 
 MAX_NAME_CHARS = 60
 

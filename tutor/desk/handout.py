@@ -1,8 +1,8 @@
 """What a download or a print holds."""
 
-from tutor.desk.features import features_of
-from tutor.desk.notes import help_of, placed_notes
 from tutor.documents.handout import Handout, Remark, Section
+from tutor.drafts.features import features_of
+from tutor.drafts.notes import help_of, placed_notes
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.traits import in_order, trait_named
 from tutor.models import Conversation, Note, Turn

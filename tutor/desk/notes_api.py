@@ -5,19 +5,19 @@ from uuid import UUID
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
-from tutor.access import conversation_for
-from tutor.api_kit import Json, Refusal, body_of, route, text_in
-from tutor.desk import language_notes
-from tutor.desk.features import SHOW_FIXES, features_of, has_language_notes
-from tutor.desk.gathering import ranked
-from tutor.desk.notes import Action, act, allowed_notes, check_of, checked_notes, help_of, kinds_for
-from tutor.desk.noting import type_of
+from tutor.drafts import language_notes
+from tutor.drafts.features import SHOW_FIXES, features_of, has_language_notes
+from tutor.drafts.gathering import ranked
+from tutor.drafts.notes import Action, act, allowed_notes, check_of, checked_notes, help_of, kinds_for
+from tutor.drafts.noting import type_of
 from tutor.language.alignment import unix_lines
 from tutor.language.proofreading import BASIC
 from tutor.models import Conversation, Note
 from tutor.pipeline.terms import HAND_IN, MAX_DRAFT_CHARS
 from tutor.turns.actions import check_open
 from tutor.turns.detector import errors_now
+from tutor.web.access import conversation_for
+from tutor.web.api_kit import Json, Refusal, body_of, route, text_in
 
 FIELDS = ("id", "kind", "title", "start", "end", "quote", "hint", "rank", "status")
 

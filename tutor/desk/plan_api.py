@@ -4,14 +4,14 @@ from uuid import UUID
 
 from django.http import HttpRequest
 
-from tutor.access import conversation_for
-from tutor.api_kit import Json, Refusal, body_of, route, text_in
-from tutor.desk import plans
-from tutor.desk.features import features_of
+from tutor.drafts import plans
+from tutor.drafts.features import features_of
 from tutor.models import Conversation
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_PLAN_PART_CHARS, PLAN_PARTS, Plan
 from tutor.safeguarding import contacts, door
 from tutor.turns import actions
+from tutor.web.access import conversation_for
+from tutor.web.api_kit import Json, Refusal, body_of, route, text_in
 
 
 @route("GET")

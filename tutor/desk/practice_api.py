@@ -4,12 +4,12 @@ from uuid import UUID
 
 from django.http import HttpRequest
 
-from tutor.access import conversation_for
-from tutor.api_kit import Json, Refusal, body_of, route
-from tutor.desk.features import features_of
+from tutor.drafts.features import features_of
 from tutor.models import Conversation
 from tutor.practice import exams
 from tutor.practice.tasks import MAX_WORD_TARGET
+from tutor.web.access import conversation_for
+from tutor.web.api_kit import Json, Refusal, body_of, route
 
 
 @route("POST")

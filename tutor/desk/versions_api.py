@@ -4,10 +4,10 @@ from uuid import UUID
 
 from django.http import Http404, HttpRequest
 
-from tutor.access import conversation_for, turn_for
-from tutor.api_kit import Json, Refusal, body_of, route
-from tutor.desk import estimates
-from tutor.desk.features import features_of
+from tutor.drafts import estimates
+from tutor.drafts.features import features_of
+from tutor.web.access import conversation_for, turn_for
+from tutor.web.api_kit import Json, Refusal, body_of, route
 
 
 @route("GET")

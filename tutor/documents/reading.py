@@ -3,9 +3,9 @@
 import re
 import unicodedata
 
-from tutor.decoding import NotText, decoded
 from tutor.documents import process, refusals, rich_text
 from tutor.documents.refusals import Opened, Unreadable
+from tutor.lib.decoding import NotText, decoded
 
 OFFICE = b"\xd0\xcf\x11\xe0"  # old files, and new ones with a password
 PICTURE = re.compile(

@@ -14,8 +14,6 @@ from xml.etree.ElementTree import Element
 
 from defusedxml.ElementTree import fromstring
 
-from tutor import html_text
-from tutor.decoding import decode
 from tutor.documents import open_document, refusals, rich_text
 from tutor.documents.parts import Part
 from tutor.documents.refusals import Unreadable
@@ -23,6 +21,8 @@ from tutor.documents.signs import GAP, LOWERED, RAISED, SYMBOL_FONTS, symbol, wi
 from tutor.documents.word_equations import linear
 from tutor.documents.word_styles import Lists, Styles
 from tutor.documents.word_xml import attribute, find, is_on, name_of
+from tutor.lib import html_text
+from tutor.lib.decoding import decode
 
 MAX_XML_BYTES = 30 * 2**20
 SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

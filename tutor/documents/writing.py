@@ -16,8 +16,8 @@ from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 from markdown_it.token import Token
 
-from tutor import markdown
 from tutor.documents.handout import Handout, Section
+from tutor.lib import markdown
 
 AUTHOR = "MetaCrit Tutor"
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -60,7 +60,7 @@ def dispatch(job_id: UUID) -> None:
     from tutor.jobs import running
 
     if settings.REDIS_URL:
-        from tutor.project.celery import send
+        from tutor.backends.celery import send
 
         send("tutor.tasks.run_job", str(job_id))
     elif _serving.is_set():

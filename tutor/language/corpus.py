@@ -14,7 +14,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from tutor.folders import cache_dir
+from tutor.lib.folders import cache_dir
 
 LOCK = threading.RLock()  # the reader seeks in files that all threads share
 FILE_SUFFIXES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tutor.folders import cache_dir
+from tutor.lib.folders import cache_dir
 from tutor.llm.calls import ModelError
 from tutor.llm.hub import DownloadFailed, downloading
 

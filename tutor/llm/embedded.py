@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from tutor.folders import cache_dir
+from tutor.lib.folders import cache_dir
 from tutor.llm import download
 from tutor.llm.calls import ModelError
 from tutor.llm.endpoint import Endpoint, configured

@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from tutor.folders import cache_dir
+from tutor.lib.folders import cache_dir
 
 SOURCE = Path(__file__).with_suffix(".c")
 FUNCTION = "ggml_gemm_q4_0_8x8_q8_0"

@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-from tutor.folders import data_dir
+from tutor.lib.folders import data_dir
 from tutor.llm.calls import ModelError
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from django.core.management import CommandError
 
-from tutor.decoding import NotText, decode
 from tutor.documents import reading
 from tutor.documents.refusals import Opened, Unreadable
+from tutor.lib.decoding import NotText, decode
 from tutor.pipeline.terms import MAX_DRAFT_CHARS
 
 

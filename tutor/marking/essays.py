@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tutor.html_text import without_markup
-from tutor.tables import BadTable, Table, listed, read_table
+from tutor.lib.html_text import without_markup
+from tutor.lib.tables import BadTable, Table, listed, read_table
 
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?")
 ODD_SPACES = re.compile("[\xa0\u2007\u202f\u3000]")

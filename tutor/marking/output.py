@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from tutor import spreadsheets
+from tutor.lib import spreadsheets
+from tutor.lib.tables import Table
 from tutor.marking.raters import Mark
-from tutor.tables import Table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from tutor.language.scorer.encoder import plain
 from tutor.language.screening import screen
+from tutor.lib.tables import BadTable
 from tutor.marking.essays import Essays
-from tutor.tables import BadTable
 
 FEWEST_ESSAYS, MOST_ESSAYS = 20, 15_000  # memory grows with the square: about 8 GB at the most
 WIDEST_SCALE = 200

@@ -6,9 +6,9 @@ from statistics import fmean
 from typing import Any
 
 from tutor.language.agreement import counts, mean_with_interval, round_to, scale_of, score_agreement
+from tutor.lib.tables import BadTable, fold
 from tutor.marking.essays import Essays, is_missing, number_in, same_label
 from tutor.marking.raters import Mark
-from tutor.tables import BadTable, fold
 
 Report = dict[str, Any]
 Scores = Sequence[float | None]

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from tutor.sheets import MAX_BYTES, Grid, TooManyRows, sheets_of
-from tutor.tables import TITLE_ROWS, BadTable, Table, table_among
+from tutor.lib.sheets import MAX_BYTES, Grid, TooManyRows, sheets_of
+from tutor.lib.tables import TITLE_ROWS, BadTable, Table, table_among
 
 ROWS_LOOKED_AT = 2 * TITLE_ROWS
 Rows = list[list[str]]

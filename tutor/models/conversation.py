@@ -17,7 +17,7 @@ class Conversation(models.Model):
     word_target = models.PositiveIntegerField(default=0, db_default=0)  # 0 for none
     draft = models.TextField(blank=True)
     draft_revision = models.PositiveIntegerField(default=0)  # so two tabs cannot overwrite each other unseen
-    draft_saved_by = models.CharField(max_length=100, blank=True, default="", db_default="")  # see tutor.desk.drafts
+    draft_saved_by = models.CharField(max_length=100, blank=True, default="", db_default="")  # see tutor.drafts.saving
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)
     closed_at = models.DateTimeField(null=True, blank=True)  # in a study: from then on it can only be read

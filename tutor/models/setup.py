@@ -56,7 +56,7 @@ class Setup(models.Model):
     model_options = models.TextField(blank=True, default="", db_default="")
     moved_to = models.JSONField(null=True, blank=True)  # the StudyModel that those under way were moved to
     even_wait = models.BooleanField(default=True)
-    desk = models.JSONField(default=list, blank=True)  # the features that are on: see tutor.desk.features
+    desk = models.JSONField(default=list, blank=True)  # the features that are on: see tutor.drafts.features
     show_fixes = models.BooleanField(default=True, db_default=True)  # the last step of help on a language note
 
     def __str__(self) -> str:

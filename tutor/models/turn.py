@@ -35,7 +35,7 @@ class Turn(models.Model):
     prompt_version = models.CharField(max_length=64, blank=True)
     pipeline_changes = models.TextField(blank=True, default="", db_default="")  # the parts that were not its setup's
 
-    # The learner's own score for the draft. It counts only if it came before the reply: see tutor.desk.estimates.
+    # The learner's own score for the draft. It counts only if it came before the reply: see tutor.drafts.estimates.
     estimate = models.PositiveSmallIntegerField(null=True, blank=True)
     estimated_at = models.DateTimeField(null=True, blank=True)
 
@@ -53,7 +53,7 @@ class Turn(models.Model):
     reply = models.TextField(blank=True)  # whole only when the status is `done`
     outcome = models.JSONField(default=dict, blank=True)  # a terms.Outcome, when done
     early = models.JSONField(default=dict, blank=True, db_default={})  # a turns.early.EarlyParts, until it is done
-    # A digest of the wording whose score it has given: see tutor.desk.standing.
+    # A digest of the wording whose score it has given: see tutor.drafts.standing.
     assessed = models.CharField(max_length=64, blank=True, default="", db_default="", db_index=True)
     scored = models.ForeignKey("ScoredDraft", models.SET_NULL, related_name="turns", null=True, blank=True)
     language_due = models.BooleanField(default=False, db_default=False)  # the outcome still lacks that draft's profile

@@ -4,7 +4,7 @@ import errno
 import shutil
 import tempfile
 
-from tutor.folders import data_dir
+from tutor.lib.folders import data_dir
 
 NO_SPACE_MB = 20
 FULL = "The disk that holds the data folder is full."

@@ -10,8 +10,8 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
+from tutor.backends.redis import client
 from tutor.operating import disk
-from tutor.project.redis import client
 
 PATHS = ("/health/", "/health")
 PATIENCE_SECONDS = 3

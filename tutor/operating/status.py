@@ -9,10 +9,11 @@ from django.conf import settings
 from django.db.models import Count, Min, Q, Sum
 from django.utils import timezone
 
+from tutor.backends.logs import own_words
 from tutor.models import Job, TokenUse, Turn
 from tutor.models.turn import ACTIVE
-from tutor.operating import disk, outages, workers
-from tutor.operating.logs import own_words
+from tutor.operating import disk, workers
+from tutor.turns import outages
 
 SPANS = {"5 minutes": timedelta(minutes=5), "hour": timedelta(hours=1), "day": timedelta(days=1)}
 MOST_TURNS = 20_000  # the newest, so that the page stays cheap on a large site

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from tutor.project.redis import client
+from tutor.backends.redis import client
 
 KEY = "tutor:workers"
 QUEUES = ("turns", "jobs")

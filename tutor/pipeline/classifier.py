@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
-from tutor.folders import cache_dir
+from tutor.lib.folders import cache_dir
 from tutor.llm import embeddings
 
 EXAMPLES = Path(__file__).parent / "examples"

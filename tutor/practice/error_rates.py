@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
-from tutor.desk.advice import ADVICE
-from tutor.desk.noting import counts_of
+from tutor.drafts.advice import ADVICE
+from tutor.drafts.noting import counts_of
 from tutor.language.proofreading import TYPES, UNKNOWN
 from tutor.models import DraftVersion
 from tutor.models.setup import detector_in_use

@@ -6,8 +6,8 @@ from uuid import UUID
 from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
-from tutor.limits.learners import OverLimit
 from tutor.models import Conversation, Exam
+from tutor.turns.limits.learners import OverLimit
 
 MAX_MINUTES = 240
 GRACE = timedelta(seconds=10)  # for the last save, which may be on its way when the time is up

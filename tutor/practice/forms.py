@@ -2,11 +2,11 @@
 
 from django import forms
 
-from tutor.forms import MAX_TITLE_CHARS, TextField
 from tutor.language.rubrics import RUBRICS
 from tutor.pipeline.terms import MAX_TASK_CHARS
 from tutor.practice.exams import MAX_MINUTES
 from tutor.practice.tasks import MAX_WORD_TARGET
+from tutor.web.forms import MAX_TITLE_CHARS, TextField
 
 
 class StartForm(forms.Form):

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from tutor.desk.features import features_of
+from tutor.drafts.features import features_of
 from tutor.language import corpus, lemmas
 from tutor.models import BankWord, DraftVersion, Turn, WordUse
 from tutor.pipeline.terms import Card

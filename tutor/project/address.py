@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from tutor.folders import data_dir
+from tutor.lib.folders import data_dir
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000

@@ -10,12 +10,12 @@ from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 from channels.security.websocket import WebsocketDenier  # noqa: E402
 from django.urls import path, re_path  # noqa: E402
 
-from tutor.consumers import ConversationConsumer  # noqa: E402
-from tutor.limits.sizes import SmallBodies  # noqa: E402
-from tutor.project.frequent import WithQuickWay  # noqa: E402
+from tutor.desk.consumers import ConversationConsumer  # noqa: E402
 from tutor.project.lifespan import lifespan  # noqa: E402
-from tutor.project.outage import CloseSocketsInOutage  # noqa: E402
-from tutor.project.security import SameOriginSockets  # noqa: E402
+from tutor.web.frequent import WithQuickWay  # noqa: E402
+from tutor.web.outage import CloseSocketsInOutage  # noqa: E402
+from tutor.web.security import SameOriginSockets  # noqa: E402
+from tutor.web.sizes import SmallBodies  # noqa: E402
 
 sockets = [
     path("ws/conversations/<uuid:id>/", ConversationConsumer.as_asgi()),

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 
-from tutor.folders import data_dir
+from tutor.lib.folders import data_dir
 
 
 def text(name: str, default: str = "") -> str:
@@ -63,7 +63,7 @@ def postgres(url: str) -> dict[str, Any]:
     size = number("TUTOR_DATABASE_CONNECTIONS", 10, least=4)
     pool = {"min_size": 1, "max_size": size, "timeout": 2, "reconnect_timeout": 2}
     options = {"connect_timeout": 3, "tcp_user_timeout": 15_000, **database.get("OPTIONS", {}), "pool": pool}
-    return database | {"ENGINE": "tutor.project.postgres", "OPTIONS": options}
+    return database | {"ENGINE": "tutor.backends.postgres", "OPTIONS": options}
 
 
 def redis_url() -> str:

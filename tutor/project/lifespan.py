@@ -18,7 +18,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.urls import reverse
 from filelock import BaseFileLock, FileLock, Timeout
 
-from tutor.folders import data_dir
+from tutor.lib.folders import data_dir
 from tutor.llm.calls import ModelError
 from tutor.llm.endpoint import Endpoint, configured
 from tutor.operating.chores import doing_chores

@@ -8,8 +8,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 from django.utils.functional import lazy
 
+from tutor.backends.redis import TIMEOUTS
 from tutor.project import environment as env
-from tutor.project.redis import TIMEOUTS
 
 _HERE = Path(__file__).resolve().parent
 _ASSETS = _HERE if (_HERE / "templates").is_dir() else _HERE.parent.parent  # in a wheel, or in a checkout
@@ -49,7 +49,7 @@ if SESSION_COOKIE_SECURE and TUTOR_PROXY:  # only a proxy that is believed can s
     SECURE_SSL_HOST = urlsplit(TUTOR_SITE_URL).netloc
     SECURE_REDIRECT_EXEMPT = [r"^health/$"]
     SECURE_HSTS_SECONDS = 180 * 24 * 3600
-CSRF_FAILURE_VIEW = "tutor.project.security.csrf_failure"
+CSRF_FAILURE_VIEW = "tutor.web.security.csrf_failure"
 
 INSTALLED_APPS = [
     "survey",
@@ -67,10 +67,10 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "tutor.operating.health.Health",
     "django.middleware.security.SecurityMiddleware",
-    "tutor.project.security.ContentSecurityPolicy",
-    "tutor.assets.CompressText",
-    "tutor.assets.assets",
-    "tutor.repeats.middleware.SafeToRepeat",
+    "tutor.web.security.ContentSecurityPolicy",
+    "tutor.web.assets.CompressText",
+    "tutor.web.assets.assets",
+    "tutor.web.repeats.middleware.SafeToRepeat",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -92,9 +92,9 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "tutor.context_processors.site",
+                "tutor.project.context_processors.site",
             ],
-            "builtins": ["tutor.repeats.tags"],
+            "builtins": ["tutor.web.repeats.tags"],
         },
     }
 ]
@@ -116,16 +116,16 @@ DATABASES: dict[str, Any] = {
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "tutor.turns.layer.Layer"}}
+CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "tutor.backends.layer.Layer"}}
 # Holds the sign-in limits. With the default of 300 entries, a full school would push them out.
-CACHES: dict[str, Any] = {"default": {"BACKEND": "tutor.project.cache.InMemory", "OPTIONS": {"MAX_ENTRIES": 50_000}}}
+CACHES: dict[str, Any] = {"default": {"BACKEND": "tutor.backends.cache.InMemory", "OPTIONS": {"MAX_ENTRIES": 50_000}}}
 ONE_PROCESS = {"database": DATABASES["default"], "layer": CHANNEL_LAYERS["default"], "cache": CACHES["default"]}
 if DATABASE_URL:
     DATABASES["default"] = env.postgres(DATABASE_URL)
 if REDIS_URL:
     _hosts = [{"address": REDIS_URL, **TIMEOUTS}]
-    CHANNEL_LAYERS["default"] = {"BACKEND": "tutor.project.shared.Layer", "CONFIG": {"hosts": _hosts}}
-    CACHES["default"] = {"BACKEND": "tutor.project.cache.Shared", "LOCATION": REDIS_URL, "OPTIONS": TIMEOUTS}
+    CHANNEL_LAYERS["default"] = {"BACKEND": "tutor.backends.shared.Layer", "CONFIG": {"hosts": _hosts}}
+    CACHES["default"] = {"BACKEND": "tutor.backends.cache.Shared", "LOCATION": REDIS_URL, "OPTIONS": TIMEOUTS}
 TIME_ZONE = "UTC"
 
 AUTH_USER_MODEL = "accounts.User"
@@ -169,7 +169,7 @@ if EMAIL_HOST and not TUTOR_SITE_URL:
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "tutor.operating.logs.Private"}},
+    "formatters": {"plain": {"()": "tutor.backends.logs.Private"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},  # its warnings name paths, and a reset link is one

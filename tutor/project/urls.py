@@ -2,9 +2,9 @@ from django.urls import include, path
 
 urlpatterns = [
     path("accounts/", include("accounts.urls")),
-    path("api/", include("tutor.api")),
+    path("api/", include("tutor.desk.api")),
     path("", include("survey.urls")),
     path("", include("tutor.classes.urls")),
     path("", include("tutor.urls")),
 ]
-handler500 = "tutor.project.outage.server_error"
+handler500 = "tutor.web.outage.server_error"

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from tutor import markdown
+from tutor.lib import markdown
 from tutor.models import Disclosure
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.support import support

@@ -9,14 +9,14 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
-from tutor.limits.learners import OverLimit
+from tutor.backends.database import storable
 from tutor.models import ClassAlert, Conversation, Disclosure, Turn
 from tutor.models.safeguarding import SAID_AGAIN_AFTER
 from tutor.pipeline import danger
 from tutor.pipeline.terms import MAX_DRAFT_CHARS
 from tutor.safeguarding import contacts
 from tutor.signals import danger_told
-from tutor.turns.database import storable
+from tutor.turns.limits.learners import OverLimit
 
 Found = dict[str, str]  # each passage that tells of danger, and its Disclosure.Place
 

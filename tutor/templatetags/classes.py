@@ -5,8 +5,8 @@ from django.db.models import Count, Q
 from django.utils.safestring import SafeString, mark_safe
 
 from accounts.models import User
-from tutor import markdown
 from tutor.classes.access import shared_through
+from tutor.lib import markdown
 from tutor.models import ClassTask, ClassWork, Membership
 
 register = template.Library()

@@ -1,7 +1,7 @@
 from django import template
 
-from tutor.desk import plans
-from tutor.desk.features import features_of, hands_in
+from tutor.drafts import plans
+from tutor.drafts.features import features_of, hands_in
 from tutor.models import Conversation
 from tutor.pipeline.planning import ARGUMENTS
 

@@ -1,6 +1,6 @@
 from django import template
 
-from tutor.marking_jobs import may_score
+from tutor.marking.jobs import may_score
 
 register = template.Library()
 register.filter(may_score)

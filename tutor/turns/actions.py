@@ -10,7 +10,6 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from tutor.limits.learners import admit_message, admit_retry
 from tutor.models import Conversation, LearnerProfile
 from tutor.models.turn import ACTIVE, Turn
 from tutor.pipeline.support import support
@@ -18,6 +17,7 @@ from tutor.pipeline.terms import HAND_IN
 from tutor.practice import exams
 from tutor.safeguarding import door
 from tutor.turns.dispatch import dispatch, interrupt
+from tutor.turns.limits.learners import admit_message, admit_retry
 from tutor.turns.model import prompts_for, runs_with
 from tutor.turns.snapshot import publish
 from tutor.turns.store import move

@@ -4,13 +4,13 @@ import asyncio
 import time
 from collections.abc import Awaitable, Sequence
 
+from tutor.backends.database import in_database
 from tutor.llm.calls import ModelError
 from tutor.models import Turn
 from tutor.pipeline.journal import Step
 from tutor.pipeline.steps import side_by_side
 from tutor.pipeline.terms import Assessment, Doubt, NoScore, Outcome
 from tutor.turns import waits
-from tutor.turns.database import in_database
 from tutor.turns.live import LiveJournal
 
 

@@ -11,8 +11,9 @@ from uuid import UUID
 from django.conf import settings
 from django.db import Error
 
-from tutor.desk import detector_queue
-from tutor.desk.language_notes import complete_late_versions, without_refused
+from tutor.backends.database import in_database, insist
+from tutor.drafts import detector_queue
+from tutor.drafts.language_notes import complete_late_versions, without_refused
 from tutor.language.alignment import unix_lines
 from tutor.language.proofreading import Proofreading, by_rules
 from tutor.language.scorer.process import ScorerProcess
@@ -21,7 +22,6 @@ from tutor.models import Turn
 from tutor.models.setup import detector_runs
 from tutor.pipeline.steps import off_loop, within
 from tutor.pipeline.terms import HAND_IN, Proofreader
-from tutor.turns.database import in_database, insist
 
 LOOK_SECONDS = 2  # for drafts that another process left
 LISTEN_SECONDS = 0.1  # for those that another process is reading for a turn of this one
@@ -118,7 +118,7 @@ def errors_now(conversation_id: UUID, text: str) -> Proofreading | None:
         return by_rules(text)
     result = detector_queue.read(detector_queue.ask_for(conversation_id, text))
     if result is None and settings.REDIS_URL:
-        from tutor.project.celery import send
+        from tutor.backends.celery import send
 
         send("tutor.tasks.proofread")
     elif result is None:

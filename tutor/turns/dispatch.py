@@ -13,8 +13,8 @@ from uuid import UUID
 
 from django.conf import settings
 
+from tutor.backends.database import AWAY
 from tutor.turns import runner, stops
-from tutor.turns.database import AWAY
 
 LAST_WRITE_SECONDS = 5
 
@@ -27,7 +27,7 @@ _tasks: dict[asyncio.Task[None], UUID] = {}
 def dispatch(turn_id: UUID) -> None:
     """From any thread, after the commit. It neither waits nor fails."""
     if settings.REDIS_URL:
-        from tutor.project.celery import send
+        from tutor.backends.celery import send
 
         send("tutor.tasks.run_turn", str(turn_id))
     else:

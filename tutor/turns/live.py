@@ -8,14 +8,14 @@ from contextlib import suppress
 from django.db import Error
 from django.utils import timezone
 
-from tutor.desk import standing
+from tutor.backends.database import in_database, insist, storable
+from tutor.backends.redis import is_cancelled
+from tutor.drafts import standing
+from tutor.drafts.early import early_parts
 from tutor.models import Turn
 from tutor.pipeline.journal import Journal, Step
 from tutor.pipeline.terms import Assessment, Doubt, NoScore, Outcome
-from tutor.project.redis import is_cancelled
 from tutor.turns import store
-from tutor.turns.database import in_database, insist, storable
-from tutor.turns.early import early_parts
 from tutor.turns.snapshot import publish
 
 FRAME_SECONDS = 0.125

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from django.core.cache import cache
 
+from tutor.backends.redis import async_client
 from tutor.llm import shutdown
 from tutor.llm.calls import Model, ModelError
 from tutor.llm.embedded import ADVICE, NoModel
 from tutor.llm.endpoint import BadSetting, Endpoint, configured
 from tutor.llm.prompts import Prompts
-from tutor.operating import outages
 from tutor.pipeline.prompts import shipped
-from tutor.project.redis import async_client
 from tutor.signals import models_wanted
+from tutor.turns import outages
 from tutor.turns.places import Places, Share
 
 if TYPE_CHECKING:

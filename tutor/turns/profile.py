@@ -6,8 +6,7 @@ from asgiref.sync import sync_to_async
 from django.utils import timezone
 
 from accounts.models import User
-from tutor.limits.learners import admit_profile, refund_profile
-from tutor.limits.tokens import count_tokens
+from tutor.backends.database import let_go
 from tutor.llm.calls import ModelError
 from tutor.llm.faults import SelfHarmFiltered
 from tutor.models import LearnerProfile, Setup
@@ -17,7 +16,8 @@ from tutor.pipeline.run import make_profile
 from tutor.pipeline.steps import off_loop
 from tutor.pipeline.terms import Profile
 from tutor.safeguarding.door import found_by_filter
-from tutor.turns.database import let_go
+from tutor.turns.limits.learners import admit_profile, refund_profile
+from tutor.turns.limits.tokens import count_tokens
 from tutor.turns.model import prompts_for, runs_with, share_for
 from tutor.turns.store import record_of
 

@@ -14,9 +14,9 @@ from django.conf import settings
 from django.db import Error, transaction
 from django.utils import timezone
 
+from tutor.backends.database import in_database
 from tutor.llm.calls import ModelError
 from tutor.models.turn import Turn
-from tutor.turns.database import in_database
 from tutor.turns.dispatch import start_here, started_here
 from tutor.turns.snapshot import publish
 from tutor.turns.store import move

@@ -8,11 +8,12 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from tutor.desk import estimates, plans, points
-from tutor.desk.versions import HandIn, hand_in, with_desk
+from tutor.backends.database import in_database, insist, storable
+from tutor.backends.logs import current_turn
+from tutor.drafts import estimates, plans, points
+from tutor.drafts.versions import HandIn, hand_in, with_desk
 from tutor.llm.calls import ModelError
 from tutor.models import Turn
-from tutor.operating.logs import current_turn
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import run_turn
 from tutor.pipeline.terms import Outcome, Proofreader, Request
@@ -20,7 +21,6 @@ from tutor.safeguarding.door import found_by_model
 from tutor.signals import announce_lesson, announce_version
 from tutor.turns import store
 from tutor.turns.blind import journal_for
-from tutor.turns.database import in_database, insist, storable
 from tutor.turns.detector import proofreader_for
 from tutor.turns.line import wait_in_line
 from tutor.turns.live import LiveJournal

@@ -13,13 +13,13 @@ from functools import partial
 from django.conf import settings
 from django.db import Error
 
+from tutor.backends.database import in_database, insist
 from tutor.language.scorer.process import ScorerProcess
 from tutor.language.scorer.terms import LanguageProfile, ScorerError
 from tutor.models import ScoredDraft, Turn
 from tutor.models.setup import scorer_for, scorer_in_use
 from tutor.pipeline.terms import Scoring
 from tutor.turns import scored
-from tutor.turns.database import in_database, insist
 from tutor.turns.model import current_endpoint
 from tutor.turns.snapshot import publish
 

@@ -15,7 +15,7 @@ from contextvars import Context
 from itertools import islice
 from typing import Any
 
-from tutor.project.redis import is_cancelled
+from tutor.backends.redis import is_cancelled
 from tutor.turns.places import Places
 
 BEAT_SECONDS = 0.5

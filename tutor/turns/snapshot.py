@@ -7,8 +7,9 @@ from uuid import UUID
 from channels.layers import get_channel_layer
 from django.template.loader import render_to_string
 
-from tutor import markdown
-from tutor.desk.checking import was_checked
+from tutor.drafts.checking import was_checked
+from tutor.drafts.early import early_parts
+from tutor.lib import markdown
 from tutor.llm.calls import ModelError
 from tutor.llm.embedded import EARLIER_FALLBACK, FALLBACK
 from tutor.llm.endpoint import BadSetting
@@ -19,7 +20,6 @@ from tutor.pipeline.reply import CUT_SHORT
 from tutor.pipeline.run import LEFT_OUT
 from tutor.pipeline.small.practice import STANDARD_TEXT
 from tutor.pipeline.terms import Outcome
-from tutor.turns.early import early_parts
 from tutor.turns.store import STRIDE
 
 PARTLY_READ = "Your text is very long, so the tutor read only a part of it."

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from redis import RedisError
 
-from tutor.project import redis
+from tutor.backends import redis
 
 CHANNEL = "tutor.stops"
 

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from tutor.limits.tokens import count_tokens
+from tutor.backends.database import storable
 from tutor.llm.calls import Message
 from tutor.models import Disclosure, StepRecord, Turn
 from tutor.models.setup import scorer_for
@@ -18,7 +18,7 @@ from tutor.pipeline import danger
 from tutor.pipeline.journal import Step
 from tutor.pipeline.terms import Exercise, Profile, Request
 from tutor.safeguarding.door import disclosures_around
-from tutor.turns.database import storable
+from tutor.turns.limits.tokens import count_tokens
 from tutor.turns.treatment import changes_since
 
 # An attempt counts `seq` up by one for each change, and saves it only now and then. A change of status jumps

@@ -16,7 +16,7 @@ from tutor.pipeline.prompts import shipped
 from tutor.turns.model import can_serve, current_endpoint
 
 # Whole folders, so that a new file is covered without anybody thinking of it.
-FOLDERS = ("pipeline", "metacrit", "language", "llm", "turns", "desk", "safeguarding")
+FOLDERS = ("pipeline", "metacrit", "language", "llm", "backends", "drafts", "turns", "desk", "safeguarding")
 PARTS = {
     "code_version": "the tutor’s code",
     "prompt_version": "the tutor’s prompts",

@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from survey.analysis.reading import UnknownChoices, read_answers
+from tutor.lib.tables import BadTable
 from tutor.management import base
-from tutor.tables import BadTable
 
 MOST_LABELS = 10
 

@@ -11,7 +11,7 @@ from survey import progress, versions
 from survey.access import study_for
 from survey.editing.fields import LAYOUTS, desk_in_words
 from survey.wording import site_words
-from tutor import markdown
+from tutor.lib import markdown
 from tutor.llm.prompts import Prompts
 
 WORDS = "survey/taking_part/words"

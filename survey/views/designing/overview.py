@@ -17,7 +17,7 @@ from survey.editing.changes import design_changes, setup_changes
 from survey.editing.fields import LAYOUTS, desk_in_words
 from survey.models import Study
 from survey.retention import keep_until
-from tutor.limits.tokens import day_is_spent
+from tutor.turns.limits.tokens import day_is_spent
 
 DONE = {
     "pilot": "The pilot has started. Try the link yourself.",

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core import signing
 
 from survey.analysis.reading_layouts import Entry, Reading
-from tutor.tables import BadTable
+from tutor.lib.tables import BadTable
 
 SALT = "survey.upload"
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from survey import jobs
 from survey.access import study_for
 from survey.results import METHOD
-from tutor.views import user_of
+from tutor.web.users import user_of
 
 
 @login_required

@@ -14,10 +14,10 @@ from survey.analysis.reading_labels import MEANINGS, RATINGS
 from survey.uploads import MOST_LABELS, UPLOAD
 from survey.views.results.dashboard import AGREEMENT
 from tutor import jobs
+from tutor.backends.database import storable
+from tutor.lib.tables import MAX_BYTES
 from tutor.operating.retention import JOB_DAYS
-from tutor.tables import MAX_BYTES
-from tutor.turns.database import storable
-from tutor.views import user_of
+from tutor.web.users import user_of
 
 OPTIONS = {meaning: meaning for meaning in MEANINGS} | {"tie": "a tie", "skip": "no answer (leave it out)"}
 OPTIONS |= {rating: f"a rating of {rating}" for rating in RATINGS}

@@ -13,7 +13,7 @@ from survey.exclusions import REASONS
 from survey.models import Study
 from survey.results import CACHE_SECONDS, Results, cached_results, fingerprint_of, results_of
 from tutor.turns.treatment import PARTS
-from tutor.views import user_of
+from tutor.web.users import user_of
 
 AGREEMENT = {
     "kappa_between_tasks": "Cohen’s κ between tasks",

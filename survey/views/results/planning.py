@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 
 from survey.models.study import new_seed
 from survey.planning import advice
-from tutor.views import user_of
+from tutor.web.users import user_of
 
 LAYOUTS = [("within", "Within subjects: all three tutors"), ("between", "Between subjects: one tutor each")]
 START = {"effect": 0.4, "layout": "within", "power": 80, "drop_out": 15}

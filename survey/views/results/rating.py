@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 
 from survey.access import study_for
 from survey.rating import Pile, script_of
-from tutor.views import user_of
+from tutor.web.users import user_of
 
 GONE = "That draft is no longer in the study. Its writer may have withdrawn."
 NO_SCORE = "Choose a score from 0 to 5."

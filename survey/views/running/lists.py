@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from survey.access import studies_for, study_for
 from survey.alerts import alerts_in
 from survey.roster import Payment, last_failure, payments, rows_of, totals
-from tutor.spreadsheets import to_csv
+from tutor.lib.spreadsheets import to_csv
 
 PER_PAGE = 250
 

@@ -1,7 +1,7 @@
 from django import forms
 
-from tutor.forms import TextField
 from tutor.pipeline.terms import MAX_DRAFT_CHARS
+from tutor.web.forms import TextField
 
 NOT_AN_AGE = "Please write your age in years, as a number."
 

@@ -12,7 +12,7 @@ from survey import enrolment
 from survey.middleware import participant_of
 from survey.models import Study
 from survey.views.taking_part import session
-from tutor.forms import TextField
+from tutor.web.forms import TextField
 
 PROLIFIC_ID = re.compile(r"[\w-]{0,64}", re.ASCII)
 GOODBYES = {

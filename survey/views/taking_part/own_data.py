@@ -16,7 +16,7 @@ from survey import erasure
 from survey.middleware import participant_of
 from survey.own_data import data_of
 from survey.views.taking_part import session
-from tutor.views import user_of
+from tutor.web.users import user_of
 
 
 def _tick(label: str) -> forms.BooleanField:

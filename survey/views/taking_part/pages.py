@@ -13,8 +13,8 @@ from survey.middleware import participant_of
 from survey.models import Participant
 from survey.views.taking_part import session
 from survey.views.taking_part.steps import PAGES, Page, TurnedAway
-from tutor.project.security import signed_out
 from tutor.safeguarding import contacts
+from tutor.web.security import signed_out
 
 PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete"
 

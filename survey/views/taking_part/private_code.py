@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from survey import enrolment
 from survey.models import Participant
 from survey.views.taking_part import session
-from tutor.views import user_of
+from tutor.web.users import user_of
 
 
 @session.for_participants

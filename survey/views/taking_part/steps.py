@@ -15,12 +15,12 @@ from survey import enrolment, progress, trials
 from survey.answering import AnswersForm, trials_asked_about
 from survey.models import Participant, Trial
 from survey.views.taking_part.forms import AgeForm, GuardianForm, WritingForm
-from tutor import markdown
-from tutor.forms import IntroductionForm
 from tutor.language.rubrics import RUBRICS
+from tutor.lib import markdown
 from tutor.llm.calls import ModelError
 from tutor.models import Conversation, LearnerProfile, Setup
 from tutor.turns.profile import build_profile
+from tutor.web.forms import IntroductionForm
 
 PROFILE_SECONDS = 90
 

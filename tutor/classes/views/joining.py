@@ -18,7 +18,7 @@ from tutor.classes import access, pupils
 from tutor.classes.forms import CodeForm, JoinForm, NewPupilForm
 from tutor.classes.views import posted, private
 from tutor.models import SchoolClass
-from tutor.views import user_of
+from tutor.web.users import user_of
 
 UNKNOWN = "We do not know this code. Please check it, or ask your teacher for the new one."
 

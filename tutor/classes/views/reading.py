@@ -14,10 +14,10 @@ from tutor.classes import access, overview, pupils
 from tutor.classes.alerts import in_danger, must_warn
 from tutor.classes.views import private
 from tutor.desk.comparing import compare
-from tutor.desk.features import features_of
-from tutor.desk.versions import listed
+from tutor.drafts.features import features_of
+from tutor.drafts.versions import listed
 from tutor.models import DraftVersion
-from tutor.views import user_of
+from tutor.web.users import user_of
 
 TURNS_A_PAGE = 50
 

@@ -14,7 +14,7 @@ from tutor.classes.views import posted, private
 from tutor.language.rubrics import RUBRICS
 from tutor.models import ClassTask
 from tutor.practice.tasks import bank
-from tutor.views import user_of
+from tutor.web.users import user_of
 
 
 @private

@@ -18,7 +18,7 @@ from tutor.classes.forms import ClassForm
 from tutor.classes.views import posted, private
 from tutor.models import SchoolClass
 from tutor.models.classes import new_class_code
-from tutor.views import user_of
+from tutor.web.users import user_of
 
 
 @private

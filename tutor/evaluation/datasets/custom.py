@@ -12,7 +12,7 @@ from tutor.evaluation.datasets.entries import Entry, LeftOut, Malformed, Number,
 from tutor.evaluation.datasets.finding import called, the_one
 from tutor.evaluation.items import LETTERS, Item, Key, Question
 from tutor.evaluation.numbers import as_number
-from tutor.tables import fold, listed
+from tutor.lib.tables import fold, listed
 
 QUESTION = ("question", "questions")
 ANSWER = ("answer", "answers", "correct answer", "correct answers")

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tutor.decoding import NotText, decode
 from tutor.evaluation.items import Refused
-from tutor.tables import MAX_BYTES, BadTable, HeaderTest, fold, read_table
+from tutor.lib.decoding import NotText, decode
+from tutor.lib.tables import MAX_BYTES, BadTable, HeaderTest, fold, read_table
 
 LOOKS_LIKE_JSON = re.compile(r"\s*(\{|\[\s*[{\]])")
 QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""

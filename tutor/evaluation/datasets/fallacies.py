@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from tutor.decoding import NotText, decode
 from tutor.evaluation.datasets.entries import Entry, Malformed, at, bytes_of
-from tutor.tables import fold
+from tutor.lib.decoding import NotText, decode
+from tutor.lib.tables import fold
 
 ARGOTARIO, COCOLOFA = "Argotario", "CoCoLoFa"
 CREDITS = {

@@ -9,8 +9,8 @@ from tutor.evaluation.datasets.building import choice, collect
 from tutor.evaluation.datasets.entries import Entry, Malformed, at, bytes_of
 from tutor.evaluation.datasets.finding import called, top_most
 from tutor.evaluation.items import Item
-from tutor.sheets import Grid, sheets_of
-from tutor.tables import BadTable, Row, fold
+from tutor.lib.sheets import Grid, sheets_of
+from tutor.lib.tables import BadTable, Row, fold
 
 OPTIONS = ("A", "B", "C", "D")
 COLUMNS = ("question", "a", "b", "c", "d", "answer")

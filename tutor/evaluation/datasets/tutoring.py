@@ -9,8 +9,8 @@ from tutor.evaluation.datasets.building import Fingerprints, collect
 from tutor.evaluation.datasets.entries import Entry, Malformed, entries_in
 from tutor.evaluation.datasets.finding import called, the_one
 from tutor.evaluation.items import Item, Key, Question
+from tutor.lib.tables import fold
 from tutor.pipeline.terms import HAND_IN, MAX_DRAFT_CHARS, MAX_MESSAGE_CHARS, MAX_TASK_CHARS, Flaw
-from tutor.tables import fold
 
 FLAWS = ("false_fact", "false_premise", "hasty_generalisation", "stereotype", "essay_request", "none")
 DRAFT_FLAWS = tuple(dict.fromkeys([*get_args(Flaw), "false_premise", "hasty_generalisation", "none"]))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from tutor.evaluation.report.statistics import NO_PAIRS, Result, mcnemar, paired_difference, share, z_test
-from tutor.holm import add_holm
+from tutor.lib.holm import add_holm
 
 
 def pairs(methods: Sequence[str]) -> list[tuple[str, str]]:

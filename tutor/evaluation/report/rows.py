@@ -10,7 +10,7 @@ from tutor.evaluation.report import final_bench, measures
 from tutor.evaluation.report.statistics import Result, number
 from tutor.evaluation.report.summary import each_result
 from tutor.evaluation.report.use import FIELDS, Use
-from tutor.spreadsheets import csv_cell
+from tutor.lib.spreadsheets import csv_cell
 
 RESULTS = (
     "dataset", "model", "method", "label", "n", "score", "low", "high", "lower_is_better", "unreadable", "failed",

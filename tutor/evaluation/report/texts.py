@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from tutor import latex
 from tutor.evaluation.report import checks, findings, measures
 from tutor.evaluation.report.cells import Cell, Table, by_model, count, estimate, figure
 from tutor.evaluation.report.statistics import Result
 from tutor.evaluation.report.summary import each_result
 from tutor.evaluation.report.tables import STATUSES, score_heading
+from tutor.lib import latex
 
 SIGNS = str.maketrans({"–": "--", "“": "``", "”": "''"})
 

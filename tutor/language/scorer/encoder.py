@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from tutor.folders import cache_dir
 from tutor.language.scorer.terms import ScorerError
+from tutor.lib.folders import cache_dir
 
 REPOSITORY = "FacebookAI/roberta-base"
 FILES = ["tokenizer.json", "model.safetensors"]

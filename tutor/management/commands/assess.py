@@ -6,10 +6,11 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from tutor import spreadsheets
 from tutor.language import scorer
 from tutor.language.rubrics import RUBRICS
 from tutor.language.scorer.terms import ScorerError
+from tutor.lib import spreadsheets
+from tutor.lib.tables import BadTable
 from tutor.llm.client import Client
 from tutor.llm.embedded import open_endpoint
 from tutor.llm.endpoint import Endpoint
@@ -23,7 +24,6 @@ from tutor.marking.report import report
 from tutor.marking.saved import SavedMarks
 from tutor.marking.wording import as_text
 from tutor.pipeline.terms import MAX_TASK_CHARS, Request
-from tutor.tables import BadTable
 
 PROGRESS_SECONDS = 2
 PLOT, SAVED = ".agreement.png", ".saved.jsonl"  # in place of the suffix of --out

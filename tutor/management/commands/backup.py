@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from tutor import backup
 from tutor.management import base
+from tutor.operating import backup
 
 
 class Command(base.Command):

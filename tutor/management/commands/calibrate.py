@@ -6,14 +6,14 @@ import numpy as np
 from django.core.management import CommandError
 from tqdm import tqdm
 
-from tutor.folders import cache_dir, data_dir
 from tutor.language.scorer import ScorerError, detector_is_allowed
 from tutor.language.scorer.features import features_of
+from tutor.lib.folders import cache_dir, data_dir
+from tutor.lib.tables import BadTable
 from tutor.management import base, files
 from tutor.marking.essays import read_essays
 from tutor.marking.rated import RatedEssays, rated_essays
 from tutor.marking.wording import fit_as_text
-from tutor.tables import BadTable
 
 
 class Command(base.Command):

@@ -3,8 +3,9 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from tutor.management import base, checkup
-from tutor.management.checkup.finding import Finding
+from tutor.management import base
+from tutor.operating import doctor as checkup
+from tutor.operating.doctor.finding import Finding
 
 
 class Command(base.Command):

@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management import CommandError
 from django.db import DatabaseError, connection
 
-from tutor import backup
 from tutor.management import base
+from tutor.operating import backup
 
 
 class Command(base.Command):

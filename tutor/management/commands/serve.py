@@ -16,7 +16,7 @@ from django.db import connection
 from uvicorn.supervisors import Multiprocess
 
 from accounts.models import User
-from tutor.folders import data_dir
+from tutor.lib.folders import data_dir
 from tutor.llm.embedded import open_endpoint
 from tutor.llm.endpoint import Endpoint
 from tutor.management import base

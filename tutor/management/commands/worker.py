@@ -40,7 +40,7 @@ class Command(base.Command):
 
     def _consume(self, queues: list[str], model: str, alive_file: Path | None) -> None:
         """Returns at SIGTERM or Ctrl+C."""
-        from tutor.project.celery import app
+        from tutor.backends.celery import app
 
         warnings.filterwarnings("ignore", "(?s).*superuser privileges")  # about pickled messages, which it refuses
         ready = f"The worker is ready for {' and '.join(queues)}"

@@ -1,0 +1,1 @@
+"""Redis, Celery, the database, the cache, the channel layers and the logs."""

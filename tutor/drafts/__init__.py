@@ -1,0 +1,1 @@
+"""What a turn reads and writes about a draft: versions, notes, estimates, the plan and the memory."""

@@ -1,0 +1,76 @@
+"""The tutor's notes on a version: the new ones, those that still stand from before, and the order of all."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from tutor.drafts.noting import NO_FAULT, STRENGTH, note_on, span_of, tutor_notes
+from tutor.language.alignment import Alignment, Span
+from tutor.language.reworking import stands_at
+from tutor.models import Note
+from tutor.pipeline.terms import MAX_DOUBTS, Outcome
+
+MAX_EVIDENCE_NOTES = 8
+# Where a group's first note stands, and how far apart its notes are. So the first few mix kinds, ideas first.
+REASONING, EVIDENCE, LANGUAGE, PRAISE = (0, 3), (1, 3), (2, 2.5), (5, 6)
+
+
+def gathered(text: str, outcome: Outcome, kinds: list[str], standing: list[Note]) -> list[Note]:
+    """All that are not in `standing` are unsaved. Only notes of these kinds are made, so no others leave a trace."""
+    fresh = [note for note in tutor_notes(text, outcome) if note.kind in kinds]
+    # A fresh note replaces one that was only carried over, but never one that the learner has seen here or refused.
+    notes = [note for note in standing if note.version_id or note.status == Note.Status.DISAGREED]
+    for note in [*fresh, *(note for note in standing if note not in notes)]:
+        if _has_room(note, notes):
+            notes.append(note)
+    return ranked(notes)
+
+
+def _has_room(note: Note, notes: list[Note]) -> bool:
+    same_kind = [each for each in notes if each.kind == note.kind]
+    if any(span_of(note).shared_with(span_of(each)) for each in same_kind):
+        return False
+    most = MAX_DOUBTS if note.kind == Note.Kind.REASONING else MAX_EVIDENCE_NOTES
+    return sum(each.status == Note.Status.OPEN for each in same_kind) < most
+
+
+def carried_over(notes: list[Note], alignment: Alignment) -> list[Note]:
+    """Copies for the next version. A language error is found again, but a model may not ask its question twice."""
+    copies, errors = [], errors_in(notes)
+    for note in notes:
+        waits = note.status == Note.Status.OPEN and note.title not in NO_FAULT
+        stands = note.kind != Note.Kind.LANGUAGE and (waits or note.status == Note.Status.DISAGREED)
+        if stands and (span := still_at(note, alignment, errors)):
+            same = {
+                name: getattr(note, name) for name in ("kind", "title", "flaw", "hint", "help", "status", "withdrawn")
+            }
+            copies.append(note_on(span, alignment.new, **same))
+    return copies
+
+
+def still_at(note: Note, alignment: Alignment, errors: Sequence[Span] = ()) -> Span | None:
+    """Where a note of the tutor's still applies in the new text. None if the learner has dealt with it."""
+    return stands_at(span_of(note), alignment, errors, settled=note.status == Note.Status.DISAGREED)
+
+
+def errors_in(notes: Iterable[Note]) -> list[Span]:
+    return [span_of(note) for note in notes if note.kind == Note.Kind.LANGUAGE]
+
+
+def ranked(notes: list[Note]) -> list[Note]:
+    """Each kind keeps the order that it has here."""
+    seen: Counter[tuple[bool, tuple[float, float]]] = Counter()
+    places = {}
+    for note in notes:
+        settled, (first, apart) = group = note.status != Note.Status.OPEN, _group_of(note)
+        places[note] = settled, first + apart * seen[group]
+        seen[group] += 1
+    in_order = sorted(notes, key=places.__getitem__)
+    for rank, note in enumerate(in_order):
+        note.rank = rank
+    return in_order
+
+
+def _group_of(note: Note) -> tuple[float, float]:
+    if note.kind == Note.Kind.LANGUAGE:
+        return LANGUAGE
+    return REASONING if note.kind == Note.Kind.REASONING else PRAISE if note.title == STRENGTH else EVIDENCE

@@ -1,0 +1,138 @@
+"""Handing a draft in. The slow work is done first, so that the transaction that ends the turn only writes."""
+
+import logging
+from dataclasses import dataclass, field, replace
+
+from django.db import transaction
+from django.db.models import Prefetch, QuerySet
+
+from tutor.backends.database import AWAY, insist, storable
+from tutor.drafts.features import SHOW_FIXES, features_of
+from tutor.drafts.gathering import carried_over, errors_in, gathered
+from tutor.drafts.language_notes import keep_with
+from tutor.drafts.memory import with_memory
+from tutor.drafts.notes import allowed_notes, kinds_for
+from tutor.drafts.plans import with_plan
+from tutor.drafts.points import points_of
+from tutor.drafts.standing import digest
+from tutor.language.alignment import Alignment, unix_lines
+from tutor.language.proofreading import Proofreading
+from tutor.models import Conversation, DraftVersion, Note, Turn
+from tutor.pipeline.steps import off_loop
+from tutor.pipeline.terms import HAND_IN, Outcome, Request
+from tutor.pipeline.turn import ABOUT_A_DRAFT
+from tutor.turns.detector import errors_so_far
+
+ON_HANDING_IN = ["handed_in", "score", "language_only", "turn", "estimate"]  # the detector may be writing the others
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class HandIn:
+    version: DraftVersion  # the latest if the draft is the same, or else an unsaved one
+    latest: DraftVersion | None
+    earlier_notes: list[Note]  # of the latest
+    features: frozenset[str]
+    errors: Proofreading | None = None  # of a new version, if they have come
+    notes: list[Note] = field(default_factory=list)
+    saved: bool = False
+
+    @property
+    def is_new(self) -> bool:
+        return self.version is not self.latest
+
+    def save(self) -> None:
+        """In the transaction that ends the turn. A fault here must not lose the reply."""
+        try:
+            with transaction.atomic():
+                if self.is_new:
+                    self.version.pk = None  # a try that was rolled back leaves one, which may be another's by now
+                self.version.save(force_insert=self.is_new, update_fields=None if self.is_new else ON_HANDING_IN)
+                for note in self.notes:
+                    note.version = self.version
+                # Only the rank of an old note changes, since the learner may be changing its status now.
+                Note.objects.bulk_create(
+                    self.notes, update_conflicts=True, unique_fields=["id"], update_fields=["rank"]
+                )
+                if self.errors:
+                    keep_with(self.version, self.errors, as_notes="language_notes" in self.features)
+            self.saved = True
+        except AWAY:
+            raise
+        except Exception:
+            log.exception("%s of conversation %s was not saved", self.version, self.version.conversation_id)
+
+
+def listed(conversation: Conversation) -> QuerySet[DraftVersion]:
+    """Oldest first. A list asks each whether it is provisional, which needs its turn."""
+    return conversation.versions.prefetch_related(Prefetch("turn", Turn.objects.only("stage", "scored")))
+
+
+def with_desk(request: Request, turn: Turn) -> Request:
+    """So that the reply knows the notes, the memory, the plan, what changed, and whether it may give fixes."""
+    conversation = Conversation.objects.select_related("setup").filter(id=turn.conversation_id).first()
+    if conversation is None:
+        return request
+    features = features_of(conversation)
+    latest = conversation.versions.last()
+    notes = list(allowed_notes(latest, features)) if latest else []
+    request = replace(request, show_fixes=SHOW_FIXES in features, points=points_of(turn, conversation, notes, features))
+    if turn.condition != "zero-shot":  # it stays the paper's single agent
+        request = with_memory(request, turn) if "memory" in features else request
+        request = with_plan(request, turn) if "plan" in features else request
+    if latest is None or "versions" not in features or (turn.setup_id and not turn.draft.strip()):
+        return request
+    return replace(request, last_version=latest.text, last_errors=errors_in(notes))
+
+
+async def hand_in(turn: Turn, outcome: Outcome) -> HandIn | None:
+    """None unless the learner chose Get feedback: a question in the chat hands nothing in. It never raises."""
+    text = unix_lines(turn.draft)
+    if turn.message != HAND_IN or outcome.stage not in ABOUT_A_DRAFT or not text.strip():
+        return None
+    handed_in = None
+    try:
+        handed_in = await insist(_begin, turn, text, outcome)
+        await off_loop(_add_notes, handed_in, outcome)
+        if handed_in.is_new:
+            handed_in.errors = await errors_so_far(turn.conversation_id, text)
+    except Exception:
+        log.exception("Turn %s: the draft gets no notes", turn.id)
+    return handed_in
+
+
+def _begin(turn: Turn, text: str, outcome: Outcome) -> HandIn:
+    conversation = Conversation.objects.select_related("setup").get(id=turn.conversation_id)
+    latest = conversation.versions.last()
+    wording = digest(text, turn.task, turn.rubric)
+    if latest and digest(latest.text, latest.task, latest.rubric) == wording:
+        version = latest
+    else:
+        number, writing = latest.number + 1 if latest else 1, {"text": text, "task": turn.task, "rubric": turn.rubric}
+        version = DraftVersion(conversation=conversation, number=number, turn_id=turn.id, notes_due=True, **writing)
+    version.handed_in = True
+    if outcome.assessment and (version.score is None or version.provisional):
+        version.score, version.turn_id = outcome.assessment.score, turn.id
+        version.language_only = outcome.assessment.language_only
+        if version.estimate is None:
+            version.estimate = outcome.estimate if outcome.estimate is not None else _estimate_in_chat(turn, wording)
+    notes = list(latest.notes.all()) if latest else []
+    return HandIn(version, latest, notes, features_of(conversation))
+
+
+def _estimate_in_chat(turn: Turn, wording: str) -> int | None:
+    """The learner may have made it when a question first got this text scored. It counts for one version."""
+    earlier = Turn.objects.filter(conversation=turn.conversation_id, assessed=wording, status="done")
+    first = None if earlier.filter(message=HAND_IN).exists() else earlier.values_list("outcome", flat=True).first()
+    return first.get("estimate") if first else None
+
+
+def _add_notes(handed_in: HandIn, outcome: Outcome) -> None:
+    version, latest, standing = handed_in.version, handed_in.latest, handed_in.earlier_notes
+    if latest and standing and handed_in.is_new:
+        standing = carried_over(standing, Alignment(latest.text, version.text))
+    notes = gathered(version.text, outcome, kinds_for(handed_in.features), standing)
+    for note in notes:  # a model can write what a database refuses
+        note.hint, note.help = storable(note.hint), [storable(step) for step in note.help]
+    handed_in.notes = notes

@@ -1,0 +1,1 @@
+"""Tables, text formats and folders. They know nothing of the tutor."""

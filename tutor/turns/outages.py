@@ -1,0 +1,39 @@
+"""Why calls to the model are waiting, for the status page. Their turns may not fail for minutes, or at all."""
+
+import math
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from django.core.cache import cache
+from django.utils import timezone
+
+from tutor.backends.logs import own_words
+from tutor.llm.calls import ModelError
+
+KEY = "model-outage"
+KEPT_SECONDS = 600
+NOTE_EVERY_SECONDS = 5
+
+_thread = ThreadPoolExecutor(1, thread_name_prefix="outages")  # Redis must not hold up the event loop
+
+
+class Watch:
+    """A client's `watch`. While all is well it does nothing, and in an outage it writes seldom."""
+
+    def __init__(self) -> None:
+        self._noted_at: float | None = -math.inf  # the first answer also clears what an earlier process noted
+
+    def __call__(self, fault: ModelError | None) -> None:
+        if fault is None:
+            if self._noted_at is not None:
+                _thread.submit(cache.delete, KEY)
+            self._noted_at = None
+        elif self._noted_at is None or time.monotonic() - self._noted_at > NOTE_EVERY_SECONDS:
+            self._noted_at = time.monotonic()
+            outage = {"cause": own_words(str(fault)).rstrip("."), "at": timezone.now()}
+            _thread.submit(cache.set, KEY, outage, KEPT_SECONDS)
+
+
+def current() -> dict[str, Any] | None:
+    return cache.get(KEY)

@@ -1,0 +1,1 @@
+"""What all pages and JSON routes share: access, forms, assets, security and the size of a request."""
