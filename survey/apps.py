@@ -5,11 +5,11 @@ class SurveyConfig(AppConfig):
     name = "survey"
 
     def ready(self) -> None:
-        from survey import retention
-        from survey.alerts import alert_researchers
-        from survey.jobs import EXPORT, RESULTS
-        from survey.uploads import UPLOAD
-        from survey.versions import running_models
+        from survey.export.jobs import EXPORT, RESULTS
+        from survey.personal import retention
+        from survey.results.uploads import UPLOAD
+        from survey.studies.versions import running_models
+        from survey.taking_part.alerts import alert_researchers
         from tutor import jobs, signals
         from tutor.operating.retention import RULES
         from tutor.signals import danger_told

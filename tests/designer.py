@@ -2,7 +2,7 @@
 
 from django.urls import reverse
 
-from survey.versions import working_design
+from survey.studies.versions import working_design
 
 
 def url(name, study, *args):

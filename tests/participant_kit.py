@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 
 from survey.design import UnaidedTask
-from survey.template import paper_design
+from survey.editing.template import paper_design
 from tests.learner import DRAFT, Learner
 
 _OPEN = """
@@ -32,7 +32,7 @@ def short_design(layout="within", locked=False, **changes):
 
 
 def make_study(design=None, status="open", owner=None):
-    from survey.versions import create_study, freeze
+    from survey.studies.versions import create_study, freeze
 
     study = create_study(design or short_design(), owner)
     freeze(study)

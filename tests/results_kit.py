@@ -3,9 +3,9 @@
 from django.urls import reverse
 from django.utils import timezone
 
-from survey.enrolment import join
-from survey.template import paper_design
-from survey.versions import create_study, freeze
+from survey.editing.template import paper_design
+from survey.studies.versions import create_study, freeze
+from survey.taking_part.enrolment import join
 
 
 def open_study(owner, layout="within", status="open"):

@@ -11,7 +11,7 @@ from asgiref.sync import async_to_sync
 
 from survey.design import Exclusions, Plan
 from survey.export import archive
-from survey.versions import create_study
+from survey.studies.versions import create_study
 from survey.views.taking_part.steps import Introduction
 from tests.designer import move, url
 from tests.participant_kit import Person, short_design

@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from survey.analysis.reading import UnknownChoices, read_answers
 from survey.analysis.summary import analyze_table
-from survey.views.files import carried
+from survey.results import carried
 from tutor.lib.spreadsheets import to_xlsx
 from tutor.lib.tables import BadTable
 

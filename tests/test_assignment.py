@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from survey.assignment import arm_of, assign
-from survey.template import paper_design
+from survey.editing.template import paper_design
+from survey.taking_part.assignment import arm_of, assign
 
 WITHIN, BETWEEN = paper_design(), paper_design(layout="between")
 seeds = pytest.mark.parametrize("seed", [0, 7, 2**31 - 1])

@@ -17,9 +17,9 @@ from django.db import connection
 from django.test import Client
 
 from accounts.models import User
-from survey.enrolment import holder_of, join
+from survey.demo.simulating import simulate
 from survey.models import Study
-from survey.simulating import simulate
+from survey.taking_part.enrolment import holder_of, join
 from tests.desk_rows import fill_desk
 from tests.learner import Learner, has_words
 from tests.results_kit import open_study

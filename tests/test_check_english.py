@@ -7,7 +7,7 @@ import pytest
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from survey.own_data import data_of
+from survey.personal.own_data import data_of
 from tests.class_kit import Pupil, Room
 from tests.pipeline_kit import sent
 from tests.revision_kit import FIRST, Writer, held_at, set_answers, study_setup

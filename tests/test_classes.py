@@ -14,8 +14,8 @@ from django.urls import reverse
 
 from accounts.models import User
 from survey import export
-from survey.enrolment import join
 from survey.export import archive
+from survey.taking_part.enrolment import join
 from tests.class_kit import TASK, Pupil, Room, hand_in, signed_in, text_of
 from tests.participant_kit import make_study
 from tests.results_kit import add_turn, changed, finisher

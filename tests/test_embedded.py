@@ -13,8 +13,8 @@ import httpx2
 import pytest
 from huggingface_hub import constants, hf_api, hf_hub_download
 
-from survey.template import paper_design
-from survey.versions import create_study
+from survey.editing.template import paper_design
+from survey.studies.versions import create_study
 from tests.designer import move
 from tests.fake_hub import FakeHub, tiny_smollm3
 from tests.fake_llama_server import install_program

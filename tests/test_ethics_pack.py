@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from survey.wording import SOURCES, _texts_in
+from survey.studies.wording import SOURCES, _texts_in
 from tests.participant_kit import Person, make_study, short_design
 from tests.results_kit import url
 

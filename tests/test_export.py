@@ -8,13 +8,14 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from survey import erasure, export
+from survey import export
+from survey.demo.simulating import simulate
+from survey.editing.template import paper_design
 from survey.export import archive
 from survey.models import Answer
-from survey.results import results_of
-from survey.simulating import simulate
-from survey.template import paper_design
-from survey.versions import create_study
+from survey.personal import erasure
+from survey.results.results import results_of
+from survey.studies.versions import create_study
 from tutor.models import DraftPlan, DraftVersion, LanguageCheck, Note, NoteAction, Setup, Turn
 
 pytestmark = pytest.mark.django_db

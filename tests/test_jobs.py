@@ -10,11 +10,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from survey import jobs as study_jobs
-from survey.erasure import withdraw
-from survey.results import results_of
-from survey.simulating import simulate
-from survey.versions import delete_study
+from survey.demo.simulating import simulate
+from survey.export import jobs as study_jobs
+from survey.personal.erasure import withdraw
+from survey.results.results import results_of
+from survey.studies.versions import delete_study
 from survey.views.results import dashboard
 from tests.deployment import Deployment
 from tests.learner import Learner

@@ -11,8 +11,9 @@ from django.test import Client
 from django.utils import timezone
 
 from accounts.models import User
-from survey import budget, erasure
 from survey.models import Participant
+from survey.personal import erasure
+from survey.studies import budget
 from tests.participant_kit import Person, make_study, short_design
 from tests.results_kit import changed, url
 from tests.site import PASSWORD

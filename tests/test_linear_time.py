@@ -31,7 +31,7 @@ from tutor.practice.progress import count_words
 from tutor.templatetags.practice import paragraphs
 
 # These read the site's own templates and settings.
-NO_USERS_TEXT = {"survey/wording.py", "tutor/backends/logs.py"}
+NO_USERS_TEXT = {"survey/studies/wording.py", "tutor/backends/logs.py"}
 
 
 def test_no_regular_expression_in_the_source_is_slow_on_a_long_run():

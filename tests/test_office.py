@@ -8,8 +8,8 @@ import pytest
 from django.core.management import call_command
 from pdfminer.high_level import extract_text
 
+from survey.demo.simulating import simulate
 from survey.export import archive
-from survey.simulating import simulate
 from tests.document_kit import ESSAY, PARAGRAPHS
 from tests.marking_kit import as_csv, use_stand_in
 from tests.office_kit import SPACED, convert, office_text, pdflatex

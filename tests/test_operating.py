@@ -19,7 +19,7 @@ from pydantic import TypeAdapter
 
 from accounts.models import User
 from survey.models import Study
-from survey.versions import freeze
+from survey.studies.versions import freeze
 from tests.fake_endpoint import KEY, Raw, chunk, error
 from tests.learner import Learner
 from tests.results_kit import add_turn, changed, finisher, open_study, url

@@ -12,7 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
 
 from accounts.models import User
-from survey.enrolment import join
+from survey.taking_part.enrolment import join
 from tests.participant_kit import make_study
 from tests.results_kit import add_turn, answer, changed
 from tests.site import PASSWORD

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from django.db.models import F
 
-from survey.fidelity import Situation, flags_of
+from survey.studies.fidelity import Situation, flags_of
 from tests.class_kit import Pupil, Room
 from tests.fake_endpoint import likely, name_of
 from tests.no_encoder import break_encoder

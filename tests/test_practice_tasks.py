@@ -8,8 +8,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from survey.enrolment import join
-from survey.own_data import data_of
+from survey.personal.own_data import data_of
+from survey.taking_part.enrolment import join
 from tests.participant_kit import make_study
 from tutor.drafts.features import features_of
 from tutor.language.rubrics import RUBRICS

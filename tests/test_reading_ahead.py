@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from survey.template import paper_design
-from survey.versions import create_study
+from survey.editing.template import paper_design
+from survey.studies.versions import create_study
 from tests.designer import move
 from tests.fake_llama_server import install_program
 from tests.learner import DRAFT, Learner

@@ -16,8 +16,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from accounts.models import User
-from survey.editing import study_file
 from survey.models import Study
+from survey.studies import study_file
 from tests.class_kit import TASK, Pupil, Room, text_of
 from tests.form_kit import browser, filled_in, forms_in, twin
 from tests.participant_kit import make_study

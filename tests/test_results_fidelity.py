@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from survey.fidelity import Situation, due_steps, flags_of
-from survey.results import results_of
-from survey.tidy import tables_of
+from survey.results.results import results_of
+from survey.results.tidy import tables_of
+from survey.studies.fidelity import Situation, due_steps, flags_of
 from tests.pipeline_kit import ESSAY
 from tests.results_kit import add_turn, finisher, open_study
 from tutor.pipeline.terms import CONDITIONS

@@ -8,11 +8,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from survey.enrolment import join
-from survey.erasure import withdraw
+from survey.demo.simulating import simulate
 from survey.models import DraftScore
-from survey.results import results_of
-from survey.simulating import simulate
+from survey.personal.erasure import withdraw
+from survey.results.results import results_of
+from survey.taking_part.enrolment import join
 from tests.results_kit import add_turn, answer, changed, finisher, open_study, url
 from tutor.pipeline.terms import CONDITIONS
 

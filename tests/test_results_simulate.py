@@ -8,8 +8,8 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from survey.models import Study
-from survey.results import results_of
-from survey.tidy import tables_of
+from survey.results.results import results_of
+from survey.results.tidy import tables_of
 from tutor.models import Turn
 
 pytestmark = pytest.mark.django_db

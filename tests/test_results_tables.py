@@ -6,11 +6,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from survey.enrolment import join, register
-from survey.erasure import withdraw
-from survey.results import results_of
-from survey.tidy import tables_of
-from survey.versions import freeze
+from survey.personal.erasure import withdraw
+from survey.results.results import results_of
+from survey.results.tidy import tables_of
+from survey.studies.versions import freeze
+from survey.taking_part.enrolment import join, register
 from tests.results_kit import add_turn, answer, changed, finisher, open_study
 
 

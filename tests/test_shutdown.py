@@ -2,8 +2,8 @@
 
 import pytest
 
-from survey.template import paper_design
-from survey.versions import create_study
+from survey.editing.template import paper_design
+from survey.studies.versions import create_study
 from tests.designer import move, url
 from tests.fake_endpoint import MODEL
 from tests.test_doctor import doctor

@@ -8,14 +8,14 @@ from django.urls import reverse
 from django.utils.html import escape
 
 from accounts.models import User
-from survey import enrolment, progress
 from survey.editing import rules
 from survey.editing.fields import ITEMS
 from survey.editing.forms import SECTIONS
+from survey.editing.template import paper_design
 from survey.models import Study
-from survey.template import paper_design
+from survey.studies.versions import create_study
+from survey.taking_part import enrolment, progress
 from survey.urls import designing, running
-from survey.versions import create_study
 from tests.designer import Editor, design_of, edit, move, url
 from tutor.models import Conversation, Setup
 from tutor.project.settings import TEMPLATES
@@ -190,7 +190,7 @@ def test_the_overview_warns_when_the_server_has_another_model(client, study, mon
 
 
 def test_a_study_does_not_open_without_a_model(client, study, monkeypatch):
-    monkeypatch.setattr("survey.versions.current_endpoint", lambda: None)
+    monkeypatch.setattr("survey.studies.versions.current_endpoint", lambda: None)
     assert "No model is ready" in move(client, study, "open")
 
 

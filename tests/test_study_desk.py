@@ -2,11 +2,11 @@
 
 import pytest
 
-from survey.editing import study_file
+from survey.editing.template import paper_design
 from survey.export.methods import paragraph
-from survey.results import results_of
-from survey.template import paper_design
-from survey.versions import create_study
+from survey.results.results import results_of
+from survey.studies import study_file
+from survey.studies.versions import create_study
 from tests.designer import design_of, edit, move, url
 from tutor.drafts.features import NEUTRAL, features_of
 from tutor.models import Conversation

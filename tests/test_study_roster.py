@@ -11,9 +11,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import User
-from survey import enrolment, progress
-from survey.template import paper_design
-from survey.versions import create_study
+from survey.editing.template import paper_design
+from survey.studies.versions import create_study
+from survey.taking_part import enrolment, progress
 from tests.designer import move, url
 from tests.site import wait_for
 from tutor.models import QueuedMail

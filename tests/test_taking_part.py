@@ -4,9 +4,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from survey import enrolment, progress
 from survey.models import Answer, DraftScore, Participant, Study
-from survey.versions import freeze
+from survey.studies.versions import freeze
+from survey.taking_part import enrolment, progress
 from tests.learner import DRAFT
 from tests.participant_kit import Person, found, make_study, short_design
 from tests.site import PASSWORD

@@ -12,8 +12,8 @@ from survey.analysis.figures import charts
 from survey.design import Design
 from survey.export import codebook, desk, latex, methods, tables, transcripts
 from survey.models import Participant, StoredExport, Study, Version
-from survey.results import METHOD, Results, designs_of, results_of
-from survey.tidy import sample_and_all
+from survey.results.results import METHOD, Results, designs_of, results_of
+from survey.results.tidy import sample_and_all
 from tutor.lib.spreadsheets import to_csv, to_xlsx
 from tutor.turns.treatment import PARTS
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from survey.design import Design, Plan
-from survey.exclusions import REASONS
 from survey.export import transcripts
 from survey.export.tables import Frames
+from survey.studies.exclusions import REASONS
 from tutor.turns.treatment import FROM_THE_SERVER
 
 # A column means the same in every file.

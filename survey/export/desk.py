@@ -7,8 +7,8 @@ from django.db.models import F
 
 from survey.export.tables import Frames, table
 from survey.models import Study
-from survey.tidy import Tables, counted
-from survey.tidy_turns import Row
+from survey.results.tidy import Tables, counted
+from survey.studies.tidy_turns import Row
 from tutor.models import DraftPlan, DraftVersion, LanguageCheck, Note
 from tutor.pipeline.terms import PLAN_PARTS
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from survey.analysis.figures import named_aspects
 from survey.analysis.figures_canvas import NAMES
-from survey.results import Results
+from survey.results.results import Results
 from tutor.lib.latex import PREAMBLE, escape, table
 
 Row = list[str]

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from survey.tidy import Tables
+from survey.results.tidy import Tables
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import F
 
 from survey.models import Study
-from survey.tidy import Tables, counted
+from survey.results.tidy import Tables, counted
 from tutor.models import Turn
 
 NAME = "transcripts_possibly_identifying"

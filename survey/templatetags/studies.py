@@ -1,6 +1,6 @@
 from django import template
 
-from survey import versions
+from survey.studies import versions
 
 register = template.Library()
 register.filter(versions.pipeline_changes)

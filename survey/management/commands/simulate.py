@@ -7,8 +7,8 @@ from django.urls import reverse
 from accounts.models import User
 from survey.analysis.power import participants_needed
 from survey.analysis.simulation import MAX_EFFECT
-from survey.planning import advice
-from survey.simulating import EFFECT, MAX_PARTICIPANTS, PARTICIPANTS, simulate
+from survey.demo.simulating import EFFECT, MAX_PARTICIPANTS, PARTICIPANTS, simulate
+from survey.studies.planning import advice
 from tutor.management import base
 from tutor.project.address import site_url
 

@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from survey import budget
 from survey.access import study_for
+from survey.studies import budget
 from survey.views.designing.overview import overview_page
 
 TOKENS = re.compile(r"\d{0,15}|\d{1,3}([,. ]\d{3}){1,4}", re.ASCII)

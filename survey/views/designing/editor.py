@@ -7,9 +7,9 @@ from django.shortcuts import redirect, render
 from survey.access import study_for
 from survey.design import Design
 from survey.editing.forms import SECTIONS, SectionForm
-from survey.editing.saving import save
 from survey.models import Study
-from survey.versions import working_design
+from survey.studies.saving import save
+from survey.studies.versions import working_design
 
 
 @login_required

@@ -7,10 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import get_template
 
-from survey import progress, versions
 from survey.access import study_for
 from survey.editing.fields import LAYOUTS, desk_in_words
-from survey.wording import site_words
+from survey.studies import versions
+from survey.studies.wording import site_words
+from survey.taking_part import progress
 from tutor.lib import markdown
 from tutor.llm.prompts import Prompts
 

@@ -11,12 +11,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.models import User
-from survey import budget, versions
 from survey.access import manages, study_for
 from survey.editing.changes import design_changes, setup_changes
 from survey.editing.fields import LAYOUTS, desk_in_words
 from survey.models import Study
-from survey.retention import keep_until
+from survey.personal.retention import keep_until
+from survey.studies import budget, versions
 from tutor.turns.limits.tokens import day_is_spent
 
 DONE = {

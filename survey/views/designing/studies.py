@@ -8,12 +8,11 @@ from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 
 from accounts.models import User
-from survey import versions
 from survey.access import manages, studies_for, study_for
-from survey.editing import study_file
 from survey.editing.fields import FIELDS, LAYOUTS
+from survey.editing.template import paper_design
 from survey.models import Study
-from survey.template import paper_design
+from survey.studies import study_file, versions
 
 
 class NewStudy(forms.Form):

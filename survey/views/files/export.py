@@ -6,9 +6,9 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
-from survey import jobs
 from survey.access import study_for
-from survey.results import METHOD
+from survey.export import jobs
+from survey.results.results import METHOD
 from tutor.web.users import user_of
 
 

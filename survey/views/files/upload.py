@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from survey.analysis.reading_labels import MEANINGS, RATINGS
-from survey.uploads import MOST_LABELS, UPLOAD
+from survey.results.uploads import MOST_LABELS, UPLOAD
 from survey.views.results.dashboard import AGREEMENT
 from tutor import jobs
 from tutor.backends.database import storable

@@ -7,11 +7,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from survey import jobs
 from survey.access import study_for
-from survey.exclusions import REASONS
+from survey.export import jobs
 from survey.models import Study
-from survey.results import CACHE_SECONDS, Results, cached_results, fingerprint_of, results_of
+from survey.results.results import CACHE_SECONDS, Results, cached_results, fingerprint_of, results_of
+from survey.studies.exclusions import REASONS
 from tutor.turns.treatment import PARTS
 from tutor.web.users import user_of
 

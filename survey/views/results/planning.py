@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from survey.models.study import new_seed
-from survey.planning import advice
+from survey.studies.planning import advice
 from tutor.web.users import user_of
 
 LAYOUTS = [("within", "Within subjects: all three tutors"), ("between", "Between subjects: one tutor each")]
@@ -59,7 +59,7 @@ def planning(request: HttpRequest) -> HttpResponse:
 
 
 def _demonstrate(request: HttpRequest) -> HttpResponse:
-    from survey.simulating import simulate
+    from survey.demo.simulating import simulate
 
     between = request.POST.get("layout") == "between"
     study = simulate(layout="between" if between else "within", seed=new_seed(), owner=user_of(request))

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from survey.access import study_for
-from survey.rating import Pile, script_of
+from survey.results.rating import Pile, script_of
 from tutor.web.users import user_of
 
 GONE = "That draft is no longer in the study. Its writer may have withdrawn."

@@ -7,8 +7,8 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
 from survey.access import studies_for, study_for
-from survey.alerts import alerts_in
-from survey.roster import Payment, last_failure, payments, rows_of, totals
+from survey.taking_part.alerts import alerts_in
+from survey.taking_part.roster import Payment, last_failure, payments, rows_of, totals
 from tutor.lib.spreadsheets import to_csv
 
 PER_PAGE = 250

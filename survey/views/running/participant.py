@@ -7,11 +7,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
-from survey import enrolment, erasure, progress
 from survey.access import study_for
-from survey.alerts import unseen_disclosures
 from survey.models import Participant
-from survey.versions import Refused, log
+from survey.personal import erasure
+from survey.studies.versions import Refused, log
+from survey.taking_part import enrolment, progress
+from survey.taking_part.alerts import unseen_disclosures
 from survey.views.designing.overview import link_to
 
 

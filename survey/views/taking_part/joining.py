@@ -8,9 +8,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from survey import enrolment
 from survey.middleware import participant_of
 from survey.models import Study
+from survey.taking_part import enrolment
 from survey.views.taking_part import session
 from tutor.web.forms import TextField
 

@@ -12,9 +12,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from accounts.models import User
-from survey import erasure
 from survey.middleware import participant_of
-from survey.own_data import data_of
+from survey.personal import erasure
+from survey.personal.own_data import data_of
 from survey.views.taking_part import session
 from tutor.web.users import user_of
 

@@ -7,10 +7,11 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from survey import erasure, presence, progress
-from survey.alerts import check_step
 from survey.middleware import participant_of
 from survey.models import Participant
+from survey.personal import erasure
+from survey.taking_part import presence, progress
+from survey.taking_part.alerts import check_step
 from survey.views.taking_part import session
 from survey.views.taking_part.steps import PAGES, Page, TurnedAway
 from tutor.safeguarding import contacts

@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from survey import enrolment
 from survey.models import Participant
+from survey.taking_part import enrolment
 from survey.views.taking_part import session
 from tutor.web.users import user_of
 

@@ -10,9 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 
-from survey import enrolment
 from survey.middleware import participant_of
 from survey.models import Participant
+from survey.taking_part import enrolment
 
 COOKIE = "private_code"
 WHO = "participant"  # in the session

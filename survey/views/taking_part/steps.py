@@ -11,9 +11,9 @@ from django.http import QueryDict
 from django.utils import timezone
 
 from accounts.models import User
-from survey import enrolment, progress, trials
-from survey.answering import AnswersForm, trials_asked_about
 from survey.models import Participant, Trial
+from survey.taking_part import enrolment, progress, trials
+from survey.taking_part.answering import AnswersForm, trials_asked_about
 from survey.views.taking_part.forms import AgeForm, GuardianForm, WritingForm
 from tutor.language.rubrics import RUBRICS
 from tutor.lib import markdown

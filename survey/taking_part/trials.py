@@ -2,9 +2,9 @@
 
 from django.utils import timezone
 
-from survey.assignment import UNAIDED
 from survey.design import Task
 from survey.models import Trial
+from survey.taking_part.assignment import UNAIDED
 from tutor.models import Conversation
 from tutor.turns import actions
 

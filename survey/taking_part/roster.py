@@ -6,9 +6,9 @@ from typing import NamedTuple
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from survey import progress
-from survey.alerts import WRITER, unseen_disclosures
 from survey.models import Participant, Study
+from survey.taking_part import progress
+from survey.taking_part.alerts import WRITER, unseen_disclosures
 from tutor.models import Disclosure, Turn
 
 

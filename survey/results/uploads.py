@@ -24,7 +24,7 @@ def _analyze(work: jobs.Work) -> jobs.Files:
 
 def _page(work: jobs.Work) -> Page:
     from survey.analysis.reading import UnknownChoices, answers_of, read_entries
-    from survey.views.files import carried
+    from survey.results import carried
     from tutor.lib.tables import BadTable
 
     work.progress(0, 3, "Reading the file")

@@ -8,7 +8,7 @@ from survey.editing.changes import design_changes
 from survey.editing.forms import SectionForm
 from survey.editing.merging import conflicts, merge, new_ids
 from survey.models import Study
-from survey.versions import fingerprint, log, working_design
+from survey.studies.versions import fingerprint, log, working_design
 
 
 @transaction.atomic

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.utils import timezone
 
-from survey import trials
-from survey.assignment import UNAIDED
 from survey.design import Design, Task
 from survey.models import Participant, Study, Trial
 from survey.models.study import new_code
+from survey.taking_part import trials
+from survey.taking_part.assignment import UNAIDED
 
 OWN_CHOICE = ("age", "consent")  # nobody can take these steps for a participant
 LAST = "debrief"

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from survey.exclusions import REASONS
+from survey.studies.exclusions import REASONS
 from tutor.pipeline.terms import CONDITIONS
 
 if TYPE_CHECKING:

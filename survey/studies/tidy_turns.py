@@ -7,8 +7,8 @@ from typing import Any
 from django.db.models import Case, F, JSONField, QuerySet, When
 from django.db.models.fields.json import KT
 
-from survey import fidelity
 from survey.models import Participant
+from survey.studies import fidelity
 from tutor.models import StepRecord, Turn
 
 Row = dict[str, Any]

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from random import Random
 from typing import Any
 
-from survey import fidelity
+from survey.studies import fidelity
 from tutor.models import Conversation, StepRecord, Turn
 
 MODEL = "simulated"

@@ -8,8 +8,8 @@ from django.db.models import F
 
 from accounts.models import User
 from survey.models import DraftScore, Participant, Study
-from survey.progress import code_of
-from survey.whole_rows import parts_of, whole
+from survey.personal.whole_rows import parts_of, whole
+from survey.taking_part.progress import code_of
 from tutor.classes.pupils import class_data_of
 from tutor.drafts import memory
 from tutor.drafts.features import SHOW_FIXES, features_of

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from survey.models import Answer, Participant, Study
-from survey.tidy_turns import Row, turns_by_trial
+from survey.studies.tidy_turns import Row, turns_by_trial
 
 ANSWER = ("task", "condition", "question", "choice", "value", "text")
 SAME_TURN = ("task", "position", "turn", "status", "attempts")

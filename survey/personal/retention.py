@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from survey.jobs import scope_of
+from survey.export.jobs import scope_of
 from survey.models import Participant, Study
-from survey.versions import delete_study
+from survey.studies.versions import delete_study
 from tutor import jobs
 from tutor.operating.retention import Rule
 

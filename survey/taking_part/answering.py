@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 
 from survey.models import Answer, Participant, Trial
-from survey.progress import Step
+from survey.taking_part.progress import Step
 from tutor.web.forms import TextField
 
 MAX_COMMENT_CHARS = 10_000

@@ -10,10 +10,11 @@ from django.db.models.functions import Length
 from django.urls import reverse
 
 from accounts.models import User
-from survey import budget, departures, versions
-from survey.assignment import arm_of, assign
 from survey.models import Departure, Participant, Study, Trial
 from survey.models.study import new_code
+from survey.studies import budget, versions
+from survey.taking_part import departures
+from survey.taking_part.assignment import arm_of, assign
 
 PRIVATE_CODE_LETTERS = 16  # 79 bits, so a fast hash is enough
 PAUSED = "This study cannot take new people right now. Please tell the researcher, or try again later."

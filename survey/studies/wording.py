@@ -12,18 +12,19 @@ from pathlib import Path
 
 from django.conf import settings
 
-CODE = Path(__file__).parent.parent
+CODE = Path(__file__).parents[2]
 PAGES = "templates/survey/taking_part/"
 SOURCES = {
-    "On every page": f"templates/base.html {PAGES}frame.html {PAGES}step.html survey/progress.py",
+    "On every page": f"templates/base.html {PAGES}frame.html {PAGES}step.html survey/taking_part/progress.py",
     "Joining, age and consent": f"{PAGES}join.html {PAGES}by_code.html {PAGES}signed_in.html {PAGES}refused.html "
-    f"{PAGES}age.html {PAGES}consent.html survey/views/taking_part/joining.py survey/budget.py:why_nobody_can_join "
-    "survey/enrolment.py",
+    f"{PAGES}age.html {PAGES}consent.html survey/views/taking_part/joining.py "
+    "survey/studies/budget.py:why_nobody_can_join survey/taking_part/enrolment.py",
     "Writing and questions": f"{PAGES}introduction.html {PAGES}writing.html {PAGES}questions.html "
-    f"{PAGES}look_back.html survey/views/taking_part/forms.py survey/answering.py tutor/web/forms.py:TextField "
-    "tutor/web/forms.py:IntroductionForm static/survey/taking_part.js static/survey/saving.js",
-    "With a tutor": f"survey/assignment.py {PAGES}desk.html templates/tutor/desk.html templates/tutor/draft.html "
-    "templates/tutor/chat.html survey/views/taking_part/steps.py static/tutor/*.js",
+    f"{PAGES}look_back.html survey/views/taking_part/forms.py survey/taking_part/answering.py "
+    "tutor/web/forms.py:TextField tutor/web/forms.py:IntroductionForm static/survey/taking_part.js "
+    "static/survey/saving.js",
+    "With a tutor": f"survey/taking_part/assignment.py {PAGES}desk.html templates/tutor/desk.html "
+    "templates/tutor/draft.html templates/tutor/chat.html survey/views/taking_part/steps.py static/tutor/*.js",
     "On the desk, with the features that a study can switch on": "templates/tutor/desk/*.html static/tutor/desk/*.js "
     "templates/tutor/cards.html tutor/language/proofreading/*.py tutor/desk/*_api.py tutor/desk/handout.py "
     "tutor/documents/refusals.py templates/tutor/memory.html tutor/desk/views/memory.py",

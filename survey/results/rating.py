@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from survey.models import DraftScore, Study, Trial
-from survey.tidy import counted, prompt_of
+from survey.results.tidy import counted, prompt_of
 from tutor.language.rubrics import RUBRICS, Rubric
 
 DRAFTS = ("first", "final")

@@ -8,8 +8,8 @@ from django.db.models import F, Q, QuerySet
 from django.urls import reverse
 
 from accounts.models import User
-from survey import presence
 from survey.models import Participant, Study
+from survey.taking_part import presence
 from tutor.models import Disclosure
 from tutor.safeguarding import door
 from tutor.safeguarding.outbox import queue_alert

@@ -12,15 +12,15 @@ from django.utils import timezone
 
 from accounts.models import User
 from survey.analysis.simulation import Person
-from survey.assignment import arm_of, assign
+from survey.demo.simulated_drafts import simulated_version
+from survey.demo.simulated_turns import MODEL, simulated_turn
 from survey.design import Design, Layout, Question, UnaidedTask
+from survey.editing.template import paper_design
 from survey.models import Answer, DraftScore, Participant, Study, Trial, Version
-from survey.progress import Step, steps_of
-from survey.simulated_drafts import simulated_version
-from survey.simulated_turns import MODEL, simulated_turn
-from survey.template import paper_design
-from survey.tidy import prompt_of
-from survey.versions import create_study
+from survey.results.tidy import prompt_of
+from survey.studies.versions import create_study
+from survey.taking_part.assignment import arm_of, assign
+from survey.taking_part.progress import Step, steps_of
 from tutor.models import Conversation, DraftVersion, Note, NoteAction, Setup, StepRecord, Turn
 
 PARTICIPANTS, EFFECT = 60, 0.4

@@ -33,11 +33,11 @@ from typing import Any
 from django.core.cache import cache
 from django.db.models import Count, Max, Sum
 
-from survey import summaries
 from survey.analysis.questionnaire import Questionnaire
 from survey.design import Design
 from survey.models import Answer, DraftScore, Study
-from survey.tidy import Tables, counted, sample_and_all
+from survey.results import summaries
+from survey.results.tidy import Tables, counted, sample_and_all
 from tutor.models import Turn
 
 Results = dict[str, Any]

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
 
-from survey import closing, exclusions
 from survey.design import Design, Plan
 from survey.models import DraftScore, Participant, Study, Trial
-from survey.tidy_turns import Row
+from survey.studies import closing, exclusions
+from survey.studies.tidy_turns import Row
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -2,8 +2,8 @@
 
 from django.db import transaction
 
-from survey import versions
 from survey.models import Study
+from survey.studies import versions
 from tutor.turns.limits.learners import until_tomorrow
 from tutor.turns.limits.tokens import day_is_spent, tokens_spent
 

@@ -4,10 +4,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
-from survey import departures
-from survey.jobs import scope_of
+from survey.export.jobs import scope_of
 from survey.models import DraftScore, Participant, Study
-from survey.versions import delete_study
+from survey.studies.versions import delete_study
+from survey.taking_part import departures
 from tutor import jobs
 from tutor.turns import actions
 

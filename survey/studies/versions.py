@@ -8,12 +8,12 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from accounts.models import User
-from survey import closing
 from survey.design import Design
 from survey.editing import rules
 from survey.editing.changes import Change, design_changes, setup_changes
 from survey.models import Participant, Study, Version
 from survey.models.study import new_code
+from survey.studies import closing
 from tutor.models import Conversation, Setup
 from tutor.pipeline.prompts import shipped
 from tutor.turns.model import current_endpoint, provider_of, shutdown_of

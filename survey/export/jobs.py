@@ -69,7 +69,7 @@ def _export(work: jobs.Work) -> jobs.Files:
 def _results(work: jobs.Work) -> jobs.Files:
     """Named by the data's fingerprint, so they serve until the data changes."""
     from survey.analysis.figures import charts
-    from survey.results import CACHE_SECONDS, results_of
+    from survey.results.results import CACHE_SECONDS, results_of
 
     work.progress(0, 1, "Working out the statistics")
     found = results_of(_study(work.job), work.job.arguments["exclusions"])

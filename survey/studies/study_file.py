@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from survey.design import Design
 from survey.editing.rules import faults
 from survey.models import Study, Version
-from survey.versions import working_design
+from survey.studies.versions import working_design
 from tutor.lib.decoding import NotText, decode
 from tutor.turns.treatment import PARTS
 from tutor.web.sizes import STUDY_FILE_MEGABYTES

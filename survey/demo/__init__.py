@@ -1,0 +1,1 @@
+"""A demonstration study, filled with simulated people."""
