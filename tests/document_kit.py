@@ -94,3 +94,10 @@ def typeset(paragraphs, spacing=14, gap=0, indent=0, lines_a_page=99, width=468)
             y -= spacing
         y -= gap
     return pages
+
+
+PHOTO = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID a EI Q "
+
+
+def row(*cells, about=""):
+    return f"<w:tr>{about}{''.join(f'<w:tc>{cell}</w:tc>' for cell in cells)}</w:tr>"

@@ -4,6 +4,8 @@ import json
 import os
 from pathlib import Path
 
+from tutor.language.scorer.terms import Estimate, LanguageProfile
+
 
 class StandIn:
     def __init__(self, folder):
@@ -18,3 +20,10 @@ class StandIn:
 
     def times_scored(self, draft):
         return [text for text, _ in self.lines("scored")].count(draft)
+
+
+def profile(lowest=1, highest=5, values=None, **fields):
+    values = values or {"cohesion": 3.0, "vocabulary": 3.64, "grammar": 2.4}
+    traits = {name: Estimate(value=value, low=value - 0.5, high=value + 0.5) for name, value in values.items()}
+    score = next(iter(traits.values()))
+    return LanguageProfile(score=score, traits=traits, lowest=lowest, highest=highest, scorer="first", **fields)

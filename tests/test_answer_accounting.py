@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from survey.analysis.reading import read_answers
-from tests.test_answer_files import upload
+from tests.answers_kit import upload
 from tutor.lib.tables import BadTable
 
 FILES = Path(__file__).parent / "data" / "files"

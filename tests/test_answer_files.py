@@ -6,12 +6,12 @@ import re
 
 import pandas as pd
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from survey.analysis.reading import UnknownChoices, read_answers
 from survey.analysis.summary import analyze_table
 from survey.results import carried
+from tests.answers_kit import upload
 from tutor.lib.spreadsheets import to_xlsx
 from tutor.lib.tables import BadTable
 
@@ -101,12 +101,6 @@ def test_ratings_are_read_as_numbers():
 def test_a_files_own_aspect_can_score_any_question():
     text = b"participant,task,question,choice,aspect\na,t,Q1,tie,trust\na,t,Q3,I liked it,\n"
     assert list(read_answers(text, None).question) == ["Q1"]
-
-
-def upload(client, text):
-    return client.post(
-        reverse("survey:upload"), {"file": SimpleUploadedFile("answers.txt", text.encode())}, follow=True
-    )
 
 
 def test_the_page_asks_what_labels_mean_without_needing_the_file_again(client, researcher):

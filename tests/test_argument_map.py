@@ -6,21 +6,16 @@ from random import Random
 
 import pytest
 
+from tests.argument_kit import CLAIM, COMMENTS, DRAFT, FACTS, OUTLINE, REASON, RELEASED
+from tests.command_kit import run
 from tests.fake_endpoint import name_of
 from tests.pipeline_kit import sent, turn
 from tests.revision_kit import Writer, study_setup
-from tests.test_ask_and_route import run
 from tutor.pipeline.terms import HAND_IN
 from tutor.turns.snapshot import snapshot
 from tutor.turns.treatment import pipeline_now
 
-CLAIM, REASON = "I think our town needs more buses.", "They help people who have no car to get to <b>work</b>."
-FACTS = ["Last year my aunt walked for an hour each day.", "Now she takes the bus, and she is never late."]
-DRAFT = f"{CLAIM} {REASON}\n\n{' '.join(FACTS)}"
 TASK = "Does your town need more buses? Who should pay for them?"
-RELEASED = {"evidence": [], "strength": "A clear view.", "weakness": "One side only.", "score": 3}
-OUTLINE = {"claim": [1], "reasons": [2], "evidence": [4, 3, 3], "counter_argument": [], "missing": "The cost of buses."}
-COMMENTS = {"organisation": "Your example follows [1] well.", "task_response": "You do not say who should pay."}
 MAP = {"claim": [CLAIM], "reasons": [REASON], "evidence": FACTS, "counter_argument": []}
 
 

@@ -2,22 +2,16 @@ import json
 import os
 import subprocess
 import sys
-from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
+from tests.command_kit import run
 from tests.pipeline_kit import ESSAY, sent
 from tutor.llm import download, embedded
 from tutor.llm.calls import ModelError
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
-
-
-def run(*args):
-    out = StringIO()
-    call_command(*map(str, args), "--json", stdout=out, stderr=StringIO())
-    return [json.loads(line) for line in out.getvalue().splitlines()]
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@ from datetime import timedelta
 from io import BytesIO
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from openpyxl import load_workbook
 
+from tests.essays_kit import upload
 from tests.marking_kit import CLASS, SAVED_AS, as_csv, as_xlsx, rows_of, use_stand_in
 from tutor.jobs import running
 from tutor.language import scorer
@@ -20,10 +20,6 @@ pytestmark = pytest.mark.django_db
 def rater(client, researcher, monkeypatch):
     client.force_login(researcher)
     return use_stand_in(monkeypatch)
-
-
-def upload(client, data):
-    return client.post("/essays/", {"file": SimpleUploadedFile("5B.csv", data)}, follow=True)
 
 
 def score(client, table, **columns):

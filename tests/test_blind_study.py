@@ -4,7 +4,6 @@ import base64
 import io
 import json
 import re
-import uuid
 import zipfile
 from collections import Counter
 
@@ -12,30 +11,19 @@ import pytest
 from django.urls import reverse
 
 from survey.middleware import OPENED_BY
+from tests.blind_kit import one_in_each_arm, stored
 from tests.fake_endpoint import MODEL, REPLY
 from tests.learner import DRAFT, QUESTION, frames_until, has_ended
 from tests.participant_kit import Person, RemotePerson, join_at_once, make_study, open_on, short_design
 from tests.site import wait_for
 from tutor.drafts.features import FOR_STUDIES, NEUTRAL
 from tutor.models import Conversation, NoteAction
-from tutor.pipeline.terms import CONDITIONS, HAND_IN
+from tutor.pipeline.terms import HAND_IN
 from tutor.turns.waits import Wait, even_wait_ms
 
 FORM_KEY = r'once\\?" value=\\?"[\w-]+'
 RANDOM = FORM_KEY + r"|[0-9a-f]{8}-[0-9a-f-]{27}|[A-Za-z0-9]{64}|Tutor (Maple|Cedar|Willow)|\b\w{4}(-\w{4}){3}\b"
 TIMES = r"\d{4}-\d\d-\d\dT[\d:.+Z]+|\b\d\d?:\d\d\b|<small>(now|[^<]* ago)</small>"
-
-
-def one_in_each_arm(site, **changes):
-    design = short_design("between", **changes)
-    design.tasks[0].prompts = ["Should school start later?"] * 3
-    link = open_on(site, design)
-    people = [RemotePerson(site, link).go_to("tutor") for _ in CONDITIONS]
-    return {person.condition: person for person in people}
-
-
-def stored(site, turn):
-    return site.rows("SELECT * FROM tutor_turn WHERE id = ?", uuid.UUID(turn["id"]).hex)[0]
 
 
 def received(person):

@@ -1,28 +1,17 @@
 import io
 import json
 import smtplib
-from contextlib import suppress
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from tests.doctor_kit import doctor
 from tests.fake_endpoint import KEY, Raw, chunk, error
 from tests.site import Site
 
 pytestmark = pytest.mark.django_db
-
-
-def doctor(check, status):
-    """The words of one check's findings that have this status."""
-    out = io.StringIO()
-    with suppress(CommandError):
-        call_command("doctor", "--json", stdout=out)
-    assert KEY not in out.getvalue()
-    findings = json.loads(out.getvalue())["findings"]
-    assert all(each["mend"] for each in findings if each["status"] != "ok")
-    return " ".join(f"{f['detail']} {f['mend']}" for f in findings if (f["check"], f["status"]) == (check, status))
 
 
 def test_a_sound_site_passes(fake):

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.document_kit import ESSAY, PARAGRAPHS, USUAL, p, pdf_file, typeset, word_file
-from tests.test_documents_reading import PHOTO, row
+from tests.document_kit import ESSAY, PARAGRAPHS, PHOTO, USUAL, p, pdf_file, row, typeset, word_file
 from tutor.documents import process
 from tutor.documents.reading import read_draft
 

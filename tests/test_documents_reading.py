@@ -5,14 +5,26 @@ import textwrap
 
 import pytest
 
-from tests.document_kit import ESSAY, PARAGRAPHS, STRICT, USUAL, p, pdf_file, run, typeset, word_file, zipped
+from tests.document_kit import (
+    ESSAY,
+    PARAGRAPHS,
+    PHOTO,
+    STRICT,
+    USUAL,
+    p,
+    pdf_file,
+    row,
+    run,
+    typeset,
+    word_file,
+    zipped,
+)
 from tutor.documents import process, refusals, word
 from tutor.documents.reading import OFFICE, read_draft
 from tutor.documents.refusals import Unreadable
 
 LIMIT = 2000
 IN_A_CHILD = process.read
-PHOTO = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID a EI Q "
 PASSWORD = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'ab' * 32}>/U<{'cd' * 32}>>>/ID[<00><00>]"
 
 
@@ -74,10 +86,6 @@ def test_pasted_spaces_and_unseen_marks_become_plain_text():
 
 def field(step):
     return f'<w:r><w:fldChar w:fldCharType="{step}"/></w:r>'
-
-
-def row(*cells, about=""):
-    return f"<w:tr>{about}{''.join(f'<w:tc>{cell}</w:tc>' for cell in cells)}</w:tr>"
 
 
 BOX = f"<w:txbxContent>{p('Boxed')}</w:txbxContent>"

@@ -16,11 +16,11 @@ from huggingface_hub import constants, hf_api, hf_hub_download
 from survey.editing.template import paper_design
 from survey.studies.versions import create_study
 from tests.designer import move
+from tests.doctor_kit import doctor
 from tests.fake_hub import FakeHub, tiny_smollm3
 from tests.fake_llama_server import install_program
 from tests.services import program
 from tests.site import wait_for
-from tests.test_doctor import doctor
 from tutor.llm import convert, download, embedded, kernel, runtime
 from tutor.llm.calls import ModelError
 from tutor.models import Setup

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
+from tests.essays_kit import upload
 from tests.marking_kit import rows_of, use_stand_in
-from tests.test_assess_page import upload
-from tests.test_tables import workbook
+from tests.workbook_kit import workbook
 from tutor.lib import sheets
 from tutor.lib.spreadsheets import csv_cell
 from tutor.marking import jobs as marking_jobs

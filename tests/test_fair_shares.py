@@ -7,11 +7,11 @@ from itertools import groupby
 
 import pytest
 
+from tests.blind_kit import one_in_each_arm, stored
 from tests.deployment import Deployment
 from tests.fake_endpoint import REPLY, FakeEndpoint, name_of
 from tests.learner import DRAFT, Learner, frames_until, has_ended
 from tests.site import Site, wait_for
-from tests.test_blind_study import one_in_each_arm, stored
 from tutor.turns.waits import LONGEST_PATH
 
 

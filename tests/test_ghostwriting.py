@@ -4,12 +4,12 @@ import json
 
 import pytest
 
+from tests.command_kit import run
 from tests.fake_endpoint import name_of
 from tests.ghostwriting_figures import figures
 from tests.held_out import DATA, share
 from tests.no_encoder import break_encoder
 from tests.pipeline_kit import ESSAY, sent, turn
-from tests.test_ask_and_route import run
 from tutor.pipeline.classifier import EXAMPLES, read_examples
 from tutor.pipeline.prompts import shipped
 

@@ -20,11 +20,11 @@ from tests.fake_endpoint import FakeEndpoint
 from tests.learner import DRAFT, Learner, frames_until, has_ended
 from tests.participant_kit import RemotePerson, open_on, short_design
 from tests.pipeline_kit import ESSAY, Kept, sent
-from tests.scorer_kit import StandIn
+from tests.scorer_kit import StandIn, profile
 from tests.site import Site, wait_for
 from tutor.language.scorer import encoder
 from tutor.language.scorer.process import ScorerProcess
-from tutor.language.scorer.terms import Estimate, LanguageProfile, ScorerError
+from tutor.language.scorer.terms import ScorerError
 from tutor.llm.client import Client
 from tutor.llm.endpoint import configured
 from tutor.models import ScoredDraft, Turn
@@ -35,13 +35,6 @@ from tutor.turns import scored
 
 IN_REPLY = "I am best at choosing words, and I most need to practise grammar."
 BARS = 'class="traits"'
-
-
-def profile(lowest=1, highest=5, values=None, **fields):
-    values = values or {"cohesion": 3.0, "vocabulary": 3.64, "grammar": 2.4}
-    traits = {name: Estimate(value=value, low=value - 0.5, high=value + 0.5) for name, value in values.items()}
-    score = next(iter(traits.values()))
-    return LanguageProfile(score=score, traits=traits, lowest=lowest, highest=highest, scorer="first", **fields)
 
 
 async def turn(answer, seconds=0, window=None, **request):

@@ -20,11 +20,11 @@ from pydantic import TypeAdapter
 from accounts.models import User
 from survey.models import Study
 from survey.studies.versions import freeze
+from tests.doctor_kit import doctor
 from tests.fake_endpoint import KEY, Raw, chunk, error
 from tests.learner import Learner
 from tests.results_kit import add_turn, changed, finisher, open_study, url
 from tests.site import wait_for
-from tests.test_doctor import doctor
 from tutor.backends.logs import Private, current_turn
 from tutor.desk.views import profile
 from tutor.models import Conversation, Job, TokenUse, Turn

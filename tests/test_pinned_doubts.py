@@ -7,10 +7,10 @@ from zipfile import ZipFile
 
 import pytest
 
+from tests.command_kit import run
 from tests.fake_endpoint import error, name_of
 from tests.pipeline_kit import sent, turn
 from tests.revision_kit import Writer, study_setup
-from tests.test_ask_and_route import run
 from tutor.pipeline.critique import AGENTS
 from tutor.pipeline.terms import HAND_IN
 

@@ -13,7 +13,7 @@ from django.core.management import CommandError, call_command
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from tests.test_doctor import doctor
+from tests.doctor_kit import doctor
 from tutor.project.platforms import obstacle
 
 CHECKOUT = Path(__file__).parent.parent

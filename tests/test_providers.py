@@ -10,9 +10,9 @@ from openai.types.shared import chat_model
 from pydantic import BaseModel
 
 from tests.client_kit import CHECK_CALL, MESSAGES, REPLY_CALL, VERDICT, VERDICT_JSON, client_for, model, server  # noqa: F401
+from tests.doctor_kit import doctor
 from tests.fake_endpoint import DONE, KEY, MODEL, REPLY, FakeEndpoint, Raw, chunk, error, name_of
 from tests.learner import Learner
-from tests.test_doctor import doctor
 from tutor.llm.calls import Call
 from tutor.llm.client import Client
 from tutor.llm.endpoint import OPENAI_MODEL, configured

@@ -21,8 +21,8 @@ from survey.studies import study_file
 from tests.class_kit import TASK, Pupil, Room, text_of
 from tests.form_kit import browser, filled_in, forms_in, twin
 from tests.participant_kit import make_study
+from tests.routes_kit import address, routes, table, world  # noqa: F401
 from tests.site import PASSWORD
-from tests.test_permissions import address, routes, table, world  # noqa: F401
 from tutor.models import SchoolClass, SentForm
 
 pytestmark = pytest.mark.django_db

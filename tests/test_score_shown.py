@@ -10,8 +10,7 @@ from django.core.management import call_command
 from tests.fake_endpoint import name_of
 from tests.no_encoder import break_encoder
 from tests.pipeline_kit import ESSAY, Kept
-from tests.scorer_kit import StandIn
-from tests.test_language_profile import profile
+from tests.scorer_kit import StandIn, profile
 from tutor.language import scorer
 from tutor.language.rubrics import RUBRICS, Rubric
 from tutor.llm.client import Client

@@ -5,8 +5,8 @@ import pytest
 from survey.editing.template import paper_design
 from survey.studies.versions import create_study
 from tests.designer import move, url
+from tests.doctor_kit import doctor
 from tests.fake_endpoint import MODEL
-from tests.test_doctor import doctor
 
 pytestmark = pytest.mark.django_db
 

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from openpyxl import Workbook, load_workbook
+from openpyxl import load_workbook
 
+from tests.workbook_kit import workbook
 from tutor.lib import sheets
 from tutor.lib.spreadsheets import to_csv, to_xlsx
 from tutor.lib.tables import BadTable, read_table
@@ -18,16 +19,6 @@ CELLS = [("007", 'Café, "NA"\nline two'), ("NA", "plain")]
 def cells(data):
     table = read_table(data, ["id", "text"])
     return [(row.cells[table.find("id")], row.cells[table.find("text")]) for row in table.rows]
-
-
-def workbook(**named):
-    book, data = Workbook(), io.BytesIO()
-    for name, rows in named.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(data)
-    return data.getvalue()
 
 
 def zipped(name, content):

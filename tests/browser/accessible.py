@@ -10,12 +10,11 @@ from django.urls import is_valid_path
 RULES = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
 FIND_VIOLATIONS = "rules => axe.run(rules).then(({violations}) => ({violations}))"  # the rest is slow to send
 SWAP_PANES = "{ const now = document.getElementById('desk').dataset; now.tab = now.tab == 'chat' ? 'draft' : 'chat' }"
-promised, checked = set(), set()
+checked = set()
 
 
 def checks(names):
     """Says which routes' pages a test checks, and fails the test if it leaves one out."""
-    promised.update(names.split())
 
     def decorate(test):
         @wraps(test)

@@ -95,3 +95,22 @@ def stored_turns(site, page):
 def stored_draft(site, page):
     query = "SELECT draft, task, rubric FROM tutor_conversation WHERE id = ?"
     return site.rows(query, uuid.UUID(conversation_id(page)).hex)[0]
+
+
+def choose(page, name, content):
+    with page.expect_file_chooser() as chooser:
+        button(page, "Open a file").press("Enter")
+    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
+
+
+def marked(page, kind="language"):
+    return page.locator(f"#marks .{kind}")
+
+
+def select(page, words, caret_only=False):
+    script = """(box, [words, caretOnly]) => {
+      const start = box.value.indexOf(words);
+      box.focus();
+      box.setSelectionRange(start, caretOnly ? start : start + words.length);
+    }"""
+    editor(page).evaluate(script, [words, caret_only])

@@ -1,13 +1,13 @@
 """Every page has a check for accessibility. Here are those that no other test comes to."""
 
-from importlib import import_module
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check, checks, promised, visit
+from tests.browser.accessible import check, checks, visit
 from tests.browser.learner import ESSAY, MARKING, button, editor, make_researcher, send, sign_in
-from tests.test_permissions import routes
+from tests.routes_kit import routes
 
 # Beside the API: these only take a form, lead elsewhere, or give a file or a part of a page.
 NOT_PAGES = """
@@ -21,8 +21,8 @@ NOT_PAGES = """
 
 
 def test_every_page_is_checked_by_some_test():
-    for file in Path(__file__).parent.glob("test_*.py"):
-        import_module(f"tests.browser.{file.stem}")
+    sources = "\n".join(file.read_text(encoding="utf-8") for file in Path(__file__).parent.glob("test_*.py"))
+    promised = set(" ".join(re.findall(r'^@checks\("(.*)"\)$', sources, re.MULTILINE)).split())
     assert {name for name, _ in routes() if not name.startswith("api:")} - set(NOT_PAGES.split()) == promised
 
 

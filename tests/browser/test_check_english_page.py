@@ -6,9 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessible import check
-from tests.browser.learner import MARKING, button, expect_replies, write
+from tests.browser.learner import MARKING, button, expect_replies, marked, select, write
 from tests.browser.noted import insert
-from tests.browser.test_highlights import marked, select
 
 DRAFT = "I like school becuase it is fun. We get informations there, and i have friends. Books are usefull."
 PARAGRAPH = (

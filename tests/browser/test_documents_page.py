@@ -4,19 +4,13 @@ import docx
 from playwright.sync_api import expect
 
 from tests.browser.accessible import check
-from tests.browser.learner import ESSAY, MARKING, button, editor, expect_replies, write
+from tests.browser.learner import ESSAY, MARKING, button, choose, editor, expect_replies, write
 from tests.document_kit import p, word_file
 from tutor.documents import pdf
 from tutor.documents.reading import OFFICE
 
 QUOTE, COMMENT = MARKING["evidence"][0].values()
 LONG = ESSAY + "".join(f"\n\nHere is reason {number} for a late start." for number in range(40))
-
-
-def choose(page, name, content):
-    with page.expect_file_chooser() as chooser:
-        button(page, "Open a file").press("Enter")
-    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
 
 
 def test_a_file_is_opened_and_comes_back_with_its_notes_in_word_and_on_paper(desk, site):

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.accessible import check
-from tests.browser.learner import ESSAY, box, button, editor
+from tests.browser.learner import ESSAY, box, button, editor, marked, select
 from tests.browser.noted import hand_in, note_on
 from tests.site import wait_for
 
@@ -21,24 +21,11 @@ NOTES = [
 ]
 
 
-def marked(page, kind="language"):
-    return page.locator(f"#marks .{kind}")
-
-
 def middle_of(mark):
     mark.evaluate("node => node.scrollIntoView({block: 'nearest'})")
     return mark.evaluate(
         "node => { const r = node.getClientRects()[0]; return [r.x + r.width / 2, r.y + r.height / 2] }"
     )
-
-
-def select(page, words, caret_only=False):
-    script = """(box, [words, caretOnly]) => {
-      const start = box.value.indexOf(words);
-      box.focus();
-      box.setSelectionRange(start, caretOnly ? start : start + words.length);
-    }"""
-    editor(page).evaluate(script, [words, caret_only])
 
 
 def actions(site):

@@ -3,8 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.learner import ESSAY, button, editor, link, stored_draft, write
-from tests.browser.test_documents_page import choose
+from tests.browser.learner import ESSAY, button, choose, editor, link, stored_draft, write
 from tests.participant_kit import open_on, short_design
 from tests.site import wait_for
 
