@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests import quick
-from tests.site import MANAGE, PASSWORD, Site
+from tests.support import quick
+from tests.support.site import MANAGE, PASSWORD, Site
 
 _DATA = tempfile.mkdtemp(prefix="tutor-tests-")
 for _name in list(os.environ):
@@ -43,7 +43,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _place_in_line(item):
-    places = (place for place, name in enumerate(LONG_FILES) if item.nodeid.startswith(f"tests/{name}"))
+    places = (place for place, name in enumerate(LONG_FILES) if f"/{name}" in item.nodeid.partition("::")[0])
     return next(places, len(LONG_FILES))
 
 
@@ -67,7 +67,7 @@ def django_db_modify_db_settings(request):
     if not request.config.getoption("postgres"):
         yield
         return
-    from tests.services import Postgres
+    from tests.support.services import Postgres
     from tutor.project.environment import postgres
 
     with Postgres() as server:
@@ -126,7 +126,7 @@ def _forget_rate_limits():
 @pytest.fixture
 def fake(monkeypatch):
     """A fake endpoint, set as the one to use."""
-    from tests.fake_endpoint import FakeEndpoint
+    from tests.support.fake_endpoint import FakeEndpoint
 
     with FakeEndpoint() as endpoint:
         for name, value in endpoint.env.items():

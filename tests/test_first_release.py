@@ -14,9 +14,9 @@ from zipfile import ZipFile
 from django.urls import reverse
 
 from survey.models import Study
-from tests.evaluation.kit import Evaluation, choices, synthesis
-from tests.fake_endpoint import REPLY
-from tests.site import Site, wait_for
+from tests.support.evaluation_kit import Evaluation, choices, synthesis
+from tests.support.fake_endpoint import REPLY
+from tests.support.site import Site, wait_for
 
 DATA = Path(__file__).parent / "data"
 

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from tests.backtracking import slow_text
-from tests.expressions import expressions
-from tests.no_encoder import break_encoder
-from tests.odd_texts import OPENING, RUNS, odd, prose, revised
-from tests.revision_kit import Writer
+from tests.support.backtracking import slow_text
+from tests.support.expressions import expressions
+from tests.support.no_encoder import break_encoder
+from tests.support.odd_texts import OPENING, RUNS, odd, prose, revised
+from tests.support.revision_kit import Writer
 from tutor.documents.handout import Handout, Remark, Section
 from tutor.documents.writing import as_docx
 from tutor.evaluation.reading import read_confidence

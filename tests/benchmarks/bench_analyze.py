@@ -8,7 +8,7 @@ import time
 
 from survey.analysis import kappas, preference
 from survey.analysis.simulation import simulate_answers
-from tests.site import MANAGE
+from tests.support.site import MANAGE
 
 
 def run(folder, participants):

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import browser, desk, device, page, username  # noqa: F401
-from tests.browser.learner import ESSAY, MARKING, button, editor, expect_replies, send, write
-from tests.browser.noted import hand_in, note_on
+from tests.support.browser.learner import ESSAY, MARKING, button, editor, expect_replies, send, write
+from tests.support.browser.noted import hand_in, note_on
 
 FRAME_MS = 1000 / 60
 TYPED = "and so the students learn more each day "

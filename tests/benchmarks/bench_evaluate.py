@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from tests.evaluation.kit import choices, synthesis
-from tests.site import MANAGE
+from tests.support.evaluation_kit import choices, synthesis
+from tests.support.site import MANAGE
 
 IN_FLIGHT, DELAY_S = 32, 1
 REASONS = "Most flags of this kind use the colour of leaves, as the question hints, and the others are rare. " * 3

@@ -1,9 +1,9 @@
 """What six faults cost a class, with the default settings and an endpoint of realistic speed."""
 
-from tests import faults
-from tests.deployment import Deployment
-from tests.fake_endpoint import FakeEndpoint
-from tests.participant_kit import open_on, short_design
+from tests.support import faults
+from tests.support.deployment import Deployment
+from tests.support.fake_endpoint import FakeEndpoint
+from tests.support.participant_kit import open_on, short_design
 
 LEARNERS, PARTICIPANTS = 20, 4
 FAULTS = {

@@ -2,7 +2,7 @@
 
 import time
 
-from tests.participant_kit import join_at_once, open_on, short_design
+from tests.support.participant_kit import join_at_once, open_on, short_design
 
 
 def test_200_people_behind_one_address_join_at_once_and_the_blocks_stay_balanced(site):

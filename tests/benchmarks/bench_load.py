@@ -12,9 +12,9 @@ import pytest
 
 from tests.benchmarks.bench_load_kit import EndpointProcess, Visitor, cpu_seconds, each, enrol, megabytes, new_draft
 from tests.benchmarks.bench_load_typist import Typist
-from tests.deployment import Deployment
-from tests.fake_endpoint import REPLY
-from tests.site import Site
+from tests.support.deployment import Deployment
+from tests.support.fake_endpoint import REPLY
+from tests.support.site import Site
 
 LEARNERS = int(os.environ.get("LEARNERS", 200))
 LONGEST_LESSON = 1200  # seconds

@@ -14,8 +14,8 @@ from pathlib import Path
 import psutil
 from websockets.asyncio.client import connect
 
-from tests.fake_endpoint import KEY, MODEL, FakeEndpoint, name_of
-from tests.learner import QUESTION, has_ended
+from tests.support.fake_endpoint import KEY, MODEL, FakeEndpoint, name_of
+from tests.support.learner import QUESTION, has_ended
 
 CSRF = "a" * 32
 PING_SECONDS = 15  # as the page does

@@ -9,8 +9,8 @@ import os
 import time
 from collections import defaultdict
 
-from tests import odd_texts
-from tests.revision_kit import Writer, set_answers
+from tests.support import odd_texts
+from tests.support.revision_kit import Writer, set_answers
 from tutor.language import proofreading
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_MESSAGE_CHARS
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pipeline_kit import ESSAY, turn
+from tests.support.pipeline_kit import ESSAY, turn
 from tutor.pipeline.run import warm_up
 
 DELAY_S = 0.5

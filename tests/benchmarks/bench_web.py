@@ -6,9 +6,9 @@ from statistics import median
 import psutil
 import pytest
 
-from tests.fake_endpoint import FakeEndpoint, name_of
-from tests.learner import DRAFT, Learner, frames_until, has_ended, has_words
-from tests.site import Site
+from tests.support.fake_endpoint import FakeEndpoint, name_of
+from tests.support.learner import DRAFT, Learner, frames_until, has_ended, has_words
+from tests.support.site import Site
 from tutor.pipeline.terms import CONDITIONS
 
 ESSAY = "\n\n".join([DRAFT] * 5)  # about 250 words

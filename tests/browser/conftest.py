@@ -6,9 +6,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.learner import sign_up, start_conversation
-from tests.fake_endpoint import FakeEndpoint
-from tests.site import Site
+from tests.support.browser.learner import sign_up, start_conversation
+from tests.support.fake_endpoint import FakeEndpoint
+from tests.support.site import Site
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 expect.set_options(timeout=20_000)

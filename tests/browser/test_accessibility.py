@@ -5,9 +5,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check, checks, visit
-from tests.browser.learner import ESSAY, MARKING, button, editor, make_researcher, send, sign_in
-from tests.routes_kit import routes
+from tests.support.browser.accessible import check, checks, visit
+from tests.support.browser.learner import ESSAY, MARKING, button, editor, make_researcher, send, sign_in
+from tests.support.routes_kit import routes
 
 # Beside the API: these only take a form, lead elsewhere, or give a file or a part of a page.
 NOT_PAGES = """

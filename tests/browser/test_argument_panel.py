@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from tests.argument_kit import CLAIM, COMMENTS, DRAFT, OUTLINE, RELEASED
-from tests.browser.accessible import check
-from tests.browser.learner import editor, expect_replies, send
+from tests.support.argument_kit import CLAIM, COMMENTS, DRAFT, OUTLINE, RELEASED
+from tests.support.browser.accessible import check
+from tests.support.browser.learner import editor, expect_replies, send
 
 
 def test_a_learner_sees_how_their_argument_is_built(desk, site):

@@ -5,9 +5,9 @@ import uuid
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check
-from tests.browser.learner import MARKING, button, expect_replies, marked, select, write
-from tests.browser.noted import insert
+from tests.support.browser.accessible import check
+from tests.support.browser.learner import MARKING, button, expect_replies, marked, select, write
+from tests.support.browser.noted import insert
 
 DRAFT = "I like school becuase it is fun. We get informations there, and i have friends. Books are usefull."
 PARAGRAPH = (

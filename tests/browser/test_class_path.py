@@ -4,9 +4,9 @@ import uuid
 
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check, checks, visit
-from tests.browser.learner import ESSAY, button, expect_replies, link, send, write
-from tests.site import PASSWORD
+from tests.support.browser.accessible import check, checks, visit
+from tests.support.browser.learner import ESSAY, button, expect_replies, link, send, write
+from tests.support.site import PASSWORD
 
 
 def hand_in_twice(pupil):

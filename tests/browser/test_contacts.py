@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check
-from tests.browser.learner import ESSAY, button, editor, expect_replies, send, write
+from tests.support.browser.accessible import check
+from tests.support.browser.learner import ESSAY, button, editor, expect_replies, send, write
 
 
 def test_the_contacts_come_while_typing_and_the_learner_goes_on(desk):

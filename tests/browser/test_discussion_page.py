@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check
-from tests.browser.learner import box, button, expect_replies
-from tests.browser.noted import hand_in, note_on
+from tests.support.browser.accessible import check
+from tests.support.browser.learner import box, button, expect_replies
+from tests.support.browser.noted import hand_in, note_on
 
 DOUBTED = "She says girls cannot do maths."
 DRAFT = f"My aunt has a strange idea. {DOUBTED} I think she is wrong, because my sister is an engineer."

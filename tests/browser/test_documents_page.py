@@ -3,9 +3,9 @@
 import docx
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check
-from tests.browser.learner import ESSAY, MARKING, button, choose, editor, expect_replies, write
-from tests.document_kit import p, word_file
+from tests.support.browser.accessible import check
+from tests.support.browser.learner import ESSAY, MARKING, button, choose, editor, expect_replies, write
+from tests.support.document_kit import p, word_file
 from tutor.documents import pdf
 from tutor.documents.reading import OFFICE
 

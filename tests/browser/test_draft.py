@@ -3,14 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.learner import (
-    ESSAY,
-    button,
-    editor,
-    second_tab,
-    stored_draft,
-    write,
-)
+from tests.support.browser.learner import ESSAY, button, editor, second_tab, stored_draft, write
 from tutor.pipeline.terms import MAX_DRAFT_CHARS
 
 

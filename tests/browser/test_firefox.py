@@ -1,9 +1,9 @@
 """The learner's main path in Firefox."""
 
 from tests.browser.conftest import program
-from tests.browser.firefox import firefox
-from tests.browser.learner import ESSAY, MARKING, REPLY_END
-from tests.site import PASSWORD, wait_for
+from tests.support.browser.firefox import firefox
+from tests.support.browser.learner import ESSAY, MARKING, REPLY_END
+from tests.support.site import PASSWORD, wait_for
 
 
 def get_feedback(page, replies):

@@ -2,10 +2,10 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check
-from tests.browser.learner import ESSAY, box, button, editor, marked, select
-from tests.browser.noted import hand_in, note_on
-from tests.site import wait_for
+from tests.support.browser.accessible import check
+from tests.support.browser.learner import ESSAY, box, button, editor, marked, select
+from tests.support.browser.noted import hand_in, note_on
+from tests.support.site import wait_for
 
 TEXT = f"😀 {ESSAY}"
 MORE = "Buses would have to run at other hours, and parents would need to plan for that. "

@@ -1,11 +1,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check, checks, visit
-from tests.browser.learner import ESSAY, MARKING, button, editor, expect_replies, make_researcher, send
-from tests.fake_endpoint import FakeEndpoint
-from tests.scorer_kit import StandIn
-from tests.site import Site
+from tests.support.browser.accessible import check, checks, visit
+from tests.support.browser.learner import ESSAY, MARKING, button, editor, expect_replies, make_researcher, send
+from tests.support.fake_endpoint import FakeEndpoint
+from tests.support.scorer_kit import StandIn
+from tests.support.site import Site
 
 
 @pytest.fixture

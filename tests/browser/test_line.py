@@ -3,10 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.learner import expect_replies, send
-from tests.fake_endpoint import FakeEndpoint
-from tests.learner import Learner
-from tests.site import Site
+from tests.support.browser.learner import expect_replies, send
+from tests.support.fake_endpoint import FakeEndpoint
+from tests.support.learner import Learner
+from tests.support.site import Site
 
 
 @pytest.fixture

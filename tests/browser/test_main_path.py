@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.learner import (
+from tests.support.browser.learner import (
     ESSAY,
     MARKING,
     REPLY_END,

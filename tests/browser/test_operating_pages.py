@@ -4,7 +4,7 @@ import uuid
 
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check, checks
+from tests.support.browser.accessible import check, checks
 
 
 @checks("status job")

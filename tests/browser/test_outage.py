@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.learner import (
+from tests.support.browser.learner import (
     ESSAY,
     REPLY_END,
     REPLY_START,
@@ -15,9 +15,9 @@ from tests.browser.learner import (
     stored_draft,
     stored_turns,
 )
-from tests.deployment import Deployment
-from tests.participant_kit import RemotePerson, open_on, short_design
-from tests.site import wait_for
+from tests.support.deployment import Deployment
+from tests.support.participant_kit import RemotePerson, open_on, short_design
+from tests.support.site import wait_for
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check, checks, visit
-from tests.browser.learner import ESSAY, REPLY_END, button, editor, expect_replies, send
-from tests.participant_kit import open_on, short_design
+from tests.support.browser.accessible import check, checks, visit
+from tests.support.browser.learner import ESSAY, REPLY_END, button, editor, expect_replies, send
+from tests.support.participant_kit import open_on, short_design
 
 PHONE = {"width": 375, "height": 700}
 

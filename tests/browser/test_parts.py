@@ -1,11 +1,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check
-from tests.browser.learner import ESSAY, button, editor, expect_replies
-from tests.fake_endpoint import FakeEndpoint
-from tests.scorer_kit import StandIn
-from tests.site import Site
+from tests.support.browser.accessible import check
+from tests.support.browser.learner import ESSAY, button, editor, expect_replies
+from tests.support.fake_endpoint import FakeEndpoint
+from tests.support.scorer_kit import StandIn
+from tests.support.site import Site
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check, checks
-from tests.browser.learner import ESSAY, button, expect_replies, send, write
+from tests.support.browser.accessible import check, checks
+from tests.support.browser.learner import ESSAY, button, expect_replies, send, write
 
 
 @checks("memory")

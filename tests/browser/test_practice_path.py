@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check, checks
-from tests.browser.learner import button, editor, expect_replies, send, write
-from tests.site import wait_for
+from tests.support.browser.accessible import check, checks
+from tests.support.browser.learner import button, editor, expect_replies, send, write
+from tests.support.site import wait_for
 
 
 @checks("word_bank")

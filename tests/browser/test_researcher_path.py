@@ -6,8 +6,8 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check, checks, visit
-from tests.browser.learner import ESSAY, button, editor, expect_replies, link, make_researcher, send
+from tests.support.browser.accessible import check, checks, visit
+from tests.support.browser.learner import ESSAY, button, editor, expect_replies, link, make_researcher, send
 
 
 def unfold(page, summary):

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check, checks
-from tests.browser.learner import button, make_researcher
+from tests.support.browser.accessible import check, checks
+from tests.support.browser.learner import button, make_researcher
 
 
 @checks("survey:planning survey:results survey:transcripts survey:rate_drafts")

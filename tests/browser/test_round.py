@@ -3,8 +3,19 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check, checks, visit
-from tests.browser.learner import ESSAY, MARKING, REPLY_END, box, button, editor, expect_replies, link, send, write
+from tests.support.browser.accessible import check, checks, visit
+from tests.support.browser.learner import (
+    ESSAY,
+    MARKING,
+    REPLY_END,
+    box,
+    button,
+    editor,
+    expect_replies,
+    link,
+    send,
+    write,
+)
 
 DRAFT, MENDED = f"{ESSAY} I beleive", "believe"
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}

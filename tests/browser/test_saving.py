@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.learner import ESSAY, button, choose, editor, link, stored_draft, write
-from tests.participant_kit import open_on, short_design
-from tests.site import wait_for
+from tests.support.browser.learner import ESSAY, button, choose, editor, link, stored_draft, write
+from tests.support.participant_kit import open_on, short_design
+from tests.support.site import wait_for
 
 SIXTEEN = "These sixteen words were all typed in time, while the school had no connection at all."
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.learner import (
+from tests.support.browser.learner import (
     ESSAY,
     REPLY_END,
     REPLY_START,
@@ -16,7 +16,7 @@ from tests.browser.learner import (
     sign_in,
     stored_turns,
 )
-from tests.site import wait_for
+from tests.support.site import wait_for
 from tutor.pipeline.terms import MAX_MESSAGE_CHARS
 
 

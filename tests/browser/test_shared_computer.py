@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.learner import box, button, make_researcher
+from tests.support.browser.learner import box, button, make_researcher
 
 STORED = "({...localStorage, ...sessionStorage})"
 

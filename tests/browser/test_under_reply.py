@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from tests.browser.accessible import check
-from tests.browser.learner import ESSAY, REPLY_START, button, editor, expect_replies, send, stored_turns
+from tests.support.browser.accessible import check
+from tests.support.browser.learner import ESSAY, REPLY_START, button, editor, expect_replies, send, stored_turns
 
 CONCERN = {"quote": "all students will get the best grades", "problem": "More sleep cannot give everyone top marks."}
 

@@ -1,0 +1,18 @@
+"""A study on a running site, with one participant in each arm."""
+
+import uuid
+
+from tests.support.participant_kit import RemotePerson, open_on, short_design
+from tutor.pipeline.terms import CONDITIONS
+
+
+def one_in_each_arm(site, **changes):
+    design = short_design("between", **changes)
+    design.tasks[0].prompts = ["Should school start later?"] * 3
+    link = open_on(site, design)
+    people = [RemotePerson(site, link).go_to("tutor") for _ in CONDITIONS]
+    return {person.condition: person for person in people}
+
+
+def stored(site, turn):
+    return site.rows("SELECT * FROM tutor_turn WHERE id = ?", uuid.UUID(turn["id"]).hex)[0]

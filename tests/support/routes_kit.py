@@ -1,0 +1,149 @@
+"""Every route, who may use it, and a site with one of each thing that a route can name."""
+
+from types import SimpleNamespace
+
+import pytest
+from django.test import Client
+from django.urls import get_resolver, reverse
+
+from accounts.models import User
+from survey.taking_part.enrolment import join
+from tests.support.participant_kit import make_study
+from tests.support.results_kit import add_turn, answer, changed
+from tests.support.site import PASSWORD
+from tutor.models import LearnerProfile
+
+OWNER = {"owner"}  # of a conversation, and of a study
+TEAM = OWNER | {"colleague"}
+RESEARCHERS = TEAM | {"other researcher"}
+TEACHERS = RESEARCHERS | {"teacher"}
+ACCOUNTS = TEACHERS | {"learner", "operator"}
+SIGNED_IN = ACCOUNTS | {"participant"}
+EVERYONE = SIGNED_IN | {"anonymous"}
+
+
+WHO_MAY = [
+    (EVERYONE, "health"),
+    ({"operator"}, "status"),
+    (EVERYONE, "survey: join join_by_code come_back goodbye take_a_break"),
+    (EVERYONE - {"participant"}, "home invited survey:alerts"),
+    (EVERYONE - {"participant"}, "account_ login logout signup inactive email_verification_sent confirm_email"),
+    (EVERYONE - {"participant"}, "account_reset_ password password_done password_from_key password_from_key_done"),
+    (SIGNED_IN, "api:close_contacts"),
+    (SIGNED_IN, "survey: my_data download_my_data"),
+    (ACCOUNTS, "memory"),  # and a participant whose study has one
+    ({"participant"}, "survey: step save_step call_for_help private_code"),
+    (ACCOUNTS, "introduction skip_introduction profile new_conversation"),
+    (ACCOUNTS, "account_ email change_password set_password reauthenticate"),
+    (ACCOUNTS, "account_ request_reauthentication_code confirm_reauthentication_code"),
+    (ACCOUNTS, "account_confirm_login_code"),  # only leads home, since signing in by code is off
+    (OWNER, "conversation rename_conversation delete_conversation switch_condition timeline"),
+    (OWNER, "api: state send draft stop retry"),
+    (OWNER, "api:checking"),
+    (OWNER, "api: notes note check_english versions estimate"),
+    (OWNER, "versions"),
+    (OWNER, "api: look_up plan save_plan"),
+    (OWNER, "api: open_file download printout"),
+    (ACCOUNTS, "tasks task own_task word_bank remove_word progress"),
+    (OWNER, "api: word_target exam finish_exam"),
+    (RESEARCHERS, "survey: studies new_study load_study upload planning"),
+    (TEAM, "survey: study design move discard_changes budget ethics save_study"),
+    (TEAM, "survey: roster roster_rows participant payments payment_file log"),
+    (TEAM, "survey: results chart transcripts turn_steps rate_drafts export export_download"),
+    (OWNER, "survey: invite remove_colleague delete_study uploaded"),
+    (TEACHERS, "upload_essays classes:classes"),
+    (EVERYONE - {"participant"}, "classes: by_code join alerts"),
+    ({"learner"}, "classes: mine start"),  # a pupil in the owner's class
+    (OWNER, "classes: class joining fixes rename delete new_task task edit_task delete_task"),
+    (OWNER, "classes: pupil mark_seen reset_password remove work comparison"),
+    (OWNER, "marking marking_file delete_marking"),
+    (TEAM, "job"),  # the study's export
+]
+OWNERS_TEXT, STUDYS_TEXT = "text-of-the-owner", "text-of-the-study"
+
+
+def table():
+    """A first word that ends in `:` or `_` goes before each of the others."""
+    found = {}
+    for who, line in WHO_MAY:
+        first, *rest = line.split()
+        found |= dict.fromkeys([first + name for name in rest] if first[-1] in ":_" else [first, *rest], who)
+    return found
+
+
+def routes():
+    return [("health", []), *routes_in(get_resolver().url_patterns, "")]  # a middleware answers the first
+
+
+def routes_in(patterns, namespace):
+    for each in patterns:
+        if hasattr(each, "url_patterns"):
+            yield from routes_in(each.url_patterns, namespace + (f"{each.namespace}:" if each.namespace else ""))
+        else:
+            yield namespace + (each.name or str(each.pattern)), list(each.pattern.regex.groupindex)
+
+
+@pytest.fixture
+def world(fake):
+    kinds = dict.fromkeys([*RESEARCHERS, "second colleague"], "is_researcher") | {"operator": "is_staff"}
+    kinds |= {"teacher": "is_teacher"}
+    users = {
+        role: User.objects.create_user(
+            role.replace(" ", "-"), password=PASSWORD, **{kinds.get(role, "is_active"): True}
+        )
+        for role in [*ACCOUNTS, "second colleague"]
+    }
+    owner = users["owner"]
+    LearnerProfile.objects.create(user=owner, introduction=OWNERS_TEXT, data={"goals": OWNERS_TEXT})
+    conversation = owner.conversations.create(title=OWNERS_TEXT, draft=OWNERS_TEXT, task=OWNERS_TEXT)
+    version = conversation.versions.create(number=1, text=OWNERS_TEXT)
+    note = version.notes.create(kind="language", start=0, end=4, quote="text", hint=OWNERS_TEXT, rank=0)
+    study = make_study(owner=owner)
+    changed(study, working_design=study.working_design | {"title": STUDYS_TEXT})  # an edit that is not published
+    study.colleagues.add(users["colleague"], users.pop("second colleague"))
+    writer, _ = join(study, prolific_id=STUDYS_TEXT)
+    changed(writer, help_called_at=writer.joined_at)
+    answer(writer, "Q26", text=STUDYS_TEXT)
+    answer(writer, "Q3", choice="metacrit")
+    users["participant"] = join(study)[0].user
+    return SimpleNamespace(
+        study=study,
+        in_class=make_class(owner, users["learner"]),
+        note=note,
+        export=owner.jobs.create(kind="export", arguments={"study": study.name}, doing=STUDYS_TEXT, status="running"),
+        upload=owner.jobs.create(kind="upload", arguments={"name": OWNERS_TEXT}),
+        essays=owner.jobs.create(kind="score essays", arguments={"name": OWNERS_TEXT}),
+        own_turn=conversation.turns.create(key="a", message=OWNERS_TEXT, reply=OWNERS_TEXT, status="failed"),
+        study_turn=add_turn(writer, message=STUDYS_TEXT, reply=STUDYS_TEXT),
+        cookies={role: session_of(user) for role, user in users.items()} | {"anonymous": ""},
+    )
+
+
+def make_class(teacher, learner):
+    """The parts of its addresses."""
+    school_class = teacher.classes.create(name="7b")
+    school_class.memberships.create(pupil=learner)
+    pupil = school_class.memberships.create(pupil=User.objects.create_user("pupil"), name=OWNERS_TEXT, made_here=True)
+    work = pupil.pupil.conversations.create(draft=OWNERS_TEXT)
+    ids = {"task_id": school_class.tasks.create().id, "alert_id": pupil.alerts.create().id, "pupil_id": pupil.id}
+    return ids | {"class_id": school_class.id, "class_code": school_class.code, "work_id": work.id}
+
+
+def session_of(user):
+    client = Client()
+    client.force_login(user)
+    return f"sessionid={client.cookies['sessionid'].value}"
+
+
+def address(world, route, needs, turn):
+    if route == "health":
+        return "/health/"
+    ids = {"survey:turn_steps": world.study_turn.id, "job": world.export.id, "survey:uploaded": world.upload.id}
+    ids |= dict.fromkeys(["timeline", "api:checking", "api:stop", "api:retry", "api:estimate"], turn.id)
+    ids |= {"api:note": world.note.id if turn == world.own_turn else turn.id}
+    values = {"id": ids.get(route, turn.conversation_id), "name": world.study.name, "code": world.study.code}
+    values |= {"section": "basics", "move": "close", "pseudonym": "P001", "why": "declined", "uidb36": "1", "key": "a"}
+    values |= {"task_key": "first-job"}
+    values |= {"chart": "preference", "kind": "svg", "job_id": world.essays.id, "file": "scores.csv"}
+    values |= world.in_class
+    return reverse(route, kwargs={name: values[name] for name in needs}) + "?exclusions=off"  # so a chart has data

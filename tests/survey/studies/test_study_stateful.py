@@ -1,0 +1,183 @@
+"""A study is driven at random through its pages, beside a ledger of what each person answered and was asked."""
+
+import io
+import json
+import random
+import re
+from collections import Counter
+from statistics import mean
+
+import pytest
+from django.core.management import call_command
+
+from survey.models import Participant
+from tests.support.designer import design_of, edit, move
+from tests.support.participant_kit import Person
+from tests.support.study_kit import Export, dashboard, link, signed_in, start  # noqa: F401
+from tutor.pipeline.terms import CONDITIONS
+
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("signed_in"), pytest.mark.sqlite_is_enough]
+WHILE_OPEN = {"join": 3, "work": 8, "redesign": 3, "change_the_plan": 1, "withdraw": 1}
+ONCE_CLOSED = {"work": 7, "try_to_join": 1, "withdraw": 1}
+
+
+class Subject(Person):
+    def __init__(self, study, questions):
+        super().__init__(link(study))
+        self.go_to("tutor")
+        self.row = Participant.objects.get(pk=self.token.partition(":")[0])
+        self.tutors = list(self.row.trials.values_list("condition", flat=True))
+        self.questions, self.ledger = questions, {}  # (question, tutor): the number of the option
+
+    def tick(self, chance, share):
+        """Answers that share of the page's questions, whether or not they have an answer already."""
+        names = dict.fromkeys(re.findall(r'type="radio" name="answer(\d+)"', self.page))
+        ticked = {int(name): chance.randint(1, 4) for name in names if chance.random() < share}
+        for number, option in ticked.items():
+            if self.step.startswith("rating"):
+                self.ledger[f"R{number}", self.tutors[int(self.step[-1]) - 1]] = option
+            else:
+                self.ledger[self.questions[number - 1].id, ""] = option
+        return {f"answer{number}": option for number, option in ticked.items()}
+
+
+class Run:
+    def __init__(self, client, study, seed, folder):
+        self.client, self.study, self.chance, self.folder = client, study, random.Random(seed), folder
+        self.opened = design_of(study)
+        self.published, self.people = self.opened.questions, []
+        self.sample = self.fixed = None  # the ledgers at closing, and the results since the last withdrawal
+
+    def go(self, counts):
+        """From a shuffled deck, so that no seed leaves an action out."""
+        for name in self.chance.sample(list(counts), sum(counts.values()), counts=counts.values()):
+            getattr(self, name)()
+            self.check()
+
+    def join(self):
+        self.people.append(Subject(self.study, self.published))
+
+    def try_to_join(self):
+        assert "closed to new people" in Person(link(self.study)).page
+
+    def work(self):
+        if not (under_way := [person for person in self.people if person.step != "debrief"]):
+            return
+        person = self.chance.choice(under_way)
+        for _ in range(self.chance.choice([1, 3, 6, 7])):
+            if person.step.startswith("tutor"):
+                person.do_step()
+            elif person.step != "debrief":
+                person.go_on(**person.tick(self.chance, 1))
+        person.autosave(**person.tick(self.chance, 0.5))
+        if person.step != "debrief":
+            pages = "".join(person.seen) + person.request("get", "/my-data/download/").text
+            assert not [condition for condition in CONDITIONS if condition in pages]
+
+    def redesign(self):
+        design, pick = design_of(self.study), self.chance.choice
+        old = pick([question for question in design.questions if question.kind == "scored"])
+        new = {"comparison": "Which?", "statement": "It did.", "aspect": old.aspect}  # so that no aspect is empty
+        changes = {f"questions._new.{name}": value for name, value in new.items()}
+        changes[f"questions.{old.id}.aspect"] = pick(design.aspects).key
+        changes[f"questions.{old.id}.sub_dimension"] = pick(["", "One", "Two"])
+        assert not edit(self.client, self.study, "questions", changes)
+        if self.chance.random() < 0.8:
+            move(self.client, self.study, "publish")
+            self.published = design_of(self.study).questions
+            self.join()
+
+    def change_the_plan(self):
+        assert edit(self.client, self.study, "plan", {"plan.primary_outcome": [self.chance.choice(["R1", "R2"])]})
+
+    def withdraw(self):
+        person = self.people.pop(self.chance.randrange(len(self.people)))
+        person.submit("/my-data/", sure="on")
+        self.fixed = None
+
+    def close(self):
+        self.sample = self.counted()
+        move(self.client, self.study, "close")
+        self.check()
+
+    def counted(self):
+        if self.sample is not None:
+            return {person: ledger for person, ledger in self.sample.items() if person in self.people}
+        all_count = not self.opened.plan.exclusions.unfinished
+        return {person: dict(person.ledger) for person in self.people if all_count or person.step == "debrief"}
+
+    def check(self):
+        shown = dashboard(self.client, self.study)
+        assert shown["n"] == len(self.counted())
+        self.check_ratings(shown)
+        if shown["preference"]:
+            self.check_votes(shown["preference"]["aspects"])
+        if self.sample is not None:
+            del shown["late"]
+            self.fixed = self.fixed or shown
+            assert shown == self.fixed
+
+    def check_ratings(self, shown):
+        for tutor, found in shown["primary"]["means"].items():
+            given = [[value for (_, its), value in each.items() if its == tutor] for each in self.counted().values()]
+            means = [mean(values) for values in given if values]
+            assert (found["n"], found["value"]) == (len(means), pytest.approx(mean(means)) if means else None)
+
+    def expected_places(self):
+        return [
+            (person.row.pseudonym, question.id, question.aspect, question.sub_dimension)
+            for person, ledger in self.counted().items()
+            for question in person.questions
+            if question.kind == "scored" and (question.id, "") in ledger
+        ]
+
+    def check_votes(self, aspects):
+        expected, found = Counter(), Counter()
+        for _, question, aspect, part in self.expected_places():
+            expected.update([(aspect, ""), (aspect, question), *[(aspect, part)] * bool(part)])
+        for key, aspect in aspects.items():
+            for name, tally in {"": aspect, **aspect["questions"], **aspect["sub_dimensions"]}.items():
+                found[key, name] += tally["votes"] + tally["ties"]
+        assert found == expected
+
+    def check_export(self):
+        shown, export = dashboard(self.client, self.study), Export(self.client, self.study)
+        assert export.json("results.json") == {key: shown[key] for key in shown.keys() - {"comments", "late"}}
+        rows = export.table("answers.csv").query("aspect != ''")[["participant", "question", "aspect", "sub_dimension"]]
+        assert sorted(rows.itertuples(index=False, name=None)) == sorted(self.expected_places())
+        ratings = export.table("ratings_counted.csv").query("kind == 'rating'")
+        assert {(row.participant, row.question, row.condition): row.value for row in ratings.itertuples()} == {
+            (person.row.pseudonym, question, tutor): value
+            for person, ledger in self.counted().items()
+            for (question, tutor), value in ledger.items()
+            if tutor
+        }
+        everyone = len(export.table("ratings.csv")) + len(export.table("answers_everyone.csv")) * bool(
+            shown["preference"]
+        )
+        assert everyone == sum(len(person.ledger) for person in self.people)
+        if len(rows):
+            (file := self.folder / "answers.csv").write_bytes(export.files["answers.csv"])
+            call_command("analyze", str(file), "--json", stdout=(out := io.StringIO()))
+            analysed = json.loads(out.getvalue())["aspects"]
+            for key, aspect in (shown["preference"] or shown["statements"])["aspects"].items():
+                assert all(
+                    analysed[key][name] == aspect[name] for name in ("participants", "questions", "sub_dimensions")
+                )
+
+
+@pytest.mark.parametrize(
+    ("seed", "layout", "unfinished"), [(1, "within", True), (2, "within", False), (3, "between", False)]
+)
+def test_a_study_keeps_its_promises_whatever_happens_in_it(client, researcher, tmp_path, seed, layout, unfinished):
+    study = start(client, researcher, layout=layout, unfinished=unfinished)
+    run = Run(client, study, seed, tmp_path)
+    run.join()
+    run.join()
+    run.go(WHILE_OPEN)
+    run.check_export()
+    run.join()
+    run.close()
+    run.go(ONCE_CLOSED)
+    run.check_export()
+    assert dashboard(client, study)["late"]["participants"] and run.expected_places()  # or this seed tries too little
