@@ -6,7 +6,7 @@ PARALLEL ?= -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 # The tests start many Python processes: each would compile the code again, and keep spare threads spinning.
 PYTEST := PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 
-.PHONY: install run test lint bench constraints
+.PHONY: install run test test-system lint bench constraints
 
 install: $(INSTALLED)
 
@@ -26,7 +26,10 @@ lint: install
 	$(BIN)/lint-imports
 
 test: lint
-	$(PYTEST) $(PARALLEL)
+	$(PYTEST) $(PARALLEL) -m 'not system'
+
+test-system: install
+	$(PYTEST) $(PARALLEL) -m system
 	$(PYTEST) $(PARALLEL) --postgres
 
 bench: install

@@ -33,13 +33,20 @@ def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="Run the tests that use Django's database on PostgreSQL.")
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m reads the marks
 def pytest_collection_modifyitems(config, items):
+    for item in filter(_needs_a_system, items):
+        item.add_marker("system")
     if hasattr(config, "workerinput"):  # under pytest-xdist
         items.sort(key=_place_in_line)
     if config.getoption("postgres"):
         others = {item for item in items if not _uses_database(item) or item.get_closest_marker("sqlite_is_enough")}
         config.hook.pytest_deselected(items=list(others))
         items[:] = [item for item in items if item not in others]
+
+
+def _needs_a_system(item):
+    return item.nodeid.startswith(("tests/browser/", "tests/system/")) or "unstarted_site" in item.fixturenames
 
 
 def _place_in_line(item):
@@ -89,6 +96,7 @@ def pytest_configure(config):
 
     from tutor.project.settings import ONE_PROCESS
 
+    config.addinivalue_line("markers", "system: needs a browser, a server, another program or a large model")
     config.addinivalue_line("markers", "sqlite_is_enough: slow, and other tests make its queries with --postgres")
     # A file, as in real use: turns reach the database from threads of their own.
     names = {"NAME": f"{_DATA}/tutor.sqlite3", "TEST": {"NAME": f"{_DATA}/test.sqlite3"}}

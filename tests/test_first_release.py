@@ -11,6 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
+import pytest
 from django.urls import reverse
 
 from survey.models import Study
@@ -28,6 +29,7 @@ def row_counts(file):
         return {name: database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in own}
 
 
+@pytest.mark.system
 def test_its_database_keeps_every_row_and_its_queued_turn_is_finished(fake, tmp_path):
     with ZipFile(DATA / "database-first-release.zip") as archive:
         file = archive.extract("tutor.sqlite3", tmp_path)

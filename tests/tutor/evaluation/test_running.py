@@ -73,6 +73,7 @@ def test_a_finished_run_makes_no_call_and_a_new_method_makes_only_its_own(evalua
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.system
 def test_a_stopped_run_keeps_its_finished_items_and_goes_on(evaluate, fake, stop):
     fake.queue("reply", "A plan.", "Answer: A", "A plan.", Raw([60]))
     usual = ["--data", evaluate.data, "--out", evaluate.out, "--method", "rema", "--concurrency", "1"]

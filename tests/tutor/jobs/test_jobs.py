@@ -167,6 +167,7 @@ def test_an_export_outlives_a_killed_server_and_leaves_no_process_behind(site):
     wait_for(lambda: site.rows("SELECT id FROM tutor_job WHERE kind = 'retention' AND status = 'done'"))
 
 
+@pytest.mark.system
 def test_a_worker_makes_the_export_after_a_lost_queue_and_the_operator_sees_what_is_away(fake, tmp_path):
     def faults():
         findings = json.loads(site.manage("doctor", "--json", check=False).stdout)["findings"]

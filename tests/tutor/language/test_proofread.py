@@ -14,6 +14,8 @@ from tutor.language.proofreading.lessons import LESSONS
 from tutor.language.scorer import encoder
 from tutor.pipeline.terms import MAX_DRAFT_CHARS
 
+pytestmark = pytest.mark.system  # the real encoder is a large model
+
 CORRECT = [
     "We must do all we can to make our streets safe.",
     "I ran as fast as I could to get the bus.",

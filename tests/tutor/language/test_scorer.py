@@ -15,6 +15,8 @@ from tests.measures import gaming
 from tutor.language import scorer
 from tutor.language.scorer import encoder
 
+pytestmark = pytest.mark.system  # the real encoder is a large model
+
 TRAITS = ("cohesion", "syntax", "vocabulary", "phraseology", "grammar", "conventions")
 ESSAY = "\n\n".join(DRAFT.split("\n\n")[:3])
 WEAK = (

@@ -239,6 +239,7 @@ def likeliest_tokens():
 
 
 @pytest.mark.parametrize("hidden", ["", "avx512_vnni"])
+@pytest.mark.system
 def test_the_kernel_reads_the_prompt_and_changes_no_answer(db, hub, source, monkeypatch, tmp_path, hidden):
     (tmp_path / "cpuinfo").write_text(runtime.CPU_INFO.read_text().replace(hidden, ""))
     monkeypatch.setattr(runtime, "CPU_INFO", tmp_path / "cpuinfo")
@@ -261,6 +262,7 @@ def test_the_kernel_reads_the_prompt_and_changes_no_answer(db, hub, source, monk
     ("code", "said"),
     [("not C", "it did not compile"), (f"void {kernel.FUNCTION}() {{}}", "it did not give the wheel's results")],
 )
+@pytest.mark.system
 def test_the_wheel_runs_alone_if_the_kernel_is_faulty(db, hub, source, code, said):
     source.write_text(code)
     report = doctor("model", "ok")

@@ -175,6 +175,7 @@ def test_a_model_that_scores_nothing_is_a_failure(fake, assess):
         assess(ESSAYS, "--rater", "model")
 
 
+@pytest.mark.system
 def test_calls_run_side_by_side_and_a_killed_run_goes_on_from_where_it_was(fake, assess):
     fake.queue("assess", marking(5), marking(5))
     Path("in.csv").write_bytes(as_csv(ESSAYS))
@@ -192,6 +193,7 @@ def test_calls_run_side_by_side_and_a_killed_run_goes_on_from_where_it_was(fake,
     assert len(fake.requests) == 2
 
 
+@pytest.mark.system
 def test_the_shipped_scorer_needs_no_model_and_no_database(tmp_path):
     try:
         encoder.fetch()

@@ -23,6 +23,7 @@ def test_a_sound_site_passes(fake):
 
 
 @pytest.mark.sqlite_is_enough
+@pytest.mark.system
 def test_a_damaged_database_fails_the_command_and_the_other_checks_still_run(fake, tmp_path):
     (tmp_path / "tutor.sqlite3").write_text("This is not a database. " * 50)
     done = Site(tmp_path, fake).manage("doctor", "--json", check=False)

@@ -169,6 +169,7 @@ def has_profile(turn):
     return BARS in turn["panels_html"]
 
 
+@pytest.mark.system
 def test_a_late_profile_reaches_the_open_page_and_its_draft_is_scored_once(server, stand_in):
     learner = Learner(server)
     stand_in.hold.touch()
@@ -186,6 +187,7 @@ def test_a_late_profile_reaches_the_open_page_and_its_draft_is_scored_once(serve
     assert learner.last_turn_when(has_profile) and stand_in.times_scored(DRAFT) == 1
 
 
+@pytest.mark.system
 def test_a_study_shows_no_profile_and_keeps_to_its_scorer(server, stand_in):
     link = open_on(server, short_design("between", even_wait=False))
     people = {person.condition: person for person in (RemotePerson(server, link).go_to("tutor") for _ in range(3))}
@@ -200,6 +202,7 @@ def test_a_study_shows_no_profile_and_keeps_to_its_scorer(server, stand_in):
     assert "does without its study's scorer, another" in server.log
 
 
+@pytest.mark.system
 def test_a_profile_outlasts_a_killed_server_and_a_scorer_that_cannot_be_had(server, stand_in):
     learner, draft = Learner(server), f"{DRAFT} That is all."
     stand_in.hold.touch()
@@ -221,6 +224,7 @@ def test_a_profile_outlasts_a_killed_server_and_a_scorer_that_cannot_be_had(serv
     wait_for(lambda: all(map(has_profile, learner.turns())))
 
 
+@pytest.mark.system
 def test_a_scorer_that_is_killed_while_it_loads_is_soon_started_again(server, stand_in):
     learner, started = Learner(server), len(wait_for(lambda: stand_in.lines("pids")))
     stand_in.loading.touch()
@@ -232,6 +236,7 @@ def test_a_scorer_that_is_killed_while_it_loads_is_soon_started_again(server, st
     assert learner.last_turn_when(has_profile)
 
 
+@pytest.mark.system
 def test_a_slow_scorer_keeps_its_draft(server, stand_in):
     draft = f"{DRAFT} This takes long."
     stand_in.hold.touch()
@@ -270,6 +275,7 @@ def doctor():
     return " ".join(finding.values())
 
 
+@pytest.mark.system
 def test_ask_gives_the_real_scorers_profile(ask, db):
     encoder.fetch()
     result = ask()

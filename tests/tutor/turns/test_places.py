@@ -59,6 +59,7 @@ async def test_whatever_is_cancelled_no_place_is_lost_or_lies_free_while_a_turn_
     assert started == sorted(started)
 
 
+@pytest.mark.system
 async def test_with_redis_away_for_long_each_process_keeps_to_its_part(monkeypatch):
     monkeypatch.setattr(shared_places, "LEASE_SECONDS", 1)
     monkeypatch.setattr(shared_places, "QUIET_SECONDS", 0)
