@@ -75,7 +75,7 @@ def django_db_modify_db_settings(request):
         yield
         return
     from tests.support.services import Postgres
-    from tutor.project.environment import postgres
+    from tutor.backends.environment import postgres
 
     with Postgres() as server:
         database = postgres(server.url)

@@ -8,8 +8,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 from django.utils.functional import lazy
 
+from tutor.backends import environment as env
 from tutor.backends.redis import TIMEOUTS
-from tutor.project import environment as env
 
 _HERE = Path(__file__).resolve().parent
 _ASSETS = _HERE if (_HERE / "templates").is_dir() else _HERE.parent.parent  # in a wheel, or in a checkout

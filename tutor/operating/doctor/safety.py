@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
+from tutor.backends.environment import given_secret_key
 from tutor.lib.folders import data_dir
 from tutor.operating.doctor.finding import Finding
-from tutor.project.environment import given_secret_key
 
 THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
 SHORTEST_KEY = 50
