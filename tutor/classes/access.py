@@ -3,11 +3,12 @@
 from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from accounts.models import User
 from tutor.models import ClassAlert, ClassTask, Conversation, Membership, SchoolClass
+from tutor.web.sharing import shared_with
 
 
 def classes_of(user: User | AnonymousUser) -> QuerySet[SchoolClass]:
@@ -36,25 +37,6 @@ def work_for(teacher: User, class_id: UUID, work_id: UUID) -> tuple[Membership, 
 
 def alerts_for(user: User | AnonymousUser) -> QuerySet[ClassAlert]:
     return ClassAlert.objects.filter(membership__school_class__in=classes_of(user))
-
-
-def shared_with(school_class: SchoolClass) -> QuerySet[Conversation]:
-    """What pupils are told in what_is_shared.html: all that they start after joining, but no other class's task."""
-    joined_before = school_class.memberships.filter(pupil=OuterRef("owner"), joined_at__lte=OuterRef("created_at"))
-    return Conversation.objects.filter(
-        Exists(joined_before),
-        Q(class_work=None) | Q(class_work__membership__school_class=school_class),
-        owner__in=school_class.memberships.values("pupil"),  # says nothing new, but lets the database use an index
-        setup=None,
-    )
-
-
-def shared_through(conversation: Conversation) -> list[Membership]:
-    """Those of its owner's classes whose teacher can read it."""
-    if conversation.setup_id:
-        return []
-    memberships = Membership.objects.filter(pupil=conversation.owner_id).select_related("school_class")
-    return [each for each in memberships if shared_with(each.school_class).filter(id=conversation.id).exists()]
 
 
 def may_reset_password(membership: Membership) -> bool:

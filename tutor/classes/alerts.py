@@ -7,10 +7,10 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
-from tutor.classes.access import shared_through
 from tutor.models import ClassAlert, Disclosure, Membership
 from tutor.pipeline.danger import is_heard
 from tutor.safeguarding.outbox import queue_alert
+from tutor.web.sharing import shared_through
 
 MAIL = """\
 A pupil in your class “{name}” wrote something that may mean they are in danger.

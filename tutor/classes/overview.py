@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery
 
-from tutor.classes.access import shared_with
 from tutor.models import ClassTask, Conversation, DraftVersion, Membership, SchoolClass
+from tutor.web.sharing import shared_with
 
 EXAMPLES = 4
 

@@ -13,7 +13,6 @@ from django.db.models.functions import Coalesce, Left
 from django.utils import timezone
 from rapidfuzz import fuzz
 
-from tutor.classes.access import shared_through, shared_with
 from tutor.drafts.features import features_of
 from tutor.drafts.noting import counts_of, type_of
 from tutor.language.proofreading import TYPES, UNKNOWN
@@ -22,6 +21,7 @@ from tutor.models import Conversation, DraftVersion, MemoryErasure, Note, Turn
 from tutor.pipeline.memory import ENOUGH_ERRORS, FLAW_NAMES, next_step_in
 from tutor.pipeline.terms import Memory, Request
 from tutor.pipeline.turn import PRE_PHASE
+from tutor.web.sharing import shared_through, shared_with
 
 DAYS = 90
 MAX_WORDS = 100  # that a turn is given

@@ -1,7 +1,9 @@
 """Handing a draft in. The slow work is done first, so that the transaction that ends the turn only writes."""
 
 import logging
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
@@ -21,9 +23,9 @@ from tutor.models import Conversation, DraftVersion, Note, Turn
 from tutor.pipeline.steps import off_loop
 from tutor.pipeline.terms import HAND_IN, Outcome, Request
 from tutor.pipeline.turn import ABOUT_A_DRAFT
-from tutor.turns.detector import errors_so_far
 
 ON_HANDING_IN = ["handed_in", "score", "language_only", "turn", "estimate"]  # the detector may be writing the others
+FindErrors = Callable[[UUID, str], Awaitable[Proofreading | None]]  # takes a conversation's ID and its text
 
 log = logging.getLogger(__name__)
 
@@ -86,7 +88,7 @@ def with_desk(request: Request, turn: Turn) -> Request:
     return replace(request, last_version=latest.text, last_errors=errors_in(notes))
 
 
-async def hand_in(turn: Turn, outcome: Outcome) -> HandIn | None:
+async def hand_in(turn: Turn, outcome: Outcome, find_errors: FindErrors) -> HandIn | None:
     """None unless the learner chose Get feedback: a question in the chat hands nothing in. It never raises."""
     text = unix_lines(turn.draft)
     if turn.message != HAND_IN or outcome.stage not in ABOUT_A_DRAFT or not text.strip():
@@ -96,7 +98,7 @@ async def hand_in(turn: Turn, outcome: Outcome) -> HandIn | None:
         handed_in = await insist(_begin, turn, text, outcome)
         await off_loop(_add_notes, handed_in, outcome)
         if handed_in.is_new:
-            handed_in.errors = await errors_so_far(turn.conversation_id, text)
+            handed_in.errors = await find_errors(turn.conversation_id, text)
     except Exception:
         log.exception("Turn %s: the draft gets no notes", turn.id)
     return handed_in

@@ -19,6 +19,7 @@ from tutor.models import Job, JobFile
 from tutor.models.turn import ACTIVE
 
 SILENCE = timedelta(seconds=settings.TUTOR_SILENCE)
+JOB_DAYS = 7  # for which an ended job and its files are kept
 MAX_TRIES = 3  # a job that itself brings its process down must not do so for ever
 BROKE_OFF = f"The work broke off {MAX_TRIES} times. The server may be short of memory."
 

@@ -19,13 +19,13 @@ from django.views.decorators.http import require_safe
 
 from tutor import jobs
 from tutor.backends.database import storable
+from tutor.jobs.queue import JOB_DAYS
 from tutor.language import scorer
 from tutor.language.scorer.terms import ScorerError
 from tutor.lib.tables import MAX_BYTES, fold
 from tutor.marking import wording
 from tutor.marking.jobs import MOST_ESSAYS, READ, SCORE, may_score
 from tutor.models import Job
-from tutor.operating.retention import JOB_DAYS
 from tutor.pipeline.terms import MAX_TASK_CHARS
 from tutor.web.users import user_of
 

@@ -11,11 +11,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from tutor.jobs.queue import JOB_DAYS
 from tutor.models import Conversation, Disclosure, Job
 from tutor.models.turn import ACTIVE
 from tutor.operating import wiping
-
-JOB_DAYS = 7
 
 
 @dataclass(frozen=True)

@@ -7,22 +7,14 @@ from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
 from tutor.models import Conversation, Exam
-from tutor.turns.limits.learners import OverLimit
 
 MAX_MINUTES = 240
 GRACE = timedelta(seconds=10)  # for the last save, which may be on its way when the time is up
-SILENT = "The tutor is silent during an exam. Your text is safe. To get help now, choose Finish."
 
 
 def start(conversation: Conversation, minutes: int) -> Exam:
     now = timezone.now()
     return Exam.objects.create(conversation=conversation, started_at=now, due_at=now + timedelta(minutes=minutes))
-
-
-def check_not_running(conversation_id: UUID) -> None:
-    """It refuses as a limit does, so that a message that tells of danger still gets the help contacts."""
-    if Exam.objects.filter(conversation=conversation_id, ended_at=None, due_at__gt=timezone.now()).exists():
-        raise OverLimit(SILENT)
 
 
 def end(exam: Exam) -> None:

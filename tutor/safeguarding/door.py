@@ -16,7 +16,7 @@ from tutor.pipeline import danger
 from tutor.pipeline.terms import MAX_DRAFT_CHARS
 from tutor.safeguarding import contacts
 from tutor.signals import danger_told
-from tutor.turns.limits.learners import OverLimit
+from tutor.web.refusals import OverLimit
 
 Found = dict[str, str]  # each passage that tells of danger, and its Disclosure.Place
 

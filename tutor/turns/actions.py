@@ -14,24 +14,16 @@ from tutor.models import Conversation, LearnerProfile
 from tutor.models.turn import ACTIVE, Turn
 from tutor.pipeline.support import support
 from tutor.pipeline.terms import HAND_IN
-from tutor.practice import exams
 from tutor.safeguarding import door
 from tutor.turns.dispatch import dispatch, interrupt
-from tutor.turns.limits.learners import admit_message, admit_retry
+from tutor.turns.limits.learners import admit_message, admit_retry, check_no_exam
 from tutor.turns.model import prompts_for, runs_with
 from tutor.turns.snapshot import publish
 from tutor.turns.store import move
 from tutor.turns.treatment import changes_since
+from tutor.web.refusals import Busy, Closed
 
 TITLE_CHARS = 60
-
-
-class Busy(Exception):
-    """The conversation has a turn that is not finished. A constraint in the database holds this rule."""
-
-
-class Closed(Exception):
-    """The conversation can only be read."""
 
 
 def check_open(conversation_id: UUID) -> None:
@@ -43,7 +35,7 @@ def _hold_open(conversation_id: UUID) -> None:
     """Until the transaction ends, so that `close` sees its turn, and a second copy of the request waits."""
     list(Conversation.objects.select_for_update(no_key=True).filter(id=conversation_id).values_list("id"))
     check_open(conversation_id)
-    exams.check_not_running(conversation_id)
+    check_no_exam(conversation_id)
 
 
 def submit(

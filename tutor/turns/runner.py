@@ -21,7 +21,7 @@ from tutor.safeguarding.door import found_by_model
 from tutor.signals import announce_lesson, announce_version
 from tutor.turns import store
 from tutor.turns.blind import journal_for
-from tutor.turns.detector import proofreader_for
+from tutor.turns.detector import errors_so_far, proofreader_for
 from tutor.turns.line import wait_in_line
 from tutor.turns.live import LiveJournal
 from tutor.turns.model import model_name, prompts_for, share_for
@@ -85,7 +85,7 @@ async def _answer(journal: LiveJournal) -> tuple[Outcome, HandIn | None]:
     if outcome.assessment:
         text = request.draft if request.draft.strip() else outcome.extracted_draft or request.earlier_draft
         outcome.estimate = await insist(estimates.that_counts, journal.turn, text)
-    return outcome, await hand_in(journal.turn, outcome)
+    return outcome, await hand_in(journal.turn, outcome, errors_so_far)
 
 
 async def _run_steps(request: Request, share: Share, journal: LiveJournal, proofreader: Proofreader) -> Outcome:

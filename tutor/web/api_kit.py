@@ -11,8 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from tutor.backends.database import storable
-from tutor.turns import actions
-from tutor.turns.limits.learners import OverLimit
+from tutor.web.refusals import Busy, Closed, OverLimit
 from tutor.web.security import signed_out
 from tutor.web.sizes import LONG_TEXT
 
@@ -37,9 +36,9 @@ def route(method: str) -> Callable[[View], Callable[..., HttpResponse]]:
                 return JsonResponse(view(request, **from_path))
             except Http404:
                 return Refusal("We cannot find this conversation. It may have been deleted.", 404).response
-            except actions.Busy:
+            except Busy:
                 return Refusal("The tutor is still answering. Please wait, or press Stop.", 409).response
-            except actions.Closed:
+            except Closed:
                 return Refusal("This part of the study is finished. Please reload the page.", 403).response
             except OverLimit as limit:
                 return Refusal(str(limit), 429).response

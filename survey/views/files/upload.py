@@ -15,8 +15,8 @@ from survey.results.uploads import MOST_LABELS, UPLOAD
 from survey.views.results.dashboard import AGREEMENT
 from tutor import jobs
 from tutor.backends.database import storable
+from tutor.jobs.queue import JOB_DAYS
 from tutor.lib.tables import MAX_BYTES
-from tutor.operating.retention import JOB_DAYS
 from tutor.web.users import user_of
 
 OPTIONS = {meaning: meaning for meaning in MEANINGS} | {"tie": "a tie", "skip": "no answer (leave it out)"}

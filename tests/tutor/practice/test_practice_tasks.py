@@ -18,6 +18,7 @@ from tutor.pipeline.terms import MAX_TASK_CHARS
 from tutor.practice import exams
 from tutor.practice.tasks import FOLDER, LEVELS, bank
 from tutor.templatetags.practice import paragraphs
+from tutor.turns.limits.learners import IN_AN_EXAM
 
 
 @pytest.fixture
@@ -105,7 +106,7 @@ def test_in_an_exam_the_tutor_is_silent_until_the_learner_finishes(post, learner
     exams.start(conversation, 10)
     assert features_of(Conversation.objects.get()) == {"practice"}
     for refusal in (post("turns", key="a", message="Help me"), learner.post(f"/api/turns/{failed.id}/retry/")):
-        assert refusal.json() == {"error": exams.SILENT}
+        assert refusal.json() == {"error": IN_AN_EXAM}
     assert conversation.turns.get().status == "failed"
     post("draft", draft="My exam answer.", revision=0)
     post("exam/finish")

@@ -17,6 +17,7 @@ from tutor.desk.comparing import compare
 from tutor.drafts.features import features_of
 from tutor.drafts.versions import listed
 from tutor.models import DraftVersion
+from tutor.web.sharing import shared_with
 from tutor.web.users import user_of
 
 TURNS_A_PAGE = 50
@@ -30,7 +31,7 @@ def pupil(request: HttpRequest, class_id: UUID, pupil_id: int) -> HttpResponse:
         "pupil": membership,
         "alerts": list(membership.alerts.filter(seen_at=None).select_related("turn", "disclosure")),
         "seen": membership.alerts.exclude(seen_at=None),
-        "texts": overview.summaries(access.shared_with(membership.school_class).filter(owner=membership.pupil_id)),
+        "texts": overview.summaries(shared_with(membership.school_class).filter(owner=membership.pupil_id)),
         "may_reset": access.may_reset_password(membership),
     }
     return render(request, "tutor/classes/pupil.html", context)

@@ -18,6 +18,7 @@ from tutor.classes.forms import ClassForm
 from tutor.classes.views import posted, private
 from tutor.models import SchoolClass
 from tutor.models.classes import new_class_code
+from tutor.web.sharing import shared_with
 from tutor.web.users import user_of
 
 
@@ -43,7 +44,7 @@ def school_class(request: HttpRequest, class_id: UUID) -> HttpResponse:
         "in_danger": in_danger(found.memberships.all()),
         "tasks": overview.tasks_of(found),
         "pupils": overview.pupils_of(found),
-        "errors": common_errors(access.shared_with(found)),
+        "errors": common_errors(shared_with(found)),
     }
     return render(request, "tutor/classes/class.html", context)
 

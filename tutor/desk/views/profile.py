@@ -12,9 +12,9 @@ from tutor.llm.calls import ModelError
 from tutor.models import LearnerProfile
 from tutor.pipeline.terms import Profile
 from tutor.safeguarding import door
-from tutor.turns.limits.learners import OverLimit
 from tutor.turns.profile import build_profile
 from tutor.web.forms import IntroductionForm, ProfileForm
+from tutor.web.refusals import OverLimit
 from tutor.web.users import user_of
 
 
