@@ -14,7 +14,7 @@ from tests.support.learner import DRAFT, Learner
 
 _OPEN = """
 from survey.design import Design
-from survey.versions import create_study, freeze
+from survey.studies.versions import create_study, freeze
 study = create_study(Design.model_validate_json({design!r}), None)
 freeze(study)
 study.status = "open"
