@@ -64,7 +64,10 @@ async def test_a_sound_draft_gets_all_four_agents_no_doubt_and_the_reason(model)
     outcome, journal = await feedback(SOUND)
     assert outcome.concerns == [] and set(AGENTS) <= set(journal.finished)
     assert not journal.finished["monitor"].output["flag"] and not journal.finished["control"].output["flag"]
-    assert "I found no flaw in your reasoning. You support your point with your own wait" in outcome.reply
+    assert (
+        "I found no flaw in your reasoning, but I can miss one. You support your point with your own wait"
+        in outcome.reply
+    )
 
 
 async def test_another_persons_words_are_not_doubted(model):
@@ -117,6 +120,19 @@ async def test_the_models_own_score_or_false_quote_is_left_out(model):
     outcome, _ = await feedback(FLAWED)
     assert "5" not in outcome.reply and "trains" not in outcome.reply + outcome.concerns[0].problem
     assert outcome.concerns[0].problem.endswith("?")
+
+
+async def test_the_question_is_not_on_a_sentence_that_the_next_lines_develop(model):
+    model.answers["choice"] = likely({"1": 0.5, "2": 0.3, "3": 0.2})
+    draft = "Thank you for reading my letter.\n\nI take the bus to school every day. " + EXAMPLE
+    outcome, _ = await feedback(draft, condition="multi-agent")
+    assert f"1. “{EXAMPLE}”. Your reader may want to know more" in outcome.reply
+
+
+async def test_all_that_stands_in_quotation_marks_is_the_learners(model):
+    draft = FLAWED.replace("My friends wait too", "We get no informations about it")
+    outcome, _ = await feedback(draft)
+    assert "For example, *" in outcome.reply and all(each in draft for each in re.findall("“(.*?)”", outcome.reply))
 
 
 async def test_the_learners_own_question_gets_advice(model):

@@ -69,7 +69,7 @@ async def _parts(inquiry: Inquiry, material: Material, notes: str) -> AsyncItera
         yield paragraphs(_listed(doubts), f"{NEXT_STEP} {AFTER_A_ZERO}")
         return
     best = await _best(inquiry)  # if the model is away, the turn fails here and can be tried again
-    strength = best and await optional(_strength(inquiry, best))
+    strength = await optional(_strength(inquiry, best)) if best else None
     if strength or notes:
         yield " ".join(filter(None, [WORKS, strength, sentence_of(notes)]))
     left_out = await off_loop(plan.left_out, turn)
@@ -99,8 +99,11 @@ def _listed(priorities: list[str]) -> str:
 
 async def _best(inquiry: Inquiry) -> Sentence | None:
     """Asked for the best sentence, the model often picks the boldest, which is the flawed one."""
-    usable = (await _ranked(inquiry, "best"))[: flaws.MAX_SENTENCES]
-    return await off_loop(next, filter(flaws.looks_sound, usable), None)
+    return await off_loop(_first_that_looks_sound, await _ranked(inquiry, "best"))
+
+
+def _first_that_looks_sound(ranked: list[Sentence]) -> Sentence | None:
+    return next(filter(flaws.looks_sound, ranked[: flaws.MAX_SENTENCES]), None)
 
 
 async def _ranked(inquiry: Inquiry, prompt: str) -> list[Sentence]:
@@ -122,14 +125,23 @@ async def _strength(inquiry: Inquiry, sentence: Sentence) -> str:
 
 
 async def _question(inquiry: Inquiry, best: Sentence | None) -> str:
-    """On the sentence that most needs developing."""
-    ranked = await _ranked(inquiry, "thinnest")
-    sentence = next((each for each in ranked if each != best and flaws.is_a_statement(each)), None)
+    """On the sentence that most needs developing. To ask for more of a flawed one would accept it."""
+    draft = inquiry.turn.context.draft
+    ranked = [each for each in await _ranked(inquiry, "thinnest") if each != best and flaws.is_a_statement(each)]
+    ranked.sort(key=lambda each: _is_developed_later(each, draft))
+    sentence = await off_loop(_first_that_looks_sound, ranked)
     if sentence is None:
         return ""
     question = await inquiry.finish("more", sentence=in_marks(sentence.text))
     said = MORE.format(quote=cited(sentence.quote), question=sentence_of(question, "?"))
     return said if holds(question, inquiry.turn) else ""
+
+
+def _is_developed_later(sentence: Sentence, draft: str) -> bool:
+    """An introduction, or a paragraph's first sentence. The model would ask for what the next lines say."""
+    before = draft[: sentence.span.start].lstrip()
+    is_in_the_introduction = "\n" not in before and draft.strip().count("\n") > 1
+    return is_in_the_introduction or not before.rpartition("\n")[2].strip()
 
 
 def _has_own_question(turn: Turn) -> bool:

@@ -4,7 +4,7 @@ from tutor.llm.quoting import in_markdown, paragraphs
 from tutor.pipeline import errors, exercise, memory
 from tutor.pipeline.coaching import Coaching
 from tutor.pipeline.errors import Findings
-from tutor.pipeline.small.wording import pattern_line
+from tutor.pipeline.small.wording import pattern_line, rule_in_words
 from tutor.pipeline.terms import Exercise
 from tutor.pipeline.turn import Turn
 
@@ -23,7 +23,7 @@ INTO_THE_DRAFT = "**Next step:** Make the change in your draft."
 def practice(turn: Turn, findings: Findings | None, coached: Coaching) -> str:
     """Nothing if there is no error to speak of. The model then answers the learner's question."""
     if coached.result and turn.request.exercise:
-        said = f"{VERDICTS[coached.result]} {in_markdown(turn.request.exercise.rule)}"
+        said = f"{VERDICTS[coached.result]} {rule_in_words(turn.request.exercise.rule)}"
         return paragraphs(said, _setting(coached.exercise))
     if turn.stage != "language" or findings is None or coached.exercise is None:
         return ""

@@ -32,7 +32,7 @@ PROBLEMS: dict[Flaw, str] = {
     "other": "A careful reader may not believe this yet.",
 }
 ANY_QUESTION = "How could you show your reader that this is right?"
-NO_FLAW = "I found no flaw in your reasoning."
+NO_FLAW = "I found no flaw in your reasoning, but I can miss one."
 
 
 class Suspicion(RawAnswer):
