@@ -16,7 +16,8 @@ PIECES += ["https://example.org", "JaVaScRiPt&colon;a", '"', "`", "\n", "\n\n", 
 
 
 def panels(**fields):
-    return render_to_string("tutor/panels.html", {"outcome": Outcome(stage="reflection", reply="", **fields)})
+    outcome = Outcome(stage="reflection", reply="", **fields)
+    return render_to_string("tutor/panels.html", {"outcome": outcome, "assessment": outcome.assessment})
 
 
 def tags_in(html):
