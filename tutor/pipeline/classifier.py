@@ -4,8 +4,10 @@ import hashlib
 import re
 import threading
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -86,7 +88,7 @@ class _Fit:
         self.kernel = kernel
         texts = [text for _, text in examples]
         is_usual = np.array([label not in extra for label, _ in examples])
-        self.vectors = _cached_embeddings(texts) if embedded else None
+        self.vectors = _cached("examples", texts, lambda: embeddings.embed(texts)) if embedded else None
         grams = [_ngrams(text, kernel) for text in texts]
         columns = np.concatenate(grams)
         order = np.argsort(columns, kind="stable")  # a sparse matrix, in which an n-gram's examples lie together
@@ -95,18 +97,29 @@ class _Fit:
         counts = np.bincount(self.columns[is_usual[self.rows]], minlength=kernel.buckets)
         self.rarity = np.log((1 + is_usual.sum()) / (1 + counts)) + 1
         self.values = np.concatenate([self._weigh(row) for row in grams])[order]
-        likeness = np.array(
-            [self._likeness(row, None if self.vectors is None else self.vectors[n]) for n, row in enumerate(grams)]
-        )
         labels = np.array([label for label, _ in examples])
-        self.usual = self._solve(likeness, labels, is_usual)
-        self.whole = self._solve(likeness, labels, np.ones_like(is_usual)) if extra else self.usual
 
-    def _solve(self, likeness: np.ndarray, labels: np.ndarray, used: np.ndarray) -> _Solution:
+        @cache
+        def likeness() -> np.ndarray:
+            vectors = [None] * self.size if self.vectors is None else self.vectors
+            return np.array([self._likeness(row, vector) for row, vector in zip(grams, vectors, strict=True)])
+
+        # All that the weights depend on, this file included.
+        key = [Path(__file__).read_text(encoding="utf-8"), repr((kernel, embedded, examples))]
+        self.usual = self._solve(likeness, labels, is_usual, key)
+        self.whole = self._solve(likeness, labels, np.ones_like(is_usual), key) if extra else self.usual
+
+    def _solve(
+        self, likeness: Callable[[], np.ndarray], labels: np.ndarray, used: np.ndarray, key: list[str]
+    ) -> _Solution:
         names = np.unique(labels[used])
+
+        def solved() -> np.ndarray:
+            matrix = likeness()[np.ix_(used, used)] + self.kernel.ridge * np.eye(used.sum())
+            return np.linalg.solve(matrix, (labels[used, None] == names).astype(float))
+
         weights = np.zeros((len(labels), len(names)))
-        matrix = likeness[np.ix_(used, used)] + self.kernel.ridge * np.eye(used.sum())
-        weights[used] = np.linalg.solve(matrix, (labels[used, None] == names).astype(float))
+        weights[used] = _cached("weights", [*key, *names], solved)
         gram_weights = np.zeros((self.kernel.buckets, len(names)))  # by n-grams alone the kernel is linear
         np.add.at(gram_weights, self.columns, self.values[:, None] * weights[self.rows])
         return _Solution(names.tolist(), weights, gram_weights)
@@ -145,14 +158,14 @@ def _ngrams(text: str, kernel: Kernel) -> np.ndarray:
     return np.unique([zlib.crc32(gram.encode(errors="ignore")) % kernel.buckets for gram in grams])
 
 
-def _cached_embeddings(texts: list[str]) -> np.ndarray:
-    """The only slow part of a fit."""
-    digest = hashlib.sha256("\n".join([embeddings.REPOSITORY, embeddings.WEIGHTS, *texts]).encode()).hexdigest()
-    place = cache_dir() / f"examples-{digest[:16]}.npy"
+def _cached(name: str, key: list[str], make: Callable[[], np.ndarray]) -> np.ndarray:
+    """The slow parts of a fit, which every process of a site would otherwise do again at its start."""
+    digest = hashlib.sha256("\n".join([embeddings.REPOSITORY, embeddings.WEIGHTS, *key]).encode()).hexdigest()
+    place = cache_dir() / f"{name}-{digest[:16]}.npy"
     with FileLock(place.with_suffix(".lock")):
         with suppress(OSError, ValueError, EOFError):  # not made yet, or cut short
             return np.load(place)
-        vectors = embeddings.embed(texts)
+        made = make()
         with suppress(OSError):
-            np.save(place, vectors)
-        return vectors
+            np.save(place, made)
+        return made
