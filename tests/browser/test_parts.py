@@ -16,7 +16,7 @@ def site(tmp_path):
 
 
 def test_a_small_models_score_comes_before_the_reply_and_says_what_it_judges(desk, site):
-    brief = site.fake.hold("aggregate")
+    reading = site.fake.hold("choice")
     editor(desk).fill(f"{ESSAY} He dont like a apple.")
     button(desk, "Get feedback").click()
     expect(desk.get_by_role("dialog")).to_contain_text("what score would you give your English?")
@@ -26,7 +26,7 @@ def test_a_small_models_score_comes_before_the_reply_and_says_what_it_judges(des
     expect(desk.locator(".reply")).to_be_empty()
     desk.get_by_text("See the whole rubric").click()
     check(desk)
-    brief.release()
+    reading.release()
     expect_replies(desk)
     expect(desk.locator(".score")).to_have_count(1)
     expect(desk.locator(".levels")).to_be_visible()

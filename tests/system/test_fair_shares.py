@@ -134,12 +134,14 @@ def school(_school):
     site, learners = _school
     site.fake.reset()
     site.fake.most, gate = 0, site.fake.hold("reply")
+    # One at a time: after a restart of Redis, a worker that is still connecting would let later turns pass.
     for mark, learner in enumerate(learners):
         learner.start_conversation()
         send_marked(learner, mark)
-    wait_for(lambda: [name_of(body) for body in site.fake.requests].count("reply") == 3)
-    for place, learner in enumerate(learners[3:], 1):
-        until_place(learner, place)
+        if mark < 3:
+            wait_for(lambda held=mark + 1: [name_of(body) for body in site.fake.requests].count("reply") == held)
+        else:
+            until_place(learner, mark - 2)
     yield site, learners, gate
     gate.release()
     assert [learner.result()["reply"] for learner in learners] == [REPLY] * 6
