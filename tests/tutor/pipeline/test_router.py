@@ -92,13 +92,14 @@ def test_a_request_after_support_is_routed_afresh():
     assert route("give me a topic", told, "") == "task"
 
 
-def test_a_damaged_cache_is_made_again(monkeypatch, tmp_path):
+@pytest.mark.parametrize("part", ["examples", "weights"])
+def test_a_damaged_cache_is_made_again(part, monkeypatch, tmp_path):
     monkeypatch.setenv("TUTOR_CACHE_DIR", str(tmp_path))
     (tmp_path / "few.txt").write_text("[yes]\nwrite it | do it\n[no]\nread it")
     monkeypatch.setattr("tutor.pipeline.classifier.EXAMPLES", tmp_path)
     expected = Classifier("few", Kernel()).scores(BEATEN)
-    [cached] = tmp_path.glob("*.npy")
-    cached.write_bytes(cached.read_bytes()[:1000])
+    [cached] = tmp_path.glob(f"{part}-*.npy")
+    cached.write_bytes(cached.read_bytes()[:-8])
     assert Classifier("few", Kernel()).scores(BEATEN) == pytest.approx(expected)
 
 
