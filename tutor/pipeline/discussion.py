@@ -111,7 +111,9 @@ def duties(turn: Turn, ruling: Ruling) -> str:
     fill, result = turn.prompts.fill, ruling.result
     point = fill("discussion/point", point=_described(ruling.point))
     if opening(turn, ruling):  # all that is left to the model is words that judge nothing
-        return paragraphs(point, fill(f"discussion/small_{'closed' if result == 'withdrawn' else 'open'}"))
+        is_open = result != "accepted" and ruling.point.kind != "language"  # a question on a word gives its fix away
+        job = "closed" if result == "withdrawn" else "open" if is_open else "heard"
+        return paragraphs(point, fill(f"discussion/small_{job}"))
     reason = fill("discussion/reason", reason=in_marks(ruling.reason)) if ruling.reason.strip() else ""
     return paragraphs(point, reason, fill(f"discussion/tell_{result}"), fill(f"discussion/{result}"))
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from tutor.llm.choices import Choice, Probabilities, likeliest
 from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.pipeline import router, sentences
 from tutor.pipeline.extract import MIN_WORDS
@@ -18,15 +17,6 @@ ARGUMENTS = ("analytical", "discussion")  # the rubrics whose texts have a claim
 MAX_ANSWER_WORDS = 80  # more is a draft
 MAX_SENTENCES = 12
 SMALL_MODEL_SENTENCES = 4
-OPTIONS: dict[str, PlanPart | None] = {
-    "Opinion": "claim",
-    "Reason": "reasons",
-    "Example": "evidence",
-    "Objection": "other_side",
-    "Nothing": None,
-}
-AS_ASKED = 4  # how much likelier it is that a learner answers the question than that they give another part
-SURE = 0.6
 BECAUSE = re.compile(r"(?i)(?<=\S),? (?=because \S+ \S)")
 
 
@@ -67,7 +57,7 @@ async def points_in(turn: Turn) -> list[PlanLine]:
         return []
     said = [" ".join(each.text.split()) for each in sentences.split(turn.request.message)[:MAX_SENTENCES]]
     said = [text for text in said if not text.endswith("?")]
-    parts = await optional(_by_probabilities(turn, plan, said) if turn.small else _by_numbers(turn, said))
+    parts = await optional(_as_answers(turn, said) if turn.small else _by_numbers(turn, said))
     points = [point for text, part in (parts or {}).items() for point in _as_points(part, text)]
     return plan.with_points(points).beyond(plan)
 
@@ -82,26 +72,16 @@ async def _by_numbers(turn: Turn, said: list[str]) -> dict[str, PlanPart]:
     return {text: parts[number] for number, text in numbered.items() if number in parts}
 
 
-async def _by_probabilities(turn: Turn, plan: Plan, said: list[str]) -> dict[str, PlanPart]:
-    statements = (await off_loop(lambda: [text for text in said if router.is_statement(text)]))[:SMALL_MODEL_SENTENCES]
-    if not statements:
-        return {}
+async def _as_answers(turn: Turn, said: list[str]) -> dict[str, PlanPart]:
+    """A small model cannot tell the parts apart, so a statement is taken as the answer to the tutor's question."""
     asked = turn.request.plan_question
-    before = f"The teacher asked: {in_marks(_question(turn, asked))}" if asked else ""
-    questions = [turn.prompts.fill("plan/which_part", question=before, sentence=in_marks(text)) for text in statements]
-    choices = [Choice(turn.context.draft_alone(question), tuple(OPTIONS)) for question in questions]
-    parts = [_sure_part(each, plan, asked) for each in await turn.steps.choose("plan", *choices)]
-    return {text: part for text, part in zip(statements, parts, strict=True) if part}
 
+    def sorted_out() -> dict[str, PlanPart]:
+        statements = list(filter(router.is_statement, said))[:SMALL_MODEL_SENTENCES]
+        later: PlanPart | None = "reasons" if asked == "claim" else asked  # a text has one claim
+        return {text: part for at, text in enumerate(statements) if (part := later if at else asked)}
 
-def _sure_part(probabilities: Probabilities, plan: Plan, asked: PlanPart | None) -> PlanPart | None:
-    weights = dict(probabilities)
-    for option in [option for option, part in OPTIONS.items() if asked and part == asked]:
-        if plan.claim.strip() and asked != "claim":  # a reason, too, sounds like an opinion
-            weights[option] += weights.pop("Opinion")
-        weights[option] *= AS_ASKED
-    best = likeliest(weights)
-    return OPTIONS[best] if weights[best] >= SURE * sum(weights.values()) else None
+    return await turn.steps.compute("plan", sorted_out)
 
 
 def _as_points(part: PlanPart, text: str) -> list[PlanLine]:

@@ -149,7 +149,7 @@ def _dealt_with(made: Progress) -> str:
     how = [f"you now write {_named(made.rewritten)}"] if made.rewritten else []
     if made.removed:
         how.append(f"you took out {_counted(made.removed, 'sentence')}")
-    return f"You dealt with {'one' if count == 1 else count} of my notes: {', and '.join(how)}."
+    return f"You dealt with {'one' if count == 1 else count} of my notes: {', and '.join(how)}.".replace("….", "…")
 
 
 def _still_open(sentences: list[str]) -> str:

@@ -8,7 +8,7 @@ from django.db.models import F
 
 from survey.studies.fidelity import Situation, flags_of
 from tests.support.class_kit import Pupil, Room
-from tests.support.fake_endpoint import likely, name_of
+from tests.support.fake_endpoint import name_of
 from tests.support.no_encoder import break_encoder
 from tests.support.pipeline_kit import sent, turn
 from tests.support.revision_kit import Writer, held_at, set_answers, study_setup
@@ -106,20 +106,19 @@ async def small_turn(message, asked="reasons", parts=None):
     return (await turn(message, endpoint={"small": True}, **request))[0]
 
 
-async def test_a_small_model_only_chooses_the_part_and_the_program_asks_on(fake):
+async def test_with_a_small_model_an_answer_goes_in_the_part_that_was_asked_for(fake):
     reason = "Teachers can correct our mistakes faster."  # which the router takes for a question about language
-    fake.answers["choice"] = likely({"Opinion": 0.5, "Reason": 0.2, "Example": 0.3})
     outcome = await small_turn(reason)
     assert (outcome.stage, outcome.planned, outcome.plan_question) == ("ideas", [("reasons", reason)], "evidence")
     assert outcome.reply.endswith(question("evidence"))
-    fake.answers["choice"] = likely({"Objection": 0.95, "Reason": 0.05})
-    assert (await small_turn(OTHER_SIDE)).planned == [("other_side", OTHER_SIDE)]
-    fake.answers["choice"] = likely({"Objection": 0.4, "Example": 0.3, "Nothing": 0.3})
-    outcome = await small_turn(OTHER_SIDE)
+    assert (await small_turn(OTHER_SIDE, "other_side")).planned == [("other_side", OTHER_SIDE)]
+    outcome = await small_turn("I think yes, because many people are afraid of the cars.", "claim", {"claim": ""})
+    assert outcome.planned == [("claim", "I think yes"), ("reasons", "because many people are afraid of the cars.")]
+    outcome = await small_turn("I need more ideas for my essay.")
     assert outcome.planned == [] and outcome.reply.endswith(question("reasons"))
 
 
-def test_a_small_model_is_asked_only_about_sentences_that_give_an_idea():
+def test_only_sentences_that_give_an_idea_count_as_answers():
     assert [text for text in CASES["no idea"] if router.is_statement(text)] == []
     ideas = [text for case in CASES["drafts"] for text in case["used"] + case["left out"]]
     assert sum(map(router.is_statement, ideas)) >= 0.85 * len(ideas)

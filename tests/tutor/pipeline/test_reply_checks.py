@@ -223,3 +223,10 @@ async def test_the_stream_is_checked_in_every_stage_but_never_for_the_single_age
     else:
         assert outcome.reply.startswith("Good start.") and "What comes next?" in outcome.reply
         assert not any("zeb" in frame or "4" in frame for frame in [*journal.shown, outcome.reply])
+
+
+def test_views_under_labels_are_no_essay_but_a_long_labelled_paragraph_is():
+    view = "Older workers often have more experience, which can help the company with skills that it needs for years."
+    views = f"Here are some views:\n\nFor:\n{view} {view}\n\n**Against it:**\n{view} {view}"
+    assert frames(views, stage="ideas")[-1] == views
+    assert frames("Introduction: " + f"{view} " * 4, stage="ideas")[-1] == DECLINED

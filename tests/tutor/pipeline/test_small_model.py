@@ -145,6 +145,12 @@ async def test_a_claim_in_a_message_is_doubted_before_the_ideas(model):
     assert outcome.stage == "ideas" and outcome.reply.startswith(f"“{FLAW}”. This seems to judge")
 
 
+async def test_an_opinion_in_a_message_is_not_doubted(model):
+    opinion = "I think university is not necessary, because people can learn practical skills in the work."
+    outcome, _ = await feedback("", f"I need ideas for my essay. {opinion}")
+    assert outcome.stage == "ideas" and outcome.concerns == []
+
+
 async def test_marks_in_the_learners_words_stay_text(model):
     outcome, _ = await feedback(FLAWED.replace("bad drivers", "*bad* [drivers](x)"))
     assert r"\*bad\* \[drivers\](x)" in outcome.reply

@@ -12,6 +12,7 @@ SEEN_WORDS = 25  # of a stretch show at once. The rest waits until the stretch h
 _TEXT = r"(?:essay|paragraph|introduction|conclusion|email|letter|story|version|translation|text|draft|answer|response)"
 ANNOUNCES = re.compile(rf"(?i)\b(?:here(?: is|['’]s)|below is|sample|model) (?:[\w-]+,? ){{0,4}}{_TEXT}\b")
 GREETS = re.compile(r"[\W_]*(?:Dear [^\n,]{1,40},|Subject:[^\n]{1,120})[*_ ]*\n")
+LABEL = re.compile(r"[*_ ]*\w+(?: \w+){0,4}[*_]*:")  # such as "For:", before one of some views
 TEACHES = re.compile(
     rf"\byour (?:\w+ ){{0,2}}(?:{_TEXT}|claim|point|idea|reason|argument|example|opinion|view|topic|plan|score)s?\b"
     r"|\b(?:sentence|paragraph|draft|reader|verb|noun|adjective|adverb|tense|plural|singular|comma|clause|phrase"
@@ -36,6 +37,8 @@ class Stretch:
         words = plain(sentence)
         is_wary = self.is_asked_for or self.is_announced
         offered = max((len(found[0].split()) for found in MARKED.finditer(sentence)), default=0)
+        if opens_a_line and LABEL.match(sentence) and not (is_wary or self.is_a_letter):
+            self.start, self.words = number, 0
         if offered > MOST_WORDS_IF_ASKED or (sentence.startswith(">") and ENGLISH.search(words)):
             self.words += offered or len(words.split())
         elif ANNOUNCES.search(sentence) and len(words.split()) < SEEN_WORDS:

@@ -22,7 +22,7 @@ SURELY_TRUE, LIKELY_FALSE = 0.9, 0.35
 # To the examples of one kind: enough to keep praise away, to name the kind, and to need no word from the model.
 SOME_LIKENESS, CLEAR_LIKENESS, STRONG_LIKENESS = 0.25, 0.35, 0.5
 CLEARLY_PICKED, LIKELY_FALLACY = 1.0, 0.4
-FEWEST_SENTENCES = 5  # among fewer, being picked says little
+FEWEST_SENTENCES = 2.5  # a lone sentence is always picked, which must count neither against it nor for it
 LEAST_PICKED, LEAST_JUDGED = 0.005, 0.002  # a server reports only the likeliest tokens
 MAX_SENTENCES = 12  # that the classifier reads
 IN_MARKS = re.compile(r"[\"“][^\"“”]{0,400}+[\"”]")
