@@ -103,7 +103,8 @@ def opening(turn: Turn, ruling: Ruling | None) -> str:
         return point.rule
     is_on_the_desk = point.note_id and (point.status == "open" or ruling.result == "withdrawn")
     said = dict(line.split(": ", 1) for line in turn.prompts.fill("discussion/verdicts").splitlines())
-    verdict = said[f"{ruling.result}{'' if is_on_the_desk else ' with no note'}"].replace("…", opening_of(point.quote))
+    result = "marked" if ruling.result == "unsure" and point.kind == "language" else ruling.result
+    verdict = said[f"{result}{'' if is_on_the_desk else ' with no note'}"].replace("…", opening_of(point.quote))
     return paragraphs(verdict, point.rule)
 
 
@@ -112,7 +113,7 @@ def duties(turn: Turn, ruling: Ruling) -> str:
     point = fill("discussion/point", point=_described(ruling.point))
     if opening(turn, ruling):  # all that is left to the model is words that judge nothing
         is_open = result != "accepted" and ruling.point.kind != "language"  # a question on a word gives its fix away
-        job = "closed" if result == "withdrawn" else "open" if is_open else "heard"
+        job = "closed" if result == "withdrawn" else "answer" if is_open else "heard"
         return paragraphs(point, fill(f"discussion/small_{job}"))
     reason = fill("discussion/reason", reason=in_marks(ruling.reason)) if ruling.reason.strip() else ""
     return paragraphs(point, reason, fill(f"discussion/tell_{result}"), fill(f"discussion/{result}"))

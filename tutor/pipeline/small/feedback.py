@@ -29,16 +29,16 @@ MORE = "{quote} Your reader may want to know more here. {question}"
 ADVICE = "**About your question:** {advice}"
 DECLINED = "I cannot write it for you, but here is what I see in your draft."
 AFTER_A_DOUBT: dict[Flaw, str] = {
-    "false_fact": "Check that fact in a source that you trust. Then keep it, or change it.",
-    "stereotype": "Write that sentence again, so that it says only what you know of real people.",
-    "personal_attack": "Write that sentence again, so that it answers the idea and not the person.",
+    "false_fact": "Check the fact in point 1 in a source that you trust. Then keep it, or change it.",
+    "stereotype": "Write the sentence in point 1 again, so that it says only what you know of real people.",
+    "personal_attack": "Write the sentence in point 1 again, so that it answers the idea and not the person.",
     "contradiction": "Decide which point you believe, and change the other.",
     "bad_numbers": "Check the numbers again, and claim only what they show.",
     "false_cause": "Think of one other cause. Then give evidence for yours, or claim less.",
     "false_dilemma": "Name a third choice in your draft, and say what you think of it.",
     "anecdote": "Claim only what your example shows, or add evidence about more people.",
     "circle": "Replace your reason with one that tells the reader something new.",
-    "other": "Add a reason or some evidence after the sentence that I doubted, or claim less.",
+    "other": "Add a reason or some evidence after the sentence in point 1, or claim less.",
 }
 AFTER_A_QUESTION = "Answer my question in one or two new sentences in your draft."
 AFTER_ERRORS = "Correct that error, and look for others of the same kind."

@@ -125,7 +125,7 @@ async def _synthesize(inquiry: Inquiry, judged: list[Suspect]) -> Verdict:
     """What all three found, as a question on each doubt, or as what makes the draft sound."""
     doubts = worst_first([await _asked(inquiry, each) for each in flaws.doubted(judged)])
     sound = await _why_sound(inquiry) if await off_loop(_is_sound, inquiry.turn, judged) else ""
-    answer = " ".join(each.problem for each in doubts) or sound or "No doubt is sure enough to raise."
+    answer = " ".join(each.problem for each in doubts) or sound or "Raise no doubt, because I am not sure of any."
     moves = dict.fromkeys(("agreed", "conflicts", "settled", "unique", "merged"), "")
     return Verdict(**moves, answer=answer, doubts=doubts, sound=sound)
 

@@ -44,6 +44,6 @@ def pattern_line(text: str, error: Error, count: int = 1) -> str:
     span = Span(error.start, error.end)
     marked, around = (" ".join(each.of(text).split()) for each in (span, words_around(span, text, WORDS_BESIDE)))
     where = f"“{around}”" if marked == around or not any(map(str.isalnum, marked)) else f"“{marked}” in “{around}”"
-    places = f", in {count} places" if count > 1 else ""
+    places = f", marked in {count} places" if count > 1 else ""
     rule = "" if error.type == UNKNOWN else error.rule or error.hint
     return f"**{TYPES[error.type]}**{places}. Look at {in_markdown(where)}. {rule_in_words(rule)}".strip()
