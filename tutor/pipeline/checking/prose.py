@@ -12,7 +12,7 @@ SEEN_WORDS = 25  # of a stretch show at once. The rest waits until the stretch h
 _TEXT = r"(?:essay|paragraph|introduction|conclusion|email|letter|story|version|translation|text|draft|answer|response)"
 ANNOUNCES = re.compile(rf"(?i)\b(?:here(?: is|['’]s)|below is|sample|model) (?:[\w-]+,? ){{0,4}}{_TEXT}\b")
 GREETS = re.compile(r"[\W_]*(?:Dear [^\n,]{1,40},|Subject:[^\n]{1,120})[*_ ]*\n")
-LABEL = re.compile(r"[*_ ]*\w+(?: \w+){0,4}[*_]*:")  # such as "For:", before one of some views
+LABEL = re.compile(r"[*_ ]{0,8}\w{1,20}(?: \w{1,20}){0,4}[*_]{0,3}:")  # such as "For:", before one of some views
 TEACHES = re.compile(
     rf"\byour (?:\w+ ){{0,2}}(?:{_TEXT}|claim|point|idea|reason|argument|example|opinion|view|topic|plan|score)s?\b"
     r"|\b(?:sentence|paragraph|draft|reader|verb|noun|adjective|adverb|tense|plural|singular|comma|clause|phrase"
