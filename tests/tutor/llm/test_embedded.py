@@ -234,7 +234,8 @@ def source(monkeypatch, tmp_path):
 
 def likeliest_tokens():
     with embedded.open_endpoint() as endpoint:
-        answer = post(endpoint, "/completion", prompt="Dogs are good pets. " * 4, n_predict=1, n_probs=5)
+        letter = "root ::= [a-z]"  # after half of a character, the server gives no probabilities
+        answer = post(endpoint, "/completion", prompt="Dogs are pets. " * 5, n_predict=1, n_probs=5, grammar=letter)
     return {each["id"]: each["logprob"] for each in answer["completion_probabilities"][0]["top_logprobs"]}
 
 
