@@ -72,7 +72,7 @@ class Tally:
     longest_wait: float
 
 
-def insist(request):
+def retry_while_down(request):
     """As a page does. Any other error than 503 is a fault of the site."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:
@@ -123,10 +123,14 @@ class Lesson:
     def _one_turn(self, learner):
         path, body = f"conversations/{learner.conversation}", {"key": uuid.uuid4().hex, "message": QUESTION}
         began = time.monotonic()
-        turn = self._seen[body["key"]] = insist(lambda: learner.post(f"{path}/turns", draft=DRAFT, **body)).json()
+        turn = self._seen[body["key"]] = retry_while_down(
+            lambda: learner.post(f"{path}/turns", draft=DRAFT, **body)
+        ).json()
         while not has_ended(turn) and time.monotonic() - began < PATIENCE_SECONDS:
             time.sleep(0.5)
-            turn = self._seen[body["key"]] = insist(lambda: learner.http.get(f"/api/{path}/")).json()["turns"][-1]
+            turn = self._seen[body["key"]] = retry_while_down(lambda: learner.http.get(f"/api/{path}/")).json()[
+                "turns"
+            ][-1]
         self._waits.append(time.monotonic() - began)
 
     def _answer(self, person):
@@ -135,9 +139,9 @@ class Lesson:
         while not self._over.is_set():
             choice = choice % 4 + 1
             fields = {"step": person.token, "answer1": choice}
-            insist(lambda fields=fields: person.request("post", "/study/save/", fields))
+            retry_while_down(lambda fields=fields: person.request("post", "/study/save/", fields))
             time.sleep(1)
-            page = insist(lambda: person.request("get", "/study/")).text
+            page = retry_while_down(lambda: person.request("get", "/study/")).text
             self._answers.append(re.findall(r'name="answer1" value="(\d)"[^>]* checked', page) == [str(choice)])
 
     def _tally(self):

@@ -14,7 +14,7 @@ from django.db import Error, InterfaceError, OperationalError, connection
 P = ParamSpec("P")
 T = TypeVar("T")
 
-AWAY = (OperationalError, InterfaceError)
+CONNECTION_ERRORS = (OperationalError, InterfaceError)
 PATIENCE_SECONDS = 600
 
 _thread = ThreadPoolExecutor(1, thread_name_prefix="turns")
@@ -33,17 +33,17 @@ async def in_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -
     return await asyncio.shield(asyncio.wrap_future(_thread.submit(run)))
 
 
-async def insist(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+async def retry_while_down(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Outwaits a database that is away. For work that has been paid for, and is safe to do twice."""
     for _ in range(PATIENCE_SECONDS):
         try:
             return await in_database(work, *args, **kwargs)
-        except AWAY:
+        except CONNECTION_ERRORS:
             await asyncio.sleep(1)
     return await in_database(work, *args, **kwargs)
 
 
-def let_go() -> None:
+def release_connection() -> None:
     """Call it before a request waits for the model, or a class that waits together would empty the pool."""
     if connection.vendor == "postgresql" and not connection.in_atomic_block:
         connection.close()

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 
-from tutor.backends.database import AWAY, insist, storable
+from tutor.backends.database import CONNECTION_ERRORS, retry_while_down, storable
 from tutor.drafts.features import SHOW_FIXES, features_of
 from tutor.drafts.gathering import carried_over, errors_in, gathered
 from tutor.drafts.language_notes import keep_with
@@ -60,7 +60,7 @@ class HandIn:
                 if self.errors:
                     keep_with(self.version, self.errors, as_notes="language_notes" in self.features)
             self.saved = True
-        except AWAY:
+        except CONNECTION_ERRORS:
             raise
         except Exception:
             log.exception("%s of conversation %s was not saved", self.version, self.version.conversation_id)
@@ -95,7 +95,7 @@ async def hand_in(turn: Turn, outcome: Outcome, find_errors: FindErrors) -> Hand
         return None
     handed_in = None
     try:
-        handed_in = await insist(_begin, turn, text, outcome)
+        handed_in = await retry_while_down(_begin, turn, text, outcome)
         await off_loop(_add_notes, handed_in, outcome)
         if handed_in.is_new:
             handed_in.errors = await find_errors(turn.conversation_id, text)

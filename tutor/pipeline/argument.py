@@ -10,7 +10,7 @@ from tutor.llm.calls import Message
 from tutor.llm.quoting import exact_words, in_marks, paragraphs
 from tutor.pipeline.sentences import by_number, without_numbers
 from tutor.pipeline.terms import ROLES, ArgumentMap, Assessment
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 MAX_SENTENCES = 8  # of one role
 
@@ -38,7 +38,7 @@ class Structure(BaseModel):
             return cls.model_fields[about.field_name].default
 
 
-def messages(turn: Turn, instruction: str) -> list[Message]:
+def messages(turn: TurnState, instruction: str) -> list[Message]:
     """The assessor's prompt, which also asks for a Structure."""
     fill = turn.prompts.fill
     if not RUBRICS[turn.request.rubric].argues:
@@ -49,7 +49,7 @@ def messages(turn: Turn, instruction: str) -> list[Message]:
     return context.draft_alone(paragraphs(sentences, instruction, more))
 
 
-def with_structure(assessment: Assessment, said: Structure, text: str, turn: Turn) -> Assessment:
+def with_structure(assessment: Assessment, said: Structure, text: str, turn: TurnState) -> Assessment:
     """`text` is what the assessor read. A text that scores 0 is no answer, so nothing is said of its parts."""
     if not assessment.score:
         return assessment

@@ -15,7 +15,7 @@ from tutor.pipeline.calibrated import SCORER_NOT_READY, THERE_IS_NONE, ScorerNot
 from tutor.pipeline.relevance import OFF_TOPIC, is_off_topic
 from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import Assessment, Evidence, NoScore, Request
-from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
+from tutor.pipeline.turn import ABOUT_A_DRAFT, TurnState
 
 MIN_SOURCE_WORDS = 60  # a task shorter than this cannot hold a reading and a lecture
 DISORDER = "Many words are not in an order that makes sentences."
@@ -42,11 +42,11 @@ class MappedMarking(argument.Structure, Marking):
     pass  # its fields follow the score, so that they cannot sway it
 
 
-def is_due(turn: Turn) -> bool:
+def is_due(turn: TurnState) -> bool:
     return turn.stage in ABOUT_A_DRAFT and bool(turn.context.draft.strip()) and not turn.answer
 
 
-def lacks_sources(turn: Turn) -> bool:
+def lacks_sources(turn: TurnState) -> bool:
     return RUBRICS[turn.request.rubric].needs_sources and len(turn.request.task.split()) < MIN_SOURCE_WORDS
 
 
@@ -54,11 +54,11 @@ def is_about_the_score(notice: str) -> bool:
     return notice in (NO_SCORE, NO_SOURCES) or notice.startswith(THERE_IS_NONE)
 
 
-def whole_draft(turn: Turn) -> str:
+def whole_draft(turn: TurnState) -> str:
     return turn.request.draft if turn.request.draft.strip() else turn.request.earlier_draft
 
 
-async def assess(turn: Turn) -> Assessment | NoScore | None:
+async def assess(turn: TurnState) -> Assessment | NoScore | None:
     """None if no score is due."""
     if not is_due(turn):
         return None
@@ -75,7 +75,7 @@ async def assess(turn: Turn) -> Assessment | NoScore | None:
         return NoScore(reason=SCORER_NOT_READY)
 
 
-async def _without_the_model(turn: Turn) -> Assessment | NoScore:
+async def _without_the_model(turn: TurnState) -> Assessment | NoScore:
     """A 0 needs no scorer, so it is given when that is off too."""
     request, draft = turn.request, whole_draft(turn)
     screened = await off_loop(screen, draft, request.task)
@@ -89,7 +89,7 @@ async def _without_the_model(turn: Turn) -> Assessment | NoScore:
     return await by_scorer(turn, draft)
 
 
-async def assessment_of(turn: Turn, mapped: bool = False) -> Assessment:
+async def assessment_of(turn: TurnState, mapped: bool = False) -> Assessment:
     """The model's own. Raises ModelError."""
     request, draft = turn.request, whole_draft(turn)
     screened = await off_loop(screen, draft, request.task)
@@ -114,13 +114,13 @@ async def assessment_of(turn: Turn, mapped: bool = False) -> Assessment:
     return assessment
 
 
-def _reading(turn: Turn, text: str) -> Turn:
+def _reading(turn: TurnState, text: str) -> TurnState:
     """The turn with this text alone, so that a long message or profile takes no room from it."""
     plain = Request("", "zero-shot", text, task=turn.request.task, rubric=turn.request.rubric)  # so with no numbers
     return replace(turn, request=plain)
 
 
-def _parts(turn: Turn, text: str) -> list[str]:
+def _parts(turn: TurnState, text: str) -> list[str]:
     """The text in parts of about one size that each fit the model's context. Nearly always there is one."""
     if _reading(turn, text).context.draft == text:
         return [text]
@@ -130,7 +130,7 @@ def _parts(turn: Turn, text: str) -> list[str]:
     return [part for half in (text[:at], text[at:]) if half.strip() for part in _parts(turn, half)]
 
 
-async def _mark(turn: Turn, part: str, number: int, count: int, draft: str, mapped: bool) -> Marking:
+async def _mark(turn: TurnState, part: str, number: int, count: int, draft: str, mapped: bool) -> Marking:
     reading = _reading(turn, part)
     instruction = turn.prompts.fill("assess", rubric=turn.prompts.texts[f"rubrics/{turn.request.rubric}"])
     if count > 1:

@@ -5,7 +5,7 @@ from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.traits import in_order, trait_named
 from tutor.pipeline.steps import within
 from tutor.pipeline.terms import Assessment, Criterion, NoScore
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 CLEAR_GAP = 0.3  # between two traits, on the rubric's scale; a smaller one may be chance
 
@@ -21,7 +21,7 @@ class ScorerNotReady(Exception):
     """It could not be fetched or started, or it took too long."""
 
 
-async def by_scorer(turn: Turn, draft: str) -> Assessment | NoScore:
+async def by_scorer(turn: TurnState, draft: str) -> Assessment | NoScore:
     """Of the whole draft, however little of it the model can read. Raises ScorerNotReady."""
     if turn.scoring is None:
         return NoScore(reason=SCORER_OFF)

@@ -4,7 +4,7 @@ from tutor.language.alignment import Alignment, Change, Span, unix_lines
 from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.pipeline.context import tokens
 from tutor.pipeline.steps import off_loop
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 MAX_TOKENS = 400
 SHARE_OF_CONTEXT = 20  # a twentieth, which the room kept for a step's instruction can spare
@@ -15,7 +15,7 @@ REWRITTEN = 0.8  # of the new text
 SHORT_CHARS = 400  # a text that can be told whole
 
 
-async def changes_for_reply(turn: Turn) -> str:
+async def changes_for_reply(turn: TurnState) -> str:
     old, new = turn.request.last_version.strip(), unix_lines(turn.request.draft).strip()
     if not (old and new) or old == new:
         return ""

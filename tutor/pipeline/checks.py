@@ -15,7 +15,7 @@ from tutor.pipeline.checking.quotes import Sources, has_a_false_quote, is_in
 from tutor.pipeline.material import Material
 from tutor.pipeline.sentences import by_number
 from tutor.pipeline.terms import Assessment
-from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
+from tutor.pipeline.turn import ABOUT_A_DRAFT, TurnState
 
 THE_SCORE = "Your score is {score} out of 5{so_far}."
 DECLINED = "I cannot write the text for you, but I can help you step by step. What do you want to say first?"
@@ -32,7 +32,7 @@ UNSETTLED = re.compile(
 )
 
 
-def holds(sentence: str, turn: Turn, assessment: Assessment | None = None) -> bool:
+def holds(sentence: str, turn: TurnState, assessment: Assessment | None = None) -> bool:
     """Whether these words may be shown as they are. With no assessment they may state no score."""
     return not sentence.strip() or Checks(turn, assessment).whole(sentence) == sentence
 
@@ -41,7 +41,7 @@ class Unchecked:
     whole = so_far = staticmethod(str)
 
 
-def checks_for(turn: Turn, material: Material | None) -> "Checks | Unchecked":
+def checks_for(turn: TurnState, material: Material | None) -> "Checks | Unchecked":
     """`zero-shot` is the paper's single agent, so its reply is its own."""
     if turn.request.condition == "zero-shot":
         return Unchecked()
@@ -57,7 +57,7 @@ def checks_for(turn: Turn, material: Material | None) -> "Checks | Unchecked":
 class Checks:
     """For one reply. `taught` is other text that it may quote, such as a word lesson."""
 
-    def __init__(self, turn: Turn, assessment: Assessment | None, taught: Sequence[str] = ()) -> None:
+    def __init__(self, turn: TurnState, assessment: Assessment | None, taught: Sequence[str] = ()) -> None:
         self.turn, self.assessment, self.sources = turn, assessment, _sources(turn, taught)
         self._judged: dict[tuple[str, str], tuple[str, str]] = {}  # a stream brings each sentence many times
         self._read = lru_cache(maxsize=1)(self._up_to_a_text)
@@ -162,7 +162,7 @@ class Checks:
         return re.sub(rf" ?\({MORE}\)| {MORE}(?!\w|[\"“])|{MORE} ?", "", NUMBERED.sub(named, sentence))
 
 
-def _sources(turn: Turn, taught: Sequence[str]) -> Sources:
+def _sources(turn: TurnState, taught: Sequence[str]) -> Sources:
     request = turn.request
     drafts = [request.draft, request.earlier_draft, request.last_version, *{each.text for each in request.points}]
     said = {

@@ -95,27 +95,27 @@ class _Fit:
         self.size, self.columns = len(texts), columns[order]
         self.rows = np.repeat(np.arange(self.size), [len(row) for row in grams])[order]
         counts = np.bincount(self.columns[is_usual[self.rows]], minlength=kernel.buckets)
-        self.rarity = np.log((1 + is_usual.sum()) / (1 + counts)) + 1
+        self.idf = np.log((1 + is_usual.sum()) / (1 + counts)) + 1
         self.values = np.concatenate([self._weigh(row) for row in grams])[order]
         labels = np.array([label for label, _ in examples])
 
         @cache
-        def likeness() -> np.ndarray:
+        def similarity() -> np.ndarray:
             vectors = [None] * self.size if self.vectors is None else self.vectors
             return np.array([self._likeness(row, vector) for row, vector in zip(grams, vectors, strict=True)])
 
         # All that the weights depend on, this file included.
         key = [Path(__file__).read_text(encoding="utf-8"), repr((kernel, embedded, examples))]
-        self.usual = self._solve(likeness, labels, is_usual, key)
-        self.whole = self._solve(likeness, labels, np.ones_like(is_usual), key) if extra else self.usual
+        self.usual = self._solve(similarity, labels, is_usual, key)
+        self.whole = self._solve(similarity, labels, np.ones_like(is_usual), key) if extra else self.usual
 
     def _solve(
-        self, likeness: Callable[[], np.ndarray], labels: np.ndarray, used: np.ndarray, key: list[str]
+        self, similarity: Callable[[], np.ndarray], labels: np.ndarray, used: np.ndarray, key: list[str]
     ) -> _Solution:
         names = np.unique(labels[used])
 
         def solved() -> np.ndarray:
-            matrix = likeness()[np.ix_(used, used)] + self.kernel.ridge * np.eye(used.sum())
+            matrix = similarity()[np.ix_(used, used)] + self.kernel.ridge * np.eye(used.sum())
             return np.linalg.solve(matrix, (labels[used, None] == names).astype(float))
 
         weights = np.zeros((len(labels), len(names)))
@@ -133,7 +133,7 @@ class _Fit:
         return dict(zip(solution.labels, scores.tolist(), strict=True))
 
     def _weigh(self, grams: np.ndarray) -> np.ndarray:
-        return self.rarity[grams] / np.linalg.norm(self.rarity[grams])
+        return self.idf[grams] / np.linalg.norm(self.idf[grams])
 
     def _likeness(self, grams: np.ndarray, vector: np.ndarray | None) -> np.ndarray:
         """To each example."""

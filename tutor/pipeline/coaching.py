@@ -7,7 +7,7 @@ from tutor.pipeline import errors, exercise
 from tutor.pipeline.errors import Findings
 from tutor.pipeline.steps import within
 from tutor.pipeline.terms import Exercise
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Coaching:
     result: str = ""  # of the answer to the last one
 
 
-async def coaching(turn: Turn, findings: Findings | None) -> Coaching:
+async def coaching(turn: TurnState, findings: Findings | None) -> Coaching:
     """Meaning comes before form while drafting, and form alone is wanted at `language`."""
     fill = turn.prompts.fill
     if turn.small and turn.stage == "discussion":  # asked whether the learner is right, it agrees
@@ -39,7 +39,7 @@ async def coaching(turn: Turn, findings: Findings | None) -> Coaching:
     return Coaching(material, paragraphs(duties, _setting(turn, task)), task)
 
 
-async def _after_an_answer(turn: Turn, task: Exercise, findings: Findings | None) -> Coaching:
+async def _after_an_answer(turn: TurnState, task: Exercise, findings: Findings | None) -> Coaching:
     fill = turn.prompts.fill
     found = await within(errors.patience(turn), errors.proofread(turn, turn.answer))
     result = exercise.check(task, turn.answer, found)
@@ -53,7 +53,7 @@ async def _after_an_answer(turn: Turn, task: Exercise, findings: Findings | None
     return Coaching(material, duties, following, result)
 
 
-def _setting(turn: Turn, task: Exercise | None) -> str:
+def _setting(turn: TurnState, task: Exercise | None) -> str:
     if task is None:
         return ""
     return turn.prompts.fill("exercise/set", sentence=in_marks(task.sentence), kind=exercise.kind_of(task).lower())

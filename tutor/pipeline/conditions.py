@@ -9,22 +9,22 @@ from tutor.pipeline.reply import meta_prompt, reply, zero_shot_reply
 from tutor.pipeline.small.scrutiny import scrutiny_of
 from tutor.pipeline.steps import side_by_side
 from tutor.pipeline.terms import HAND_IN, Condition, Outcome
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 from tutor.pipeline.understanding import understand, with_stage
 
 
-async def zero_shot(turn: Turn) -> Outcome:
+async def zero_shot(turn: TurnState) -> Outcome:
     turn = _as_asked(await with_stage(turn))
     return await zero_shot_reply(turn, await meta_prompt(turn))
 
 
-async def multi_agent(turn: Turn) -> Outcome:
+async def multi_agent(turn: TurnState) -> Outcome:
     turn = _as_asked(await understand(turn))  # stage, topic, extract
     material = await prepare(turn)  # aggregate, and assess or the word lesson
     return await reply(turn, material, notes="")
 
 
-async def metacrit(turn: Turn) -> Outcome:
+async def metacrit(turn: TurnState) -> Outcome:
     async with side_by_side() as start:
         # reasoning_check, brainstorm. A small model takes one call at a time, so it gains nothing by an early start.
         raw_answer = None if turn.small else start(raw_answer_if_needed(turn))
@@ -38,12 +38,12 @@ async def metacrit(turn: Turn) -> Outcome:
         return outcome.model_copy(update={"concerns": turn.doubts})
 
 
-def _as_asked(turn: Turn) -> Turn:
+def _as_asked(turn: TurnState) -> TurnState:
     """Get feedback must hand the draft in, whatever a model makes of it. `stage` has still looked for danger."""
     return replace(turn, stage="reflection") if turn.request.message == HAND_IN else turn
 
 
-RUN: dict[Condition, Callable[[Turn], Awaitable[Outcome]]] = {
+RUN: dict[Condition, Callable[[TurnState], Awaitable[Outcome]]] = {
     "zero-shot": zero_shot,
     "multi-agent": multi_agent,
     "metacrit": metacrit,

@@ -12,7 +12,7 @@ from tutor.pipeline import revision
 from tutor.pipeline.doubts import Conclusion, PinnedReview, as_lines, worst_first
 from tutor.pipeline.steps import optional, side_by_side
 from tutor.pipeline.terms import FLAWS, Doubt
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 AGENTS = ("brainstorm", "monitor", "control", "synthesize")
 
@@ -27,7 +27,7 @@ class Critique:
     doubts: list[Doubt]  # the worst first
 
 
-async def raw_answer_if_needed(turn: Turn) -> RawAnswer | None:
+async def raw_answer_if_needed(turn: TurnState) -> RawAnswer | None:
     """`brainstorm` starts before it is known to be needed, which saves a round."""
     wanted = turn.steps.speculate("brainstorm")
     async with side_by_side() as start:
@@ -39,12 +39,12 @@ async def raw_answer_if_needed(turn: Turn) -> RawAnswer | None:
         return await raw_answer
 
 
-async def reasoning_check(turn: Turn) -> bool:
+async def reasoning_check(turn: TurnState) -> bool:
     answer = await optional(turn.ask("reasoning_check", Check))
     return bool(answer and answer.needs_reasoning)
 
 
-async def critique_of(turn: Turn, raw_answer: RawAnswer | None) -> Critique:
+async def critique_of(turn: TurnState, raw_answer: RawAnswer | None) -> Critique:
     if raw_answer is None:  # the light path
         return _critique(turn, [await _review(turn, "monitor")])
     raw = raw_answer.as_text()
@@ -53,21 +53,23 @@ async def critique_of(turn: Turn, raw_answer: RawAnswer | None) -> Critique:
     return _critique(turn, [monitor, control], await _synthesize(turn, raw, monitor, control))
 
 
-async def _review(turn: Turn, name: str, raw: str = "", monitor: PinnedReview | None = None) -> PinnedReview | None:
+async def _review(
+    turn: TurnState, name: str, raw: str = "", monitor: PinnedReview | None = None
+) -> PinnedReview | None:
     shape = turn.prompts.fill("numbered/review", kinds=", ".join(FLAWS))
     call = _call(turn, name, PinnedReview, raw, [monitor], shape)
     return await optional(turn.steps.ask(call, lambda review: review.pinned(turn.context)))
 
 
 async def _synthesize(
-    turn: Turn, raw: str, monitor: PinnedReview | None, control: PinnedReview | None
+    turn: TurnState, raw: str, monitor: PinnedReview | None, control: PinnedReview | None
 ) -> Conclusion | None:
     call = _call(turn, "synthesize", Conclusion, raw, [monitor, control])
     return await optional(turn.steps.ask(call, lambda conclusion: conclusion.without_numbers(turn.context.examined)))
 
 
 def _call(
-    turn: Turn, name: str, schema: type[BaseModel], raw: str, reviews: list[PinnedReview | None], shape: str = ""
+    turn: TurnState, name: str, schema: type[BaseModel], raw: str, reviews: list[PinnedReview | None], shape: str = ""
 ) -> Call:
     context, sentences = turn.context.with_numbers()
     earlier = said_so_far(raw, *(review.as_text() if review else "" for review in reviews))
@@ -75,7 +77,7 @@ def _call(
     return Call(name, context.messages(paragraphs(sentences, earlier, own, shape)), MAX_TOKENS, schema)
 
 
-def _critique(turn: Turn, reviews: list[PinnedReview | None], conclusion: Conclusion | None = None) -> Critique:
+def _critique(turn: TurnState, reviews: list[PinnedReview | None], conclusion: Conclusion | None = None) -> Critique:
     raised = [concern.as_doubt() for review in reviews if review for concern in review.concerns]
     standing = [each for each in raised if not (conclusion and conclusion.withdraws(each))]
     doubts = worst_first(revision.unsettled(turn.request, [each for each in standing if each.quote]))
@@ -91,13 +93,13 @@ def _critique(turn: Turn, reviews: list[PinnedReview | None], conclusion: Conclu
     return Critique("\n".join(notes).strip(), doubts)
 
 
-def _found_sound(turn: Turn, reviews: list[PinnedReview | None]) -> bool:
+def _found_sound(turn: TurnState, reviews: list[PinnedReview | None]) -> bool:
     """A check that failed, or raised its flag without saying why, has not shown a draft to be sound."""
     checked = all(review and (review.concerns or not review.flag) for review in reviews)
     return checked and turn.stage in ("drafting", "reflection") and bool(turn.context.draft.strip())
 
 
-def _agents(turn: Turn) -> Agents:
+def _agents(turn: TurnState) -> Agents:
     return Agents(
         ask=turn.steps.ask,
         messages=turn.context.messages,

@@ -13,7 +13,7 @@ from tutor.pipeline import router, subject
 from tutor.pipeline.revision import opening_of, place_of
 from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import Discussed, Point, Result
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 STEP = "weigh_reply"
 SURE, UNLIKELY = 0.65, 0.15  # that the sentence is sound. Between them the tutor says that it is not sure
@@ -39,7 +39,7 @@ class Ruling:
         return Discussed(result=self.result, note_id=self.point.note_id, quote=self.point.quote)
 
 
-async def ruling_on(turn: Turn) -> Ruling | None:
+async def ruling_on(turn: TurnState) -> Ruling | None:
     """None if the message is about no point that the tutor has made."""
     if turn.stage != "discussion" or not turn.request.points:
         return None
@@ -56,7 +56,7 @@ async def ruling_on(turn: Turn) -> Ruling | None:
     return Ruling(ruling.point, "stands") if only_insists and ruling.result == "withdrawn" else ruling
 
 
-async def _by_reasons(turn: Turn, likeliest: Point | None) -> Ruling | None:
+async def _by_reasons(turn: TurnState, likeliest: Point | None) -> Ruling | None:
     points = await off_loop(_candidates, turn, likeliest)
     if not points:
         return None
@@ -67,7 +67,7 @@ async def _by_reasons(turn: Turn, likeliest: Point | None) -> Ruling | None:
     return Ruling(points[answer.note - 1], answer.result, answer.reason)
 
 
-def _candidates(turn: Turn, likeliest: Point | None) -> list[Point]:
+def _candidates(turn: TurnState, likeliest: Point | None) -> list[Point]:
     request = turn.request
     if subject.is_named(request):
         return [likeliest] if likeliest else []
@@ -76,7 +76,7 @@ def _candidates(turn: Turn, likeliest: Point | None) -> list[Point]:
     return [*([likeliest] if likeliest else []), *others][:MAX_NOTES]
 
 
-async def _by_choice(turn: Turn, point: Point | None, words: str, rejoinder: str) -> Ruling | None:
+async def _by_choice(turn: TurnState, point: Point | None, words: str, rejoinder: str) -> Ruling | None:
     """A small model sides with whoever speaks last, so it looks at the sentence again without the learner's words."""
     if point is None or await off_loop(place_of, point, turn.request) is None:
         return None
@@ -94,7 +94,7 @@ async def _by_choice(turn: Turn, point: Point | None, words: str, rejoinder: str
     return Ruling(point, "withdrawn" if is_sound >= SURE else "stands" if is_sound <= UNLIKELY else "unsure")
 
 
-def opening(turn: Turn, ruling: Ruling | None) -> str:
+def opening(turn: TurnState, ruling: Ruling | None) -> str:
     """The verdict in the program's words. A small model would not keep to it, and garbles a rule."""
     if ruling is None or not turn.small:
         return ""
@@ -108,7 +108,7 @@ def opening(turn: Turn, ruling: Ruling | None) -> str:
     return paragraphs(verdict, point.rule)
 
 
-def duties(turn: Turn, ruling: Ruling) -> str:
+def duties(turn: TurnState, ruling: Ruling) -> str:
     fill, result = turn.prompts.fill, ruling.result
     point = fill("discussion/point", point=_described(ruling.point))
     if opening(turn, ruling):  # all that is left to the model is words that judge nothing

@@ -7,7 +7,7 @@ from tutor.language.alignment import Span, unix_lines, words_around
 from tutor.language.proofreading import TYPES, UNKNOWN, Error, Pattern, Proofreading, by_rules, patterns
 from tutor.llm.quoting import in_marks
 from tutor.pipeline.steps import off_loop, within
-from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
+from tutor.pipeline.turn import ABOUT_A_DRAFT, TurnState
 
 MOMENT_SECONDS = 0.15  # how long they may keep the reply waiting, once the rest of its round has ended
 LESSON_SECONDS = 10  # the same at the stage `language`, which has nothing else to speak of
@@ -29,11 +29,11 @@ class Findings:
         return sorted((each for each in self.errors if TYPES[each.type] == kind), key=lambda each: -each.priority)
 
 
-async def proofread(turn: Turn, text: str) -> Proofreading | None:
+async def proofread(turn: TurnState, text: str) -> Proofreading | None:
     return await (turn.proofreader.read(text) if turn.proofreader else off_loop(by_rules, text))
 
 
-async def findings_of(turn: Turn) -> Findings | None:
+async def findings_of(turn: TurnState) -> Findings | None:
     """Of the whole draft. With none, a question about language holds its own sentence."""
     request = turn.request
     texts = request.draft, request.earlier_draft, request.message if turn.stage == "language" else ""
@@ -42,7 +42,7 @@ async def findings_of(turn: Turn) -> Findings | None:
     return Findings(text, result.errors, result.detector) if result else None
 
 
-def patience(turn: Turn) -> float | None:
+def patience(turn: TurnState) -> float | None:
     """How many more seconds the reply waits. Under load the notes come later, and the reply does without them."""
     window = turn.proofreader.window_seconds if turn.proofreader else None
     if window is None:
@@ -50,18 +50,18 @@ def patience(turn: Turn) -> float | None:
     return LESSON_SECONDS if turn.stage == "language" else max(MOMENT_SECONDS, window - turn.steps.seconds)
 
 
-async def in_time(turn: Turn, coming: Awaitable[Findings | None]) -> Findings | None:
+async def in_time(turn: TurnState, coming: Awaitable[Findings | None]) -> Findings | None:
     return await within(patience(turn), coming)
 
 
-def asked_about(turn: Turn, findings: Findings) -> Error | None:
+def asked_about(turn: TurnState, findings: Findings) -> Error | None:
     """A note's Ask the tutor button puts its words and its hint in the message."""
     message = turn.request.message
     quoted = (each for each in findings.errors if f"“{findings.text[each.start : each.end]}”" in message)
     return next((each for each in quoted if each.hint in message), None)
 
 
-def listed(turn: Turn, findings: Findings | None) -> list[str]:
+def listed(turn: TurnState, findings: Findings | None) -> list[str]:
     """A line for each pattern. No fix is among them: the learner makes the change."""
     if findings is None:
         return []

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from tutor.llm.quoting import quoted
 from tutor.pipeline import router
 from tutor.pipeline.steps import off_loop, optional
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 MIN_WORDS = 20  # less is a sentence to talk about, not a draft to score
 EDGE = 8  # a request is at the start or the end, so only this many parts of each are looked at
@@ -29,7 +29,7 @@ class Parts(BaseModel):
     last: int
 
 
-async def extract(turn: Turn) -> str:
+async def extract(turn: TurnState) -> str:
     message = turn.request.message
     if turn.request.draft.strip():
         return ""

@@ -7,12 +7,12 @@ from tutor.language.traits import trait_named
 from tutor.pipeline import assess
 from tutor.pipeline.steps import side_by_side, within
 from tutor.pipeline.terms import Assessment, NoScore
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 MOMENT_SECONDS = 0.15  # how long it may keep the reply waiting, once the rest of its round has ended
 
 
-async def score_with_profile(turn: Turn, others_ended: Awaitable[object]) -> Assessment | NoScore | None:
+async def score_with_profile(turn: TurnState, others_ended: Awaitable[object]) -> Assessment | NoScore | None:
     """The profile has until the others of its round have ended, and a moment more."""
     async with side_by_side() as start:
         beside = None if turn.small else start(_profile(turn))
@@ -29,14 +29,14 @@ async def score_with_profile(turn: Turn, others_ended: Awaitable[object]) -> Ass
         return assessment.model_copy(update={"language": profile})
 
 
-async def _profile(turn: Turn) -> LanguageProfile | None:
+async def _profile(turn: TurnState) -> LanguageProfile | None:
     """Of the whole draft, even if the model can read only a part."""
     if turn.scoring is None or not assess.is_due(turn) or assess.lacks_sources(turn):
         return None
     return await within(turn.scoring.window_seconds, turn.scoring.profile(assess.whole_draft(turn), turn.request.task))
 
 
-def for_reply(turn: Turn, assessment: Assessment | None) -> str:
+def for_reply(turn: TurnState, assessment: Assessment | None) -> str:
     """No figures, which a model would give as the score. While drafting, meaning comes before form."""
     profile = assessment.language if assessment and not assessment.language_only else None
     if profile is None or profile.too_short or profile.zero_reason or turn.stage == "drafting":

@@ -10,7 +10,7 @@ from tutor.pipeline.language import score_with_profile
 from tutor.pipeline.planning import points_in
 from tutor.pipeline.steps import optional, side_by_side
 from tutor.pipeline.terms import Assessment, Card, NoScore, PlanLine
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 from tutor.pipeline.vocabulary import lesson
 
 
@@ -34,7 +34,7 @@ class Material:
     planned: list[PlanLine] = field(default_factory=list)  # what the message adds to the plan
 
 
-async def prepare(turn: Turn) -> Material:
+async def prepare(turn: TurnState) -> Material:
     async with side_by_side() as start:
         brief, cards, errors = start(aggregate(turn)), start(lesson(turn)), start(findings_of(turn))
         scoring = start(score_with_profile(turn, brief))
@@ -53,7 +53,7 @@ def _with_patterns(assessment: Assessment | None, findings: Findings | None) -> 
     return assessment.model_copy(update={"patterns": findings.patterns if findings and assessment.score else []})
 
 
-async def aggregate(turn: Turn) -> Brief | None:
+async def aggregate(turn: TurnState) -> Brief | None:
     if turn.small:  # its own brief says nothing, and takes it longer than the reply
         known = {"topic": turn.topic, "audience": f"a learner at level {turn.level}"}
         return await turn.steps.compute("aggregate", lambda: Brief(**dict.fromkeys(Brief.model_fields, "") | known))

@@ -9,7 +9,7 @@ from tutor.llm.quoting import exact_words, in_marks, paragraphs
 from tutor.pipeline import sentences
 from tutor.pipeline.errors import Findings
 from tutor.pipeline.terms import Flaw
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 ENOUGH_ERRORS = 2  # of one type, since the detector is wrong about one in four
 MAX_STEP_CHARS = 300
@@ -29,12 +29,12 @@ LABELLED_STEP = re.compile(r"(?:your |one |the )?next step ?(?::|\n) ?", re.IGNO
 QUOTE = re.compile(r"“[^“”]*+”|\"[^\"]*+\"")
 
 
-def remark(turn: Turn, findings: Findings | None) -> str:
+def remark(turn: TurnState, findings: Findings | None) -> str:
     """One short sentence in Markdown, or nothing. It reads `turn.doubts` and `turn.next_step`, and goes last."""
     return _first_new(turn, [*_on_flaws(turn), *_on_next_step(turn), *_on_language(turn, findings)])
 
 
-def for_reply(turn: Turn, findings: Findings | None) -> str:
+def for_reply(turn: TurnState, findings: Findings | None) -> str:
     """For a model that writes the reply itself. Only a capable one can judge whether the last next step applies."""
     if turn.stage not in ("reflection", "language") or turn.answer:
         return ""
@@ -45,7 +45,7 @@ def for_reply(turn: Turn, findings: Findings | None) -> str:
     )
 
 
-def for_notes(turn: Turn) -> str:
+def for_notes(turn: TurnState) -> str:
     """What follows from a doubt goes with MetaCrit's notes, which are all that two conditions may differ in."""
     return _told(turn, _first_new(turn, list(_on_flaws(turn))))
 
@@ -61,30 +61,30 @@ def next_step_in(reply: str) -> str:
     return step if len(step) <= MAX_STEP_CHARS else ""
 
 
-def _told(turn: Turn, fact: str) -> str:
+def _told(turn: TurnState, fact: str) -> str:
     return turn.prompts.fill("memory/fact", fact=fact) if fact else ""
 
 
-def _first_new(turn: Turn, remarks: list[str]) -> str:
+def _first_new(turn: TurnState, remarks: list[str]) -> str:
     """Once in a conversation is enough."""
     said = [each["content"] for each in turn.request.history if each["role"] == "assistant"]
     return next((each for each in remarks if not any(each in reply for reply in said)), "")
 
 
-def _on_flaws(turn: Turn) -> Iterator[str]:
+def _on_flaws(turn: TurnState) -> Iterator[str]:
     for doubt in turn.doubts:
         if doubt.kind in turn.request.memory.flaws and doubt.kind in FLAW_NAMES:
             yield f"I had the same kind of doubt about an earlier text of yours: {FLAW_NAMES[doubt.kind]}."
 
 
-def _on_next_step(turn: Turn) -> Iterator[str]:
+def _on_next_step(turn: TurnState) -> Iterator[str]:
     """The same advice quotes other words in another text."""
     now, before = (QUOTE.sub("", step).split() for step in (turn.next_step, turn.request.memory.next_step))
     if now and now == before:
         yield SAME_STEP
 
 
-def _on_language(turn: Turn, findings: Findings | None) -> Iterator[str]:
+def _on_language(turn: TurnState, findings: Findings | None) -> Iterator[str]:
     memory = turn.request.memory
     for kind, count in Counter(error.type for error in findings.errors).most_common() if findings else []:
         if count >= ENOUGH_ERRORS and kind in memory.errors:

@@ -10,7 +10,7 @@ from tutor.llm.embeddings import EmbeddingsUnavailable, embed
 from tutor.llm.quoting import in_markdown, paragraphs, quoted
 from tutor.pipeline import sentences
 from tutor.pipeline.terms import Plan, PlanPart
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 # Not the claim: the encoder hears the subject of a sentence, but hardly which side it takes.
 POINTS: dict[PlanPart, str] = {
@@ -35,7 +35,7 @@ FRAMING = frozenset(
 )
 
 
-def left_out(turn: Turn) -> str:
+def left_out(turn: TurnState) -> str:
     """A short line of Markdown, or nothing. It runs the sentence encoder, so call it off the event loop."""
     request = turn.request
     if request.plan is None or turn.stage != "reflection":  # an unfinished draft has left nothing out yet
@@ -49,7 +49,7 @@ def left_out(turn: Turn) -> str:
     return ""
 
 
-def for_reply(turn: Turn) -> str:
+def for_reply(turn: TurnState) -> str:
     """For a model that writes the reply itself."""
     if turn.request.plan and turn.stage == "drafting" and not turn.small:
         plan = as_material(turn.request.plan)

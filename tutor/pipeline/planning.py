@@ -11,7 +11,7 @@ from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.plan import as_material
 from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import PLAN_PARTS, Outcome, Plan, PlanLine, PlanPart
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 ARGUMENTS = ("analytical", "discussion")  # the rubrics whose texts have a claim and another side
 MAX_ANSWER_WORDS = 80  # more is a draft
@@ -29,18 +29,18 @@ class Numbers(BaseModel):
     other_side: list[int]
 
 
-def _open_plan(turn: Turn) -> Plan | None:
+def _open_plan(turn: TurnState) -> Plan | None:
     """The tutor plans with a learner who has an argument to write, and has not begun it."""
     begun = len(turn.context.draft.split()) >= MIN_WORDS
     return None if begun or turn.request.rubric not in ARGUMENTS else turn.request.plan
 
 
-def is_under_way(turn: Turn) -> bool:
+def is_under_way(turn: TurnState) -> bool:
     """Whether the tutor has asked for a part of the plan, and waits for it."""
     return turn.request.plan_question is not None and _open_plan(turn) is not None
 
 
-async def staying_with_the_plan(turn: Turn) -> Turn:
+async def staying_with_the_plan(turn: TurnState) -> TurnState:
     """An answer for the plan is no `discussion`. To a small model's router, one about grammar asks for `language`."""
     message = turn.request.message
     if not is_under_way(turn):
@@ -51,7 +51,7 @@ async def staying_with_the_plan(turn: Turn) -> Turn:
     return turn
 
 
-async def points_in(turn: Turn) -> list[PlanLine]:
+async def points_in(turn: TurnState) -> list[PlanLine]:
     """The step `plan`."""
     if turn.stage != "ideas" or (plan := _open_plan(turn)) is None:
         return []
@@ -62,7 +62,7 @@ async def points_in(turn: Turn) -> list[PlanLine]:
     return plan.with_points(points).beyond(plan)
 
 
-async def _by_numbers(turn: Turn, said: list[str]) -> dict[str, PlanPart]:
+async def _by_numbers(turn: TurnState, said: list[str]) -> dict[str, PlanPart]:
     if not said:
         return {}
     numbered = dict(enumerate(said, 1))
@@ -72,7 +72,7 @@ async def _by_numbers(turn: Turn, said: list[str]) -> dict[str, PlanPart]:
     return {text: parts[number] for number, text in numbered.items() if number in parts}
 
 
-async def _as_answers(turn: Turn, said: list[str]) -> dict[str, PlanPart]:
+async def _as_answers(turn: TurnState, said: list[str]) -> dict[str, PlanPart]:
     """A small model cannot tell the parts apart, so a statement is taken as the answer to the tutor's question."""
     asked = turn.request.plan_question
 
@@ -91,7 +91,7 @@ def _as_points(part: PlanPart, text: str) -> list[PlanLine]:
     return [PlanLine(part, text)]
 
 
-def duties(turn: Turn, points: list[PlanLine]) -> str:
+def duties(turn: TurnState, points: list[PlanLine]) -> str:
     """In the place of the stage's own. Empty if the tutor is not planning."""
     if (plan := _plan_after(turn, points)) is None:
         return ""
@@ -102,7 +102,7 @@ def duties(turn: Turn, points: list[PlanLine]) -> str:
     return paragraphs(as_material(plan), fill("plan/duties"), ending)
 
 
-def finished(turn: Turn, points: list[PlanLine], outcome: Outcome) -> Outcome:
+def finished(turn: TurnState, points: list[PlanLine], outcome: Outcome) -> Outcome:
     if (plan := _plan_after(turn, points)) is None:
         return outcome
     added = turn.prompts.fill("plan/added") if points else ""
@@ -111,11 +111,11 @@ def finished(turn: Turn, points: list[PlanLine], outcome: Outcome) -> Outcome:
     return outcome.model_copy(update={"reply": reply, "planned": points, "plan_question": plan.next_part})
 
 
-def _plan_after(turn: Turn, points: list[PlanLine]) -> Plan | None:
+def _plan_after(turn: TurnState, points: list[PlanLine]) -> Plan | None:
     """None also for a whole plan to which this turn adds nothing: there is no part left to ask for."""
     plan = _open_plan(turn) if turn.stage == "ideas" else None
     return plan.with_points(points) if plan and (points or plan.next_part) else None
 
 
-def _question(turn: Turn, part: PlanPart | None) -> str:
+def _question(turn: TurnState, part: PlanPart | None) -> str:
     return turn.prompts.fill(f"plan/questions/{part or 'whole'}")

@@ -5,13 +5,13 @@ import re
 from tutor.llm.calls import Message
 from tutor.llm.quoting import paragraphs, quoted
 from tutor.pipeline.terms import Profile
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 LEVEL_WORDS = {"beginner": "A2", "elementary": "A2", "upper intermediate": "B2", "intermediate": "B1", "advanced": "C1"}
 LEVEL = re.compile(rf"\b([abc][12]|{'|'.join(LEVEL_WORDS)})\b")
 
 
-async def profile(turn: Turn) -> Profile:
+async def profile(turn: TurnState) -> Profile:
     introduction = turn.request.message
     messages: list[Message] = [
         {"role": "system", "content": turn.prompts.fill("system")},

@@ -20,7 +20,7 @@ from tutor.pipeline.small.practice import STANDARD_TEXT, practice
 from tutor.pipeline.small.wording import doubt_line
 from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import Assessment, Card, Outcome
-from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
+from tutor.pipeline.turn import ABOUT_A_DRAFT, TurnState
 
 MAX_TOKENS = 2000
 SMALL_MODEL_TOKENS = 350
@@ -35,7 +35,7 @@ class MetaPrompt(BaseModel):
     prompt: str
 
 
-async def reply(turn: Turn, material: Material, notes: str, doubts: Sequence[Concern] = ()) -> Outcome:
+async def reply(turn: TurnState, material: Material, notes: str, doubts: Sequence[Concern] = ()) -> Outcome:
     """`multi-agent` and `metacrit` share this template. Any difference but the notes would confound a study."""
     if material.ruling:
         return await _after_a_ruling(turn, material.ruling, notes)
@@ -50,7 +50,7 @@ async def reply(turn: Turn, material: Material, notes: str, doubts: Sequence[Con
     return outcome
 
 
-async def _composed(turn: Turn, material: Material, coached: Coaching, notes: str) -> Outcome | None:
+async def _composed(turn: TurnState, material: Material, coached: Coaching, notes: str) -> Outcome | None:
     """A small model cannot keep to the facts, so where the reply is made of them the program places them."""
     if not turn.small:
         return None
@@ -63,7 +63,9 @@ async def _composed(turn: Turn, material: Material, coached: Coaching, notes: st
     return _outcome(turn, text, STANDARD_TEXT)
 
 
-async def _written(turn: Turn, material: Material, coached: Coaching, notes: str, doubts: Sequence[Concern]) -> Outcome:
+async def _written(
+    turn: TurnState, material: Material, coached: Coaching, notes: str, doubts: Sequence[Concern]
+) -> Outcome:
     brief = "\n".join(f"{slot}: {value}" for slot, value in material.brief or () if value)
     marks = "" if coached.exercise else _assessment(material.assessment)
     about_draft = marks, coached.material, language.for_reply(turn, material.assessment)
@@ -79,7 +81,7 @@ async def _written(turn: Turn, material: Material, coached: Coaching, notes: str
     return planning.finished(turn, material.planned, outcome)
 
 
-async def _after_a_ruling(turn: Turn, ruling: discussion.Ruling, notes: str) -> Outcome:
+async def _after_a_ruling(turn: TurnState, ruling: discussion.Ruling, notes: str) -> Outcome:
     """MetaCrit ran beside the ruling, so its notes may doubt what is now settled."""
     notes = "" if ruling.result == "withdrawn" else notes
     instruction = turn.prompts.fill("reply", material="", notes=notes, duties=discussion.duties(turn, ruling))
@@ -87,7 +89,7 @@ async def _after_a_ruling(turn: Turn, ruling: discussion.Ruling, notes: str) -> 
     return outcome.model_copy(update={"discussed": ruling.discussed})
 
 
-async def meta_prompt(turn: Turn) -> str:
+async def meta_prompt(turn: TurnState) -> str:
     meanings = dict(line.split(": ", 1) for line in turn.prompts.fill("meanings").splitlines())
     if turn.stage not in meanings:
         return (await turn.steps.compute("meta_prompt", lambda: MetaPrompt(prompt=turn.prompts.fill("general")))).prompt
@@ -95,12 +97,12 @@ async def meta_prompt(turn: Turn) -> str:
     return answer.prompt if answer and answer.prompt.strip() else turn.prompts.fill("general")
 
 
-async def zero_shot_reply(turn: Turn, prompt: str) -> Outcome:
+async def zero_shot_reply(turn: TurnState, prompt: str) -> Outcome:
     return await _stream(turn, quoted("your_prompt", prompt), turn.prompts.fill("reply_zero_shot"))
 
 
 async def _stream(
-    turn: Turn, guidance: str, instruction: str, opening: str = "", material: Material | None = None
+    turn: TurnState, guidance: str, instruction: str, opening: str = "", material: Material | None = None
 ) -> Outcome:
     """The instruction has its own chat turn, in the learner's voice. After tags, a small model writes more tags."""
     instruction = re.sub(r"\n{3,}", "\n\n", instruction)
@@ -122,7 +124,7 @@ async def _stream(
     return _outcome(turn, text, *[CUT_SHORT] * completion.cut_short)
 
 
-def _outcome(turn: Turn, text: str, *notices: str) -> Outcome:
+def _outcome(turn: TurnState, text: str, *notices: str) -> Outcome:
     return Outcome(
         stage=turn.stage,
         reply=text,
@@ -133,19 +135,19 @@ def _outcome(turn: Turn, text: str, *notices: str) -> Outcome:
     )
 
 
-def _reminder(turn: Turn) -> str:
+def _reminder(turn: TurnState) -> str:
     message = turn.context.message
     return turn.prompts.fill("reminder", message=in_marks(message)) if len(message) <= REMINDER_CHARS else ""
 
 
-def _first_of_all(turn: Turn) -> str:
+def _first_of_all(turn: TurnState) -> str:
     """What comes before the stage's work, in every condition."""
     if turn.asks_for_the_text and turn.small:  # it declines only when that is all that it is told
         return turn.prompts.fill("decline")
     return turn.prompts.fill("no_draft") if _lacks_a_draft(turn) else ""
 
 
-def _lacks_a_draft(turn: Turn) -> bool:
+def _lacks_a_draft(turn: TurnState) -> bool:
     message = turn.context.message
     if turn.stage not in ABOUT_A_DRAFT or turn.context.draft.strip() or turn.answer:
         return False
@@ -154,7 +156,7 @@ def _lacks_a_draft(turn: Turn) -> bool:
     return turn.stage == "reflection" or not HOLDS_A_SENTENCE.search(message)
 
 
-def _earlier(turn: Turn, material: Material) -> str:
+def _earlier(turn: TurnState, material: Material) -> str:
     """What the memory and the plan have to say. A text that scores 0 is no attempt to compare them with."""
     if material.assessment and not material.assessment.score:
         return ""

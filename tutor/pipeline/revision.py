@@ -13,7 +13,7 @@ from tutor.language.reworking import stands_at, successor_of, unchanged_at
 from tutor.llm.quoting import exact_words, in_marks, paragraphs
 from tutor.metacrit.answers import Concern
 from tutor.pipeline.terms import Point, Request
-from tutor.pipeline.turn import ABOUT_A_DRAFT, Turn
+from tutor.pipeline.turn import ABOUT_A_DRAFT, TurnState
 
 if TYPE_CHECKING:
     from tutor.pipeline.material import Material
@@ -61,7 +61,7 @@ def progress(
     return " ".join([sentence for sentence in sentences if sentence][:2])
 
 
-def progress_in(turn: Turn, doubts: Sequence[Concern], material: "Material") -> str:
+def progress_in(turn: TurnState, doubts: Sequence[Concern], material: "Material") -> str:
     """The same, from what a turn has at hand. Only feedback on a finished draft looks back."""
     if turn.stage != "reflection":
         return ""
@@ -70,7 +70,7 @@ def progress_in(turn: Turn, doubts: Sequence[Concern], material: "Material") -> 
     return progress(turn.request, doubts, faults, material.findings.errors if material.findings else None)
 
 
-def for_reply(turn: Turn, doubts: Sequence[Concern], material: "Material") -> str:
+def for_reply(turn: TurnState, doubts: Sequence[Concern], material: "Material") -> str:
     """The same facts, for a model that writes its own reply."""
     if turn.stage not in ABOUT_A_DRAFT:
         return ""

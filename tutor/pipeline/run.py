@@ -18,7 +18,7 @@ from tutor.pipeline.small import flaws
 from tutor.pipeline.steps import Steps, off_loop
 from tutor.pipeline.support import NeedsSupport, support
 from tutor.pipeline.terms import Assessment, Outcome, Profile, Proofreader, Request, Scoring, Stage
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 from tutor.pipeline.understanding import with_stage
 
 LEARNERS_TEXTS = ("message", "draft", "earlier_draft", "last_version", "task")
@@ -34,7 +34,7 @@ async def run_turn(
     proofreader: Proofreader | None = None,
 ) -> Outcome:
     """Raises ModelError if there is no reply. Other steps may fail; the outcome then names them."""
-    turn = Turn(request, Steps(model, journal or Journal()), prompts or shipped(), scoring, proofreader)
+    turn = TurnState(request, Steps(model, journal or Journal()), prompts or shipped(), scoring, proofreader)
     try:
         return await RUN[request.condition](turn)
     except NeedsSupport as need:
@@ -58,7 +58,7 @@ def _without_danger(request: Request) -> Request:
 async def make_profile(
     introduction: str, model: Model, journal: Journal | None = None, prompts: Prompts | None = None
 ) -> Profile:
-    return await profile(Turn(Request(introduction), Steps(model, journal or Journal()), prompts or shipped()))
+    return await profile(TurnState(Request(introduction), Steps(model, journal or Journal()), prompts or shipped()))
 
 
 async def find_stage(request: Request, model: Model) -> Stage:
@@ -70,7 +70,7 @@ async def route_message(request: Request, model: Model) -> tuple[Stage, bool]:
 
     The `stage` step alone. A failed call raises here, since whoever measures a model must not get the fallback.
     """
-    turn = Turn(request, Steps(model, Journal()), shipped())
+    turn = TurnState(request, Steps(model, Journal()), shipped())
     try:
         found = await with_stage(turn)
     except NeedsSupport:
@@ -82,7 +82,7 @@ async def route_message(request: Request, model: Model) -> tuple[Stage, bool]:
 
 async def assess_essay(text: str, model: Model, task: str = "", rubric: str = "analytical") -> Assessment:
     """The `assess` step alone. Raises ModelError if the call fails, and ValueError if the task lacks its sources."""
-    turn = Turn(
+    turn = TurnState(
         Request("", draft=text, task=task, rubric=rubric), Steps(model, Journal()), shipped(), stage="reflection"
     )
     if assess.lacks_sources(turn):

@@ -21,7 +21,7 @@ ABOUT_A_DRAFT: tuple[Stage, ...] = ("drafting", "reflection", "language")
 
 
 @dataclass(frozen=True)
-class Turn:
+class TurnState:
     request: Request
     steps: Steps
     prompts: Prompts
@@ -60,7 +60,7 @@ class Turn:
         """A study that was frozen before this stage existed keeps the stages that it had."""
         return "discussion:" in self.prompts.texts["meanings"]
 
-    def with_writing(self, writing: str) -> "Turn":
+    def with_writing(self, writing: str) -> "TurnState":
         """The same turn, as if the writing in the message had come from the editor."""
         request = replace(self.request, draft=writing, message=self.request.message.replace(writing, THE_DRAFT))
         return replace(self, request=request, extracted_draft=writing)

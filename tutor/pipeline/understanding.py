@@ -17,7 +17,7 @@ from tutor.pipeline.extract import extract
 from tutor.pipeline.steps import off_loop, optional, side_by_side
 from tutor.pipeline.support import NeedsSupport
 from tutor.pipeline.terms import Request, Stage
-from tutor.pipeline.turn import ABOUT_A_DRAFT, PRE_PHASE, Turn
+from tutor.pipeline.turn import ABOUT_A_DRAFT, PRE_PHASE, TurnState
 
 
 class StageAnswer(BaseModel):
@@ -40,7 +40,7 @@ class Topic(BaseModel):
     keywords: list[str] = Field(max_length=4)
 
 
-async def understand(turn: Turn) -> Turn:
+async def understand(turn: TurnState) -> TurnState:
     async with side_by_side() as start:
         keywords, writing = None if turn.small else start(topic(turn)), start(extract(turn))
         turn = await with_stage(turn)
@@ -52,7 +52,7 @@ async def understand(turn: Turn) -> Turn:
     return turn.with_writing(found) if found and turn.stage in ABOUT_A_DRAFT else turn
 
 
-async def _objects(turn: Turn) -> bool:
+async def _objects(turn: TurnState) -> bool:
     """An objection to an exercise repeats its sentence, as an answer does."""
     message = turn.request.message
     if turn.stage != "discussion":
@@ -62,7 +62,7 @@ async def _objects(turn: Turn) -> bool:
     )
 
 
-async def with_stage(turn: Turn) -> Turn:
+async def with_stage(turn: TurnState) -> TurnState:
     found = await stage(turn)
     if found.stage == "discussion":
         turn = replace(turn, request=replace(turn.request, last_version=""))  # it is about a point, not the edits
@@ -73,7 +73,7 @@ async def with_stage(turn: Turn) -> Turn:
     return replace(turn, stage=found.stage, asks_for_the_text=found.wants == "the_text")
 
 
-async def stage(turn: Turn) -> StageAnswer:
+async def stage(turn: TurnState) -> StageAnswer:
     """Raises NeedsSupport in the place of that stage."""
     request = turn.request
     if turn.small:  # asked cold, a small model gets most stages wrong
@@ -97,7 +97,7 @@ def _told(request: Request, plainly: bool = False) -> list[str]:
     return danger.unheard([*find(request.message), *find(request.draft or request.earlier_draft)], request.heard)
 
 
-def _by_examples(turn: Turn) -> StageAnswer:
+def _by_examples(turn: TurnState) -> StageAnswer:
     request = turn.request
     draft = request.draft or request.earlier_draft
     may_discuss = (True if request.points else None) if turn.has_discussion else False
@@ -108,7 +108,7 @@ def _by_examples(turn: Turn) -> StageAnswer:
     return StageAnswer(stage=found, quote=next(iter(_told(request)), ""), wants="the_text" if asks else "help")
 
 
-async def _by_model(turn: Turn) -> StageAnswer | None:
+async def _by_model(turn: TurnState) -> StageAnswer | None:
     """Words that have had the contacts must not bring them for ever, so the model is asked again without those."""
     answer = await _ask(turn)
     if answer is None or answer.stage != "support":
@@ -117,7 +117,7 @@ async def _by_model(turn: Turn) -> StageAnswer | None:
     return answer if unheard == turn.request else await _ask(replace(turn, request=unheard))
 
 
-async def _ask(turn: Turn) -> StageAnswer | None:
+async def _ask(turn: TurnState) -> StageAnswer | None:
     instruction = paragraphs(turn.prompts.fill("stage"), turn.prompts.fill("stage_wants"))
     schema = StageAnswer if turn.has_discussion else EarlierStageAnswer
     try:
@@ -157,7 +157,7 @@ def _is_quote(words: str, request: Request) -> bool:
     )
 
 
-async def topic(turn: Turn) -> str:
+async def topic(turn: TurnState) -> str:
     """A small model is slow, so it is asked only where a word lesson depends on the answer."""
     answer: Topic | None
     if turn.small and turn.stage not in PRE_PHASE:
@@ -167,7 +167,7 @@ async def topic(turn: Turn) -> str:
     return ", ".join(dict.fromkeys(answer.keywords)) if answer else ""
 
 
-def _commonest_words(turn: Turn) -> Topic:
+def _commonest_words(turn: TurnState) -> Topic:
     words = re.findall(r"\b[a-z]{4,20}\b", f"{turn.context.task} {turn.context.examined}".lower())
     counts = Counter(word for word in words if not is_function_word(word))
     return Topic(keywords=[word for word, count in counts.most_common(3) if count > 1])

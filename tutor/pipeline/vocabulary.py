@@ -9,7 +9,7 @@ from tutor.llm.quoting import exact_words, quoted
 from tutor.pipeline import planning
 from tutor.pipeline.steps import optional
 from tutor.pipeline.terms import Card
-from tutor.pipeline.turn import PRE_PHASE, Turn
+from tutor.pipeline.turn import PRE_PHASE, TurnState
 
 MAX_WORDS = 6
 SMALL_MODEL_WORDS = 4
@@ -37,14 +37,14 @@ class Explanations(BaseModel):
     explanations: list[Explanation] = Field(max_length=MAX_WORDS)
 
 
-async def lesson(turn: Turn) -> list[Card]:
+async def lesson(turn: TurnState) -> list[Card]:
     if turn.stage not in PRE_PHASE or not (words := await vocab_fetch(turn)):
         return []
     cards = await turn.steps.compute("wordnet", lambda: _look_up(words, turn))
     return await vocab_explain(turn, cards) if cards else []
 
 
-async def vocab_fetch(turn: Turn) -> list[str]:
+async def vocab_fetch(turn: TurnState) -> list[str]:
     if turn.stage == "ideas" and planning.is_under_way(turn):  # its first turn had the lesson
         return (await turn.steps.compute("vocab_fetch", lambda: Words(words=[]))).words
     if turn.small and (asked := _asked_about(turn.request.message)):  # a small model would add five more
@@ -56,7 +56,7 @@ async def vocab_fetch(turn: Turn) -> list[str]:
     return list(dict.fromkeys(word.strip().lower() for word in answer.words if word.strip())) if answer else []
 
 
-async def vocab_explain(turn: Turn, cards: list[Card]) -> list[Card]:
+async def vocab_explain(turn: TurnState, cards: list[Card]) -> list[Card]:
     entries = quoted("dictionary", "\n".join(f"{card.word}: {card.definition or '(no entry)'}" for card in cards))
     answer = await optional(turn.ask("vocab_explain", Explanations, entries=entries, level=turn.level))
     said = {item.word.strip().lower(): item.explanation for item in answer.explanations} if answer else {}
@@ -73,7 +73,7 @@ def _asked_about(message: str) -> str:
     return "" if found.lower() in ("it", "this", "that") else found
 
 
-def _look_up(words: list[str], turn: Turn) -> list[Card]:
+def _look_up(words: list[str], turn: TurnState) -> list[Card]:
     """Words that the learner asks about are taught whatever their level, and even if WordNet has none."""
     mentioned = [word for word in words if exact_words(word, turn.request.message)]
     if mentioned == words:
@@ -87,7 +87,7 @@ def _look_up(words: list[str], turn: Turn) -> list[Card]:
     return [_card(word, turn) for word in asked] + [known[word] for word in chosen]
 
 
-def _card(word: str, turn: Turn) -> Card:
+def _card(word: str, turn: TurnState) -> Card:
     entry = wordnet.define(word, _sentence_with(word, turn))
     if not entry.senses:
         guess = f" Did you mean “{entry.suggestions[0]}”?" if entry.suggestions else ""
@@ -105,7 +105,7 @@ def _card(word: str, turn: Turn) -> Card:
     )
 
 
-def _sentence_with(word: str, turn: Turn) -> str:
+def _sentence_with(word: str, turn: TurnState) -> str:
     """Where the learner met the word, which decides its sense. A question about a word is not a use of it."""
     text = "\n".join([turn.request.message, turn.context.draft, turn.context.task, turn.context.history])
     for question in ASKED_ABOUT:

@@ -11,7 +11,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import Error
 
-from tutor.backends.database import in_database, insist
+from tutor.backends.database import in_database, retry_while_down
 from tutor.drafts import detector_queue
 from tutor.drafts.language_notes import complete_late_versions, without_refused
 from tutor.language.alignment import unix_lines
@@ -67,7 +67,7 @@ class _Worker:
     async def _read_next(self) -> bool:
         row = await in_database(detector_queue.claim)
         if row:
-            await insist(detector_queue.save, row, await self._read(row.text))
+            await retry_while_down(detector_queue.save, row, await self._read(row.text))
             await in_database(complete_late_versions, row.conversation_id)
         elif time.monotonic() >= self._tidy_at:
             self._tidy_at = time.monotonic() + LOOK_SECONDS
@@ -128,7 +128,7 @@ def errors_now(conversation_id: UUID, text: str) -> Proofreading | None:
 
 async def errors_so_far(conversation_id: UUID, text: str) -> Proofreading | None:
     """The same, for the event loop."""
-    return await (insist(errors_now, conversation_id, text) if detector_runs() else off_loop(by_rules, text))
+    return await (retry_while_down(errors_now, conversation_id, text) if detector_runs() else off_loop(by_rules, text))
 
 
 async def proofreader_for(turn: Turn) -> Proofreader:

@@ -13,7 +13,7 @@ from uuid import UUID
 
 from django.conf import settings
 
-from tutor.backends.database import AWAY
+from tutor.backends.database import CONNECTION_ERRORS
 from tutor.turns import runner, stops
 
 LAST_WRITE_SECONDS = 5
@@ -94,7 +94,7 @@ def _cancel(turn_id: UUID) -> None:
 def _forget(task: asyncio.Task[None]) -> None:
     turn_id = _tasks.pop(task)
     error = None if task.cancelled() else task.exception()
-    if isinstance(error, AWAY):
+    if isinstance(error, CONNECTION_ERRORS):
         log.warning("Turn %s is left to the sweep: %s", turn_id, error)
     elif error:
         log.error("Turn %s broke off, and is left to the sweep", turn_id, exc_info=error)

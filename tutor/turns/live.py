@@ -8,7 +8,7 @@ from contextlib import suppress
 from django.db import Error
 from django.utils import timezone
 
-from tutor.backends.database import in_database, insist, storable
+from tutor.backends.database import in_database, retry_while_down, storable
 from tutor.backends.redis import is_cancelled
 from tutor.drafts import standing
 from tutor.drafts.early import early_parts
@@ -74,7 +74,7 @@ class LiveJournal(Journal):
         self.wording = standing.digest(draft, self.turn.task, self.turn.rubric)
         if self.turn.assessed == self.wording and not self.saved("assess"):  # shown by an attempt on another model
             return early_parts(self.turn).assessment
-        return await insist(standing.first_assessment, self.turn, self.wording)
+        return await retry_while_down(standing.first_assessment, self.turn, self.wording)
 
     async def score_ready(self, score: Assessment | NoScore) -> None:
         if isinstance(score, NoScore):

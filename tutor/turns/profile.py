@@ -6,7 +6,7 @@ from asgiref.sync import sync_to_async
 from django.utils import timezone
 
 from accounts.models import User
-from tutor.backends.database import let_go
+from tutor.backends.database import release_connection
 from tutor.llm.calls import ModelError
 from tutor.llm.faults import SelfHarmFiltered
 from tutor.models import LearnerProfile, Setup
@@ -38,7 +38,7 @@ async def build_profile(user: User, introduction: str, setup: Setup | None = Non
     stored, _ = await LearnerProfile.objects.aupdate_or_create(user=user, defaults={"introduction": introduction})
     if setup is None:  # a participant makes just one
         await sync_to_async(admit_profile)(user.pk)
-    await sync_to_async(let_go)()
+    await sync_to_async(release_connection)()
     # The profile goes into every prompt, so it must not tell of danger.
     rest = danger.without(introduction, await off_loop(danger.passages, introduction))
     try:

@@ -10,7 +10,7 @@ from tutor.pipeline.journal import Journal
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.steps import Steps
 from tutor.pipeline.terms import HAND_IN, Request
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 from tutor.turns.dispatch import call_here
 from tutor.turns.model import current_endpoint, current_model, current_places
 
@@ -43,5 +43,5 @@ async def _read(request: Request) -> None:
         return
     with suppress(ModelError):  # the turn will say so
         model = current_model()
-        context = Turn(request, Steps(model, Journal()), shipped()).context
+        context = TurnState(request, Steps(model, Journal()), shipped()).context
         await model.complete(Call("read_ahead", context.opening(), max_tokens=1))

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from tutor.backends.database import in_database, insist, storable
+from tutor.backends.database import in_database, retry_while_down, storable
 from tutor.backends.logs import current_turn
 from tutor.drafts import estimates, plans, points
 from tutor.drafts.versions import HandIn, hand_in, with_desk
@@ -38,7 +38,7 @@ async def run(turn_id: UUID) -> None:
     turn = await in_database(store.claim, turn_id, model_name(), shipped().version)
     if turn is None:
         return
-    journal = journal_for(turn, await insist(store.finished_steps, turn))
+    journal = journal_for(turn, await retry_while_down(store.finished_steps, turn))
     answering = asyncio.create_task(_answer(journal))
     tasks: list[asyncio.Task[Any]] = [answering, *map(asyncio.create_task, (journal.keep(), journal.stream()))]
     try:
@@ -49,8 +49,10 @@ async def run(turn_id: UUID) -> None:
         await asyncio.wait(tasks)  # cancelled steps report themselves
         result = _result(journal, tasks)
         outcome, handed_in = answering.result() if result["status"] == "done" else (None, None)
-        with_it = partial(_store_with, turn, outcome, handed_in)
-        if ended := await insist(store.end, turn, journal.take_steps(), with_it=with_it, **result):
+        in_transaction = partial(_store_with, turn, outcome, handed_in)
+        if ended := await retry_while_down(
+            store.end, turn, journal.take_steps(), in_transaction=in_transaction, **result
+        ):
             await publish(await with_late_profile(ended))
             if ended.status == "done":
                 await _announce(ended, handed_in)
@@ -76,7 +78,7 @@ async def _announce(done: Turn, handed_in: HandIn | None) -> None:
 
 
 async def _answer(journal: LiveJournal) -> tuple[Outcome, HandIn | None]:
-    request = await insist(lambda: with_desk(store.request_of(journal.turn), journal.turn))
+    request = await retry_while_down(lambda: with_desk(store.request_of(journal.turn), journal.turn))
     setup, proofreader = journal.turn.setup, await proofreader_for(journal.turn)
     with share_for(setup, journal.turn.queued_at) as share:
         await wait_in_line(share, journal)
@@ -84,7 +86,7 @@ async def _answer(journal: LiveJournal) -> tuple[Outcome, HandIn | None]:
     outcome.detector = proofreader.arrived or outcome.detector
     if outcome.assessment:
         text = request.draft if request.draft.strip() else outcome.extracted_draft or request.earlier_draft
-        outcome.estimate = await insist(estimates.that_counts, journal.turn, text)
+        outcome.estimate = await retry_while_down(estimates.that_counts, journal.turn, text)
     return outcome, await hand_in(journal.turn, outcome, errors_so_far)
 
 

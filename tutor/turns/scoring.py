@@ -13,7 +13,7 @@ from functools import partial
 from django.conf import settings
 from django.db import Error
 
-from tutor.backends.database import in_database, insist
+from tutor.backends.database import in_database, retry_while_down
 from tutor.language.scorer.process import ScorerProcess
 from tutor.language.scorer.terms import LanguageProfile, ScorerError
 from tutor.models import ScoredDraft, Turn
@@ -59,7 +59,7 @@ class _Worker:
 
     async def run(self) -> None:
         if not settings.REDIS_URL:
-            await insist(scored.release)
+            await retry_while_down(scored.release)
         while True:
             self._asked.clear()
             try:
@@ -105,7 +105,7 @@ class _Worker:
                 await in_database(scored.release, row.id)
             raise
         else:
-            await insist(scored.save, row, profile)
+            await retry_while_down(scored.save, row, profile)
 
     async def _hand_over(self) -> None:
         rows = await in_database(scored.finished, set(self._listeners.values())) if self._listeners else []

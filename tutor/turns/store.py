@@ -129,15 +129,15 @@ def save_progress(turn: Turn, steps: Iterable[Step], **progress: Any) -> bool:
 
 
 def end(
-    turn: Turn, steps: Iterable[Step], status: str, with_it: Callable[[], None] | None = None, **result: Any
+    turn: Turn, steps: Iterable[Step], status: str, in_transaction: Callable[[], None] | None = None, **result: Any
 ) -> Turn | None:
     """Leave the turn with this status, unless the learner stopped it first. None if it is no longer this attempt's."""
     shown = {"early": turn.early, "assessed": turn.assessed}
     with transaction.atomic():
         count_tokens(steps, turn.setup_id)
         if move(_attempt(turn).filter(status="running"), status, **shown | result):
-            if with_it:
-                with_it()
+            if in_transaction:
+                in_transaction()
         # Stop kept the last saved text. The learner had read a little more.
         elif not move(_attempt(turn).filter(status="stopped"), "stopped", reply=turn.reply, **shown):
             return None

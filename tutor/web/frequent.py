@@ -16,7 +16,7 @@ from django.core.handlers.base import BaseHandler
 from django.db import connection
 from django.http.response import HttpResponseBase
 
-from tutor.backends.database import let_go
+from tutor.backends.database import release_connection
 
 PATHS = re.compile(
     r"(?P<saves>/api/conversations/[^/]+/draft/|/study/save/)|(?P<checks>/api/conversations/[^/]+/check/)"
@@ -44,5 +44,5 @@ class WithQuickWay(ASGIHandler):
         response = self._plain.get_response(request)
         if response.status_code >= 500:
             connection.close()  # it may be broken; the next query opens a new one
-        let_go()
+        release_connection()
         return response

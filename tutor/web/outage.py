@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from django.views import defaults
 from redis import RedisError
 
-from tutor.backends.database import AWAY
+from tutor.backends.database import CONNECTION_ERRORS
 
 MESSAGE = "The site cannot save or load now. Your text is still here. Please try again in a moment."
 HEADERS = {"Retry-After": "3", "Cache-Control": "no-store"}
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    if not isinstance(error := sys.exception(), AWAY):
+    if not isinstance(error := sys.exception(), CONNECTION_ERRORS):
         return defaults.server_error(request)
     log.error("A request could not use the database: %s", error)
     response: Any
@@ -40,6 +40,6 @@ class CloseSocketsInOutage:
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         try:
             await self.application(scope, receive, send)
-        except (*AWAY, RedisError) as error:
+        except (*CONNECTION_ERRORS, RedisError) as error:
             log.warning("A socket was closed: %s", error)
             await send({"type": "websocket.close", "code": TRY_AGAIN_LATER})

@@ -8,12 +8,12 @@ from django.utils import timezone
 from tests.support.class_kit import Pupil, Room, signed_in, text_of
 from tests.support.pipeline_kit import Kept, sent
 from tests.support.revision_kit import Writer, set_answers, study_setup
-from tutor.models import Turn as StoredTurn
+from tutor.models import Turn
 from tutor.pipeline import memory
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.steps import Steps
 from tutor.pipeline.terms import HAND_IN, Doubt, Memory, Request
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 STEP = "Which number would convince a reader about the zebras?"
 EARLIER = "Zoos must stay open. My uncle saw a happy zebra, so all the animals there have a good life."
@@ -139,7 +139,7 @@ def test_it_goes_with_its_conversation_and_fades_with_time(db, owner):
     assert "Nothing yet" in page_of(owner)
     long_ago = timezone.now() - timedelta(days=91)
     earlier_text(owner).versions.update(created_at=long_ago)
-    StoredTurn.objects.update(created_at=long_ago)
+    Turn.objects.update(created_at=long_ago)
     assert "Nothing yet" in page_of(owner)
 
 
@@ -154,7 +154,7 @@ def test_what_the_learner_refused_or_told_of_danger_is_not_remembered(db, owner)
 
 def remark(remembered, history=(), **known):
     request = Request(HAND_IN, draft=DRAFT, memory=Memory(**remembered), history=list(history))
-    return memory.remark(Turn(request, Steps(SMALL, Kept()), shipped(), stage="reflection", **known), None)
+    return memory.remark(TurnState(request, Steps(SMALL, Kept()), shipped(), stage="reflection", **known), None)
 
 
 class SMALL:

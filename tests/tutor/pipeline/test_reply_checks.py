@@ -11,7 +11,7 @@ from tutor.pipeline.journal import Journal
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.steps import Steps
 from tutor.pipeline.terms import Assessment, Request
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 TASK = "Should the school day begin later? Give reasons for your view."
 THREE = Assessment(rubric="analytical", score=3, reasons=[])
@@ -123,7 +123,7 @@ OTHER_SCORES = [
 def a_turn(stage="reflection", **given):
     request = Request("How is it?", draft=ESSAY, task=TASK, last_version="School is too early for me.")
     model = SimpleNamespace(small=False, context_tokens=8000)
-    return Turn(request, Steps(model, Journal()), shipped(), stage=stage, **given)
+    return TurnState(request, Steps(model, Journal()), shipped(), stage=stage, **given)
 
 
 def frames(text, assessment=THREE, **given):

@@ -46,7 +46,7 @@ def fit(essays: Sequence[Features], scores: np.ndarray, traits: Sequence[str], n
         stretch=np.clip(scores.std(axis=0).mean() / (predicted.mean(axis=1).std() or 1), 1, MOST_STRETCH),
         margins=_margins(errors),
         fewest_words=int(np.quantile([essay.words for essay in essays], 0.01)),
-        usual_strangeness=np.quantile([predictor.strangeness(essay) for essay in essays], 0.995),
+        usual_strangeness=np.quantile([predictor.outlier_distance(essay) for essay in essays], 0.995),
     )
     held_out = np.zeros((*rated.shape, 3))
     for fold in np.unique(folds):  # ranges too are tried on essays that had no part in them

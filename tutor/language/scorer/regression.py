@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from tutor.language.scorer.features import Features
-from tutor.language.scorer.weights import Predictor, direction, likeness
+from tutor.language.scorer.weights import Predictor, direction, similarity
 
 # How much of the scores each kind of feature may explain, against a noise of 1: the inverse of its penalty.
 COUNTS, VECTOR = 0.1, 0.8
@@ -24,7 +24,7 @@ class Regression:
         vectors, self.vector_means, self.vector_spreads = _standard(np.stack([essay.vector for essay in essays]))
         self.references = np.round(2 * vectors).clip(-127, 127).astype(np.int8)  # half a spread is fine enough
         directions, self.count_share = direction(self.references), COUNTS / len(self.names)
-        self.kernel = self.count_share * self.counts @ self.counts.T + VECTOR * likeness(directions, directions)
+        self.kernel = self.count_share * self.counts @ self.counts.T + VECTOR * similarity(directions, directions)
 
     def held_out(self, scores: np.ndarray, folds: np.ndarray) -> np.ndarray:
         """Each essay's prediction from a fit that never saw the scores in its fold."""
@@ -50,8 +50,8 @@ class Regression:
 
 
 def _solve(kernel: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    def ridge(noise: float, targets: np.ndarray) -> np.ndarray:
-        return linalg.cho_solve(linalg.cho_factor(kernel + noise * np.eye(len(kernel))), targets)
+    def ridge(alpha: float, targets: np.ndarray) -> np.ndarray:
+        return linalg.cho_solve(linalg.cho_factor(kernel + alpha * np.eye(len(kernel))), targets)
 
     centred = scores - scores.mean(axis=0)
     common = centred.mean(axis=1, keepdims=True)

@@ -50,7 +50,7 @@ class Scorer:
         short = [SHORT] if features.words < self.about.fewest_words else []
         # The mean of fewer words wanders further, even in a usual text.
         allowed = self.about.usual_strangeness * max(1, self.about.fewest_words / features.words) ** 0.5
-        return short + ([UNLIKE] if self.weights.predictor.strangeness(features) > allowed else [])
+        return short + ([UNLIKE] if self.weights.predictor.outlier_distance(features) > allowed else [])
 
     def _profile(self, figures: np.ndarray, **remarks: object) -> LanguageProfile:
         score, *traits = (Estimate(value=value, low=low, high=high) for value, low, high in figures)

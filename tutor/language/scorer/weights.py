@@ -40,7 +40,8 @@ class About(Header):
     stretch: float
     margins: list[tuple[float, float]]  # from a prediction to the ends of its range: `score`, then each trait
     fewest_words: int  # as few as in the shortest hundredth of the essays
-    usual_strangeness: float  # no more than this in all but a few of the essays
+    # The outlier distance that all but a few essays keep under. Stored scorers have this name.
+    usual_strangeness: float
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Predictor:
 
     def predict(self, features: Features, names: list[str]) -> np.ndarray:
         counts = np.clip([features.counts[name] for name in names], *self.count_limits)
-        alike = likeness(direction(self.standard(features)), self.directions)
+        alike = similarity(direction(self.standard(features)), self.directions)
         return self.intercepts + counts @ self.count_weights + alike @ self.reference_weights
 
     @cached_property
@@ -67,7 +68,7 @@ class Predictor:
     def standard(self, features: Features) -> np.ndarray:
         return (features.vector - self.vector_means) / self.vector_spreads
 
-    def strangeness(self, features: Features) -> float:
+    def outlier_distance(self, features: Features) -> float:
         """About 1 for a usual essay."""
         return float(np.mean(self.standard(features) ** 2))
 
@@ -78,7 +79,7 @@ def direction(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-6)
 
 
-def likeness(directions: np.ndarray, others: np.ndarray) -> np.ndarray:
+def similarity(directions: np.ndarray, others: np.ndarray) -> np.ndarray:
     """1 for the same direction, and less for others."""
     return np.exp(SHARPNESS * (directions @ others.T - 1), dtype=float)
 

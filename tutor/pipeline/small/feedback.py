@@ -16,7 +16,7 @@ from tutor.pipeline.small.inquiry import Inquiry, step
 from tutor.pipeline.small.wording import WHOLE_WORDS, cited, doubt_line, pattern_line, sentence_of, without_flourish
 from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import Assessment, Flaw
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 MAX_PRIORITIES = 3
 MIN_WORDS = 5  # of a sentence that is worth a comment
@@ -46,7 +46,7 @@ AFTER_A_ZERO = "Read the task again, and write your own answer to it in English.
 GO_ON = "Choose one place in your draft to improve, and change it now."
 
 
-async def feedback(turn: Turn, material: Material, notes: str) -> str:
+async def feedback(turn: TurnState, material: Material, notes: str) -> str:
     """`notes` is what MetaCrit says of a sound draft."""
     journal = turn.steps.journal
     progress = await off_loop(revision.progress_in, turn, turn.doubts, material)
@@ -114,7 +114,7 @@ async def _ranked(inquiry: Inquiry, prompt: str) -> list[Sentence]:
     return sorted(usable, key=lambda each: (len(each.text.split()) > WHOLE_WORDS, -picked[each]))
 
 
-def _doubted_now_or_before(turn: Turn) -> set[str]:
+def _doubted_now_or_before(turn: TurnState) -> set[str]:
     earlier = (holding(each.quote, turn.context.draft) for each in turn.request.points if each.kind == "reasoning")
     return {doubt.quote for doubt in turn.doubts} | {sentence.quote for sentence in earlier if sentence}
 
@@ -144,7 +144,7 @@ def _is_developed_later(sentence: Sentence, draft: str) -> bool:
     return is_in_the_introduction or not before.rpartition("\n")[2].strip()
 
 
-def _has_own_question(turn: Turn) -> bool:
+def _has_own_question(turn: TurnState) -> bool:
     """Such as one about the paragraphs. A request for feedback is answered by the whole reply."""
     message = turn.context.message
     return "?" in message and len(message) <= QUESTION_CHARS and not re.search(ASKING, message, re.IGNORECASE)
@@ -156,7 +156,7 @@ async def _advice(inquiry: Inquiry) -> str:
     return ADVICE.format(advice=sentence_of(advice)) if holds(advice, inquiry.turn) else ""
 
 
-def _commonest_error(turn: Turn, findings: Findings | None) -> str:
+def _commonest_error(turn: TurnState, findings: Findings | None) -> str:
     """While drafting, meaning comes before form."""
     if turn.stage != "reflection" or findings is None or not findings.patterns:
         return ""

@@ -16,11 +16,11 @@ from tutor.pipeline.terms import Flaw
 
 # A logistic regression, fitted with SmolLM3-3B on the part `tune` of `evaluate tutoring`.
 BIAS = -5.04
-WEIGHTS = {"picked": 0.84, "unsound": 5.68, "likeness": 3.07, "false": 3.59, "fallacy": 0.16}
+WEIGHTS = {"picked": 0.84, "unsound": 5.68, "similarity": 3.07, "false": 3.59, "fallacy": 0.16}
 DOUBTED, DOUBTED_TOO = -0.6, 1.0  # the log odds that a first doubt needs, and a further one
 SURELY_TRUE, LIKELY_FALSE = 0.9, 0.35
 # To the examples of one kind: enough to keep praise away, to name the kind, and to need no word from the model.
-SOME_LIKENESS, CLEAR_LIKENESS, STRONG_LIKENESS = 0.25, 0.35, 0.5
+SOME_SIMILARITY, CLEAR_SIMILARITY, STRONG_SIMILARITY = 0.25, 0.35, 0.5
 CLEARLY_PICKED, LIKELY_FALLACY = 1.0, 0.4
 FEWEST_SENTENCES = 2.5  # a lone sentence is always picked, which must count neither against it nor for it
 LEAST_PICKED, LEAST_JUDGED = 0.005, 0.002  # a server reports only the likeliest tokens
@@ -38,7 +38,7 @@ class Suspect(BaseModel):
     picked: float  # the log of how many times likelier than chance the model picked it
     unsound: float
     like: Flaw  # the kind whose examples it is most like
-    likeness: float
+    similarity: float
     true: float = 0
     false: float = 0
     fallacy: float = 0.5
@@ -53,11 +53,11 @@ class Suspect(BaseModel):
     def is_borne_out(self) -> bool:
         """Garbled English is like no sound example, and the model calls it false. Neither shows a flaw."""
         by_the_model = self.picked > CLEARLY_PICKED or self.fallacy > LIKELY_FALLACY
-        return self.true < SURELY_TRUE and (by_the_model or self.likeness >= STRONG_LIKENESS)
+        return self.true < SURELY_TRUE and (by_the_model or self.similarity >= STRONG_SIMILARITY)
 
     @property
     def kind(self) -> Flaw:
-        if self.likeness >= CLEAR_LIKENESS:
+        if self.similarity >= CLEAR_SIMILARITY:
             return self.like
         return "false_fact" if self.false >= LIKELY_FALSE else "other"
 
@@ -88,7 +88,7 @@ def is_a_statement(sentence: Sentence) -> bool:
 
 def looks_sound(sentence: Sentence) -> bool:
     scores = _scores(sentence.text)
-    return max(scores, key=scores.__getitem__) == "sound" and _likest(scores)[1] < SOME_LIKENESS
+    return max(scores, key=scores.__getitem__) == "sound" and _likest(scores)[1] < SOME_SIMILARITY
 
 
 def warm_up() -> None:
@@ -97,14 +97,14 @@ def warm_up() -> None:
 
 def _suspect(sentence: Sentence, times_chance: float) -> Suspect:
     scores = _scores(sentence.text)
-    like, likeness = _likest(scores)
+    like, similarity = _likest(scores)
     return Suspect(
         sentence=sentence.number,
         quote=sentence.quote,
         picked=math.log(max(times_chance, LEAST_PICKED)),
         unsound=1 - scores["sound"],
         like=like,
-        likeness=likeness,
+        similarity=similarity,
     )
 
 

@@ -11,7 +11,7 @@ from tutor.llm.calls import Call
 from tutor.llm.choices import Choice, Complete, Probabilities, weigh
 from tutor.llm.quoting import paragraphs, quoted
 from tutor.pipeline.sentences import Sentence, split
-from tutor.pipeline.turn import MAX_TOKENS, Turn
+from tutor.pipeline.turn import MAX_TOKENS, TurnState
 
 T = TypeVar("T")
 POINTING = "Sentence ["  # the answer's first words, so that its next token is a number
@@ -25,7 +25,7 @@ class Said(BaseModel):
 class Inquiry:
     """A prompt's name is that of a file in `prompts/small`."""
 
-    turn: Turn
+    turn: TurnState
     complete: Complete
 
     async def pick(self, prompt: str) -> dict[Sentence, float]:
@@ -52,5 +52,5 @@ class Inquiry:
         return self.turn.prompts.fill(f"small/{prompt}", **values)
 
 
-async def step(turn: Turn, name: str, work: Callable[[Inquiry], Awaitable[T]]) -> T:
+async def step(turn: TurnState, name: str, work: Callable[[Inquiry], Awaitable[T]]) -> T:
     return await turn.steps.inquire(name, lambda complete: work(Inquiry(turn, complete)))

@@ -6,7 +6,7 @@ from tutor.pipeline.coaching import Coaching
 from tutor.pipeline.errors import Findings
 from tutor.pipeline.small.wording import pattern_line, rule_in_words
 from tutor.pipeline.terms import Exercise
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 STANDARD_TEXT = "This reply is standard text about the errors that the check found. The AI model did not write it."
 MAX_PATTERNS = 2
@@ -20,7 +20,7 @@ SET = "**Next step:** Correct this sentence, and send it to me. Look for an erro
 INTO_THE_DRAFT = "**Next step:** Make the change in your draft."
 
 
-def practice(turn: Turn, findings: Findings | None, coached: Coaching) -> str:
+def practice(turn: TurnState, findings: Findings | None, coached: Coaching) -> str:
     """Nothing if there is no error to speak of. The model then answers the learner's question."""
     if coached.result and turn.request.exercise:
         said = f"{VERDICTS[coached.result]} {rule_in_words(turn.request.exercise.rule)}"

@@ -16,7 +16,7 @@ from tutor.pipeline.small.inquiry import Inquiry, step
 from tutor.pipeline.small.wording import without_flourish
 from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import MAX_DOUBTS, Doubt, Flaw
-from tutor.pipeline.turn import Turn
+from tutor.pipeline.turn import TurnState
 
 CLEARLY_SOUND = -1.5  # log odds. Between this and a doubt, the tutor says neither
 PROBLEMS: dict[Flaw, str] = {
@@ -48,32 +48,32 @@ class Verdict(Synthesis):
     sound: str = ""
 
 
-async def scrutiny_of(turn: Turn) -> Critique:
+async def scrutiny_of(turn: TurnState) -> Critique:
     """A step that fails leaves no doubt and no praise, as either would be a guess."""
     check = await turn.steps.compute("reasoning_check", lambda: Check(needs_reasoning=_has_an_argument(turn)))
     return await optional(_full_path(turn) if check.needs_reasoning else _light_path(turn)) or Critique("", [])
 
 
-def _has_an_argument(turn: Turn) -> bool:
+def _has_an_argument(turn: TurnState) -> bool:
     """The model says yes to everything, even "hello", so it is not asked."""
     if turn.stage == "ideas":
         return bool(_odd_statements(turn))
     return turn.wants_feedback and not screen(turn.context.draft, turn.request.task).zero_reason
 
 
-def _odd_statements(turn: Turn) -> list[Suspect]:
+def _odd_statements(turn: TurnState) -> list[Suspect]:
     odd = [each for each in split(turn.context.message)[: flaws.MAX_SENTENCES] if not flaws.looks_sound(each)]
     return flaws.suspects(dict.fromkeys(odd, 1 / flaws.FEWEST_SENTENCES), MAX_DOUBTS)
 
 
-async def _light_path(turn: Turn) -> Critique:
+async def _light_path(turn: TurnState) -> Critique:
     """A sentence that is sent for its grammar or its words claims nothing, and may be the tutor's own."""
     suspects = await off_loop(_odd_statements, turn) if turn.stage == "task" else []
     monitor = await step(turn, "monitor", lambda inquiry: _monitor(inquiry, suspects))
     return Critique("", [_doubt(each.quote, "false_fact", ANY_QUESTION) for each in monitor.concerns])
 
 
-async def _full_path(turn: Turn) -> Critique:
+async def _full_path(turn: TurnState) -> Critique:
     if turn.stage == "ideas":  # the claim is in the message
         turn = replace(turn, request=replace(turn.request, draft=turn.context.message))
     raw = await step(turn, "brainstorm", _brainstorm)
@@ -130,7 +130,7 @@ async def _synthesize(inquiry: Inquiry, judged: list[Suspect]) -> Verdict:
     return Verdict(**moves, answer=answer, doubts=doubts, sound=sound)
 
 
-def _is_sound(turn: Turn, judged: list[Suspect]) -> bool:
+def _is_sound(turn: TurnState, judged: list[Suspect]) -> bool:
     """Not to be said of a draft that was read only in part, or that has an open doubt from before."""
     earlier = (each for each in turn.request.points if each.kind == "reasoning" and each.status == "open")
     if (

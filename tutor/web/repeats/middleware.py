@@ -9,7 +9,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.deprecation import MiddlewareMixin
 
-from tutor.backends.database import AWAY
+from tutor.backends.database import CONNECTION_ERRORS
 from tutor.web.repeats import FIELD
 from tutor.web.repeats.sending import Sending
 
@@ -43,7 +43,7 @@ class SafeToRepeat(MiddlewareMixin):
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if sending := getattr(request, "sending", None):
-            with suppress(*AWAY):  # the work is done, so its answer must go out
+            with suppress(*CONNECTION_ERRORS):  # the work is done, so its answer must go out
                 if response.status_code < 400 and not response.streaming:
                     sending.keep(_packed(request, response))
                 else:
