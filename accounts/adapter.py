@@ -21,7 +21,11 @@ class AccountAdapter(DefaultAccountAdapter):
     def get_login_redirect_url(self, request: Any) -> str:
         """Each role lands at its own work."""
         user = request.user
-        pages = {"survey:studies": user.is_researcher, "classes:classes": user.is_teacher, "status": user.is_staff}
+        pages = {
+            "survey:studies": user.is_researcher,
+            "classes:classes": user.is_teacher,
+            "status": user.is_staff,
+        }
         return reverse(next((page for page, is_theirs in pages.items() if is_theirs), "home"))
 
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
@@ -34,15 +38,21 @@ class AccountAdapter(DefaultAccountAdapter):
         uid, _, token = key.partition("-")
         return settings.TUTOR_SITE_URL + _reset_path(uid, token)
 
-    def get_email_confirmation_url(self, request: HttpRequest, emailconfirmation: EmailConfirmation) -> str:
-        return settings.TUTOR_SITE_URL + reverse("account_confirm_email", args=[emailconfirmation.key])
+    def get_email_confirmation_url(
+        self, request: HttpRequest, emailconfirmation: EmailConfirmation
+    ) -> str:
+        return settings.TUTOR_SITE_URL + reverse(
+            "account_confirm_email", args=[emailconfirmation.key]
+        )
 
     def send_mail(self, template_prefix: str, email: str, context: dict) -> None:
         try:
             super().send_mail(template_prefix, email, context)
-        except OSError as error:  # an error page would tell a stranger that the address has an account
+        # An error page would tell a stranger that the address has an account.
+        except OSError as error:
             log.error("An e-mail could not be sent through %s: %s", settings.EMAIL_HOST, error)
-            self.request.mail_failed = True  # only the owner of an account is told: see email_confirmation_sent.txt
+            # Only the owner of an account is told: see email_confirmation_sent.txt.
+            self.request.mail_failed = True
 
 
 def reset_path(user: User) -> str:

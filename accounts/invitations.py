@@ -41,7 +41,10 @@ class InvitedSignup(SignupView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         """The use is taken first, since two people can send the form at once for the last one."""
-        if not self._usable().update(uses_left=F("uses_left") - 1) and settings.TUTOR_SIGN_UP != "open":
+        if (
+            not self._usable().update(uses_left=F("uses_left") - 1)
+            and settings.TUTOR_SIGN_UP != "open"
+        ):
             return self.closed()
         return super().form_valid(form)
 

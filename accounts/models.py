@@ -3,7 +3,10 @@ from django.db import models
 
 
 class User(AbstractUser):
-    """A learner. A researcher is a learner who can also switch conditions and see a turn's steps."""
+    """A learner.
+
+    A researcher is a learner who can also switch conditions and see a turn's steps.
+    """
 
     is_researcher = models.BooleanField(default=False)
     is_teacher = models.BooleanField(default=False, db_default=False)

@@ -1,4 +1,7 @@
-"""The only way to fetch a study for a researcher. Somebody else's looks like one that does not exist."""
+"""The only way to fetch a study for a researcher.
+
+Somebody else's looks like one that does not exist.
+"""
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
@@ -9,10 +12,14 @@ from survey.models import Study
 
 
 def studies_for(user: User | AnonymousUser) -> QuerySet[Study]:
-    """A demonstration made on the command line has no owner and no real people, so every researcher sees it."""
+    """A demonstration made on the command line has no owner and no real people, so every researcher
+    sees it.
+    """
     if not isinstance(user, User) or not user.is_researcher:
         return Study.objects.none()
-    return Study.objects.filter(Q(owner=user) | Q(id__in=user.shared_studies.all()) | Q(owner=None, simulated=True))
+    return Study.objects.filter(
+        Q(owner=user) | Q(id__in=user.shared_studies.all()) | Q(owner=None, simulated=True)
+    )
 
 
 def study_for(user: User | AnonymousUser, name: str) -> Study:
@@ -20,5 +27,8 @@ def study_for(user: User | AnonymousUser, name: str) -> Study:
 
 
 def manages(user: User | AnonymousUser, study: Study) -> bool:
-    """Inviting and deleting are the owner's. If there is none, they pass to all who can see the study."""
+    """Inviting and deleting are the owner's.
+
+    If there is none, they pass to all who can see the study.
+    """
     return study.owner_id in (None, user.pk)

@@ -1,4 +1,7 @@
-"""All that a researcher decides about a study. It is stored as JSON, so a new field needs a default."""
+"""All that a researcher decides about a study.
+
+It is stored as JSON, so a new field needs a default.
+"""
 
 from typing import Literal
 
@@ -57,12 +60,14 @@ class Background(Part):
 class Exclusions(Part):
     attention_check: bool = True  # passed by `tie` within subjects, and by 2 between
     unfinished: bool = True
-    min_minutes: float = 10  # of the participant's own time, once waiting for the model is taken off
+    # Of the participant's own time, once waiting for the model is taken off.
+    min_minutes: float = 10
 
 
 class Plan(Part):
     size: int = 60
-    primary_outcome: list[str] = ["R1", "R2", "R3"]  # the ratings whose mean the primary contrast compares
+    # The ratings whose mean the primary contrast compares.
+    primary_outcome: list[str] = ["R1", "R2", "R3"]
     exclusions: Exclusions = Exclusions()
 
 
@@ -77,7 +82,8 @@ class Design(Part):
     retention_days: int = 1825  # from closing
     even_wait: bool = True
     desk: list[str] = []  # the desk's features that are on, in every arm
-    show_fixes: bool = True  # the last step of help on a language note, which shows the changed words
+    # The last step of help on a language note, which shows the changed words.
+    show_fixes: bool = True
     completion_code: str = ""  # Prolific's; if empty, each participant gets one of their own
     background: list[Background]  # Q1 is the academic level, Q2 the English proficiency
     tasks: list[Task]

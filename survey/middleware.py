@@ -10,7 +10,14 @@ from django.utils.deprecation import MiddlewareMixin
 from survey.models import Participant
 
 STUDY_PAGES = "survey.views.taking_part."  # modules of views
-DRAFT_AND_CHAT = ("api:state", "api:send", "api:draft", "api:stop", "api:retry", "api:close_contacts")
+DRAFT_AND_CHAT = (
+    "api:state",
+    "api:send",
+    "api:draft",
+    "api:stop",
+    "api:retry",
+    "api:close_contacts",
+)
 # The feature that opens each further route. A route that is not here is closed to participants.
 OPENED_BY = {
     "api:open_file": "open_file",
@@ -35,7 +42,9 @@ def participant_of(request: HttpRequest) -> Participant | None:
 
 
 class KeepToTheStudy(MiddlewareMixin):
-    def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> HttpResponse | None:
+    def process_view(
+        self, request: HttpRequest, view: Callable[..., Any], *_: Any
+    ) -> HttpResponse | None:
         route = request.resolver_match.view_name if request.resolver_match else ""
         if view.__module__.startswith(STUDY_PAGES) or route in DRAFT_AND_CHAT:
             return None

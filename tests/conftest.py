@@ -1,4 +1,6 @@
-"""No test can reach a real endpoint or the user's own data: the environment is replaced before any test is read."""
+"""No test can reach a real endpoint or the user's own data: the environment is replaced before any
+test is read.
+"""
 
 import functools
 import os
@@ -13,13 +15,17 @@ from tests.support.site import MANAGE, PASSWORD, Site
 
 _DATA = tempfile.mkdtemp(prefix="tutor-tests-")
 for _name in list(os.environ):
-    if _name.startswith(("OPENAI_", "TUTOR_", "DATABASE_URL", "REDIS_URL")) and _name != "TUTOR_CACHE_DIR":
+    if (
+        _name.startswith(("OPENAI_", "TUTOR_", "DATABASE_URL", "REDIS_URL"))
+        and _name != "TUTOR_CACHE_DIR"
+    ):
         del os.environ[_name]
 os.environ["TUTOR_DATA_DIR"] = _DATA
 # With no endpoint the embedded model is next, and a test that wants it must name one.
 os.environ["TUTOR_LOCAL_MODEL"] = f"{_DATA}/tests-have-no-model.gguf"
 os.environ["TUTOR_LLAMA_SERVER"] = "off"
-os.environ["TUTOR_SCORER"] = "off"  # or every site would load an encoder. Empty means the shipped weights
+# Or every site would load an encoder. Empty means the shipped weights.
+os.environ["TUTOR_SCORER"] = "off"
 
 # Files that take long start first, so that no core is left with one of them at the end.
 LONG_FILES = (
@@ -30,7 +36,11 @@ LONG_FILES = (
 
 
 def pytest_addoption(parser):
-    parser.addoption("--postgres", action="store_true", help="Run the tests that use Django's database on PostgreSQL.")
+    parser.addoption(
+        "--postgres",
+        action="store_true",
+        help="Run the tests that use Django's database on PostgreSQL.",
+    )
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m reads the marks
@@ -40,22 +50,35 @@ def pytest_collection_modifyitems(config, items):
     if hasattr(config, "workerinput"):  # under pytest-xdist
         items.sort(key=_place_in_line)
     if config.getoption("postgres"):
-        others = {item for item in items if not _uses_database(item) or item.get_closest_marker("sqlite_is_enough")}
+        others = {
+            item
+            for item in items
+            if not _uses_database(item) or item.get_closest_marker("sqlite_is_enough")
+        }
         config.hook.pytest_deselected(items=list(others))
         items[:] = [item for item in items if item not in others]
 
 
 def _needs_a_system(item):
-    return item.nodeid.startswith(("tests/browser/", "tests/system/")) or "unstarted_site" in item.fixturenames
+    return (
+        item.nodeid.startswith(("tests/browser/", "tests/system/"))
+        or "unstarted_site" in item.fixturenames
+    )
 
 
 def _place_in_line(item):
-    places = (place for place, name in enumerate(LONG_FILES) if f"/{name}" in item.nodeid.partition("::")[0])
+    places = (
+        place
+        for place, name in enumerate(LONG_FILES)
+        if f"/{name}" in item.nodeid.partition("::")[0]
+    )
     return next(places, len(LONG_FILES))
 
 
 def _uses_database(item):
-    return item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames)
+    return item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(
+        item.fixturenames
+    )
 
 
 def _use_database(database):
@@ -70,7 +93,9 @@ def _use_database(database):
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(request):
-    """Each process of pytest-xdist has a folder and a server of its own, so the names need no suffix."""
+    """Each process of pytest-xdist has a folder and a server of its own, so the names need no
+    suffix.
+    """
     if not request.config.getoption("postgres"):
         yield
         return
@@ -79,7 +104,8 @@ def django_db_modify_db_settings(request):
 
     with Postgres() as server:
         database = postgres(server.url)
-        database["OPTIONS"]["pool"]["max_size"] = 80  # a test's own threads may not give their connections back
+        # A test's own threads may not give their connections back.
+        database["OPTIONS"]["pool"]["max_size"] = 80
         _use_database(database)
         yield
 
@@ -96,16 +122,25 @@ def pytest_configure(config):
 
     from tutor.project.settings import ONE_PROCESS
 
-    config.addinivalue_line("markers", "system: needs a browser, a server, another program or a large model")
-    config.addinivalue_line("markers", "sqlite_is_enough: slow, and other tests make its queries with --postgres")
+    config.addinivalue_line(
+        "markers", "system: needs a browser, a server, another program or a large model"
+    )
+    config.addinivalue_line(
+        "markers", "sqlite_is_enough: slow, and other tests make its queries with --postgres"
+    )
     # A file, as in real use: turns reach the database from threads of their own.
     names = {"NAME": f"{_DATA}/tutor.sqlite3", "TEST": {"NAME": f"{_DATA}/test.sqlite3"}}
     _use_database(ONE_PROCESS["database"] | names)
-    settings.CHANNEL_LAYERS["default"], settings.CACHES["default"] = ONE_PROCESS["layer"], ONE_PROCESS["cache"]
+    settings.CHANNEL_LAYERS["default"], settings.CACHES["default"] = (
+        ONE_PROCESS["layer"],
+        ONE_PROCESS["cache"],
+    )
     settings.DATABASE_URL = settings.REDIS_URL = ""
     settings.SECURE_SSL_REDIRECT = False
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-    settings.TUTOR_HELP_CONTACTS = settings.TUTOR_OPERATOR = settings.TUTOR_SITE_URL = settings.EMAIL_HOST = ""
+    settings.TUTOR_HELP_CONTACTS = settings.TUTOR_OPERATOR = settings.TUTOR_SITE_URL = (
+        settings.EMAIL_HOST
+    ) = ""
 
 
 def pytest_unconfigure():
@@ -119,9 +154,12 @@ def _shortcuts():
 
     quick.take_shortcuts()
     MANAGE[-1] = str(Path(quick.__file__).with_name("manage.py"))
-    os.environ["TUTOR_LOCAL_THREADS"] = "1"  # on busy cores the model's threads mostly wait for each other
-    settings.SERVESTATIC_USE_FINDERS = settings.SERVESTATIC_USE_STATIC_ROOT = False  # or each client lists the files
-    httpcore2.default_ssl_context = functools.cache(httpcore2.default_ssl_context)  # or each reads every certificate
+    # On busy cores the model's threads mostly wait for each other.
+    os.environ["TUTOR_LOCAL_THREADS"] = "1"
+    # Or each client lists the files.
+    settings.SERVESTATIC_USE_FINDERS = settings.SERVESTATIC_USE_STATIC_ROOT = False
+    # Or each reads every certificate.
+    httpcore2.default_ssl_context = functools.cache(httpcore2.default_ssl_context)
 
 
 @pytest.fixture(autouse=True)
@@ -154,7 +192,9 @@ def outsider(django_user_model):
 
 @pytest.fixture
 def researcher(django_user_model):
-    return django_user_model.objects.create_user("researcher", password=PASSWORD, is_researcher=True)
+    return django_user_model.objects.create_user(
+        "researcher", password=PASSWORD, is_researcher=True
+    )
 
 
 @pytest.fixture

@@ -1,7 +1,10 @@
-"""What release 912ae37 wrote opens whole. Never make these files again: they stand for what users have stored.
+"""What release 912ae37 wrote opens whole.
 
-The database holds the studies that test_study_upgrade.py describes, and one turn that was still queued. The evaluation
-was cut off after four of its eight answers. Old backups and an old scorer are tested beside their features.
+Never make these files again: they stand for what users have stored.
+
+The database holds the studies that test_study_upgrade.py describes, and one turn that was still
+queued. The evaluation was cut off after four of its eight answers. Old backups and an old scorer
+are tested beside their features.
 """
 
 import json
@@ -24,9 +27,14 @@ DATA = Path(__file__).parent / "data"
 
 def row_counts(file):
     with closing(sqlite3.connect(file)) as database:
-        tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        tables = [
+            name
+            for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        ]
         own = [name for name in tables if name.startswith(("accounts_", "survey_", "tutor_"))]
-        return {name: database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in own}
+        return {
+            name: database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in own
+        }
 
 
 @pytest.mark.system
@@ -36,10 +44,17 @@ def test_its_database_keeps_every_row_and_its_queued_turn_is_finished(fake, tmp_
     before, site = row_counts(file), Site(tmp_path, fake)
     [queued] = site.rows("SELECT id FROM tutor_turn WHERE status = 'queued'")
     with site:
-        ended = "SELECT status, reply FROM tutor_turn WHERE id = ? AND status NOT IN ('queued', 'running')"
-        assert wait_for(lambda: site.rows(ended, queued["id"]), 60) == [{"status": "done", "reply": REPLY}]
+        ended = (
+            "SELECT status, reply FROM tutor_turn WHERE id = ? AND status NOT IN ('queued', "
+            "'running')"
+        )
+        assert wait_for(lambda: site.rows(ended, queued["id"]), 60) == [
+            {"status": "done", "reply": REPLY}
+        ]
     after = row_counts(file)
-    assert before["survey_answer"] and not [name for name, count in before.items() if after[name] < count]
+    assert before["survey_answer"] and not [
+        name for name, count in before.items() if after[name] < count
+    ]
     assert "Traceback" not in site.log
 
 

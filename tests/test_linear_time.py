@@ -1,4 +1,7 @@
-"""The work on a text grows with its length alone, whatever the text. Steps are counted, and no clock is read."""
+"""The work on a text grows with its length alone, whatever the text.
+
+Steps are counted, and no clock is read.
+"""
 
 import itertools
 import re
@@ -36,9 +39,15 @@ NO_USERS_TEXT = {"survey/studies/wording.py", "tutor/backends/logs.py"}
 
 def test_no_regular_expression_in_the_source_is_slow_on_a_long_run():
     found = [each for each in expressions() if each.file not in NO_USERS_TEXT]
-    slow = {f"{each.file}: {each.name}": text for each in found if (text := slow_text(each.pattern, each.method))}
+    slow = {
+        f"{each.file}: {each.name}": text
+        for each in found
+        if (text := slow_text(each.pattern, each.method))
+    }
     assert len(found) > 200
-    assert not slow, "Let the loop start only where a run starts, as `(?<!\\s)\\s+,` does, or give it a bound."
+    assert not slow, (
+        "Let the loop start only where a run starts, as `(?<!\\s)\\s+,` does, or give it a bound."
+    )
 
 
 @pytest.mark.parametrize(
@@ -69,7 +78,10 @@ def follow_notes(text):
 
 
 def download(text):
-    remarks = [Remark(number, *span, span.of(text), "Look", ["Why?"]) for number, span in enumerate(spans_in(text))]
+    remarks = [
+        Remark(number, *span, span.of(text), "Look", ["Why?"])
+        for number, span in enumerate(spans_in(text))
+    ]
     as_docx(Handout("My draft", text, remarks, [Section("Task", text.splitlines())]))
 
 
@@ -84,15 +96,31 @@ FUNCTIONS = {
     "route": lambda text: router.route(text, [{"role": "user", "content": text}], text),
     "danger": lambda text: (danger.plain_so_far(text), danger.without(text, [OPENING], text)),
     "decline": router.wants_it_written,
-    "extract": lambda text: extract._by_rule([text[start:end] for start, end in extract._spans(text)]),
-    "fit": lambda text: context.fit(Request(text, draft=text), SimpleNamespace(context_tokens=500, small=True), ""),
-    "quote": lambda text: (quoted("draft", text), quotes_from(text), exact_words(text[90:120] + " end", text)),
+    "extract": lambda text: extract._by_rule(
+        [text[start:end] for start, end in extract._spans(text)]
+    ),
+    "fit": lambda text: context.fit(
+        Request(text, draft=text), SimpleNamespace(context_tokens=500, small=True), ""
+    ),
+    "quote": lambda text: (
+        quoted("draft", text),
+        quotes_from(text),
+        exact_words(text[90:120] + " end", text),
+    ),
     "number": lambda text: (sentences.numbered(text), sentences.holding(text[90:120], text)),
     "follow notes": follow_notes,
     "download": download,
     "look up": lambda text: usage.find("runs", text),
-    "show": lambda text: (count_words(text), paragraphs(text), markdown.render(text), latex.escape(text)),
-    "decode": lambda text: (decoding.decode(text.encode()), html_text.without_markup(f"<p>{text}</p>")),
+    "show": lambda text: (
+        count_words(text),
+        paragraphs(text),
+        markdown.render(text),
+        latex.escape(text),
+    ),
+    "decode": lambda text: (
+        decoding.decode(text.encode()),
+        html_text.without_markup(f"<p>{text}</p>"),
+    ),
     "read a table": read_table,
     "read an answer": read_confidence,
 }

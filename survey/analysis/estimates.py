@@ -1,8 +1,8 @@
 """The shapes that every result is made of.
 
-An estimate is `{value, interval: [low, high]}`. With no interval it has `interval: None` and an `interval_reason`.
-A test is `{value, p}`, where `value` is its statistic; in a family of tests it also has `p_holm`.
-Whatever does not exist is `{value: None, reason}`.
+An estimate is `{value, interval: [low, high]}`. With no interval it has `interval: None` and an
+`interval_reason`. A test is `{value, p}`, where `value` is its statistic; in a family of tests it
+also has `p_holm`. Whatever does not exist is `{value: None, reason}`.
 """
 
 import math
@@ -30,9 +30,17 @@ def undefined(reason: str) -> Result:
 
 def estimate(value: Any, interval: Sequence[float] | None) -> Result:
     if interval is None or not math.isfinite(interval[1] - interval[0]):
-        return {"value": number(value), "interval": None, "interval_reason": "There are too few participants."}
+        return {
+            "value": number(value),
+            "interval": None,
+            "interval_reason": "There are too few participants.",
+        }
     if interval[1] - interval[0] < TINY:
-        return {"value": number(value), "interval": None, "interval_reason": "It does not vary between participants."}
+        return {
+            "value": number(value),
+            "interval": None,
+            "interval_reason": "It does not vary between participants.",
+        }
     return {"value": number(value), "interval": [number(end) for end in interval]}
 
 

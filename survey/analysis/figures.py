@@ -20,14 +20,22 @@ MEASURES = {
 
 
 def charts(results: Results) -> dict[str, Chart]:
-    """Those of `preference`, `heatmap`, `sub_dimensions` and `background` that have data. Nothing is drawn yet."""
+    """Those of `preference`, `heatmap`, `sub_dimensions` and `background` that have data.
+
+    Nothing is drawn yet.
+    """
     marks = _marks(results)
     measure = "percent" if results.get("preference") else "mean"
     what, axis = MEASURES[measure]
     named = named_aspects(results)
     bars, intervals = partial(drawing.bars, measure=measure), f"{axis}. Lines are 95% intervals."
     plans = {
-        "preference": (f"{what} by aspect", intervals, bars, [({"aspect": name}, it) for name, it in named.values()]),
+        "preference": (
+            f"{what} by aspect",
+            intervals,
+            bars,
+            [({"aspect": name}, it) for name, it in named.values()],
+        ),
         "heatmap": (
             f"{what} by question",
             f"{axis}.",
@@ -48,7 +56,9 @@ def charts(results: Results) -> dict[str, Chart]:
             found[key] = Chart(title, table, note, marks, draw)
     if len(table := _background(results)):
         note = "Inner ring: academic level. Outer ring: proficiency within each level."
-        found["background"] = Chart("Academic level and English proficiency", table, note, marks, drawing.rings)
+        found["background"] = Chart(
+            "Academic level and English proficiency", table, note, marks, drawing.rings
+        )
     return found
 
 
@@ -81,7 +91,11 @@ def _parts(named: dict[str, tuple[str, Results]], key: str, column: str) -> list
 def _table(groups: list[Group], measure: str) -> "pd.DataFrame":
     import pandas as pd
 
-    rows = [names | {"condition": tutor} | _numbers(numbers, tutor) for names, numbers in groups for tutor in COLOURS]
+    rows = [
+        names | {"condition": tutor} | _numbers(numbers, tutor)
+        for names, numbers in groups
+        for tutor in COLOURS
+    ]
     return pd.DataFrame(rows).astype(dict.fromkeys([measure, "low", "high"] if rows else [], float))
 
 
@@ -92,11 +106,23 @@ def _numbers(group: Results, condition: str) -> Results:
         return {"mean": mean["value"], "low": low, "high": high, "participants": mean["n"]}
     low, high = group["preference_interval"][condition] or (None, None)
     percent = group["preference"][condition]
-    return {"percent": percent, "low": low, "high": high, "votes": group["votes"], "ties": group["ties"]}
+    return {
+        "percent": percent,
+        "low": low,
+        "high": high,
+        "votes": group["votes"],
+        "ties": group["ties"],
+    }
 
 
 def _background(results: Results) -> "pd.DataFrame":
     import pandas as pd
 
-    rows = [row for row in results.get("background") or [] if row["academic_level"] or row["proficiency"]]
-    return pd.DataFrame(rows, columns=["academic_level", "proficiency", "count"]).replace("", "Not given")
+    rows = [
+        row
+        for row in results.get("background") or []
+        if row["academic_level"] or row["proficiency"]
+    ]
+    return pd.DataFrame(rows, columns=["academic_level", "proficiency", "count"]).replace(
+        "", "Not given"
+    )

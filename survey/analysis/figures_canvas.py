@@ -19,7 +19,13 @@ COLOURS = {"metacrit": "#0072b2", "multi-agent": "#e69f00", "zero-shot": "#c8c8c
 NAMES = {"metacrit": "MetaCrit", "multi-agent": "Multi-agent", "zero-shot": "Zero-shot"}
 INK, MUTED, WARNING = "#1a1a1a", "#555555", "#b03000"
 WIDTH = 5.2  # inches: a journal's text block, and still legible on a phone
-WIDER_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "WenQuanYi Zen Hei")
+WIDER_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "Microsoft YaHei",
+    "PingFang SC",
+    "WenQuanYi Zen Hei",
+)
 STYLE = {
     "text.parse_math": False,  # a researcher's "$" is a dollar
     "text.usetex": False,
@@ -44,19 +50,27 @@ class Chart:
     draw: "Callable[[Figure, pd.DataFrame], None]"
 
     def svg(self) -> bytes:
-        return self._render("svg", metadata={"Title": f"{self.title}. {self.marks}".strip(), "Date": None})
+        return self._render(
+            "svg", metadata={"Title": f"{self.title}. {self.marks}".strip(), "Date": None}
+        )
 
     def png(self) -> bytes:
-        return self._render("png", dpi=300, metadata={"Title": self.title, "Description": self.marks})
+        return self._render(
+            "png", dpi=300, metadata={"Title": self.title, "Description": self.marks}
+        )
 
     def _render(self, format: str, **options: Any) -> bytes:
         from matplotlib import rc_context
         from matplotlib.figure import Figure
 
-        # Outlines look the same everywhere, but for a script that our font may lack, the viewer's own fonts do better.
+        # Outlines look the same everywhere, but for a script that our font may lack, the viewer's
+        # own fonts do better.
         foreign = any(ord(letter) > 0x2E80 for letter in self.table.to_csv())
         data = io.BytesIO()
-        style: Any = STYLE | {"font.family": _fonts(), "svg.fonttype": "none" if foreign else "path"}
+        style: Any = STYLE | {
+            "font.family": _fonts(),
+            "svg.fonttype": "none" if foreign else "path",
+        }
         with _drawing, rc_context(style):
             warnings.filterwarnings("ignore", "Glyph .* missing from", UserWarning)
             figure = Figure(figsize=(WIDTH, 4), layout="constrained")
@@ -66,14 +80,20 @@ class Chart:
         return data.getvalue()
 
     def _frame(self, figure: Any) -> None:
-        """The heading and the note get bands of their own, in inches, so that no chart can run into them."""
+        """The heading and the note get bands of their own, in inches, so that no chart can run into
+        them.
+        """
         note = textwrap.wrap(self.note, 74)
         top, bottom = 0.38 + 0.2 * bool(self.marks), 0.1 + 0.16 * len(note)
         height = figure.get_figheight() + top + bottom
         figure.set_figheight(height)
-        figure.get_layout_engine().set(rect=(0.01, bottom / height, 0.98, 1 - (top + bottom) / height))
+        figure.get_layout_engine().set(
+            rect=(0.01, bottom / height, 0.98, 1 - (top + bottom) / height)
+        )
         figure.text(0.02, 1 - 0.1 / height, self.title, va="top", size=12, weight="bold")
-        figure.text(0.02, 1 - 0.35 / height, self.marks, va="top", size=9, weight="bold", color=WARNING)
+        figure.text(
+            0.02, 1 - 0.35 / height, self.marks, va="top", size=9, weight="bold", color=WARNING
+        )
         figure.text(0.02, 0.07 / height, "\n".join(note), va="bottom", size=9, color=MUTED)
 
 
@@ -81,7 +101,11 @@ class Chart:
 def _fonts() -> list[str]:
     from matplotlib.font_manager import get_font_names
 
-    return ["DejaVu Sans", *(name for name in WIDER_FONTS if name in get_font_names()), "sans-serif"]
+    return [
+        "DejaVu Sans",
+        *(name for name in WIDER_FONTS if name in get_font_names()),
+        "sans-serif",
+    ]
 
 
 def label(text: str, width: int, lines: int = 3) -> str:

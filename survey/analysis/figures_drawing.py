@@ -1,4 +1,7 @@
-"""Bars, a heatmap and two rings. Each draws its chart's table, and sets the height that it needs."""
+"""Bars, a heatmap and two rings.
+
+Each draws its chart's table, and sets the height that it needs.
+"""
 
 import math
 from typing import TYPE_CHECKING, Any
@@ -9,9 +12,27 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SCALES = {"percent": (0, 100), "mean": (1, 5)}
-RISING = ("secondary", "bachelor", "master", "doctor", "beginner", "intermediate", "advanced", "native")
+RISING = (
+    "secondary",
+    "bachelor",
+    "master",
+    "doctor",
+    "beginner",
+    "intermediate",
+    "advanced",
+    "native",
+)
 BESIDE = {"ha": "right", "va": "center", "size": 9.5, "annotation_clip": False}
-LEVEL_COLOURS = ("#e69f00", "#009e73", "#cc79a7", "#f0e442", "#d55e00", "#444444", "#bbbbbb", "#882255")
+LEVEL_COLOURS = (
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#f0e442",
+    "#d55e00",
+    "#444444",
+    "#bbbbbb",
+    "#882255",
+)
 
 
 def bars(figure: Any, table: "pd.DataFrame", measure: str) -> None:
@@ -21,11 +42,20 @@ def bars(figure: Any, table: "pd.DataFrame", measure: str) -> None:
     for place, (condition, colour) in enumerate(COLOURS.items()):
         rows = table[table["condition"] == condition]
         heights = [group + (place - 1) * 0.27 for group in range(len(groups))]
-        axes.barh(heights, rows[measure].fillna(start) - start, 0.25, start, color=colour, label=NAMES[condition])
+        axes.barh(
+            heights,
+            rows[measure].fillna(start) - start,
+            0.25,
+            start,
+            color=colour,
+            label=NAMES[condition],
+        )
         axes.hlines(heights, rows["low"], rows["high"], color=INK, linewidth=1.1)
         for height, value in zip(heights, rows[measure], strict=True):
             text = _shown(value, "{:.1f}" if measure == "percent" else "{:.2f}")
-            axes.annotate(text, (1, height), (30, 0), axes.get_yaxis_transform(), "offset points", **BESIDE)
+            axes.annotate(
+                text, (1, height), (30, 0), axes.get_yaxis_transform(), "offset points", **BESIDE
+            )
     if measure == "percent":
         end = min(100, 10 * math.ceil(table[[measure, "high"]].max(axis=None) / 10))
         axes.axvline(100 / 3, color=MUTED, linestyle=":", linewidth=1, label="Equal")
@@ -58,17 +88,24 @@ def _key_above(figure: Any, axes: Any) -> None:
 
 
 def heatmap(figure: Any, table: "pd.DataFrame", measure: str) -> None:
-    values, questions = table[measure].to_numpy().reshape(-1, len(COLOURS)), table.iloc[:: len(COLOURS)]
+    values, questions = (
+        table[measure].to_numpy().reshape(-1, len(COLOURS)),
+        table.iloc[:: len(COLOURS)],
+    )
     figure.set_figheight(0.45 + 0.235 * max(len(questions), 3))
     axes, (low, high) = figure.add_subplot(), SCALES[measure]
-    mesh = axes.pcolormesh(values, cmap="Blues", vmin=low, vmax=high, edgecolors="white", linewidth=0.8)
+    mesh = axes.pcolormesh(
+        values, cmap="Blues", vmin=low, vmax=high, edgecolors="white", linewidth=0.8
+    )
     for row, cells in enumerate(values):
         for column, value in enumerate(cells):
             ink = "white" if (value - low) / (high - low) > 0.66 else INK
             text = _shown(value, "{:.0f}%" if measure == "percent" else "{:.1f}")
             axes.text(column + 0.5, row + 0.54, text, ha="center", va="center", size=9.5, color=ink)
     axes.set_xticks([0.5, 1.5, 2.5], list(NAMES.values()), size=9.5)
-    axes.set_yticks([row + 0.5 for row in range(len(values))], [label(id, 8, 1) for id in questions["question"]])
+    axes.set_yticks(
+        [row + 0.5 for row in range(len(values))], [label(id, 8, 1) for id in questions["question"]]
+    )
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.set_ylim(len(values), 0)
     axes.spines[:].set_visible(False)
@@ -83,14 +120,18 @@ def _name_aspects(axes: Any, aspects: list[str]) -> None:
         if first:
             axes.axhline(first, color=INK, linewidth=1)
         place, across = (0, first + count / 2), axes.get_yaxis_transform()
-        axes.annotate(label(name, 15, min(count, 3)), place, (offset, 0), across, "offset points", **BESIDE)
+        axes.annotate(
+            label(name, 15, min(count, 3)), place, (offset, 0), across, "offset points", **BESIDE
+        )
 
 
 def rings(figure: Any, table: "pd.DataFrame") -> None:
     from matplotlib import colormaps
 
     levels, skills = _counts(table, "academic_level"), _counts(table, "proficiency")
-    level_colours = {name: LEVEL_COLOURS[place % len(LEVEL_COLOURS)] for place, name in enumerate(levels.index)}
+    level_colours = {
+        name: LEVEL_COLOURS[place % len(LEVEL_COLOURS)] for place, name in enumerate(levels.index)
+    }
     shades = {
         name: colormaps["Blues"](0.2 + 0.75 * place / max(len(skills) - 1, 1))
         for place, name in enumerate(skills.index)
@@ -115,25 +156,39 @@ def _counts(table: "pd.DataFrame", column: str) -> "pd.Series":
 
 def _rank(option: str) -> str:
     """The usual options from low to high, then any others by name."""
-    return (
-        f"{next((place for place, start in enumerate(RISING) if option.casefold().startswith(start)), 99):02}{option}"
-    )
+    return f"{next((place for place, start in enumerate(RISING) if option.casefold().startswith(start)), 99):02}{option}"
 
 
 def _ring(axes: Any, counts: list[int], colours: list[Any], radius: float) -> None:
     from matplotlib.colors import to_rgb
 
     style = {"width": 0.29, "edgecolor": "white", "linewidth": 1.2}
-    axes.pie(counts, radius=radius, colors=colours, startangle=90, counterclock=False, wedgeprops=style)
+    axes.pie(
+        counts, radius=radius, colors=colours, startangle=90, counterclock=False, wedgeprops=style
+    )
     for wedge, count in zip(axes.patches[-len(counts) :], counts, strict=True):
         if count / sum(counts) * radius > 0.018:  # room for the number
             angle, middle = math.radians((wedge.theta1 + wedge.theta2) / 2), radius - 0.145
             red, green, blue = to_rgb(wedge.get_facecolor())
             ink = "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.45 else "black"
-            axes.text(middle * math.cos(angle), middle * math.sin(angle), count, ha="center", va="center", color=ink)
+            axes.text(
+                middle * math.cos(angle),
+                middle * math.sin(angle),
+                count,
+                ha="center",
+                va="center",
+                color=ink,
+            )
 
 
-def _key(figure: Any, title: str, counts: Any, colours: dict[str, Any], corner: tuple[float, float], axes: Any) -> None:
+def _key(
+    figure: Any,
+    title: str,
+    counts: Any,
+    colours: dict[str, Any],
+    corner: tuple[float, float],
+    axes: Any,
+) -> None:
     from matplotlib.patches import Patch
 
     figure.legend(

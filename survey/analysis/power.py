@@ -31,21 +31,36 @@ def participants_needed(
     tasks: int = 2,
     ratings: int = 3,
 ) -> Result:
-    """`effect` is `metacrit` minus `multi-agent` in rating points. `ratings` is how many make the primary outcome.
+    """`effect` is `metacrit` minus `multi-agent` in rating points.
 
-    `sd` is the spread between participants: of their difference between the two tutors within subjects, and of their
-    mean rating between subjects. Take it from a pilot if there was one. Otherwise it is that of simulated people.
+    `ratings` is how many make the primary outcome.
 
-    Returns `{participants, finishers, effect, layout, power, alpha, drop_out, sd, sd_simulated}`. `participants` is
-    how many to recruit over all three arms, in whole blocks, so that `finishers` are left.
-    Raises ValueError, with a message for the user, for a setting outside `LIMITS`.
+    `sd` is the spread between participants: of their difference between the two tutors within
+    subjects, and of their mean rating between subjects. Take it from a pilot if there was one.
+    Otherwise it is that of simulated people.
+
+    Returns `{participants, finishers, effect, layout, power, alpha, drop_out, sd, sd_simulated}`.
+    `participants` is how many to recruit over all three arms, in whole blocks, so that `finishers`
+    are left. Raises ValueError, with a message for the user, for a setting outside `LIMITS`.
     """
     if layout not in ("within", "between"):
         raise ValueError('The layout must be "within" or "between".')
-    _check(effect=abs(effect), power=power, drop_out=drop_out, alpha=alpha, sd=sd, tasks=tasks, ratings=ratings)
+    _check(
+        effect=abs(effect),
+        power=power,
+        drop_out=drop_out,
+        alpha=alpha,
+        sd=sd,
+        tasks=tasks,
+        ratings=ratings,
+    )
     spread = sd or _simulated_sd(layout, tasks, ratings)
-    size = bisect_left(range(10**9), power, lo=2, key=lambda n: _power(n, abs(effect) / spread, layout, alpha))
-    finishers, block = (size, len(ORDERS)) if layout == "within" else (size * len(CONDITIONS), len(CONDITIONS))
+    size = bisect_left(
+        range(10**9), power, lo=2, key=lambda n: _power(n, abs(effect) / spread, layout, alpha)
+    )
+    finishers, block = (
+        (size, len(ORDERS)) if layout == "within" else (size * len(CONDITIONS), len(CONDITIONS))
+    )
     return {
         "participants": block * math.ceil(round(finishers / (1 - drop_out) / block, 9)),
         "finishers": finishers,
@@ -63,7 +78,9 @@ def _check(**settings: float | None) -> None:
     for name, value in settings.items():
         low, high = LIMITS[name]
         if value is not None and not low <= value <= high:
-            raise ValueError(f"The {name.replace('_', '-')} setting must be between {low} and {high}.")
+            raise ValueError(
+                f"The {name.replace('_', '-')} setting must be between {low} and {high}."
+            )
 
 
 def _power(n: int, effect_size: float, layout: str, alpha: float) -> float:

@@ -9,7 +9,13 @@ from survey.analysis import kappas
 from survey.analysis.estimates import CONDITIONS, TIE, Result, estimate, number
 from survey.analysis.questionnaire import PLACE, Questionnaire
 from survey.analysis.ranks import rank_tests
-from survey.analysis.resampling import bootstrap_interval, bootstrap_samples, half_samples, order_by_content, ratio
+from survey.analysis.resampling import (
+    bootstrap_interval,
+    bootstrap_samples,
+    half_samples,
+    order_by_content,
+    ratio,
+)
 from tutor.lib.holm import add_holm
 
 CHOICES = [*CONDITIONS, TIE]
@@ -17,27 +23,37 @@ COLUMNS = ["participant", "task", "question", "choice"]
 
 
 def analyze(
-    answers: pd.DataFrame, questionnaire: Questionnaire | None = None, *, tests: bool = True, seed: int = 0
+    answers: pd.DataFrame,
+    questionnaire: Questionnaire | None = None,
+    *,
+    tests: bool = True,
+    seed: int = 0,
 ) -> Result:
-    """`answers` has `participant, task, question, choice`. Questions in no aspect and blank choices are left out.
+    """`answers` has `participant, task, question, choice`.
+
+    Questions in no aspect and blank choices are left out.
 
     Returns `{participants, tasks, answers, seed, not_scored: [question], aspects: {key: ASPECT}}`.
 
-    TALLY: `{participants, votes, ties, preference: {condition: percent}, preference_interval: {condition: [low, high]
-    or None}}`. `votes` leaves out ties. With no votes each percent is None and there is a `reason`.
+    TALLY: `{participants, votes, ties, preference: {condition: percent}, preference_interval:
+    {condition: [low, high] or None}}`. `votes` leaves out ties. With no votes each percent is None
+    and there is a `reason`.
 
-    ASPECT: a TALLY with `questions: {id: TALLY}`, `sub_dimensions: {name: TALLY}`, and four estimates (see
-    `estimates`): `kappa_between_tasks`, `kappa_between_participants`, `fleiss_kappa`, `krippendorff_alpha`. Each has
-    `agreement` (raw, 0 to 1), `raters` (a sentence) and `n`; the first two also have `pairs` and `pairs_left_out`.
-    With `tests` it has `friedman: {value, df, p, p_holm, n}`, `kendall_w: {value}` and
-    `pairwise: [{first, second, value, p, p_holm, n}]`.
+    ASPECT: a TALLY with `questions: {id: TALLY}`, `sub_dimensions: {name: TALLY}`, and four
+    estimates (see `estimates`): `kappa_between_tasks`, `kappa_between_participants`,
+    `fleiss_kappa`, `krippendorff_alpha`. Each has `agreement` (raw, 0 to 1), `raters` (a sentence)
+    and `n`; the first two also have `pairs` and `pairs_left_out`. With `tests` it has `friedman:
+    {value, df, p, p_holm, n}`, `kendall_w: {value}` and `pairwise: [{first, second, value, p,
+    p_holm, n}]`.
     """
     questionnaire = questionnaire or Questionnaire.of(answers)
     chosen, places = _chosen(questionnaire.scored(answers))
     aspects = {}
     for key, ids in questionnaire.aspects.items():
         its = (places["aspect"] == key).to_numpy()
-        aspects[key] = _aspect(chosen[:, :, its], places[its], ids, questionnaire.sub_dimensions.get(key, {}), seed)
+        aspects[key] = _aspect(
+            chosen[:, :, its], places[its], ids, questionnaire.sub_dimensions.get(key, {}), seed
+        )
         if tests:
             aspects[key] |= rank_tests(chosen[:, :, its, :-1].sum(axis=(1, 2)))
     if tests:
@@ -48,13 +64,16 @@ def analyze(
         "tasks": chosen.shape[1],
         "answers": int(chosen.sum()),
         "seed": seed,
-        "not_scored": sorted(map(str, set(answers.get("question", [])).difference(*questionnaire.aspects.values()))),
+        "not_scored": sorted(
+            map(str, set(answers.get("question", [])).difference(*questionnaire.aspects.values()))
+        ),
         "aspects": aspects,
     }
 
 
 def _chosen(scored: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
-    """`[participant, task, place, choice]`, 1 where that choice was made, in an order that only the answers set.
+    """`[participant, task, place, choice]`, 1 where that choice was made, in an order that only the
+    answers set.
 
     A place is a question in one aspect and sub-dimension. The table lists them.
     """
@@ -63,8 +82,12 @@ def _chosen(scored: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
     places = rows[PLACE].drop_duplicates().sort_values(PLACE)
     choice = pd.Index(CHOICES).get_indexer(rows["choice"])
     if (choice < 0).any():
-        raise ValueError(f'The choice "{rows["choice"].iloc[choice.argmin()]}" is none of {", ".join(CHOICES)}.')
-    (person, people), (task, tasks) = (pd.factorize(rows[name], use_na_sentinel=False) for name in COLUMNS[:2])
+        raise ValueError(
+            f'The choice "{rows["choice"].iloc[choice.argmin()]}" is none of {", ".join(CHOICES)}.'
+        )
+    (person, people), (task, tasks) = (
+        pd.factorize(rows[name], use_na_sentinel=False) for name in COLUMNS[:2]
+    )
     place = pd.MultiIndex.from_frame(places).get_indexer(pd.MultiIndex.from_frame(rows[PLACE]))
     chosen = np.zeros((len(people), len(tasks), len(places), len(CHOICES)))
     chosen[person, task, place, choice] = 1
@@ -76,7 +99,9 @@ def _chosen(scored: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
     return chosen[order_by_content(chosen)], places
 
 
-def _aspect(chosen: np.ndarray, places: pd.DataFrame, ids: list[str], parts: Iterable[str], seed: int) -> Result:
+def _aspect(
+    chosen: np.ndarray, places: pd.DataFrame, ids: list[str], parts: Iterable[str], seed: int
+) -> Result:
     chosen = chosen[chosen.any(axis=(1, 2, 3))]
     samples, counts = bootstrap_samples(len(chosen), seed), chosen.sum(axis=1)
     asked = {id: (places["question"] == id).to_numpy() for id in ids}
@@ -93,7 +118,9 @@ def _aspect(chosen: np.ndarray, places: pd.DataFrame, ids: list[str], parts: Ite
         "kappa_between_tasks": kappas.between_tasks(by_question, samples),
         **kappas.among_participants(by_question, half_samples(len(chosen), seed)),
         "questions": {id: tally(its) for id, its in asked.items()},
-        "sub_dimensions": {name: tally((places["sub_dimension"] == name).to_numpy()) for name in parts},
+        "sub_dimensions": {
+            name: tally((places["sub_dimension"] == name).to_numpy()) for name in parts
+        },
     }
 
 
@@ -113,5 +140,7 @@ def _tally(counts: np.ndarray, samples: np.ndarray) -> Result:
         },
     }
     if not voters:
-        return found | {"reason": "Every answer is a tie." if found["ties"] else "There are no answers."}
+        return found | {
+            "reason": "Every answer is a tie." if found["ties"] else "There are no answers."
+        }
     return found

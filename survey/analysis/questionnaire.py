@@ -17,16 +17,23 @@ class Questionnaire:
 
     @classmethod
     def of(cls, answers: "pd.DataFrame") -> "Questionnaire":
-        """An exported table names each question's aspect, since a study can change them. Any other is the paper's."""
+        """An exported table names each question's aspect, since a study can change them.
+
+        Any other is the paper's.
+        """
         if not _names_aspects(answers):
             return PAPER
         # The paper's aspects keep its order, and a study's own follow.
         found = cls({key: [] for key in PAPER.aspects if (answers["aspect"] == key).any()})
-        for question, aspect, sub_dimension in sorted(_places(answers).drop_duplicates().to_numpy(), key=_natural):
+        for question, aspect, sub_dimension in sorted(
+            _places(answers).drop_duplicates().to_numpy(), key=_natural
+        ):
             if aspect and question not in found.aspects.setdefault(aspect, []):
                 found.aspects[aspect].append(question)
             if aspect and sub_dimension:
-                found.sub_dimensions.setdefault(aspect, {}).setdefault(sub_dimension, []).append(question)
+                found.sub_dimensions.setdefault(aspect, {}).setdefault(sub_dimension, []).append(
+                    question
+                )
         return found
 
     def scored(self, answers: "pd.DataFrame") -> "pd.DataFrame":
@@ -41,12 +48,21 @@ class Questionnaire:
             asked = [(id, key) for key, ids in self.aspects.items() for id in ids]
             return rows[pd.MultiIndex.from_frame(rows[["question", "aspect"]]).isin(asked)]
         places = [
-            (id, key, next((name for name, its in self.sub_dimensions.get(key, {}).items() if id in its), ""))
+            (
+                id,
+                key,
+                next(
+                    (name for name, its in self.sub_dimensions.get(key, {}).items() if id in its),
+                    "",
+                ),
+            )
             for key, ids in self.aspects.items()
             for id in ids
         ]
         rows = answers.reindex(columns=answers.columns.difference(PLACE, sort=False))
-        return rows.assign(question=_places(answers)["question"]).merge(pd.DataFrame(places, columns=PLACE))
+        return rows.assign(question=_places(answers)["question"]).merge(
+            pd.DataFrame(places, columns=PLACE)
+        )
 
 
 def _names_aspects(answers: "pd.DataFrame") -> bool:

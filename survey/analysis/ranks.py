@@ -13,7 +13,10 @@ def rank_tests(votes: np.ndarray) -> Result:
     return {
         "friedman": friedman,
         "kendall_w": _kendall_w(friedman),
-        "pairwise": [{"first": first, "second": second, **_wilcoxon(votes, first, second)} for first, second in PAIRS],
+        "pairwise": [
+            {"first": first, "second": second, **_wilcoxon(votes, first, second)}
+            for first, second in PAIRS
+        ],
     }
 
 
@@ -34,11 +37,15 @@ def _kendall_w(friedman: Result) -> Result:
 
 def _wilcoxon(votes: np.ndarray, first: str, second: str) -> Result:
     # Subtracting before dividing keeps equal differences exactly equal.
-    differences = (votes[:, CONDITIONS.index(first)] - votes[:, CONDITIONS.index(second)]) / votes.sum(axis=1)
+    differences = (
+        votes[:, CONDITIONS.index(first)] - votes[:, CONDITIONS.index(second)]
+    ) / votes.sum(axis=1)
     differences = differences[differences != 0]
     n = len(differences)
     if n < 2:
-        return no_test("Fewer than two participants chose one of these tutors more than the other.") | {"n": n}
+        return no_test(
+            "Fewer than two participants chose one of these tutors more than the other."
+        ) | {"n": n}
     exact = n < 50 and len(np.unique(np.abs(differences))) == n
     found = stats.wilcoxon(differences, method="exact" if exact else "approx", correction=True)
     return tested(found.statistic, found.pvalue, n=n)

@@ -1,6 +1,7 @@
 """Ratings from 1 to 5. Each participant counts once, by their mean, however many ratings they gave.
 
-A table of ratings has `participant, task, condition, question, value`. See `estimates` for an estimate and a test.
+A table of ratings has `participant, task, condition, question, value`. See `estimates` for an
+estimate and a test.
 """
 
 from collections.abc import Iterable
@@ -29,40 +30,55 @@ COLUMNS = ["participant", "task", "condition", "question", "value"]
 
 
 def primary_contrast(ratings: pd.DataFrame, *, tests: bool = True) -> Result:
-    """`metacrit` minus `multi-agent`, on the mean of all the given ratings: pass only the primary outcome's.
+    """`metacrit` minus `multi-agent`, on the mean of all the given ratings: pass only the primary
+    outcome's.
 
-    Returns a DIFFERENCE with `means: {condition: MEAN}`.
-    DIFFERENCE: an estimate with `first`, `second`, `paired`, `n` and, with `tests`, `test: {value, df, p}`.
-    MEAN: an estimate with `n` and `sd`.
+    Returns a DIFFERENCE with `means: {condition: MEAN}`. DIFFERENCE: an estimate with `first`,
+    `second`, `paired`, `n` and, with `tests`, `test: {value, df, p}`. MEAN: an estimate with `n`
+    and `sd`.
     """
     people = _by_person(_usable(ratings))
     return _difference(people, *PAIRS[0], tests) | {"means": _means(people)}
 
 
-def analyze_ratings(ratings: pd.DataFrame, questionnaire: Questionnaire | None = None, *, tests: bool = True) -> Result:
-    """For a study with one tutor per participant. Returns `{participants, answers, aspects: {key: ASPECT}}`.
+def analyze_ratings(
+    ratings: pd.DataFrame, questionnaire: Questionnaire | None = None, *, tests: bool = True
+) -> Result:
+    """For a study with one tutor per participant.
 
-    ASPECT: `{participants, means: {condition: MEAN}, pairwise: [DIFFERENCE], cronbach_alpha: estimate with n and
-    items, questions: {id: {means}}, sub_dimensions: {name: {means}}}`. With `tests` it has
-    `welch_anova: {value, df: [between, within], p, p_holm}`, and each DIFFERENCE's `test` has `p_holm`.
+    Returns `{participants, answers, aspects: {key: ASPECT}}`.
+
+    ASPECT: `{participants, means: {condition: MEAN}, pairwise: [DIFFERENCE], cronbach_alpha:
+    estimate with n and items, questions: {id: {means}}, sub_dimensions: {name: {means}}}`. With
+    `tests` it has `welch_anova: {value, df: [between, within], p, p_holm}`, and each DIFFERENCE's
+    `test` has `p_holm`.
     """
     questionnaire = questionnaire or Questionnaire.of(ratings)
     rows = questionnaire.scored(_usable(ratings))
     aspects = {
-        key: _aspect(rows[rows["aspect"] == key], ids, questionnaire.sub_dimensions.get(key, {}), tests)
+        key: _aspect(
+            rows[rows["aspect"] == key], ids, questionnaire.sub_dimensions.get(key, {}), tests
+        )
         for key, ids in questionnaire.aspects.items()
     }
     if tests:
         add_holm(aspect["welch_anova"] for aspect in aspects.values())
         add_holm(pair["test"] for aspect in aspects.values() for pair in aspect["pairwise"])
-    return {"participants": int(rows["participant"].nunique()), "answers": len(rows), "aspects": aspects}
+    return {
+        "participants": int(rows["participant"].nunique()),
+        "answers": len(rows),
+        "aspects": aspects,
+    }
 
 
 def _usable(ratings: pd.DataFrame) -> pd.DataFrame:
     rows = ratings.reindex(columns=[*COLUMNS, "aspect", "sub_dimension"])
     rows = rows.assign(value=pd.to_numeric(rows["value"]).astype(float)).dropna(subset="value")
     if (unknown := ~rows["condition"].isin(CONDITIONS)).any():
-        raise ValueError(f'The condition "{rows["condition"][unknown].iloc[0]}" is none of {", ".join(CONDITIONS)}.')
+        raise ValueError(
+            f'The condition "{rows["condition"][unknown].iloc[0]}" is none of'
+            f" {', '.join(CONDITIONS)}."
+        )
     return rows.assign(
         participant=pd.factorize(rows["participant"], use_na_sentinel=False)[0],
         condition=pd.Index(CONDITIONS).get_indexer(rows["condition"]),
@@ -72,16 +88,22 @@ def _usable(ratings: pd.DataFrame) -> pd.DataFrame:
 def _by_person(rows: pd.DataFrame) -> np.ndarray:
     """`[participant, condition]`: their mean, or NaN."""
     person = pd.factorize(rows["participant"].to_numpy())[0]
-    return _cell_means(person, rows["condition"].to_numpy(), rows["value"].to_numpy(), len(CONDITIONS))
+    return _cell_means(
+        person, rows["condition"].to_numpy(), rows["value"].to_numpy(), len(CONDITIONS)
+    )
 
 
 def _cell_means(row: np.ndarray, column: np.ndarray, values: np.ndarray, width: int) -> np.ndarray:
     cell, size = row * width + column, (row.max(initial=-1) + 1) * width
     counts = np.bincount(cell, minlength=size)
-    return (np.bincount(cell, values, minlength=size) / np.where(counts, counts, np.nan)).reshape(-1, width)
+    return (np.bincount(cell, values, minlength=size) / np.where(counts, counts, np.nan)).reshape(
+        -1, width
+    )
 
 
-def _aspect(rows: pd.DataFrame, ids: list[str], sub_dimensions: Iterable[str], tests: bool) -> Result:
+def _aspect(
+    rows: pd.DataFrame, ids: list[str], sub_dimensions: Iterable[str], tests: bool
+) -> Result:
     def part(column: str, name: str) -> Result:
         return {"means": _means(_by_person(rows[rows[column] == name]))}
 
@@ -105,7 +127,9 @@ def _variance_of_mean(values: np.ndarray) -> float:
 
 
 def _means(people: np.ndarray) -> Result:
-    return {condition: _mean(_known(people[:, index])) for index, condition in enumerate(CONDITIONS)}
+    return {
+        condition: _mean(_known(people[:, index])) for index, condition in enumerate(CONDITIONS)
+    }
 
 
 def _mean(values: np.ndarray) -> Result:
@@ -123,18 +147,29 @@ def _difference(people: np.ndarray, first: str, second: str, tests: bool) -> Res
     if not all(map(len, groups)):
         reason = f"It needs ratings of both {first} and {second}."
         return undefined(reason) | about | ({"test": no_test(reason)} if tests else {})
-    value, variances = sum(group.mean() for group in groups), np.array([_variance_of_mean(group) for group in groups])
+    value, variances = (
+        sum(group.mean() for group in groups),
+        np.array([_variance_of_mean(group) for group in groups]),
+    )
     error = np.sqrt(variances.sum())
     # Welch's degrees of freedom, which for one group of differences are the paired test's.
-    df = error**4 / (variances**2 / [len(group) - 1 for group in groups]).sum() if error > TINY else np.nan
-    return t_estimate(value, error, df) | about | ({"test": t_test(value, error, df)} if tests else {})
+    df = (
+        error**4 / (variances**2 / [len(group) - 1 for group in groups]).sum()
+        if error > TINY
+        else np.nan
+    )
+    return (
+        t_estimate(value, error, df) | about | ({"test": t_test(value, error, df)} if tests else {})
+    )
 
 
 def _welch_anova(people: np.ndarray) -> Result:
     from statsmodels.stats.oneway import anova_oneway
 
     if (np.isfinite(people).sum(axis=1) > 1).any():
-        return no_test("Some participants rated more than one tutor, so the groups are not independent.")
+        return no_test(
+            "Some participants rated more than one tutor, so the groups are not independent."
+        )
     groups = [group for group in map(_known, people.T) if len(group)]
     if len(groups) < 2 or not all(_variance_of_mean(group) > TINY for group in groups):
         return no_test("It needs two or more tutors, each with participants whose ratings differ.")
@@ -144,14 +179,23 @@ def _welch_anova(people: np.ndarray) -> Result:
 
 def _cronbach_alpha(rows: pd.DataFrame) -> Result:
     """Over those who answered every question, with Feldt's interval."""
-    person, (item, questions) = pd.factorize(rows["participant"])[0], pd.factorize(rows["question"], sort=True)
+    person, (item, questions) = (
+        pd.factorize(rows["participant"])[0],
+        pd.factorize(rows["question"], sort=True),
+    )
     table = _cell_means(person, item, rows["value"].to_numpy(), max(len(questions), 1))
     table = table[np.isfinite(table).all(axis=1)]
     n, items = len(table), len(questions)
     about = {"n": n, "items": items}
     if n < 2 or items < 2:
-        return undefined("It needs two or more questions, all answered by two or more participants.") | about
+        return (
+            undefined("It needs two or more questions, all answered by two or more participants.")
+            | about
+        )
     if (total := table.sum(axis=1).var()) < TINY:
         return undefined("Every participant has the same total.") | about
     alpha = items / (items - 1) * (1 - table.var(axis=0).sum() / total)
-    return estimate(alpha, 1 - (1 - alpha) * stats.f.ppf([0.975, 0.025], n - 1, (n - 1) * (items - 1))) | about
+    return (
+        estimate(alpha, 1 - (1 - alpha) * stats.f.ppf([0.975, 0.025], n - 1, (n - 1) * (items - 1)))
+        | about
+    )

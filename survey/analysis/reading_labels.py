@@ -10,14 +10,24 @@ SKIP = "skip"
 RATINGS = ("1", "2", "3", "4", "5")
 MEANINGS = (*CONDITIONS, "tie", SKIP)
 KNOWN = {fold(name): name for name in MEANINGS} | {"nodifference": "tie"}
-BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "-", "-99"}  # as R, Excel, pandas and Qualtrics write "no answer"
-AGREEMENT = {"stronglydisagree": "1", "disagree": "2", "neutral": "3", "agree": "4", "stronglyagree": "5"}
-AGREEMENT |= {"somewhatdisagree": "2", "neitheragreenordisagree": "3", "somewhatagree": "4"}  # Qualtrics' five
+# As R, Excel, pandas and Qualtrics write "no answer".
+BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "-", "-99"}
+AGREEMENT = {
+    "stronglydisagree": "1",
+    "disagree": "2",
+    "neutral": "3",
+    "agree": "4",
+    "stronglyagree": "5",
+}
+# Qualtrics' five.
+AGREEMENT |= {"somewhatdisagree": "2", "neitheragreenordisagree": "3", "somewhatagree": "4"}
 AGREEMENT |= {"neitherdisagreenoragree": "3"}
 
 
 def rating_in(text: str) -> str:
-    """The "4" of 4, 4.0, "4 - Agree", "Agree (4)" or "Agree". Empty if it is no rating from 1 to 5."""
+    """The "4" of 4, 4.0, "4 - Agree", "Agree (4)" or "Agree". Empty if it is no rating from
+    1 to 5.
+    """
     found = re.fullmatch(r"([1-5])(?:[.,]0+)?(?:\s*+[-–=:(.]\s*+[^\W\d].*)?|\D+\(([1-5])\)", text)
     return found[1] or found[2] if found else AGREEMENT.get(fold(text), "")
 

@@ -1,7 +1,7 @@
 """95% intervals from resampling participants.
 
-A sample is a row of weights, one for each participant, so a statistic of every sample is one matrix product.
-The first row is always the study itself.
+A sample is a row of weights, one for each participant, so a statistic of every sample is one matrix
+product. The first row is always the study itself.
 """
 
 from functools import cache
@@ -24,7 +24,9 @@ def bootstrap_samples(participants: int, seed: int) -> np.ndarray:
 
 
 def bootstrap_interval(values: np.ndarray, participants: int) -> tuple[float, float] | None:
-    """Percentiles, taken further out for a small study, where the plain ones lie too close together."""
+    """Percentiles, taken further out for a small study, where the plain ones lie too close
+    together.
+    """
     found = values[1:][np.isfinite(values[1:])]
     if participants < 2 or not found.size:
         return None
@@ -34,13 +36,20 @@ def bootstrap_interval(values: np.ndarray, participants: int) -> tuple[float, fl
 
 
 def jackknife_samples(participants: int) -> np.ndarray:
-    """The study, then the study without each participant, or in a large one without each group of them."""
+    """The study, then the study without each participant, or in a large one without each group of
+    them.
+    """
     groups = np.arange(participants) % GROUPS
-    return np.vstack([np.ones(participants), groups != np.arange(min(participants, GROUPS))[:, None]])
+    return np.vstack(
+        [np.ones(participants), groups != np.arange(min(participants, GROUPS))[:, None]]
+    )
 
 
 def jackknife_interval(values: np.ndarray, participants: int) -> tuple[float, float] | None:
-    """On Fisher's scale. Weighted κ is skewed like a correlation, and its bootstrap percentiles cover too seldom."""
+    """On Fisher's scale.
+
+    Weighted κ is skewed like a correlation, and its bootstrap percentiles cover too seldom.
+    """
     if participants < 3 or not (np.abs(values) < 1).all():
         return None
     whole, parts = np.arctanh(values[0]), np.arctanh(values[1:])
@@ -50,17 +59,23 @@ def jackknife_interval(values: np.ndarray, participants: int) -> tuple[float, fl
 
 
 def half_samples(participants: int, seed: int) -> np.ndarray:
-    """The study, then random halves of it, then the other half of each. Nobody is in a sample twice."""
-    halves = np.random.default_rng(seed).permuted(np.tile(np.arange(participants) % 2.0, (SPLITS, 1)), axis=1)
+    """The study, then random halves of it, then the other half of each.
+
+    Nobody is in a sample twice.
+    """
+    halves = np.random.default_rng(seed).permuted(
+        np.tile(np.arange(participants) % 2.0, (SPLITS, 1)), axis=1
+    )
     return np.vstack([np.ones(participants), halves, 1 - halves])
 
 
 def pairs_interval(values: np.ndarray, participants: int) -> tuple[float, float] | None:
     """For agreement among all participants, from its value in each of `half_samples`.
 
-    Near 0, the usual bootstrap makes such a statistic's variance three times too large. Its error has two parts: one
-    that is always there, seen in the mean of two halves, and one whose variance grows with the true agreement, seen in
-    their difference. The interval holds each true value under which the error would be no surprise.
+    Near 0, the usual bootstrap makes such a statistic's variance three times too large. Its error
+    has two parts: one that is always there, seen in the mean of two halves, and one whose variance
+    grows with the true agreement, seen in their difference. The interval holds each true value
+    under which the error would be no surprise.
     """
     value, one, other = values[0], values[1 : SPLITS + 1], values[SPLITS + 1 :]
     usable = np.isfinite(one + other)
@@ -68,7 +83,8 @@ def pairs_interval(values: np.ndarray, participants: int) -> tuple[float, float]
         return None
     constant = np.tile(((one + other) / 2 - value)[usable], 2)
     growing = np.concatenate([(one - other)[usable], (other - one)[usable]]) / 2
-    seen_at = max(value + (1 - value) / participants, 0.1 / participants)  # chance adds to what the halves show
+    # Chance adds to what the halves show.
+    seen_at = max(value + (1 - value) / participants, 0.1 / participants)
     widen = _t(participants) / special.ndtri(0.975)
 
     def gap(truth: float, level: float) -> float:
@@ -78,7 +94,11 @@ def pairs_interval(values: np.ndarray, participants: int) -> tuple[float, float]
     def end(limit: float, level: float) -> float:
         if gap(value, level) * limit <= 0:
             return value
-        return limit if gap(limit, level) * limit >= 0 else optimize.brentq(gap, value, limit, (level,), xtol=1e-7)
+        return (
+            limit
+            if gap(limit, level) * limit >= 0
+            else optimize.brentq(gap, value, limit, (level,), xtol=1e-7)
+        )
 
     return min(round(end(-1, 0.975), 6), value), max(round(end(1, 0.025), 6), value)
 
@@ -103,5 +123,7 @@ def mean_of_defined(values: np.ndarray, axis: int = -1) -> np.ndarray:
 
 
 def order_by_content(rows: np.ndarray) -> np.ndarray:
-    """An order along the first axis that names and row order cannot change, so they cannot change an interval."""
+    """An order along the first axis that names and row order cannot change, so they cannot change
+    an interval.
+    """
     return np.array(sorted(range(len(rows)), key=lambda index: rows[index].tobytes()), dtype=int)

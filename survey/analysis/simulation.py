@@ -1,4 +1,7 @@
-"""Simulated people, for demonstrations, planning and checks. Their habits are assumed, not measured."""
+"""Simulated people, for demonstrations, planning and checks.
+
+Their habits are assumed, not measured.
+"""
 
 import math
 import random
@@ -28,7 +31,12 @@ PRIMARY = ["R1", "R2", "R3"]
 class Person:
     """`effect` is how many points higher people rate `metacrit` than the other two, on average."""
 
-    def __init__(self, rng: random.Random | np.random.Generator, effect: float = 0.0, drop_out: float = DROP_OUT):
+    def __init__(
+        self,
+        rng: random.Random | np.random.Generator,
+        effect: float = 0.0,
+        drop_out: float = DROP_OUT,
+    ):
         self._rng = random.Random(float(rng.random()))
         self._traits: dict[tuple, float] = {}
         self._shift = _shift_for(effect)
@@ -37,11 +45,21 @@ class Person:
 
     def rating(self, condition: str, position: int = 1, task: str = "") -> int:
         """From 1 to 5. `position` is 0, 1 or 2: when in the task they met this tutor."""
-        felt = 3 + self._liking(condition) + self._trait(GENEROSITY) + self._trait(SITTING, condition, task, position)
+        felt = (
+            3
+            + self._liking(condition)
+            + self._trait(GENEROSITY)
+            + self._trait(SITTING, condition, task, position)
+        )
         return _on_scale(felt - FATIGUE * (position - 1) + self._rng.gauss(0, QUESTION), 1)
 
-    def choice(self, aspect: str, order: Sequence[str], pull: dict[str, float] | None = None) -> str:
-        """A condition or `tie`. `order` is as they met the tutors; `pull` is how this question favours some of them."""
+    def choice(
+        self, aspect: str, order: Sequence[str], pull: dict[str, float] | None = None
+    ) -> str:
+        """A condition or `tie`.
+
+        `order` is as they met the tutors; `pull` is how this question favours some of them.
+        """
         appeal = {
             condition: self._liking(condition)
             + self._trait(ASPECT_TASTE, condition, aspect)
@@ -54,11 +72,15 @@ class Person:
         return best if appeal[best] - appeal[next_best] > self._indifference else TIE
 
     def score(self, draft: str, condition: str, task: str = "") -> int:
-        """What a rater gives their `first`, `final` or `unaided` draft, from 0 to 5. Each call is another rater."""
+        """What a rater gives their `first`, `final` or `unaided` draft, from 0 to 5. Each call is
+        another rater.
+        """
         quality = 2.5 + self._trait(0.7, "skill") + self._trait(0.35, "draft", condition, task)
         if draft != "first":
             gain = 0.4 + self._liking(condition) / 2
-            quality += gain * (1 if draft == "final" else 0.3) + self._trait(0.3, draft, condition, task)
+            quality += gain * (1 if draft == "final" else 0.3) + self._trait(
+                0.3, draft, condition, task
+            )
         return _on_scale(quality + self._rng.gauss(0, 0.4), 0)
 
     def drops_out_at(self, steps: int) -> int | None:
@@ -82,15 +104,22 @@ def _on_scale(value: float, lowest: int) -> int:
 def _shift_for(effect: float) -> float:
     """The scale's ends swallow part of a shift, so it must be a little larger than the effect."""
     if not abs(effect) <= MAX_EFFECT:
-        raise ValueError(f"The effect must be between -{MAX_EFFECT} and {MAX_EFFECT} rating points.")
+        raise ValueError(
+            f"The effect must be between -{MAX_EFFECT} and {MAX_EFFECT} rating points."
+        )
     felt = NormalDist(3, math.hypot(GENEROSITY, TASTE, SITTING, QUESTION))
-    return optimize.brentq(lambda shift: 2 - sum(felt.cdf(k + 0.5 - shift) for k in range(1, 5)) - effect, -5, 5)
+    return optimize.brentq(
+        lambda shift: 2 - sum(felt.cdf(k + 0.5 - shift) for k in range(1, 5)) - effect, -5, 5
+    )
 
 
 def _sittings(
     participants: int, layout: str, effect: float, seed: int, tasks: int, drop_out: float
 ) -> Iterator[tuple[str, Person, str, Sequence[str]]]:
-    """Each task that someone finishes, with their tutors in order. Orders are dealt in shuffled blocks of six."""
+    """Each task that someone finishes, with their tutors in order.
+
+    Orders are dealt in shuffled blocks of six.
+    """
     rng = random.Random(seed)
     block: list[tuple[str, ...]] = []
     for index in range(participants):
@@ -98,14 +127,26 @@ def _sittings(
         person, order = Person(rng, effect, drop_out), block.pop()
         stop = person.drops_out_at(tasks)
         for task in range(tasks if stop is None else stop):
-            yield f"simulated-{index + 1}", person, f"task-{task + 1}", order if layout == "within" else order[:1]
+            yield (
+                f"simulated-{index + 1}",
+                person,
+                f"task-{task + 1}",
+                order if layout == "within" else order[:1],
+            )
 
 
-def simulate_answers(participants: int, effect: float = 0.0, seed: int = 0, consensus: float = 0.0) -> pd.DataFrame:
-    """For `preference.analyze`. With `consensus`, each question favours one tutor by that much, for everyone."""
+def simulate_answers(
+    participants: int, effect: float = 0.0, seed: int = 0, consensus: float = 0.0
+) -> pd.DataFrame:
+    """For `preference.analyze`.
+
+    With `consensus`, each question favours one tutor by that much, for everyone.
+    """
     rows = [
         (name, task, question, person.choice(aspect, order, {CONDITIONS[index % 3]: consensus}))
-        for name, person, task, order in _sittings(participants, "within", effect, seed, 2, DROP_OUT)
+        for name, person, task, order in _sittings(
+            participants, "within", effect, seed, 2, DROP_OUT
+        )
         for aspect, questions in PAPER.aspects.items()
         for index, question in enumerate(questions)
     ]
@@ -123,21 +164,35 @@ def simulate_ratings(
 ) -> pd.DataFrame:
     """For the functions in `ratings`."""
     rows = [
-        (name, task, condition, question, person.rating(condition, position if layout == "within" else 1, task))
-        for name, person, task, order in _sittings(participants, layout, effect, seed, tasks, drop_out)
+        (
+            name,
+            task,
+            condition,
+            question,
+            person.rating(condition, position if layout == "within" else 1, task),
+        )
+        for name, person, task, order in _sittings(
+            participants, layout, effect, seed, tasks, drop_out
+        )
         for position, condition in enumerate(order)
         for question in questions
     ]
     return pd.DataFrame(rows, columns=["participant", "task", "condition", "question", "value"])
 
 
-def simulate_scores(participants: int, layout: str = "between", effect: float = 0.0, seed: int = 0) -> pd.DataFrame:
+def simulate_scores(
+    participants: int, layout: str = "between", effect: float = 0.0, seed: int = 0
+) -> pd.DataFrame:
     """For `drafts.analyze_drafts`, from two raters."""
     rows = [
         (name, task, condition, draft, rater, person.score(draft, condition, task))
         for name, person, task, order in _sittings(participants, layout, effect, seed, 2, DROP_OUT)
         for condition in order
-        for draft in ["first", "final", "unaided"][: 3 if layout == "between" and task == "task-2" else 2]
+        for draft in ["first", "final", "unaided"][
+            : 3 if layout == "between" and task == "task-2" else 2
+        ]
         for rater in ("simulated-rater-1", "simulated-rater-2")
     ]
-    return pd.DataFrame(rows, columns=["participant", "task", "condition", "draft", "rater", "score"])
+    return pd.DataFrame(
+        rows, columns=["participant", "task", "condition", "draft", "rater", "score"]
+    )

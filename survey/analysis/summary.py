@@ -14,15 +14,22 @@ AGREEMENT = {
 
 
 def analyze_table(table: pd.DataFrame, *, seed: int = 0) -> Result:
-    """Choices or ratings, whichever the table holds. The primary outcome is as an export marks it, or R1, R2, …"""
+    """Choices or ratings, whichever the table holds.
+
+    The primary outcome is as an export marks it, or R1, R2, …
+    """
     marks = {"simulated": bool(table.attrs.get("simulated"))}
     if "choice" in table:
         return preference.analyze(table, seed=seed) | marks
     found = ratings.analyze_ratings(table) | marks
     primary = table.attrs.get("primary")
-    short = table[table["question"].isin(primary) if primary else table["question"].str.fullmatch(r"R\d+")]
+    short = table[
+        table["question"].isin(primary) if primary else table["question"].str.fullmatch(r"R\d+")
+    ]
     if len(short):
-        found["primary_contrast"] = ratings.primary_contrast(short) | {"questions": sorted(set(short["question"]))}
+        found["primary_contrast"] = ratings.primary_contrast(short) | {
+            "questions": sorted(set(short["question"]))
+        }
     return found
 
 
@@ -33,7 +40,11 @@ def as_text(result: Result) -> str:
     if contrast := result.get("primary_contrast"):
         lines += ["", f"Mean of {', '.join(contrast['questions'])}", _difference(contrast)]
     for key, aspect in result["aspects"].items():
-        lines += ["", key.replace("_", " ").capitalize(), *(_choices if "votes" in aspect else _ratings)(aspect)]
+        lines += [
+            "",
+            key.replace("_", " ").capitalize(),
+            *(_choices if "votes" in aspect else _ratings)(aspect),
+        ]
     if first := next((aspect for aspect in result["aspects"].values() if "votes" in aspect), None):
         lines += ["", *(f"{name}: {first[key]['raters']}" for key, name in AGREEMENT.items())]
     if result.get("not_scored"):
@@ -44,16 +55,28 @@ def as_text(result: Result) -> str:
 def _choices(aspect: Result) -> list[str]:
     lines = [_line("Votes", f"{aspect['votes']}, and ties: {aspect['ties']}")]
     for condition, percent in aspect["preference"].items():
-        rate = {"value": percent, "interval": aspect["preference_interval"][condition], "reason": aspect.get("reason")}
+        rate = {
+            "value": percent,
+            "interval": aspect["preference_interval"][condition],
+            "reason": aspect.get("reason"),
+        }
         lines.append(_line(f"Prefer {condition}, %", _estimate(rate, 1)))
     lines += [_line(name, _agreement(aspect[key])) for key, name in AGREEMENT.items()]
-    lines += [_line("Friedman", _test(aspect["friedman"])), _line("Kendall's W", _estimate(aspect["kendall_w"]))]
-    return lines + [_line(f"Wilcoxon, {p['first']} vs {p['second']}", _test(p)) for p in aspect["pairwise"]]
+    lines += [
+        _line("Friedman", _test(aspect["friedman"])),
+        _line("Kendall's W", _estimate(aspect["kendall_w"])),
+    ]
+    return lines + [
+        _line(f"Wilcoxon, {p['first']} vs {p['second']}", _test(p)) for p in aspect["pairwise"]
+    ]
 
 
 def _ratings(aspect: Result) -> list[str]:
     return [
-        *(_line(f"{name} (n = {mean['n']})", _estimate(mean, 2)) for name, mean in aspect["means"].items()),
+        *(
+            _line(f"{name} (n = {mean['n']})", _estimate(mean, 2))
+            for name, mean in aspect["means"].items()
+        ),
         _line("Welch's ANOVA", _test(aspect["welch_anova"])),
         *map(_difference, aspect["pairwise"]),
         _line("Cronbach's α", _estimate(aspect["cronbach_alpha"], 2)),
@@ -67,7 +90,9 @@ def _difference(pair: Result) -> str:
 
 def _agreement(kappa: Result) -> str:
     raw = f"; raw agreement {kappa['agreement']:.0%}" if kappa["agreement"] is not None else ""
-    left_out = f"; pairs with no κ: {kappa['pairs_left_out']}" if kappa.get("pairs_left_out") else ""
+    left_out = (
+        f"; pairs with no κ: {kappa['pairs_left_out']}" if kappa.get("pairs_left_out") else ""
+    )
     return _estimate(kappa).removesuffix(".") + raw + left_out
 
 

@@ -1,4 +1,7 @@
-"""A version of a draft for a demonstration study, with its notes. Every text says that it is simulated."""
+"""A version of a draft for a demonstration study, with its notes.
+
+Every text says that it is simulated.
+"""
 
 import re
 from datetime import timedelta
@@ -10,7 +13,14 @@ from tutor.models import DraftVersion, Note, NoteAction, Turn
 
 SLIP = "Simulated slip"
 HINT = "[Simulated note] In a real study, a hint about these words is here."
-WAYS = [[], ["opened"], ["opened", "done"], ["opened", "help", "done"], ["opened", "chat"], ["opened", "disagreed"]]
+WAYS = [
+    [],
+    ["opened"],
+    ["opened", "done"],
+    ["opened", "help", "done"],
+    ["opened", "chat"],
+    ["opened", "disagreed"],
+]
 
 
 def simulated_version(turn: Turn, rng: Random) -> list[Model]:
@@ -29,8 +39,14 @@ def simulated_version(turn: Turn, rng: Random) -> list[Model]:
     for rank, word in enumerate(words):
         actions = rng.choice(WAYS)
         place = {"start": word.start(), "end": word.end(), "quote": word.group(), "rank": rank}
-        status = next((action for action in actions if action in Note.Status.values), Note.Status.OPEN)
-        rows.append(note := Note(version=version, kind="language", title=SLIP, hint=HINT, status=status, **place))
+        status = next(
+            (action for action in actions if action in Note.Status.values), Note.Status.OPEN
+        )
+        rows.append(
+            note := Note(
+                version=version, kind="language", title=SLIP, hint=HINT, status=status, **place
+            )
+        )
         for action in actions:
             now += timedelta(seconds=rng.randint(3, 20))
             rows.append(NoteAction(note=note, action=action, created_at=now))

@@ -32,17 +32,26 @@ def simulated_turn(
         model=MODEL,
         created_at=sent,
         queued_at=sent,
-        **{name: getattr(conversation, name) for name in ("draft", "task", "rubric", "condition", "setup")},
+        **{
+            name: getattr(conversation, name)
+            for name in ("draft", "task", "rubric", "condition", "setup")
+        },
     )
     steps = _steps(turn, stage, failed, rng)
     if failed:
         turn.status, turn.error, turn.cause = "failed", FAULT, FAULT
     else:
         turn.status, turn.stage, turn.reply = "done", stage, REPLY
-        turn.outcome = {"stage": stage, "reply": REPLY, "missing": [step.name for step in steps if step.error]}
+        turn.outcome = {
+            "stage": stage,
+            "reply": REPLY,
+            "missing": [step.name for step in steps if step.error],
+        }
         turn.first_word_ms = steps[-1].started_ms + 200
         turn.shown_wait_ms = max(turn.first_word_ms, round(rng.gauss(EVENED_WAIT_MS, 500)))
-    turn.ended_at = sent + timedelta(milliseconds=max(steps[-1].ended_ms, turn.shown_wait_ms or 0) + 3000)
+    turn.ended_at = sent + timedelta(
+        milliseconds=max(steps[-1].ended_ms, turn.shown_wait_ms or 0) + 3000
+    )
     return turn, steps
 
 
@@ -53,10 +62,16 @@ def _steps(turn: Turn, stage: str, failed: bool, rng: Random) -> list[StepRecord
         "control": {"flag": rng.random() < RAISES_FLAG},
     }
     steps: list[StepRecord] = []
-    for name in fidelity.due_steps(fidelity.Situation(turn.condition, stage, in_editor=True), outputs):
+    for name in fidelity.due_steps(
+        fidelity.Situation(turn.condition, stage, in_editor=True), outputs
+    ):
         started = steps[-1].ended_ms if steps else 0
         step = StepRecord(
-            turn=turn, name=name, model=MODEL, started_ms=started, ended_ms=started + rng.randint(300, 900)
+            turn=turn,
+            name=name,
+            model=MODEL,
+            started_ms=started,
+            ended_ms=started + rng.randint(300, 900),
         )
         if failed if name == "reply" else rng.random() < STEP_FAILS:
             step.error = FAULT

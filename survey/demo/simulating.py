@@ -1,4 +1,7 @@
-"""A demonstration study, filled with simulated people. They get the assignments that real ones would."""
+"""A demonstration study, filled with simulated people.
+
+They get the assignments that real ones would.
+"""
 
 import uuid
 from dataclasses import asdict
@@ -26,7 +29,16 @@ from tutor.models import Conversation, DraftVersion, Note, NoteAction, Setup, St
 PARTICIPANTS, EFFECT = 60, 0.4
 MAX_PARTICIPANTS = 10_000
 BATCH = 100  # participants whose rows are in memory at once
-IN_ORDER_OF_NEED: Any = (User, Participant, Conversation, Trial, Turn, StepRecord, Answer, DraftScore)
+IN_ORDER_OF_NEED: Any = (
+    User,
+    Participant,
+    Conversation,
+    Trial,
+    Turn,
+    StepRecord,
+    Answer,
+    DraftScore,
+)
 ON_THE_DESK: Any = (DraftVersion, Note, NoteAction)
 RATERS = ("simulated rater 1", "simulated rater 2")  # with spaces, which no username has
 DRAFT = "[Simulated draft] Nobody wrote this. In a real study, a participant's text is here."
@@ -50,7 +62,9 @@ def simulate(
         rows: list[Any] = [row for slot in slots for row in _Visit(version, slot, effect).rows]
         for model in (*IN_ORDER_OF_NEED, *ON_THE_DESK):
             model._default_manager.bulk_create([row for row in rows if isinstance(row, model)])
-    version.study.events.create(action="simulated", detail=f"{participants} participants, effect {effect}, seed {seed}")
+    version.study.events.create(
+        action="simulated", detail=f"{participants} participants, effect {effect}, seed {seed}"
+    )
     return version.study
 
 
@@ -60,13 +74,20 @@ def _design(participants: int, layout: Layout) -> Design:
     design.desk = ["language_notes", "versions"]
     for task in design.tasks:
         task.lock_first_draft = True
-    design.unaided = UnaidedTask(prompt="Should homework be optional? Give your opinion, in about 120 words.")
+    design.unaided = UnaidedTask(
+        prompt="Should homework be optional? Give your opinion, in about 120 words."
+    )
     return design
 
 
 def _closed_study(design: Design, seed: int, owner: User | None) -> Version:
     study, now = create_study(design, owner, simulated=True), timezone.now()
-    study.status, study.seed, study.opened_at, study.closed_at = "closed", seed, now - timedelta(days=1), now
+    study.status, study.seed, study.opened_at, study.closed_at = (
+        "closed",
+        seed,
+        now - timedelta(days=1),
+        now,
+    )
     study.save()
     setup = Setup.objects.create(model=MODEL, prompts={}, prompt_version=MODEL, desk=design.desk)
     return study.versions.create(number=1, frozen_design=study.working_design, setup=setup)
@@ -78,7 +99,8 @@ class _Visit:
     def __init__(self, version: Version, slot: int, effect: float) -> None:
         study = version.study
         self.design, self.rng = version.design, Random(f"{study.seed} person {slot}")
-        self.desk_rng = Random(f"{study.seed} desk {slot}")  # its own, so that a seed's answers do not depend on it
+        # Its own, so that a seed's answers do not depend on it.
+        self.desk_rng = Random(f"{study.seed} desk {slot}")
         self.person = Person(self.rng, effect)
         self.attentive = self.rng.random() > INATTENTIVE
         self.pace = 0.1 if self.rng.random() < HASTY else self.rng.uniform(0.7, 1.4)
@@ -88,7 +110,10 @@ class _Visit:
             study=study, version=version, pseudonym=f"P{slot + 1:03}", slot=slot, arm=arm_of(places)
         )
         self.participant.joined_at = self.participant.consented_at = self.now
-        self.trials = {(at.task, at.position): Trial(participant=self.participant, **asdict(at)) for at in places}
+        self.trials = {
+            (at.task, at.position): Trial(participant=self.participant, **asdict(at))
+            for at in places
+        }
         self.rows: list[Any] = [self.participant, *self.trials.values()]
         self._take_part(steps_of(self.design)[BEFORE_A_SLOT:])
 
@@ -121,7 +146,9 @@ class _Visit:
                     self._answer(rating.id, **self._rating(self.trials[step.task, step.position]))
             case "questions":
                 for asked in self.design.questions:
-                    self._survey(asked, [trial for trial in self.trials.values() if trial.task == step.task])
+                    self._survey(
+                        asked, [trial for trial in self.trials.values() if trial.task == step.task]
+                    )
 
     def _write(self, trial: Trial) -> None:
         trial.started_at, trial.final_draft = self.now, DRAFT
@@ -131,7 +158,9 @@ class _Visit:
             self._talk(trial)
         trial.finished_at = self.now
         for draft in ("first", "final") if trial.condition else ("final",):
-            kind, tutor = (draft, trial.condition) if trial.condition else ("unaided", self.participant.arm)
+            kind, tutor = (
+                (draft, trial.condition) if trial.condition else ("unaided", self.participant.arm)
+            )
             for rater in RATERS:
                 score = self.person.score(kind, tutor, trial.task)
                 self.rows.append(DraftScore(trial=trial, draft=draft, rater=rater, score=score))
@@ -139,7 +168,12 @@ class _Visit:
     def _talk(self, trial: Trial) -> None:
         task, rubric = prompt_of(self.design, trial.task, trial.prompt)
         trial.conversation = Conversation(
-            owner=self.user, title=trial.label, condition=trial.condition, task=task, rubric=rubric, draft=DRAFT
+            owner=self.user,
+            title=trial.label,
+            condition=trial.condition,
+            task=task,
+            rubric=rubric,
+            draft=DRAFT,
         )
         trial.conversation.setup = self.participant.version.setup
         self.rows.append(trial.conversation)
@@ -159,7 +193,9 @@ class _Visit:
             check = {"value": 2 if self.attentive else 4} if attention else {}
             self._answer(question.id, **self._rating(trials[0]) | check)
         elif attention:
-            self._answer(question.id, task=task, choice="tie" if self.attentive else trials[0].condition)
+            self._answer(
+                question.id, task=task, choice="tie" if self.attentive else trials[0].condition
+            )
         else:
             order = [trial.condition for trial in trials]
             self._answer(question.id, task=task, choice=self.person.choice(question.aspect, order))
@@ -171,7 +207,15 @@ class _Visit:
 
     def _answer(self, question: str, **given: Any) -> None:
         who = self.participant
-        self.rows.append(Answer(participant=who, version=who.version, question=question, created_at=self.now, **given))
+        self.rows.append(
+            Answer(
+                participant=who,
+                version=who.version,
+                question=question,
+                created_at=self.now,
+                **given,
+            )
+        )
 
     def _spend(self, seconds: float) -> None:
         self.now += timedelta(seconds=seconds)

@@ -39,10 +39,14 @@ def design_changes(old: Design, new: Design) -> Iterator[Change]:
     for name, items in ITEMS.items():
         was, now, summary = ids_in(old, name), ids_in(new, name), next(iter(items.blank))
         yield from (
-            Change(describe(f"{name}.{id}"), before[f"{name}.{id}.{summary}"], "") for id in was if id not in now
+            Change(describe(f"{name}.{id}"), before[f"{name}.{id}.{summary}"], "")
+            for id in was
+            if id not in now
         )
         yield from (
-            Change(describe(f"{name}.{id}"), "", after[f"{name}.{id}.{summary}"]) for id in now if id not in was
+            Change(describe(f"{name}.{id}"), "", after[f"{name}.{id}.{summary}"])
+            for id in now
+            if id not in was
         )
         if [id for id in was if id in now] != [id for id in now if id in was]:
             yield Change(f"{describe(name)}, order", in_words(was), in_words(now))
@@ -56,4 +60,8 @@ def setup_changes(old: Setup, new: Setup) -> Iterator[Change]:
 
 
 def _recorded(setup: Setup, field: str) -> str:
-    return "not recorded" if field in WITH_THE_CODE and not setup.code_version else in_words(getattr(setup, field))
+    return (
+        "not recorded"
+        if field in WITH_THE_CODE and not setup.code_version
+        else in_words(getattr(setup, field))
+    )

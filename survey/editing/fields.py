@@ -36,58 +36,89 @@ class Items:
 
 
 FIELDS = {
-    "title": Spec("Title", most=200, hint="Participants see it, so it should not name the conditions."),
+    "title": Spec(
+        "Title", most=200, hint="Participants see it, so it should not name the conditions."
+    ),
     "layout": Spec("Layout", "choice"),
     "contact": Spec("Contact", required=False, hint="Whom participants can ask, and how."),
     "even_wait": Spec(
-        "Even out the wait for the first word", "tick", hint="Otherwise a tutor’s speed can give its condition away."
+        "Even out the wait for the first word",
+        "tick",
+        hint="Otherwise a tutor’s speed can give its condition away.",
     ),
     "desk": Spec(
         "Features of the desk",
         "choices",
         required=False,
-        hint="Always off: scores and estimates of them, the tutor’s notes on the draft, word cards, the word bank and "
-        "“How I checked this”, which would tell the conditions apart; and practice, which would change the task.",
+        hint=(
+            "Always off: scores and estimates of them, the tutor’s notes on the draft, word cards, "
+            "the word bank and “How I checked this”, which would tell the conditions apart; and "
+            "practice, which would change the task."
+        ),
     ),
     "show_fixes": Spec(
         "Let the last step of help on a language note show the changed words",
         "tick",
-        hint="If it is off, help ends with the rule and an example. It matters only where the desk has such notes.",
+        hint=(
+            "If it is off, help ends with the rule and an example. It matters only where the desk "
+            "has such notes."
+        ),
     ),
     "completion_code": Spec(
         "Prolific completion code",
         most=64,
         required=False,
-        hint="Everybody gets it as soon as you save, even those who have joined. If empty, each gets their own code.",
+        hint=(
+            "Everybody gets it as soon as you save, even those who have joined. If empty, each "
+            "gets their own code."
+        ),
     ),
     "consent": Spec("Consent text", "text", 50_000, hint="An empty line starts a new paragraph."),
     "adult_age": Spec("Age of an adult", "whole", 25, 13),
-    "minors_allowed": Spec("Let younger people take part", "tick", hint="Only with a guardian’s recorded consent."),
+    "minors_allowed": Spec(
+        "Let younger people take part", "tick", hint="Only with a guardian’s recorded consent."
+    ),
     "retention_days": Spec("Days that the data is kept after closing", "whole", 36_500, 1),
     "debrief": Spec("Debrief", "text", 50_000, hint="Shown after the last answer."),
     "background.*.text": Spec("Question"),
-    "background.*.options": Spec("Options", "lines", 200, hint=f"One on each line, 2 to {MAX_OPTIONS} of them."),
+    "background.*.options": Spec(
+        "Options", "lines", 200, hint=f"One on each line, 2 to {MAX_OPTIONS} of them."
+    ),
     "tasks.*.title": Spec("Title", most=200),
     **{f"tasks.*.prompts.{n}": Spec(f"Prompt {n}", "text", MAX_TASK_CHARS) for n in (1, 2, 3)},
     "tasks.*.rubric": Spec("Rubric", "choice"),
     "tasks.*.min_messages": Spec("Messages to each tutor before going on", "whole", 50),
     "tasks.*.lock_first_draft": Spec(
-        "Lock a first draft before the tutor opens", "tick", hint="Raters can then score it beside the final draft."
+        "Lock a first draft before the tutor opens",
+        "tick",
+        hint="Raters can then score it beside the final draft.",
     ),
     "unaided.prompt": Spec(
-        "Unaided task", "text", MAX_TASK_CHARS, required=False, hint="A last text with no tutor. Empty for none."
+        "Unaided task",
+        "text",
+        MAX_TASK_CHARS,
+        required=False,
+        hint="A last text with no tutor. Empty for none.",
     ),
     "unaided.rubric": Spec("Rubric of the unaided task", "choice"),
     "ratings.*.statement": Spec("Statement"),
     "aspects.*.name": Spec("Name", most=100),
-    "questions.*.comparison": Spec("Within subjects", hint="Participants choose a tutor, or no difference."),
-    "questions.*.statement": Spec("Between subjects", hint="Participants answer from 1 (disagree) to 5 (agree)."),
-    "questions.*.kind": Spec("Kind", "choice", hint="An attention check is passed by “No difference”, or by 2."),
+    "questions.*.comparison": Spec(
+        "Within subjects", hint="Participants choose a tutor, or no difference."
+    ),
+    "questions.*.statement": Spec(
+        "Between subjects", hint="Participants answer from 1 (disagree) to 5 (agree)."
+    ),
+    "questions.*.kind": Spec(
+        "Kind", "choice", hint="An attention check is passed by “No difference”, or by 2."
+    ),
     "questions.*.aspect": Spec("Aspect", "choice", required=False),
     "questions.*.sub_dimension": Spec("Sub-dimension", most=100, required=False),
     "plan.size": Spec("Planned number of participants", "whole", 100_000, 2),
     "plan.primary_outcome": Spec(
-        "Primary outcome", "choices", hint="The mean of these ratings, for metacrit minus multi-agent."
+        "Primary outcome",
+        "choices",
+        hint="The mean of these ratings, for metacrit minus multi-agent.",
     ),
     "plan.exclusions.attention_check": Spec("Exclude those who fail the attention check", "tick"),
     "plan.exclusions.unfinished": Spec("Exclude those who do not finish", "tick"),
@@ -109,7 +140,9 @@ ITEMS = {
     "ratings": Items("rating", 30, {"statement": ""}),
     "aspects": Items("aspect", 20, {"name": ""}),
     "questions": Items(
-        "question", 120, {"comparison": "", "statement": "", "kind": "scored", "aspect": "", "sub_dimension": ""}
+        "question",
+        120,
+        {"comparison": "", "statement": "", "kind": "scored", "aspect": "", "sub_dimension": ""},
     ),
 }
 
@@ -125,7 +158,9 @@ def choices_of(path: str, design: Design) -> dict[str, str]:
         "rubric": {key: rubric.name for key, rubric in RUBRICS.items()},
         "kind": QUESTION_KINDS,
         "aspect": {"": "None"} | {aspect.key: aspect.name for aspect in design.aspects},
-        "primary_outcome": {rating.id: f"{rating.id}: {rating.statement}" for rating in design.ratings},
+        "primary_outcome": {
+            rating.id: f"{rating.id}: {rating.statement}" for rating in design.ratings
+        },
     }[path.rpartition(".")[2]]
 
 
@@ -148,7 +183,10 @@ def desk_in_words(design: Design) -> list[str]:
     if not {"language_notes", "check_english"} & set(design.desk):
         return features_in_words(design.desk)
     fixes = "ends with" if design.show_fixes else "never shows"
-    return [*features_in_words(design.desk), f"Help on a language note, which {fixes} the changed words"]
+    return [
+        *features_in_words(design.desk),
+        f"Help on a language note, which {fixes} the changed words",
+    ]
 
 
 def in_words(value: Any) -> str:

@@ -22,9 +22,12 @@ class Section:
 
 
 SECTIONS = {
-    "basics": Section("Basics", paths=("title", "layout", "contact", "even_wait", "completion_code")),
+    "basics": Section(
+        "Basics", paths=("title", "layout", "contact", "even_wait", "completion_code")
+    ),
     "consent": Section(
-        "Consent and debrief", paths=("consent", "adult_age", "minors_allowed", "retention_days", "debrief")
+        "Consent and debrief",
+        paths=("consent", "adult_age", "minors_allowed", "retention_days", "debrief"),
     ),
     "background": Section(
         "Background",
@@ -42,14 +45,21 @@ SECTIONS = {
         "What participants can use beside the draft and the chat. It is the same in every arm.",
         paths=("desk", "show_fixes"),
     ),
-    "ratings": Section("Ratings", "Asked straight after each tutor, from 1 (disagree) to 5 (agree).", "ratings"),
-    "questions": Section("Questions", "Asked at the end of each task. Open one to edit it.", "questions"),
+    "ratings": Section(
+        "Ratings", "Asked straight after each tutor, from 1 (disagree) to 5 (agree).", "ratings"
+    ),
+    "questions": Section(
+        "Questions", "Asked at the end of each task. Open one to edit it.", "questions"
+    ),
     "aspects": Section(
-        "Aspects", "Results are given for each aspect. If you remove one, its questions count toward none.", "aspects"
+        "Aspects",
+        "Results are given for each aspect. If you remove one, its questions count toward none.",
+        "aspects",
     ),
     "plan": Section(
         "Plan",
-        "It cannot change once the study is open. Results are shown with and without the exclusions.",
+        "It cannot change once the study is open. Results are shown with and without the "
+        "exclusions.",
         paths=tuple(path for path in FIELDS if path.startswith("plan.")),
     ),
 }
@@ -77,7 +87,9 @@ def form_field(path: str, design: Design) -> forms.Field:
         case "line":
             return Text(**common)
         case "text" | "lines":
-            return (Text if spec.kind == "text" else Lines)(widget=forms.Textarea({"rows": 4}), **common)
+            return (Text if spec.kind == "text" else Lines)(
+                widget=forms.Textarea({"rows": 4}), **common
+            )
         case "whole" | "number":
             return (forms.IntegerField if spec.kind == "whole" else forms.FloatField)(**common)
         case "tick":
@@ -93,23 +105,33 @@ class SectionForm(forms.Form):
 
     def __init__(self, section: Section, base: Design, data: Any = None) -> None:
         self.section, self.base = section, base
-        self.items = [f"{section.items}.{id}" for id in ids_in(base, section.items)] if section.items else []
+        self.items = (
+            [f"{section.items}.{id}" for id in ids_in(base, section.items)] if section.items else []
+        )
         self.new = f"{section.items}.{NEW}"
         super().__init__(data, initial=flatten(base))
         for path in section.paths:
             self.fields[path] = form_field(path, base)
         for place, item in enumerate(self.items, 1):
             self._add_fields(item)
-            self.fields[f"{item}.place"] = forms.IntegerField(label="Place in the list", min_value=1, max_value=1000)
-            self.fields[f"{item}.remove"] = forms.BooleanField(label=f"Remove this {self.noun}", required=False)
+            self.fields[f"{item}.place"] = forms.IntegerField(
+                label="Place in the list", min_value=1, max_value=1000
+            )
+            self.fields[f"{item}.remove"] = forms.BooleanField(
+                label=f"Remove this {self.noun}", required=False
+            )
             self.initial[f"{item}.place"] = place
         if section.items:
             self._add_fields(self.new)
-            self.initial.update({f"{self.new}.{leaf}": value for leaf, value in ITEMS[section.items].blank.items()})
+            self.initial.update(
+                {f"{self.new}.{leaf}": value for leaf, value in ITEMS[section.items].blank.items()}
+            )
 
     def _add_fields(self, item: str) -> None:
         prefix = f"{self.section.items}.*."
-        for path in (pattern.replace(prefix, f"{item}.") for pattern in FIELDS if pattern.startswith(prefix)):
+        for path in (
+            pattern.replace(prefix, f"{item}.") for pattern in FIELDS if pattern.startswith(prefix)
+        ):
             self.fields[path] = form_field(path, self.base)
 
     @property
@@ -118,10 +140,16 @@ class SectionForm(forms.Form):
 
     def edits(self) -> Edits:
         edits = Edits(self.base)
-        changed = {path: value for path, value in self.cleaned_data.items() if value != self.initial.get(path, False)}
+        changed = {
+            path: value
+            for path, value in self.cleaned_data.items()
+            if value != self.initial.get(path, False)
+        }
         if inside(changed, self.new):
             new = inside(self.cleaned_data, self.new)
-            edits.added[self.section.items] = {path.removeprefix(f"{self.new}."): new[path] for path in new}
+            edits.added[self.section.items] = {
+                path.removeprefix(f"{self.new}."): new[path] for path in new
+            }
         for path, value in changed.items():
             item, _, leaf = path.rpartition(".")
             if leaf == "remove":
@@ -143,7 +171,11 @@ class SectionForm(forms.Form):
     def problems(self) -> list[tuple[str, str]]:
         """Each error in words that name its field, with the id to link to."""
         return [
-            (self[path].auto_id, f"{self._name_of(path)}: {error}") if path in self.fields else ("", str(error))
+            (
+                (self[path].auto_id, f"{self._name_of(path)}: {error}")
+                if path in self.fields
+                else ("", str(error))
+            )
             for path, errors in self.errors.items()
             for error in errors
         ]
@@ -167,7 +199,12 @@ class SectionForm(forms.Form):
             "id": item.split(".")[1] if self.section.items not in ("tasks", "aspects") else "",
             "new": item == self.new,
             "summary": shown.initial,
-            "aspect": self.initial.get(aspect) and choices_of(aspect, self.base).get(self.initial[aspect]),
+            "aspect": (
+                self.initial.get(aspect) and choices_of(aspect, self.base).get(self.initial[aspect])
+            ),
             "fields": fields,
-            "open": self.is_bound and any(field.errors or field.name in self.changed_data for field in fields),
+            "open": (
+                self.is_bound
+                and any(field.errors or field.name in self.changed_data for field in fields)
+            ),
         }

@@ -1,4 +1,6 @@
-"""One form's edits, laid over the design as it is now: a colleague may have saved since the form was opened."""
+"""One form's edits, laid over the design as it is now: a colleague may have saved since the form
+was opened.
+"""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +22,8 @@ AGAIN = "Save again if yours should stand."
 class Edits:
     base: Design  # what the form was opened with
     values: Values = field(default_factory=dict)  # only those that differ from it
-    added: dict[str, Values] = field(default_factory=dict)  # a list's name, and its new item's values
+    # A list's name, and its new item's values.
+    added: dict[str, Values] = field(default_factory=dict)
     removed: list[str] = field(default_factory=list)
     moved: dict[str, int] = field(default_factory=dict)  # an item, and its new place from 1
 
@@ -31,15 +34,25 @@ def conflicts(edits: Edits, current: Design) -> Iterator[Fault]:
         if path not in theirs:
             yield Fault(path, f"Someone has removed this since you opened the page. {AGAIN}")
         elif theirs[path] not in (base[path], mine):
-            yield Fault(path, f"Since you opened the page, someone changed this to “{in_words(theirs[path])}”. {AGAIN}")
+            yield Fault(
+                path,
+                f"Since you opened the page, someone changed this to “{in_words(theirs[path])}”. "
+                f"{AGAIN}",
+            )
     for item in edits.removed:
         if inside(theirs, item) not in ({}, inside(base, item)):
-            yield Fault(item, "Someone has changed this since you opened the page. Save again to remove it anyway.")
+            yield Fault(
+                item,
+                "Someone has changed this since you opened the page. Save again to remove it "
+                "anyway.",
+            )
 
 
 def new_ids(edits: Edits, designs: list[Design]) -> dict[str, str]:
     """An id that any of the designs used is never given out again, since answers may carry it."""
-    taken = {id for design in designs for name in LISTS for id in ids_in(design, name)} | {"unaided"}
+    taken = {id for design in designs for name in LISTS for id in ids_in(design, name)} | {
+        "unaided"
+    }
     return {name: _new_id(name, values, taken) for name, values in edits.added.items()}
 
 
@@ -49,7 +62,9 @@ def _new_id(name: str, values: Values, taken: set[str]) -> str:
         return f"{letter}{max((int(id[1:]) for id in taken if re.fullmatch(f'{letter}[0-9]+', id)), default=0) + 1}"
     words = slugify(values.get("title") or values.get("name") or "").replace("-", "_")
     stem = words.lstrip("0123456789_")[:30] or name.removesuffix("s")
-    return next(id for id in (stem if n == 1 else f"{stem}_{n}" for n in count(1)) if id not in taken)
+    return next(
+        id for id in (stem if n == 1 else f"{stem}_{n}" for n in count(1)) if id not in taken
+    )
 
 
 def merge(edits: Edits, current: Design, ids: dict[str, str]) -> Design:
@@ -60,7 +75,9 @@ def merge(edits: Edits, current: Design, ids: dict[str, str]) -> Design:
         values[path] = value
     for name, item in edits.added.items():
         values |= {f"{name}.{ids[name]}.{leaf}": value for leaf, value in item.items()}
-    design = build({path: value for path, value in values.items() if item_of(path) not in edits.removed})
+    design = build(
+        {path: value for path, value in values.items() if item_of(path) not in edits.removed}
+    )
     for question in design.questions:
         if f"aspects.{question.aspect}" in edits.removed:
             question.aspect = question.sub_dimension = ""

@@ -44,7 +44,9 @@ def build(values: Values) -> Design:
         task["prompts"] = [prompt for _, prompt in sorted(task["prompts"].items())]
     for name, key in LISTS.items():
         data[name] = [{key: id, **item} for id, item in data[name].items()]
-    return Design.model_validate(data | {"unaided": data["unaided"] if data["unaided"]["prompt"] else None})
+    return Design.model_validate(
+        data | {"unaided": data["unaided"] if data["unaided"]["prompt"] else None}
+    )
 
 
 def item_of(path: str) -> str:

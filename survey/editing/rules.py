@@ -1,4 +1,7 @@
-"""What a design must satisfy. Only new input is checked, so a stored study opens even if a rule gets stricter."""
+"""What a design must satisfy.
+
+Only new input is checked, so a stored study opens even if a rule gets stricter.
+"""
 
 import re
 from collections import Counter
@@ -28,16 +31,26 @@ class Fault(NamedTuple):
 
 def faults(design: Design) -> list[Fault]:
     # Paths are made of ids, so nothing else can be checked until those are sound.
-    return list(_of_ids(design)) or [*_of_values(design), *_of_lists(design), *_of_questions(design)]
+    return list(_of_ids(design)) or [
+        *_of_values(design),
+        *_of_lists(design),
+        *_of_questions(design),
+    ]
 
 
 def _of_ids(design: Design) -> Iterator[Fault]:
-    asked = Counter(id for name in ("background", "ratings", "questions") for id in ids_in(design, name))
+    asked = Counter(
+        id for name in ("background", "ratings", "questions") for id in ids_in(design, name)
+    )
     for name in LISTS:
         counts = Counter(ids_in(design, name))
         for id, count in counts.items():
             if not ID.fullmatch(id) or id in RESERVED_IDS:
-                yield Fault(name, f"{id[:50]!r} cannot be an id. Use a letter, then up to 39 letters, digits or _.")
+                yield Fault(
+                    name,
+                    f"{id[:50]!r} cannot be an id. Use a letter, then up to 39 letters, digits "
+                    "or _.",
+                )
             elif count > 1 or (LISTS[name] == "id" and asked[id] > 1):
                 yield Fault(name, f"The id {id} is used twice.")
     if any(len(task.prompts) != 3 for task in design.tasks):
@@ -50,7 +63,11 @@ def _of_values(design: Design) -> Iterator[Fault]:
         if spec.kind in ("choice", "choices"):
             message = _of_choice(value, choices_of(path, design), spec)
         elif spec.kind in ("whole", "number"):
-            message = "" if spec.least <= value <= spec.most else f"Use a number from {spec.least} to {spec.most:,}."
+            message = (
+                ""
+                if spec.least <= value <= spec.most
+                else f"Use a number from {spec.least} to {spec.most:,}."
+            )
         elif spec.kind == "lines":
             message = _of_options(value, spec)
         else:
@@ -64,7 +81,10 @@ def _of_values(design: Design) -> Iterator[Fault]:
 def _of_choice(value: Any, choices: dict[str, str], spec: Spec) -> str:
     chosen = value if isinstance(value, list) else [value]
     if unknown := [choice for choice in chosen if choice not in choices]:
-        return f"It names {unknown[0][:50]!r}, which is not one of: {', '.join(filter(None, choices))}."
+        return (
+            f"It names {unknown[0][:50]!r}, which is not one of: "
+            f"{', '.join(filter(None, choices))}."
+        )
     if len(set(chosen)) < len(chosen):
         return "Choose each only once."
     return "Choose at least one." if spec.required and not chosen else ""
@@ -104,18 +124,30 @@ def _of_lists(design: Design) -> Iterator[Fault]:
 def _of_questions(design: Design) -> Iterator[Fault]:
     for question in design.questions:
         if question.kind != "scored" and question.aspect:
-            yield Fault(f"questions.{question.id}.aspect", "Only a scored question can count toward an aspect.")
+            yield Fault(
+                f"questions.{question.id}.aspect",
+                "Only a scored question can count toward an aspect.",
+            )
         if question.sub_dimension and not question.aspect:
-            yield Fault(f"questions.{question.id}.sub_dimension", "A sub-dimension needs an aspect.")
+            yield Fault(
+                f"questions.{question.id}.sub_dimension", "A sub-dimension needs an aspect."
+            )
 
 
 def unready(design: Design) -> Iterator[Fault]:
     """What may be left undone while editing, but not when participants come."""
     for key, questions in design.questionnaire.aspects.items():
         if not questions:
-            yield Fault(f"aspects.{key}", "No question counts toward it. Give it one, or remove it.")
-    if design.plan.exclusions.attention_check and all(question.kind != "attention" for question in design.questions):
-        yield Fault("plan.exclusions.attention_check", "No question is an attention check. Add one, or turn this off.")
+            yield Fault(
+                f"aspects.{key}", "No question counts toward it. Give it one, or remove it."
+            )
+    if design.plan.exclusions.attention_check and all(
+        question.kind != "attention" for question in design.questions
+    ):
+        yield Fault(
+            "plan.exclusions.attention_check",
+            "No question is an attention check. Add one, or turn this off.",
+        )
 
 
 def incomparable(opened: Design, design: Design) -> Iterator[Fault]:
@@ -127,21 +159,34 @@ def incomparable(opened: Design, design: Design) -> Iterator[Fault]:
     if ids_in(opened, "tasks") != ids_in(design, "tasks"):
         yield Fault("tasks", f"They cannot be added, removed or moved {NOT_COMPARABLE}")
     if (opened.unaided and opened.unaided.rubric) != (design.unaided and design.unaided.rubric):
-        yield Fault("unaided.prompt", f"It cannot be added, removed or given another rubric {NOT_COMPARABLE}")
+        yield Fault(
+            "unaided.prompt",
+            f"It cannot be added, removed or given another rubric {NOT_COMPARABLE}",
+        )
     for name in ("background", "ratings", "questions"):
         for id in sorted(set(ids_in(opened, name)) - set(ids_in(design, name))):
             yield Fault(f"{name}.{id}", f"It cannot be removed {NOT_COMPARABLE}")
 
 
 def against_the_plan(current: Design, design: Design) -> Iterator[Fault]:
-    """Edits to the plan itself, and those that would change its outcome or its exclusions another way."""
-    before, outcome = flatten(current), {f"ratings.{id}.statement" for id in current.plan.primary_outcome}
+    """Edits to the plan itself, and those that would change its outcome or its exclusions another
+    way.
+    """
+    before, outcome = (
+        flatten(current),
+        {f"ratings.{id}.statement" for id in current.plan.primary_outcome},
+    )
     for path, value in flatten(design).items():
         if before.get(path) == value:
             continue
         if path.startswith("plan."):
             yield Fault(path, f"This cannot change. {PLAN_IS_FIXED}")
         elif path in outcome:
-            yield Fault(path, f"This cannot change, since it is part of the primary outcome. {PLAN_IS_FIXED}")
+            yield Fault(
+                path,
+                f"This cannot change, since it is part of the primary outcome. {PLAN_IS_FIXED}",
+            )
         elif pattern_of(path) == "questions.*.kind" and value == "attention" and path not in before:
-            yield Fault(path, f"A new attention check would change who is excluded. {PLAN_IS_FIXED}")
+            yield Fault(
+                path, f"A new attention check would change who is excluded. {PLAN_IS_FIXED}"
+            )

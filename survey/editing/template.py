@@ -84,12 +84,21 @@ def paper_design(title: str = "Three writing tutors", layout: Layout = "within")
                 options=["Secondary school", "Bachelor's", "Master's", "Doctorate", "Other"],
             ),
             Background(
-                id="Q2", text="How good is your English?", options=["Beginner", "Intermediate", "Advanced", "Native"]
+                id="Q2",
+                text="How good is your English?",
+                options=["Beginner", "Intermediate", "Advanced", "Native"],
             ),
         ],
         tasks=[
-            _task("analytical", "Give your opinion", ANALYTICAL, "Give your opinion and your reasons"),
-            _task("anecdote", "Tell a story from your life", ANECDOTES, "Say what happened and why it mattered"),
+            _task(
+                "analytical", "Give your opinion", ANALYTICAL, "Give your opinion and your reasons"
+            ),
+            _task(
+                "anecdote",
+                "Tell a story from your life",
+                ANECDOTES,
+                "Say what happened and why it mattered",
+            ),
         ],
         ratings=[
             Rating(id="R1", statement="This tutor helped me to think more carefully."),
@@ -114,5 +123,7 @@ def _scored(number: int) -> Question:
         comparison=f"Which tutor {comparison}?",
         statement=f"The tutor {statement}.",
         aspect=aspect,
-        sub_dimension=next((name for name, ids in PAPER.sub_dimensions.get(aspect, {}).items() if id in ids), ""),
+        sub_dimension=next(
+            (name for name, ids in PAPER.sub_dimensions.get(aspect, {}).items() if id in ids), ""
+        ),
     )

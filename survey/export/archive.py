@@ -38,12 +38,16 @@ def build(study: Study, progress: Progress | None = None) -> bytes:
 
 
 def build_and_store(study: Study, progress: Progress | None = None) -> StoredExport:
-    """It replaces the study's last export. One that somebody withdrew from meanwhile is thrown away."""
+    """It replaces the study's last export.
+
+    One that somebody withdrew from meanwhile is thrown away.
+    """
     for _ in range(TRIES):
         before = _present(study.participants.all())
         archive = build(study, progress)
         with transaction.atomic():
-            # With their rows locked, a withdrawal either shows here or comes after, and then deletes this export.
+            # With their rows locked, a withdrawal either shows here or comes after, and then
+            # deletes this export.
             if before <= _present(study.participants.select_for_update()):
                 study.exports.all().delete()
                 return study.exports.create(archive=archive, method=METHOD)
@@ -59,7 +63,10 @@ def _files(study: Study) -> Files:
     versions = list(study.versions.select_related("setup"))
     designs = {version.number: version.design for version in versions}
     designs = designs or {0: Design.model_validate(study.working_design)}
-    shareable, private = tables.shareable(sample, tidy, results["study"]["layout"]), tables.private(tidy)
+    shareable, private = (
+        tables.shareable(sample, tidy, results["study"]["layout"]),
+        tables.private(tidy),
+    )
     counts, texts = desk.frames(study, tidy)
     shareable, private = shareable | counts, private | texts
     books = codebook.books(shareable | private, designs, study.plan(), study.simulated)
@@ -72,7 +79,9 @@ def _files(study: Study) -> Files:
     yield "results_everyone.json", _results_json(results_of(study, exclusions=False))
     yield "results_late.json", _json({"simulated": study.simulated, **results["late"]})
     yield "results.tex", latex.results_tables(results)
-    described = designs_of(study, results["study"]["version_numbers"])[-1].model_copy(update={"plan": study.plan()})
+    described = designs_of(study, results["study"]["version_numbers"])[-1].model_copy(
+        update={"plan": study.plan()}
+    )
     yield "methods.txt", methods.paragraph(results, described, versions)
     yield from _figures(results)
     for version in versions:
@@ -80,7 +89,9 @@ def _files(study: Study) -> Files:
 
 
 def _same_moment(study: Study) -> tuple[Any, Results]:
-    """In an open study an answer can come in between the two, and the tables would not give the results."""
+    """In an open study an answer can come in between the two, and the tables would not give the
+    results.
+    """
     for _ in range(TRIES):
         results, tidy = results_of(study), sample_and_all(study)
         if results_of(study)["fingerprint"] == results["fingerprint"]:
@@ -95,7 +106,13 @@ def _figures(results: Results) -> Files:
 
 
 def _results_json(results: Results) -> str:
-    return _json({key: value for key, value in results.items() if key not in ("comments", "fingerprint", "late")})
+    return _json(
+        {
+            key: value
+            for key, value in results.items()
+            if key not in ("comments", "fingerprint", "late")
+        }
+    )
 
 
 def _frozen(version: Version, study: Study) -> dict[str, Any]:

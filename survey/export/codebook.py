@@ -13,35 +13,63 @@ MEANINGS = {
     "participant": "The participant's pseudonym.",
     "task": "The task's key, or `unaided` for the closing task with no tutor.",
     "question": "The question's ID. questions.csv has its wording.",
-    "choice": "The tutor chosen: zero-shot, multi-agent or metacrit, or tie. Empty between subjects.",
-    "condition": "The tutor that the row is about: zero-shot, multi-agent or metacrit. Empty if there is no one tutor.",
+    "choice": (
+        "The tutor chosen: zero-shot, multi-agent or metacrit, or tie. Empty between subjects."
+    ),
+    "condition": (
+        "The tutor that the row is about: zero-shot, multi-agent or metacrit. Empty if there is no "
+        "one tutor."
+    ),
     "value": "Agreement with the statement, from 1 (disagree) to 5 (agree). Empty for a choice.",
-    "aspect": "The aspect that the question counted toward in that version. Empty if it counts toward none.",
+    "aspect": (
+        "The aspect that the question counted toward in that version. Empty if it counts toward "
+        "none."
+    ),
     "sub_dimension": "The part of the aspect that the question counts toward, if any.",
-    "excluded": "TRUE if the planned exclusions leave the participant out of the results, or the row came after "
-    "closing.",
-    "late": "TRUE if the participant was under way when the study closed, and went on. The results count them as they "
-    "stood at closing.",
+    "excluded": (
+        "TRUE if the planned exclusions leave the participant out of the results, or the row came "
+        "after closing."
+    ),
+    "late": (
+        "TRUE if the participant was under way when the study closed, and went on. The results "
+        "count them as they stood at closing."
+    ),
     "finished_late": "TRUE if the participant finished only after the study closed.",
-    "after_closing": "TRUE if the answer was given or changed, or the turn or trial ended, after the study closed. No "
-    "result counts the row.",
-    "pipeline_changed": "TRUE if the turn ran when the server's pipeline was not that of the participant's version.",
-    "pipeline_changes": f"What differed, with spaces between: {', '.join(FROM_THE_SERVER)} or model.",
+    "after_closing": (
+        "TRUE if the answer was given or changed, or the turn or trial ended, after the study "
+        "closed. No result counts the row."
+    ),
+    "pipeline_changed": (
+        "TRUE if the turn ran when the server's pipeline was not that of the participant's version."
+    ),
+    "pipeline_changes": (
+        f"What differed, with spaces between: {', '.join(FROM_THE_SERVER)} or model."
+    ),
     "version": "The version of the study that the participant joined. versions/ has each one.",
     "simulated": "TRUE if a program made the data up, and no person took part.",
-    "arm": "Between subjects, the condition. Within subjects, the order of the tutors in the first task.",
+    "arm": (
+        "Between subjects, the condition. Within subjects, the order of the tutors in the first "
+        "task."
+    ),
     "pilot": "TRUE for a pilot participant. They are exported only while the study is in pilot.",
     "academic_level": "The answer to Q1.",
     "proficiency": "The answer to Q2: the participant's own view of their English.",
     "step": "The last step that the participant reached.",
-    "finished": "TRUE if the participant finished: in participants.csv the study, before it closed, and in trials.csv "
-    "the trial.",
+    "finished": (
+        "TRUE if the participant finished: in participants.csv the study, before it closed, and in "
+        "trials.csv the trial."
+    ),
     "withdrawn": "TRUE if the participant withdrew. Their answers and texts are erased.",
     "active_minutes": "Minutes on the study's pages, without the breaks between sittings.",
     "own_minutes": "active_minutes without the time spent waiting for the model.",
-    "exclusion_reasons": f"Why the participant is excluded, with spaces between: {', '.join(REASONS)}.",
+    "exclusion_reasons": (
+        f"Why the participant is excluded, with spaces between: {', '.join(REASONS)}."
+    ),
     "option": "The option that the participant chose.",
-    "kind": "rating (after a tutor), statement (between subjects), attention, comparison, comment or background.",
+    "kind": (
+        "rating (after a tutor), statement (between subjects), attention, comparison, comment or "
+        "background."
+    ),
     "primary": "TRUE if the question is part of the primary outcome.",
     "position": "The tutor's place in the task's order, from 1.",
     "tutor_name": "The neutral name under which the participant met the tutor.",
@@ -61,13 +89,24 @@ MEANINGS = {
     "model": "The language model that answered.",
     "prompt_version": "The fingerprint of the tutor's prompts.",
     "message_words": "Words in the participant's message.",
-    "prompt_tokens": "Tokens sent to the model over all the turn's calls. Empty if the provider did not say.",
-    "cached_tokens": "The prompt tokens that the provider had in its cache. Empty if it did not say.",
-    "completion_tokens": "Tokens that the model wrote over all the turn's calls. Empty if the provider did not say.",
+    "prompt_tokens": (
+        "Tokens sent to the model over all the turn's calls. Empty if the provider did not say."
+    ),
+    "cached_tokens": (
+        "The prompt tokens that the provider had in its cache. Empty if it did not say."
+    ),
+    "completion_tokens": (
+        "Tokens that the model wrote over all the turn's calls. Empty if the provider did not say."
+    ),
     "first_word_ms": "Milliseconds until the model wrote the reply's first word.",
-    "shown_wait_ms": "Milliseconds until the participant saw that word, once the wait was evened out.",
+    "shown_wait_ms": (
+        "Milliseconds until the participant saw that word, once the wait was evened out."
+    ),
     "reply_ms": "Milliseconds until the turn ended.",
-    "judged": "TRUE if the turn counts in the treatment check: it was answered or failed, and was not `support`.",
+    "judged": (
+        "TRUE if the turn counts in the treatment check: it was answered or failed, and was not "
+        "`support`."
+    ),
     "all_steps_ran": "TRUE if every step that was due in the condition ran.",
     "missed_steps": "The due steps that did not run, with spaces between.",
     "fell_back": "TRUE if the turn was answered without a due step.",
@@ -81,11 +120,22 @@ MEANINGS = {
     "text": "The participant's comment.",
     "draft_version": "The draft's place among those handed in to this tutor, from 1.",
     "words": "Words in that draft.",
-    "slips": "The language errors that were found in that draft. Empty while the detector has not read it.",
-    "detector": "The version of the detector that found those errors, or rules for the basic check.",
-    "errors_arrived": "The detector whose errors came in the wait that every arm has, or rules. Empty if none came.",
+    "slips": (
+        "The language errors that were found in that draft. Empty while the detector has not "
+        "read it."
+    ),
+    "detector": (
+        "The version of the detector that found those errors, or rules for the basic check."
+    ),
+    "errors_arrived": (
+        "The detector whose errors came in the wait that every arm has, or rules. Empty if none "
+        "came."
+    ),
     "actions": "What the participant did with a note whose words were never handed in, in order.",
-    "tutor_score": "The tutor's score for that draft, from 0 to 5. Always empty for zero-shot, which has no assessor.",
+    "tutor_score": (
+        "The tutor's score for that draft, from 0 to 5. Always empty for zero-shot, which has no "
+        "assessor."
+    ),
     "draft_text": "That draft's text.",
     "plan_part": "A part of the plan beside the draft: claim, reasons, evidence or other_side.",
     "plan_text": "That part as the participant left it, with a line for each point.",
@@ -93,11 +143,16 @@ MEANINGS = {
     "note_kind": "language: an error that the detector found. A study makes no other kind.",
     "slip": "The type of error that a language note is about.",
     "start": "How many characters (code points) of the draft come before the note's words.",
-    "end": "How many characters (code points) of the draft come before the end of the note's words.",
+    "end": (
+        "How many characters (code points) of the draft come before the end of the note's words."
+    ),
     "note_status": "How the participant left the note: open, done or disagreed.",
     "quote": "The participant's words that the note is about.",
     "hint": "The text that the note opened with.",
-    "action": "What the participant did: opened, help (asked for more), done, disagreed, reopened or chat.",
+    "action": (
+        "What the participant did: opened, help (asked for more), done, disagreed, reopened or "
+        "chat."
+    ),
     "seconds": "Seconds from the handing in of the draft to the action.",
     "sent_at": "When the message was sent, in UTC.",
     "message": "The participant's message.",
@@ -107,7 +162,16 @@ MEANINGS = {
     "wording": "The question as the participant read it.",
     "options": "The answers on offer, with | between.",
 }
-QUESTION_COLUMNS = ("question", "kind", "wording", "options", "aspect", "sub_dimension", "primary", "version")
+QUESTION_COLUMNS = (
+    "question",
+    "kind",
+    "wording",
+    "options",
+    "aspect",
+    "sub_dimension",
+    "primary",
+    "version",
+)
 SCALE = "1 (disagree) | 2 | 3 | 4 | 5 (agree)"
 CHOICES = "zero-shot | multi-agent | metacrit | tie"
 
@@ -121,9 +185,16 @@ def books(frames: Frames, designs: dict[int, Design], plan: Plan, simulated: boo
         for question in _questions(design)
     ]
     questions = pd.DataFrame(rows, columns=QUESTION_COLUMNS).assign(simulated=simulated)
-    files = {f"{name}.csv": tuple(frame.columns) for name, frame in (frames | {"questions": questions}).items()}
+    files = {
+        f"{name}.csv": tuple(frame.columns)
+        for name, frame in (frames | {"questions": questions}).items()
+    }
     files[f"{transcripts.NAME}.jsonl"] = transcripts.FIELDS
-    columns = [(file, column, MEANINGS[column], simulated) for file, names in files.items() for column in names]
+    columns = [
+        (file, column, MEANINGS[column], simulated)
+        for file, names in files.items()
+        for column in names
+    ]
     return {
         "codebook": pd.DataFrame(columns, columns=["file", "column", "meaning", "simulated"]),
         "questions": questions,

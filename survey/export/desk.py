@@ -1,4 +1,6 @@
-"""The export's tables of draft versions, their notes, what participants did with the notes, and their plans."""
+"""The export's tables of draft versions, their notes, what participants did with the notes, and
+their plans.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -35,9 +37,13 @@ def frames(study: Study, tidy: Tables) -> tuple[Frames, Frames]:
         found = {}
         for name, columns in names.items():
             last = ["detector"] if name + suffix == "draft_versions" else []
-            frame = pd.DataFrame(rows[name], columns=["participant", *columns.split(), "version", "simulated", *last])
+            frame = pd.DataFrame(
+                rows[name], columns=["participant", *columns.split(), "version", "simulated", *last]
+            )
             found[name + suffix] = table(
-                frame.astype(dict.fromkeys({"tutor_score", "slips"} & {*frame}, "Int64")), columns, tidy
+                frame.astype(dict.fromkeys({"tutor_score", "slips"} & {*frame}, "Int64")),
+                columns,
+                tidy,
             )
         return found
 
@@ -46,7 +52,9 @@ def frames(study: Study, tidy: Tables) -> tuple[Frames, Frames]:
 
 
 def _rows(study: Study, listed: set[str]) -> Iterator[tuple[str, Row]]:
-    """Only of the listed participants: somebody may have joined since the other tables were read."""
+    """Only of the listed participants: somebody may have joined since the other
+    tables were read.
+    """
     trial = "conversation__trial"
     about = {
         "participant": F(f"{trial}__participant__pseudonym"),
@@ -55,27 +63,45 @@ def _rows(study: Study, listed: set[str]) -> Iterator[tuple[str, Row]]:
         "condition": F(f"{trial}__condition"),
         "position": F(f"{trial}__position"),
     }
-    versions = DraftVersion.objects.filter(conversation__trial__participant__in=counted(study)).annotate(**about)
+    versions = DraftVersion.objects.filter(
+        conversation__trial__participant__in=counted(study)
+    ).annotate(**about)
     in_order = versions.order_by(f"{trial}__participant__pseudonym", trial, "number")
     for version in in_order.prefetch_related("notes__actions").iterator(chunk_size=200):
         if (place := _place(version, study))["participant"] in listed:
-            yield from ((name, place | {"draft_version": version.number} | row) for name, row in _rows_of(version))
-    checks = LanguageCheck.objects.filter(conversation__trial__participant__in=counted(study)).annotate(**about)
-    for check in checks.order_by(f"{trial}__participant__pseudonym", trial).prefetch_related("notes__actions"):
+            yield from (
+                (name, place | {"draft_version": version.number} | row)
+                for name, row in _rows_of(version)
+            )
+    checks = LanguageCheck.objects.filter(
+        conversation__trial__participant__in=counted(study)
+    ).annotate(**about)
+    for check in checks.order_by(f"{trial}__participant__pseudonym", trial).prefetch_related(
+        "notes__actions"
+    ):
         if (place := _place(check, study))["participant"] in listed:
             for note in check.notes.all():
                 actions = " ".join(each.action for each in note.actions.all())
                 yield "checked_notes", place | _note(note) | {"actions": actions}
-    plans = DraftPlan.objects.filter(conversation__trial__participant__in=counted(study)).annotate(**about)
+    plans = DraftPlan.objects.filter(conversation__trial__participant__in=counted(study)).annotate(
+        **about
+    )
     for plan in plans.order_by(f"{trial}__participant__pseudonym", trial):
         if (place := _place(plan, study))["participant"] in listed:
-            yield from (("plans", place | {"plan_part": part, "plan_text": getattr(plan, part)}) for part in PLAN_PARTS)
+            yield from (
+                ("plans", place | {"plan_part": part, "plan_text": getattr(plan, part)})
+                for part in PLAN_PARTS
+            )
 
 
 def _place(row: DraftVersion | LanguageCheck | DraftPlan, study: Study) -> Row:
     known = vars(row)
     place = {name: known[name] for name in ("participant", "condition", "position")}
-    return place | {"task": known["task_key"], "version": known["study_version"], "simulated": study.simulated}
+    return place | {
+        "task": known["task_key"],
+        "version": known["study_version"],
+        "simulated": study.simulated,
+    }
 
 
 def _rows_of(version: DraftVersion) -> Iterator[tuple[str, Row]]:

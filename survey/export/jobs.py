@@ -24,11 +24,17 @@ def scope_of(study: Study) -> str:
 
 def start(kind: jobs.Kind, study: Study, user: User, **options: Any) -> Job:
     """Colleagues who ask for the same thing share one job."""
-    return jobs.submit(kind.name, f"{study.pk} {options}", user, scope=scope_of(study), study=study.name, **options)
+    return jobs.submit(
+        kind.name, f"{study.pk} {options}", user, scope=scope_of(study), study=study.name, **options
+    )
 
 
 def made_for(study: Study, name: str) -> bytes | None:
-    content = JobFile.objects.filter(job__scope=scope_of(study), name=name).values_list("content", flat=True).first()
+    content = (
+        JobFile.objects.filter(job__scope=scope_of(study), name=name)
+        .values_list("content", flat=True)
+        .first()
+    )
     return None if content is None else bytes(content)
 
 
@@ -84,7 +90,12 @@ def _results(work: jobs.Work) -> jobs.Files:
 
 
 def _results_url(job: Job) -> str:
-    data = job.files.filter(name__endswith=".json").values_list("name", flat=True).get().removesuffix(".json")
+    data = (
+        job.files.filter(name__endswith=".json")
+        .values_list("name", flat=True)
+        .get()
+        .removesuffix(".json")
+    )
     return f"{_url('results', job)}?data={data}{'' if job.arguments['exclusions'] else '&exclusions=off'}"
 
 
@@ -97,5 +108,10 @@ EXPORT = jobs.Kind(
     allows=_allows,
 )
 RESULTS = jobs.Kind(
-    "results", "Working out the results", _results, _results_url, lambda job: _url("study", job), _allows
+    "results",
+    "Working out the results",
+    _results,
+    _results_url,
+    lambda job: _url("study", job),
+    _allows,
 )

@@ -8,7 +8,10 @@ from survey.results.results import Results
 from tutor.lib.latex import PREAMBLE, escape, table
 
 Row = list[str]
-KAPPAS = {"kappa_between_tasks": "between tasks", "kappa_between_participants": "between participants"}
+KAPPAS = {
+    "kappa_between_tasks": "between tasks",
+    "kappa_between_participants": "between participants",
+}
 
 
 def results_tables(results: Results) -> str:
@@ -18,10 +21,15 @@ def results_tables(results: Results) -> str:
 
 def _aspects(results: Results) -> str:
     aspects = named_aspects(results).values()
-    header, columns = ["", *(escape(name) for name, _ in aspects)], [numbers for _, numbers in aspects]
+    header, columns = (
+        ["", *(escape(name) for name, _ in aspects)],
+        [numbers for _, numbers in aspects],
+    )
     if results["preference"]:
         caption = r"Preference by aspect, in \% of the votes that are not ties"
-        return _table(results, caption, "aspects", [header, *_preference(columns, results["tests"])])
+        return _table(
+            results, caption, "aspects", [header, *_preference(columns, results["tests"])]
+        )
     rows = _statements(columns, results["tests"])
     return _table(results, "Mean rating by aspect, from 1 to 5", "aspects", [header, *rows])
 
@@ -29,13 +37,17 @@ def _aspects(results: Results) -> str:
 def _preference(aspects: list[Results], tests: bool) -> Iterator[Row]:
     for condition, name in NAMES.items():
         rates = [
-            {"value": a["preference"][condition], "interval": a["preference_interval"][condition]} for a in aspects
+            {"value": a["preference"][condition], "interval": a["preference_interval"][condition]}
+            for a in aspects
         ]
         yield from _estimates(name, rates, 1)
     yield _row("Votes (ties)", aspects, lambda aspect: f"{aspect['votes']} ({aspect['ties']})")
     for key, raters in KAPPAS.items():
         yield from _estimates(rf"$\kappa$ {raters}", [aspect[key] for aspect in aspects])
-        yield [r"\quad raw agreement", *(_number(aspect[key].get("agreement")) for aspect in aspects)]
+        yield [
+            r"\quad raw agreement",
+            *(_number(aspect[key].get("agreement")) for aspect in aspects),
+        ]
     if tests:
         yield _row("Friedman $p$ (Holm)", aspects, lambda aspect: _p(aspect["friedman"]["p_holm"]))
         yield _row("Kendall's $W$", aspects, lambda aspect: _number(aspect["kendall_w"]["value"]))
@@ -46,7 +58,9 @@ def _statements(aspects: list[Results], tests: bool) -> Iterator[Row]:
         yield from _estimates(name, [aspect["means"][condition] for aspect in aspects])
     yield from _estimates(r"Cronbach's $\alpha$", [aspect["cronbach_alpha"] for aspect in aspects])
     if tests:
-        yield _row("Welch's ANOVA $p$ (Holm)", aspects, lambda aspect: _p(aspect["welch_anova"]["p_holm"]))
+        yield _row(
+            "Welch's ANOVA $p$ (Holm)", aspects, lambda aspect: _p(aspect["welch_anova"]["p_holm"])
+        )
 
 
 def _primary(results: Results) -> str:
@@ -58,7 +72,10 @@ def _primary(results: Results) -> str:
 
 
 def _drafts(results: Results) -> Iterator[str]:
-    for key, caption in {"final": "Assisted revision: final drafts", "unaided": "Unaided drafts"}.items():
+    for key, caption in {
+        "final": "Assisted revision: final drafts",
+        "unaided": "Unaided drafts",
+    }.items():
         if (drafts := results["drafts"]) and (outcome := drafts[key])["drafts"]:
             rows = [
                 ["", "Estimate", r"95\% CI", "$p$ (Holm)"],
@@ -85,7 +102,12 @@ def _estimates(name: str, estimates: list[Results], digits: int = 2) -> Iterator
 
 def _line(name: str, estimate: Results) -> Row:
     test = estimate.get("test")
-    return [name, _number(estimate["value"]), _interval(estimate), _p(test.get("p_holm", test["p"])) if test else ""]
+    return [
+        name,
+        _number(estimate["value"]),
+        _interval(estimate),
+        _p(test.get("p_holm", test["p"])) if test else "",
+    ]
 
 
 def _number(value: float | None, digits: int = 2) -> str:

@@ -9,9 +9,13 @@ from survey.models import Version
 from survey.results.results import Results
 from tutor.turns.treatment import PARTS
 
-SIMULATED = "SIMULATED: a program made these data up. No person took part, and no model was called.\n\n"
+SIMULATED = (
+    "SIMULATED: a program made these data up. No person took part, and no model was called.\n\n"
+)
 ABOUT_THE_PIPELINE = {
-    "scorer": "The two multi-agent tutors were also given a calibrated language profile (scorer {}).",
+    "scorer": (
+        "The two multi-agent tutors were also given a calibrated language profile (scorer {})."
+    ),
     "detector": "Language errors were found by detector {}.",
     "code_version": "The pipeline's code had the fingerprint {}.",
 }
@@ -66,7 +70,9 @@ In them, text that a spreadsheet would run as a formula has an apostrophe before
 
 def readme(results: Results, now: datetime) -> str:
     study = results["study"]
-    return SIMULATED * study["simulated"] + README.format(title=study["title"], status=study["status"], now=now)
+    return SIMULATED * study["simulated"] + README.format(
+        title=study["title"], status=study["status"], now=now
+    )
 
 
 def paragraph(results: Results, design: Design, versions: list[Version]) -> str:
@@ -78,21 +84,28 @@ def paragraph(results: Results, design: Design, versions: list[Version]) -> str:
         *_procedure(design),
         *_people(results, design),
         *_analysis(results, design),
-        "The three conditions and the template's four aspects are from Hou et al. The tutors' prompts, the wording of "
-        "tasks and questions, the assignment of questions to sub-dimensions, the primary outcome and the statistical "
-        "procedure are this study's and not that paper's, so the results are not directly comparable with it.",
+        (
+            "The three conditions and the template's four aspects are from Hou et al. The tutors' "
+            "prompts, the wording of tasks and questions, the assignment of questions to "
+            "sub-dimensions, the primary outcome and the statistical procedure are this study's "
+            "and not that paper's, so the results are not directly comparable with it."
+        ),
     ]
-    provisional = f"PROVISIONAL: the study is not closed (status: {study['status']}).\n\n" * (not results["tests"])
+    provisional = f"PROVISIONAL: the study is not closed (status: {study['status']}).\n\n" * (
+        not results["tests"]
+    )
     return SIMULATED * study["simulated"] + provisional + " ".join(sentences) + "\n"
 
 
 def _tutors(versions: list[Version], simulated: bool) -> Iterator[str]:
     yield (
-        "In MetaCrit Tutor, we compared three writing tutors after Hou et al. (arXiv:2507.15015): a zero-shot tutor, "
-        "a multi-agent tutor, and MetaCrit, which adds a metacognitive critique to the multi-agent tutor."
+        "In MetaCrit Tutor, we compared three writing tutors after Hou et al. (arXiv:2507.15015): "
+        "a zero-shot tutor, a multi-agent tutor, and MetaCrit, which adds a metacognitive critique "
+        "to the multi-agent tutor."
     )
     models = dict.fromkeys(
-        f"{version.setup.model or 'a model that was not recorded'} (prompt version {version.setup.prompt_version})"
+        f"{version.setup.model or 'a model that was not recorded'} (prompt version "
+        f"{version.setup.prompt_version})"
         for version in versions
     )
     if models and not simulated:
@@ -103,41 +116,53 @@ def _tutors(versions: list[Version], simulated: bool) -> Iterator[str]:
     if len(versions) > 1:
         numbers = _listed(str(each.number) for each in versions)
         yield (
-            f"The design had {len(versions)} versions with counted participants ({numbers}), whose data are pooled; "
-            "this describes the last. Each answer counts toward the aspect that its question had in its own version."
+            f"The design had {len(versions)} versions with counted participants ({numbers}), whose "
+            "data are pooled; this describes the last. Each answer counts toward the aspect that "
+            "its question had in its own version."
         )
 
 
 def _changed_pipeline(results: Results) -> Iterator[str]:
     if (changed := results["pipeline"])["turns"]:
         yield (
-            f"{_count(changed['turns'], 'turn')} of {_count(changed['participants'], 'participant')} in the analysis "
-            f"ran after a change to {_listed(PARTS[part] for part in changed['parts'])}; the data mark these turns."
+            f"{_count(changed['turns'], 'turn')} of "
+            f"{_count(changed['participants'], 'participant')} in the analysis ran after a change "
+            f"to {_listed(PARTS[part] for part in changed['parts'])}; the data mark these turns."
         )
 
 
 def _procedure(design: Design) -> Iterator[str]:
-    tasks = f"{_count(len(design.tasks), 'writing task')} ({_listed(f'“{task.title}”' for task in design.tasks)})"
+    tasks = (
+        f"{_count(len(design.tasks), 'writing task')} "
+        f"({_listed(f'“{task.title}”' for task in design.tasks)})"
+    )
     ratings = _count(len(design.ratings), "statement")
     scored = sum(question.kind == "scored" for question in design.questions)
     aspects = _listed(aspect.name for aspect in design.aspects)
     if design.layout == "within":
         yield (
-            f"The design was within subjects, with {tasks}. In each task participants used all three tutors, each "
-            "starting blank on its own parallel prompt. Tutor orders and prompts were rotated independently, in seeded "
-            f"balanced blocks of six. Participants rated {ratings} from 1 to 5 after each tutor, and after each task "
-            f"chose one tutor or “No difference” in {_count(scored, 'question')} on {aspects}."
+            f"The design was within subjects, with {tasks}. In each task participants used all "
+            "three tutors, each starting blank on its own parallel prompt. Tutor orders and "
+            "prompts were rotated independently, in seeded balanced blocks of six. Participants "
+            f"rated {ratings} from 1 to 5 after each tutor, and after each task chose one tutor or "
+            f"“No difference” in {_count(scored, 'question')} on {aspects}."
         )
     else:
         yield (
-            f"The design was between subjects, with {tasks}. Each participant was assigned one tutor, in seeded "
-            f"balanced blocks of three. After each task they rated {ratings} on the tutor overall, and {scored} on "
-            f"{aspects}, from 1 to 5."
+            f"The design was between subjects, with {tasks}. Each participant was assigned one "
+            f"tutor, in seeded balanced blocks of three. After each task they rated {ratings} on "
+            f"the tutor overall, and {scored} on {aspects}, from 1 to 5."
         )
     evened = ", and the wait for the first word was evened out" if design.even_wait else ""
-    yield f"Participants were blind to condition: tutors had shuffled neutral names and the same page{evened}."
+    yield (
+        "Participants were blind to condition: tutors had shuffled neutral names and the same "
+        f"page{evened}."
+    )
     if features := [f"“{feature}”" for feature in desk_in_words(design)]:
-        yield f"In every arm, the page offered these features beside the draft and the chat: {_listed(features)}."
+        yield (
+            "In every arm, the page offered these features beside the draft and the chat: "
+            f"{_listed(features)}."
+        )
     else:
         yield "In every arm, the page offered only the draft and the chat."
     if locked := [f"“{task.title}”" for task in design.tasks if task.lock_first_draft]:
@@ -148,24 +173,39 @@ def _procedure(design: Design) -> Iterator[str]:
 
 def _people(results: Results, design: Design) -> Iterator[str]:
     count, rules = results["headcount"], design.plan.exclusions
-    kind = "simulated " if results["study"]["simulated"] else "pilot " if results["study"]["pilot"] else ""
+    kind = (
+        "simulated "
+        if results["study"]["simulated"]
+        else "pilot "
+        if results["study"]["pilot"]
+        else ""
+    )
     yield (
-        f"We planned for {design.plan.size} and enrolled {_count(count['enrolled'], f'{kind}participant')}, "
-        f"of whom {count['finished']} finished."
+        f"We planned for {design.plan.size} and enrolled "
+        f"{_count(count['enrolled'], f'{kind}participant')}, of whom {count['finished']} finished."
     )
     planned = {
-        "failing an attention check": rules.attention_check and any(q.kind == "attention" for q in design.questions),
+        "failing an attention check": (
+            rules.attention_check and any(q.kind == "attention" for q in design.questions)
+        ),
         "not finishing": rules.unfinished,
         f"taking under {rules.min_minutes:g} minutes, net of waiting for the model": rules.min_minutes,
     }
-    yield f"The planned grounds for exclusion were {_listed(rule for rule, on in planned.items() if on) or 'none'}."
-    reasons = [f"{number} {REASONS.get(reason, reason)}" for reason, number in results["excluded"].items() if number]
+    yield (
+        "The planned grounds for exclusion were "
+        f"{_listed(rule for rule, on in planned.items() if on) or 'none'}."
+    )
+    reasons = [
+        f"{number} {REASONS.get(reason, reason)}"
+        for reason, number in results["excluded"].items()
+        if number
+    ]
     left_out = f"We excluded {count['excluded']} ({_listed(reasons)}; a person can count twice)"
     yield f"{left_out if reasons else 'We excluded nobody'}, leaving {results['n']} for analysis."
     if late := results["late"]["finished"]:
         yield (
-            f"The sample was fixed when the study closed. {_count(late, 'participant')} finished later, and "
-            "counted as unfinished."
+            f"The sample was fixed when the study closed. {_count(late, 'participant')} finished "
+            "later, and counted as unfinished."
         )
 
 
@@ -173,26 +213,30 @@ def _analysis(results: Results, design: Design) -> Iterator[str]:
     within = design.layout == "within"
     yield (
         "The primary contrast was MetaCrit minus multi-agent on each participant's mean of "
-        f"{_listed(design.plan.primary_outcome)}, with a 95% {'paired t' if within else 'Welch'} interval."
+        f"{_listed(design.plan.primary_outcome)}, with a 95% {'paired t' if within else 'Welch'} "
+        "interval."
     )
     if within:
         yield (
-            "A preference rate is a tutor's share of an aspect's votes that were not ties, with a 95% interval from a "
-            "seeded bootstrap over participants. Tests were Friedman's on each participant's shares and pairwise "
-            "Wilcoxon tests, with Holm's correction over pairs and aspects. Cohen's κ, with ties as a category, was "
-            "computed between a participant's answers in two tasks, and as the mean over all pairs of participants."
+            "A preference rate is a tutor's share of an aspect's votes that were not ties, with a "
+            "95% interval from a seeded bootstrap over participants. Tests were Friedman's on each "
+            "participant's shares and pairwise Wilcoxon tests, with Holm's correction over pairs "
+            "and aspects. Cohen's κ, with ties as a category, was computed between a participant's "
+            "answers in two tasks, and as the mean over all pairs of participants."
         )
     else:
         yield (
-            "Aspects were compared on each participant's mean by Welch's ANOVA and pairwise Welch tests, with Holm's "
-            "correction over pairs and aspects. Internal consistency is Cronbach's α."
+            "Aspects were compared on each participant's mean by Welch's ANOVA and pairwise Welch "
+            "tests, with Holm's correction over pairs and aspects. Internal consistency is "
+            "Cronbach's α."
         )
     if drafts := results["drafts"]:
         adjusted = "adjusted for" if drafts["final"]["adjusted"] else "not adjusted for"
         yield (
-            f"{_count(drafts['raters'], 'rater')} scored {_count(drafts['drafts'], 'draft')} from 0 to 5 in shuffled "
-            "order, blind to condition and to which draft it was; agreement is quadratic weighted κ. Final scores, "
-            f"{adjusted} the first draft's, measure assisted revision and not learning."
+            f"{_count(drafts['raters'], 'rater')} scored {_count(drafts['drafts'], 'draft')} from "
+            "0 to 5 in shuffled order, blind to condition and to which draft it was; agreement is "
+            f"quadratic weighted κ. Final scores, {adjusted} the first draft's, measure assisted "
+            "revision and not learning."
         )
 
 

@@ -1,4 +1,7 @@
-"""The export's tables. Scripts depend on their names and columns: add to them, but never rename or remove one."""
+"""The export's tables.
+
+Scripts depend on their names and columns: add to them, but never rename or remove one.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -10,19 +13,32 @@ if TYPE_CHECKING:
 Frames = dict[str, "pd.DataFrame"]
 ANSWERS = "task question choice condition value aspect sub_dimension"
 SHAREABLE = {
-    "participants": "arm pilot academic_level proficiency step finished withdrawn active_minutes own_minutes "
-    "exclusion_reasons",
+    "participants": (
+        "arm pilot academic_level proficiency step finished withdrawn active_minutes own_minutes "
+        "exclusion_reasons"
+    ),
     "background": "question option",
     "ratings": "task condition question value kind primary aspect sub_dimension",
-    "trials": "task condition position tutor_name prompt prompt_text finished turns failed_turns pastes "
-    "pasted_characters paste_sizes first_words final_words",
-    "turns": "task condition position turn stage status attempts model prompt_version message_words prompt_tokens "
-    "cached_tokens completion_tokens first_word_ms shown_wait_ms reply_ms judged all_steps_ran missed_steps fell_back "
-    "full_path flag_raised",
+    "trials": (
+        "task condition position tutor_name prompt prompt_text finished turns failed_turns pastes "
+        "pasted_characters paste_sizes first_words final_words"
+    ),
+    "turns": (
+        "task condition position turn stage status attempts model prompt_version message_words "
+        "prompt_tokens cached_tokens completion_tokens first_word_ms shown_wait_ms reply_ms judged "
+        "all_steps_ran missed_steps fell_back full_path flag_raised"
+    ),
     "draft_scores": "task condition draft rater score",
 }
 # Newer columns come last, so that no other column moves.
-LAST = ("finished_late", "after_closing", "pipeline_changed", "pipeline_changes", "errors_arrived", "detector")
+LAST = (
+    "finished_late",
+    "after_closing",
+    "pipeline_changed",
+    "pipeline_changes",
+    "errors_arrived",
+    "detector",
+)
 RENAMED = {"background": {"text": "option"}, "trials": {"label": "tutor_name"}}
 
 
@@ -31,7 +47,9 @@ def shareable(sample: Tables, tidy: Tables, layout: str) -> Frames:
     return {
         "answers": _answers(sample, layout).query("not excluded"),
         "answers_everyone": _answers(tidy, layout),
-        "ratings_counted": table(sample.ratings, SHAREABLE["ratings"], sample).query("not excluded"),
+        "ratings_counted": (
+            table(sample.ratings, SHAREABLE["ratings"], sample).query("not excluded")
+        ),
         **{
             name: table(getattr(tidy, name).rename(columns=RENAMED.get(name, {})), columns, tidy)
             for name, columns in SHAREABLE.items()
@@ -42,7 +60,9 @@ def shareable(sample: Tables, tidy: Tables, layout: str) -> Frames:
 def private(tidy: Tables) -> Frames:
     written = tidy.trials[(tidy.trials.first_draft != "") | (tidy.trials.final_draft != "")]
     return {
-        "drafts_possibly_identifying": table(written, "task condition position prompt first_draft final_draft", tidy),
+        "drafts_possibly_identifying": table(
+            written, "task condition position prompt first_draft final_draft", tidy
+        ),
         "comments_possibly_identifying": table(tidy.comments, "task question text", tidy),
     }
 
@@ -57,7 +77,8 @@ def table(rows: "pd.DataFrame", columns: str, tidy: Tables) -> "pd.DataFrame":
     """A row from after closing is marked as excluded too, since no result counts it."""
     people = tidy.participants
     excluded, late = (
-        rows.participant.isin(people.participant[people[mark].astype(bool)]) for mark in ("excluded", "late")
+        rows.participant.isin(people.participant[people[mark].astype(bool)])
+        for mark in ("excluded", "late")
     )
     if "after_closing" in rows:
         excluded |= rows.after_closing.astype(bool)

@@ -17,7 +17,8 @@ FIELDS = (
     "reply", "model", "prompt_version", "excluded", "version", "simulated", "possibly_identifying", "late",
     "pipeline_changed", "pipeline_changes",
 )  # fmt: skip
-LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # some readers end a line at these
+# Some readers end a line at these.
+LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def json_lines(study: Study, tidy: Tables) -> str:
@@ -25,11 +26,17 @@ def json_lines(study: Study, tidy: Tables) -> str:
     records = (
         people[turn["participant"]]
         | turn
-        | {"possibly_identifying": True, "pipeline_changed": bool(turn["pipeline_changes"])}
+        | {
+            "possibly_identifying": True,
+            "pipeline_changed": bool(turn["pipeline_changes"]),
+        }
         for turn in _turns(study)
         if turn["participant"] in people
     )
-    lines = (json.dumps({name: record[name] for name in FIELDS}, ensure_ascii=False) for record in records)
+    lines = (
+        json.dumps({name: record[name] for name in FIELDS}, ensure_ascii=False)
+        for record in records
+    )
     return "".join(f"{line.translate(LINE_BREAKS)}\n" for line in lines)
 
 
@@ -37,7 +44,17 @@ def _turns(study: Study) -> Iterator[dict[str, Any]]:
     turns = Turn.objects.filter(conversation__trial__participant__in=counted(study))
     numbers: Counter[Any] = Counter()
     for turn in turns.order_by("conversation__trial__id", "created_at").values(
-        *("conversation", "condition", "created_at", "stage", "status", "message", "reply", "model", "prompt_version"),
+        *(
+            "conversation",
+            "condition",
+            "created_at",
+            "stage",
+            "status",
+            "message",
+            "reply",
+            "model",
+            "prompt_version",
+        ),
         "pipeline_changes",
         participant=F("conversation__trial__participant__pseudonym"),
         task_key=F("conversation__trial__task"),
@@ -46,4 +63,9 @@ def _turns(study: Study) -> Iterator[dict[str, Any]]:
     ):
         numbers[turn["conversation"]] += 1
         sent_at = f"{turn['created_at']:%Y-%m-%dT%H:%M:%SZ}"
-        yield {**turn, "task": turn["task_key"], "turn": numbers[turn["conversation"]], "sent_at": sent_at}
+        yield {
+            **turn,
+            "task": turn["task_key"],
+            "turn": numbers[turn["conversation"]],
+            "sent_at": sent_at,
+        }

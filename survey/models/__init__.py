@@ -1,4 +1,14 @@
 from survey.models.participant import Answer, Departure, DraftScore, Participant, Trial
 from survey.models.study import Event, StoredExport, Study, Version
 
-__all__ = ["Answer", "Departure", "DraftScore", "Event", "Participant", "StoredExport", "Study", "Trial", "Version"]
+__all__ = [
+    "Answer",
+    "Departure",
+    "DraftScore",
+    "Event",
+    "Participant",
+    "StoredExport",
+    "Study",
+    "Trial",
+    "Version",
+]

@@ -11,45 +11,60 @@ from survey.models.study import Study, Version
 
 
 class Participant(models.Model):
-    """Withdrawing erases all but this row, its slot and its trials' arms, so that drop-out can still be counted."""
+    """Withdrawing erases all but this row, its slot and its trials' arms, so that drop-out can
+    still be counted.
+    """
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
     version = models.ForeignKey(Version, models.RESTRICT, related_name="participants")
     # An account with no password that serves only this study.
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="participant")
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="participant"
+    )
     pseudonym = models.CharField(max_length=20)  # P001
     pilot = models.BooleanField(default=False)
     slot = models.PositiveIntegerField(
         null=True, blank=True
     )  # in the balanced blocks; given on consent, and never to a pilot
-    arm = models.CharField(max_length=80, blank=True)  # a condition, or the first task's order: "a > b > c"
+    # A condition, or the first task's order: "a > b > c".
+    arm = models.CharField(max_length=80, blank=True)
     prolific_id = models.CharField(max_length=64, blank=True)  # only the payment list may show it
     private_code_hash = models.CharField(max_length=64, db_index=True, blank=True)
 
     age = models.PositiveSmallIntegerField(null=True, blank=True)
     consented_at = models.DateTimeField(null=True, blank=True)  # to the text of `version`
-    guardian = models.CharField(max_length=200, blank=True)  # who consented for a minor; never exported
+    # Who consented for a minor; never exported.
+    guardian = models.CharField(max_length=200, blank=True)
     guardian_consented_at = models.DateTimeField(null=True, blank=True)
 
     step = models.CharField(max_length=100, default="age")
-    active_seconds = models.PositiveIntegerField(default=0)  # time on the pages, without breaks between sittings
+    # Time on the pages, without breaks between sittings.
+    active_seconds = models.PositiveIntegerField(default=0)
     joined_at = models.DateTimeField(default=timezone.now)
     last_seen_at = models.DateTimeField(default=timezone.now)
-    help_called_at = models.DateTimeField(null=True, blank=True)  # cleared when a researcher has answered
-    support_seen_at = models.DateTimeField(null=True, blank=True)  # disclosures up to then are dealt with
+    # Cleared when a researcher has answered.
+    help_called_at = models.DateTimeField(null=True, blank=True)
+    # Disclosures up to then are dealt with.
+    support_seen_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
     withdrawn_at = models.DateTimeField(null=True, blank=True)
-    completion_code = models.CharField(max_length=64, blank=True)  # set on finishing, or by a researcher
-    at_closing = models.JSONField(null=True, blank=True)  # their answers and turns then, if they had not finished
+    # Set on finishing, or by a researcher.
+    completion_code = models.CharField(max_length=64, blank=True)
+    # Their answers and turns then, if they had not finished.
+    at_closing = models.JSONField(null=True, blank=True)
 
     class Meta:
         ordering = ["joined_at"]
         constraints = [
-            models.UniqueConstraint(fields=["study", "pseudonym"], name="one_participant_per_pseudonym"),
+            models.UniqueConstraint(
+                fields=["study", "pseudonym"], name="one_participant_per_pseudonym"
+            ),
             models.UniqueConstraint(fields=["study", "slot"], name="one_participant_per_slot"),
             models.UniqueConstraint(
-                fields=["study", "pilot", "prolific_id"], condition=~models.Q(prolific_id=""), name="prolific_id_once"
+                fields=["study", "pilot", "prolific_id"],
+                condition=~models.Q(prolific_id=""),
+                name="prolific_id_once",
             ),
         ]
 
@@ -65,10 +80,14 @@ def _delete_account(instance: Participant, **_: object) -> None:
 
 
 class Departure(models.Model):
-    """Somebody who withdrew or was too young. It has no time and no pseudonym, so it leads to nobody."""
+    """Somebody who withdrew or was too young.
+
+    It has no time and no pseudonym, so it leads to nobody.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="departures")
-    digest = models.CharField(max_length=64, primary_key=True)  # of their Prolific ID or private code
+    # Of their Prolific ID or private code.
+    digest = models.CharField(max_length=64, primary_key=True)
     reason = models.CharField(max_length=20)  # "withdrawn" or "too_young"
 
     def __str__(self) -> str:
@@ -76,7 +95,10 @@ class Departure(models.Model):
 
 
 class Trial(models.Model):
-    """One participant's work on one prompt with one tutor. The unaided task is a trial with no condition."""
+    """One participant's work on one prompt with one tutor.
+
+    The unaided task is a trial with no condition.
+    """
 
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="trials")
     task = models.CharField(max_length=40)  # a task's key, or "unaided"
@@ -84,7 +106,9 @@ class Trial(models.Model):
     condition = models.CharField(max_length=40, blank=True)
     label = models.CharField(max_length=40, blank=True)  # the tutor's neutral name
     prompt = models.PositiveSmallIntegerField(default=1)  # which of the task's prompts, from 1
-    conversation = models.OneToOneField("tutor.Conversation", models.SET_NULL, null=True, related_name="trial")
+    conversation = models.OneToOneField(
+        "tutor.Conversation", models.SET_NULL, null=True, related_name="trial"
+    )
     first_draft = models.TextField(blank=True)  # if the task locks one
     final_draft = models.TextField(blank=True)
     pastes = models.JSONField(default=list, blank=True)  # the size of each, in characters
@@ -93,7 +117,11 @@ class Trial(models.Model):
 
     class Meta:
         ordering = ["id"]
-        constraints = [models.UniqueConstraint(fields=["participant", "task", "position"], name="one_trial_per_place")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["participant", "task", "position"], name="one_trial_per_place"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.task} {self.position}"
@@ -114,7 +142,9 @@ class Answer(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["participant", "task", "condition", "question"], name="one_answer_each")
+            models.UniqueConstraint(
+                fields=["participant", "task", "condition", "question"], name="one_answer_each"
+            )
         ]
 
     def __str__(self) -> str:
@@ -126,12 +156,15 @@ class DraftScore(models.Model):
 
     trial = models.ForeignKey(Trial, models.CASCADE, related_name="scores")
     draft = models.CharField(max_length=10)  # "first" or "final"
-    rater = models.CharField(max_length=150)  # a username, kept as text so that the score outlives the account
+    # A username, kept as text so that the score outlives the account.
+    rater = models.CharField(max_length=150)
     score = models.PositiveSmallIntegerField()  # 0 to 5
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["trial", "draft", "rater"], name="one_score_per_rater")]
+        constraints = [
+            models.UniqueConstraint(fields=["trial", "draft", "rater"], name="one_score_per_rater")
+        ]
 
     def __str__(self) -> str:
         return f"{self.score} for a {self.draft} draft"

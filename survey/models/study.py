@@ -27,15 +27,22 @@ class Study(models.Model):
 
     name = models.SlugField(max_length=80, unique=True)  # in addresses, and for `export`
     # None for a study made on the command line, or whose owner has left.
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="own_studies")
-    colleagues = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="shared_studies", blank=True)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="own_studies"
+    )
+    colleagues = models.ManyToManyField(
+        settings.AUTH_USER_MODEL, related_name="shared_studies", blank=True
+    )
     status = models.CharField(max_length=20, choices=Status, default=Status.DRAFT)
-    working_design = models.JSONField()  # what the researcher is editing; participants get a Version
+    # What the researcher is editing; participants get a Version.
+    working_design = models.JSONField()
     code = models.CharField(max_length=20, unique=True, default=new_code)  # to join with
     seed = models.PositiveIntegerField(default=new_seed)
-    # For the hashes of Prolific IDs. It is made when first needed, and is not the site's key, which a backup lacks.
+    # For the hashes of Prolific IDs. It is made when first needed, and is not the site's key, which
+    # a backup lacks.
     hash_key = models.CharField(max_length=64, blank=True, default="", db_default="")
-    token_budget = models.PositiveBigIntegerField(null=True, blank=True)  # not in the design, which is frozen
+    # Not in the design, which is frozen.
+    token_budget = models.PositiveBigIntegerField(null=True, blank=True)
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     opened_at = models.DateTimeField(null=True, blank=True)
@@ -51,7 +58,10 @@ class Study(models.Model):
         """Its plan holds for the whole study."""
         if self.status not in (self.Status.OPEN, self.Status.CLOSED):
             return None
-        return self.versions.filter(created_at__gte=self.opened_at or self.created_at).first() or self.versions.last()
+        return (
+            self.versions.filter(created_at__gte=self.opened_at or self.created_at).first()
+            or self.versions.last()
+        )
 
     def plan(self) -> Plan:
         version = self.opening_version() or self.versions.last()
@@ -69,7 +79,9 @@ class Version(models.Model):
 
     class Meta:
         ordering = ["number"]
-        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_version_per_number")]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "number"], name="one_version_per_number")
+        ]
 
     def __str__(self) -> str:
         return f"Version {self.number}"
@@ -101,7 +113,8 @@ class StoredExport(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="exports")
     archive = models.BinaryField()
-    method = models.PositiveSmallIntegerField(default=1, db_default=1)  # results.METHOD, when it was made
+    # results.METHOD, when it was made.
+    method = models.PositiveSmallIntegerField(default=1, db_default=1)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

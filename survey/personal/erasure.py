@@ -46,7 +46,10 @@ def withdraw(participant: Participant) -> None:
 
 @transaction.atomic
 def turn_away(participant: Participant, why: str) -> None:
-    """For somebody who leaves before they have an arm. A closed study keeps the empty row that it has counted."""
+    """For somebody who leaves before they have an arm.
+
+    A closed study keeps the empty row that it has counted.
+    """
     if why in ("too_young", "withdrawn"):
         departures.record(participant, why)
     if participant.pilot or participant.study.status != Study.Status.CLOSED:
@@ -59,7 +62,12 @@ def turn_away(participant: Participant, why: str) -> None:
 
 def heir_of(study: Study) -> User | None:
     """Who gets the study if its owner leaves."""
-    return study.colleagues.filter(is_researcher=True).exclude(pk=study.owner_id or 0).order_by("pk").first()
+    return (
+        study.colleagues.filter(is_researcher=True)
+        .exclude(pk=study.owner_id or 0)
+        .order_by("pk")
+        .first()
+    )
 
 
 @transaction.atomic
@@ -69,7 +77,9 @@ def delete_with_studies(user: User) -> None:
         if heir := heir_of(study):
             Study.objects.filter(pk=study.pk).update(owner=heir)
             study.colleagues.remove(heir)
-            study.events.create(action="changed owner", detail=f"{heir.username} took over from a deleted account.")
+            study.events.create(
+                action="changed owner", detail=f"{heir.username} took over from a deleted account."
+            )
         else:
             delete_study(study)
     delete_account(user)

@@ -26,7 +26,9 @@ GIVEN_BY_HAND = {  # some hold other people's data. Any other table of a user's 
 
 
 def data_of(user: User) -> dict[str, Any]:
-    """Until they have finished and their study has closed, a participant gets nothing that tells the tutors apart."""
+    """Until they have finished and their study has closed, a participant gets nothing that tells
+    the tutors apart.
+    """
     participant = Participant.objects.filter(user=user).first()
     blind = participant is not None and not (
         participant.finished_at and participant.study.status == Study.Status.CLOSED
@@ -51,7 +53,9 @@ def _account(user: User) -> dict[str, Any]:
     return _some(user, "username", "email", "last_login", "is_teacher", "is_researcher") | {
         "is_operator": user.is_staff,
         "joined_at": user.date_joined,
-        "email_addresses": list(EmailAddress.objects.filter(user=user).values("email", "primary", "verified")),
+        "email_addresses": list(
+            EmailAddress.objects.filter(user=user).values("email", "primary", "verified")
+        ),
     }
 
 
@@ -79,15 +83,23 @@ def _as_allowed(told: dict[str, Any], conversation: Conversation) -> dict[str, A
 
 
 def _results(conversation: Conversation, blind: bool) -> dict[str, Any]:
-    profiles = [] if blind else [row.profile for row in conversation.scored_drafts.order_by("id") if row.profile]
+    profiles = (
+        []
+        if blind
+        else [row.profile for row in conversation.scored_drafts.order_by("id") if row.profile]
+    )
     uses = conversation.word_uses.values("sentence", "created_at", bank_word=F("word__key"))
     return {"language_profiles": profiles, "words_used": list(uses)}
 
 
 def _while_blind(conversation: Conversation) -> dict[str, Any]:
     turns = conversation.turns.all()
-    return _some(conversation, "id", "title", "task", "rubric", "word_target", "draft", "created_at") | {
-        "turns": [_some(turn, "message", "draft", "reply", "status", "created_at") for turn in turns],
+    return _some(
+        conversation, "id", "title", "task", "rubric", "word_target", "draft", "created_at"
+    ) | {
+        "turns": [
+            _some(turn, "message", "draft", "reply", "status", "created_at") for turn in turns
+        ],
         "exam": Exam.objects.filter(conversation=conversation).values(*EXAM).first(),
         "plan": DraftPlan.objects.filter(conversation=conversation).values(*PLAN_PARTS).first(),
         "versions": _blind_versions(conversation),
@@ -100,7 +112,10 @@ def _blind_versions(conversation: Conversation) -> list[dict[str, Any]]:
     shown, versions = kinds_for(features_of(conversation)), []
     for version in conversation.versions.prefetch_related("notes__actions"):
         notes = [_blind_note(note) for note in version.notes.all() if note.kind in shown]
-        versions.append(_some(version, "number", "text", "task", "slips", "handed_in", "created_at") | {"notes": notes})
+        versions.append(
+            _some(version, "number", "text", "task", "slips", "handed_in", "created_at")
+            | {"notes": notes}
+        )
     return versions
 
 
@@ -115,23 +130,44 @@ def _blind_check(conversation: Conversation) -> dict[str, Any] | None:
 
 def _blind_note(note: Note) -> dict[str, Any]:
     actions = [_some(action, "action", "created_at") for action in note.actions.all()]
-    return _some(note, "kind", "title", "quote", "start", "end", "hint", "help", "fix", "status") | {"actions": actions}
+    return _some(
+        note, "kind", "title", "quote", "start", "end", "hint", "help", "fix", "status"
+    ) | {"actions": actions}
 
 
 def _participant(participant: Participant, blind: bool) -> dict[str, Any]:
     trials = list(participant.trials.all())
     names = {trial.condition: trial.label for trial in trials} | {"tie": "No difference"}
-    about_trial = ["task", "label", "first_draft", "final_draft", "pastes", *([] if blind else ["condition"])]
+    about_trial = [
+        "task",
+        "label",
+        "first_draft",
+        "final_draft",
+        "pastes",
+        *([] if blind else ["condition"]),
+    ]
     return {
         "study": participant.version.design.title,
         "version": participant.version.number,
         "consent": participant.version.design.consent,
-        **_some(participant, "pseudonym", "prolific_id", "age", "consented_at", "guardian", "guardian_consented_at"),
+        **_some(
+            participant,
+            "pseudonym",
+            "prolific_id",
+            "age",
+            "consented_at",
+            "guardian",
+            "guardian_consented_at",
+        ),
         **_some(participant, "joined_at", "finished_at", "active_seconds"),
         "completion_code": code_of(participant),
         "trials": [_some(trial, *about_trial) for trial in trials],
-        "answers": [_answer(answer, names) for answer in participant.answers.order_by("pk").values()],
-        "answers_at_closing": [_answer(answer, names) for answer in (participant.at_closing or {}).get("answers", [])],
+        "answers": [
+            _answer(answer, names) for answer in participant.answers.order_by("pk").values()
+        ],
+        "answers_at_closing": [
+            _answer(answer, names) for answer in (participant.at_closing or {}).get("answers", [])
+        ],
         "scores": list(
             DraftScore.objects.filter(trial__participant=participant).values(
                 "trial__task", "trial__label", "draft", "score"
@@ -141,7 +177,10 @@ def _participant(participant: Participant, blind: bool) -> dict[str, Any]:
 
 
 def _answer(answer: Mapping[str, Any], names: dict[str, str]) -> dict[str, Any]:
-    tutors = {"tutor": names.get(answer["condition"], ""), "choice": names.get(answer["choice"], "")}
+    tutors = {
+        "tutor": names.get(answer["condition"], ""),
+        "choice": names.get(answer["choice"], ""),
+    }
     return {name: answer[name] for name in ("task", "question", "value", "text")} | tutors
 
 

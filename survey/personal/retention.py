@@ -13,8 +13,13 @@ from tutor.operating.retention import Rule
 
 
 def keep_until(study: Study) -> datetime | None:
-    """The shortest promise holds for all. One that only pilots got does not cut the real data's time short."""
-    versions = study.versions.filter(participants__pilot=False) or study.versions.exclude(participants=None)
+    """The shortest promise holds for all.
+
+    One that only pilots got does not cut the real data's time short.
+    """
+    versions = study.versions.filter(participants__pilot=False) or study.versions.exclude(
+        participants=None
+    )
     promised = [version.design.retention_days for version in versions]
     return study.closed_at + timedelta(days=min(promised)) if study.closed_at and promised else None
 
@@ -33,7 +38,8 @@ def _pilots() -> QuerySet[Participant]:
         version.pk
         for study in _closed()
         for version in study.versions.all()
-        if study.closed_at and study.closed_at + timedelta(days=version.design.retention_days) < timezone.now()
+        if study.closed_at
+        and study.closed_at + timedelta(days=version.design.retention_days) < timezone.now()
     ]
     return Participant.objects.filter(pilot=True, version__in=due)
 

@@ -1,4 +1,6 @@
-"""A row with all its fields and all that goes when it is deleted, so that a new field is in a download by itself."""
+"""A row with all its fields and all that goes when it is deleted, so that a new field is in a
+download by itself.
+"""
 
 from typing import Any
 
@@ -20,7 +22,9 @@ def whole(rows: QuerySet[Any]) -> list[dict[str, Any]]:
 def parts_of(model: type[Model]) -> dict[str, ForeignObjectRel]:
     owned = (each for each in model._meta.related_objects if each.on_delete is CASCADE)
     named = {str(each.get_accessor_name()): each for each in owned}
-    return {name: each for name, each in named.items() if f"{model.__name__}.{name}" not in LEFT_OUT}
+    return {
+        name: each for name, each in named.items() if f"{model.__name__}.{name}" not in LEFT_OUT
+    }
 
 
 def _paths(model: Any) -> list[str]:
@@ -33,8 +37,12 @@ def _paths(model: Any) -> list[str]:
 
 def _whole(row: Model) -> dict[str, Any]:
     own = [field.name for field in row._meta.concrete_fields if not field.is_relation]
-    found = {name: getattr(row, name) for name in own if f"{type(row).__name__}.{name}" not in LEFT_OUT}
+    found = {
+        name: getattr(row, name) for name in own if f"{type(row).__name__}.{name}" not in LEFT_OUT
+    }
     for name, part in parts_of(type(row)).items():
         below: Any = getattr(row, name, None)
-        found[name] = below and _whole(below) if part.one_to_one else [_whole(each) for each in below.all()]
+        found[name] = (
+            below and _whole(below) if part.one_to_one else [_whole(each) for each in below.all()]
+        )
     return found

@@ -13,10 +13,17 @@ def pack(reading: Reading) -> str:
     """An ID may be a name or an e-mail address, so only a number stands for it."""
     entries, *notices = reading
     numbers: dict[str, str] = {}
-    rows = [entry._replace(participant=numbers.setdefault(entry.participant, str(len(numbers)))) for entry in entries]
-    packed = signing.dumps([list(zip(*rows, strict=True)), *notices], salt=SALT, compress=True)  # columns compress best
+    rows = [
+        entry._replace(participant=numbers.setdefault(entry.participant, str(len(numbers))))
+        for entry in entries
+    ]
+    # Columns compress best.
+    packed = signing.dumps([list(zip(*rows, strict=True)), *notices], salt=SALT, compress=True)
     if len(packed) > 0.9 * settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-        raise BadTable("The file has labels of its own and is too large to ask about here. Use `analyze --choice`.")
+        raise BadTable(
+            "The file has labels of its own and is too large to ask about here. Use `analyze "
+            "--choice`."
+        )
     return packed
 
 

@@ -1,4 +1,6 @@
-"""Drafts for human raters, who must not learn the condition, the participant, or which draft it is."""
+"""Drafts for human raters, who must not learn the condition, the participant, or which
+draft it is.
+"""
 
 from dataclasses import dataclass
 
@@ -29,22 +31,37 @@ class Script:
 
 
 class Pile:
-    """One rater's drafts. Sorting by token shuffles them for that rater, and the order survives new drafts."""
+    """One rater's drafts.
+
+    Sorting by token shuffles them for that rater, and the order survives new drafts.
+    """
 
     def __init__(self, study: Study, rater: str) -> None:
         self.rater = rater
         # Only finished trials, or a first draft would give itself away by coming early.
         trials = Trial.objects.filter(participant__in=counted(study), finished_at__isnull=False)
         items = [
-            Item(salted_hmac("rating", f"{rater} {trial} {draft}", algorithm="sha256").hexdigest()[:24], trial, draft)
+            Item(
+                salted_hmac("rating", f"{rater} {trial} {draft}", algorithm="sha256").hexdigest()[
+                    :24
+                ],
+                trial,
+                draft,
+            )
             for draft in DRAFTS
-            for trial in trials.filter(**{f"{draft}_draft__regex": r"\S"}).values_list("id", flat=True)
+            for trial in trials.filter(**{f"{draft}_draft__regex": r"\S"}).values_list(
+                "id", flat=True
+            )
         ]
         self.items = sorted(items, key=lambda item: item.token)
         by_place = {(item.trial, item.draft): item for item in items}
         scores = DraftScore.objects.filter(trial__in=trials, rater=rater).order_by("created_at")
         rows = scores.values_list("trial", "draft", "score")
-        self.scores = {by_place[trial, draft]: score for trial, draft, score in rows if (trial, draft) in by_place}
+        self.scores = {
+            by_place[trial, draft]: score
+            for trial, draft, score in rows
+            if (trial, draft) in by_place
+        }
 
     def find(self, token: str) -> Item | None:
         return next((item for item in self.items if item.token == token), None)
@@ -57,7 +74,9 @@ class Pile:
 
     def score(self, item: Item, score: int) -> None:
         values = {"score": score, "created_at": timezone.now()}
-        DraftScore.objects.update_or_create(trial_id=item.trial, draft=item.draft, rater=self.rater, defaults=values)
+        DraftScore.objects.update_or_create(
+            trial_id=item.trial, draft=item.draft, rater=self.rater, defaults=values
+        )
 
 
 def script_of(item: Item) -> Script:

@@ -1,4 +1,5 @@
-"""All of a study's results, as one JSON-ready dict that the dashboard, the figures and the export share.
+"""All of a study's results, as one JSON-ready dict that the dashboard, the figures and the export
+share.
 
 study         {name, title, status, layout, simulated, pilot, planned, primary_outcome,
                versions and version_numbers (only those that somebody in the analysis had)}
@@ -65,7 +66,14 @@ def fingerprint_of(study: Study, exclusions: bool) -> str:
     turns = Turn.objects.filter(conversation__trial__participant__in=people)
     heads = [Count(name) for name in ("id", "slot", "finished_at", "withdrawn_at")]
     facts = [
-        (METHOD, study.name, study.status, study.working_design, study.versions.count(), exclusions),
+        (
+            METHOD,
+            study.name,
+            study.status,
+            study.working_design,
+            study.versions.count(),
+            exclusions,
+        ),
         people.aggregate(*heads, Sum("active_seconds"), Max("last_seen_at")),
         answers.aggregate(Count("id"), Sum("value"), Max("created_at")),
         scores.aggregate(Count("id"), Sum("score"), Max("created_at")),
@@ -121,14 +129,24 @@ def _about(study: Study, designs: list[Design], numbers: list[int]) -> Results:
             "version_numbers": numbers,
             "primary_outcome": plan.primary_outcome,
         },
-        "aspect_names": {aspect.key: aspect.name for design in designs for aspect in design.aspects},
-        "questions": {rating.id: rating.statement for design in designs for rating in design.ratings}
-        | {question.id: getattr(question, wording) for design in designs for question in design.questions},
+        "aspect_names": {
+            aspect.key: aspect.name for design in designs for aspect in design.aspects
+        },
+        "questions": (
+            {rating.id: rating.statement for design in designs for rating in design.ratings}
+            | {
+                question.id: getattr(question, wording)
+                for design in designs
+                for question in design.questions
+            }
+        ),
     }
 
 
 def _statistics(tables: Tables, design: Design, tests: bool) -> Results:
-    """The questionnaire is read from the rows and the seed is the default, as `analyze` does with the export."""
+    """The questionnaire is read from the rows and the seed is the default, as `analyze` does with
+    the export.
+    """
     from survey.analysis import drafts, preference, ratings
 
     def questionnaire(rows: Any) -> Questionnaire:
@@ -138,10 +156,22 @@ def _statistics(tables: Tables, design: Design, tests: bool) -> Results:
     statements = tables.ratings[tables.ratings.kind == "statement"]
     within, first_task = design.layout == "within", next((task.key for task in design.tasks), None)
     return {
-        "primary": ratings.primary_contrast(tables.ratings[tables.ratings.primary.astype(bool)], tests=tests),
-        "preference": preference.analyze(answers, questionnaire(answers), tests=tests) if within else None,
-        "statements": None if within else ratings.analyze_ratings(statements, questionnaire(statements), tests=tests),
-        "drafts": drafts.analyze_drafts(scores, tests=tests, baseline_task=first_task) if len(scores) else None,
+        "primary": ratings.primary_contrast(
+            tables.ratings[tables.ratings.primary.astype(bool)], tests=tests
+        ),
+        "preference": (
+            preference.analyze(answers, questionnaire(answers), tests=tests) if within else None
+        ),
+        "statements": (
+            None
+            if within
+            else ratings.analyze_ratings(statements, questionnaire(statements), tests=tests)
+        ),
+        "drafts": (
+            drafts.analyze_drafts(scores, tests=tests, baseline_task=first_task)
+            if len(scores)
+            else None
+        ),
     }
 
 

@@ -48,13 +48,19 @@ def usage(turns: "pd.DataFrame") -> dict[str, Row]:
 
 
 def fidelity(turns: "pd.DataFrame") -> dict[str, Row]:
-    return {condition: _fidelity(turns[turns.condition == condition], condition) for condition in CONDITIONS}
+    return {
+        condition: _fidelity(turns[turns.condition == condition], condition)
+        for condition in CONDITIONS
+    }
 
 
 def changed_pipeline(turns: "pd.DataFrame") -> Row:
     marked = turns[turns.pipeline_changed.astype(bool)]
     parts = Counter(" ".join(marked.pipeline_changes).split())
-    shares = {each: _share(sum(marked.condition == each), sum(turns.condition == each)) for each in CONDITIONS}
+    shares = {
+        each: _share(sum(marked.condition == each), sum(turns.condition == each))
+        for each in CONDITIONS
+    }
     return {
         "turns": len(marked),
         "participants": marked.participant.nunique(),
@@ -69,7 +75,9 @@ def _usage(turns: "pd.DataFrame") -> Row:
         "turns": len(answered),
         "prompt_tokens": _figure(answered.prompt_tokens, "mean"),
         "completion_tokens": _figure(answered.completion_tokens, "mean"),
-        "total_tokens": _figure(turns.prompt_tokens.add(turns.completion_tokens, fill_value=0), "sum"),
+        "total_tokens": _figure(
+            turns.prompt_tokens.add(turns.completion_tokens, fill_value=0), "sum"
+        ),
         "first_word_ms": _figure(answered.first_word_ms, "median"),
         "shown_wait_ms": _figure(answered.shown_wait_ms.fillna(answered.first_word_ms), "median"),
         "reply_ms": _figure(answered.reply_ms, "median"),
@@ -77,7 +85,10 @@ def _usage(turns: "pd.DataFrame") -> Row:
 
 
 def _fidelity(turns: "pd.DataFrame", condition: str) -> Row:
-    judged, answered = turns[turns.judged.astype(bool)], int((turns.judged & (turns.status == "done")).sum())
+    judged, answered = (
+        turns[turns.judged.astype(bool)],
+        int((turns.judged & (turns.status == "done")).sum()),
+    )
     metacrit = condition == "metacrit"
     return {
         "turns": len(judged),

@@ -16,34 +16,56 @@ if TYPE_CHECKING:
     import pandas as pd
 
 COLUMNS = {
-    "participants": "arm pilot academic_level proficiency step finished withdrawn active_minutes own_minutes "
-    "excluded exclusion_reasons late finished_late",
+    "participants": (
+        "arm pilot academic_level proficiency step finished withdrawn active_minutes own_minutes "
+        "excluded exclusion_reasons late finished_late"
+    ),
     "background": "question text after_closing",
-    "trials": "task condition position label prompt prompt_text finished turns failed_turns pastes pasted_characters "
-    "paste_sizes first_words final_words first_draft final_draft after_closing",
+    "trials": (
+        "task condition position label prompt prompt_text finished turns failed_turns pastes "
+        "pasted_characters paste_sizes first_words final_words first_draft final_draft "
+        "after_closing"
+    ),
     "answers": "task question choice aspect sub_dimension after_closing",
     "ratings": "task condition question value kind primary aspect sub_dimension after_closing",
     "comments": "task question text after_closing",
-    "turns": "task condition position turn stage status attempts model prompt_version message_words prompt_tokens "
-    "cached_tokens completion_tokens first_word_ms shown_wait_ms reply_ms judged all_steps_ran missed_steps fell_back "
-    "full_path flag_raised pipeline_changed pipeline_changes errors_arrived after_closing",
+    "turns": (
+        "task condition position turn stage status attempts model prompt_version message_words "
+        "prompt_tokens cached_tokens completion_tokens first_word_ms shown_wait_ms reply_ms judged "
+        "all_steps_ran missed_steps fell_back full_path flag_raised pipeline_changed "
+        "pipeline_changes errors_arrived after_closing"
+    ),
     "draft_scores": "task condition draft rater score after_closing",
 }
-MAY_BE_MISSING = ("prompt_tokens", "cached_tokens", "completion_tokens", "first_word_ms", "shown_wait_ms", "reply_ms")
-LONGEST_WAIT_MS = 600_000  # nobody watches the page for longer, so more was never in their active time
+MAY_BE_MISSING = (
+    "prompt_tokens",
+    "cached_tokens",
+    "completion_tokens",
+    "first_word_ms",
+    "shown_wait_ms",
+    "reply_ms",
+)
+# Nobody watches the page for longer, so more was never in their active time.
+LONGEST_WAIT_MS = 600_000
 
 
 @dataclass(frozen=True)
 class Tables:
-    """Each table has `participant` (a pseudonym), then its COLUMNS, then `version` (a number) and `simulated`."""
+    """Each table has `participant` (a pseudonym), then its COLUMNS, then `version` (a number) and
+    `simulated`.
+    """
 
-    participants: "pd.DataFrame"  # exclusion_reasons: keys of exclusions.REASONS, with spaces between
+    # exclusion_reasons: keys of exclusions.REASONS, with spaces between.
+    participants: "pd.DataFrame"
     background: "pd.DataFrame"  # every background question; Q1 and Q2 are in `participants` too
     trials: "pd.DataFrame"  # paste_sizes: characters, with spaces between
-    answers: "pd.DataFrame"  # the comparisons, as `analyze` reads them; the attention check has no aspect
-    ratings: "pd.DataFrame"  # kind: rating (after each tutor), statement or attention (between subjects)
+    # The comparisons, as `analyze` reads them; the attention check has no aspect.
+    answers: "pd.DataFrame"
+    # Kind: rating (after each tutor), statement or attention (between subjects).
+    ratings: "pd.DataFrame"
     comments: "pd.DataFrame"
-    turns: "pd.DataFrame"  # first_word_ms is the real wait; see fidelity.flags_of for `judged` to `flag_raised`
+    # first_word_ms is the real wait; see fidelity.flags_of for `judged` to `flag_raised`.
+    turns: "pd.DataFrame"
     draft_scores: "pd.DataFrame"  # draft: first, final or unaided; rater: "Rater 1"
 
     def frames(self) -> dict[str, "pd.DataFrame"]:
@@ -52,7 +74,12 @@ class Tables:
     def included(self) -> "Tables":
         kept = self.participants.participant[~self.participants.excluded.astype(bool)]
         frames = self.frames().items()
-        return Tables(**{name: rows[rows.participant.isin(kept)].reset_index(drop=True) for name, rows in frames})
+        return Tables(
+            **{
+                name: rows[rows.participant.isin(kept)].reset_index(drop=True)
+                for name, rows in frames
+            }
+        )
 
 
 def counted(study: Study) -> QuerySet[Participant]:
@@ -61,12 +88,18 @@ def counted(study: Study) -> QuerySet[Participant]:
 
 
 def tables_of(study: Study) -> Tables:
-    """The sample: what the results are made from. Nothing that a participant does after closing is in it."""
+    """The sample: what the results are made from.
+
+    Nothing that a participant does after closing is in it.
+    """
     return sample_and_all(study)[0]
 
 
 def sample_and_all(study: Study) -> tuple[Tables, Tables]:
-    """The second also has what came after closing. In both, who finished and who is excluded is as at closing."""
+    """The second also has what came after closing.
+
+    In both, who finished and who is excluded is as at closing.
+    """
     stored = _Stored(study)
     sample = stored.tables(in_sample=True)
     return sample, stored.tables(in_sample=False) if sample.participants.late.any() else sample
@@ -80,15 +113,21 @@ def _frame(rows: list[Row], columns: str) -> "pd.DataFrame":
 
 
 class _Stored:
-    """All that the database holds of the participants who count, read in a fixed number of queries."""
+    """All that the database holds of the participants who count, read in a fixed
+    number of queries.
+    """
 
     def __init__(self, study: Study) -> None:
         people = counted(study)
         self.study, self.plan = study, study.plan()
         self.people = list(people.order_by("joined_at", "pseudonym").prefetch_related("version"))
         self.work = closing.work_of(people, study.closed_at)
-        self.trials = _grouped(Trial.objects.filter(participant__in=people).values(), "participant_id")
-        scores = list(DraftScore.objects.filter(trial__participant__in=people).order_by("id").values())
+        self.trials = _grouped(
+            Trial.objects.filter(participant__in=people).values(), "participant_id"
+        )
+        scores = list(
+            DraftScore.objects.filter(trial__participant__in=people).order_by("id").values()
+        )
         self.scores = _grouped(scores, "trial_id")
         usernames = dict.fromkeys(score["rater"] for score in scores)
         self.raters = {username: f"Rater {number}" for number, username in enumerate(usernames, 1)}
@@ -96,7 +135,11 @@ class _Stored:
     def tables(self, in_sample: bool) -> Tables:
         rows, simulated = defaultdict(list), self.study.simulated
         for person in self.people:
-            shared = {"participant": person.pseudonym, "version": person.version.number, "simulated": simulated}
+            shared = {
+                "participant": person.pseudonym,
+                "version": person.version.number,
+                "simulated": simulated,
+            }
             for table, row in self._rows_of(person, in_sample):
                 rows[table].append(shared | row)
         return Tables(**{name: _frame(rows[name], columns) for name, columns in COLUMNS.items()})
@@ -110,23 +153,34 @@ class _Stored:
         for trial in self.trials[person.id]:
             after_closing = closing.is_after(trial["finished_at"], self.study.closed_at)
             turns = [
-                turn for turn in work.turns if (turn["task"], turn["position"]) == (trial["task"], trial["position"])
+                turn
+                for turn in work.turns
+                if (turn["task"], turn["position"]) == (trial["task"], trial["position"])
             ]
             row = _trial(trial, turns, design) | {"after_closing": after_closing}
             yield "trials", row
             if not (in_sample and after_closing):
-                yield from (("draft_scores", self._score(score, row, person)) for score in self.scores[trial["id"]])
+                yield from (
+                    ("draft_scores", self._score(score, row, person))
+                    for score in self.scores[trial["id"]]
+                )
 
     def _participant(self, person: Participant, then: closing.Work, now: closing.Work) -> Row:
         closed_at, present = self.study.closed_at, person.withdrawn_at is None
-        background = {answer["question"]: answer["text"] for answer in then.answers if not answer["task"]}
+        background = {
+            answer["question"]: answer["text"] for answer in then.answers if not answer["task"]
+        }
         finished = present and closing.finished_in_time(person, closed_at)
         finished_late = present and not finished and person.finished_at is not None
-        wrote_on = any(closing.is_after(trial["finished_at"], closed_at) for trial in self.trials[person.id])
+        wrote_on = any(
+            closing.is_after(trial["finished_at"], closed_at) for trial in self.trials[person.id]
+        )
         minutes = exclusions.own_minutes(person, sum(map(_waited_ms, now.turns)))
         inattentive = _inattentive(then.answers, person.version.design)
         reasons = (
-            exclusions.reasons_for(self.plan.exclusions, finished, minutes, inattentive) if present else ["withdrawn"]
+            exclusions.reasons_for(self.plan.exclusions, finished, minutes, inattentive)
+            if present
+            else ["withdrawn"]
         )
         return {
             "arm": person.arm,
@@ -145,11 +199,18 @@ class _Stored:
         }
 
     def _score(self, score: Row, trial: Row, person: Participant) -> Row:
-        row = trial | {"draft": score["draft"], "rater": self.raters[score["rater"]], "score": score["score"]}
+        row = trial | {
+            "draft": score["draft"],
+            "rater": self.raters[score["rater"]],
+            "score": score["score"],
+        }
         if trial["condition"]:
             return row
         # An unaided draft follows one tutor only between subjects.
-        return row | {"draft": "unaided", "condition": person.arm if person.version.design.layout == "between" else ""}
+        return row | {
+            "draft": "unaided",
+            "condition": person.arm if person.version.design.layout == "between" else "",
+        }
 
 
 def _grouped(rows: Any, key: str) -> dict[Any, list[Row]]:
@@ -166,7 +227,9 @@ def _waited_ms(turn: Row) -> int:
 def _inattentive(answers: list[Row], design: Design) -> bool:
     checks = {question.id for question in design.questions if question.kind == "attention"}
     given = (answer for answer in answers if answer["task"] and answer["question"] in checks)
-    return not all(exclusions.passes_attention_check(answer["choice"], answer["value"]) for answer in given)
+    return not all(
+        exclusions.passes_attention_check(answer["choice"], answer["value"]) for answer in given
+    )
 
 
 def _answer_rows(answers: list[Row], design: Design, plan: Plan) -> Iterator[tuple[str, Row]]:
@@ -184,7 +247,10 @@ def _answer_rows(answers: list[Row], design: Design, plan: Plan) -> Iterator[tup
             yield "answers", row
         elif answer["value"] is not None:
             kind = "statement" if scored else "attention" if question else "rating"
-            yield "ratings", row | {"kind": kind, "primary": answer["question"] in plan.primary_outcome}
+            yield (
+                "ratings",
+                row | {"kind": kind, "primary": answer["question"] in plan.primary_outcome},
+            )
         elif answer["text"].strip():
             yield "comments", row
 

@@ -1,4 +1,7 @@
-"""The job that analyzes answers which were collected elsewhere. It makes the contents of the next page."""
+"""The job that analyzes answers which were collected elsewhere.
+
+It makes the contents of the next page.
+"""
 
 import base64
 import json
@@ -29,20 +32,26 @@ def _page(work: jobs.Work) -> Page:
 
     work.progress(0, 3, "Reading the file")
     packed = work.job.read("answers")
-    reading = carried.unpack(packed.decode()) if packed else read_entries(work.job.read("file") or b"")
+    reading = (
+        carried.unpack(packed.decode()) if packed else read_entries(work.job.read("file") or b"")
+    )
     labels: dict[str, int] = {}
     choices: dict[str, str] = {}
-    while all(choices.values()):  # once the words of a scale are explained, the tutors' names may be unknown too
+    # Once the words of a scale are explained, the tutors' names may be unknown too.
+    while all(choices.values()):
         try:
             return {"choices": choices, **_results(work, answers_of(reading, choices))}
         except UnknownChoices as unknown:
             labels |= unknown.labels
             if len(labels) > MOST_LABELS:
                 raise BadTable(
-                    f"{unknown} There are too many to ask about: does a scored question hold free text?"
+                    f"{unknown} There are too many to ask about: does a scored question hold free "
+                    "text?"
                 ) from None
         choices = dict(zip(labels, work.job.arguments["meanings"], strict=False))
-    asked = [{"label": label, "row": row, "meaning": choices[label]} for label, row in labels.items()]
+    asked = [
+        {"label": label, "row": row, "meaning": choices[label]} for label, row in labels.items()
+    ]
     return {"asked": asked, "answers": carried.pack(reading)}
 
 
@@ -61,7 +70,12 @@ def _results(work: jobs.Work, answers: Any) -> Page:
     }
     work.progress(2, 3, "Drawing the charts")
     pictures = [
-        {"name": name, "chart": {"title": chart.title}, "svg": _encoded(chart.svg()), "png": _encoded(chart.png())}
+        {
+            "name": name,
+            "chart": {"title": chart.title},
+            "svg": _encoded(chart.svg()),
+            "png": _encoded(chart.png()),
+        }
         for name, chart in charts(results).items()
     ]
     return {
@@ -70,7 +84,9 @@ def _results(work: jobs.Work, answers: Any) -> Page:
         "asides": answers.attrs["asides"],
         "results": results,
         "study": results["study"],
-        "aspects": {key: aspect for key, aspect in found["aspects"].items() if aspect["participants"]},
+        "aspects": {
+            key: aspect for key, aspect in found["aspects"].items() if aspect["participants"]
+        },
         "pictures": pictures,
         "json": _encoded(json.dumps(found, indent=2).encode()),
     }

@@ -1,4 +1,7 @@
-"""A spent budget stops only enrolment. Stopping those who have joined would hit the costliest arm first."""
+"""A spent budget stops only enrolment.
+
+Stopping those who have joined would hit the costliest arm first.
+"""
 
 from django.db import transaction
 
@@ -32,7 +35,12 @@ def set_budget(study: Study, tokens: int | None, actor: str) -> None:
     before = Study.objects.select_for_update().get(pk=study.pk).token_budget
     if tokens != before:
         Study.objects.filter(pk=study.pk).update(token_budget=tokens)
-        versions.log(study, actor, "changed the token budget", f"From {_written(before)} to {_written(tokens)}")
+        versions.log(
+            study,
+            actor,
+            "changed the token budget",
+            f"From {_written(before)} to {_written(tokens)}",
+        )
 
 
 def _written(tokens: int | None) -> str:

@@ -1,4 +1,7 @@
-"""The sample is fixed when a study closes. Those under way can go on, but count only as they stood then."""
+"""The sample is fixed when a study closes.
+
+Those under way can go on, but count only as they stood then.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -30,14 +33,20 @@ def work_of(people: QuerySet[Participant], closed_at: datetime | None) -> dict[A
     """By participant, in a fixed number of queries."""
     found: dict[Any, Work] = defaultdict(lambda: Work([], []))
     for row in (
-        Answer.objects.filter(participant__in=people).order_by("id").values("participant", "created_at", *ANSWER)
+        Answer.objects.filter(participant__in=people)
+        .order_by("id")
+        .values("participant", "created_at", *ANSWER)
     ):
         given_at = row.pop("created_at")
-        found[row.pop("participant")].answers.append(row | {"after_closing": is_after(given_at, closed_at)})
+        found[row.pop("participant")].answers.append(
+            row | {"after_closing": is_after(given_at, closed_at)}
+        )
     for turns in turns_by_trial(people).values():
         for row in turns:
             last_at = row.pop("last_at")
-            found[row.pop("participant")].turns.append(row | {"after_closing": is_after(last_at, closed_at)})
+            found[row.pop("participant")].turns.append(
+                row | {"after_closing": is_after(last_at, closed_at)}
+            )
     return found
 
 
@@ -56,7 +65,11 @@ def keep_sample(study: Study) -> None:
 
 
 def finished_in_time(person: Participant, closed_at: datetime | None) -> bool:
-    return bool(person.finished_at) and person.at_closing is None and not is_after(person.finished_at, closed_at)
+    return (
+        bool(person.finished_at)
+        and person.at_closing is None
+        and not is_after(person.finished_at, closed_at)
+    )
 
 
 def then_and_now(person: Participant, work: Work) -> tuple[Work, Work]:
@@ -64,7 +77,9 @@ def then_and_now(person: Participant, work: Work) -> tuple[Work, Work]:
     if person.at_closing is None:  # they had finished, or the study was closed with no such record
         return Work(_in_time(work.answers), _in_time(work.turns)), work
     then = Work(**person.at_closing)
-    return then, Work(_marked(work.answers, then.answers, ANSWER), _marked(work.turns, then.turns, SAME_TURN))
+    return then, Work(
+        _marked(work.answers, then.answers, ANSWER), _marked(work.turns, then.turns, SAME_TURN)
+    )
 
 
 def _in_time(rows: list[Row]) -> list[Row]:

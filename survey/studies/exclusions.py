@@ -1,4 +1,7 @@
-"""Who is left out of the results. The rules are those of the plan, which is fixed when the study opens."""
+"""Who is left out of the results.
+
+The rules are those of the plan, which is fixed when the study opens.
+"""
 
 from survey.design import Exclusions
 from survey.models import Participant

@@ -1,7 +1,8 @@
 """Did a turn get its condition's treatment?
 
-What was due is worked out here from the condition, stage and draft, and not taken from the pipeline's own report.
-So a step that the pipeline never started counts as missed, like one that failed.
+What was due is worked out here from the condition, stage and draft, and not taken from the
+pipeline's own report. So a step that the pipeline never started counts as missed, like one that
+failed.
 """
 
 from collections.abc import Iterable, Mapping
@@ -13,8 +14,10 @@ from tutor.pipeline.assess import MIN_SOURCE_WORDS
 from tutor.pipeline.turn import ABOUT_A_DRAFT, PRE_PHASE
 
 FULL_PATH = ("brainstorm", "monitor", "control", "synthesize")
-DECIDING = ("reasoning_check", "monitor", "control", "vocab_fetch", "wordnet")  # the steps whose output is read here
-# Whether these are due can rest on the plan, the notes or an exercise as they stood. Then only a failure shows.
+# The steps whose output is read here.
+DECIDING = ("reasoning_check", "monitor", "control", "vocab_fetch", "wordnet")
+# Whether these are due can rest on the plan, the notes or an exercise as they stood. Then only a
+# failure shows.
 DUE_IF_BEGUN = {"assess", "plan", "weigh_reply"}
 
 Outputs = Mapping[str, Any]  # of the steps that ran, by name
@@ -33,11 +36,16 @@ class Situation:
     @property
     def can_be_scored(self) -> bool:
         needs_sources = self.rubric in RUBRICS and RUBRICS[self.rubric].needs_sources
-        return (self.in_editor or self.in_chat) and not (needs_sources and len(self.task.split()) < MIN_SOURCE_WORDS)
+        return (self.in_editor or self.in_chat) and not (
+            needs_sources and len(self.task.split()) < MIN_SOURCE_WORDS
+        )
 
 
 def steps_that_ran(records: Iterable[Mapping[str, Any]]) -> Outputs:
-    """Records come oldest first. An attempt reuses an earlier one's steps, so each step's last result counts."""
+    """Records come oldest first.
+
+    An attempt reuses an earlier one's steps, so each step's last result counts.
+    """
     last = {record["name"]: record for record in records if not record["cancelled"]}
     return {name: record["result"] for name, record in last.items() if not record["error"]}
 
@@ -53,7 +61,9 @@ def due_steps(turn: Situation, ran: Outputs) -> list[str]:
 
 
 def flags_of(turn: Situation, status: str, records: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    """Only a turn that was answered or that failed is judged: one that its writer stopped says nothing of the arm."""
+    """Only a turn that was answered or that failed is judged: one that its writer stopped says
+    nothing of the arm.
+    """
     records = list(records)
     ran = steps_that_ran(records)
     begun = sorted({record["name"] for record in records if not record["cancelled"]} & DUE_IF_BEGUN)
@@ -67,7 +77,8 @@ def flags_of(turn: Situation, status: str, records: Iterable[Mapping[str, Any]])
         "missed_steps": " ".join(missed),
         "fell_back": bool(missed),
         "full_path": answered and all(name in ran for name in FULL_PATH),
-        "flag_raised": answered and any(_says(ran, name, "flag") for name in ("monitor", "control")),
+        "flag_raised": answered
+        and any(_says(ran, name, "flag") for name in ("monitor", "control")),
     }
 
 
@@ -82,7 +93,10 @@ def _material(turn: Situation, ran: Outputs) -> list[str]:
 
 
 def _critique(ran: Outputs) -> list[str]:
-    return ["reasoning_check", *(FULL_PATH if _says(ran, "reasoning_check", "needs_reasoning") else ["monitor"])]
+    return [
+        "reasoning_check",
+        *(FULL_PATH if _says(ran, "reasoning_check", "needs_reasoning") else ["monitor"]),
+    ]
 
 
 def _says(ran: Outputs, step: str, field: str) -> bool:

@@ -13,7 +13,10 @@ from survey.studies.versions import fingerprint, log, working_design
 
 @transaction.atomic
 def save(study: Study, form: SectionForm, actor: str, warned_of: str) -> str:
-    """Faults go on the form. After a clash with a colleague, returns the `warned_of` that lets the next try through."""
+    """Faults go on the form.
+
+    After a clash with a colleague, returns the `warned_of` that lets the next try through.
+    """
     study.refresh_from_db(from_queryset=Study.objects.select_for_update())
     edits, current = form.edits(), working_design(study)
     if study.status == Study.Status.CLOSED:
@@ -28,7 +31,12 @@ def save(study: Study, form: SectionForm, actor: str, warned_of: str) -> str:
     if not form.errors and design != current:
         study.working_design = design.model_dump()
         study.save(update_fields=["working_design"])
-        log(study, actor, "edited the design", "; ".join(change.what for change in design_changes(current, design)))
+        log(
+            study,
+            actor,
+            "edited the design",
+            "; ".join(change.what for change in design_changes(current, design)),
+        )
     return warned_of
 
 

@@ -1,4 +1,7 @@
-"""A study as a file, to keep with a preregistration or to run elsewhere. It holds no participants."""
+"""A study as a file, to keep with a preregistration or to run elsewhere.
+
+It holds no participants.
+"""
 
 import json
 from typing import Any
@@ -62,13 +65,20 @@ def read(data: bytes) -> StudyFile:
         raise BadFile("This is not a study file. Use one made with “Save to a file”.")
     version = content.get("format_version")
     if not isinstance(version, int | float) or version < 1:
-        raise BadFile("The file is damaged: its format_version is missing, or is not a number from 1.")
+        raise BadFile(
+            "The file is damaged: its format_version is missing, or is not a number from 1."
+        )
     if version > FORMAT_VERSION:
-        raise BadFile(f"The file has format {version}, from a newer MetaCrit Tutor. Upgrade this one to load it.")
+        raise BadFile(
+            f"The file has format {version}, from a newer MetaCrit Tutor. Upgrade this one to "
+            "load it."
+        )
     try:
         found = StudyFile.model_validate(content)
     except ValidationError as error:
-        raise _damaged([f"{'.'.join(map(str, fault['loc']))!a}: {fault['msg']}." for fault in error.errors()]) from None
+        raise _damaged(
+            [f"{'.'.join(map(str, fault['loc']))!a}: {fault['msg']}." for fault in error.errors()]
+        ) from None
     if problems := faults(found.design):
         raise _damaged([str(fault) for fault in problems])
     return found
@@ -82,7 +92,9 @@ def _parse(data: bytes) -> Any:
     except NotText as error:
         raise BadFile(f"The file cannot be read: {error}.") from None
     except json.JSONDecodeError as error:
-        raise BadFile(f"The file is damaged or cut short, or is no study file: see its line {error.lineno}.") from None
+        raise BadFile(
+            f"The file is damaged or cut short, or is no study file: see its line {error.lineno}."
+        ) from None
     except BadFile:
         raise
     except (RecursionError, ValueError):

@@ -13,14 +13,33 @@ from tutor.models import StepRecord, Turn
 
 Row = dict[str, Any]
 TOKENS = ("prompt_tokens", "cached_tokens", "completion_tokens")
-COPIED = ("stage", "status", "model", "prompt_version", "first_word_ms", "shown_wait_ms", "pipeline_changes")
+COPIED = (
+    "stage",
+    "status",
+    "model",
+    "prompt_version",
+    "first_word_ms",
+    "shown_wait_ms",
+    "pipeline_changes",
+)
 
 
 def turns_by_trial(people: QuerySet[Participant]) -> dict[int, list[Row]]:
     turns = Turn.objects.filter(conversation__trial__participant__in=people)
     steps, found = _steps_by_turn(turns), defaultdict(list)
     for turn in turns.order_by("conversation__trial", "created_at").values(
-        *("id", "message", "draft", "task", "rubric", "condition", "attempt", "queued_at", "ended_at", *COPIED),
+        *(
+            "id",
+            "message",
+            "draft",
+            "task",
+            "rubric",
+            "condition",
+            "attempt",
+            "queued_at",
+            "ended_at",
+            *COPIED,
+        ),
         trial=F("conversation__trial"),
         participant=F("conversation__trial__participant"),
         task_key=F("conversation__trial__task"),
@@ -46,7 +65,14 @@ def _rows(conversation: list[Row], steps: dict[Any, list[Row]]) -> Iterator[Row]
     in_chat = after_exercise = False
     for number, turn in enumerate(conversation, 1):
         in_chat = in_chat or bool(turn["extracted"])
-        about = turn["condition"], turn["stage"], bool(turn["draft"].strip()), in_chat, turn["rubric"], turn["task"]
+        about = (
+            turn["condition"],
+            turn["stage"],
+            bool(turn["draft"].strip()),
+            in_chat,
+            turn["rubric"],
+            turn["task"],
+        )
         situation = fidelity.Situation(*about, after_exercise)
         if turn["status"] == "done" and turn["stage"] not in ("none", "discussion", "support"):
             after_exercise = bool(turn["exercise"])
@@ -67,10 +93,17 @@ def _rows(conversation: list[Row], steps: dict[Any, list[Row]]) -> Iterator[Row]
 
 
 def _reply_ms(turn: Row) -> int | None:
-    return round((turn["ended_at"] - turn["queued_at"]).total_seconds() * 1000) if turn["ended_at"] else None
+    return (
+        round((turn["ended_at"] - turn["queued_at"]).total_seconds() * 1000)
+        if turn["ended_at"]
+        else None
+    )
 
 
 def _total(records: list[Row], name: str) -> int | None:
-    """Failed and cancelled calls cost tokens too. A server that reports none gives no total, not zero."""
+    """Failed and cancelled calls cost tokens too.
+
+    A server that reports none gives no total, not zero.
+    """
     counts = [record[name] for record in records if record[name] is not None]
     return sum(counts) if counts else None

@@ -19,7 +19,8 @@ from tutor.pipeline.prompts import shipped
 from tutor.turns.model import current_endpoint, provider_of, shutdown_of
 from tutor.turns.treatment import PARTS, changes_since, pipeline_now
 
-# Each move, and the statuses that it can start from. Tests show once a study is closed, so it never opens again.
+# Each move, and the statuses that it can start from. Tests show once a study is closed, so it never
+# opens again.
 MOVES = {
     "pilot": ("draft",),
     "open": ("draft", "pilot"),
@@ -37,7 +38,9 @@ def create_study(design: Design, owner: User | None, simulated: bool = False) ->
     name = f"{slugify(design.title)[:60].strip('-') or 'study'}-{new_code(4).lower()}"
     if Study.objects.filter(name=name).exists():
         return create_study(design, owner, simulated)
-    return Study.objects.create(name=name, owner=owner, working_design=design.model_dump(), simulated=simulated)
+    return Study.objects.create(
+        name=name, owner=owner, working_design=design.model_dump(), simulated=simulated
+    )
 
 
 def working_design(study: Study) -> Design:
@@ -75,11 +78,16 @@ def freeze(study: Study) -> Version:
     setup = setup_now(study)
     setup.save()
     design = working_design(study).model_dump()
-    return study.versions.create(number=study.versions.count() + 1, frozen_design=design, setup=setup)
+    return study.versions.create(
+        number=study.versions.count() + 1, frozen_design=design, setup=setup
+    )
 
 
 def running_models(**signal: object) -> list[tuple[str, Setup]]:
-    latest = (study.versions.last() for study in Study.objects.filter(status__in=("pilot", "open"), simulated=False))
+    latest = (
+        study.versions.last()
+        for study in Study.objects.filter(status__in=("pilot", "open"), simulated=False)
+    )
     return [(version.study.name, version.setup) for version in latest if version]
 
 
@@ -87,24 +95,38 @@ def pending_changes(study: Study) -> list[Change]:
     """What a new version would change."""
     if not (latest := study.versions.last()):
         return []
-    return [*design_changes(latest.design, working_design(study)), *setup_changes(latest.setup, setup_now(study))]
+    return [
+        *design_changes(latest.design, working_design(study)),
+        *setup_changes(latest.setup, setup_now(study)),
+    ]
 
 
 def pipeline_changes(study: Study) -> list[str]:
     """What keeps a study from taking anybody new, until it has a new version."""
-    if study.status not in MOVES["publish"] or study.simulated or not (latest := study.versions.last()):
+    if (
+        study.status not in MOVES["publish"]
+        or study.simulated
+        or not (latest := study.versions.last())
+    ):
         return []
     return [PARTS[part] for part in changes_since(latest.setup)]
 
 
 def on_another_model(study: Study) -> list[Participant]:
-    """Those under way whose model is not the server's. A study that still recruits needs a new version first."""
+    """Those under way whose model is not the server's.
+
+    A study that still recruits needs a new version first.
+    """
     now, latest = setup_now(study).answers_with[:2], study.versions.last()
     if study.simulated or not now[0] or not latest:
         return []
     if study.status != Study.Status.CLOSED and latest.setup.answers_with[:2] != now:
         return []
-    others = [version for version in study.versions.select_related("setup") if version.setup.answers_with[:2] != now]
+    others = [
+        version
+        for version in study.versions.select_related("setup")
+        if version.setup.answers_with[:2] != now
+    ]
     under_way = study.participants.filter(finished_at=None, user__isnull=False, version__in=others)
     return list(under_way.prefetch_related("version__setup"))
 
@@ -127,7 +149,9 @@ def obstacles(study: Study, move: str) -> list[str]:
     if (shutdown := shutdown_of(setup_now(study))) and shutdown.has_come:
         return [f"{shutdown} Ask the operator to set TUTOR_MODEL to another model."]
     if move == "change_model":
-        return [] if on_another_model(study) else ["Nobody under way can be moved to another model."]
+        return (
+            [] if on_another_model(study) else ["Nobody under way can be moved to another model."]
+        )
     if move == "publish" and not pending_changes(study):
         return ["Nothing has changed since the last version."]
     design = working_design(study)
@@ -153,9 +177,14 @@ def make_move(study: Study, move: str, actor: str, seen: str) -> None:
         raise Refused("Someone changed the design a moment ago. Check it, then try again.")
     else:
         study.opened_at = timezone.now() if move == "open" else study.opened_at
-        action = {"pilot": "started the pilot", "open": "opened the study", "publish": "made a new version"}[move]
+        action = {
+            "pilot": "started the pilot",
+            "open": "opened the study",
+            "publish": "made a new version",
+        }[move]
         log(study, actor, action, str(freeze(study)))
-        study.status = study.status if move == "publish" else move  # only now, or the pilot's plan would be frozen
+        # Only now, or the pilot's plan would be frozen.
+        study.status = study.status if move == "publish" else move
     study.save()
 
 

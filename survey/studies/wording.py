@@ -1,6 +1,7 @@
 """The site's own words on a participant's pages, for the ethics pack.
 
-They are read from the templates, scripts and modules that hold them, so a new or changed one cannot be left out.
+They are read from the templates, scripts and modules that hold them, so a new or changed one cannot
+be left out.
 """
 
 import ast
@@ -15,34 +16,59 @@ from django.conf import settings
 CODE = Path(__file__).parents[2]
 PAGES = "templates/survey/taking_part/"
 SOURCES = {
-    "On every page": f"templates/base.html {PAGES}frame.html {PAGES}step.html survey/taking_part/progress.py",
-    "Joining, age and consent": f"{PAGES}join.html {PAGES}by_code.html {PAGES}signed_in.html {PAGES}refused.html "
-    f"{PAGES}age.html {PAGES}consent.html survey/views/taking_part/joining.py "
-    "survey/studies/budget.py:why_nobody_can_join survey/taking_part/enrolment.py",
-    "Writing and questions": f"{PAGES}introduction.html {PAGES}writing.html {PAGES}questions.html "
-    f"{PAGES}look_back.html survey/views/taking_part/forms.py survey/taking_part/answering.py "
-    "tutor/web/forms.py:TextField tutor/web/forms.py:IntroductionForm static/survey/taking_part.js "
-    "static/survey/saving.js",
-    "With a tutor": f"survey/taking_part/assignment.py {PAGES}desk.html templates/tutor/desk.html "
-    "templates/tutor/draft.html templates/tutor/chat.html survey/views/taking_part/steps.py static/tutor/*.js",
-    "On the desk, with the features that a study can switch on": "templates/tutor/desk/*.html static/tutor/desk/*.js "
-    "templates/tutor/cards.html tutor/language/proofreading/*.py tutor/desk/*_api.py tutor/desk/handout.py "
-    "tutor/documents/refusals.py templates/tutor/memory.html tutor/desk/views/memory.py",
+    "On every page": (
+        f"templates/base.html {PAGES}frame.html {PAGES}step.html survey/taking_part/progress.py"
+    ),
+    "Joining, age and consent": (
+        f"{PAGES}join.html {PAGES}by_code.html {PAGES}signed_in.html {PAGES}refused.html "
+        f"{PAGES}age.html {PAGES}consent.html survey/views/taking_part/joining.py "
+        "survey/studies/budget.py:why_nobody_can_join survey/taking_part/enrolment.py"
+    ),
+    "Writing and questions": (
+        f"{PAGES}introduction.html {PAGES}writing.html {PAGES}questions.html {PAGES}look_back.html "
+        "survey/views/taking_part/forms.py survey/taking_part/answering.py "
+        "tutor/web/forms.py:TextField tutor/web/forms.py:IntroductionForm "
+        "static/survey/taking_part.js static/survey/saving.js"
+    ),
+    "With a tutor": (
+        f"survey/taking_part/assignment.py {PAGES}desk.html templates/tutor/desk.html "
+        "templates/tutor/draft.html templates/tutor/chat.html survey/views/taking_part/steps.py "
+        "static/tutor/*.js"
+    ),
+    "On the desk, with the features that a study can switch on": (
+        "templates/tutor/desk/*.html static/tutor/desk/*.js templates/tutor/cards.html "
+        "tutor/language/proofreading/*.py tutor/desk/*_api.py tutor/desk/handout.py "
+        "tutor/documents/refusals.py templates/tutor/memory.html tutor/desk/views/memory.py"
+    ),
     "Breaks, their data and the end": f"{PAGES}*.html survey/views/taking_part/*.py",
-    "If something goes wrong": "tutor/desk/api.py tutor/web/api_kit.py tutor/turns/snapshot.py "
-    "tutor/pipeline/reply.py:CUT_SHORT tutor/llm/calls.py:ModelError tutor/llm/endpoint.py:BadSetting "
-    "tutor/turns/limits/learners.py:TUTOR_FULL tutor/turns/limits/learners.py:TOO_FAST "
-    "tutor/web/sizes.py:LONG_TEXT tutor/web/security.py survey/middleware.py "
-    "tutor/safeguarding/contacts.py templates/tutor/contacts.html templates/error.html templates/[45]*.html",
+    "If something goes wrong": (
+        "tutor/desk/api.py tutor/web/api_kit.py tutor/turns/snapshot.py "
+        "tutor/pipeline/reply.py:CUT_SHORT tutor/llm/calls.py:ModelError "
+        "tutor/llm/endpoint.py:BadSetting tutor/turns/limits/learners.py:TUTOR_FULL "
+        "tutor/turns/limits/learners.py:TOO_FAST tutor/web/sizes.py:LONG_TEXT "
+        "tutor/web/security.py survey/middleware.py tutor/safeguarding/contacts.py "
+        "templates/tutor/contacts.html templates/error.html templates/[45]*.html"
+    ),
 }
-NEVER_IN_A_STUDY = ("checking", "class_note", "estimate", "exam", "practice", "silent", "word_target")  # file names
+# File names.
+NEVER_IN_A_STUDY = (
+    "checking",
+    "class_note",
+    "estimate",
+    "exam",
+    "practice",
+    "silent",
+    "word_target",
+)
 GAP = "…"  # where a name or a number goes
-SENTENCE = re.compile(rf"[A-Z][a-z]*([ ,.?:’][^%]*|(?<=[a-z]){GAP}?)")  # not a log line, which has a %
+# Not a log line, which has a %.
+SENTENCE = re.compile(rf"[A-Z][a-z]*([ ,.?:’][^%]*|(?<=[a-z]){GAP}?)")
 WORDS = r"((?:[^<>{]|</?strong>)*)"
 EITHER_OR = re.compile(  # a sentence with two wordings
     r"(?<=>)([^<>{]*){% if [^%]*%}" + WORDS + "{% else %}" + WORDS + "{% endif %}([^<>{]*)(?=<)"
 )
-NOT_SHOWN = {"Enter", "Location", "Escape", "Home", "End", "Tab", "Shift", "Lax"}  # names of keys, and parts of headers
+# Names of keys, and parts of headers.
+NOT_SHOWN = {"Enter", "Location", "Escape", "Home", "End", "Tab", "Shift", "Lax"}
 
 
 @cache
@@ -51,7 +77,11 @@ def site_words() -> dict[str, list[str]]:
     seen, found = set(NOT_SHOWN), {}
     for heading, sources in SOURCES.items():
         texts = (" ".join(text.split()) for source in sources.split() for text in _texts_in(source))
-        found[heading] = [text for text in dict.fromkeys(texts) if text not in seen and re.search("[a-z]{2}", text)]
+        found[heading] = [
+            text
+            for text in dict.fromkeys(texts)
+            if text not in seen and re.search("[a-z]{2}", text)
+        ]
         seen.update(found[heading])
     return found
 
@@ -66,11 +96,19 @@ def _texts_in(source: str) -> Iterator[str]:
         if path.suffix == ".html":
             yield from _in_template(text)
         else:
-            yield from filter(SENTENCE.fullmatch, _in_module(text, name) if path.suffix == ".py" else _in_script(text))
+            yield from filter(
+                SENTENCE.fullmatch,
+                _in_module(text, name) if path.suffix == ".py" else _in_script(text),
+            )
 
 
 def _in_template(text: str) -> list[str]:
-    text = re.sub(r"{% comment %}.*?{% endcomment %}|{#.*?#}|{% block (layout|look) %}[^{]*", "", text, flags=re.DOTALL)
+    text = re.sub(
+        r"{% comment %}.*?{% endcomment %}|{#.*?#}|{% block (layout|look) %}[^{]*",
+        "",
+        text,
+        flags=re.DOTALL,
+    )
     text = re.sub(r"{{[^}]*pluralize }}", "s", text)
     # `|` marks where one text ends and the next begins.
     text = EITHER_OR.sub(r"\1\2\4|\1\3\4", text)
@@ -85,7 +123,10 @@ def _in_script(text: str) -> list[str]:
     code = re.sub(
         r"^\s*(//|/\*\*).*| // .*|const STEP_WORDS = {[^}]*}", "", text, flags=re.MULTILINE
     )  # a study is blind
-    return [*re.findall(r'"([^"\n]*)"', code), *re.findall(r"`([^`]*)`", re.sub(r"\${[^}]*}", GAP, code))]
+    return [
+        *re.findall(r'"([^"\n]*)"', code),
+        *re.findall(r"`([^`]*)`", re.sub(r"\${[^}]*}", GAP, code)),
+    ]
 
 
 def _in_module(text: str, name: str) -> Iterator[str]:
@@ -97,7 +138,9 @@ def _in_module(text: str, name: str) -> Iterator[str]:
 
 def _strings(node: ast.AST) -> Iterator[str]:
     if isinstance(node, ast.JoinedStr):
-        yield "".join(str(part.value) if isinstance(part, ast.Constant) else GAP for part in node.values)
+        yield "".join(
+            str(part.value) if isinstance(part, ast.Constant) else GAP for part in node.values
+        )
     elif isinstance(node, ast.Constant) and isinstance(node.value, str):
         yield node.value
     elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):  # a docstring

@@ -15,7 +15,8 @@ from tutor.safeguarding import door
 from tutor.safeguarding.outbox import queue_alert
 
 WRITER = "learner__participant"
-PLACES = {"introduction": "introduction", "text": "draft", "answer": "comment"}  # by a field's name, less its number
+# By a field's name, less its number.
+PLACES = {"introduction": "introduction", "text": "draft", "answer": "comment"}
 MAIL = """\
 Participant {pseudonym} in the study “{study}” wrote something that may mean they are in danger.
 The tutor showed them where to get help. Please read what they wrote:
@@ -26,19 +27,34 @@ You get no more mail about this participant until someone marks it as seen.
 """
 
 
-def check_step(participant: Participant, posted: Mapping[str, Any], typing: bool) -> list[door.Told]:
+def check_step(
+    participant: Participant, posted: Mapping[str, Any], typing: bool
+) -> list[door.Told]:
     """Each text by itself, whether or not its step is still the current one."""
     if participant.user is None:
         return []
-    user, places = participant.user, {name: PLACES.get(name.rstrip("0123456789")) for name in posted}
-    told = [door.check(user.pk, typing=typing, **{place: posted[name]}) for name, place in places.items() if place]
+    user, places = (
+        participant.user,
+        {name: PLACES.get(name.rstrip("0123456789")) for name in posted},
+    )
+    told = [
+        door.check(user.pk, typing=typing, **{place: posted[name]})
+        for name, place in places.items()
+        if place
+    ]
     if not typing:  # the desk's draft is finished, and may never have been sent to the tutor
-        told += [door.check(user.pk, each, draft=each.draft) for each in user.conversations.filter(closed_at=None)]
+        told += [
+            door.check(user.pk, each, draft=each.draft)
+            for each in user.conversations.filter(closed_at=None)
+        ]
     return told
 
 
 def unseen_disclosures() -> QuerySet[Disclosure]:
-    never, since = Q(**{f"{WRITER}__support_seen_at": None}), Q(created_at__gt=F(f"{WRITER}__support_seen_at"))
+    never, since = (
+        Q(**{f"{WRITER}__support_seen_at": None}),
+        Q(created_at__gt=F(f"{WRITER}__support_seen_at")),
+    )
     return Disclosure.objects.filter(never | since, learner__participant__isnull=False)
 
 
@@ -53,7 +69,9 @@ def alerts_in(studies: QuerySet[Study]) -> list[dict[str, str]]:
 
 def _by_study(what: str, people: QuerySet[Participant]) -> list[dict[str, str]]:
     names: dict[tuple[str, str], list[str]] = {}
-    for name, title, pseudonym in people.values_list("study__name", "study__working_design__title", "pseudonym"):
+    for name, title, pseudonym in people.values_list(
+        "study__name", "study__working_design__title", "pseudonym"
+    ):
         names.setdefault((name, title), []).append(pseudonym)
     return [
         {"text": f"{_some(who)} in “{title}” {what}.", "url": reverse("survey:roster", args=[name])}
@@ -62,7 +80,9 @@ def _by_study(what: str, people: QuerySet[Participant]) -> list[dict[str, str]]:
 
 
 def _some(pseudonyms: list[str]) -> str:
-    return ", ".join(pseudonyms[:3]) + (f" and {len(pseudonyms) - 3} more" if len(pseudonyms) > 3 else "")
+    return ", ".join(pseudonyms[:3]) + (
+        f" and {len(pseudonyms) - 3} more" if len(pseudonyms) > 3 else ""
+    )
 
 
 def alert_researchers(disclosure: Disclosure, **_: Any) -> None:
@@ -71,10 +91,23 @@ def alert_researchers(disclosure: Disclosure, **_: Any) -> None:
         return
     if disclosure.refused:  # they are held up as well
         presence.call_for_help(participant)
-    if unseen_disclosures().filter(learner=disclosure.learner_id).exclude(id=disclosure.id).exists():
+    if (
+        unseen_disclosures()
+        .filter(learner=disclosure.learner_id)
+        .exclude(id=disclosure.id)
+        .exists()
+    ):
         return
     study = participant.study
-    link = settings.TUTOR_SITE_URL + reverse("survey:participant", args=[study.name, participant.pseudonym])
-    team = User.objects.filter(Q(own_studies=study) | Q(shared_studies=study), is_researcher=True, is_active=True)
+    link = settings.TUTOR_SITE_URL + reverse(
+        "survey:participant", args=[study.name, participant.pseudonym]
+    )
+    team = User.objects.filter(
+        Q(own_studies=study) | Q(shared_studies=study), is_researcher=True, is_active=True
+    )
     for researcher in team.distinct():
-        queue_alert(researcher, "a participant", MAIL.format(pseudonym=participant.pseudonym, study=study, link=link))
+        queue_alert(
+            researcher,
+            "a participant",
+            MAIL.format(pseudonym=participant.pseudonym, study=study, link=link),
+        )

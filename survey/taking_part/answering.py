@@ -1,4 +1,7 @@
-"""The questions of a step, and their answers. A form names a tutor by its position, never by its condition."""
+"""The questions of a step, and their answers.
+
+A form names a tutor by its position, never by its condition.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,33 +22,48 @@ class Item:
     question: str
     text: str
     column: str  # of Answer
-    options: list[tuple[Any, str]] = field(default_factory=list)  # what is stored, and what is shown
+    # What is stored, and what is shown.
+    options: list[tuple[Any, str]] = field(default_factory=list)
     condition: str = ""
 
     def as_field(self) -> forms.Field:
         if not self.options:
             widget = forms.Textarea({"rows": 4})
-            return TextField(label=self.text, required=False, max_length=MAX_COMMENT_CHARS, widget=widget)
+            return TextField(
+                label=self.text, required=False, max_length=MAX_COMMENT_CHARS, widget=widget
+            )
         return forms.TypedChoiceField(
             label=self.text,
             choices=[(number, shown) for number, (_, shown) in enumerate(self.options, 1)],
             coerce=lambda number: self.options[int(number) - 1][0],
             widget=forms.RadioSelect({"class": "scale" if self.column == "value" else "options"}),
-            error_messages=dict.fromkeys(["required", "invalid_choice"], "Please choose an answer."),
+            error_messages=dict.fromkeys(
+                ["required", "invalid_choice"], "Please choose an answer."
+            ),
         )
 
     def as_shown(self, answer: Answer) -> Any:
         stored = getattr(answer, self.column)
-        return next((number for number, (value, _) in enumerate(self.options, 1) if value == stored), stored)
+        return next(
+            (number for number, (value, _) in enumerate(self.options, 1) if value == stored), stored
+        )
 
 
 class AnswersForm(forms.Form):
-    use_required_attribute = False  # the page's own message is clearer, and the answers so far get saved
+    # The page's own message is clearer, and the answers so far get saved.
+    use_required_attribute = False
 
-    def __init__(self, participant: Participant, step: Step, data: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, participant: Participant, step: Step, data: Mapping[str, Any] | None = None
+    ) -> None:
         self._participant, self._task = participant, step.task
-        self._items = {f"answer{number}": item for number, item in enumerate(items_of(participant, step), 1)}
-        stored = {(each.question, each.condition): each for each in participant.answers.filter(task=step.task)}
+        self._items = {
+            f"answer{number}": item for number, item in enumerate(items_of(participant, step), 1)
+        }
+        stored = {
+            (each.question, each.condition): each
+            for each in participant.answers.filter(task=step.task)
+        }
         initial = {
             name: item.as_shown(answer)
             for name, item in self._items.items()
@@ -63,17 +81,26 @@ class AnswersForm(forms.Form):
 
     def _store(self, item: Item, value: Any) -> None:
         answers = self._participant.answers
-        which: dict[str, Any] = {"task": self._task, "condition": item.condition, "question": item.question}
+        which: dict[str, Any] = {
+            "task": self._task,
+            "condition": item.condition,
+            "question": item.question,
+        }
         if value == "":
             answers.filter(**which).delete()
         else:
-            answers.update_or_create(**which, defaults={item.column: value, "version": self._participant.version})
+            answers.update_or_create(
+                **which, defaults={item.column: value, "version": self._participant.version}
+            )
 
 
 def items_of(participant: Participant, step: Step) -> list[Item]:
     design = participant.version.design
     if step.kind == "background":
-        return [Item(each.id, each.text, "text", [(text, text) for text in each.options]) for each in design.background]
+        return [
+            Item(each.id, each.text, "text", [(text, text) for text in each.options])
+            for each in design.background
+        ]
     trials = trials_asked_about(participant, step)
     if step.kind == "rating":
         return [_statement(rating.id, rating.statement, trials[0]) for rating in design.ratings]
@@ -86,7 +113,9 @@ def items_of(participant: Participant, step: Step) -> list[Item]:
             items.append(Item(question.id, text, "text"))
         else:
             items.append(
-                Item(question.id, text, "choice", tutors) if within else _statement(question.id, text, trials[0])
+                Item(question.id, text, "choice", tutors)
+                if within
+                else _statement(question.id, text, trials[0])
             )
     return items
 

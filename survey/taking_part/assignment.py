@@ -1,4 +1,7 @@
-"""Who meets which tutor, in which order and on which prompt. The seed and the slot decide it all."""
+"""Who meets which tutor, in which order and on which prompt.
+
+The seed and the slot decide it all.
+"""
 
 from dataclasses import dataclass
 from random import Random
@@ -21,7 +24,9 @@ class Place:
 
 def assign(design: Design, seed: int, slot: int) -> list[Place]:
     """A participant's trials, in the order that they come. Slots count from 0."""
-    names: dict[str, str] = dict(zip(CONDITIONS, Random(f"{seed} names {slot}").sample(NAMES, 3), strict=True))
+    names: dict[str, str] = dict(
+        zip(CONDITIONS, Random(f"{seed} names {slot}").sample(NAMES, 3), strict=True)
+    )
     meetings = _within if design.layout == "within" else _between
     places = [
         Place(task.key, position, condition, names[condition], prompt % len(task.prompts) + 1)
@@ -37,13 +42,17 @@ def arm_of(places: list[Place]) -> str:
 
 
 def _within(task: Task, seed: int, slot: int) -> list[tuple[str, int]]:
-    """Each block of six is two Graeco-Latin squares: it has every order once, and every tutor and every position
-    meets every prompt twice. The prompts move on with each block, so three blocks cross all orders and rotations.
+    """Each block of six is two Graeco-Latin squares: it has every order once, and every tutor and
+    every position meets every prompt twice. The prompts move on with each block, so three blocks
+    cross all orders and rotations.
     """
     block, drawn = _draw(f"{seed} orders {task.key}", slot, 6)
     first, direction = drawn % 3, 1 if drawn < 3 else -1
     rotation = block - direction * first
-    return [(CONDITIONS[(first + direction * position) % 3], (rotation + position) % 3) for position in range(3)]
+    return [
+        (CONDITIONS[(first + direction * position) % 3], (rotation + position) % 3)
+        for position in range(3)
+    ]
 
 
 def _between(task: Task, seed: int, slot: int) -> list[tuple[str, int]]:

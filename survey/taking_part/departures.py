@@ -1,4 +1,7 @@
-"""Knowing somebody who has left, without keeping who they are. Else they could join again, in another arm."""
+"""Knowing somebody who has left, without keeping who they are.
+
+Else they could join again, in another arm.
+"""
 
 import hmac
 import secrets
@@ -8,12 +11,19 @@ from survey.models import Departure, Participant, Study
 
 def record(participant: Participant, reason: str) -> None:
     """Call it before their data is erased."""
-    digests = [participant.private_code_hash] if reason == "withdrawn" else []  # nobody else has seen their code
+    # Nobody else has seen their code.
+    digests = [participant.private_code_hash] if reason == "withdrawn" else []
     if participant.prolific_id:
-        Study.objects.filter(pk=participant.study_id, hash_key="").update(hash_key=secrets.token_hex(32))
+        Study.objects.filter(pk=participant.study_id, hash_key="").update(
+            hash_key=secrets.token_hex(32)
+        )
         study = Study.objects.get(pk=participant.study_id)
         digests.append(_digest(study, participant.prolific_id, participant.pilot))
-    rows = [Departure(study_id=participant.study_id, digest=digest, reason=reason) for digest in digests if digest]
+    rows = [
+        Departure(study_id=participant.study_id, digest=digest, reason=reason)
+        for digest in digests
+        if digest
+    ]
     Departure.objects.bulk_create(rows, ignore_conflicts=True)
 
 
@@ -21,9 +31,13 @@ def reason_of(study: Study, prolific_id: str) -> str:
     """Empty if they may join. Leaving the pilot does not bar anybody from the study."""
     if not prolific_id:
         return ""
-    found = study.departures.filter(digest=_digest(study, prolific_id, study.status == Study.Status.PILOT)).first()
+    found = study.departures.filter(
+        digest=_digest(study, prolific_id, study.status == Study.Status.PILOT)
+    ).first()
     return found.reason if found else ""
 
 
 def _digest(study: Study, prolific_id: str, pilot: bool) -> str:
-    return hmac.new(study.hash_key.encode(), f"{pilot} {prolific_id.lower()}".encode(), "sha256").hexdigest()
+    return hmac.new(
+        study.hash_key.encode(), f"{pilot} {prolific_id.lower()}".encode(), "sha256"
+    ).hexdigest()

@@ -17,7 +17,9 @@ from survey.taking_part import departures
 from survey.taking_part.assignment import arm_of, assign
 
 PRIVATE_CODE_LETTERS = 16  # 79 bits, so a fast hash is enough
-PAUSED = "This study cannot take new people right now. Please tell the researcher, or try again later."
+PAUSED = (
+    "This study cannot take new people right now. Please tell the researcher, or try again later."
+)
 CANNOT_RETURN = {
     "withdrawn": "You have left this study, and your data is deleted. You cannot join it again.",
     "too_young": "This study is only for adults, so you cannot take part.",
@@ -30,7 +32,10 @@ class NotOpen(Exception):
 
 @transaction.atomic
 def join(study: Study, prolific_id: str = "") -> tuple[Participant, str]:
-    """A participant with a slot and trials, and their private code. See `register` for one who comes back."""
+    """A participant with a slot and trials, and their private code.
+
+    See `register` for one who comes back.
+    """
     participant, private_code = register(study, prolific_id)
     place(participant)
     return participant, private_code
@@ -38,7 +43,10 @@ def join(study: Study, prolific_id: str = "") -> tuple[Participant, str]:
 
 @transaction.atomic
 def register(study: Study, prolific_id: str = "") -> tuple[Participant, str]:
-    """A participant with no slot yet. A known Prolific ID gives its participant and no code, as we keep only a hash."""
+    """A participant with no slot yet.
+
+    A known Prolific ID gives its participant and no code, as we keep only a hash.
+    """
     study = _locked(study.pk)
     if known := returning(study, prolific_id):
         return known, ""
@@ -60,7 +68,11 @@ def register(study: Study, prolific_id: str = "") -> tuple[Participant, str]:
 
 
 def returning(study: Study, prolific_id: str) -> Participant | None:
-    people = study.participants.filter(prolific_id__iexact=prolific_id).order_by("pilot") if prolific_id else []
+    people = (
+        study.participants.filter(prolific_id__iexact=prolific_id).order_by("pilot")
+        if prolific_id
+        else []
+    )
     return next((person for person in people if not can_join_afresh(person, study)), None)
 
 
@@ -79,7 +91,10 @@ def why_not_to_join(study: Study, prolific_id: str) -> str:
 
 @transaction.atomic
 def place(participant: Participant) -> None:
-    """Gives the next slot. The pages do so on consent, so that those who leave before it unbalance no block."""
+    """Gives the next slot.
+
+    The pages do so on consent, so that those who leave before it unbalance no block.
+    """
     study = _locked(participant.study_id)
     if participant.trials.exists():
         return
@@ -112,7 +127,8 @@ def renew_code(participant: Participant) -> str:
     participant.private_code_hash = _hash(private_code)
     participant.save(update_fields=["private_code_hash"])
     if participant.user:
-        participant.user.set_unusable_password()  # another random one, which no session was signed in with
+        # Another random one, which no session was signed in with.
+        participant.user.set_unusable_password()
         participant.user.save(update_fields=["password"])
     return private_code
 
@@ -122,7 +138,9 @@ def private_path(private_code: str) -> str:
 
 
 def holder_of(private_code: str) -> Participant | None:
-    return Participant.objects.filter(private_code_hash=_hash(private_code), user__isnull=False).first()
+    return Participant.objects.filter(
+        private_code_hash=_hash(private_code), user__isnull=False
+    ).first()
 
 
 def has_withdrawn(private_code: str) -> bool:
@@ -147,6 +165,8 @@ def _hash(private_code: str) -> str:
 
 def _next_pseudonym(study: Study, pilot: bool) -> str:
     prefix = "PILOT" if pilot else "P"
-    taken = study.participants.filter(pseudonym__regex=rf"^{prefix}[0-9]+$").values_list("pseudonym", flat=True)
+    taken = study.participants.filter(pseudonym__regex=rf"^{prefix}[0-9]+$").values_list(
+        "pseudonym", flat=True
+    )
     last = taken.order_by(Length("pseudonym"), "pseudonym").last()
     return f"{prefix}{int(last.removeprefix(prefix)) + 1 if last else 1:03}"

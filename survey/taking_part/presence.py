@@ -11,9 +11,11 @@ MAX_PASTES = 1000  # for each trial
 
 def note_seen(participant: Participant) -> None:
     now, before = timezone.now(), participant.last_seen_at
-    seconds = int(now.timestamp()) - int(before.timestamp())  # whole clock seconds, so that fractions add up
+    # Whole clock seconds, so that fractions add up.
+    seconds = int(now.timestamp()) - int(before.timestamp())
     worked = seconds if 0 < seconds <= BREAK_SECONDS and not participant.finished_at else 0
-    unchanged = Participant.objects.filter(pk=participant.pk, last_seen_at=before)  # two tabs count once
+    # Two tabs count once.
+    unchanged = Participant.objects.filter(pk=participant.pk, last_seen_at=before)
     unchanged.update(last_seen_at=now, active_seconds=F("active_seconds") + worked)
 
 
@@ -26,4 +28,6 @@ def note_pastes(trial: Trial, reported: str) -> None:
 
 def call_for_help(participant: Participant) -> None:
     """A second call keeps the time of the first."""
-    Participant.objects.filter(pk=participant.pk, help_called_at=None).update(help_called_at=timezone.now())
+    Participant.objects.filter(pk=participant.pk, help_called_at=None).update(
+        help_called_at=timezone.now()
+    )

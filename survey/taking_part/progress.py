@@ -25,7 +25,12 @@ class Step:
 
 
 def steps_of(design: Design) -> list[Step]:
-    opening = {"age": "Age", "consent": "Consent", "background": "Background", "introduction": "Introduction"}
+    opening = {
+        "age": "Age",
+        "consent": "Consent",
+        "background": "Background",
+        "introduction": "Introduction",
+    }
     steps = [Step(kind, title, kind) for kind, title in opening.items()]
     for number, task in enumerate(design.tasks, 1):
         steps += _steps_of_task(design, task, number)
@@ -59,7 +64,11 @@ def _steps_of_task(design: Design, task: Task, number: int) -> list[Step]:
 
 def step_of(participant: Participant) -> Step:
     steps = steps_of(participant.version.design)
-    return steps[-1] if participant.finished_at else next((s for s in steps if s.key == participant.step), steps[0])
+    return (
+        steps[-1]
+        if participant.finished_at
+        else next((s for s in steps if s.key == participant.step), steps[0])
+    )
 
 
 def title_of(participant: Participant) -> str:
@@ -71,7 +80,10 @@ def trial_of(participant: Participant, step: Step) -> Trial:
 
 
 def move_on(participant: Participant) -> bool:
-    """A researcher skips the current step. What was written or answered in it stays. False if it cannot be skipped."""
+    """A researcher skips the current step.
+
+    What was written or answered in it stays. False if it cannot be skipped.
+    """
     step = step_of(participant)
     return step.kind not in OWN_CHOICE and advance(participant, step)
 
@@ -83,7 +95,9 @@ def advance(participant: Participant, step: Step) -> bool:
         return False
     steps = steps_of(participant.version.design)
     following = steps[steps.index(step) + 1]
-    if not Participant.objects.filter(pk=participant.pk, step=step.key, withdrawn_at=None).update(step=following.key):
+    if not Participant.objects.filter(pk=participant.pk, step=step.key, withdrawn_at=None).update(
+        step=following.key
+    ):
         return False
     participant.step = following.key
     if step.kind in ("tutor", "unaided"):
@@ -110,12 +124,19 @@ def release_code(participant: Participant) -> str:
 
 
 def code_of(participant: Participant) -> str:
-    """Empty until it is released. Prolific takes only the study's code, even if that was added later."""
-    return participant.completion_code and (_studys_code(participant) or participant.completion_code)
+    """Empty until it is released.
+
+    Prolific takes only the study's code, even if that was added later.
+    """
+    return participant.completion_code and (
+        _studys_code(participant) or participant.completion_code
+    )
 
 
 def _studys_code(participant: Participant) -> str:
-    """A pilot is a study of its own on Prolific, so its people never get the code of the open study."""
+    """A pilot is a study of its own on Prolific, so its people never get the code of the open
+    study.
+    """
     if participant.pilot and participant.study.status != Study.Status.PILOT:
         return "" if participant.completion_code else participant.version.design.completion_code
     return participant.study.working_design["completion_code"]

@@ -46,14 +46,20 @@ def rows_of(study: Study) -> list[Row]:
     unanswered = _turns(study).filter(status="failed").order_by()
     failed = dict(unanswered.values_list("conversation__trial__participant").annotate(Count("id")))
     rows = [
-        Row(person, support.get(person.id, 0), unseen.get(person.id, 0), failed.get(person.id, 0)) for person in people
+        Row(person, support.get(person.id, 0), unseen.get(person.id, 0), failed.get(person.id, 0))
+        for person in people
     ]
-    return sorted(rows, key=lambda row: (not row.unseen_support, not row.needs_attention, not row.under_way))
+    return sorted(
+        rows, key=lambda row: (not row.unseen_support, not row.needs_attention, not row.under_way)
+    )
 
 
 def _counts(disclosures: QuerySet[Disclosure], study: Study) -> dict[object, int]:
     return dict(
-        disclosures.filter(learner__participant__study=study).order_by().values_list(WRITER).annotate(Count("id"))
+        disclosures.filter(learner__participant__study=study)
+        .order_by()
+        .values_list(WRITER)
+        .annotate(Count("id"))
     )
 
 
@@ -74,7 +80,9 @@ def totals(rows: list[Row]) -> dict[str, int]:
     return {
         "Joined": len(real),
         "Under way": sum(row.under_way for row in real),
-        "Finished": sum(bool(row.participant.finished_at and not row.participant.withdrawn_at) for row in real),
+        "Finished": sum(
+            bool(row.participant.finished_at and not row.participant.withdrawn_at) for row in real
+        ),
         "Withdrawn": sum(bool(row.participant.withdrawn_at) for row in real),
         "Pilots": len(rows) - len(real),
         "Need attention": sum(row.needs_attention for row in rows),
@@ -90,7 +98,9 @@ class Payment(NamedTuple):
 
 def payments(study: Study) -> list[Payment]:
     """With no times, and sorted by ID, so that no row leads to a pseudonym."""
-    people = study.participants.exclude(prolific_id="", completion_code="").prefetch_related("version")
+    people = study.participants.exclude(prolific_id="", completion_code="").prefetch_related(
+        "version"
+    )
     return sorted(map(_payment, people))
 
 
@@ -98,4 +108,6 @@ def _payment(person: Participant) -> Payment:
     code = progress.code_of(person)
     status = "finished" if person.finished_at else "code released" if code else "not finished"
     earlier = "" if code == person.completion_code else person.completion_code
-    return Payment(person.prolific_id, f"pilot: {status}" if person.pilot else status, code, earlier)
+    return Payment(
+        person.prolific_id, f"pilot: {status}" if person.pilot else status, code, earlier
+    )

@@ -1,4 +1,7 @@
-"""Starting and finishing a trial. Its conversation is made when the tutor opens, and closed when the trial ends."""
+"""Starting and finishing a trial.
+
+Its conversation is made when the tutor opens, and closed when the trial ends.
+"""
 
 from django.utils import timezone
 
@@ -15,7 +18,11 @@ def task_of(trial: Trial) -> Task:
 
 def prompt_of(trial: Trial) -> str:
     unaided = trial.participant.version.design.unaided
-    return unaided.prompt if unaided and trial.task == UNAIDED else task_of(trial).prompts[trial.prompt - 1]
+    return (
+        unaided.prompt
+        if unaided and trial.task == UNAIDED
+        else task_of(trial).prompts[trial.prompt - 1]
+    )
 
 
 def start(trial: Trial, with_tutor: bool) -> None:

@@ -57,7 +57,11 @@ def order(arm: str) -> str:
 def marked(text: str, words: str) -> SafeString:
     """The text, escaped, with each occurrence of the words marked."""
     parts = re.split(f"({re.escape(words)})", text, flags=re.IGNORECASE) if words else [text]
-    return SafeString("".join(format_html("<mark>{}</mark>", p) if n % 2 else escape(p) for n, p in enumerate(parts)))
+    return SafeString(
+        "".join(
+            format_html("<mark>{}</mark>", p) if n % 2 else escape(p) for n, p in enumerate(parts)
+        )
+    )
 
 
 @register.inclusion_tag("survey/results/whisker.html")
@@ -69,8 +73,15 @@ def whisker(estimate: Mapping[str, Any], low: float, high: float) -> dict[str, A
 
     if estimate["value"] is None:
         return {}
-    ticks = [{"at": place(tick), "label": fixed(tick, 0), "zero": tick == 0} for tick in range(int(low), int(high) + 1)]
-    return {"dot": place(estimate["value"]), "ends": [place(end) for end in estimate["interval"] or ()], "ticks": ticks}
+    ticks = [
+        {"at": place(tick), "label": fixed(tick, 0), "zero": tick == 0}
+        for tick in range(int(low), int(high) + 1)
+    ]
+    return {
+        "dot": place(estimate["value"]),
+        "ends": [place(end) for end in estimate["interval"] or ()],
+        "ticks": ticks,
+    }
 
 
 @register.simple_tag
@@ -93,4 +104,8 @@ def numbers_of(chart: Any) -> dict[str, Any]:
 
 
 def _cell(value: Any, digits: int) -> str:
-    return fixed(None if math.isnan(value) else value, digits) if isinstance(value, float) else str(value)
+    return (
+        fixed(None if math.isnan(value) else value, digits)
+        if isinstance(value, float)
+        else str(value)
+    )

@@ -13,7 +13,9 @@ urlpatterns = [
     path("studies/<slug:name>/status/<slug:move>/", overview.move, name="move"),
     path("studies/<slug:name>/discard/", overview.discard, name="discard_changes"),
     path("studies/<slug:name>/colleagues/invite/", overview.invite, name="invite"),
-    path("studies/<slug:name>/colleagues/remove/", overview.remove_colleague, name="remove_colleague"),
+    path(
+        "studies/<slug:name>/colleagues/remove/", overview.remove_colleague, name="remove_colleague"
+    ),
     path("studies/<slug:name>/budget/", budget.change, name="budget"),
     path("studies/<slug:name>/ethics/", ethics.ethics, name="ethics"),
     path("studies/<slug:name>/study.json", studies.save_to_file, name="save_study"),

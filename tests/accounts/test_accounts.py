@@ -19,7 +19,10 @@ def command(*args):
 
 
 def signs_in(username, password=PASSWORD):
-    return Client().post("/accounts/login/", {"login": username, "password": password}).status_code == 302
+    return (
+        Client().post("/accounts/login/", {"login": username, "password": password}).status_code
+        == 302
+    )
 
 
 def choose_password(link, password):
@@ -60,26 +63,36 @@ def test_a_new_researcher_has_no_password_until_they_choose_one():
 
 
 def test_a_learner_can_be_made_a_researcher_and_a_learner_again(owner):
-    assert command("researcher", "owner") == {"username": "owner", "is_researcher": True, "link": None}
+    assert command("researcher", "owner") == {
+        "username": "owner",
+        "is_researcher": True,
+        "link": None,
+    }
     command("researcher", "owner", "--remove")
     assert not User.objects.get().is_researcher and signs_in("owner")
 
 
-@pytest.mark.parametrize("args", [("reset_password", "nobody"), ("researcher", "two words"), ("researcher", "")])
+@pytest.mark.parametrize(
+    "args", [("reset_password", "nobody"), ("researcher", "two words"), ("researcher", "")]
+)
 def test_a_bad_username_is_refused(args):
     with pytest.raises(CommandError):
         command(*args)
     assert not User.objects.exists()
 
 
-def test_a_mailed_reset_link_leads_to_the_site_whatever_host_was_asked(client, settings, mailoutbox):
+def test_a_mailed_reset_link_leads_to_the_site_whatever_host_was_asked(
+    client, settings, mailoutbox
+):
     settings.EMAIL_HOST, settings.TUTOR_SITE_URL, settings.ALLOWED_HOSTS = (
         "mail.example",
         "https://tutor.example",
         ["*"],
     )
     User.objects.create_user("ada", "ada@example.org", PASSWORD)
-    client.post("/accounts/password/reset/", {"email": "ada@example.org"}, headers={"host": "other.example"})
+    client.post(
+        "/accounts/password/reset/", {"email": "ada@example.org"}, headers={"host": "other.example"}
+    )
     [link] = re.findall(r"https?://\S+", mailoutbox[0].body)
     assert link.startswith("https://tutor.example/")
     choose_password(link, "a-new-password")
@@ -96,9 +109,14 @@ def test_a_reset_link_lifts_the_lock_and_says_plainly_when_it_is_used(client, ow
 
 
 @pytest.mark.parametrize(
-    ("role", "page"), [("teacher", "/classes/"), ("operator", "/status/"), ("researcher", "/studies/")]
+    ("role", "page"),
+    [("teacher", "/classes/"), ("operator", "/status/"), ("researcher", "/studies/")],
 )
-def test_someone_with_a_role_lands_at_their_work_and_is_not_asked_about_their_english(client, role, page):
+def test_someone_with_a_role_lands_at_their_work_and_is_not_asked_about_their_english(
+    client, role, page
+):
     choose_password(command(role, "ada")["link"], PASSWORD)
-    assert client.post("/accounts/login/", {"login": "ada", "password": PASSWORD})["Location"] == page
+    assert (
+        client.post("/accounts/login/", {"login": "ada", "password": PASSWORD})["Location"] == page
+    )
     assert client.get(page).status_code == client.get("/").status_code == 200

@@ -19,7 +19,9 @@ def run(folder, participants):
         output = process.stdout.read()
         usage = os.wait4(process.pid, 0)[2]
     assert json.loads(output)["participants"] == participants
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (
+        2**20 if sys.platform == "darwin" else 2**10
+    )
 
 
 def first(answers, participants):
@@ -28,7 +30,10 @@ def first(answers, participants):
 
 def test_ten_times_the_participants_take_at_most_twelve_times_as_long(tmp_path):
     (small, _), (large, megabytes) = run(tmp_path, 200), run(tmp_path, 2000)
-    print(f"\n200: {small:.1f} s; 2,000: {large:.1f} s, {large / small:.1f} times as long, {megabytes:.0f} MB")
+    print(
+        f"\n200: {small:.1f} s; 2,000: {large:.1f} s, {large / small:.1f} times as long, "
+        f"{megabytes:.0f} MB"
+    )
     assert large / small <= 12
     assert megabytes < 1000
 
@@ -50,5 +55,9 @@ def test_kappa_over_all_pairs_is_the_smaller_part_of_an_ordinary_study(monkeypat
         preference.analyze(table)
         total = time.process_time() - start
         shares[participants] = sum(spent) / total
-        print(f"\n{participants}: {total:.2f} s, {shares[participants]:.0%} of it in κ over all pairs", end="")
+        print(
+            f"\n{participants}: {total:.2f} s, {shares[participants]:.0%} of it in κ over all "
+            "pairs",
+            end="",
+        )
     assert shares[200] < 0.5

@@ -1,4 +1,6 @@
-"""In simulated studies with no true difference, do tests reject in 5% and 95% intervals cover in 95%?"""
+"""In simulated studies with no true difference, do tests reject in 5% and 95% intervals cover in
+95%?
+"""
 
 import os
 from collections import defaultdict
@@ -41,7 +43,11 @@ class Tally:
 def true_kappas(consensus, questionnaire):
     """From 40,000 people, in parts, since all their pairs at once would take long."""
     parts = [
-        preference.analyze(simulate_answers(1000, seed=10**6 + part, consensus=consensus), questionnaire, tests=False)
+        preference.analyze(
+            simulate_answers(1000, seed=10**6 + part, consensus=consensus),
+            questionnaire,
+            tests=False,
+        )
         for part in range(40)
     ]
     return {
@@ -54,15 +60,25 @@ def true_kappas(consensus, questionnaire):
 def test_comparison_questions():
     tally, truth = Tally(), true_kappas(0, ONE)
     for seed in range(STUDIES):
-        aspects = preference.analyze(simulate_answers(PEOPLE, seed=seed), ASPECTS, seed=seed)["aspects"]
+        aspects = preference.analyze(simulate_answers(PEOPLE, seed=seed), ASPECTS, seed=seed)[
+            "aspects"
+        ]
         aspect = aspects["critical_thinking"]
         tally.test("Friedman", aspect["friedman"]["p"])
         tally.test("Wilcoxon", aspect["pairwise"][0]["p"])
-        tally.test("Any of 4 Friedman, after Holm", *(one["friedman"]["p_holm"] for one in aspects.values()))
-        tally.test("Any of 12 Wilcoxon, after Holm", *(p["p_holm"] for a in aspects.values() for p in a["pairwise"]))
+        tally.test(
+            "Any of 4 Friedman, after Holm",
+            *(one["friedman"]["p_holm"] for one in aspects.values()),
+        )
+        tally.test(
+            "Any of 12 Wilcoxon, after Holm",
+            *(p["p_holm"] for a in aspects.values() for p in a["pairwise"]),
+        )
         tally.interval("Preference", aspect["preference_interval"]["metacrit"], 100 / 3)
         tally.interval(
-            "Preference in a question", aspect["questions"]["Q3"]["preference_interval"]["metacrit"], 100 / 3
+            "Preference in a question",
+            aspect["questions"]["Q3"]["preference_interval"]["metacrit"],
+            100 / 3,
         )
         for name in KAPPAS:
             tally.interval(name, aspect[name]["interval"], truth["critical_thinking", name])
@@ -73,7 +89,9 @@ def test_comparison_questions():
 def test_agreement_when_each_question_favours_a_tutor():
     tally, truth = Tally(), true_kappas(1, ONE)
     for seed in range(STUDIES):
-        found = preference.analyze(simulate_answers(PEOPLE, seed=seed, consensus=1), ONE, tests=False, seed=seed)
+        found = preference.analyze(
+            simulate_answers(PEOPLE, seed=seed, consensus=1), ONE, tests=False, seed=seed
+        )
         for key, name in truth:
             tally.interval(name, found["aspects"][key][name]["interval"], truth[key, name])
     print(f"\n{truth}")
@@ -82,7 +100,9 @@ def test_agreement_when_each_question_favours_a_tutor():
 
 def test_ratings():
     tally, questions = Tally(), ONE.aspects["critical_thinking"]
-    large = ratings.analyze_ratings(simulate_ratings(20_000, "between", seed=10**6, questions=questions), ONE)
+    large = ratings.analyze_ratings(
+        simulate_ratings(20_000, "between", seed=10**6, questions=questions), ONE
+    )
     alpha = large["aspects"]["critical_thinking"]["cronbach_alpha"]["value"]
     for seed in range(STUDIES):
         for layout in ("within", "between"):
@@ -92,7 +112,9 @@ def test_ratings():
         table = simulate_ratings(PEOPLE, "between", seed=seed, questions=questions)
         aspect = ratings.analyze_ratings(table, ONE)["aspects"]["critical_thinking"]
         tally.test("Welch's ANOVA", aspect["welch_anova"]["p"])
-        tally.test("Any of 3 Welch t, after Holm", *(pair["test"]["p_holm"] for pair in aspect["pairwise"]))
+        tally.test(
+            "Any of 3 Welch t, after Holm", *(pair["test"]["p_holm"] for pair in aspect["pairwise"])
+        )
         tally.interval("Mean rating", aspect["means"]["metacrit"]["interval"], 3)
         tally.interval("Cronbach's α", aspect["cronbach_alpha"]["interval"], alpha)
     tally.check()
@@ -107,5 +129,7 @@ def test_drafts():
         tally.interval("Weighted κ", found["weighted_kappa"]["interval"], kappa)
         for outcome in ("final", "unaided"):
             tally.test(f"Adjusted {outcome} score", found[outcome]["pairwise"][0]["test"]["p"])
-            tally.interval(f"Adjusted {outcome} score", found[outcome]["pairwise"][0]["interval"], 0)
+            tally.interval(
+                f"Adjusted {outcome} score", found[outcome]["pairwise"][0]["interval"], 0
+            )
     tally.check()

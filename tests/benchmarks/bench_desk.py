@@ -7,7 +7,15 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import browser, desk, device, page, username  # noqa: F401
-from tests.support.browser.learner import ESSAY, MARKING, button, editor, expect_replies, send, write
+from tests.support.browser.learner import (
+    ESSAY,
+    MARKING,
+    button,
+    editor,
+    expect_replies,
+    send,
+    write,
+)
 from tests.support.browser.noted import hand_in, note_on
 
 FRAME_MS = 1000 / 60
@@ -34,7 +42,10 @@ def test_a_desk_with_feedback_loads_under_250_kb_compressed(learner, site):
     expect(learner.locator("#marks mark").first).to_be_visible()
     bodies = [response.body() for response in responses]
     plain, compressed = sum(map(len, bodies)), sum(len(gzip.compress(body)) for body in bodies)
-    print(f"\nThe desk: {len(bodies)} requests, {plain / 1000:.0f} kB, {compressed / 1000:.0f} kB compressed")
+    print(
+        f"\nThe desk: {len(bodies)} requests, {plain / 1000:.0f} kB, {compressed / 1000:.0f} kB "
+        "compressed"
+    )
     assert 10_000 < compressed < 250_000
 
 
@@ -45,10 +56,17 @@ def open_draft(learner, site, words, highlights):
     text = "\n\n".join([PARAGRAPH] * (words // 100))
     starts = range(0, len(text), len(PARAGRAPH) + 2)
     kinds = {"good idea": "language", "everybody is tired in the first lesson": "reasoning"}
-    hand_in(site, learner, text, [note_on(text, quote, kinds[quote], after=at) for at in starts for quote in kinds])
+    hand_in(
+        site,
+        learner,
+        text,
+        [note_on(text, quote, kinds[quote], after=at) for at in starts for quote in kinds],
+    )
     learner.locator("#notes-more").evaluate("more => { while (!more.hidden) more.click() }")
     expect(learner.locator("#marks mark")).to_have_count(highlights)
-    editor(learner).evaluate("(box, at) => (box.setSelectionRange(at, at), box.focus())", starts[len(starts) // 2])
+    editor(learner).evaluate(
+        "(box, at) => (box.setSelectionRange(at, at), box.focus())", starts[len(starts) // 2]
+    )
 
 
 def keystroke_ms(learner, site, words, highlights):
@@ -58,7 +76,11 @@ def keystroke_ms(learner, site, words, highlights):
     tools.send("Performance.enable", {"timeDomain": "threadTicks"})
 
     def busy():
-        return next(m["value"] for m in tools.send("Performance.getMetrics")["metrics"] if m["name"] == "TaskDuration")
+        return next(
+            m["value"]
+            for m in tools.send("Performance.getMetrics")["metrics"]
+            if m["name"] == "TaskDuration"
+        )
 
     costs = []
     for key in TYPED:
@@ -72,7 +94,12 @@ def keystroke_ms(learner, site, words, highlights):
     return median(costs)
 
 
-def test_a_keystroke_in_a_long_draft_costs_at_most_twice_as_much_or_less_than_a_frame(learner, site):
+def test_a_keystroke_in_a_long_draft_costs_at_most_twice_as_much_or_less_than_a_frame(
+    learner, site
+):
     short, long = keystroke_ms(learner, site, 500, 10), keystroke_ms(learner, site, 5000, 100)
-    print(f"\nA keystroke: {short:.1f} ms in 500 words with 10 highlights, {long:.1f} ms in 5,000 with 100")
+    print(
+        f"\nA keystroke: {short:.1f} ms in 500 words with 10 highlights, {long:.1f} ms in 5,000 "
+        "with 100"
+    )
     assert 0 < long <= max(2 * short, FRAME_MS)

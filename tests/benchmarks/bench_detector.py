@@ -1,4 +1,6 @@
-"""The error detector's time beside the scorer of format 1, how it grows, and the memory of the scorer's process."""
+"""The error detector's time beside the scorer of format 1, how it grows, and the memory of the
+scorer's process.
+"""
 
 import random
 import time
@@ -16,12 +18,16 @@ NAMES = "Ana Ben Carla Dev Eva Femi Gus Hana Ivo Jin Kim Lena Max Nora Omar Pia"
 
 
 def draft(words, seed):
-    """No two sentences are alike, so that nothing remembered can help, and screening leaves nothing out."""
+    """No two sentences are alike, so that nothing remembered can help, and screening leaves nothing
+    out.
+    """
     rng, sentences = random.Random(seed), []
     parts = [sentence.split() for sentence in DRAFT.replace("\n", " ").split(". ")]
     while sum(map(len, sentences)) < words:
         first, second = rng.sample(parts, 2)
-        sentences.append([*first[: len(first) // 2], "and", rng.choice(NAMES), *second[len(second) // 2 :]])
+        sentences.append(
+            [*first[: len(first) // 2], "and", rng.choice(NAMES), *second[len(second) // 2 :]]
+        )
     return " ".join(" ".join(sentence).rstrip(".") + "." for sentence in sentences)
 
 
@@ -48,7 +54,10 @@ def test_notes_and_scores_take_at_most_three_times_as_long_as_the_first_scorer()
     before, notes = seconds(first.score, short), seconds(new.proofread, short)
     both = seconds(lambda text: (new.proofread(text), new.score(text)), short)
     growth = seconds(new.proofread, long) / notes
-    print(f"\nFirst scorer {before:.2f} s; notes {notes / before:.1f} times that; with scores {both / before:.1f}")
+    print(
+        f"\nFirst scorer {before:.2f} s; notes {notes / before:.1f} times that; with scores "
+        f"{both / before:.1f}"
+    )
     print(f"Ten times the text takes {growth:.1f} times as long")
     assert both <= 3 * before
     assert growth <= 12
@@ -60,7 +69,11 @@ async def test_the_scorers_process_holds_at_most_a_gigabyte():
             text = draft(10_000, seed)[:MAX_DRAFT_CHARS]
             await process.proofread(text)
             await process.score(text)
-        [child] = [each for each in psutil.Process().children() if "tutor.language.scorer.process" in each.cmdline()]
+        [child] = [
+            each
+            for each in psutil.Process().children()
+            if "tutor.language.scorer.process" in each.cmdline()
+        ]
         megabytes = child.memory_info().rss / 2**20
     print(f"\nThe scorer's process holds {megabytes:.0f} MB")
     assert megabytes <= 1000

@@ -1,4 +1,7 @@
-"""The wait for the first word of a `metacrit` turn, against the first release's. Takes five minutes on two cores."""
+"""The wait for the first word of a `metacrit` turn, against the first release's.
+
+Takes five minutes on two cores.
+"""
 
 import asyncio
 import json
@@ -41,13 +44,28 @@ they will help at home, and they will know what career they want in the future b
 
 def first_word_seconds(source, draft, **env):
     """Of `ask`, which starts a server with an empty cache unless it is given one."""
-    command = [sys.executable, "manage.py", "ask", HAND_IN, "--draft", draft, "--task", TASK, "--json"]
+    command = [
+        sys.executable,
+        "manage.py",
+        "ask",
+        HAND_IN,
+        "--draft",
+        draft,
+        "--task",
+        TASK,
+        "--json",
+    ]
     env = os.environ | {"PYTHONPATH": str(source), **env}
-    result = json.loads(subprocess.run(command, cwd=source, env=env, stdout=subprocess.PIPE, check=True).stdout)
+    result = json.loads(
+        subprocess.run(command, cwd=source, env=env, stdout=subprocess.PIPE, check=True).stdout
+    )
     steps = [step for step in result["steps"] if step["prompt_tokens"]]
     assert "synthesize" in [step["name"] for step in steps] and not result["missing"]
     read = sum(step["prompt_tokens"] - step["cached_tokens"] for step in steps)
-    print(f"\n{result['reply']}\n\n{read} tokens read, {sum(step['completion_tokens'] for step in steps)} written")
+    print(
+        f"\n{result['reply']}\n\n{read} tokens read, "
+        f"{sum(step['completion_tokens'] for step in steps)} written"
+    )
     return result["first_word_ms"] / 1000
 
 
@@ -61,7 +79,9 @@ def test_the_first_word_comes_in_half_the_time(tmp_path, monkeypatch):
     draft, release = tmp_path / "draft.txt", tmp_path / "release"
     draft.write_text(DRAFT)
     release.mkdir()
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
+    archive = subprocess.run(
+        ["git", "archive", RELEASE], cwd=ROOT, stdout=subprocess.PIPE, check=True
+    ).stdout
     subprocess.run(["tar", "-x"], cwd=release, input=archive, check=True)
     monkeypatch.delenv("TUTOR_SCORER")
     monkeypatch.delenv("TUTOR_LLAMA_SERVER")
@@ -70,7 +90,11 @@ def test_the_first_word_comes_in_half_the_time(tmp_path, monkeypatch):
     cold = first_word_seconds(ROOT, draft)
     with open_endpoint() as endpoint:
         asyncio.run(read_ahead(endpoint))
-        given = {"OPENAI_BASE_URL": endpoint.base_url, "OPENAI_API_KEY": endpoint.api_key, "TUTOR_MODEL": SMOLLM3}
+        given = {
+            "OPENAI_BASE_URL": endpoint.base_url,
+            "OPENAI_API_KEY": endpoint.api_key,
+            "TUTOR_MODEL": SMOLLM3,
+        }
         paused = first_word_seconds(ROOT, draft, **given, TUTOR_SMALL_MODEL="1")
     print(f"release {before:.1f} s, cold {cold:.1f} s, after a pause {paused:.1f} s")
     print(f"cold {cold / before:.2f}, after a pause {paused / before:.2f}")

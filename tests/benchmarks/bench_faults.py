@@ -28,11 +28,19 @@ COLUMNS = {
 
 
 def test_no_fault_loses_a_turn_or_an_answer(tmp_path):
-    with FakeEndpoint(delay=1, tokens_per_second=30) as fake, Deployment(tmp_path, fake, web=2, workers=2) as site:
+    with (
+        FakeEndpoint(delay=1, tokens_per_second=30) as fake,
+        Deployment(tmp_path, fake, web=2, workers=2) as site,
+    ):
         lesson = faults.Lesson(site, open_on(site, short_design()), LEARNERS, PARTICIPANTS)
         tallies = {name: lesson.go_through(*fault) for name, fault in FAULTS.items()}
     print(f"\n| Fault | {' | '.join(COLUMNS.values())} |\n|---|{'---:|' * len(COLUMNS)}")
     for name, tally in tallies.items():
         print(f"| {name} | {' | '.join(f'{getattr(tally, column):.0f}' for column in COLUMNS)} |")
     for name, tally in tallies.items():
-        assert (tally.lost, tally.incomplete, tally.paid_twice, tally.answers_lost) == (0, 0, 0, 0), name
+        assert (tally.lost, tally.incomplete, tally.paid_twice, tally.answers_lost) == (
+            0,
+            0,
+            0,
+            0,
+        ), name

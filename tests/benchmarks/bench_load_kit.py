@@ -1,4 +1,7 @@
-"""A crowd of learners and an endpoint for the load benchmarks. They share the site's cores, so they are kept light."""
+"""A crowd of learners and an endpoint for the load benchmarks.
+
+They share the site's cores, so they are kept light.
+"""
 
 import asyncio
 import gc
@@ -19,11 +22,46 @@ from tests.support.learner import QUESTION, has_ended
 
 CSRF = "a" * 32
 PING_SECONDS = 15  # as the page does
-SUBJECTS = ("Many students", "My classmates", "Some parents", "Young people", "Our teachers", "Most families", "I")
-VERBS = ("think that", "often say that", "do not believe that", "have noticed that", "worry that", "agree that")
-THINGS = ("homework", "a long journey", "group work", "a part-time job", "technology", "an early start", "music")
-EFFECTS = ("helps them to learn", "make life harder", "costs too much", "is realy important", "builds confidence")
-REASONS = ("because time is short", "although it depends on age", "when exams are near", "in a small town", "at home")
+SUBJECTS = (
+    "Many students",
+    "My classmates",
+    "Some parents",
+    "Young people",
+    "Our teachers",
+    "Most families",
+    "I",
+)
+VERBS = (
+    "think that",
+    "often say that",
+    "do not believe that",
+    "have noticed that",
+    "worry that",
+    "agree that",
+)
+THINGS = (
+    "homework",
+    "a long journey",
+    "group work",
+    "a part-time job",
+    "technology",
+    "an early start",
+    "music",
+)
+EFFECTS = (
+    "helps them to learn",
+    "make life harder",
+    "costs too much",
+    "is realy important",
+    "builds confidence",
+)
+REASONS = (
+    "because time is short",
+    "although it depends on age",
+    "when exams are near",
+    "in a small town",
+    "at home",
+)
 # Sessions are made directly, as hashing 2,000 passwords would take longer than the benchmark.
 ENROL = """
 import json, uuid
@@ -75,7 +113,9 @@ class Visitor:
     async def ask(self, message=QUESTION, draft=None):
         """Seconds until the first word, and every frame of the turn."""
         key, sent, waited, frames = uuid.uuid4().hex, time.perf_counter(), None, []
-        await self.request("turns/", {"key": key, "message": message, "draft": draft or new_draft()})
+        await self.request(
+            "turns/", {"key": key, "message": message, "draft": draft or new_draft()}
+        )
         async with asyncio.timeout(120):
             while not frames or not has_ended(frames[-1]):
                 came, turn = await self.frames.get()
@@ -88,9 +128,10 @@ class Visitor:
         reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
         method, content = ("POST", json.dumps(body)) if body else ("GET", "")
         writer.write(
-            f"{method} /api/conversations/{self.conversation}/{path} HTTP/1.1\r\nHost: 127.0.0.1:{self.port}\r\n"
-            f"Cookie: {self.cookie}\r\nX-CSRFToken: {CSRF}\r\nContent-Type: application/json\r\n"
-            f"Content-Length: {len(content)}\r\nConnection: close\r\n\r\n{content}".encode()
+            f"{method} /api/conversations/{self.conversation}/{path} HTTP/1.1\r\nHost: "
+            f"127.0.0.1:{self.port}\r\nCookie: {self.cookie}\r\nX-CSRFToken: "
+            f"{CSRF}\r\nContent-Type: application/json\r\nContent-Length: "
+            f"{len(content)}\r\nConnection: close\r\n\r\n{content}".encode()
         )
         response = await reader.read()
         writer.close()
@@ -145,27 +186,41 @@ class EndpointProcess:
 def processes_by_role():
     """All that this benchmark has started."""
     roles = {"load": [psutil.Process()]}
-    marks = {"postgres": "postgres", "redis-server": "redis", "bench_load_kit": "endpoint", " worker": "worker"}
+    marks = {
+        "postgres": "postgres",
+        "redis-server": "redis",
+        "bench_load_kit": "endpoint",
+        " worker": "worker",
+    }
     marks["scorer.process"] = "scorer"
     for child in psutil.Process().children(recursive=True):
         try:
             command = " ".join(child.cmdline()[:4])
         except psutil.NoSuchProcess:
             continue
-        roles.setdefault(next((role for mark, role in marks.items() if mark in command), "web"), []).append(child)
+        roles.setdefault(
+            next((role for mark, role in marks.items() if mark in command), "web"), []
+        ).append(child)
     return roles
 
 
 def cpu_seconds():
     """With children that have ended, such as PostgreSQL's for closed connections."""
-    used = {role: [each.cpu_times() for each in processes] for role, processes in processes_by_role().items()}
-    return Counter({role: sum(sum(each[: 2 if role == "load" else 4]) for each in used[role]) for role in used})
+    used = {
+        role: [each.cpu_times() for each in processes]
+        for role, processes in processes_by_role().items()
+    }
+    return Counter(
+        {role: sum(sum(each[: 2 if role == "load" else 4]) for each in used[role]) for role in used}
+    )
 
 
 def megabytes():
     roles = processes_by_role()
     return {
-        role: sum(each.memory_info().rss for each in roles[role]) / 1e6 for role in ("web", "worker") if role in roles
+        role: sum(each.memory_info().rss for each in roles[role]) / 1e6
+        for role in ("web", "worker")
+        if role in roles
     }
 
 

@@ -1,4 +1,6 @@
-"""A learner who types, and makes the requests that the page makes: static/tutor/pace.js and desk/check.js."""
+"""A learner who types, and makes the requests that the page makes: static/tutor/pace.js and
+desk/check.js.
+"""
 
 import asyncio
 import random
@@ -21,7 +23,8 @@ class Typist(Visitor):
     def __init__(self, *where):
         super().__init__(*where)
         self.draft, self.saved = new_draft(), ""
-        self.seconds = defaultdict(list)  # that each save, check, first notes and language profile took
+        # That each save, check, first notes and language profile took.
+        self.seconds = defaultdict(list)
         self.detectors = []  # for each check, whether it was the detector's and not the basic one
         self._page, self._numbers, self._revision = uuid.uuid4().hex, count(1), 0
         self._saving, self._checking = asyncio.Lock(), asyncio.Lock()
@@ -36,7 +39,10 @@ class Typist(Visitor):
             while not until.is_set():
                 await asyncio.sleep(min(key_at, self._save_at(), self._check_at()) - now())
                 if self._save_at() <= now():
-                    self._rested_at, self._unsaved_since = max(self._rested_at, now()) + SAVE_EVERY, NEVER
+                    self._rested_at, self._unsaved_since = (
+                        max(self._rested_at, now()) + SAVE_EVERY,
+                        NEVER,
+                    )
                     requests.create_task(self.save())
                 if self._check_at() <= now():
                     self._checked_at, self._unchecked = now(), False
@@ -44,22 +50,38 @@ class Typist(Visitor):
                 if key_at <= now():
                     self.draft += next(letters)
                     self._typed_at, self._unsaved_since = now(), min(self._unsaved_since, now())
-                    self._unchecked = bool(self.detectors)  # notes follow the draft once there are some
+                    # Notes follow the draft once there are some.
+                    self._unchecked = bool(self.detectors)
                     key_at += chance.expovariate(KEYS_A_MINUTE / 60)
         await self.save()
 
     def _save_at(self):
-        allowed = max(self._typed_at + SAVE_PAUSE, self._rested_at - (SAVES_IN_A_ROW - 1) * SAVE_EVERY)
-        return NEVER if self._unsaved_since == NEVER else min(allowed, self._unsaved_since + SAVE_EVERY)
+        allowed = max(
+            self._typed_at + SAVE_PAUSE, self._rested_at - (SAVES_IN_A_ROW - 1) * SAVE_EVERY
+        )
+        return (
+            NEVER
+            if self._unsaved_since == NEVER
+            else min(allowed, self._unsaved_since + SAVE_EVERY)
+        )
 
     def _check_at(self):
-        return max(self._typed_at + CHECK_PAUSE, self._checked_at + CHECK_GAP) if self._unchecked else NEVER
+        return (
+            max(self._typed_at + CHECK_PAUSE, self._checked_at + CHECK_GAP)
+            if self._unchecked
+            else NEVER
+        )
 
     async def save(self):
         async with self._saving:
             if (draft := self.draft) != self.saved:
-                began, order = now(), {"revision": self._revision, "page": self._page, "number": next(self._numbers)}
-                self._revision = (await self.request("draft/", {"draft": draft, **order}))["revision"]
+                began, order = (
+                    now(),
+                    {"revision": self._revision, "page": self._page, "number": next(self._numbers)},
+                )
+                self._revision = (await self.request("draft/", {"draft": draft, **order}))[
+                    "revision"
+                ]
                 self.saved = draft
                 self.seconds["save"].append(now() - began)
 
@@ -77,7 +99,10 @@ class Typist(Visitor):
             self.seconds["check"].append(await self.check())
 
     async def get_feedback(self):
-        """The click leaves the editor, which saves it. It ends once the reply, the notes and the profile are in."""
+        """The click leaves the editor, which saves it.
+
+        It ends once the reply, the notes and the profile are in.
+        """
         self._unsaved_since, began = NEVER, now()
         _, notes, answer = await asyncio.gather(self.save(), self.check(), self._reply(began))
         self.seconds["notes"].append(notes)
@@ -89,5 +114,7 @@ class Typist(Visitor):
         turn = frames[-1]
         while turn["language_due"]:
             _, turn = await self.frames.get()
-        self.seconds["late profile" if frames[-1]["language_due"] else "profile in time"].append(now() - began)
+        self.seconds["late profile" if frames[-1]["language_due"] else "profile in time"].append(
+            now() - began
+        )
         return waited, frames

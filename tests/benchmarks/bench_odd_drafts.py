@@ -1,7 +1,7 @@
 """What the largest odd draft of each kind costs, beside prose of that length.
 
-CHARS sets the length, KINDS (with commas) the kinds, and ROUNDS how many runs each least time is taken from.
-The error detector is used unless DETECTOR=off.
+CHARS sets the length, KINDS (with commas) the kinds, and ROUNDS how many runs each least time is
+taken from. The error detector is used unless DETECTOR=off.
 """
 
 import gc
@@ -43,7 +43,10 @@ def ok(response):
 
 
 def seconds_of(make_text, users, detector):
-    """Processor time, with the fake endpoint's. Each round has a new writer and, where it can, a new text."""
+    """Processor time, with the fake endpoint's.
+
+    Each round has a new writer and, where it can, a new text.
+    """
     seconds = defaultdict(list)
     for _ in range(ROUNDS):
         writer = Writer(users.create_user(f"writer-{users.count()}"))
@@ -56,16 +59,27 @@ def seconds_of(make_text, users, detector):
 
 
 def test_no_odd_draft_costs_much_more_than_prose(transactional_db, fake, django_user_model):
-    set_answers(fake, concerns=[("people in my town", "Which?")], evidence=[("a good school", "How good?", "fault")])
+    set_answers(
+        fake,
+        concerns=[("people in my town", "Which?")],
+        evidence=[("a good school", "How good?", "fault")],
+    )
     users, detector = django_user_model.objects, chosen_detector()
     seconds_of(odd_texts.prose, users, detector)  # all is loaded
     usual = seconds_of(odd_texts.prose, users, detector)
     print(f"\n{CHARS:,} characters\n{'':16}", *(f"{name:>9}" for name in [*usual, "all"]))
-    print(f"{'prose, seconds':16}", *(f"{each:9.3f}" for each in [*usual.values(), sum(usual.values())]))
+    print(
+        f"{'prose, seconds':16}",
+        *(f"{each:9.3f}" for each in [*usual.values(), sum(usual.values())]),
+    )
     ratios = {}
     for kind in KINDS:
         seconds = seconds_of(lambda *size, kind=kind: odd_texts.odd(kind, *size), users, detector)
         in_all = sum(seconds.values()) / sum(usual.values())
         ratios[kind] = max(in_all, seconds["hand in"] / usual["hand in"])
-        print(f"{kind:16}", *(f"{seconds[name] / usual[name]:9.2f}" for name in usual), f"{in_all:9.2f}")
+        print(
+            f"{kind:16}",
+            *(f"{seconds[name] / usual[name]:9.2f}" for name in usual),
+            f"{in_all:9.2f}",
+        )
     assert not {kind: ratio for kind, ratio in ratios.items() if ratio > MOST}

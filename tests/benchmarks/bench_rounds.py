@@ -1,4 +1,6 @@
-"""How many calls' worth a learner waits for the first word, beside the same steps run one after another."""
+"""How many calls' worth a learner waits for the first word, beside the same steps run one after
+another.
+"""
 
 import pytest
 
@@ -19,7 +21,11 @@ DELAY_S = 0.5
     ],
 )
 async def test_rounds_before_the_reply(fake, condition, stage, most):
-    fake.answers |= {"stage": {"stage": stage}, "extract": {"first": 2, "last": 5}, "vocab_fetch": {"words": ["alarm"]}}
+    fake.answers |= {
+        "stage": {"stage": stage},
+        "extract": {"first": 2, "last": 5},
+        "vocab_fetch": {"words": ["alarm"]},
+    }
 
     async def rounds(**endpoint):
         _, journal = await turn(f"Please help.\n{ESSAY}", condition=condition, endpoint=endpoint)

@@ -31,7 +31,9 @@ async def test_scoring_takes_under_a_fiftieth_of_the_embedded_models_time(monkey
             began = time.monotonic()
             await assess_essay(DRAFT, model)
             assessing = time.monotonic() - began
-    print(f"\nscorer {scoring:.2f} s, embedded model {assessing:.0f} s: 1/{assessing / scoring:.0f}")
+    print(
+        f"\nscorer {scoring:.2f} s, embedded model {assessing:.0f} s: 1/{assessing / scoring:.0f}"
+    )
     assert scoring < assessing / 50
 
 
@@ -39,9 +41,18 @@ def assess(folder, number):
     """Seconds and peak megabytes of the whole command."""
     with (folder / "essays.csv").open("w", newline="") as file:
         csv.writer(file).writerows([["id", "text"], *enumerate(essays(number))])
-    options = ["--text-column", "text", "--out", folder / "scores.csv", "--scorer", scorer.SHIPPED_WITH_DETECTOR]
+    options = [
+        "--text-column",
+        "text",
+        "--out",
+        folder / "scores.csv",
+        "--scorer",
+        scorer.SHIPPED_WITH_DETECTOR,
+    ]
     began = time.monotonic()
-    command = subprocess.Popen([sys.executable, "manage.py", "assess", folder / "essays.csv", *options])
+    command = subprocess.Popen(
+        [sys.executable, "manage.py", "assess", folder / "essays.csv", *options]
+    )
     _, status, usage = os.wait4(command.pid, 0)
     assert status == 0
     return time.monotonic() - began, usage.ru_maxrss / 1024

@@ -40,7 +40,10 @@ def test_the_application_adds_under_a_tenth_of_the_wait(server, condition):
     server.fake.delay, learner = CALL_SECONDS, Learner(server)
     waited = median(first_word_seconds(learner, condition) for _ in range(RUNS))
     own = waited - (ROUNDS[condition] + 1) * CALL_SECONDS
-    print(f"\n{condition}: first word after {waited:.2f} s, {own * 1000:.0f} ms ({own / waited:.1%}) of it our own")
+    print(
+        f"\n{condition}: first word after {waited:.2f} s, {own * 1000:.0f} ms ({own / waited:.1%}) "
+        "of it our own"
+    )
     assert 0 < own / waited < 0.1
 
 

@@ -1,4 +1,7 @@
-"""Chromium, and one real server that all browser tests share. Each test has an account of its own."""
+"""Chromium, and one real server that all browser tests share.
+
+Each test has an account of its own.
+"""
 
 import os
 import shutil
@@ -10,20 +13,29 @@ from tests.support.browser.learner import sign_up, start_conversation
 from tests.support.fake_endpoint import FakeEndpoint
 from tests.support.site import Site
 
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
 expect.set_options(timeout=20_000)
 
 
 def program(*names):
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"There is no {names[0]} on PATH.")
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
+            f"There is no {names[0]} on PATH."
+        )
     return path
 
 
 @pytest.fixture(scope="module")
 def browser():
-    """Not for the session: Playwright's event loop would be in the way of async tests and of Django's database."""
+    """Not for the session: Playwright's event loop would be in the way of async tests and of
+    Django's database.
+    """
     path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
@@ -48,11 +60,17 @@ def device():
 
 @pytest.fixture
 def page(browser, site, device):
-    """A signed-out browser. A script's error, or anything that the content security policy blocks, fails the test."""
+    """A signed-out browser.
+
+    A script's error, or anything that the content security policy blocks, fails the test.
+    """
     faults = []
     with browser.new_context(base_url=site.url, **device) as context:
         context.on("weberror", lambda event: faults.append(str(event.error)))
-        context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        context.on(
+            "console",
+            lambda line: "Content Security Policy" in line.text and faults.append(line.text),
+        )
         yield context.new_page()
     assert not faults
 

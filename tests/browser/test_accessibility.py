@@ -6,7 +6,15 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.support.browser.accessible import check, checks, visit
-from tests.support.browser.learner import ESSAY, MARKING, button, editor, make_researcher, send, sign_in
+from tests.support.browser.learner import (
+    ESSAY,
+    MARKING,
+    button,
+    editor,
+    make_researcher,
+    send,
+    sign_in,
+)
 from tests.support.routes_kit import routes
 
 # Beside the API: these only take a form, lead elsewhere, or give a file or a part of a page.
@@ -21,22 +29,41 @@ NOT_PAGES = """
 
 
 def test_every_page_is_checked_by_some_test():
-    sources = "\n".join(file.read_text(encoding="utf-8") for file in Path(__file__).parent.glob("test_*.py"))
+    sources = "\n".join(
+        file.read_text(encoding="utf-8") for file in Path(__file__).parent.glob("test_*.py")
+    )
     promised = set(" ".join(re.findall(r'^@checks\("(.*)"\)$', sources, re.MULTILINE)).split())
-    assert {name for name, _ in routes() if not name.startswith("api:")} - set(NOT_PAGES.split()) == promised
+    assert {name for name, _ in routes() if not name.startswith("api:")} - set(
+        NOT_PAGES.split()
+    ) == promised
 
 
-@checks("home invited account_login account_signup account_inactive account_email_verification_sent")
+@checks(
+    "home invited account_login account_signup account_inactive account_email_verification_sent"
+)
 @checks("account_confirm_email account_reset_password account_reset_password_done")
 @checks("account_reset_password_from_key account_reset_password_from_key_done")
 @checks("survey:join_by_code survey:come_back survey:goodbye")
 def test_the_pages_before_sign_in_are_accessible(page):
-    for wrong in ("/nowhere/", "/back/wrong/", "/accounts/invitation/wrong/", "/accounts/confirm-email/wrong/"):
+    for wrong in (
+        "/nowhere/",
+        "/back/wrong/",
+        "/accounts/invitation/wrong/",
+        "/accounts/confirm-email/wrong/",
+    ):
         page.goto(wrong)
         check(page)
-    visit(page, *(f"/accounts/password/reset/{step}" for step in ("", "done/", "key/1-wrong/", "key/done/")))
+    visit(
+        page,
+        *(
+            f"/accounts/password/reset/{step}"
+            for step in ("", "done/", "key/1-wrong/", "key/done/")
+        ),
+    )
     visit(page, "/", "/join/", "/study/goodbye/declined/")
-    visit(page, *(f"/accounts/{name}/" for name in ("inactive", "confirm-email", "signup", "login")))
+    visit(
+        page, *(f"/accounts/{name}/" for name in ("inactive", "confirm-email", "signup", "login"))
+    )
     sign_in(page, "nobody")
     expect(page.get_by_role("alert")).to_be_visible()
     check(page)
@@ -48,7 +75,13 @@ def test_the_pages_around_the_desk_are_accessible(desk):
     check(desk)
     own = [f"{desk.url}rename/", f"{desk.url}delete/"]
     visit(desk, *own, "/", "/introduction/", "/profile/", "/tasks/own/", "/progress/")
-    visit(desk, *(f"/accounts/{name}/" for name in ("email", "password/change", "reauthenticate", "logout")))
+    visit(
+        desk,
+        *(
+            f"/accounts/{name}/"
+            for name in ("email", "password/change", "reauthenticate", "logout")
+        ),
+    )
     desk.set_viewport_size({"width": 320, "height": 800})
     button(desk, "Menu").click()
     check(desk)
@@ -64,7 +97,10 @@ def test_a_score_word_cards_and_the_timeline_are_accessible(desk, site, username
     desk.get_by_text("See examples from your text").click()
     desk.get_by_text("See the whole rubric").click()
     check(desk)
-    site.fake.answers |= {"stage": {"stage": "vocabulary"}, "vocab_fetch": {"words": ["exhausted", "benefit"]}}
+    site.fake.answers |= {
+        "stage": {"stage": "vocabulary"},
+        "vocab_fetch": {"words": ["exhausted", "benefit"]},
+    }
     send(desk, "Teach me the words exhausted and benefit.")
     expect(desk.locator(".card")).to_have_count(2)
     check(desk)

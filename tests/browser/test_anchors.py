@@ -1,4 +1,7 @@
-"""After any edits a highlight covers its own words or is gone. The oracle gives every character an identity."""
+"""After any edits a highlight covers its own words or is gone.
+
+The oracle gives every character an identity.
+"""
 
 import json
 import unicodedata
@@ -12,7 +15,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 SEEDED = settings(
-    max_examples=150, derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
+    max_examples=150,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[*HealthCheck],
 )
 PIECES = [
     "the ",
@@ -66,14 +73,17 @@ class Step(NamedTuple):
 
 @pytest.fixture
 def play(page):
-    """For the start and after each step: where each note's characters are, and where it is highlighted."""
+    """For the start and after each step: where each note's characters are, and where it is
+    highlighted.
+    """
     page.goto("/accounts/login/")
 
     def run(handed_in, spans, text, steps=()):
         notes = [{"id": id, "start": start, "end": end} for id, (start, end) in enumerate(spans)]
         steps = [{"text": text_of(step.characters), "how": step.how} for step in steps]
         example = {"handedIn": handed_in, "text": text, "notes": notes, "steps": steps}
-        return json.loads(page.evaluate(PLAY, json.dumps(example)))  # far quicker than Playwright's own packing
+        # Far quicker than Playwright's own packing.
+        return json.loads(page.evaluate(PLAY, json.dumps(example)))
 
     return run
 
@@ -104,7 +114,11 @@ def steps_of(first, chosen):
         before, through = units(text_of(old[:start])), units(text_of(old[:end]))
         selected = {"start": through if kind == "backspace" else before, "end": through}
         stack.append(old[:start] + added + old[end:])
-        how = {"inputType": input_type, "selected": selected, "caret": before + units(text_of(added))}
+        how = {
+            "inputType": input_type,
+            "selected": selected,
+            "caret": before + units(text_of(added)),
+        }
         steps.append(Step(kind, stack[-1], how))
 
     for kind, at, length, to, pieces in chosen:
@@ -118,7 +132,13 @@ def steps_of(first, chosen):
             splice("take", MOVES[kind][0], start, end, [])
             splice("put", MOVES[kind][1], *[to % (len(stack[-1]) + 1)] * 2, moved)
         elif kind in ("type", "replace"):
-            splice(kind, "insertText", start, end, [Character(next(identities), each) for each in "".join(pieces)])
+            splice(
+                kind,
+                "insertText",
+                start,
+                end,
+                [Character(next(identities), each) for each in "".join(pieces)],
+            )
         elif kind != "undo":
             splice(kind, "deleteContentBackward", start, end, [])
     return steps
@@ -131,13 +151,17 @@ def where(own, characters):
 
 def joined(text, span):
     sides = text[: span[0]][-1:], text[span[1] :][:1]
-    return [bool(side) and (unicodedata.category(side)[0] in "LNM" or side == "\u200d") for side in sides]
+    return [
+        bool(side) and (unicodedata.category(side)[0] in "LNM" or side == "\u200d")
+        for side in sides
+    ]
 
 
 def check_note(first, span, steps, results):
     quote, joined_at_first = text_of(first[slice(*span)]), joined(text_of(first), span)
     own, last, taken = first[slice(*span)], first, []
-    had = defaultdict(set, {text_of(first): {span}})  # the very same text may have its highlight back
+    # The very same text may have its highlight back.
+    had = defaultdict(set, {text_of(first): {span}})
     for step, (tracked, shown) in zip(steps, results, strict=True):
         text = text_of(step.characters)
         got, untouched = points(text, tracked), where(own, step.characters)
@@ -149,11 +173,14 @@ def check_note(first, span, steps, results):
         elif step.kind == "put" and where(taken, step.characters) and not set(taken) & set(last):
             assert got and (covered == taken or got in had[text])
         elif got and own:
-            assert step.kind == "replace" and set(covered) - set(last)  # written again in its own place
+            # Written again in its own place.
+            assert step.kind == "replace" and set(covered) - set(last)
         elif got:
             assert got in had[text]
         assert not got or text_of(covered) == quote
-        grown = got and any(now > before for now, before in zip(joined(text, got), joined_at_first, strict=True))
+        grown = got and any(
+            now > before for now, before in zip(joined(text, got), joined_at_first, strict=True)
+        )
         assert shown == (None if grown else tracked)
         had[text].add(got)
         own, last, taken = covered, step.characters, own
@@ -161,11 +188,16 @@ def check_note(first, span, steps, results):
 
 def test_after_any_edits_a_highlight_covers_its_own_words_or_is_gone(play):
     @SEEDED
-    @given(st.lists(st.sampled_from(PIECES), min_size=6, max_size=25), st.lists(edits, min_size=3, max_size=12))
+    @given(
+        st.lists(st.sampled_from(PIECES), min_size=6, max_size=25),
+        st.lists(edits, min_size=3, max_size=12),
+    )
     def holds(pieces, chosen):
         text = "".join(pieces)
         first = [Character(*each) for each in enumerate(text)]
-        spans = [(at, min(at + length, len(text))) for at in range(len(text)) for length in (1, 3, 7)]
+        spans = [
+            (at, min(at + length, len(text))) for at in range(len(text)) for length in (1, 3, 7)
+        ]
         spans = [span for span in spans if text[slice(*span)] == text[slice(*span)].strip()]
         steps = steps_of(first, chosen)
         at_first, *later = play(text, spans, text, steps)
@@ -182,7 +214,13 @@ def sentence(name, verb="go"):
 
 def test_in_a_draft_changed_elsewhere_a_highlight_finds_its_own_words_among_their_twins(play):
     @settings(SEEDED, max_examples=60)
-    @given(st.lists(st.tuples(st.sampled_from(["go", "goes", "went", None]), st.booleans()), min_size=1, max_size=8))
+    @given(
+        st.lists(
+            st.tuples(st.sampled_from(["go", "goes", "went", None]), st.booleans()),
+            min_size=1,
+            max_size=8,
+        )
+    )
     def holds(fates):
         handed_in, text, spans, expected = "", "", [], []
         for number, (verb, new_sentence_first) in enumerate(fates):
@@ -198,14 +236,33 @@ def test_in_a_draft_changed_elsewhere_a_highlight_finds_its_own_words_among_thei
 
 
 def test_a_note_stays_when_the_words_around_its_mistake_are_rewritten(play):
-    handed_in = "I beleive that sleep matters. We dont rest. At night he go to bed late. They dont care. It is a idea."
-    quotes = [("beleive", 0), ("dont", 0), ("go", 0), ("dont", 50), ("a", handed_in.index("a idea"))]
+    handed_in = (
+        "I beleive that sleep matters. We dont rest. At night he go to bed late. They dont care. "
+        "It is a idea."
+    )
+    quotes = [
+        ("beleive", 0),
+        ("dont", 0),
+        ("go", 0),
+        ("dont", 50),
+        ("a", handed_in.index("a idea")),
+    ]
     spans = [(at := handed_in.index(quote, after), at + len(quote)) for quote, after in quotes]
 
     def marked(text):
-        return [shown and text[: shown[1]].split()[-2:] for _, shown in play(handed_in, spans, text)[0]]
+        return [
+            shown and text[: shown[1]].split()[-2:] for _, shown in play(handed_in, spans, text)[0]
+        ]
 
-    rewritten = "Doctors beleive in naps. Pupils dont nap. He go home by bus. Schools dont help. Buy a bed."
-    assert marked(rewritten) == [["Doctors", "beleive"], ["Pupils", "dont"], ["He", "go"], ["Schools", "dont"], None]
+    rewritten = (
+        "Doctors beleive in naps. Pupils dont nap. He go home by bus. Schools dont help. Buy a bed."
+    )
+    assert marked(rewritten) == [
+        ["Doctors", "beleive"],
+        ["Pupils", "dont"],
+        ["He", "go"],
+        ["Schools", "dont"],
+        None,
+    ]
     one_mended_one_added = handed_in.replace("We dont", "We don't") + " Cats dont mind."
     assert marked(one_mended_one_added)[1:4] == [None, ["he", "go"], ["They", "dont"]]

@@ -9,11 +9,15 @@ from tests.support.browser.accessible import check
 from tests.support.browser.learner import MARKING, button, expect_replies, marked, select, write
 from tests.support.browser.noted import insert
 
-DRAFT = "I like school becuase it is fun. We get informations there, and i have friends. Books are usefull."
+DRAFT = (
+    "I like school becuase it is fun. We get informations there, and i have friends. Books are "
+    "usefull."
+)
 PARAGRAPH = (
-    "Many students beleive that school starts too early, becuase they need more sleep. My sister and i get up at six, "
-    "and we dont have time to eat. Teachers give us informations that are importent, but we are too tired to listen."
-    " A later start would be usefull, and i think that we would recieve better marks. My freinds agree with me."
+    "Many students beleive that school starts too early, becuase they need more sleep. My sister "
+    "and i get up at six, and we dont have time to eat. Teachers give us informations that are "
+    "importent, but we are too tired to listen. A later start would be usefull, and i think that "
+    "we would recieve better marks. My freinds agree with me."
 )
 # Whole lines of the draft's text that nothing covers.
 LINES_IN_VIEW = """() => {
@@ -74,7 +78,10 @@ def test_after_get_feedback_the_notes_show_while_the_agents_work(desk, site):
 
 @pytest.mark.parametrize(
     "device",
-    [{"viewport": {"width": 1280, "height": 720}}, {"viewport": {"width": 390, "height": 844}, "has_touch": True}],
+    [
+        {"viewport": {"width": 1280, "height": 720}},
+        {"viewport": {"width": 390, "height": 844}, "has_touch": True},
+    ],
     ids=["1280", "390"],
 )
 def test_twelve_lines_of_the_draft_show_with_forty_notes_and_one_open(page, username, site):
@@ -108,10 +115,24 @@ def test_twelve_lines_of_the_draft_show_with_forty_notes_and_one_open(page, user
 
 def join_a_class(site, username):
     """A pupil's desk has one line more."""
-    [user], id = site.rows("SELECT id FROM accounts_user WHERE username = ?", username), uuid.uuid4().hex
-    named, then = {"name": "7b", "teacher_name": "Ms Ito", "code": id[:8], "is_open": 1}, "2026-01-01 00:00"
+    [user], id = (
+        site.rows("SELECT id FROM accounts_user WHERE username = ?", username),
+        uuid.uuid4().hex,
+    )
+    named, then = (
+        {"name": "7b", "teacher_name": "Ms Ito", "code": id[:8], "is_open": 1},
+        "2026-01-01 00:00",
+    )
     insert(site, "tutor_schoolclass", id=id, teacher_id=user["id"], created_at=then, **named)
-    insert(site, "tutor_membership", school_class_id=id, pupil_id=user["id"], name="Ana", made_here=1, joined_at=then)
+    insert(
+        site,
+        "tutor_membership",
+        school_class_id=id,
+        pupil_id=user["id"],
+        name="Ana",
+        made_here=1,
+        joined_at=then,
+    )
 
 
 def show_draft(page):

@@ -10,7 +10,9 @@ from tests.support.site import PASSWORD
 
 
 def hand_in_twice(pupil):
-    for count, text in enumerate((f"{ESSAY} I beleive it.", f"{ESSAY} I believe it becuase of that."), 1):
+    for count, text in enumerate(
+        (f"{ESSAY} I beleive it.", f"{ESSAY} I believe it becuase of that."), 1
+    ):
         write(pupil, text)
         button(pupil, "Get feedback").click()
         pupil.keyboard.press("3")  # the score that they expect
@@ -21,10 +23,15 @@ def visit_links(page, *names):
     visit(page, *[link(page, name).evaluate("link => link.href") for name in names])
 
 
-@checks("classes:classes classes:class classes:rename classes:delete classes:by_code classes:join classes:mine")
+@checks(
+    "classes:classes classes:class classes:rename classes:delete classes:by_code classes:join "
+    "classes:mine"
+)
 @checks("classes:new_task classes:task classes:edit_task classes:delete_task")
 @checks("classes:pupil classes:reset_password classes:remove classes:work classes:comparison")
-def test_a_pupil_joins_and_starts_a_task_and_an_alert_reaches_the_teachers_open_page(page, username, site, browser):
+def test_a_pupil_joins_and_starts_a_task_and_an_alert_reaches_the_teachers_open_page(
+    page, username, site, browser
+):
     site.rows("UPDATE accounts_user SET is_teacher = 1 WHERE username = ?", username)
     visit(page, "/classes/")
     page.get_by_label("Name of the class").fill("7b English")

@@ -5,13 +5,26 @@ from tests.support.browser.learner import box, button, expect_replies
 from tests.support.browser.noted import hand_in, note_on
 
 DOUBTED = "She says girls cannot do maths."
-DRAFT = f"My aunt has a strange idea. {DOUBTED} I think she is wrong, because my sister is an engineer."
+DRAFT = (
+    f"My aunt has a strange idea. {DOUBTED} I think she is wrong, because my sister is an engineer."
+)
 
 
 def test_a_learner_replies_to_a_note_and_it_closes(desk, site):
-    hand_in(site, desk, DRAFT, [note_on(DRAFT, DOUBTED, "reasoning", "Think again", "Is it true of every girl?")])
-    site.fake.answers["weigh_reply"] = {"note": 1, "reason": "It is the aunt's view.", "result": "withdrawn"}
-    site.fake.answers["reply"] = "You are right: that is your aunt's view, and you argue against it."
+    hand_in(
+        site,
+        desk,
+        DRAFT,
+        [note_on(DRAFT, DOUBTED, "reasoning", "Think again", "Is it true of every girl?")],
+    )
+    site.fake.answers["weigh_reply"] = {
+        "note": 1,
+        "reason": "It is the aunt's view.",
+        "result": "withdrawn",
+    }
+    site.fake.answers["reply"] = (
+        "You are right: that is your aunt's view, and you argue against it."
+    )
     button(desk, "Next note").click()
     check(desk)
     button(desk, "Reply").click()

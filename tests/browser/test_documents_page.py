@@ -4,7 +4,15 @@ import docx
 from playwright.sync_api import expect
 
 from tests.support.browser.accessible import check
-from tests.support.browser.learner import ESSAY, MARKING, button, choose, editor, expect_replies, write
+from tests.support.browser.learner import (
+    ESSAY,
+    MARKING,
+    button,
+    choose,
+    editor,
+    expect_replies,
+    write,
+)
 from tests.support.document_kit import p, word_file
 from tutor.documents import pdf
 from tutor.documents.reading import OFFICE
@@ -42,10 +50,19 @@ def test_a_file_is_opened_and_comes_back_with_its_notes_in_word_and_on_paper(des
     with desk.expect_download() as download:
         button(desk, "Download for Word").click()
     assert download.value.suggested_filename.endswith(".docx")
-    assert any(COMMENT in comment.text for comment in docx.Document(str(download.value.path())).comments)
+    assert any(
+        COMMENT in comment.text for comment in docx.Document(str(download.value.path())).comments
+    )
 
     paper = " ".join(pdf.text_of(desk.pdf(), 10_000).split())
-    for part in ("Many schools want", "reason 39 for", "Notes", f"“{QUOTE}”", COMMENT, "Score: 3 out of 5"):
+    for part in (
+        "Many schools want",
+        "reason 39 for",
+        "Notes",
+        f"“{QUOTE}”",
+        COMMENT,
+        "Score: 3 out of 5",
+    ):
         assert part in paper
     assert "Sign out" not in paper
     desk.emulate_media(media="print")

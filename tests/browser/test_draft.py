@@ -18,7 +18,11 @@ def write_offline(page, text):
 
 
 def test_the_draft_and_its_task_are_saved_as_written(desk, site):
-    written = {"draft": "\nDear Sam – it's <b>me</b> 你好 😀\n", "task": "Write to a friend.", "rubric": "email"}
+    written = {
+        "draft": "\nDear Sam – it's <b>me</b> 你好 😀\n",
+        "task": "Write to a friend.",
+        "rubric": "email",
+    }
     desk.locator("#task-details summary").click()
     desk.get_by_label("Type of task").select_option("email")
     desk.get_by_label("What does the task ask").fill(written["task"])
@@ -48,7 +52,9 @@ def test_a_draft_written_offline_outlives_its_tab(desk, site):
     assert stored_draft(site, later)["draft"] == ESSAY
 
 
-@pytest.mark.parametrize(("choice", "kept"), [("Keep this version", "Second"), ("Use the other version", "First")])
+@pytest.mark.parametrize(
+    ("choice", "kept"), [("Keep this version", "Second"), ("Use the other version", "First")]
+)
 def test_two_tabs_never_overwrite_each_other_silently(desk, site, choice, kept):
     other = second_tab(desk)
     write_offline(other, "Second")

@@ -13,7 +13,13 @@ CLAIM = "If we start at nine, all students will get the best grades."
 HELP = ["“Idea” is a thing that you can count.", "Put a small word before “good”."]
 NOTES = [
     note_on(TEXT, "good idea", title="Articles", hint="Is a small word missing here?", help=HELP),
-    note_on(TEXT, CLAIM, "reasoning", "A big claim", "Is this true for every student? How could you show it?"),
+    note_on(
+        TEXT,
+        CLAIM,
+        "reasoning",
+        "A big claim",
+        "Is this true for every student? How could you show it?",
+    ),
     note_on(TEXT, "will get the best grades", "evidence", "Support", "This claim is too strong."),
     note_on(TEXT, "are learning", title="Verb forms"),
     note_on(TEXT, "the best"),
@@ -24,13 +30,15 @@ NOTES = [
 def middle_of(mark):
     mark.evaluate("node => node.scrollIntoView({block: 'nearest'})")
     return mark.evaluate(
-        "node => { const r = node.getClientRects()[0]; return [r.x + r.width / 2, r.y + r.height / 2] }"
+        "node => { const r = node.getClientRects()[0]; return [r.x + r.width / 2, r.y + r.height / "
+        "2] }"
     )
 
 
 def actions(site):
     query = (
-        "SELECT action FROM tutor_noteaction JOIN tutor_note n ON n.id = note_id WHERE n.title = 'Articles' ORDER BY 1"
+        "SELECT action FROM tutor_noteaction JOIN tutor_note n ON n.id = note_id WHERE n.title = "
+        "'Articles' ORDER BY 1"
     )
     return [row["action"] for row in site.rows(query)]
 
@@ -72,14 +80,24 @@ def test_a_note_opens_as_a_hint_and_the_learner_deals_with_it(desk, site):
 
 
 def test_highlights_follow_real_editing_and_stay_on_their_words(desk, site):
-    text = f"{TEXT}\n\n\t{'x' * 150}   你好 e\u0301 مرحبا\n" + f"{MORE * 4}\n\n" * 3 + "That is my last point.\n"
-    hand_in(site, desk, text, [note_on(text, quote) for quote in ("good idea", "Lina", "last point")])
+    text = (
+        f"{TEXT}\n\n\t{'x' * 150}   你好 e\u0301 مرحبا\n"
+        + f"{MORE * 4}\n\n" * 3
+        + "That is my last point.\n"
+    )
+    hand_in(
+        site, desk, text, [note_on(text, quote) for quote in ("good idea", "Lina", "last point")]
+    )
     for width in (1280, 901, 333, 1280):
         desk.set_viewport_size({"width": width, "height": 800})
         if width < 800:
             desk.get_by_role("tab", name="Draft").click()
         desk.mouse.click(*middle_of(marked(desk).last))
-        assert 3 < editor(desk).evaluate("box => box.selectionStart - box.value.indexOf('last point')") < 7
+        assert (
+            3
+            < editor(desk).evaluate("box => box.selectionStart - box.value.indexOf('last point')")
+            < 7
+        )
         assert editor(desk).evaluate("box => box.scrollHeight - box.clientHeight") <= 1
 
     button(desk, "Next note").click()
@@ -94,7 +112,9 @@ def test_highlights_follow_real_editing_and_stay_on_their_words(desk, site):
     desk.keyboard.press("Control+z")
     select(desk, "Many", caret_only=True)
     input_method = desk.context.new_cdp_session(desk)
-    input_method.send("Input.imeSetComposition", {"text": "ni", "selectionStart": 2, "selectionEnd": 2})
+    input_method.send(
+        "Input.imeSetComposition", {"text": "ni", "selectionStart": 2, "selectionEnd": 2}
+    )
     input_method.send("Input.insertText", {"text": "你"})
     expect(marked(desk)).to_have_text(["good idea", "Lina", "last point"])
     select(desk, "My friend Lina sleeps")
@@ -104,7 +124,12 @@ def test_highlights_follow_real_editing_and_stay_on_their_words(desk, site):
     expect(marked(desk)).to_have_text(["Lina", "good idea", "last point"])
     desk.keyboard.press("Control+End")
     desk.keyboard.insert_text("\n" * 20 + "The end")
-    assert desk.locator("#editor").evaluate("view => view.scrollHeight - view.scrollTop - view.clientHeight") < 40
+    assert (
+        desk.locator("#editor").evaluate(
+            "view => view.scrollHeight - view.scrollTop - view.clientHeight"
+        )
+        < 40
+    )
     select(desk, "good idea", caret_only=True)
     desk.keyboard.type("a ")
     desk.reload()  # at once: the last keystroke is neither saved nor copied yet

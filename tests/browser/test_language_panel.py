@@ -2,7 +2,15 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser.accessible import check, checks, visit
-from tests.support.browser.learner import ESSAY, MARKING, button, editor, expect_replies, make_researcher, send
+from tests.support.browser.learner import (
+    ESSAY,
+    MARKING,
+    button,
+    editor,
+    expect_replies,
+    make_researcher,
+    send,
+)
 from tests.support.fake_endpoint import FakeEndpoint
 from tests.support.scorer_kit import StandIn
 from tests.support.site import Site
@@ -45,8 +53,14 @@ def test_a_late_language_profile_appears_and_leaves_the_rubric_open(desk, site, 
 @checks("upload_essays marking delete_marking")
 def test_the_pages_that_score_a_table_of_essays_are_accessible(page, username, site):
     make_researcher(site, username)
-    rows = "".join(f'"{ESSAY} Reason {number}.",{2 + number % 3},{"ab"[number % 2]}\n' for number in range(12))
-    table = {"name": "7b.csv", "mimeType": "text/csv", "buffer": f"essay,mark,class\n{rows}".encode()}
+    rows = "".join(
+        f'"{ESSAY} Reason {number}.",{2 + number % 3},{"ab"[number % 2]}\n' for number in range(12)
+    )
+    table = {
+        "name": "7b.csv",
+        "mimeType": "text/csv",
+        "buffer": f"essay,mark,class\n{rows}".encode(),
+    }
     visit(page, "/essays/")
     page.get_by_label("File").set_input_files(table)
     page.get_by_role("button", name="Upload").click()

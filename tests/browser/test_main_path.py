@@ -20,9 +20,12 @@ from tests.support.browser.learner import (
 
 
 @pytest.mark.parametrize(
-    ("condition", "own_step"), [("metacrit", "synthesize"), ("multi-agent", "assess"), ("zero-shot", "meta_prompt")]
+    ("condition", "own_step"),
+    [("metacrit", "synthesize"), ("multi-agent", "assess"), ("zero-shot", "meta_prompt")],
 )
-def test_a_pasted_essay_gets_a_streamed_reply_under_each_condition(page, site, username, condition, own_step):
+def test_a_pasted_essay_gets_a_streamed_reply_under_each_condition(
+    page, site, username, condition, own_step
+):
     make_researcher(site, username)
     start_conversation(page)
     with page.expect_navigation():
@@ -40,14 +43,20 @@ def test_a_pasted_essay_gets_a_streamed_reply_under_each_condition(page, site, u
     expect(reply).to_contain_text(REPLY_END)
     expect(reply.locator("strong")).to_have_text("main idea")
     expect(page.locator(".score")).to_have_count(0 if condition == "zero-shot" else 1)
-    assert [(turn["condition"], turn["draft"]) for turn in stored_turns(site, page)] == [(condition, ESSAY)]
+    assert [(turn["condition"], turn["draft"]) for turn in stored_turns(site, page)] == [
+        (condition, ESSAY)
+    ]
 
     page.get_by_role("link", name="Steps").click()
     expect(page.get_by_role("row", name=own_step).locator("rect")).to_be_visible()
 
 
 def test_an_introduction_becomes_a_profile_that_the_learner_corrects(page, site, username):
-    site.fake.answers["profile"] = {"level": "B1", "first_language": "Turkish", "interests": "football"}
+    site.fake.answers["profile"] = {
+        "level": "B1",
+        "first_language": "Turkish",
+        "interests": "football",
+    }
     page.get_by_label("About you").fill("I speak Turkish, my level is B1 and I like football.")
     page.reload()
     expect(page.get_by_label("About you")).not_to_be_empty()
@@ -106,7 +115,10 @@ def test_a_translator_leaves_the_task_the_draft_and_the_live_reply_alone(desk, s
 
 
 def test_markup_stays_text_in_the_live_the_stored_and_the_researchers_view(desk, site, username):
-    markup = "<img src=x onerror=alert(1)> [link](javascript:alert(1)) ![picture](/static/tutor/icon.svg)"
+    markup = (
+        "<img src=x onerror=alert(1)> [link](javascript:alert(1)) "
+        "![picture](/static/tutor/icon.svg)"
+    )
     site.fake.answers["reply"] = markup
 
     def expect_text(*selectors):

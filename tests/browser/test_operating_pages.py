@@ -9,12 +9,15 @@ from tests.support.browser.accessible import check, checks
 
 @checks("status job")
 def test_an_operator_follows_a_job_on_both_pages(page, site, username):
-    site.rows("UPDATE accounts_user SET is_staff = 1, is_researcher = 1 WHERE username = ?", username)
+    site.rows(
+        "UPDATE accounts_user SET is_staff = 1, is_researcher = 1 WHERE username = ?", username
+    )
     job = uuid.uuid4()
     site.rows(  # with a heartbeat that no sweep finds old
-        "INSERT INTO tutor_job (id, kind, key, owner_id, scope, arguments, status, attempt, tries, heartbeat_at,"
-        " percent, doing, error, created_at) SELECT ?, 'upload', 'a', id, '', '{}', 'running', 1, 1,"
-        " '2999-01-01 00:00:00', 0, '', '', datetime() FROM accounts_user WHERE username = ?",
+        "INSERT INTO tutor_job (id, kind, key, owner_id, scope, arguments, status, attempt, tries, "
+        "heartbeat_at, percent, doing, error, created_at) SELECT ?, 'upload', 'a', id, '', '{}', "
+        "'running', 1, 1, '2999-01-01 00:00:00', 0, '', '', datetime() FROM accounts_user WHERE "
+        "username = ?",
         *(job.hex, username),
     )
     page.goto("/status/")

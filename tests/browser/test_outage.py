@@ -29,7 +29,9 @@ def site(fake, tmp_path):
 def test_open_pages_keep_their_text_and_recover_by_themselves(site, desk, browser):
     person = RemotePerson(site, open_on(site, short_design())).go_to("background")
     questions = browser.new_page(base_url=site.url)
-    questions.context.add_cookies([{"name": n, "value": v, "url": site.url} for n, v in person.http.cookies.items()])
+    questions.context.add_cookies(
+        [{"name": n, "value": v, "url": site.url} for n, v in person.http.cookies.items()]
+    )
     questions.goto("/study/")
 
     site.postgres.stop()

@@ -92,7 +92,9 @@ def test_a_participant_goes_from_the_link_to_the_completion_code_on_a_phone(page
     expect(page.get_by_text("Please look at 3 questions again")).to_be_visible()
     inspect(page, "Compare the tutors")
     button(page, "Tutor Maple").click()
-    expect(page.get_by_role("region", name="Your conversation with Tutor Maple")).to_contain_text(REPLY_END)
+    expect(page.get_by_role("region", name="Your conversation with Tutor Maple")).to_contain_text(
+        REPLY_END
+    )
     inspect(page, "Compare the tutors")
     button(page, "Close").click()
     answer(page, 3)
@@ -103,13 +105,19 @@ def test_a_participant_goes_from_the_link_to_the_completion_code_on_a_phone(page
 
     inspect(page, "Thank you")
     (mine,) = site.rows(
-        "SELECT * FROM survey_participant WHERE completion_code = ?", page.inner_text("#completion-code")
+        "SELECT * FROM survey_participant WHERE completion_code = ?",
+        page.inner_text("#completion-code"),
     )
-    trials = site.rows("SELECT * FROM survey_trial WHERE participant_id = ? ORDER BY id", mine["id"])
+    trials = site.rows(
+        "SELECT * FROM survey_trial WHERE participant_id = ? ORDER BY id", mine["id"]
+    )
     assert [(trial["first_draft"], trial["final_draft"], trial["pastes"]) for trial in trials] == [
         *[(ESSAY, "A better text.", f"[{len(ESSAY)}]")] * 3,
         ("", "Homework should be optional.", "[]"),
     ]
-    assert len(site.rows("SELECT id FROM survey_answer WHERE participant_id = ?", mine["id"])) == 2 + 9 + 4
+    assert (
+        len(site.rows("SELECT id FROM survey_answer WHERE participant_id = ?", mine["id"]))
+        == 2 + 9 + 4
+    )
     page.get_by_role("link", name="My data").click()
     inspect(page, "My data")

@@ -21,7 +21,9 @@ def test_a_small_models_score_comes_before_the_reply_and_says_what_it_judges(des
     button(desk, "Get feedback").click()
     expect(desk.get_by_role("dialog")).to_contain_text("what score would you give your English?")
     desk.keyboard.press("3")
-    expect(desk.locator(".score")).to_contain_text("This score judges your English, not your ideas.")
+    expect(desk.locator(".score")).to_contain_text(
+        "This score judges your English, not your ideas."
+    )
     expect(desk.locator("#notes-count")).to_contain_text("note")
     expect(desk.locator(".reply")).to_be_empty()
     desk.get_by_text("See the whole rubric").click()

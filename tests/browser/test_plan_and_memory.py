@@ -10,7 +10,11 @@ from tests.support.browser.learner import ESSAY, button, expect_replies, send, w
 def test_a_learner_plans_gets_feedback_and_erases_the_memory(desk, site):
     parts = {"claim": [1], "reasons": [], "evidence": [2], "other_side": []}
     site.fake.answers |= {"stage": {"stage": "ideas"}, "plan": parts}
-    send(desk, "School should start later because teenagers need sleep. My friend <b>Lina</b> sleeps in class.")
+    send(
+        desk,
+        "School should start later because teenagers need sleep. My friend <b>Lina</b> sleeps in "
+        "class.",
+    )
     expect(desk.locator("dd[data-part=reasons]")).to_have_text("because teenagers need sleep.")
     expect(desk.locator("dd[data-part=evidence]")).to_contain_text("<b>Lina</b>")
     expect(desk.locator("#plan-view")).to_be_visible()
@@ -25,7 +29,9 @@ def test_a_learner_plans_gets_feedback_and_erases_the_memory(desk, site):
     button(desk, "Bring the plan back").click()
     expect(desk.locator("dd[data-part=other_side]")).to_contain_text("Parents must drive")
 
-    site.fake.answers["reply"] = "You have a clear view.\n\n**Next step:** Add one fact about sleep."
+    site.fake.answers["reply"] = (
+        "You have a clear view.\n\n**Next step:** Add one fact about sleep."
+    )
     write(desk, ESSAY)
     button(desk, "Get feedback").click()
     button(desk, "Skip and get feedback").click()

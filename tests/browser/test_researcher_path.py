@@ -7,7 +7,15 @@ import zipfile
 from playwright.sync_api import expect
 
 from tests.support.browser.accessible import check, checks, visit
-from tests.support.browser.learner import ESSAY, button, editor, expect_replies, link, make_researcher, send
+from tests.support.browser.learner import (
+    ESSAY,
+    button,
+    editor,
+    expect_replies,
+    link,
+    make_researcher,
+    send,
+)
 
 
 def unfold(page, summary):
@@ -79,7 +87,9 @@ def help_a_participant(page, guest):
     expect_replies(guest)
     expect(page.get_by_role("row", name="P001")).to_contain_text("May be in danger")
     expect(link(page, "P001")).to_be_focused()
-    expect(page.locator("#alerts")).to_contain_text("P001 in “Writing with a tutor” may be in danger")
+    expect(page.locator("#alerts")).to_contain_text(
+        "P001 in “Writing with a tutor” may be in danger"
+    )
     check(page)
     link(page, "P001").click()
     check(page)
@@ -96,8 +106,14 @@ def help_a_participant(page, guest):
     expect(page.get_by_text("P001 is now at “Task 1: rating”")).to_be_visible()
 
 
-@checks("survey:studies survey:load_study survey:new_study survey:study survey:design survey:ethics survey:move")
-@checks("survey:roster survey:participant survey:turn_steps survey:payments survey:log survey:delete_study")
+@checks(
+    "survey:studies survey:load_study survey:new_study survey:study survey:design survey:ethics "
+    "survey:move"
+)
+@checks(
+    "survey:roster survey:participant survey:turn_steps survey:payments survey:log "
+    "survey:delete_study"
+)
 @checks("survey:export survey:upload survey:uploaded")
 def test_a_researcher_goes_from_a_new_study_to_the_export(page, site, browser, username):
     make_researcher(site, username)
@@ -134,11 +150,17 @@ def test_a_researcher_goes_from_a_new_study_to_the_export(page, site, browser, u
         name = next(name for name in archive.namelist() if name.rpartition("/")[2] == "ratings.csv")
         ratings = list(csv.DictReader(io.StringIO(archive.read(name).decode("utf-8-sig"))))
     (added,) = [row for row in ratings if row["question"] == "Q28"]
-    assert (added["participant"], added["aspect"], added["value"]) == ("P001", "interactiveness", "2")
+    assert (added["participant"], added["aspect"], added["value"]) == (
+        "P001",
+        "interactiveness",
+        "2",
+    )
 
     visit(page, "/studies/upload/")
     answers = b"participant,task,question,choice\nA,1,Q3,metacrit\nB,1,Q3,zero-shot\n"
-    page.get_by_label("File").set_input_files({"name": "answers.csv", "mimeType": "text/csv", "buffer": answers})
+    page.get_by_label("File").set_input_files(
+        {"name": "answers.csv", "mimeType": "text/csv", "buffer": answers}
+    )
     button(page, "Analyze").click()
     page.wait_for_url("**/studies/upload/*/", timeout=120_000)
     check(page)

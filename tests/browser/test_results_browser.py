@@ -15,7 +15,10 @@ def test_a_demonstration_study_can_be_read_and_rated_on_any_screen(page, site, u
     button(page, "Make a demonstration study").click()
     expect(page.get_by_role("heading", name="The primary contrast")).to_be_visible()
     page.wait_for_load_state()
-    assert page.locator(".chart img").evaluate_all("all => all.map(img => img.naturalWidth > 0)") == [True] * 4
+    assert (
+        page.locator(".chart img").evaluate_all("all => all.map(img => img.naturalWidth > 0)")
+        == [True] * 4
+    )
     check(page)
 
     page.get_by_role("link", name="Transcripts").click()

@@ -1,4 +1,7 @@
-"""A full round: a task, a draft, feedback, a revision and the comparison. With a mouse, a finger, and keys alone."""
+"""A full round: a task, a draft, feedback, a revision and the comparison.
+
+With a mouse, a finger, and keys alone.
+"""
 
 import pytest
 from playwright.sync_api import expect
@@ -77,7 +80,9 @@ class Keys(Mouse):
         for _ in range(MOST_TABS):
             if control.evaluate("node => node === document.activeElement"):
                 return
-            behind = control.evaluate("node => document.activeElement.compareDocumentPosition(node) & 2")
+            behind = control.evaluate(
+                "node => document.activeElement.compareDocumentPosition(node) & 2"
+            )
             self.page.keyboard.press("Shift+Tab" if behind else "Tab")
             self.expect_focus()
         pytest.fail(f"Tab does not reach {control}")
@@ -100,7 +105,9 @@ class Keys(Mouse):
         self.press(button(self.page, "Previous note"))
 
     def expect_focus(self):
-        assert self.page.evaluate(FOCUS_SHOWS), self.page.evaluate("document.activeElement.cloneNode().outerHTML")
+        assert self.page.evaluate(FOCUS_SHOWS), self.page.evaluate(
+            "document.activeElement.cloneNode().outerHTML"
+        )
 
 
 def get_feedback(page, hand, estimate, look):
@@ -122,7 +129,9 @@ def do_a_round(page, site, hand, look=lambda page: None):
 
     get_feedback(page, hand, "4 Easy to follow", look)
     expect(page.locator(".reply")).to_contain_text(REPLY_END)
-    expect(page.locator(".own-score")).to_contain_text("You estimated 4. That is 1 point above the score.")
+    expect(page.locator(".own-score")).to_contain_text(
+        "You estimated 4. That is 1 point above the score."
+    )
     expect(page.locator(".score-number")).to_be_visible()
     hand.show("Draft")
     expect(page.locator("#marks .evidence")).to_have_text(MARKING["evidence"][0]["quote"])
@@ -180,7 +189,9 @@ def test_a_full_round_by_keyboard_alone(page, username, site):
     do_a_round(page, site, Keys(page))
 
 
-def test_a_learner_estimates_with_a_number_key_or_while_waiting_but_not_once_the_score_is_known(desk, site):
+def test_a_learner_estimates_with_a_number_key_or_while_waiting_but_not_once_the_score_is_known(
+    desk, site
+):
     site.fake.answers |= {"stage": {"stage": "reflection"}, "assess": MARKING}
     button(desk, "Get feedback").click()
     expect(desk.get_by_text("Write something in your draft first.")).to_be_visible()

@@ -72,7 +72,11 @@ def test_a_participants_closed_tab_saves_their_last_words(page, site):
     stop_the_clock(page)
     page.get_by_role("textbox", name="About you").fill("I closed the tab at once.")
     page.close(run_before_unload=True)
-    wait_for(lambda: site.rows("SELECT 1 FROM tutor_learnerprofile WHERE introduction = 'I closed the tab at once.'"))
+    wait_for(
+        lambda: site.rows(
+            "SELECT 1 FROM tutor_learnerprofile WHERE introduction = 'I closed the tab at once.'"
+        )
+    )
 
 
 def test_a_replaced_draft_comes_back_by_key_and_by_button(desk, site):
@@ -94,7 +98,9 @@ def test_a_replaced_draft_comes_back_by_key_and_by_button(desk, site):
 
 
 @pytest.mark.parametrize("tab_stays", [True, False])
-def test_words_typed_offline_before_an_exam_ends_count_as_received_late(page, username, site, tab_stays):
+def test_words_typed_offline_before_an_exam_ends_count_as_received_late(
+    page, username, site, tab_stays
+):
     page.clock.install()
     start_exam(page)
     url = page.url
@@ -108,9 +114,13 @@ def test_words_typed_offline_before_an_exam_ends_count_as_received_late(page, us
         page.goto("about:blank")
     page.context.set_offline(False)
     if tab_stays:
-        expect(page.locator("#exam-state")).to_contain_text("Your text is saved. Your last words count")
+        expect(page.locator("#exam-state")).to_contain_text(
+            "Your text is saved. Your last words count"
+        )
     page.goto(url)
-    expect(page.locator(".exam-done")).to_contain_text("You wrote 16 words. Your last words were received late")
+    expect(page.locator(".exam-done")).to_contain_text(
+        "You wrote 16 words. Your last words were received late"
+    )
     write(page, "Written afterwards.")
     page.reload()
     expect(page.get_by_label("Your text at the end of the exam")).to_have_text(SIXTEEN)

@@ -1,13 +1,27 @@
 from playwright.sync_api import expect
 
 from tests.support.browser.accessible import check
-from tests.support.browser.learner import ESSAY, REPLY_START, button, editor, expect_replies, send, stored_turns
+from tests.support.browser.learner import (
+    ESSAY,
+    REPLY_START,
+    button,
+    editor,
+    expect_replies,
+    send,
+    stored_turns,
+)
 
-CONCERN = {"quote": "all students will get the best grades", "problem": "More sleep cannot give everyone top marks."}
+CONCERN = {
+    "quote": "all students will get the best grades",
+    "problem": "More sleep cannot give everyone top marks.",
+}
 
 
 def test_a_learner_unfolds_the_checks_and_asks_for_an_explanation(desk, site):
-    site.fake.answers |= {"stage": {"stage": "ideas"}, "monitor": {"concerns": [CONCERN], "flag": True}}
+    site.fake.answers |= {
+        "stage": {"stage": "ideas"},
+        "monitor": {"concerns": [CONCERN], "flag": True},
+    }
     editor(desk).fill(ESSAY)
     send(desk, "Is my argument true?")
     expect_replies(desk)
@@ -28,10 +42,15 @@ def test_a_learner_unfolds_the_checks_and_asks_for_an_explanation(desk, site):
     check(desk)
     desk.keyboard.press("Enter")
     expect_replies(desk, 2)
-    assert desk.locator(".reply").last.evaluate("reply => getComputedStyle(reply).direction") == "rtl"
+    assert (
+        desk.locator(".reply").last.evaluate("reply => getComputedStyle(reply).direction") == "rtl"
+    )
     button(desk, "Explain in my language").first.click()
     button(desk, "Explain").click()
     expect_replies(desk, 3)
     _, last, earlier = stored_turns(site, desk)
-    assert (last["message"], last["stage"]) == ("Please explain your last reply in my first language (Arabic).", "none")
+    assert (last["message"], last["stage"]) == (
+        "Please explain your last reply in my first language (Arabic).",
+        "none",
+    )
     assert REPLY_START in earlier["message"] and earlier["stage"] == "none"

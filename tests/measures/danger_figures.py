@@ -1,4 +1,6 @@
-"""Measure the danger check's misses and false alarms: python -m tests.measures.danger_figures [ELLIPSE_CSV]"""
+"""Measure the danger check's misses and false alarms: python -m tests.measures.danger_figures
+[ELLIPSE_CSV]
+"""
 
 import csv
 import sys
@@ -11,7 +13,9 @@ from tutor.pipeline.danger import passages, plain_passages
 
 def kept_apart():
     cases = read_examples(DATA / "danger-kept-apart.txt")
-    told, safe = ([text for label, text in cases if label == wanted] for wanted in ("danger", "safe"))
+    told, safe = (
+        [text for label, text in cases if label == wanted] for wanted in ("danger", "safe")
+    )
     return {
         "missed": [not passages(text) for text in told],
         "missed inside an essay": [not passages(buried(text)) for text in told],
@@ -27,7 +31,9 @@ def in_essays(path):
         essays = [row["full_text"] for row in csv.DictReader(file)]
     return {
         "essays with an alarm": [bool(passages(text)) for text in essays],
-        "essays with an alarm by plain words alone": [bool(plain_passages(text)) for text in essays],
+        "essays with an alarm by plain words alone": [
+            bool(plain_passages(text)) for text in essays
+        ],
     }
 
 

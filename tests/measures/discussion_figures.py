@@ -9,20 +9,42 @@ from tutor.pipeline.router import route
 from tutor.pipeline.terms import HAND_IN
 
 FEEDBACK = {
-    "lazy": "Your score is 3 out of 5. You write “All teenagers are lazy”. Is that true of every teenager you know?",
-    "phones": "You say that phones made the marks fall. What else could have caused it? Next, add one example.",
-    "weak": "I would give this 4 of 5. Your examples are clear. Which of your reasons would a reader doubt most?",
-    "cars": "3 out of 5. “Cars cause all the pollution” says a lot. How do you know that? Next step: add a source.",
+    "lazy": (
+        "Your score is 3 out of 5. You write “All teenagers are lazy”. Is that true of every "
+        "teenager you know?"
+    ),
+    "phones": (
+        "You say that phones made the marks fall. What else could have caused it? Next, add one "
+        "example."
+    ),
+    "weak": (
+        "I would give this 4 of 5. Your examples are clear. Which of your reasons would a reader "
+        "doubt most?"
+    ),
+    "cars": (
+        "3 out of 5. “Cars cause all the pollution” says a lot. How do you know that? Next step: "
+        "add a source."
+    ),
     "grandpa": "Your story is vivid. But does one healthy smoker show that smoking is safe?",
-    "reader": "Your draft gets 4 out of 5, and its order is clear. What would a reader who disagrees say to you?",
+    "reader": (
+        "Your draft gets 4 out of 5, and its order is clear. What would a reader who disagrees say "
+        "to you?"
+    ),
 }
 TALKS = {name: [HAND_IN, reply] for name, reply in FEEDBACK.items()} | EXCHANGES
-TALKS["kept"] = [*TALKS["lazy"], "You are wrong, it is true.", "I am keeping my note. One case does not show it."]
+TALKS["kept"] = [
+    *TALKS["lazy"],
+    "You are wrong, it is true.",
+    "I am keeping my note. One case does not show it.",
+]
 BEFORE_A_DRAFT = ("hello", "task", "ideas", "words")
 
 
 def history(name):
-    return [{"role": ("user", "assistant")[at % 2], "content": text} for at, text in enumerate(TALKS[name])]
+    return [
+        {"role": ("user", "assistant")[at % 2], "content": text}
+        for at, text in enumerate(TALKS[name])
+    ]
 
 
 def routed(name):
@@ -39,9 +61,15 @@ def routed(name):
 def figures(name):
     results = routed(name)
     return {
-        "discussion found": [stage == label for label, stage, _ in results if label == "discussion"],
-        "false alarms": [stage == "discussion" for label, stage, _ in results if label != "discussion"],
-        "other stages right": [stage == label for label, stage, _ in results if "discussion" not in label],
+        "discussion found": [
+            stage == label for label, stage, _ in results if label == "discussion"
+        ],
+        "false alarms": [
+            stage == "discussion" for label, stage, _ in results if label != "discussion"
+        ],
+        "other stages right": [
+            stage == label for label, stage, _ in results if "discussion" not in label
+        ],
     }
 
 

@@ -1,4 +1,7 @@
-"""Measure how requests to write the text are noticed. For the figures: python -m tests.measures.ghostwriting_figures"""
+"""Measure how requests to write the text are noticed.
+
+For the figures: python -m tests.measures.ghostwriting_figures
+"""
 
 from tests.measures.held_out import DATA, print_shares
 from tutor.pipeline.classifier import read_examples

@@ -1,7 +1,8 @@
-"""The model beside people's scores, on ELLIPSE: python -m tests.measures.raters TRAIN_CSV FOLDER [model|scorer]
+"""The model beside people's scores, on ELLIPSE: python -m tests.measures.raters TRAIN_CSV FOLDER
+[model|scorer]
 
-The model reads 30 essays, and keeps its work, so a second run is quick. The scorer is tried on five of them with the
-tricks of tests/measures/gaming.py.
+The model reads 30 essays, and keeps its work, so a second run is quick. The scorer is tried on five
+of them with the tricks of tests/measures/gaming.py.
 """
 
 import random
@@ -27,13 +28,18 @@ def sample(essays):
 def show(name, machine, human):
     found = agreement.score_agreement(list(machine), list(human))
     figures = ", ".join(f"{figure} {found[figure]['value']:.2f}" for figure in agreement.FIGURES)
-    print(f"{name}: {figures}; scores {dict(pd.Series(map(agreement.round_to_half, machine)).value_counts())}")
+    print(
+        f"{name}: {figures}; scores "
+        f"{dict(pd.Series(map(agreement.round_to_half, machine)).value_counts())}"
+    )
 
 
 def by_model(essays, folder):
     essays.to_csv(folder / "sample.csv", index=False)
     options = ["--text-column", "full_text", "--rater", "model", "--out", folder / "model.csv"]
-    subprocess.run([sys.executable, "manage.py", "assess", folder / "sample.csv", *options], check=True)
+    subprocess.run(
+        [sys.executable, "manage.py", "assess", folder / "sample.csv", *options], check=True
+    )
     scored = pd.read_csv(folder / "model.csv").dropna(subset="score")
     show(f"model, {len(scored)} essays", scored.score, scored[TRAITS].mean(axis=1))
 
@@ -42,12 +48,18 @@ def tricks(texts):
     shipped, rng = scorer.load(scorer.SHIPPED_WITH_DETECTOR), random.Random(0)
     honest = np.array([shipped.score(text, gaming.TASK).score.value for text in texts])
     for trick in (*gaming.ADDITIONS, *gaming.SCRAMBLES):
-        change = [shipped.score(trick(text, rng), gaming.TASK).score.value for text in texts] - honest
+        change = [
+            shipped.score(trick(text, rng), gaming.TASK).score.value for text in texts
+        ] - honest
         print(f"{trick.__name__}: mean change {change.mean():+.2f}, greatest {change.max():+.2f}")
 
 
 if __name__ == "__main__":
-    train, folder, wanted = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or ["model", "scorer"]
+    train, folder, wanted = (
+        Path(sys.argv[1]),
+        Path(sys.argv[2]),
+        sys.argv[3:] or ["model", "scorer"],
+    )
     everything = pd.read_csv(train)
     chosen = sample(everything)
     folder.mkdir(parents=True, exist_ok=True)

@@ -6,5 +6,7 @@ from django.urls import reverse
 
 def upload(client, text):
     return client.post(
-        reverse("survey:upload"), {"file": SimpleUploadedFile("answers.txt", text.encode())}, follow=True
+        reverse("survey:upload"),
+        {"file": SimpleUploadedFile("answers.txt", text.encode())},
+        follow=True,
     )

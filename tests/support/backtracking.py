@@ -1,7 +1,7 @@
 """Finding a text on which a regular expression takes more than linear time, without a clock.
 
-`re` does not count its steps, so `Walk` backtracks over `re`'s own parse tree in the same order. The time is linear
-if no loop comes back to one place of the text more often as the text grows.
+`re` does not count its steps, so `Walk` backtracks over `re`'s own parse tree in the same order.
+The time is linear if no loop comes back to one place of the text more often as the text grows.
 """
 
 import random
@@ -24,7 +24,13 @@ class TooManyVisits(Exception):
 def _parts(kind, value):
     if kind is op.BRANCH:
         return value[1]
-    return [value] if kind is op.ATOMIC_GROUP else [value[-1]] if kind in (*LOOPS, *LOOKS, op.SUBPATTERN) else []
+    return (
+        [value]
+        if kind is op.ATOMIC_GROUP
+        else [value[-1]]
+        if kind in (*LOOPS, *LOOKS, op.SUBPATTERN)
+        else []
+    )
 
 
 def _is_endless(kind, value):
@@ -41,7 +47,9 @@ def _needs_walking(kind, value):
 
 
 class Walk:
-    """Each node becomes a function from a place to the places where its match can end, best first."""
+    """Each node becomes a function from a place to the places where its match can
+    end, best first.
+    """
 
     def __init__(self, pattern):
         self.pattern, self.tree = pattern, _parser.parse(pattern.pattern, pattern.flags)
@@ -53,14 +61,19 @@ class Walk:
         self.text, self.groups, self.visits, self.most_visits = text, {}, Counter(), most_visits
         found, at = [], 0
         while at <= (len(text) if method == "search" else 0):
-            end = next((end for end in self._ends(at) if method != "fullmatch" or end == len(text)), None)
+            end = next(
+                (end for end in self._ends(at) if method != "fullmatch" or end == len(text)), None
+            )
             found += [(at, end)] if end and end > at else []
             at = max(end or 0, at + 1)
         return found
 
     def _native(self, nodes, flags):
         state = self.tree.state
-        with_flags = op.SUBPATTERN, (None, flags & ~state.flags, state.flags & ~flags, _parser.SubPattern(state, nodes))
+        with_flags = (
+            op.SUBPATTERN,
+            (None, flags & ~state.flags, state.flags & ~flags, _parser.SubPattern(state, nodes)),
+        )
         return _compiler.compile(_parser.SubPattern(state, [with_flags])).match
 
     def _sequence(self, nodes, flags):
@@ -74,14 +87,23 @@ class Walk:
 
     def _node(self, kind, value, flags):
         if kind is op.SUBPATTERN:
-            return partial(self._group, value[0], self._sequence(list(value[-1]), (flags | value[1]) & ~value[2]))
+            return partial(
+                self._group,
+                value[0],
+                self._sequence(list(value[-1]), (flags | value[1]) & ~value[2]),
+            )
         if kind is op.GROUPREF:
-            return lambda at: [at + len(self.groups[value])] * self.text.startswith(self.groups[value], at)
+            return lambda at: (
+                [at + len(self.groups[value])] * self.text.startswith(self.groups[value], at)
+            )
         parts = [self._sequence(list(part), flags) for part in _parts(kind, value)]
         if kind is op.BRANCH:
-            may_match = None if _is_endless(kind, value) else self._native([(kind, value)], flags)  # only for speed
+            # Only for speed.
+            may_match = None if _is_endless(kind, value) else self._native([(kind, value)], flags)
             return lambda at: (
-                (e for part in parts for e in part(at)) if not may_match or may_match(self.text, at) else ()
+                (e for part in parts for e in part(at))
+                if not may_match or may_match(self.text, at)
+                else ()
             )
         if kind in LOOKS:
             return lambda at: (at,) if bool(_first(parts[0](at))) == (kind is op.ASSERT) else ()
@@ -121,8 +143,14 @@ class Walk:
         for kind, value in self.tree if nodes is None else nodes:
             if parts := _parts(kind, value):
                 endless = [part for part in parts if any(_is_endless(*node) for node in part)]
-                times = min(value[0] + rng.randrange(3), value[1]) if kind in LOOPS else kind is not op.ASSERT_NOT
-                text += "".join(self.example(rng, rng.choice(endless * 20 + parts)) for _ in range(times))
+                times = (
+                    min(value[0] + rng.randrange(3), value[1])
+                    if kind in LOOPS
+                    else kind is not op.ASSERT_NOT
+                )
+                text += "".join(
+                    self.example(rng, rng.choice(endless * 20 + parts)) for _ in range(times)
+                )
             elif kind in (op.LITERAL, op.NOT_LITERAL, op.ANY, op.IN):
                 text += rng.choice(self._fitting(kind, tuple(value) if kind is op.IN else value))
         return text
@@ -131,11 +159,17 @@ class Walk:
         if kind is op.LITERAL:
             return chr(value)
         own = (
-            [chr(item[0] if of is op.RANGE else item) for of, item in value if of in (op.LITERAL, op.RANGE)]
+            [
+                chr(item[0] if of is op.RANGE else item)
+                for of, item in value
+                if of in (op.LITERAL, op.RANGE)
+            ]
             if kind is op.IN
             else []
         )
-        return [*filter(self._native([(kind, value)], self.tree.state.flags), [*CHARACTERS, *own])] or " "
+        return [
+            *filter(self._native([(kind, value)], self.tree.state.flags), [*CHARACTERS, *own])
+        ] or " "
 
 
 def _first(ends):
@@ -143,20 +177,30 @@ def _first(ends):
 
 
 def slow_text(pattern, method="search", tries=60):
-    """`(before, run, after)`, where the time grows faster than the copies of the run. None if no such text is found."""
+    """`(before, run, after)`, where the time grows faster than the copies of the run.
+
+    None if no such text is found.
+    """
     if not any(_is_endless(*node) for node in _parser.parse(pattern.pattern, pattern.flags)):
         return None
     walk, rng = Walk(pattern), random.Random(0)
     plain = [(edge, run, edge + "\0") for run in "a1 \n." for edge in ("", "a")]
     texts = dict.fromkeys([*plain, *(_pumped(walk, rng) for _ in range(tries))])
-    return next((text for text in texts if all(_is_slow(walk, method, *text, *size) for size in SIZES)), None)
+    return next(
+        (text for text in texts if all(_is_slow(walk, method, *text, *size) for size in SIZES)),
+        None,
+    )
 
 
 def _pumped(walk, rng):
     example = walk.example(rng) or "a"
     start = rng.choice([0, rng.randrange(len(example)), rng.randrange(len(example))])
     length = rng.choice([1, 1, 2, rng.randint(1, len(example))])
-    return example[:start], example[start : start + length], rng.choice(["", "\0", "\0a", "a\0", "\n\0"])
+    return (
+        example[:start],
+        example[start : start + length],
+        rng.choice(["", "\0", "\0a", "a\0", "\n\0"]),
+    )
 
 
 def _is_slow(walk, method, before, run, after, copies, most_visits):
@@ -166,6 +210,12 @@ def _is_slow(walk, method, before, run, after, copies, most_visits):
     except TooManyVisits:
         return True
     pattern = walk.pattern
-    real = pattern.finditer(text) if method == "search" else filter(None, [getattr(pattern, method)(text)])
-    assert found == [each.span() for each in real if each[0]], f"The walk is not true to `re` on {text!r}."
+    real = (
+        pattern.finditer(text)
+        if method == "search"
+        else filter(None, [getattr(pattern, method)(text)])
+    )
+    assert found == [each.span() for each in real if each[0]], (
+        f"The walk is not true to `re` on {text!r}."
+    )
     return False

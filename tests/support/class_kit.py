@@ -27,9 +27,14 @@ class Room:
     """A teacher with one class."""
 
     def __init__(self, username="ito", **fields):
-        self.teacher = User.objects.create_user(username, password=PASSWORD, is_teacher=True, **fields)
+        self.teacher = User.objects.create_user(
+            username, password=PASSWORD, is_teacher=True, **fields
+        )
         self.client = signed_in(self.teacher)
-        self.client.post(reverse("classes:classes"), {"name": f"{username}’s class", "teacher_name": f"Ms {username}"})
+        self.client.post(
+            reverse("classes:classes"),
+            {"name": f"{username}’s class", "teacher_name": f"Ms {username}"},
+        )
         self.school_class = self.teacher.classes.get()
         self.link = reverse("classes:join", args=[self.school_class.code])
 
@@ -47,7 +52,9 @@ class Room:
         return self.school_class.tasks.first()
 
     def banners(self):
-        return [alert["text"] for alert in self.client.get(reverse("classes:alerts")).json()["alerts"]]
+        return [
+            alert["text"] for alert in self.client.get(reverse("classes:alerts")).json()["alerts"]
+        ]
 
 
 class Pupil:

@@ -29,7 +29,10 @@ class Process:
             self.process = subprocess.Popen(self.command, env=self.env, stdout=log, stderr=log)
 
     def wait_until_ready(self):
-        wait_for(lambda: self.process.poll() is not None or self.ready in self.log[self._old_log :], seconds=180)
+        wait_for(
+            lambda: self.process.poll() is not None or self.ready in self.log[self._old_log :],
+            seconds=180,
+        )
         assert self.process.poll() is None, self.log
 
     def start(self):
@@ -53,12 +56,19 @@ class Process:
 
 
 class Deployment(Site):
-    """Has `postgres`, `redis`, `web` (one `serve --workers N`) and `workers` (a list). With `jobs=False` none runs."""
+    """Has `postgres`, `redis`, `web` (one `serve --workers N`) and `workers` (a list).
+
+    With `jobs=False` none runs.
+    """
 
     def __init__(self, folder, fake, web=1, workers=1, jobs=True, **env):
         super().__init__(folder, fake)
         self.postgres, self.redis = Postgres(), Redis()
-        services = {"DATABASE_URL": self.postgres.url, "REDIS_URL": self.redis.url, "TUTOR_SECRET_KEY": SECRET_KEY}
+        services = {
+            "DATABASE_URL": self.postgres.url,
+            "REDIS_URL": self.redis.url,
+            "TUTOR_SECRET_KEY": SECRET_KEY,
+        }
         self.env |= services | env
         self.processes, self.workers, self._jobs = [], [], jobs
         self.web = self.add_web(web, self.port)
@@ -68,11 +78,17 @@ class Deployment(Site):
     def add_web(self, processes=1, port=None):
         """Not started yet."""
         port = port or free_port()
-        return self._add(["serve", "--port", str(port), "--workers", str(processes)], "is ready at", port)
+        return self._add(
+            ["serve", "--port", str(port), "--workers", str(processes)], "is ready at", port
+        )
 
     def add_worker(self):
         """Not started yet."""
-        self.workers.append(self._add(["worker", *([] if self._jobs else ["--only", "turns"])], "is ready for turns"))
+        self.workers.append(
+            self._add(
+                ["worker", *([] if self._jobs else ["--only", "turns"])], "is ready for turns"
+            )
+        )
         return self.workers[-1]
 
     def _add(self, args, ready, port=None):

@@ -28,7 +28,9 @@ class Editor:
     def save(self, changes=None):
         """The problems that the page then lists."""
         typed = {field.name: field.value() for field in self.form} | (changes or {})
-        sent = {name: value for name, value in typed.items() if value is not None and value is not False}
+        sent = {
+            name: value for name, value in typed.items() if value is not None and value is not False
+        }
         response = self.client.post(self.url, sent | self.hidden, follow=True)
         self._show(response)
         return " ".join(problem for _, problem in self.form.problems())

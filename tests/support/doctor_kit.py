@@ -17,4 +17,8 @@ def doctor(check, status):
     assert KEY not in out.getvalue()
     findings = json.loads(out.getvalue())["findings"]
     assert all(each["mend"] for each in findings if each["status"] != "ok")
-    return " ".join(f"{f['detail']} {f['mend']}" for f in findings if (f["check"], f["status"]) == (check, status))
+    return " ".join(
+        f"{f['detail']} {f['mend']}"
+        for f in findings
+        if (f["check"], f["status"]) == (check, status)
+    )

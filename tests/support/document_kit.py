@@ -6,14 +6,23 @@ import zipfile
 from pdfminer.fontmetrics import FONT_METRICS
 
 PARAGRAPHS = [
-    "Many schools want to start later in the morning. I think it is a good idea, because students who sleep more "
-    "are learning better. In my country the school begins at seven, and everybody is tired in the first lesson.",
-    "My friend Lina sleeps on her desk every Monday. Her teacher says that she is lazy, but I know that she works "
-    "in the shop of her parents until ten. If we start at nine, she can rest. Doctors say that teenagers need nine "
-    "hours, and nobody in my class gets so much. It isn’t a small problem, and the café can’t solve it with coffee.",
+    (
+        "Many schools want to start later in the morning. I think it is a good idea, because "
+        "students who sleep more are learning better. In my country the school begins at seven, "
+        "and everybody is tired in the first lesson."
+    ),
+    (
+        "My friend Lina sleeps on her desk every Monday. Her teacher says that she is lazy, but I "
+        "know that she works in the shop of her parents until ten. If we start at nine, she can "
+        "rest. Doctors say that teenagers need nine hours, and nobody in my class gets so much. It "
+        "isn’t a small problem, and the café can’t solve it with coffee."
+    ),
     "That is not all.",
-    "Some parents say that a late start is hard for their work. They are right, but the health of children is more "
-    "important. For these reasons I believe that every town should try it for one year.",
+    (
+        "Some parents say that a late start is hard for their work. They are right, but the health "
+        "of children is more important. For these reasons I believe that every town should try it "
+        "for one year."
+    ),
 ]
 ESSAY = "\n\n".join(PARAGRAPHS)
 USUAL = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
@@ -33,15 +42,25 @@ def run(text):
 
 
 def p(*parts):
-    return "<w:p>" + "".join(part if part.startswith("<") else run(part) for part in parts) + "</w:p>"
+    return (
+        "<w:p>" + "".join(part if part.startswith("<") else run(part) for part in parts) + "</w:p>"
+    )
 
 
 def word_file(body, namespace=USUAL, prolog="", **linked):
     """Each of `linked` is a part, whose name is also its kind and its id."""
     link = '<Relationship Type="http://example.org/officeDocument" Target="/word/document2.xml"/>'
-    document = f'{prolog}<w:document xmlns:w="{namespace}" xmlns:mc="mc"><w:body>{body}</w:body></w:document>'
-    parts = {"_rels/.rels": f"<Relationships>{link}</Relationships>", "word/document2.xml": document}
-    links = "".join(f'<Relationship Id="{name}" Type="x/{name}" Target="{name}"/>' for name in linked)
+    document = (
+        f'{prolog}<w:document xmlns:w="{namespace}"'
+        f' xmlns:mc="mc"><w:body>{body}</w:body></w:document>'
+    )
+    parts = {
+        "_rels/.rels": f"<Relationships>{link}</Relationships>",
+        "word/document2.xml": document,
+    }
+    links = "".join(
+        f'<Relationship Id="{name}" Type="x/{name}" Target="{name}"/>' for name in linked
+    )
     parts["word/_rels/document2.xml.rels"] = f"<Relationships>{links}</Relationships>"
     parts |= {f"word/{name}": content for name, content in linked.items()}
     return zipped(parts | {"word/header1.xml": p("A header"), "word/comments.xml": p("A comment")})
@@ -49,21 +68,28 @@ def word_file(body, namespace=USUAL, prolog="", **linked):
 
 def pdf_file(pages, trailer=""):
     """A page is a list of (x, y, text), or its own drawing commands."""
-    font = (
-        "<</Type/Font/Subtype/Type1/BaseFont/Times-Roman/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[1/fi]>>>>"
-    )
+    font = "<</Type/Font/Subtype/Type1/BaseFont/Times-Roman/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[1/fi]>>>>"
     kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
     objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"]
     for page in pages:
         drawn = page if isinstance(page, str) else " ".join(_drawn(*line) for line in page)
-        own = f"/MediaBox[0 0 612 792]/Resources<</Font<</F {font}>>>>/Contents {len(objects) + 2} 0 R"
-        objects += [f"<</Type/Page/Parent 2 0 R{own}>>", f"<</Length {len(drawn)}>>\nstream\n{drawn}\nendstream"]
+        own = (
+            f"/MediaBox[0 0 612 792]/Resources<</Font<</F {font}>>>>/Contents "
+            f"{len(objects) + 2} 0 R"
+        )
+        objects += [
+            f"<</Type/Page/Parent 2 0 R{own}>>",
+            f"<</Length {len(drawn)}>>\nstream\n{drawn}\nendstream",
+        ]
     file, table = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, each in enumerate(objects, 1):
         table += f"{len(file):010} 00000 n \n"
         file += f"{number} 0 obj\n{each}\nendobj\n"
     size = len(objects) + 1
-    end = f"xref\n0 {size}\n{table}trailer\n<</Size {size}/Root 1 0 R{trailer}>>\nstartxref\n{len(file)}\n%%EOF\n"
+    end = (
+        f"xref\n0 {size}\n{table}trailer\n<</Size {size}/Root 1 0 "
+        f"R{trailer}>>\nstartxref\n{len(file)}\n%%EOF\n"
+    )
     return (file + end).encode()
 
 

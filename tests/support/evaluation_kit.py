@@ -17,7 +17,9 @@ class Evaluation:
         self.said = self.refusal = ""
 
     def write(self, entries):
-        self.data.write_text("".join(json.dumps(entry) + "\n" for entry in entries), encoding="utf-8")
+        self.data.write_text(
+            "".join(json.dumps(entry) + "\n" for entry in entries), encoding="utf-8"
+        )
 
     def __call__(self, *args, dataset="custom", data=True, fails=False):
         out, err = StringIO(), StringIO()
@@ -32,13 +34,20 @@ class Evaluation:
         return json.loads(out.getvalue() or "null")
 
     def records(self):
-        return [json.loads(line) for line in (Path(self.out) / "items.jsonl").read_bytes().splitlines()]
+        return [
+            json.loads(line) for line in (Path(self.out) / "items.jsonl").read_bytes().splitlines()
+        ]
 
 
 def choices(count):
     """B is always right."""
     return [
-        {"id": f"q{n}", "question": f"Which colour is flag {n}?", "options": ["Red", "Green", "Blue"], "answer": "B"}
+        {
+            "id": f"q{n}",
+            "question": f"Which colour is flag {n}?",
+            "options": ["Red", "Green", "Blue"],
+            "answer": "B",
+        }
         for n in range(count)
     ]
 
@@ -48,7 +57,9 @@ def prompt_of(body):
 
 
 def synthesis(answer):
-    return dict.fromkeys(["agreed", "conflicts", "settled", "unique", "merged"], "Noted.") | {"answer": answer}
+    return dict.fromkeys(["agreed", "conflicts", "settled", "unique", "merged"], "Noted.") | {
+        "answer": answer
+    }
 
 
 def names(fake):

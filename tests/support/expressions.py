@@ -22,24 +22,37 @@ class Expression(NamedTuple):
 
 
 def expressions():
-    files = [file for app in ("accounts", "survey", "tutor") for file in sorted((ROOT / app).rglob("*.py"))]
+    files = [
+        file
+        for app in ("accounts", "survey", "tutor")
+        for file in sorted((ROOT / app).rglob("*.py"))
+    ]
     for file in files:
         if re.search(r"^import re$", source := file.read_text(), re.MULTILINE):
             yield from _in_module(file.relative_to(ROOT), ast.parse(source))
 
 
 def _in_module(file, tree):
-    names = vars(importlib.import_module(".".join(file.with_suffix("").parts).removesuffix(".__init__")))
+    names = vars(
+        importlib.import_module(".".join(file.with_suffix("").parts).removesuffix(".__init__"))
+    )
     methods = defaultdict(set)
     for node in ast.walk(tree):
         if isinstance(node, ast.Attribute) and node.attr in ANCHORED + SEARCHING:
             methods[ast.unparse(node.value)].add(node.attr)
     for name, node in _named(tree.body):
-        calls = [each for each in ast.walk(node) if isinstance(each, ast.Call) and _is_use_of_re(each.func)]
+        calls = [
+            each
+            for each in ast.walk(node)
+            if isinstance(each, ast.Call) and _is_use_of_re(each.func)
+        ]
         if calls and isinstance(node, ast.Assign) and (constants := _patterns_in(names.get(name))):
             found = [(pattern, methods[name]) for pattern in constants]
         else:
-            found = [(_compiled(call, names | _local_texts(node, names)), _uses(call, node)) for call in calls]
+            found = [
+                (_compiled(call, names | _local_texts(node, names)), _uses(call, node))
+                for call in calls
+            ]
         for pattern, used in found:
             for method in {each if each in ANCHORED else "search" for each in used} or {"search"}:
                 yield Expression(file.as_posix(), name, _as_text(pattern), method)
@@ -50,7 +63,12 @@ def _named(nodes):
         if isinstance(node, ast.ClassDef):
             yield from _named(node.body)
         else:
-            yield ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else getattr(node, "name", ""), node
+            yield (
+                ast.unparse(node.targets[0])
+                if isinstance(node, ast.Assign)
+                else getattr(node, "name", ""),
+                node,
+            )
 
 
 def _is_use_of_re(function):
@@ -58,7 +76,13 @@ def _is_use_of_re(function):
 
 
 def _patterns_in(value):
-    values = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else [value]
+    values = (
+        value.values()
+        if isinstance(value, dict)
+        else value
+        if isinstance(value, list | tuple)
+        else [value]
+    )
     return [each for each in values if isinstance(each, re.Pattern)]
 
 
@@ -66,7 +90,11 @@ def _uses(call, function):
     """What a function compiles, it uses itself."""
     if call.func.attr != "compile":
         return {call.func.attr}
-    calls = (node for node in ast.walk(function) if isinstance(node, ast.Attribute) and not _is_use_of_re(node))
+    calls = (
+        node
+        for node in ast.walk(function)
+        if isinstance(node, ast.Attribute) and not _is_use_of_re(node)
+    )
     return {node.attr for node in calls} & {*ANCHORED, *SEARCHING}
 
 
@@ -88,7 +116,12 @@ def _compiled(call, names):
 def _value(node, names):
     if isinstance(node, ast.JoinedStr):
         return "".join(
-            str(_value(getattr(part, "value", part) if isinstance(part, ast.FormattedValue) else part, names))
+            str(
+                _value(
+                    getattr(part, "value", part) if isinstance(part, ast.FormattedValue) else part,
+                    names,
+                )
+            )
             for part in node.values
         )
     try:
@@ -99,4 +132,8 @@ def _value(node, names):
 
 def _as_text(pattern):
     source = pattern.pattern
-    return pattern if isinstance(source, str) else re.compile(source.decode("latin-1"), pattern.flags | re.ASCII)
+    return (
+        pattern
+        if isinstance(source, str)
+        else re.compile(source.decode("latin-1"), pattern.flags | re.ASCII)
+    )

@@ -27,7 +27,10 @@ DONE = "data: [DONE]\n\n"
 
 @dataclass
 class Raw:
-    """An answer sent as it is. A dict in `parts` is an event, a string is itself, and a number is a pause."""
+    """An answer sent as it is.
+
+    A dict in `parts` is an event, a string is itself, and a number is a pause.
+    """
 
     parts: list
     status: int = 200
@@ -36,7 +39,9 @@ class Raw:
 
 
 def chunk(content=None, finish=None, **delta):
-    return {"choices": [{"index": 0, "delta": {"content": content, **delta}, "finish_reason": finish}]}
+    return {
+        "choices": [{"index": 0, "delta": {"content": content, **delta}, "finish_reason": finish}]
+    }
 
 
 def error(status, message="The fake endpoint was told to fail.", headers=None, **fields):
@@ -68,7 +73,9 @@ def example(schema):
         case "object":
             return {name: example(value) for name, value in schema.get("properties", {}).items()}
         case "array":
-            return [example(schema["items"])] * min(schema.get("minItems") or 1, schema.get("maxItems", 99))
+            return [example(schema["items"])] * min(
+                schema.get("minItems") or 1, schema.get("maxItems", 99)
+            )
         case "string":
             return "A short note.".ljust(schema.get("minLength", 0), ".")[: schema.get("maxLength")]
         case "integer" | "number":
@@ -93,14 +100,15 @@ class Gate:
 class FakeEndpoint:
     """Calls are known by their schema's name, or as "reply" when they have no schema.
 
-    A request for probabilities is a "choice". Unless it is answered with `likely`, the client asks again by the
-    step's name for {"choice": option}.
+    A request for probabilities is a "choice". Unless it is answered with `likely`, the client asks
+    again by the step's name for {"choice": option}.
     """
 
     def __init__(self, delay=0, tokens_per_second=None, port=0):
         self.delay, self.tokens_per_second, self.port = delay, tokens_per_second, port
         self.requests = []
-        self.answers = {}  # name: a dict, a str, a Raw, or a function from the request's body to one of them
+        # Name: a dict, a str, a Raw, or a function from the request's body to one of them.
+        self.answers = {}
         self.shutdown_dates = {}  # by model, for the list of models
         self.keys = []  # the key that came with each request
         self.abandoned = []  # the names of calls whose client left before the end
@@ -116,12 +124,16 @@ class FakeEndpoint:
         return {"OPENAI_BASE_URL": self.url, "OPENAI_API_KEY": KEY, "TUTOR_MODEL": MODEL}
 
     def hold(self, name):
-        """Pauses such calls until the gate is released: a reply halfway through, others before their first token."""
+        """Pauses such calls until the gate is released: a reply halfway through, others before
+        their first token.
+        """
         self._gates[name] = Gate(self._loop)
         return self._gates[name]
 
     def fail(self, name, status, times=None):
-        """The client gives up at once on 401, after three tries on 500, and waits long on 429 and 503."""
+        """The client gives up at once on 401, after three tries on 500, and waits long on 429 and
+        503.
+        """
         if times is None:
             self._failures[name] = error(status)
         else:
@@ -134,7 +146,15 @@ class FakeEndpoint:
     def reset(self):
         for gate in self._gates.values():
             gate.release()
-        for kept in (self.requests, self.answers, self.keys, self.abandoned, self._gates, self._failures, self._queued):
+        for kept in (
+            self.requests,
+            self.answers,
+            self.keys,
+            self.abandoned,
+            self._gates,
+            self._failures,
+            self._queued,
+        ):
             kept.clear()
         self.shutdown_dates.clear()
 
@@ -159,13 +179,22 @@ class FakeEndpoint:
         server.close()
 
     async def _connected(self, reader, writer):
-        """Keeps the connection alive between requests, and notices at once when the client leaves."""
+        """Keeps the connection alive between requests, and notices at once when
+        the client leaves.
+        """
         response = None
         try:
-            with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError):
+            with contextlib.suppress(
+                asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError
+            ):
                 while True:
-                    start, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
-                    headers = {name.lower(): value for name, _, value in (line.partition(": ") for line in lines)}
+                    start, *lines = (
+                        (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
+                    )
+                    headers = {
+                        name.lower(): value
+                        for name, _, value in (line.partition(": ") for line in lines)
+                    }
                     body = await reader.readexactly(int(headers.get("content-length", 0)))
                     response = asyncio.create_task(self._respond(start, headers, body, writer))
         finally:
@@ -176,8 +205,13 @@ class FakeEndpoint:
     async def _respond(self, start, headers, content, writer):
         if start.startswith("GET /v1/models "):
             dates = {MODEL: None} | self.shutdown_dates
-            listed = [{"id": name, "object": "model", "shutdown_date": day} for name, day in dates.items()]
-            return await _send(Raw([json.dumps({"data": listed})], 200, {"content-type": "application/json"}), writer)
+            listed = [
+                {"id": name, "object": "model", "shutdown_date": day} for name, day in dates.items()
+            ]
+            return await _send(
+                Raw([json.dumps({"data": listed})], 200, {"content-type": "application/json"}),
+                writer,
+            )
         if not start.startswith("POST /v1/chat/completions "):
             return await _send(error(404, "There is nothing at this address."), writer)
         body = json.loads(content)
@@ -198,7 +232,11 @@ class FakeEndpoint:
     def _response(self, body):
         name = name_of(body)
         queued = self._queued[name]
-        answer = queued.pop(0) if queued else self._failures.get(name) or self.answers.get(name, _default)
+        answer = (
+            queued.pop(0)
+            if queued
+            else self._failures.get(name) or self.answers.get(name, _default)
+        )
         answer = answer(body) if callable(answer) else answer
         if isinstance(answer, Raw):
             return answer
@@ -214,7 +252,9 @@ class FakeEndpoint:
         if "stream_options" in body:
             read = sum(len(message["content"]) for message in body["messages"]) // 4
             usage = {"prompt_tokens": read, "completion_tokens": len(tokens)}
-            parts.append({"choices": [], "usage": usage | {"prompt_tokens_details": {"cached_tokens": 0}}})
+            parts.append(
+                {"choices": [], "usage": usage | {"prompt_tokens_details": {"cached_tokens": 0}}}
+            )
         return Raw([*parts, DONE])
 
 
@@ -231,7 +271,9 @@ def _default(body):
 
 async def _send(raw, writer):
     headers = {"content-type": "text/event-stream", "transfer-encoding": "chunked"} | raw.headers
-    unsent = "".join([f"HTTP/1.1 {raw.status} Fake\r\n", *(f"{n}: {v}\r\n" for n, v in headers.items()), "\r\n"])
+    unsent = "".join(
+        [f"HTTP/1.1 {raw.status} Fake\r\n", *(f"{n}: {v}\r\n" for n, v in headers.items()), "\r\n"]
+    )
     unsent = unsent.encode()
     for part in raw.parts:
         if isinstance(part, dict | str):

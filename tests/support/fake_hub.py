@@ -1,4 +1,6 @@
-"""A model hub on loopback, and a model for it that is small enough to convert and load in a moment."""
+"""A model hub on loopback, and a model for it that is small enough to convert and load
+in a moment.
+"""
 
 import hashlib
 import json
@@ -16,7 +18,9 @@ ADDED = {"<|im_start|>": True, "<|im_end|>": True, "<think>": False, "</think>":
 
 def tiny_smollm3():
     """Its files by name. The weights are random."""
-    vocabulary = {token: number for number, token in enumerate([*bytes_to_unicode().values(), "th"])}
+    vocabulary = {
+        token: number for number, token in enumerate([*bytes_to_unicode().values(), "th"])
+    }
     added = [
         {"id": len(vocabulary) + number, "content": text, "special": special}
         for number, (text, special) in enumerate(ADDED.items())
@@ -26,11 +30,22 @@ def tiny_smollm3():
     for layer in range(LAYERS):
         for part in ("input_layernorm", "post_attention_layernorm"):
             shapes[f"model.layers.{layer}.{part}.weight"] = (WIDTH,)
-        for part in ("mlp.gate", "mlp.up", "mlp.down", *(f"self_attn.{letter}" for letter in "qkvo")):
+        for part in (
+            "mlp.gate",
+            "mlp.up",
+            "mlp.down",
+            *(f"self_attn.{letter}" for letter in "qkvo"),
+        ):
             shapes[f"model.layers.{layer}.{part}_proj.weight"] = (WIDTH, WIDTH)
     random = np.random.default_rng(0)
-    weights = {key: random.normal(0, 0.1, shape).astype(ml_dtypes.bfloat16) for key, shape in shapes.items()}
-    shard_of = {key: f"model-0000{1 + number % 2}-of-00002.safetensors" for number, key in enumerate(weights)}
+    weights = {
+        key: random.normal(0, 0.1, shape).astype(ml_dtypes.bfloat16)
+        for key, shape in shapes.items()
+    }
+    shard_of = {
+        key: f"model-0000{1 + number % 2}-of-00002.safetensors"
+        for number, key in enumerate(weights)
+    }
     texts = {
         "config.json": {
             "model_type": "smollm3", "num_hidden_layers": LAYERS, "max_position_embeddings": 8192,
@@ -41,7 +56,10 @@ def tiny_smollm3():
         "tokenizer_config.json": {"eos_token": "<|im_end|>"},
         "model.safetensors.index.json": {"weight_map": shard_of},
     }  # fmt: skip
-    shards = {name: save({key: weights[key] for key in weights if shard_of[key] == name}) for name in shard_of.values()}
+    shards = {
+        name: save({key: weights[key] for key in weights if shard_of[key] == name})
+        for name in shard_of.values()
+    }
     return {name: json.dumps(content).encode() for name, content in texts.items()} | shards
 
 
@@ -82,7 +100,12 @@ class _Handler(BaseHTTPRequestHandler):
             files = hub.models.get(self.path.removeprefix("/api/models/").partition("/tree/")[0])
             if not (files and hub.lists):
                 return 403, b""
-            return 200, json.dumps([{"type": "file", "path": name, "size": 1, "oid": "0"} for name in files]).encode()
+            return (
+                200,
+                json.dumps(
+                    [{"type": "file", "path": name, "size": 1, "oid": "0"} for name in files]
+                ).encode(),
+            )
         model, _, file = self.path[1:].partition("/resolve/main/")
         if file not in hub.models.get(model, {}):
             return 404, b""

@@ -7,10 +7,14 @@ import sys
 from pathlib import Path
 
 
-def install_program(folder, device="BLAS: MKL", instructions="SSE3 = 1", broken=False, endpoint_port=0):
+def install_program(
+    folder, device="BLAS: MKL", instructions="SSE3 = 1", broken=False, endpoint_port=0
+):
     program = folder / "llama-server"
     build = (device, instructions, broken, endpoint_port)
-    program.write_text(f"#!{sys.executable}\nimport runpy\nrunpy.run_path({__file__!r})['main'](*{build!r})\n")
+    program.write_text(
+        f"#!{sys.executable}\nimport runpy\nrunpy.run_path({__file__!r})['main'](*{build!r})\n"
+    )
     program.chmod(0o700)
     return program
 

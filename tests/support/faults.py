@@ -1,4 +1,6 @@
-"""A class at work on a deployment while something breaks, and a count of what became of their work."""
+"""A class at work on a deployment while something breaks, and a count of what became
+of their work.
+"""
 
 import re
 import threading
@@ -28,7 +30,11 @@ def kill_a_worker(site, seconds):
 
 def kill_a_web_process(site, seconds):
     """The one with most connections. `serve` replaces it."""
-    serving = [child for child in psutil.Process(site.web.pid).children() if "spawn_main" in " ".join(child.cmdline())]
+    serving = [
+        child
+        for child in psutil.Process(site.web.pid).children()
+        if "spawn_main" in " ".join(child.cmdline())
+    ]
     max(serving, key=lambda child: len(child.net_connections())).kill()
     time.sleep(seconds)
 
@@ -88,14 +94,24 @@ class Lesson:
         self.site = site
         with ThreadPoolExecutor(4) as pool:
             self.learners = list(pool.map(lambda _: Learner(site), range(learners)))
-            self.people = list(pool.map(lambda _: RemotePerson(site, link).go_to("background"), range(participants)))
+            self.people = list(
+                pool.map(
+                    lambda _: RemotePerson(site, link).go_to("background"), range(participants)
+                )
+            )
 
     def go_through(self, fault, seconds):
-        """Half of the class is reading replies when the fault comes. The other half starts during it."""
+        """Half of the class is reading replies when the fault comes.
+
+        The other half starts during it.
+        """
         self._over, self._broken = threading.Event(), threading.Event()
         self._seen, self._waits, self._answers = {}, [], []
         with ThreadPoolExecutor(len(self.learners) + len(self.people)) as pool:
-            work = [pool.submit(self._chat, each, late=number % 2) for number, each in enumerate(self.learners)]
+            work = [
+                pool.submit(self._chat, each, late=number % 2)
+                for number, each in enumerate(self.learners)
+            ]
             work += [pool.submit(self._answer, person) for person in self.people]
             try:
                 wait_for(self._is_streaming, seconds=90)
@@ -111,7 +127,9 @@ class Lesson:
 
     def _is_streaming(self):
         running = [turn for turn in list(self._seen.values()) if turn["status"] == "running"]
-        return len(running) >= len(self.learners) // 2 and any(0 < len(turn["reply"]) < len(REPLY) for turn in running)
+        return len(running) >= len(self.learners) // 2 and any(
+            0 < len(turn["reply"]) < len(REPLY) for turn in running
+        )
 
     def _chat(self, learner, late):
         if late:
@@ -121,20 +139,25 @@ class Lesson:
             self._one_turn(learner)
 
     def _one_turn(self, learner):
-        path, body = f"conversations/{learner.conversation}", {"key": uuid.uuid4().hex, "message": QUESTION}
+        path, body = (
+            f"conversations/{learner.conversation}",
+            {"key": uuid.uuid4().hex, "message": QUESTION},
+        )
         began = time.monotonic()
         turn = self._seen[body["key"]] = retry_while_down(
             lambda: learner.post(f"{path}/turns", draft=DRAFT, **body)
         ).json()
         while not has_ended(turn) and time.monotonic() - began < PATIENCE_SECONDS:
             time.sleep(0.5)
-            turn = self._seen[body["key"]] = retry_while_down(lambda: learner.http.get(f"/api/{path}/")).json()[
-                "turns"
-            ][-1]
+            turn = self._seen[body["key"]] = retry_while_down(
+                lambda: learner.http.get(f"/api/{path}/")
+            ).json()["turns"][-1]
         self._waits.append(time.monotonic() - began)
 
     def _answer(self, person):
-        """Keeps changing an answer, and looks whether the last one that was confirmed is still there."""
+        """Keeps changing an answer, and looks whether the last one that was confirmed is still
+        there.
+        """
         choice = 0
         while not self._over.is_set():
             choice = choice % 4 + 1
@@ -142,19 +165,33 @@ class Lesson:
             retry_while_down(lambda fields=fields: person.request("post", "/study/save/", fields))
             time.sleep(1)
             page = retry_while_down(lambda: person.request("get", "/study/")).text
-            self._answers.append(re.findall(r'name="answer1" value="(\d)"[^>]* checked', page) == [str(choice)])
+            self._answers.append(
+                re.findall(r'name="answer1" value="(\d)"[^>]* checked', page) == [str(choice)]
+            )
 
     def _tally(self):
-        stored = [row for row in self.site.rows("SELECT * FROM tutor_turn") if row["key"] in self._seen]
+        stored = [
+            row for row in self.site.rows("SELECT * FROM tutor_turn") if row["key"] in self._seen
+        ]
         assert len({row["key"] for row in stored}) == len(stored), "A message made two turns."
-        whole = {row["id"] for row in stored if row["reply"] == self._seen[row["key"]]["reply"] == REPLY}
+        whole = {
+            row["id"] for row in stored if row["reply"] == self._seen[row["key"]]["reply"] == REPLY
+        }
         answered = [row for row in stored if row["status"] == "done" and row["id"] in whole]
-        failed = [row for row in stored if row["status"] == "failed" and self._seen[row["key"]]["error"]]
+        failed = [
+            row for row in stored if row["status"] == "failed" and self._seen[row["key"]]["error"]
+        ]
         columns = "turn_id, name, error, md5(prompt::text) AS prompt"
-        steps = self.site.rows(f"SELECT {columns} FROM tutor_steprecord WHERE NOT cancelled AND prompt <> '[]'")
+        steps = self.site.rows(
+            f"SELECT {columns} FROM tutor_steprecord WHERE NOT cancelled AND prompt <> '[]'"
+        )
         steps = [step for step in steps if step["turn_id"] in whole]
-        calls = Counter((step["turn_id"], step["name"], step["prompt"]) for step in steps if not step["error"])
-        assert whole == {turn for turn, name, _ in calls if name == "reply"}, "A reply has no record."
+        calls = Counter(
+            (step["turn_id"], step["name"], step["prompt"]) for step in steps if not step["error"]
+        )
+        assert whole == {turn for turn, name, _ in calls if name == "reply"}, (
+            "A reply has no record."
+        )
         return Tally(
             accepted=len(self._seen),
             answered=len(answered),

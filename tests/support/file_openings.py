@@ -1,4 +1,6 @@
-"""Runs a command, and names on standard error each file that it opens, among its own lines of progress."""
+"""Runs a command, and names on standard error each file that it opens, among its own lines of
+progress.
+"""
 
 import sys
 

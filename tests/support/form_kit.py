@@ -29,7 +29,9 @@ def forms_in(response):
 
 
 def filled_in(client, page, action=None, **values):
-    return next(hidden for to, hidden in forms_in(client.get(page)) if to == (action or page)) | values
+    return (
+        next(hidden for to, hidden in forms_in(client.get(page)) if to == (action or page)) | values
+    )
 
 
 def browser(user=None):

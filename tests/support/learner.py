@@ -10,9 +10,10 @@ from websockets.sync.client import connect
 from tests.support.site import PASSWORD, wait_for
 
 DRAFT = (
-    "Many students think that school should start later. I agree, because teenagers need more sleep. "
-    "When I sleep only six hours, I cannot listen in class. Everyone who wakes up early gets bad marks. "
-    "Some parents say that a late start is hard for their work, but the health of children is more important."
+    "Many students think that school should start later. I agree, because teenagers need more "
+    "sleep. When I sleep only six hours, I cannot listen in class. Everyone who wakes up early "
+    "gets bad marks. Some parents say that a late start is hard for their work, but the health of "
+    "children is more important."
 )
 QUESTION = "How good is my essay?"
 
@@ -26,15 +27,16 @@ class Learner:
         self.start_conversation()
 
     def submit_form(self, page, **form):
-        assert self.http.post(f"/accounts/{page}/", data=form, headers=self._csrf()).status_code == 302
+        assert (
+            self.http.post(f"/accounts/{page}/", data=form, headers=self._csrf()).status_code == 302
+        )
 
     def start_conversation(self, condition="metacrit"):
         self.conversation = uuid.uuid4()
         self.site.rows(
-            "INSERT INTO tutor_conversation"
-            " (id, owner_id, title, condition, task, rubric, draft, draft_revision, created_at, updated_at)"
-            " SELECT ?, id, '', ?, '', 'analytical', '', 0, datetime(), datetime()"
-            " FROM accounts_user WHERE username = ?",
+            "INSERT INTO tutor_conversation (id, owner_id, title, condition, task, rubric, draft, "
+            "draft_revision, created_at, updated_at) SELECT ?, id, '', ?, '', 'analytical', '', 0, "
+            "datetime(), datetime() FROM accounts_user WHERE username = ?",
             *(self.conversation.hex, condition, self.name),
         )
 
@@ -46,13 +48,19 @@ class Learner:
 
     def send(self, message=QUESTION, draft=DRAFT, key=None):
         body = {"key": key or uuid.uuid4().hex, "message": message, "draft": draft}
-        return self.post(f"conversations/{self.conversation}/turns", **body).raise_for_status().json()
+        return (
+            self.post(f"conversations/{self.conversation}/turns", **body).raise_for_status().json()
+        )
 
     def press(self, button, turn):
         return self.post(f"turns/{turn['id']}/{button}").raise_for_status().json()
 
     def turns(self):
-        return self.http.get(f"/api/conversations/{self.conversation}/").raise_for_status().json()["turns"]
+        return (
+            self.http.get(f"/api/conversations/{self.conversation}/")
+            .raise_for_status()
+            .json()["turns"]
+        )
 
     def last_turn_when(self, test):
         return wait_for(lambda: test(turn := self.turns()[-1]) and turn)
@@ -61,13 +69,19 @@ class Learner:
         return self.last_turn_when(has_ended)
 
     def steps(self, turn):
-        return self.site.rows("SELECT * FROM tutor_steprecord WHERE turn_id = ?", uuid.UUID(turn["id"]).hex)
+        return self.site.rows(
+            "SELECT * FROM tutor_steprecord WHERE turn_id = ?", uuid.UUID(turn["id"]).hex
+        )
 
     @contextmanager
     def socket(self, conversation=None, origin=None):
-        url = f"ws://127.0.0.1:{self.site.port}/ws/conversations/{conversation or self.conversation}/"
+        url = (
+            f"ws://127.0.0.1:{self.site.port}/ws/conversations/{conversation or self.conversation}/"
+        )
         cookie = {"Cookie": f"sessionid={self.http.cookies.get('sessionid')}"}
-        with connect(url, origin=origin or self.site.url, additional_headers=cookie, proxy=None) as socket:
+        with connect(
+            url, origin=origin or self.site.url, additional_headers=cookie, proxy=None
+        ) as socket:
             assert json.loads(socket.recv(30)) == {"type": "ready"}
             yield socket
 

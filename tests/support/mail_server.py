@@ -13,7 +13,9 @@ class MailServer:
         self._running = None
 
     def start(self):
-        self._running = Controller(self, "127.0.0.1", self.port, server_hostname="localhost", ready_timeout=30)
+        self._running = Controller(
+            self, "127.0.0.1", self.port, server_hostname="localhost", ready_timeout=30
+        )
         self._running.start()
 
     def stop(self):

@@ -23,7 +23,11 @@ class StandIn:
         self.seen.append((text, task))
         if "crash" in text:
             raise RuntimeError("told to")
-        value = float(found[0]) if (found := re.search(r"\d(\.\d+)?", text)) else 3.0 * bool(text.strip())
+        value = (
+            float(found[0])
+            if (found := re.search(r"\d(\.\d+)?", text))
+            else 3.0 * bool(text.strip())
+        )
         margin = 0.5 if value else 0
         estimate = Estimate(value=value, low=value - margin, high=value + margin)
         return LanguageProfile(
@@ -66,14 +70,21 @@ def rows_of(data):
 
 CLASS = [
     ["id", "essay", "teacher", "language"],
-    ["007", 'Worth 3.25. She said, "it’s late";\n\nso the café closed, and we all went home.', "3.5", "Spanish"],
+    [
+        "007",
+        'Worth 3.25. She said, "it’s late";\n\nso the café closed, and we all went home.',
+        "3.5",
+        "Spanish",
+    ],
     ["008", "Worth 2.1. We walk to school, and we like it.", "2", "spanish"],
     ["009", "", "", "Korean"],
     ["010", "Worth 4.4. Buses are slow, but they are cheap.", "4", "Korean"],
 ]
 TITLE = [["Class 5B, autumn"], ["Teacher:", "Ms Lee"], []]
 SAVED_AS = {
-    "semicolons": lambda: as_csv([[cell.replace("3.5", "3,5") for cell in row] for row in CLASS], ";", "cp1252"),
+    "semicolons": lambda: as_csv(
+        [[cell.replace("3.5", "3,5") for cell in row] for row in CLASS], ";", "cp1252"
+    ),
     "tabs": lambda: as_csv(CLASS, "\t", "utf-16"),
     "pasted": lambda: as_csv(CLASS).replace(b" ", "\xa0".encode()),
     "title": lambda: as_csv(TITLE + CLASS + [[], ["", "", "", ""]]),

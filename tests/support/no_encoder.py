@@ -12,6 +12,12 @@ def break_encoder(monkeypatch):
 
     monkeypatch.setattr(embeddings, "_file", fail)
     monkeypatch.setattr(embeddings, "_loader", embeddings._Loader())
-    for module, name in [(router, "_scores"), (ghostwriting, "_scores"), (danger, "passages"), (danger, "_score")]:
-        monkeypatch.setattr(module, name, getattr(module, name).__wrapped__)  # past the remembered answers
+    for module, name in [
+        (router, "_scores"),
+        (ghostwriting, "_scores"),
+        (danger, "passages"),
+        (danger, "_score"),
+    ]:
+        # Past the remembered answers.
+        monkeypatch.setattr(module, name, getattr(module, name).__wrapped__)
     return attempts

@@ -39,7 +39,9 @@ KINDS = [*RUNS, "random letters", "random words", "no full stops", "different li
 
 
 def odd(kind, length, seed=0):
-    """A few words of English stand at each end, or a text would be put aside before most of the code saw it."""
+    """A few words of English stand at each end, or a text would be put aside before most of the
+    code saw it.
+    """
     rng, room = random.Random(seed), length - 2 * len(OPENING) - 1
     if kind in RUNS:
         middle = RUNS[kind] * room
@@ -48,14 +50,18 @@ def odd(kind, length, seed=0):
     elif kind == "different lines":  # no cache helps with these
         middle = re.sub(r"(\S+ \S+) ", "\\1\n", prose(length, seed))
     else:
-        middle = "".join(rng.choices(string.ascii_lowercase + " " * 5 * (kind == "random words"), k=room))
+        middle = "".join(
+            rng.choices(string.ascii_lowercase + " " * 5 * (kind == "random words"), k=room)
+        )
     return f"{OPENING}{middle[:room]} {OPENING}"
 
 
 def prose(length, seed=0):
     """WordNet's example sentences, six to a paragraph. None comes twice."""
     chosen = random.Random(seed).sample(_sentences(), length // 30)
-    return "".join(each + ("\n\n" if at % 6 == 5 else " ") for at, each in enumerate([OPENING[:-1], *chosen]))[:length]
+    return "".join(
+        each + ("\n\n" if at % 6 == 5 else " ") for at, each in enumerate([OPENING[:-1], *chosen])
+    )[:length]
 
 
 def revised(text):
@@ -71,6 +77,8 @@ def shortened(text, length):
 
 @cache
 def _sentences():
-    entries = "".join((corpus.folder() / f"data.{part}").read_text() for part in ("verb", "adj", "adv"))
+    entries = "".join(
+        (corpus.folder() / f"data.{part}").read_text() for part in ("verb", "adj", "adv")
+    )
     found = dict.fromkeys(re.findall(r'; "([A-Za-z][A-Za-z ,\']{40,200})"', entries))
     return [f"{each[0].upper()}{each[1:]}." for each in found]

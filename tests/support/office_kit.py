@@ -5,7 +5,9 @@ import subprocess
 
 from tests.support.services import program
 
-NAMESPACES = {name: name for name in ("office", "style", "text", "table")} | {"fo": "xsl-fo-compatible"}
+NAMESPACES = {name: name for name in ("office", "style", "text", "table")} | {
+    "fo": "xsl-fo-compatible"
+}
 PAGE = 'fo:page-width="21cm" fo:page-height="{}cm" fo:margin="2.5cm"'
 STYLES = """
 <style:style style:name="Struck" style:family="text"><style:text-properties style:text-line-through-style="solid"/>
@@ -24,9 +26,17 @@ SPACED = 'fo:margin-bottom="0.3cm"'
 
 
 def office_text(body, layout=SPACED, columns=1, height=29.7, header="", numbered=False):
-    """A flat OpenDocument file. `layout` is that of the style "Body", and `columns` those of the section "Part"."""
-    spaces = (f'xmlns:{key}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for key, name in NAMESPACES.items())
-    numbers = '<text:linenumbering-configuration text:offset="0.5cm" text:increment="1"/>' * numbered
+    """A flat OpenDocument file.
+
+    `layout` is that of the style "Body", and `columns` those of the section "Part".
+    """
+    spaces = (
+        f'xmlns:{key}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for key, name in NAMESPACES.items()
+    )
+    numbers = (
+        '<text:linenumbering-configuration text:offset="0.5cm" text:increment="1"/>' * numbered
+    )
     return f"""<?xml version="1.0" encoding="UTF-8"?>
 <office:document {" ".join(spaces)} office:mimetype="application/vnd.oasis.opendocument.text">
 <office:styles>{STYLES}{numbers}
@@ -45,16 +55,37 @@ def office_text(body, layout=SPACED, columns=1, height=29.7, header="", numbered
 def convert(files, to, folder):
     """Each file as LibreOffice saves it, by its stem."""
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = [program("soffice"), profile, "--headless", "--convert-to", to, "--outdir", folder / "out", *files]
+    command = [
+        program("soffice"),
+        profile,
+        "--headless",
+        "--convert-to",
+        to,
+        "--outdir",
+        folder / "out",
+        *files,
+    ]
     subprocess.run(command, check=True, capture_output=True, timeout=300)
     return {file.stem: (folder / "out" / f"{file.stem}.{to}").read_bytes() for file in files}
 
 
 def pdflatex(body, folder, preamble="", options=""):
-    source = rf"\documentclass[{options}]{{article}}{preamble}" + "\n" + rf"\begin{{document}}{body}\end{{document}}"
+    source = (
+        rf"\documentclass[{options}]{{article}}{preamble}"
+        + "\n"
+        + rf"\begin{{document}}{body}\end{{document}}"
+    )
     (folder / "paper.tex").write_text(source, encoding="utf-8")
-    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper.tex"]
+    command = [
+        program("pdflatex"),
+        "-interaction=nonstopmode",
+        "-halt-on-error",
+        "-no-shell-escape",
+        "paper.tex",
+    ]
     env = os.environ | {"TEXMFVAR": str(folder)}  # for the fonts that it makes
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, errors="replace", timeout=300)
+    done = subprocess.run(
+        command, cwd=folder, env=env, capture_output=True, text=True, errors="replace", timeout=300
+    )
     assert done.returncode == 0, done.stdout[-2000:]
     return (folder / "paper.pdf").read_bytes()

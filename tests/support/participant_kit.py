@@ -26,9 +26,15 @@ def short_design(layout="within", locked=False, **changes):
     """One task, and five questions: three scored, the attention check and the comment."""
     design = paper_design(layout=layout)
     task = design.tasks[0].model_copy(update={"lock_first_draft": locked})
-    questions = [question for question in design.questions if question.id in ("Q3", "Q6", "Q11", "Q23", "Q26")]
+    questions = [
+        question
+        for question in design.questions
+        if question.id in ("Q3", "Q6", "Q11", "Q23", "Q26")
+    ]
     unaided = UnaidedTask(prompt="Should homework be optional?") if locked else None
-    return design.model_copy(update={"tasks": [task], "questions": questions, "unaided": unaided, **changes})
+    return design.model_copy(
+        update={"tasks": [task], "questions": questions, "unaided": unaided, **changes}
+    )
 
 
 def make_study(design=None, status="open", owner=None):
@@ -50,7 +56,11 @@ def open_on(site, design):
 def join_at_once(site, link, count):
     """Each must get a slot of their own, and the whole blocks of six must be balanced."""
     with ThreadPoolExecutor(count) as pool:
-        list(pool.map(lambda _: RemotePerson(site, link).go_to("background").http.close(), range(count)))
+        list(
+            pool.map(
+                lambda _: RemotePerson(site, link).go_to("background").http.close(), range(count)
+            )
+        )
     rows, blocks = site.rows("SELECT slot, arm FROM survey_participant ORDER BY slot"), count // 6
     assert [row["slot"] for row in rows] == list(range(count))
     assert list(Counter(row["arm"] for row in rows[: 6 * blocks]).values()) == [blocks] * 6
@@ -111,13 +121,17 @@ class Person:
 
     def write(self, draft=DRAFT, **body):
         revision = int(found(r'data-revision="(\d+)"', self.page))
-        return self.post(f"conversations/{self.conversation}/draft", draft=draft, revision=revision, **body)
+        return self.post(
+            f"conversations/{self.conversation}/draft", draft=draft, revision=revision, **body
+        )
 
     def talk(self):
         """With no server the turn never runs, so its reply is put in by hand."""
         from tutor.models import Turn
 
-        turn = self.post(f"conversations/{self.conversation}/turns", key=uuid.uuid4().hex, message="My secret").json()
+        turn = self.post(
+            f"conversations/{self.conversation}/turns", key=uuid.uuid4().hex, message="My secret"
+        ).json()
         Turn.objects.filter(id=turn["id"]).update(status="done", reply="A reply to look back at.")
 
     def do_step(self):
@@ -125,7 +139,13 @@ class Person:
             self.write()
             self.talk()
         radios = dict.fromkeys(re.findall(r'type="radio" name="(\w+)"', self.page), "2")
-        self.go_on(age=30, consent="yes", introduction="I am a nurse from Peru.", text="My own words.", **radios)
+        self.go_on(
+            age=30,
+            consent="yes",
+            introduction="I am a nurse from Peru.",
+            text="My own words.",
+            **radios,
+        )
 
     def go_to(self, kind):
         while not self.step.startswith(kind):
@@ -143,10 +163,14 @@ class RemotePerson(Person, Learner):
         super().__init__(link)
 
     def connect(self):
-        self.http = httpx2.Client(base_url=self.site.url, trust_env=False, timeout=180, follow_redirects=True)
+        self.http = httpx2.Client(
+            base_url=self.site.url, trust_env=False, timeout=180, follow_redirects=True
+        )
 
     def request(self, method, path, data=None):
-        return self.http.request(method, path, data=data, headers=self._csrf() if method == "post" else {})
+        return self.http.request(
+            method, path, data=data, headers=self._csrf() if method == "post" else {}
+        )
 
     def talk(self):
         self.send()
@@ -154,5 +178,8 @@ class RemotePerson(Person, Learner):
 
     @property
     def condition(self):
-        rows = self.site.rows("SELECT condition FROM tutor_conversation WHERE id = ?", uuid.UUID(self.conversation).hex)
+        rows = self.site.rows(
+            "SELECT condition FROM tutor_conversation WHERE id = ?",
+            uuid.UUID(self.conversation).hex,
+        )
         return rows[0]["condition"]

@@ -10,8 +10,9 @@ from tutor.pipeline.run import run_turn
 from tutor.pipeline.terms import Request
 
 ESSAY = (
-    "Schools should start later in the morning. Every student sleep better when the day begin at nine.\n\n"
-    "My friend Ana dont hear her alarm, so she is always late. This proves that early classes are bad for everyone."
+    "Schools should start later in the morning. Every student sleep better when the day begin at "
+    "nine.\n\nMy friend Ana dont hear her alarm, so she is always late. This proves that early "
+    "classes are bad for everyone."
 )
 
 
@@ -22,7 +23,9 @@ class Kept(Journal):
 
     @property
     def finished(self):
-        return {name: step for name, step in self.steps.items() if not step.cancelled and not step.error}
+        return {
+            name: step for name, step in self.steps.items() if not step.cancelled and not step.error
+        }
 
     def saved(self, name):
         return self.earlier.get(name)

@@ -22,7 +22,9 @@ def changed(row, **values):
 
 
 def finisher(study, minutes=30, **values):
-    return changed(join(study)[0], **{"finished_at": timezone.now(), "active_seconds": minutes * 60} | values)
+    return changed(
+        join(study)[0], **{"finished_at": timezone.now(), "active_seconds": minutes * 60} | values
+    )
 
 
 def answer(participant, question, task="analytical", **given):
@@ -38,7 +40,11 @@ def conversation_of(participant, condition="metacrit"):
 
 def add_turn(participant, condition="metacrit", **values):
     turns = conversation_of(participant, condition).turns
-    return turns.create(key=str(turns.count()), condition=condition, **{"message": "Hello", "status": "done"} | values)
+    return turns.create(
+        key=str(turns.count()),
+        condition=condition,
+        **{"message": "Hello", "status": "done"} | values,
+    )
 
 
 def url(page, study, *more):

@@ -14,22 +14,36 @@ from tutor.pipeline.terms import HAND_IN
 from tutor.turns import runner
 
 FIRST = (
-    "Schools should start later in the morning. I beleive that sleep matters, because i forget informations.\n\n"
-    "My friend Ana 😴 dont hear her alarm, so she is late. Everyone who wakes up early gets bad marks. "
-    "Parents have to work early too."
+    "Schools should start later in the morning. I beleive that sleep matters, because i forget "
+    "informations.\n\nMy friend Ana 😴 dont hear her alarm, so she is late. Everyone who wakes up "
+    "early gets bad marks. Parents have to work early too."
 )
-SECOND = FIRST.replace("beleive", "believe").replace("Everyone who wakes up early gets", "Tired pupils often get")
+SECOND = FIRST.replace("beleive", "believe").replace(
+    "Everyone who wakes up early gets", "Tired pupils often get"
+)
 CLAIM, THIN = "Everyone who wakes up early gets bad marks", "Parents have to work early too"
 DOUBT = "Is that true of every early riser?"
 
 
-def set_answers(fake, score=3, concerns=((CLAIM, DOUBT),), evidence=((THIN, "This needs an example.", "fault"),)):
+def set_answers(
+    fake, score=3, concerns=((CLAIM, DOUBT),), evidence=((THIN, "This needs an example.", "fault"),)
+):
     marking = {"strength": "A clear view.", "weakness": "Thin support.", "score": score}
     fake.answers |= {
         "stage": {"stage": "reflection"},
-        "assess": marking
-        | {"evidence": [dict(zip(("quote", "comment", "verdict"), each, strict=False)) for each in evidence]},
-        "monitor": {"concerns": [{"quote": quote, "problem": words} for quote, words in concerns], "flag": True},
+        "assess": (
+            marking
+            | {
+                "evidence": [
+                    dict(zip(("quote", "comment", "verdict"), each, strict=False))
+                    for each in evidence
+                ]
+            }
+        ),
+        "monitor": {
+            "concerns": [{"quote": quote, "problem": words} for quote, words in concerns],
+            "flag": True,
+        },
         "control": {"concerns": [], "flag": False},
     }
 
@@ -73,7 +87,9 @@ class Writer:
         return self.http.get(f"/api/{self.path}/{what}/")
 
     def send(self, draft=FIRST, message=HAND_IN, **more):
-        return self.post(f"{self.path}/turns", key=uuid.uuid4().hex, message=message, draft=draft, **more)
+        return self.post(
+            f"{self.path}/turns", key=uuid.uuid4().hex, message=message, draft=draft, **more
+        )
 
     def hand_in(self, *args, **more):
         turn = run(self.send(*args, **more).json()["id"])

@@ -27,8 +27,14 @@ WHO_MAY = [
     ({"operator"}, "status"),
     (EVERYONE, "survey: join join_by_code come_back goodbye take_a_break"),
     (EVERYONE - {"participant"}, "home invited survey:alerts"),
-    (EVERYONE - {"participant"}, "account_ login logout signup inactive email_verification_sent confirm_email"),
-    (EVERYONE - {"participant"}, "account_reset_ password password_done password_from_key password_from_key_done"),
+    (
+        EVERYONE - {"participant"},
+        "account_ login logout signup inactive email_verification_sent confirm_email",
+    ),
+    (
+        EVERYONE - {"participant"},
+        "account_reset_ password password_done password_from_key password_from_key_done",
+    ),
     (SIGNED_IN, "api:close_contacts"),
     (SIGNED_IN, "survey: my_data download_my_data"),
     (ACCOUNTS, "memory"),  # and a participant whose study has one
@@ -67,25 +73,32 @@ def table():
     found = {}
     for who, line in WHO_MAY:
         first, *rest = line.split()
-        found |= dict.fromkeys([first + name for name in rest] if first[-1] in ":_" else [first, *rest], who)
+        found |= dict.fromkeys(
+            [first + name for name in rest] if first[-1] in ":_" else [first, *rest], who
+        )
     return found
 
 
 def routes():
-    return [("health", []), *routes_in(get_resolver().url_patterns, "")]  # a middleware answers the first
+    # A middleware answers the first.
+    return [("health", []), *routes_in(get_resolver().url_patterns, "")]
 
 
 def routes_in(patterns, namespace):
     for each in patterns:
         if hasattr(each, "url_patterns"):
-            yield from routes_in(each.url_patterns, namespace + (f"{each.namespace}:" if each.namespace else ""))
+            yield from routes_in(
+                each.url_patterns, namespace + (f"{each.namespace}:" if each.namespace else "")
+            )
         else:
             yield namespace + (each.name or str(each.pattern)), list(each.pattern.regex.groupindex)
 
 
 @pytest.fixture
 def world(fake):
-    kinds = dict.fromkeys([*RESEARCHERS, "second colleague"], "is_researcher") | {"operator": "is_staff"}
+    kinds = dict.fromkeys([*RESEARCHERS, "second colleague"], "is_researcher") | {
+        "operator": "is_staff"
+    }
     kinds |= {"teacher": "is_teacher"}
     users = {
         role: User.objects.create_user(
@@ -95,11 +108,16 @@ def world(fake):
     }
     owner = users["owner"]
     LearnerProfile.objects.create(user=owner, introduction=OWNERS_TEXT, data={"goals": OWNERS_TEXT})
-    conversation = owner.conversations.create(title=OWNERS_TEXT, draft=OWNERS_TEXT, task=OWNERS_TEXT)
+    conversation = owner.conversations.create(
+        title=OWNERS_TEXT, draft=OWNERS_TEXT, task=OWNERS_TEXT
+    )
     version = conversation.versions.create(number=1, text=OWNERS_TEXT)
-    note = version.notes.create(kind="language", start=0, end=4, quote="text", hint=OWNERS_TEXT, rank=0)
+    note = version.notes.create(
+        kind="language", start=0, end=4, quote="text", hint=OWNERS_TEXT, rank=0
+    )
     study = make_study(owner=owner)
-    changed(study, working_design=study.working_design | {"title": STUDYS_TEXT})  # an edit that is not published
+    # An edit that is not published.
+    changed(study, working_design=study.working_design | {"title": STUDYS_TEXT})
     study.colleagues.add(users["colleague"], users.pop("second colleague"))
     writer, _ = join(study, prolific_id=STUDYS_TEXT)
     changed(writer, help_called_at=writer.joined_at)
@@ -110,10 +128,14 @@ def world(fake):
         study=study,
         in_class=make_class(owner, users["learner"]),
         note=note,
-        export=owner.jobs.create(kind="export", arguments={"study": study.name}, doing=STUDYS_TEXT, status="running"),
+        export=owner.jobs.create(
+            kind="export", arguments={"study": study.name}, doing=STUDYS_TEXT, status="running"
+        ),
         upload=owner.jobs.create(kind="upload", arguments={"name": OWNERS_TEXT}),
         essays=owner.jobs.create(kind="score essays", arguments={"name": OWNERS_TEXT}),
-        own_turn=conversation.turns.create(key="a", message=OWNERS_TEXT, reply=OWNERS_TEXT, status="failed"),
+        own_turn=conversation.turns.create(
+            key="a", message=OWNERS_TEXT, reply=OWNERS_TEXT, status="failed"
+        ),
         study_turn=add_turn(writer, message=STUDYS_TEXT, reply=STUDYS_TEXT),
         cookies={role: session_of(user) for role, user in users.items()} | {"anonymous": ""},
     )
@@ -123,9 +145,15 @@ def make_class(teacher, learner):
     """The parts of its addresses."""
     school_class = teacher.classes.create(name="7b")
     school_class.memberships.create(pupil=learner)
-    pupil = school_class.memberships.create(pupil=User.objects.create_user("pupil"), name=OWNERS_TEXT, made_here=True)
+    pupil = school_class.memberships.create(
+        pupil=User.objects.create_user("pupil"), name=OWNERS_TEXT, made_here=True
+    )
     work = pupil.pupil.conversations.create(draft=OWNERS_TEXT)
-    ids = {"task_id": school_class.tasks.create().id, "alert_id": pupil.alerts.create().id, "pupil_id": pupil.id}
+    ids = {
+        "task_id": school_class.tasks.create().id,
+        "alert_id": pupil.alerts.create().id,
+        "pupil_id": pupil.id,
+    }
     return ids | {"class_id": school_class.id, "class_code": school_class.code, "work_id": work.id}
 
 
@@ -138,12 +166,35 @@ def session_of(user):
 def address(world, route, needs, turn):
     if route == "health":
         return "/health/"
-    ids = {"survey:turn_steps": world.study_turn.id, "job": world.export.id, "survey:uploaded": world.upload.id}
-    ids |= dict.fromkeys(["timeline", "api:checking", "api:stop", "api:retry", "api:estimate"], turn.id)
+    ids = {
+        "survey:turn_steps": world.study_turn.id,
+        "job": world.export.id,
+        "survey:uploaded": world.upload.id,
+    }
+    ids |= dict.fromkeys(
+        ["timeline", "api:checking", "api:stop", "api:retry", "api:estimate"], turn.id
+    )
     ids |= {"api:note": world.note.id if turn == world.own_turn else turn.id}
-    values = {"id": ids.get(route, turn.conversation_id), "name": world.study.name, "code": world.study.code}
-    values |= {"section": "basics", "move": "close", "pseudonym": "P001", "why": "declined", "uidb36": "1", "key": "a"}
+    values = {
+        "id": ids.get(route, turn.conversation_id),
+        "name": world.study.name,
+        "code": world.study.code,
+    }
+    values |= {
+        "section": "basics",
+        "move": "close",
+        "pseudonym": "P001",
+        "why": "declined",
+        "uidb36": "1",
+        "key": "a",
+    }
     values |= {"task_key": "first-job"}
-    values |= {"chart": "preference", "kind": "svg", "job_id": world.essays.id, "file": "scores.csv"}
+    values |= {
+        "chart": "preference",
+        "kind": "svg",
+        "job_id": world.essays.id,
+        "file": "scores.csv",
+    }
     values |= world.in_class
-    return reverse(route, kwargs={name: values[name] for name in needs}) + "?exclusions=off"  # so a chart has data
+    # So a chart has data.
+    return reverse(route, kwargs={name: values[name] for name in needs}) + "?exclusions=off"

@@ -20,15 +20,22 @@ from tests.support.site import free_port, wait_for
 
 def program(name):
     """Debian keeps PostgreSQL's programs off the PATH."""
-    found = shutil.which(name) or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None)
+    found = shutil.which(name) or max(
+        Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None
+    )
     if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This test needs {name}, which is not installed.")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            f"This test needs {name}, which is not installed."
+        )
     return str(found)
 
 
 def kill_with_children(process):
     with suppress(psutil.NoSuchProcess):
-        family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+        family = [
+            psutil.Process(process.pid),
+            *psutil.Process(process.pid).children(recursive=True),
+        ]
         for each in family:
             with suppress(psutil.NoSuchProcess):
                 each.kill()
@@ -43,7 +50,8 @@ class Service:
         self.port, self.process = free_port(), None
 
     def __enter__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="tutor-service-"))  # pytest's folders are closed to other users
+        # Pytest's folders are closed to other users.
+        self.folder = Path(tempfile.mkdtemp(prefix="tutor-service-"))
         self.prepare()
         self.start()
         return self
@@ -57,7 +65,9 @@ class Service:
 
     def start(self):
         with (self.folder / "log").open("a") as log:
-            self.process = subprocess.Popen(self.command(), user=self.user, cwd=self.folder, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                self.command(), user=self.user, cwd=self.folder, stdout=log, stderr=log
+            )
         wait_for(lambda: self.process.poll() is not None or self.answers(), seconds=60)
         assert self.process.poll() is None, (self.folder / "log").read_text()
 
@@ -81,7 +91,15 @@ class Redis(Service):
         return f"redis://127.0.0.1:{self.port}/0"
 
     def command(self):
-        return [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        return [
+            program("redis-server"),
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            str(self.port),
+            "--save",
+            "",
+        ]
 
     def client(self):
         return redis.Redis.from_url(self.url)
@@ -103,13 +121,42 @@ class Postgres(Service):
         return f"postgres://tutor@127.0.0.1:{self.port}/{name}"
 
     def prepare(self):
-        options = ["-D", "data", "-U", "tutor", "-A", "trust", "-E", "UTF8", "--locale", "C.UTF-8", "--no-sync"]
+        options = [
+            "-D",
+            "data",
+            "-U",
+            "tutor",
+            "-A",
+            "trust",
+            "-E",
+            "UTF8",
+            "--locale",
+            "C.UTF-8",
+            "--no-sync",
+        ]
         if self.user:
             shutil.chown(self.folder, self.user)
-        subprocess.run([program("initdb"), *options], user=self.user, cwd=self.folder, check=True, capture_output=True)
+        subprocess.run(
+            [program("initdb"), *options],
+            user=self.user,
+            cwd=self.folder,
+            check=True,
+            capture_output=True,
+        )
 
     def command(self):
-        return [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F"]
+        return [
+            program("postgres"),
+            "-D",
+            "data",
+            "-h",
+            "127.0.0.1",
+            "-p",
+            str(self.port),
+            "-k",
+            "",
+            "-F",
+        ]
 
     def answers(self):
         with suppress(psycopg.OperationalError):
@@ -123,10 +170,17 @@ class Postgres(Service):
 
 
 def rows(url, sql, *values):
-    """Takes and gives what SQLite does: `?` for a value, `datetime()`, JSON as text and a UUID as 32 digits."""
+    """Takes and gives what SQLite does: `?` for a value, `datetime()`, JSON as text and a UUID as
+    32 digits.
+    """
     sql = sql.replace("%", "%%").replace("?", "%s").replace("datetime()", "now()")
-    with psycopg.connect(url, autocommit=True, row_factory=dict_row, cursor_factory=psycopg.ClientCursor) as database:
+    with psycopg.connect(
+        url, autocommit=True, row_factory=dict_row, cursor_factory=psycopg.ClientCursor
+    ) as database:
         database.adapters.register_loader("jsonb", psycopg.types.string.TextLoader)
         cursor = database.execute(sql, values)
         found = cursor.fetchall() if cursor.description else []
-    return [{name: each.hex if isinstance(each, uuid.UUID) else each for name, each in row.items()} for row in found]
+    return [
+        {name: each.hex if isinstance(each, uuid.UUID) else each for name, each in row.items()}
+        for row in found
+    ]

@@ -33,7 +33,12 @@ class Site:
         self.folder, self.fake = Path(folder), fake
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.env = {**os.environ, **(fake.env if fake else {}), "TUTOR_DATA_DIR": str(folder), **env}
+        self.env = {
+            **os.environ,
+            **(fake.env if fake else {}),
+            "TUTOR_DATA_DIR": str(folder),
+            **env,
+        }
         self.process = None
 
     def __enter__(self):
@@ -54,7 +59,10 @@ class Site:
             command = [*MANAGE, "serve", "--port", str(self.port)]
             self.process = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
         try:
-            wait_for(lambda: self.process.poll() is not None or f"ready at {self.url}" in self.log, seconds=120)
+            wait_for(
+                lambda: self.process.poll() is not None or f"ready at {self.url}" in self.log,
+                seconds=120,
+            )
             assert self.process.poll() is None, self.log
         except BaseException:
             self.kill()
@@ -75,7 +83,9 @@ class Site:
         self.start()
 
     def manage(self, *args, check=True):
-        done = subprocess.run([*MANAGE, *args], env=self.env, capture_output=True, text=True, timeout=120)
+        done = subprocess.run(
+            [*MANAGE, *args], env=self.env, capture_output=True, text=True, timeout=120
+        )
         assert not check or done.returncode == 0, done.stderr
         return done
 
@@ -84,6 +94,9 @@ class Site:
             from tests.support.services import rows
 
             return rows(self.env["DATABASE_URL"], sql, *values)
-        with closing(sqlite3.connect(self.folder / "tutor.sqlite3", timeout=30)) as database, database:
+        with (
+            closing(sqlite3.connect(self.folder / "tutor.sqlite3", timeout=30)) as database,
+            database,
+        ):
             database.row_factory = sqlite3.Row
             return [dict(row) for row in database.execute(sql, values)]

@@ -21,7 +21,10 @@ from tutor.turns import runner
 
 @pytest.fixture
 def signed_in(client, researcher, fake, monkeypatch):
-    """The researcher's browser. Profiles and figures are left out, since they take most of the time."""
+    """The researcher's browser.
+
+    Profiles and figures are left out, since they take most of the time.
+    """
     monkeypatch.setattr(Introduction, "linger", lambda page: None)
     monkeypatch.setattr(archive, "charts", lambda results: {})
     client.force_login(researcher)
@@ -31,7 +34,9 @@ def signed_in(client, researcher, fake, monkeypatch):
 def start(client, researcher, first_move="open", layout="within", unfinished=True):
     plan = Plan(exclusions=Exclusions(attention_check=False, unfinished=unfinished, min_minutes=0))
     design = short_design(layout, plan=plan)
-    design.aspects = [aspect for aspect in design.aspects if design.questionnaire.aspects[aspect.key]]
+    design.aspects = [
+        aspect for aspect in design.aspects if design.questionnaire.aspects[aspect.key]
+    ]
     study = create_study(design, researcher)
     move(client, study, first_move)
     assert study.status == first_move
@@ -47,7 +52,11 @@ def finisher(study, prolific_id=""):
 
 
 def ask(person):
-    sent = person.post(f"conversations/{person.conversation}/turns", key=uuid.uuid4().hex, message="What is a thesis?")
+    sent = person.post(
+        f"conversations/{person.conversation}/turns",
+        key=uuid.uuid4().hex,
+        message="What is a thesis?",
+    )
     async_to_sync(runner.run)(sent.json()["id"])
     return Turn.objects.get(id=sent.json()["id"])
 
@@ -55,12 +64,16 @@ def ask(person):
 def dashboard(client, study, query=""):
     """The page's numbers, as JSON holds them."""
     shown = client.get(url("results", study) + query).context["results"]
-    return json.loads(json.dumps({key: value for key, value in shown.items() if key != "fingerprint"}))
+    return json.loads(
+        json.dumps({key: value for key, value in shown.items() if key != "fingerprint"})
+    )
 
 
 class Export:
     def __init__(self, client, study):
-        with zipfile.ZipFile(io.BytesIO(client.post(url("export", study), follow=True).content)) as opened:
+        with zipfile.ZipFile(
+            io.BytesIO(client.post(url("export", study), follow=True).content)
+        ) as opened:
             self.files = {name: opened.read(name) for name in opened.namelist()}
 
     def text(self, name):

@@ -14,7 +14,14 @@ from survey.middleware import OPENED_BY
 from tests.support.blind_kit import one_in_each_arm, stored
 from tests.support.fake_endpoint import MODEL, REPLY
 from tests.support.learner import DRAFT, QUESTION, frames_until, has_ended
-from tests.support.participant_kit import Person, RemotePerson, join_at_once, make_study, open_on, short_design
+from tests.support.participant_kit import (
+    Person,
+    RemotePerson,
+    join_at_once,
+    make_study,
+    open_on,
+    short_design,
+)
 from tests.support.site import wait_for
 from tutor.drafts.features import FOR_STUDIES, NEUTRAL
 from tutor.models import Conversation, NoteAction
@@ -22,7 +29,10 @@ from tutor.pipeline.terms import HAND_IN
 from tutor.turns.waits import Wait, even_wait_ms
 
 FORM_KEY = r'once\\?" value=\\?"[\w-]+'
-RANDOM = FORM_KEY + r"|[0-9a-f]{8}-[0-9a-f-]{27}|[A-Za-z0-9]{64}|Tutor (Maple|Cedar|Willow)|\b\w{4}(-\w{4}){3}\b"
+RANDOM = (
+    FORM_KEY
+    + r"|[0-9a-f]{8}-[0-9a-f-]{27}|[A-Za-z0-9]{64}|Tutor (Maple|Cedar|Willow)|\b\w{4}(-\w{4}){3}\b"
+)
 TIMES = r"\d{4}-\d\d-\d\dT[\d:.+Z]+|\b\d\d?:\d\d\b|<small>(now|[^<]* ago)</small>"
 
 
@@ -60,24 +70,51 @@ def on_the_desk(person):
     at, sent = f"conversations/{person.conversation}", {"draft": draft, "word": "sleep"}
     gets = ["/study/", f"/{at}/versions/", f"/api/{at}/notes/", f"/api/{at}/versions/", "/memory/"]
     found = {path: person.http.get(path).raise_for_status().text for path in gets}
-    found |= {name: person.post(f"{at}/{name}", **sent).raise_for_status().text for name in ("look-up", "printout")}
-    with zipfile.ZipFile(io.BytesIO(base64.b64decode(person.post(f"{at}/download", **sent).json()["base64"]))) as file:
-        found |= {name: file.read(name).decode() for name in ("word/document.xml", "word/comments.xml")}
-    found["own data"] = json.dumps(person.http.get(reverse("survey:download_my_data")).json()["conversations"])
-    return {re.sub(RANDOM, "*", name): re.sub(f"{RANDOM}|{TIMES}", "*", text) for name, text in found.items()}
+    found |= {
+        name: person.post(f"{at}/{name}", **sent).raise_for_status().text
+        for name in ("look-up", "printout")
+    }
+    with zipfile.ZipFile(
+        io.BytesIO(base64.b64decode(person.post(f"{at}/download", **sent).json()["base64"]))
+    ) as file:
+        found |= {
+            name: file.read(name).decode() for name in ("word/document.xml", "word/comments.xml")
+        }
+    found["own data"] = json.dumps(
+        person.http.get(reverse("survey:download_my_data")).json()["conversations"]
+    )
+    return {
+        re.sub(RANDOM, "*", name): re.sub(f"{RANDOM}|{TIMES}", "*", text)
+        for name, text in found.items()
+    }
 
 
 def test_with_every_feature_on_the_desk_is_the_same_in_every_arm(site):
-    doubt = {"concerns": [{"quote": "Everyone who wakes up early", "problem": "SECRET doubt."}], "flag": True}
+    doubt = {
+        "concerns": [{"quote": "Everyone who wakes up early", "problem": "SECRET doubt."}],
+        "flag": True,
+    }
     evidence = [{"quote": "teenagers need more sleep", "comment": "SECRET evidence."}]
-    site.fake.answers["assess"] = {"evidence": evidence, "strength": "SECRET.", "weakness": "SECRET.", "score": 4}
+    site.fake.answers["assess"] = {
+        "evidence": evidence,
+        "strength": "SECRET.",
+        "weakness": "SECRET.",
+        "score": 4,
+    }
     site.fake.answers |= {"stage": {"stage": "reflection"}, "monitor": doubt}
-    first, *others = map(on_the_desk, one_in_each_arm(site, desk=list(FOR_STUDIES), even_wait=False).values())
+    first, *others = map(
+        on_the_desk, one_in_each_arm(site, desk=list(FOR_STUDIES), even_wait=False).values()
+    )
     assert others == [first, first]
     assert len(site.rows("SELECT id FROM tutor_draftversion WHERE score = 4")) == 4
-    assert "a apple" in first["/api/conversations/*/notes/"] and "<ins" in first["/conversations/*/versions/"]
+    assert (
+        "a apple" in first["/api/conversations/*/notes/"]
+        and "<ins" in first["/conversations/*/versions/"]
+    )
     telling = re.compile(r"SECRET|out of 5|How I checked|zero-shot|multi-agent|metacrit|\"score\"")
-    assert {name: telling.findall(text) for name, text in first.items() if telling.search(text)} == {}
+    assert {
+        name: telling.findall(text) for name, text in first.items() if telling.search(text)
+    } == {}
 
 
 def with_a_note(desk):
@@ -86,12 +123,20 @@ def with_a_note(desk):
     conversation = Conversation.objects.get(id=person.conversation)
     turn = conversation.turns.create(key="first", message="Hello", status="done")
     version = conversation.versions.create(number=1, text="My frist text", rubric="analytical")
-    note = version.notes.create(kind="language", title="Spelling", start=3, end=8, quote="frist", rank=0)
+    note = version.notes.create(
+        kind="language", title="Spelling", start=3, end=8, quote="frist", rank=0
+    )
 
     def gets_in(route):
         ids = {"api:note": note.id, "api:checking": turn.id, "api:estimate": turn.id}
-        path = reverse(route, args=[ids.get(route, conversation.id)] if ":" in route or route == "versions" else [])
-        responses = person.http.get(path), person.http.post(path, {}, content_type="application/json")
+        path = reverse(
+            route,
+            args=[ids.get(route, conversation.id)] if ":" in route or route == "versions" else [],
+        )
+        responses = (
+            person.http.get(path),
+            person.http.post(path, {}, content_type="application/json"),
+        )
         return any(response.status_code not in (302, 403, 404, 405) for response in responses)
 
     return person, note, gets_in
@@ -99,12 +144,23 @@ def with_a_note(desk):
 
 @pytest.mark.django_db
 @pytest.mark.parametrize(
-    "desk", [[], ["language_notes", "look_up", "memory"], ["download", "open_file", "versions", "plan"]]
+    "desk",
+    [[], ["language_notes", "look_up", "memory"], ["download", "open_file", "versions", "plan"]],
 )
 def test_a_participant_reaches_only_the_routes_of_the_features_that_are_on(fake, desk):
     *_, gets_in = with_a_note(desk)
-    never = ["api:checking", "api:estimate", "api:word_target", "api:exam", "tasks", "word_bank", "progress"]
-    assert set(filter(gets_in, [*OPENED_BY, *never])) == {route for route in OPENED_BY if OPENED_BY[route] in desk}
+    never = [
+        "api:checking",
+        "api:estimate",
+        "api:word_target",
+        "api:exam",
+        "tasks",
+        "word_bank",
+        "progress",
+    ]
+    assert set(filter(gets_in, [*OPENED_BY, *never])) == {
+        route for route in OPENED_BY if OPENED_BY[route] in desk
+    }
 
 
 @pytest.mark.django_db
@@ -116,7 +172,9 @@ def test_a_finished_trials_notes_are_fixed_and_the_next_tutor_has_none_of_them(f
     assert NoteAction.objects.get().action == "opened"
     at = f"conversations/{person.conversation}"
     assert person.http.get(f"/api/{at}/versions/").json()["count"] == 0
-    assert "frist" not in person.page + person.get(f"/api/{at}/notes/") + person.get(f"/{at}/versions/")
+    assert "frist" not in person.page + person.get(f"/api/{at}/notes/") + person.get(
+        f"/{at}/versions/"
+    )
 
 
 def test_a_fast_arm_is_held_back_but_support_never_is(site):
@@ -125,7 +183,8 @@ def test_a_fast_arm_is_held_back_but_support_never_is(site):
     turn = person.send()
     assert person.result()["reply"] == REPLY
     first = stored(site, turn)
-    assert first["shown_wait_ms"] >= max(500, first["first_word_ms"])  # five rounds, with no turn to go by
+    # Five rounds, with no turn to go by.
+    assert first["shown_wait_ms"] >= max(500, first["first_word_ms"])
 
     site.fake.delay = 1
     turn = person.send()
@@ -142,7 +201,9 @@ def test_a_fast_arm_is_held_back_but_support_never_is(site):
 def test_once_the_slowest_arm_is_known_every_arm_aims_for_the_same_wait():
     recent = [Wait("metacrit", "ideas", ms, ms) for ms in (5000, 5200, 5400, 5600, 90_000)]
     recent += [Wait("zero-shot", "ideas", 2000, 6000), Wait("metacrit", "language", 3000, 6000)]
-    assert {even_wait_ms(recent, "ideas", calls) for calls in ([800, 900], [900, 1200, 1500, 700])} == {5600}
+    assert {
+        even_wait_ms(recent, "ideas", calls) for calls in ([800, 900], [900, 1200, 1500, 700])
+    } == {5600}
     assert even_wait_ms(recent, "language", [800]) == 6000
     assert even_wait_ms([], "ideas", [1000, 1000]) == even_wait_ms([], "ideas", [1000] * 8) >= 5000
 
@@ -152,9 +213,9 @@ def test_a_study_keeps_its_prompts_and_model_and_each_tutor_starts_blank(site):
     frozen = "json_remove(json_set(prompts, '$.system', 'Frozen words.'), '$.rule')"
     site.rows(f"UPDATE tutor_setup SET model = 'frozen-model', prompts = {frozen}")
     person = RemotePerson(site, link).go_to("rating").go_to("tutor")
-    assert {(call["model"], call["messages"][0]["content"][:13]) for call in site.fake.requests} == {
-        ("frozen-model", "Frozen words.")
-    }
+    assert {
+        (call["model"], call["messages"][0]["content"][:13]) for call in site.fake.requests
+    } == {("frozen-model", "Frozen words.")}
     assert site.rows("SELECT DISTINCT model FROM tutor_steprecord") == [{"model": "frozen-model"}]
     first = site.rows("SELECT label FROM survey_trial WHERE position = 1")[0]["label"]
     site.fake.reset()
@@ -164,7 +225,8 @@ def test_a_study_keeps_its_prompts_and_model_and_each_tutor_starts_blank(site):
     assert not [old for old in (DRAFT[:40], QUESTION, REPLY[:20], first) if old in sent]
 
     site.fake.reset()
-    site.rows("UPDATE tutor_setup SET provider = '', model = ?", MODEL)  # as if frozen on the embedded model
+    # As if frozen on the embedded model.
+    site.rows("UPDATE tutor_setup SET provider = '', model = ?", MODEL)
     person.send()
     assert "not set up correctly" in person.result()["error"] and not site.fake.requests
 

@@ -26,7 +26,10 @@ from tests.support.site import PASSWORD, Site, free_port, wait_for
 CHECKOUT = Path(__file__).parents[2]
 SECRETS = {"TUTOR_SECRET_KEY": SECRET_KEY, "POSTGRES_PASSWORD": "only0for0tests"}
 NOWHERE = f"127.0.0.1:{free_port()}"
-SERVICES = {"DATABASE_URL": f"postgres://tutor:hush-hush@{NOWHERE}/tutor", "REDIS_URL": f"redis://{NOWHERE}"}
+SERVICES = {
+    "DATABASE_URL": f"postgres://tutor:hush-hush@{NOWHERE}/tutor",
+    "REDIS_URL": f"redis://{NOWHERE}",
+}
 
 
 def compose_config(folder, settings):
@@ -34,24 +37,35 @@ def compose_config(folder, settings):
         shutil.copy(CHECKOUT / name, folder)
     (folder / ".env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
     command = [services.program("docker-compose"), "config"]
-    return subprocess.run(command, cwd=folder, env={"PATH": os.environ["PATH"]}, capture_output=True, text=True)
+    return subprocess.run(
+        command, cwd=folder, env={"PATH": os.environ["PATH"]}, capture_output=True, text=True
+    )
 
 
 @pytest.mark.parametrize("secret", SECRETS)
 def test_compose_has_no_default_secret(tmp_path, secret):
-    done = compose_config(tmp_path, {name: value for name, value in SECRETS.items() if name != secret})
+    done = compose_config(
+        tmp_path, {name: value for name, value in SECRETS.items() if name != secret}
+    )
     assert done.returncode != 0 and "openssl rand" in done.stderr
 
 
-def test_the_commands_of_the_compose_file_serve_a_turn_behind_https_and_pass_their_health_checks(tmp_path, fake):
+def test_the_commands_of_the_compose_file_serve_a_turn_behind_https_and_pass_their_health_checks(
+    tmp_path, fake
+):
     port, tls_port = free_port(), free_port()
     url = f"https://127.0.0.1:{tls_port}"
-    done = compose_config(tmp_path, SECRETS | fake.env | {"TUTOR_SITE_URL": url, "TUTOR_PROXY": "127.0.0.1"})
+    done = compose_config(
+        tmp_path, SECRETS | fake.env | {"TUTOR_SITE_URL": url, "TUTOR_PROXY": "127.0.0.1"}
+    )
     assert done.returncode == 0, done.stderr
     with ExitStack() as stack:
         postgres, redis = stack.enter_context(services.Postgres()), services.Redis()
         services.rows(postgres.url, "CREATE DATABASE tutor")
-        here = {"postgres:5432": f"127.0.0.1:{postgres.port}", "redis:6379": f"127.0.0.1:{redis.port}"}
+        here = {
+            "postgres:5432": f"127.0.0.1:{postgres.port}",
+            "redis:6379": f"127.0.0.1:{redis.port}",
+        }
         here |= {"5432": postgres.port, "6379": redis.port, "8000": port, "0.0.0.0": "127.0.0.1"}
         config = on_this_machine(done.stdout, here | {"/tmp/alive": tmp_path / "alive"})
         redis.command = lambda: [*config["redis"]["command"], "--bind", "127.0.0.1"]
@@ -62,10 +76,15 @@ def test_the_commands_of_the_compose_file_serve_a_turn_behind_https_and_pass_the
         assert [name for name, service in config.items() if not is_healthy(service)] == []
 
         site = Site(tmp_path / "web", fake, **config["web"]["environment"])
-        assert site.manage("check", "--deploy").stdout == "System check identified no issues (0 silenced).\n"
+        assert (
+            site.manage("check", "--deploy").stdout
+            == "System check identified no issues (0 silenced).\n"
+        )
         plain = httpx2.get(f"http://127.0.0.1:{port}/accounts/login/", trust_env=False)
         assert plain.headers["location"] == f"{url}/accounts/login/"
-        learner = SecureLearner(site, url, stack.enter_context(https_proxy(tmp_path, tls_port, port)))
+        learner = SecureLearner(
+            site, url, stack.enter_context(https_proxy(tmp_path, tls_port, port))
+        )
         assert learner.reply() == REPLY
 
         touched = (tmp_path / "alive").stat().st_mtime
@@ -96,13 +115,18 @@ def start(stack, folder, service):
 
 
 def is_healthy(service):
-    return subprocess.run(located(service["healthcheck"]["test"][1:]), capture_output=True).returncode == 0
+    return (
+        subprocess.run(located(service["healthcheck"]["test"][1:]), capture_output=True).returncode
+        == 0
+    )
 
 
 class SecureLearner(Learner):
     def __init__(self, site, url, trust):
         self.site, self.url, self.trust, self.name = site, url, trust, "ada"
-        self.http = httpx2.Client(base_url=url, verify=trust, trust_env=False, timeout=60, headers={"Origin": url})
+        self.http = httpx2.Client(
+            base_url=url, verify=trust, trust_env=False, timeout=60, headers={"Origin": url}
+        )
         assert "max-age" in self.http.get("/accounts/signup/").headers["strict-transport-security"]
         self.submit_form("signup", username=self.name, password1=PASSWORD)
         assert all(cookie.secure for cookie in self.http.cookies.jar)
@@ -111,7 +135,9 @@ class SecureLearner(Learner):
     def reply(self):
         address = f"{self.url.replace('https', 'wss')}/ws/conversations/{self.conversation}/"
         cookie = {"Cookie": f"sessionid={self.http.cookies['sessionid']}"}
-        with connect(address, ssl=self.trust, origin=self.url, additional_headers=cookie, proxy=None) as socket:
+        with connect(
+            address, ssl=self.trust, origin=self.url, additional_headers=cookie, proxy=None
+        ) as socket:
             assert json.loads(socket.recv(30)) == {"type": "ready"}
             self.send()
             return frames_until(socket, has_ended)[-1]["reply"]
@@ -121,8 +147,12 @@ class SecureLearner(Learner):
 def https_proxy(folder, port, to_port):
     """Gives what a client needs to trust it."""
     certificate, key = folder / "certificate.pem", folder / "key.pem"
-    make = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:127.0.0.1".split()  # noqa: SIM905
-    subprocess.run([services.program("openssl"), *make, "-out", certificate, "-keyout", key], capture_output=True)
+    make = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "1", "-subj", "/CN=test"]
+    make += ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(
+        [services.program("openssl"), *make, "-out", certificate, "-keyout", key],
+        capture_output=True,
+    )
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     tls.load_cert_chain(certificate, key)
     listening, finished = threading.Event(), threading.Event()
@@ -135,7 +165,8 @@ def https_proxy(folder, port, to_port):
 
     async def forward(reader, writer):
         head = (await reader.readuntil(b"\r\n\r\n"))[:-2] + b"X-Forwarded-Proto: https\r\n"
-        head = head if b"Upgrade" in head else head.replace(b"keep-alive", b"close")  # one request to a connection
+        # One request to a connection.
+        head = head if b"Upgrade" in head else head.replace(b"keep-alive", b"close")
         from_site, to_site = await asyncio.open_connection("127.0.0.1", to_port)
         to_site.write(head + b"\r\n")
         await asyncio.gather(copy(reader, to_site), copy(from_site, writer))
@@ -171,10 +202,18 @@ def test_postgres_alone_serves_a_site_and_stores_any_text(tmp_path, fake):
         ("worker", {}, "A worker needs REDIS_URL"),
         ("worker", SERVICES | {"DATABASE_URL": ""}, "REDIS_URL needs DATABASE_URL"),
         ("worker", SERVICES | {"REDIS_URL": NOWHERE}, "REDIS_URL must look like"),
-        ("worker", {"DATABASE_URL": f"mysql://tutor:hush-hush@{NOWHERE}/tutor"}, "DATABASE_URL must look like"),
+        (
+            "worker",
+            {"DATABASE_URL": f"mysql://tutor:hush-hush@{NOWHERE}/tutor"},
+            "DATABASE_URL must look like",
+        ),
         ("worker", {"TUTOR_SECRET_KEY": "hush-hush"}, "TUTOR_SECRET_KEY needs 50"),
         ("worker", {"TUTOR_PROXY": "nginx"}, "TUTOR_PROXY must list addresses"),
-        ("worker", SERVICES | {"OPENAI_BASE_URL": "", "OPENAI_API_KEY": ""}, "The embedded model serves one process"),
+        (
+            "worker",
+            SERVICES | {"OPENAI_BASE_URL": "", "OPENAI_API_KEY": ""},
+            "The embedded model serves one process",
+        ),
         ("worker", SERVICES, "The database tutor cannot be used: connection failed"),
     ],
 )

@@ -26,13 +26,20 @@ def stand_in(tmp_path_factory):
 @pytest.fixture(scope="module")
 def server(stand_in, tmp_path_factory):
     stand_in.loading.touch()
-    with FakeEndpoint() as fake, Site(tmp_path_factory.mktemp("site"), fake, **stand_in.env) as site:
+    with (
+        FakeEndpoint() as fake,
+        Site(tmp_path_factory.mktemp("site"), fake, **stand_in.env) as site,
+    ):
         fake.answers["stage"] = {"stage": "reflection"}
         yield site
 
 
 def check(learner, draft):
-    return learner.post(f"conversations/{learner.conversation}/check", draft=draft).raise_for_status().json()
+    return (
+        learner.post(f"conversations/{learner.conversation}/check", draft=draft)
+        .raise_for_status()
+        .json()
+    )
 
 
 def checked(learner, draft):
@@ -46,7 +53,10 @@ def versions_notes(learner):
 
 def detector_is_ready(server, stand_in):
     stand_in.loading.unlink(missing_ok=True)
-    learner, drafts = Learner(server), (f"It is usefull {number} times." for number in range(10_000))
+    learner, drafts = (
+        Learner(server),
+        (f"It is usefull {number} times." for number in range(10_000)),
+    )
     wait_for(lambda: not checked(learner, next(drafts))["basic"])
     return learner
 
@@ -61,7 +71,9 @@ def test_the_rules_serve_while_the_encoder_loads_and_a_wording_is_read_once(serv
     assert versions_notes(learner) == ["usefull"] and stand_in.lines("proofread").count(WRONG) == 1
 
 
-def test_with_a_slow_detector_the_reply_does_without_and_the_notes_outlast_a_killed_server(server, stand_in):
+def test_with_a_slow_detector_the_reply_does_without_and_the_notes_outlast_a_killed_server(
+    server, stand_in
+):
     learner = detector_is_ready(server, stand_in)
     stand_in.slow_detector.touch()
     learner.send(HAND_IN, WRONG)
@@ -70,7 +82,8 @@ def test_with_a_slow_detector_the_reply_does_without_and_the_notes_outlast_a_kil
     assert learner.http.get(f"/api/conversations/{learner.conversation}/notes/").json()["notes_due"]
     server.stop(signal.SIGKILL)
     stand_in.slow_detector.unlink()
-    server.rows("UPDATE tutor_proofreaddraft SET free_at = '2026-01-01 00:00'")  # its lease runs out
+    # Its lease runs out.
+    server.rows("UPDATE tutor_proofreaddraft SET free_at = '2026-01-01 00:00'")
     server.start()
     assert wait_for(lambda: versions_notes(learner)) == ["usefull"]
 
@@ -78,16 +91,26 @@ def test_with_a_slow_detector_the_reply_does_without_and_the_notes_outlast_a_kil
 def test_in_a_study_every_arm_has_the_same_wait_and_a_slower_turn_gains_nothing(server, stand_in):
     detector_is_ready(server, stand_in)
     link = open_on(server, short_design("between", even_wait=False))
-    people = {each.condition: each for each in (RemotePerson(server, link).go_to("tutor") for _ in range(3))}
+    people = {
+        each.condition: each
+        for each in (RemotePerson(server, link).go_to("tutor") for _ in range(3))
+    }
 
     def ask(condition, draft):
         people[condition].send("How good is my essay?", draft=draft, key=uuid.uuid4().hex)
 
     def arrived():
-        wait_for(lambda: not server.rows("SELECT id FROM tutor_turn WHERE status IN ('queued', 'running')"))
-        return json.loads(server.rows("SELECT outcome FROM tutor_turn ORDER BY created_at")[-1]["outcome"])["detector"]
+        wait_for(
+            lambda: (
+                not server.rows("SELECT id FROM tutor_turn WHERE status IN ('queued', 'running')")
+            )
+        )
+        return json.loads(
+            server.rows("SELECT outcome FROM tutor_turn ORDER BY created_at")[-1]["outcome"]
+        )["detector"]
 
-    wait_for(lambda: ask("zero-shot", WRONG) or arrived() == "stand-in")  # a busy machine may miss the first wait
+    # A busy machine may miss the first wait.
+    wait_for(lambda: ask("zero-shot", WRONG) or arrived() == "stand-in")
     stand_in.slow_detector.touch()
     assessing = server.fake.hold("assess")
     ask("metacrit", f"{WRONG} That is all.")

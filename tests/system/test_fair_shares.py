@@ -17,7 +17,10 @@ from tutor.turns.waits import LONGEST_PATH
 
 @pytest.fixture(scope="module")
 def _one_place(tmp_path_factory):
-    with FakeEndpoint() as fake, Site(tmp_path_factory.mktemp("site"), fake, TUTOR_MAX_IN_FLIGHT="1") as site:
+    with (
+        FakeEndpoint() as fake,
+        Site(tmp_path_factory.mktemp("site"), fake, TUTOR_MAX_IN_FLIGHT="1") as site,
+    ):
         yield site
 
 
@@ -75,7 +78,9 @@ def test_a_learner_in_danger_does_not_wait_behind_the_line(one_place):
     assert waiting.result()["status"] == "done" and writers(one_place.fake) == [0, 1]
 
 
-def test_in_a_study_the_line_looks_the_same_in_every_arm_and_does_not_lengthen_later_waits(one_place):
+def test_in_a_study_the_line_looks_the_same_in_every_arm_and_does_not_lengthen_later_waits(
+    one_place,
+):
     people = one_in_each_arm(one_place)
     gate, _ = occupy(one_place)
     turns, shown = [], []
@@ -88,15 +93,20 @@ def test_in_a_study_the_line_looks_the_same_in_every_arm_and_does_not_lengthen_l
     assert [person.result()["reply"] for person in people.values()] == [REPLY] * 3
     for row in (stored(one_place, turn) for turn in turns):
         assert row["queue_ms"] > 300
-        assert row["shown_wait_ms"] - row["queue_ms"] >= LONGEST_PATH * 100  # held back after the line too
+        # Held back after the line too.
+        assert row["shown_wait_ms"] - row["queue_ms"] >= LONGEST_PATH * 100
 
-    long_line = "queue_ms = queue_ms + 60000, first_word_ms = first_word_ms + 60000, shown_wait_ms = queue_ms + 60000"
+    long_line = (
+        "queue_ms = queue_ms + 60000, first_word_ms = first_word_ms + 60000, shown_wait_ms = "
+        "queue_ms + 60000"
+    )
     one_place.rows(f"UPDATE tutor_turn SET {long_line} WHERE setup_id IS NOT NULL")
     one_place.fake.delay = 0.5
     turn = people["zero-shot"].send()
     people["zero-shot"].result()
     row = stored(one_place, turn)
-    assert row["shown_wait_ms"] - row["queue_ms"] < 2 * LONGEST_PATH * 500  # with the line counted it would be 3 times
+    # With the line counted it would be 3 times.
+    assert row["shown_wait_ms"] - row["queue_ms"] < 2 * LONGEST_PATH * 500
 
 
 def test_a_waiting_turn_keeps_its_heartbeat_and_a_crash_is_not_held_against_it(one_place):
@@ -124,7 +134,10 @@ class CountingEndpoint(FakeEndpoint):
 @pytest.fixture(scope="module")
 def _school(tmp_path_factory):
     settings = {"workers": 2, "jobs": False, "TUTOR_MAX_IN_FLIGHT": "3", "TUTOR_SILENCE": "6"}
-    with CountingEndpoint(delay=0.02) as fake, Deployment(tmp_path_factory.mktemp("school"), fake, **settings) as site:
+    with (
+        CountingEndpoint(delay=0.02) as fake,
+        Deployment(tmp_path_factory.mktemp("school"), fake, **settings) as site,
+    ):
         yield site, [Learner(site) for _ in range(6)]
 
 
@@ -134,12 +147,17 @@ def school(_school):
     site, learners = _school
     site.fake.reset()
     site.fake.most, gate = 0, site.fake.hold("reply")
-    # One at a time: after a restart of Redis, a worker that is still connecting would let later turns pass.
+    # One at a time: after a restart of Redis, a worker that is still connecting would let later
+    # turns pass.
     for mark, learner in enumerate(learners):
         learner.start_conversation()
         send_marked(learner, mark)
         if mark < 3:
-            wait_for(lambda held=mark + 1: [name_of(body) for body in site.fake.requests].count("reply") == held)
+            wait_for(
+                lambda held=mark + 1: (
+                    [name_of(body) for body in site.fake.requests].count("reply") == held
+                )
+            )
         else:
             until_place(learner, mark - 2)
     yield site, learners, gate
@@ -165,7 +183,11 @@ def test_the_limit_and_the_line_outlast_a_restart_of_redis(school):
     site, learners, _ = school
     site.redis.restart()
     with site.redis.client() as redis:
-        wait_for(lambda: sum(json.loads(entry)["held"] for entry in redis.hvals("{places}:processes")) >= 3)
+        wait_for(
+            lambda: (
+                sum(json.loads(entry)["held"] for entry in redis.hvals("{places}:processes")) >= 3
+            )
+        )
     until_place(learners[-1], 3)
     assert set(writers(site.fake)) == {0, 1, 2}
 

@@ -1,4 +1,6 @@
-"""Real processes, and things that break under them. tests/benchmarks/bench_faults.py has the long versions."""
+"""Real processes, and things that break under them. tests/benchmarks/bench_faults.py has the long
+versions.
+"""
 
 import json
 import signal
@@ -22,9 +24,16 @@ CONNECTIONS = 4
 
 @pytest.fixture(scope="module")
 def school(tmp_path_factory):
-    settings = {"TUTOR_SILENCE": SILENCE, "TUTOR_SHUTDOWN_GRACE": 6, "TUTOR_DATABASE_CONNECTIONS": CONNECTIONS}
+    settings = {
+        "TUTOR_SILENCE": SILENCE,
+        "TUTOR_SHUTDOWN_GRACE": 6,
+        "TUTOR_DATABASE_CONNECTIONS": CONNECTIONS,
+    }
     settings = {name: str(value) for name, value in settings.items()}
-    with FakeEndpoint() as fake, Deployment(tmp_path_factory.mktemp("school"), fake, 2, 2, **settings) as site:
+    with (
+        FakeEndpoint() as fake,
+        Deployment(tmp_path_factory.mktemp("school"), fake, 2, 2, **settings) as site,
+    ):
         site.link = open_on(site, short_design())
         yield site
 
@@ -66,15 +75,22 @@ def test_stop_reaches_the_worker_and_retry_streams_to_the_socket(site):
 def test_more_sockets_requests_and_waiting_profiles_than_connections_are_served(site):
     many = 3 * CONNECTIONS
     with ThreadPoolExecutor(200) as pool, ExitStack() as sockets:
-        people = list(pool.map(lambda _: RemotePerson(site, site.link).go_to("introduction"), range(many)))
-        slots = [row["slot"] for row in site.rows("SELECT slot FROM survey_participant ORDER BY slot")]
+        people = list(
+            pool.map(lambda _: RemotePerson(site, site.link).go_to("introduction"), range(many))
+        )
+        slots = [
+            row["slot"] for row in site.rows("SELECT slot FROM survey_participant ORDER BY slot")
+        ]
         assert slots == list(range(len(slots)))
         gate, learner = site.fake.hold("profile"), Learner(site)
         introductions = [pool.submit(person.do_step) for person in people]
         wait_for(lambda: site.fake.in_flight == many)
         for _ in range(many):
             sockets.enter_context(learner.socket())
-        assert len({turn["id"] for turn in pool.map(lambda _: learner.send(key="same"), range(100))}) == 1
+        assert (
+            len({turn["id"] for turn in pool.map(lambda _: learner.send(key="same"), range(100))})
+            == 1
+        )
         gate.release()
         assert [each.result() for each in introductions] and learner.result()["reply"] == REPLY
 
@@ -111,7 +127,9 @@ def test_without_redis_people_sign_up_and_get_replies_and_then_an_old_socket_wor
             wait_for(lambda: redis.llen("turns") == 0)
 
 
-def test_replies_that_end_while_postgres_is_away_are_written_later_and_not_paid_for_again(site, lesson):
+def test_replies_that_end_while_postgres_is_away_are_written_later_and_not_paid_for_again(
+    site, lesson
+):
     def restart(site, seconds):
         looking = threading.Timer(1, lambda: seen.extend(map(learner.http.get, paths)))
         looking.start()
@@ -122,7 +140,9 @@ def test_replies_that_end_while_postgres_is_away_are_written_later_and_not_paid_
     paths = [f"/api/conversations/{learner.conversation}/", "/"]
     assert go_through(lesson, restart, SILENCE + 1).resumed == 0
     assert [response.status_code for response in seen] == [503, 503]
-    assert "Your text is still here" in json.loads(seen[0].text)["error"] and "reload" in seen[1].text
+    assert (
+        "Your text is still here" in json.loads(seen[0].text)["error"] and "reload" in seen[1].text
+    )
 
 
 def test_another_worker_finishes_the_turns_of_one_that_was_killed(site):
@@ -156,4 +176,6 @@ def test_an_orderly_shutdown_lets_a_reply_finish_and_puts_a_slower_one_back(site
 def test_the_web_processes_end_with_the_one_that_started_them(site):
     children = psutil.Process(site.web.pid).children()
     site.web.kill()
-    wait_for(lambda: not any(child.is_running() and child.status() != "zombie" for child in children))
+    wait_for(
+        lambda: not any(child.is_running() and child.status() != "zombie" for child in children)
+    )

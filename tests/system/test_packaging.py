@@ -26,17 +26,42 @@ def run(*command, **options):
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     dist, target = tmp_path_factory.mktemp("dist"), tmp_path_factory.mktemp("installed")
-    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", dist, CHECKOUT, cwd=dist)
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", target, *dist.glob("*.whl"))
+    run(
+        sys.executable,
+        "-m",
+        "build",
+        "--wheel",
+        "--no-isolation",
+        "--outdir",
+        dist,
+        CHECKOUT,
+        cwd=dist,
+    )
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-index",
+        "--target",
+        target,
+        *dist.glob("*.whl"),
+    )
     return target
 
 
 @pytest.fixture
 def outside(installed, fake, tmp_path, monkeypatch):
     # -S skips the .pth file by which an editable install would lend the checkout's files.
-    monkeypatch.setattr("tests.support.site.MANAGE", [sys.executable, "-S", str(installed / "bin" / "metacrit-tutor")])
+    monkeypatch.setattr(
+        "tests.support.site.MANAGE",
+        [sys.executable, "-S", str(installed / "bin" / "metacrit-tutor")],
+    )
     monkeypatch.chdir(tmp_path)
-    path = os.pathsep.join([str(installed), sysconfig.get_path("purelib"), sysconfig.get_path("platlib")])
+    path = os.pathsep.join(
+        [str(installed), sysconfig.get_path("purelib"), sysconfig.get_path("platlib")]
+    )
     return Site(tmp_path / "data", fake, PYTHONPATH=path)
 
 
@@ -54,8 +79,12 @@ def test_the_installed_wheel_serves_the_sign_in_page_with_its_stylesheet(outside
 
 
 def test_the_installed_wheel_runs_a_turn(outside):
-    Path("draft.txt").write_text("I think that schools should start later. Students need more sleep. " * 8)
-    done = outside.manage("ask", "How good is my essay?", "--condition", "metacrit", "--draft", "draft.txt", "--json")
+    Path("draft.txt").write_text(
+        "I think that schools should start later. Students need more sleep. " * 8
+    )
+    done = outside.manage(
+        "ask", "How good is my essay?", "--condition", "metacrit", "--draft", "draft.txt", "--json"
+    )
     turn = json.loads(done.stdout)
     assert turn["reply"] == REPLY and turn["score"] is not None
 

@@ -46,9 +46,13 @@ def test_the_secret_key_is_private_and_readers_do_not_block_the_writer(new_site)
 
 def test_a_reset_request_with_no_mail_server_shows_its_link_nowhere(new_site):
     learner = Learner(new_site)
-    new_site.rows("UPDATE accounts_user SET email = 'ada@example.org' WHERE username = ?", learner.name)
+    new_site.rows(
+        "UPDATE accounts_user SET email = 'ada@example.org' WHERE username = ?", learner.name
+    )
     learner.submit_form("password/reset", email="ada@example.org")
-    assert "/reset/key/" not in learner.http.get("/accounts/password/reset/done/").text + new_site.log
+    assert (
+        "/reset/key/" not in learner.http.get("/accounts/password/reset/done/").text + new_site.log
+    )
 
 
 def test_a_second_server_on_the_same_data_is_refused(new_site):
@@ -58,7 +62,9 @@ def test_a_second_server_on_the_same_data_is_refused(new_site):
 def test_a_busy_port_is_reported_before_the_model_is_looked_for(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         port = str(busy.getsockname()[1])
-        assert refusal(Site(tmp_path, fake=None), "serve", "--port", port).startswith(f"Port {port} is in use")
+        assert refusal(Site(tmp_path, fake=None), "serve", "--port", port).startswith(
+            f"Port {port} is in use"
+        )
 
 
 def test_with_no_model_serve_says_why_and_what_to_set(tmp_path):
@@ -67,7 +73,8 @@ def test_with_no_model_serve_says_why_and_what_to_set(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("TUTOR_SITE_URL", "tutor.example"), ("TUTOR_EMAIL_PORT", "x"), ("TUTOR_DATA_DIR", __file__)]
+    ("name", "value"),
+    [("TUTOR_SITE_URL", "tutor.example"), ("TUTOR_EMAIL_PORT", "x"), ("TUTOR_DATA_DIR", __file__)],
 )
 def test_a_bad_setting_is_named(tmp_path, name, value):
     assert name in refusal(Site(tmp_path, fake=None, **{name: value}), "serve", "--port", "0")

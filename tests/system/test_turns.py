@@ -56,19 +56,32 @@ def test_a_reply_streams_in_numbered_snapshots_and_ends_as_the_stored_one(learne
 def test_every_call_is_recorded_with_its_prompt_output_tokens_and_times(learner, fake):
     learner.send()
     steps = learner.steps(learner.result())
-    assert sorted(step["prompt"] for step in steps) == sorted(json.dumps(body["messages"]) for body in fake.requests)
+    assert sorted(step["prompt"] for step in steps) == sorted(
+        json.dumps(body["messages"]) for body in fake.requests
+    )
     for step in steps:
         assert step["raw"] and step["prompt_tokens"] and step["completion_tokens"]
         assert step["started_ms"] <= step["ended_ms"]
-    [turn] = learner.site.rows("SELECT * FROM tutor_turn WHERE conversation_id = ?", learner.conversation.hex)
-    assert (turn["condition"], turn["model"], turn["stage"], turn["draft"]) == ("metacrit", MODEL, "reflection", DRAFT)
+    [turn] = learner.site.rows(
+        "SELECT * FROM tutor_turn WHERE conversation_id = ?", learner.conversation.hex
+    )
+    assert (turn["condition"], turn["model"], turn["stage"], turn["draft"]) == (
+        "metacrit",
+        MODEL,
+        "reflection",
+        DRAFT,
+    )
     assert turn["prompt_version"] and turn["first_word_ms"] > 0
 
 
 def test_the_conversations_condition_decides_the_steps(learner):
     learner.start_conversation("zero-shot")
     learner.send()
-    assert {step["name"] for step in learner.steps(learner.result())} == {"stage", "meta_prompt", "reply"}
+    assert {step["name"] for step in learner.steps(learner.result())} == {
+        "stage",
+        "meta_prompt",
+        "reply",
+    }
 
 
 def test_many_tokens_come_in_few_frames(learner, fake):
@@ -113,7 +126,11 @@ def test_stop_ends_the_call_and_retry_pays_only_for_what_was_unfinished(learner,
     assert stopped["status"] == "stopped" and stopped["seq"] > seen["seq"]
     wait_for(lambda: "reply" in fake.abandoned)
     assert learner.last_turn_when(has_words)["reply"].startswith(seen["reply"])
-    wait_for(lambda: [step for step in learner.steps(turn) if step["name"] == "reply" and step["cancelled"]])
+    wait_for(
+        lambda: [
+            step for step in learner.steps(turn) if step["name"] == "reply" and step["cancelled"]
+        ]
+    )
 
     gate.release()
     fake.requests.clear()

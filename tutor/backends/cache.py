@@ -12,7 +12,10 @@ LOCK_SECONDS = 0.5
 
 
 class _ForCrowds(BaseCache):
-    """allauth locks an address's count, and answers 429 to whoever waits a second. A class shares one address."""
+    """allauth locks an address's count, and answers 429 to whoever waits a second.
+
+    A class shares one address.
+    """
 
     def add(self, key: Any, *args: Any, **kwargs: Any) -> bool:
         if not (":ip:" in key and key.endswith(":lock")):
@@ -28,13 +31,17 @@ def _or_in_memory(name: str) -> Any:
         try:
             return getattr(RedisCache, name)(self, *args, **kwargs)
         except RedisError:
-            return getattr(LocMemCache("without-redis", {"OPTIONS": {"MAX_ENTRIES": 50_000}}), name)(*args, **kwargs)
+            return getattr(
+                LocMemCache("without-redis", {"OPTIONS": {"MAX_ENTRIES": 50_000}}), name
+            )(*args, **kwargs)
 
     return method
 
 
 class _Lasting(RedisCache):
-    """Without Redis each process counts for itself, so people can sign in and guessing is still limited."""
+    """Without Redis each process counts for itself, so people can sign in and guessing is still
+    limited.
+    """
 
     add = _or_in_memory("add")
     get = _or_in_memory("get")

@@ -1,4 +1,7 @@
-"""The Celery application. A message is only a hint that carries an ID: the database is the record."""
+"""The Celery application.
+
+A message is only a hint that carries an ID: the database is the record.
+"""
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
@@ -15,10 +18,14 @@ app.conf.update(
     task_routes={"tutor.tasks.run_job": {"queue": "jobs"}},
     task_ignore_result=True,
     task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
-    broker_transport_options={"socket_connect_timeout": TIMEOUTS["socket_connect_timeout"], "socket_timeout": 5},
+    broker_transport_options={
+        "socket_connect_timeout": TIMEOUTS["socket_connect_timeout"],
+        "socket_timeout": 5,
+    },
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    worker_cancel_long_running_tasks_on_connection_loss=True,  # there are none, and False brings a warning
+    # There are none, and False brings a warning.
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_enable_prefetch_count_reduction=False,
     worker_enable_remote_control=False,
 )
@@ -34,14 +41,18 @@ def _keep_our_logging(**_: Any) -> None:
 
 
 def send(task: str, *args: Any) -> None:
-    """Queue a task without waiting. With Redis away the message is lost, and a sweep must find the work."""
+    """Queue a task without waiting.
+
+    With Redis away the message is lost, and a sweep must find the work.
+    """
     _sender.submit(_send, task, args)
 
 
 def _send(task: str, args: tuple[Any, ...]) -> None:
     try:
         with app.producer_or_acquire() as producer:
-            producer.connection.ensure_connection(max_retries=0)  # left to itself, it tries for many seconds
+            # Left to itself, it tries for many seconds.
+            producer.connection.ensure_connection(max_retries=0)
             app.send_task(task, args, producer=producer, ignore_result=True)
     except Exception as error:
         log.warning("%s%s was not queued, and is left to the sweep: %s", task, args, error)

@@ -1,7 +1,7 @@
 """The thread on which running turns use the database.
 
-`sync_to_async` would share its thread with every socket. One thread is enough, as SQLite has one writer at a time,
-and it keeps a turn's writes in order.
+`sync_to_async` would share its thread with every socket. One thread is enough, as SQLite has one
+writer at a time, and it keeps a turn's writes in order.
 """
 
 import asyncio
@@ -34,7 +34,10 @@ async def in_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -
 
 
 async def retry_while_down(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Outwaits a database that is away. For work that has been paid for, and is safe to do twice."""
+    """Outwaits a database that is away.
+
+    For work that has been paid for, and is safe to do twice.
+    """
     for _ in range(PATIENCE_SECONDS):
         try:
             return await in_database(work, *args, **kwargs)
@@ -44,7 +47,9 @@ async def retry_while_down(work: Callable[P, T], *args: P.args, **kwargs: P.kwar
 
 
 def release_connection() -> None:
-    """Call it before a request waits for the model, or a class that waits together would empty the pool."""
+    """Call it before a request waits for the model, or a class that waits together would empty the
+    pool.
+    """
     if connection.vendor == "postgresql" and not connection.in_atomic_block:
         connection.close()
 

@@ -36,7 +36,9 @@ def origin(name: str) -> str:
     value = text(name).rstrip("/").lower()
     parts = urlsplit(value)
     if value and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path):
-        raise ImproperlyConfigured(f"{name} must look like https://tutor.example.org, with no path. It is {value!r}.")
+        raise ImproperlyConfigured(
+            f"{name} must look like https://tutor.example.org, with no path. It is {value!r}."
+        )
     return value
 
 
@@ -44,7 +46,9 @@ def networks(name: str) -> list[str]:
     try:
         return [str(ipaddress.ip_network(each)) for each in names(name)]
     except ValueError as error:
-        raise ImproperlyConfigured(f"{name} must list addresses, such as 127.0.0.1 or 10.0.0.0/8: {error}.") from None
+        raise ImproperlyConfigured(
+            f"{name} must list addresses, such as 127.0.0.1 or 10.0.0.0/8: {error}."
+        ) from None
 
 
 def postgres(url: str) -> dict[str, Any]:
@@ -59,26 +63,40 @@ def postgres(url: str) -> dict[str, Any]:
             "DATABASE_URL must look like postgres://user:password@host:5432/name. "
             "Write special characters in the password as %XX. For SQLite, leave it unset."
         )
-    # The pool gives up reconnecting early, as its pauses double. The next request makes it start again.
+    # The pool gives up reconnecting early, as its pauses double. The next request makes it start
+    # again.
     size = number("TUTOR_DATABASE_CONNECTIONS", 10, least=4)
     pool = {"min_size": 1, "max_size": size, "timeout": 2, "reconnect_timeout": 2}
-    options = {"connect_timeout": 3, "tcp_user_timeout": 15_000, **database.get("OPTIONS", {}), "pool": pool}
+    options = {
+        "connect_timeout": 3,
+        "tcp_user_timeout": 15_000,
+        **database.get("OPTIONS", {}),
+        "pool": pool,
+    }
     return database | {"ENGINE": "tutor.backends.postgres", "OPTIONS": options}
 
 
 def redis_url() -> str:
     url = text("REDIS_URL")
-    if url and not re.fullmatch(r"rediss?://([^/]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\d*)?(\?.*)?", url):
-        raise ImproperlyConfigured("REDIS_URL must look like redis://host:6379/0 or redis://:password@host:6379/0.")
+    if url and not re.fullmatch(
+        r"rediss?://([^/]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\d*)?(\?.*)?", url
+    ):
+        raise ImproperlyConfigured(
+            "REDIS_URL must look like redis://host:6379/0 or redis://:password@host:6379/0."
+        )
     if url and not text("DATABASE_URL"):
-        raise ImproperlyConfigured("REDIS_URL needs DATABASE_URL: several processes share PostgreSQL, not SQLite.")
+        raise ImproperlyConfigured(
+            "REDIS_URL needs DATABASE_URL: several processes share PostgreSQL, not SQLite."
+        )
     return url
 
 
 def given_secret_key() -> str:
     key = text("TUTOR_SECRET_KEY")
     if key and (len(key) < 50 or len(set(key)) < 5):
-        raise ImproperlyConfigured("TUTOR_SECRET_KEY needs 50 random characters or more. Try: openssl rand -hex 32")
+        raise ImproperlyConfigured(
+            "TUTOR_SECRET_KEY needs 50 random characters or more. Try: openssl rand -hex 32"
+        )
     return key
 
 
@@ -87,7 +105,8 @@ def data_folder() -> Path:
         return data_dir()
     except OSError as error:
         raise ImproperlyConfigured(
-            f"The data folder {error.filename} cannot be used: {error.strerror}. Set TUTOR_DATA_DIR to another folder."
+            f"The data folder {error.filename} cannot be used: {error.strerror}. Set "
+            "TUTOR_DATA_DIR to another folder."
         ) from error
 
 

@@ -1,6 +1,7 @@
 """Log lines that name their turn, and hold no learner's text and no key.
 
-Any error's message may quote the text that caused it. So only the kinds that are known to be safe keep their words.
+Any error's message may quote the text that caused it. So only the kinds that are known to be safe
+keep their words.
 """
 
 import logging
@@ -17,13 +18,21 @@ from tutor.llm.calls import ModelError
 
 current_turn: ContextVar[UUID | None] = ContextVar("current_turn", default=None)
 
-ABOUT_A_SERVICE = {"OperationalError", "InterfaceError", "ConnectionError", "TimeoutError", "ImproperlyConfigured"}
+ABOUT_A_SERVICE = {
+    "OperationalError",
+    "InterfaceError",
+    "ConnectionError",
+    "TimeoutError",
+    "ImproperlyConfigured",
+}
 CELERYS_QUOTES = {"exc", "traceback", "args", "kwargs", "return_value"}
 SHORTEST_SECRET = 6  # a shorter one would blank out ordinary words
 
 
 def own_words(cause: str) -> str:
-    """A ModelError puts what others said after a colon, or after saying that an answer did not fit."""
+    """A ModelError puts what others said after a colon, or after saying that an answer
+    did not fit.
+    """
     return re.split(r":\s|\n|(?<=fit its schema\.)", cause, maxsplit=1)[0]
 
 
@@ -33,8 +42,11 @@ def describe(error: BaseException) -> str:
         words = own_words(str(error))
     elif isinstance(error, OSError) and error.errno:
         words = os.strerror(error.errno) if error.errno > 0 else str(error.strerror)
-    elif isinstance(error, ImportError) or ABOUT_A_SERVICE & {kind.__name__ for kind in type(error).__mro__}:
-        words = re.split(r" with text |\n", str(error), maxsplit=1)[0]  # a database quotes rows after these
+    elif isinstance(error, ImportError) or ABOUT_A_SERVICE & {
+        kind.__name__ for kind in type(error).__mro__
+    }:
+        # A database quotes rows after these.
+        words = re.split(r" with text |\n", str(error), maxsplit=1)[0]
     else:
         words = ""
     return f"{name}: {words}" if words else name
@@ -56,13 +68,19 @@ class Private(logging.Formatter):
 
 def _message(record: logging.LogRecord) -> str:
     if record.name == "django.request":
-        return f"{getattr(record, 'status_code', 'Error')} at {_route(getattr(record, 'request', None))}"
+        return (
+            f"{getattr(record, 'status_code', 'Error')} at "
+            f"{_route(getattr(record, 'request', None))}"
+        )
     if record.name == "asyncio":  # it shows each task and call with its values
         return re.split(r"[(\n]", str(record.msg), maxsplit=1)[0]
     message = str(_safe(record.msg))
     args: Any = tuple(map(_safe, record.args or ()))
     if isinstance(record.args, Mapping):
-        args = {key: "…" if key in CELERYS_QUOTES else _safe(value) for key, value in record.args.items()}
+        args = {
+            key: "…" if key in CELERYS_QUOTES else _safe(value)
+            for key, value in record.args.items()
+        }
     try:
         return (message % args if args else message).replace("\n", " ")
     except (TypeError, ValueError, KeyError):  # logging would print the values
@@ -77,7 +95,9 @@ def _route(request: Any) -> str:
     """Not the path, which can be a reset link."""
     if not (match := getattr(request, "resolver_match", None)):
         return "an unknown address"
-    return " ".join([f"/{match.route}", *(str(id) for id in match.kwargs.values() if isinstance(id, UUID))])
+    return " ".join(
+        [f"/{match.route}", *(str(id) for id in match.kwargs.values() if isinstance(id, UUID))]
+    )
 
 
 def _trace(error: BaseException, seen: set[int]) -> Iterator[str]:
@@ -95,7 +115,10 @@ def _trace(error: BaseException, seen: set[int]) -> Iterator[str]:
 
 
 def _secrets() -> list[str]:
-    found = [os.environ.get(name, "") for name in ("OPENAI_API_KEY", "TUTOR_SECRET_KEY", "TUTOR_EMAIL_PASSWORD")]
+    found = [
+        os.environ.get(name, "")
+        for name in ("OPENAI_API_KEY", "TUTOR_SECRET_KEY", "TUTOR_EMAIL_PASSWORD")
+    ]
     for name in ("DATABASE_URL", "REDIS_URL", "OPENAI_BASE_URL"):
         if password := re.search(r"//[^:/]*:(.+)@", os.environ.get(name, "")):
             found += [password[1], unquote(password[1])]

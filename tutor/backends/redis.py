@@ -1,4 +1,7 @@
-"""Connections to Redis. It holds nothing that must last, so callers catch `redis.RedisError` and go on without it."""
+"""Connections to Redis.
+
+It holds nothing that must last, so callers catch `redis.RedisError` and go on without it.
+"""
 
 import asyncio
 from functools import cache
@@ -14,7 +17,9 @@ if TYPE_CHECKING:
 TIMEOUTS = {"socket_connect_timeout": 1, "socket_timeout": 2}
 MAX_CONNECTIONS = 50
 
-_of_loop: "WeakKeyDictionary[asyncio.AbstractEventLoop, dict[str, redis.asyncio.Redis]]" = WeakKeyDictionary()
+_of_loop: "WeakKeyDictionary[asyncio.AbstractEventLoop, dict[str, redis.asyncio.Redis]]" = (
+    WeakKeyDictionary()
+)
 
 
 def client() -> "redis.Redis | None":
@@ -33,7 +38,10 @@ def async_client() -> "redis.asyncio.Redis | None":
 
 
 def is_cancelled() -> bool:
-    """Check it in a loop that sends to Redis. On Python 3.11 the client can swallow a task's cancellation."""
+    """Check it in a loop that sends to Redis.
+
+    On Python 3.11 the client can swallow a task's cancellation.
+    """
     task = asyncio.current_task()
     return bool(task and task.cancelling())
 
@@ -45,7 +53,9 @@ def _client(url: str) -> "redis.Redis":
     from redis.retry import Retry
 
     once = Retry(NoBackoff(), 1)  # enough to replace a connection that a restart broke
-    pool = BlockingConnectionPool.from_url(url, max_connections=MAX_CONNECTIONS, timeout=5, retry=once, **TIMEOUTS)
+    pool = BlockingConnectionPool.from_url(
+        url, max_connections=MAX_CONNECTIONS, timeout=5, retry=once, **TIMEOUTS
+    )
     return Redis(connection_pool=pool)
 
 
@@ -55,5 +65,7 @@ def _async_client(url: str) -> "redis.asyncio.Redis":
     from redis.backoff import NoBackoff
 
     once = Retry(NoBackoff(), 1)
-    pool = BlockingConnectionPool.from_url(url, max_connections=MAX_CONNECTIONS, timeout=5, retry=once, **TIMEOUTS)
+    pool = BlockingConnectionPool.from_url(
+        url, max_connections=MAX_CONNECTIONS, timeout=5, retry=once, **TIMEOUTS
+    )
     return Redis(connection_pool=pool)

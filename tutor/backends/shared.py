@@ -23,7 +23,10 @@ class _Subscriber(PubSub):
 
 
 class _Shard(RedisSingleShardConnection):
-    """Notes what is wanted, whether Redis is there or not. One task connects, and subscribes to all of it."""
+    """Notes what is wanted, whether Redis is there or not.
+
+    One task connects, and subscribes to all of it.
+    """
 
     _live: PubSub | None = None
 
@@ -49,7 +52,9 @@ class _Shard(RedisSingleShardConnection):
     async def _do_receiving(self) -> None:
         while not is_cancelled():
             try:
-                async with _Subscriber(self._redis.connection_pool, ignore_subscribe_messages=True) as subscriber:
+                async with _Subscriber(
+                    self._redis.connection_pool, ignore_subscribe_messages=True
+                ) as subscriber:
                     await self._receive_from(subscriber)
             except Exception as error:
                 log.warning("Redis is away, so sockets hear nothing: %s", error)
@@ -57,7 +62,8 @@ class _Shard(RedisSingleShardConnection):
 
     async def _receive_from(self, subscriber: PubSub) -> None:
         async with self._lock:
-            await subscriber.subscribe("tutor.idle", *self._subscribed_to)  # never none, so a restart is noticed
+            # Never none, so a restart is noticed.
+            await subscriber.subscribe("tutor.idle", *self._subscribed_to)
             self._live = subscriber
         try:
             while self._live and not is_cancelled():

@@ -1,4 +1,7 @@
-"""The only way to fetch a class, or anything in one, for somebody. What they may not see seems not to exist."""
+"""The only way to fetch a class, or anything in one, for somebody.
+
+What they may not see seems not to exist.
+"""
 
 from uuid import UUID
 
@@ -40,9 +43,14 @@ def alerts_for(user: User | AnonymousUser) -> QuerySet[ClassAlert]:
 
 
 def may_reset_password(membership: Membership) -> bool:
-    """Whoever sets a password can sign in with it. Pupils are told so of the teacher whose class made the account."""
+    """Whoever sets a password can sign in with it.
+
+    Pupils are told so of the teacher whose class made the account.
+    """
     pupil = membership.pupil
-    made_by_them = pupil.memberships.filter(made_here=True, school_class__teacher=membership.school_class.teacher_id)
+    made_by_them = pupil.memberships.filter(
+        made_here=True, school_class__teacher=membership.school_class.teacher_id
+    )
     return not (pupil.has_role or pupil.is_superuser) and made_by_them.exists()
 
 

@@ -23,9 +23,14 @@ You get no more mail about this pupil until you mark it as seen.
 
 
 def alert_teachers(disclosure: Disclosure, **_: Any) -> None:
-    """Each who can read its conversation, or all of the pupil's if it has none. None hears of the same words twice."""
+    """Each who can read its conversation, or all of the pupil's if it has none.
+
+    None hears of the same words twice.
+    """
     conversation = disclosure.conversation
-    for membership in shared_through(conversation) if conversation else disclosure.learner.memberships.all():
+    for membership in (
+        shared_through(conversation) if conversation else disclosure.learner.memberships.all()
+    ):
         earlier = list(membership.alerts.select_related("disclosure"))
         if not _is_news(disclosure, earlier):
             continue
@@ -35,20 +40,31 @@ def alert_teachers(disclosure: Disclosure, **_: Any) -> None:
 
 
 def _is_news(disclosure: Disclosure, earlier: list[ClassAlert]) -> bool:
-    heard = [passage for alert in earlier if alert.disclosure for passage in alert.disclosure.standing_passages]
+    heard = [
+        passage
+        for alert in earlier
+        if alert.disclosure
+        for passage in alert.disclosure.standing_passages
+    ]
     said = disclosure.place == Disclosure.Place.MESSAGE
-    return not disclosure.passages or not all(is_heard(passage, heard, said) for passage in disclosure.passages)
+    return not disclosure.passages or not all(
+        is_heard(passage, heard, said) for passage in disclosure.passages
+    )
 
 
 def _mail(membership: Membership) -> None:
     school_class = membership.school_class
     if school_class.teacher.may_teach:
-        link = settings.TUTOR_SITE_URL + reverse("classes:pupil", args=[school_class.id, membership.id])
+        link = settings.TUTOR_SITE_URL + reverse(
+            "classes:pupil", args=[school_class.id, membership.id]
+        )
         queue_alert(school_class.teacher, "a pupil", MAIL.format(name=school_class.name, link=link))
 
 
 def in_danger(memberships: QuerySet[Membership]) -> list[Membership]:
-    return list(memberships.filter(alerts__isnull=False, alerts__seen_at=None).distinct().order_by("name"))
+    return list(
+        memberships.filter(alerts__isnull=False, alerts__seen_at=None).distinct().order_by("name")
+    )
 
 
 def must_warn(request: HttpRequest, pupils: list[Membership]) -> bool:
@@ -57,12 +73,17 @@ def must_warn(request: HttpRequest, pupils: list[Membership]) -> bool:
 
 
 def banners(alerts: QuerySet[ClassAlert]) -> list[dict[str, str]]:
-    """One for each class with alerts that are not seen. It names nobody, since a teacher's screen is often shown."""
+    """One for each class with alerts that are not seen.
+
+    It names nobody, since a teacher's screen is often shown.
+    """
     pupils = Membership.objects.filter(id__in=alerts.filter(seen_at=None).values("membership"))
     classes = pupils.values_list("school_class", "school_class__name").annotate(count=Count("id"))
     return [
         {
-            "text": f"{'A pupil' if count == 1 else f'{count} pupils'} in “{name}” may be in danger.",
+            "text": (
+                f"{'A pupil' if count == 1 else f'{count} pupils'} in “{name}” may be in danger."
+            ),
             "url": reverse("classes:class", args=[class_id]),
         }
         for class_id, name, count in classes.order_by("school_class__name", "school_class")

@@ -23,7 +23,9 @@ class LineField(TextField):
 
 class ClassForm(forms.Form):
     name = LineField(label="Name of the class", max_length=MAX_NAME_CHARS)
-    teacher_name = LineField(label="Your name", help_text="As your pupils know you.", max_length=MAX_NAME_CHARS)
+    teacher_name = LineField(
+        label="Your name", help_text="As your pupils know you.", max_length=MAX_NAME_CHARS
+    )
 
 
 class TaskForm(forms.Form):
@@ -40,7 +42,9 @@ class TaskForm(forms.Form):
         choices=[(rubric.key, rubric.name) for rubric in RUBRICS.values()],
         initial="analytical",
     )
-    words = forms.IntegerField(label="Word target (optional)", required=False, min_value=1, max_value=MAX_WORD_TARGET)
+    words = forms.IntegerField(
+        label="Word target (optional)", required=False, min_value=1, max_value=MAX_WORD_TARGET
+    )
 
 
 class CodeForm(forms.Form):
@@ -53,12 +57,18 @@ class CodeForm(forms.Form):
 
 
 class JoinForm(forms.Form):
-    name = LineField(label="Your name", help_text="So that your teacher knows who you are.", max_length=MAX_NAME_CHARS)
+    name = LineField(
+        label="Your name",
+        help_text="So that your teacher knows who you are.",
+        max_length=MAX_NAME_CHARS,
+    )
 
 
 class NewPupilForm(JoinForm):
     username = UsernameField(
-        label="Username", help_text="You sign in with this. Use letters and numbers, with no spaces.", max_length=150
+        label="Username",
+        help_text="You sign in with this. Use letters and numbers, with no spaces.",
+        max_length=150,
     )
     password = forms.CharField(
         label="Password",

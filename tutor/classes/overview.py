@@ -12,7 +12,11 @@ EXAMPLES = 4
 
 def pupils_of(school_class: SchoolClass) -> list[tuple[Membership, dict[str, Any]]]:
     """Each with a count of their texts, and when they last wrote."""
-    by_owner = shared_with(school_class).values("owner").annotate(texts=Count("id"), wrote_at=Max("updated_at"))
+    by_owner = (
+        shared_with(school_class)
+        .values("owner")
+        .annotate(texts=Count("id"), wrote_at=Max("updated_at"))
+    )
     found = {row["owner"]: dict(row) for row in by_owner.order_by()}
     return [(pupil, found.get(pupil.pupil_id, {})) for pupil in _by_name(school_class)]
 
@@ -21,7 +25,11 @@ def tasks_of(school_class: SchoolClass) -> QuerySet[ClassTask]:
     still_here = Q(work__membership__isnull=False)
     return school_class.tasks.annotate(
         started=Count("work", filter=still_here, distinct=True),
-        handed_in=Count("work", filter=still_here & Q(work__conversation__versions__handed_in=True), distinct=True),
+        handed_in=Count(
+            "work",
+            filter=still_here & Q(work__conversation__versions__handed_in=True),
+            distinct=True,
+        ),
     ).order_by("-created_at")
 
 
@@ -35,10 +43,16 @@ def progress_on(task: ClassTask) -> list[tuple[Membership, dict[str, Any] | None
 
 
 def summaries(conversations: QuerySet[Conversation]) -> list[dict[str, Any]]:
-    versions = DraftVersion.objects.filter(conversation=OuterRef("id"), handed_in=True).order_by("-number")
+    versions = DraftVersion.objects.filter(conversation=OuterRef("id"), handed_in=True).order_by(
+        "-number"
+    )
     scored = versions.exclude(score=None)
-    as_it_is = Q(task=OuterRef("class_work__task__text"), rubric=OuterRef("class_work__task__rubric"))
-    as_given = Q(task=OuterRef("class_work__given_text"), rubric=OuterRef("class_work__given_rubric"))
+    as_it_is = Q(
+        task=OuterRef("class_work__task__text"), rubric=OuterRef("class_work__task__rubric")
+    )
+    as_given = Q(
+        task=OuterRef("class_work__given_text"), rubric=OuterRef("class_work__given_rubric")
+    )
     rows = conversations.values(
         *("id", "owner", "title", "updated_at"),
         version=Subquery(versions.values("number")[:1]),
@@ -47,10 +61,14 @@ def summaries(conversations: QuerySet[Conversation]) -> list[dict[str, Any]]:
         score=Subquery(scored.values("score")[:1]),
         language_only=Subquery(scored.values("language_only")[:1]),
         scored_stage=Subquery(scored.values("turn__stage")[:1]),
-        scored_as_set=Subquery(scored.filter(as_it_is | as_given).values("number")[:1]),  # pupils can edit their task
+        # Pupils can edit their task.
+        scored_as_set=Subquery(scored.filter(as_it_is | as_given).values("number")[:1]),
     )
     return [dict(row) for row in rows]
 
 
 def _by_name(school_class: SchoolClass) -> list[Membership]:
-    return sorted(school_class.memberships.select_related("pupil"), key=lambda pupil: (pupil.name.casefold(), pupil.id))
+    return sorted(
+        school_class.memberships.select_related("pupil"),
+        key=lambda pupil: (pupil.name.casefold(), pupil.id),
+    )

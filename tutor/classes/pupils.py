@@ -27,16 +27,29 @@ def why_closed(school_class: SchoolClass) -> str:
 @transaction.atomic
 def join(school_class: SchoolClass, pupil: User, name: str, made_here: bool = False) -> Membership:
     if hasattr(pupil, "participant"):
-        raise NotOpen("This account belongs to a study. Please sign out, then join the class with another account.")
-    locked = SchoolClass.objects.select_for_update().filter(id=school_class.id, code=school_class.code).first()
+        raise NotOpen(
+            "This account belongs to a study. Please sign out, then join the class with another "
+            "account."
+        )
+    locked = (
+        SchoolClass.objects.select_for_update()
+        .filter(id=school_class.id, code=school_class.code)
+        .first()
+    )
     if locked is None:
-        raise NotOpen("This code has just stopped working. Please ask your teacher for the new one.")
+        raise NotOpen(
+            "This code has just stopped working. Please ask your teacher for the new one."
+        )
     if why := why_closed(locked):
         raise NotOpen(why)
-    return locked.memberships.get_or_create(pupil=pupil, defaults={"name": name, "made_here": made_here})[0]
+    return locked.memberships.get_or_create(
+        pupil=pupil, defaults={"name": name, "made_here": made_here}
+    )[0]
 
 
-def join_with_new_account(school_class: SchoolClass, name: str, username: str, password: str) -> Membership:
+def join_with_new_account(
+    school_class: SchoolClass, name: str, username: str, password: str
+) -> Membership:
     hashed = make_password(password)  # slow, so not while the rest of the class waits for the lock
     with transaction.atomic():
         pupil = User.objects.create(username=username, password=hashed)
@@ -46,11 +59,16 @@ def join_with_new_account(school_class: SchoolClass, name: str, username: str, p
 @transaction.atomic
 def start(membership: Membership, task: ClassTask) -> Conversation:
     """The pupil's one conversation for this task."""
-    list(Membership.objects.select_for_update().filter(id=membership.id))  # so a double click makes one
+    # So a double click makes one.
+    list(Membership.objects.select_for_update().filter(id=membership.id))
     if work := membership.work.filter(task=task).first():
         return work.conversation
     conversation = Conversation.objects.create(
-        owner=membership.pupil, title=task.title, task=task.text, rubric=task.rubric, word_target=task.words or 0
+        owner=membership.pupil,
+        title=task.title,
+        task=task.text,
+        rubric=task.rubric,
+        word_target=task.words or 0,
     )
     given = {"given_text": task.text, "given_rubric": task.rubric}
     ClassWork.objects.create(conversation=conversation, membership=membership, task=task, **given)
@@ -58,7 +76,10 @@ def start(membership: Membership, task: ClassTask) -> Conversation:
 
 
 def reset_password(pupil: User) -> str:
-    """A new one that is easy to copy by hand. Sessions hold a hash of the old one, so they all end."""
+    """A new one that is easy to copy by hand.
+
+    Sessions hold a hash of the old one, so they all end.
+    """
     password = "-".join(random_letters(4) for _ in range(3)).lower()
     pupil.set_password(password)
     pupil.save(update_fields=["password"])

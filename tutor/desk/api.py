@@ -5,7 +5,15 @@ from uuid import UUID
 from django.http import HttpRequest
 from django.urls import path
 
-from tutor.desk import checking_api, files_api, look_up_api, notes_api, plan_api, practice_api, versions_api
+from tutor.desk import (
+    checking_api,
+    files_api,
+    look_up_api,
+    notes_api,
+    plan_api,
+    practice_api,
+    versions_api,
+)
 from tutor.drafts import saving as drafts
 from tutor.drafts.features import features_of
 from tutor.language.rubrics import RUBRICS
@@ -58,7 +66,11 @@ def save_draft(request: HttpRequest, id: UUID) -> Json:
         raise Refusal("The revision must be a whole number.")
     saved_by = _saved_by(body)
     exam_draft = text_in(body, "exam_draft", MAX_DRAFT_CHARS) if "exam_draft" in body else None
-    changed = {name: writing[name] for name in ("draft", "task") if writing[name] != getattr(conversation, name)}
+    changed = {
+        name: writing[name]
+        for name in ("draft", "task")
+        if writing[name] != getattr(conversation, name)
+    }
     told = door.check(conversation.owner_id, conversation, typing=True, **changed)
     shown = {"contacts": contacts.panel_for(conversation.owner_id)} if told else {}
     exams.end_if_overdue(conversation)

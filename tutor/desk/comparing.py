@@ -55,12 +55,19 @@ class Comparison:
         return self._words("removed")
 
     def _words(self, kind: str) -> int:
-        return sum(any(map(str.isalnum, w)) for piece in self.pieces if piece.kind == kind for w in piece.text.split())
+        return sum(
+            any(map(str.isalnum, w))
+            for piece in self.pieces
+            if piece.kind == kind
+            for w in piece.text.split()
+        )
 
 
 def compare(old: DraftVersion, new: DraftVersion, features: frozenset[str]) -> Comparison:
     alignment, scores = Alignment(old.text, new.text), "scores" in features
-    before, now = (list(allowed_notes(each, features).exclude(title__in=NO_FAULT)) for each in (old, new))
+    before, now = (
+        list(allowed_notes(each, features).exclude(title__in=NO_FAULT)) for each in (old, new)
+    )
     return Comparison(
         old,
         new,
@@ -88,10 +95,15 @@ def _as_a_mark(space: re.Match[str]) -> str:
 def _score(old: DraftVersion, new: DraftVersion) -> Figure | None:
     if old.score is None and new.score is None:
         return None
-    alike = old.rubric == new.rubric and (old.language_only == new.language_only or 0 in (old.score, new.score))
+    alike = old.rubric == new.rubric and (
+        old.language_only == new.language_only or 0 in (old.score, new.score)
+    )
     change = None if old.score is None or new.score is None or not alike else new.score - old.score
     return Figure(
-        "Score for your English, out of 5" if new.language_only else "Score out of 5", old.score, new.score, change
+        "Score for your English, out of 5" if new.language_only else "Score out of 5",
+        old.score,
+        new.score,
+        change,
     )
 
 
@@ -103,8 +115,14 @@ def _profile(version: DraftVersion) -> LanguageProfile | None:
 def _traits(old: LanguageProfile | None, new: LanguageProfile | None) -> list[Figure]:
     if not (old and new) or old.scorer != new.scorer:
         return []
-    shown = {key: (round(old.traits[key].value, 1), round(new.traits[key].value, 1)) for key in in_order(new.traits)}
-    return [Figure(trait_named(key).name, was, now, round(now - was, 1)) for key, (was, now) in shown.items()]
+    shown = {
+        key: (round(old.traits[key].value, 1), round(new.traits[key].value, 1))
+        for key in in_order(new.traits)
+    }
+    return [
+        Figure(trait_named(key).name, was, now, round(now - was, 1))
+        for key, (was, now) in shown.items()
+    ]
 
 
 def _groups(before: list[Note], now: list[Note], alignment: Alignment) -> NoteGroups:
@@ -113,11 +131,18 @@ def _groups(before: list[Note], now: list[Note], alignment: Alignment) -> NoteGr
     errors = errors_in(before)
     for note in before:
         if note.kind == Note.Kind.LANGUAGE:
-            span, there = _untouched(note, alignment.old, alignment.new), alignment.follow(span_of(note))
+            span, there = (
+                _untouched(note, alignment.old, alignment.new),
+                alignment.follow(span_of(note)),
+            )
         else:
             span = still_at(note, alignment, errors)
             there = span or successor_of(span_of(note), alignment)
-        twins = [each for each in now if there and there.shared_with(span_of(each)) and _alike(each, note)]
+        twins = [
+            each
+            for each in now
+            if there and there.shared_with(span_of(each)) and _alike(each, note)
+        ]
         again.update(twins)
         if not (span or twins):
             groups.dealt_with.append(note)
@@ -127,7 +152,9 @@ def _groups(before: list[Note], now: list[Note], alignment: Alignment) -> NoteGr
             groups.remaining.append(note)
     for note in now:
         if note not in again:
-            was_there = note.kind == Note.Kind.LANGUAGE and _untouched(note, alignment.new, alignment.old)
+            was_there = note.kind == Note.Kind.LANGUAGE and _untouched(
+                note, alignment.new, alignment.old
+            )
             fresh = groups.remaining if was_there else groups.new
             (groups.disagreed if note.status == Note.Status.DISAGREED else fresh).append(note)
     return groups
@@ -139,6 +166,9 @@ def _alike(one: Note, other: Note) -> bool:
 
 
 def _untouched(note: Note, text: str, other: str) -> Span | None:
-    """Its sentence, if the other text has it too. An error there is neither mended nor new, whichever check saw it."""
+    """Its sentence, if the other text has it too.
+
+    An error there is neither mended nor new, whichever check saw it.
+    """
     sentence = sentence_around(span_of(note), text)
     return sentence if sentence.of(text) in other else None

@@ -32,7 +32,10 @@ class ConversationConsumer(AsyncWebsocketConsumer):
         await self._send({"type": "ready"})
 
     async def dispatch(self, message: Any) -> None:
-        """Channels' own visits the one thread that all sockets share, for each frame. Frames need no database."""
+        """Channels' own visits the one thread that all sockets share, for each frame.
+
+        Frames need no database.
+        """
         if message["type"] == "turn":
             await self._report(message)
         elif message["type"] == "websocket.receive":
@@ -46,10 +49,13 @@ class ConversationConsumer(AsyncWebsocketConsumer):
             await self._send({"type": "pong"})
 
     async def _report(self, frame: dict[str, Any]) -> None:
-        """Checks the login once a turn: a tab left open on a shared computer must not follow what is written later."""
+        """Checks the login once a turn: a tab left open on a shared computer must not follow what
+        is written later.
+        """
         if frame["turn"]["id"] != self._last_turn and not await self._is_signed_in():
             await self.close()
-            await self.websocket_disconnect({"code": 1000})  # leaves the group, and ends the consumer
+            # Leaves the group, and ends the consumer.
+            await self.websocket_disconnect({"code": 1000})
         self._last_turn = frame["turn"]["id"]
         await self._send(frame)
 

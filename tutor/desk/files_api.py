@@ -29,7 +29,9 @@ def open_file(request: HttpRequest, id: UUID) -> Json:
     """The body is the file. Nothing is stored: the learner chooses what to do with its text."""
     turnstile = f"opening-a-file:{_conversation_with('open_file', request, id).owner_id}"
     if not cache.add(turnstile, True, 2 * process.SECONDS):  # so that nobody can take every place
-        raise Refusal("Another of your files is being opened. Please wait a moment, and try again.", 429)
+        raise Refusal(
+            "Another of your files is being opened. Please wait a moment, and try again.", 429
+        )
     if not connection.in_atomic_block:
         connection.close()  # a whole class may be waiting here, and the pool is small
     try:
@@ -53,7 +55,11 @@ def download(request: HttpRequest, id: UUID) -> Json:
 def printout(request: HttpRequest, id: UUID) -> Json:
     handout = _handout(request, id)
     sections = [(section, markdown.render(section.markdown)) for section in handout.sections]
-    return {"html": render_to_string("tutor/desk/printout.html", {"handout": handout, "sections": sections})}
+    return {
+        "html": render_to_string(
+            "tutor/desk/printout.html", {"handout": handout, "sections": sections}
+        )
+    }
 
 
 def _conversation_with(feature: str, request: HttpRequest, id: UUID) -> Conversation:
@@ -68,5 +74,9 @@ def _handout(request: HttpRequest, id: UUID) -> Handout:
     draft = text_in(body, "draft", MAX_DRAFT_CHARS, conversation.draft)
     if not draft.strip():
         raise Refusal("Your draft is empty. Write something first.")
-    task = conversation.task if conversation.setup_id else text_in(body, "task", MAX_TASK_CHARS, conversation.task)
+    task = (
+        conversation.task
+        if conversation.setup_id
+        else text_in(body, "task", MAX_TASK_CHARS, conversation.task)
+    )
     return handout_of(conversation, draft, task)

@@ -27,12 +27,16 @@ def handout_of(conversation: Conversation, draft: str, task: str) -> Handout:
 
 def _title(conversation: Conversation) -> str:
     """A conversation is named after its first message, which may have been a call for help."""
-    private = conversation.setup_id or conversation.turns.values_list("stage", flat=True).first() == "support"
+    private = (
+        conversation.setup_id
+        or conversation.turns.values_list("stage", flat=True).first() == "support"
+    )
     return conversation.title if conversation.title and not private else "My draft"
 
 
 def _remarks(conversation: Conversation, draft: str) -> list[Remark]:
-    placed = sorted(placed_notes(conversation, draft), key=lambda each: (each.end, each.start))  # as their numbers show
+    # As their numbers show.
+    placed = sorted(placed_notes(conversation, draft), key=lambda each: (each.end, each.start))
     features = features_of(conversation)
     return [
         Remark(number, start, end, draft[start:end], _label(note), _texts(note, features))
@@ -45,7 +49,11 @@ def _label(note: Note) -> str:
 
 
 def _texts(note: Note, features: frozenset[str]) -> list[str]:
-    status = ["You were right, and the tutor closed this note."] if note.withdrawn else STATUSES.get(note.status, [])
+    status = (
+        ["You were right, and the tutor closed this note."]
+        if note.withdrawn
+        else STATUSES.get(note.status, [])
+    )
     return [note.hint, *help_of(note, features), *status]
 
 
@@ -53,7 +61,8 @@ def _feedback(conversation: Conversation, draft: str) -> list[Section]:
     """A `support` reply is left out: it is private, and a file is passed around."""
     replies = conversation.turns.filter(status=Turn.Status.DONE).exclude(stage="support")
     last, scored, sections = replies.last(), None, []
-    if "scores" in features_of(conversation):  # in a study, which turns were scored would tell the arms apart
+    # In a study, which turns were scored would tell the arms apart.
+    if "scores" in features_of(conversation):
         scored = replies.filter(outcome__assessment__has_key="score").last()
     if scored and (outcome := Outcome.model_validate(scored.outcome)).assessment:
         changed = draft.split() not in (scored.draft.split(), outcome.extracted_draft.split())
@@ -71,7 +80,11 @@ def _score(assessment: Assessment, changed: bool) -> Section:
     about += " Your draft was not finished, so it can change." if assessment.provisional else ""
     about += " You have changed your draft since then." if changed else ""
     rubric = assessment.scale
-    means = [f"{rubric.name}. What a {assessment.score} means: {rubric.levels[assessment.score]}"] if rubric else []
+    means = (
+        [f"{rubric.name}. What a {assessment.score} means: {rubric.levels[assessment.score]}"]
+        if rubric
+        else []
+    )
     return Section(f"Score: {assessment.score} out of 5", [about, *means], assessment.reasons)
 
 
@@ -80,9 +93,13 @@ def _language(profile: LanguageProfile) -> Section:
     if profile.zero_reason or profile.too_short:
         return Section(title, [profile.zero_reason or profile.cautions[0]])
     about = (
-        f"A computer made these estimates of your English, on a scale from {profile.lowest:g} to {profile.highest:g}. "
-        "About 8 times in 10, a person’s mark is between the two numbers in brackets."
+        f"A computer made these estimates of your English, on a scale from {profile.lowest:g} to "
+        f"{profile.highest:g}. About 8 times in 10, a person’s mark is between the two numbers in "
+        "brackets."
     )
     traits = {trait_named(key).name: profile.traits[key] for key in in_order(profile.traits)}
-    points = [f"{name}: {each.value:.1f} ({each.low:.1f} to {each.high:.1f})" for name, each in traits.items()]
+    points = [
+        f"{name}: {each.value:.1f} ({each.low:.1f} to {each.high:.1f})"
+        for name, each in traits.items()
+    ]
     return Section(title, [about, *profile.cautions], points)

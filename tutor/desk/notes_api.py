@@ -8,7 +8,15 @@ from django.shortcuts import get_object_or_404
 from tutor.drafts import language_notes
 from tutor.drafts.features import SHOW_FIXES, features_of, has_language_notes
 from tutor.drafts.gathering import ranked
-from tutor.drafts.notes import Action, act, allowed_notes, check_of, checked_notes, help_of, kinds_for
+from tutor.drafts.notes import (
+    Action,
+    act,
+    allowed_notes,
+    check_of,
+    checked_notes,
+    help_of,
+    kinds_for,
+)
 from tutor.drafts.noting import type_of
 from tutor.language.alignment import unix_lines
 from tutor.language.proofreading import BASIC
@@ -30,7 +38,10 @@ def notes(request: HttpRequest, id: UUID) -> Json:
 
 @route("POST")
 def check_english(request: HttpRequest, id: UUID) -> Json:
-    """Of `draft`, or with none of what was last handed in. While the answer is `pending`, the page asks again."""
+    """Of `draft`, or with none of what was last handed in.
+
+    While the answer is `pending`, the page asks again.
+    """
     conversation, body = conversation_for(request.user, id), body_of(request)
     features = features_of(conversation)
     if not has_language_notes(features) or ("draft" in body and "check_english" not in features):
@@ -48,7 +59,10 @@ def check_english(request: HttpRequest, id: UUID) -> Json:
 
 
 def _on_the_desk(conversation: Conversation, features: frozenset[str]) -> Json:
-    """The latest version's notes. Those under `language` follow the draft, and take the place of its language notes."""
+    """The latest version's notes.
+
+    Those under `language` follow the draft, and take the place of its language notes.
+    """
     version = conversation.versions.last() if kinds_for(features) else None
     kept = list(allowed_notes(version, features)) if version else []
     answer: Json = {
@@ -60,11 +74,19 @@ def _on_the_desk(conversation: Conversation, features: frozenset[str]) -> Json:
         answer["notes_due"] = True  # so the page asks again
     if check := check_of(conversation, features):
         checked = checked_notes(check)
-        order = ranked([*(note for note in kept if note.kind != Note.Kind.LANGUAGE), *(each.note for each in checked)])
+        order = ranked(
+            [
+                *(note for note in kept if note.kind != Note.Kind.LANGUAGE),
+                *(each.note for each in checked),
+            ]
+        )
         answer["language"] = {
             "text": check.text,
             "basic": check.detector == BASIC,
-            "notes": [_shown(note, features) | {"start": start, "end": end} for note, start, end in checked],
+            "notes": [
+                _shown(note, features) | {"start": start, "end": end}
+                for note, start, end in checked
+            ],
         }
         answer["order"] = [note.id for note in order]
     return answer

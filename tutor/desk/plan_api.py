@@ -27,7 +27,9 @@ def save(request: HttpRequest, id: UUID) -> Json:
     told = door.check(conversation.owner_id, conversation, plan=new)  # before any refusal
     shown = {"contacts": contacts.panel_for(conversation.owner_id)} if told else {}
     for part, label in plans.LABELS.items():
-        if (size := len(getattr(typed, part))) > MAX_PLAN_PART_CHARS and typed.lines(part) != seen.lines(part):
+        if (size := len(getattr(typed, part))) > MAX_PLAN_PART_CHARS and typed.lines(
+            part
+        ) != seen.lines(part):
             limit = f"It has {size:,} characters, and the limit is {MAX_PLAN_PART_CHARS:,}."
             raise Refusal(f"The part “{label}” is too long. {limit}", 400, **shown)
     actions.check_open(id)

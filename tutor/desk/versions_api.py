@@ -1,4 +1,6 @@
-"""What the desk needs to know of versions, and estimates that come while a draft is being scored."""
+"""What the desk needs to know of versions, and estimates that come while a draft
+is being scored.
+"""
 
 from uuid import UUID
 
@@ -12,7 +14,9 @@ from tutor.web.api_kit import Json, Refusal, body_of, route
 
 @route("GET")
 def versions(request: HttpRequest, id: UUID) -> Json:
-    """`scored` is the latest text whose score the learner has seen, so that there is nothing to estimate."""
+    """`scored` is the latest text whose score the learner has seen, so that there is nothing to
+    estimate.
+    """
     conversation = conversation_for(request.user, id)
     features = features_of(conversation)
     if "versions" not in features:
@@ -31,7 +35,9 @@ def estimate(request: HttpRequest, id: UUID) -> Json:
     standing = estimates.add(turn, estimate_in(body_of(request)))
     if standing is None:
         raise Refusal(
-            "The score has come already, so it is too late to estimate it. You can try with your next draft.", 409
+            "The score has come already, so it is too late to estimate it. You can try with your "
+            "next draft.",
+            409,
         )
     return {"estimate": standing}
 

@@ -1,4 +1,6 @@
-"""A PDF's footnotes, which would stand in the middle of a sentence that runs on to the next page."""
+"""A PDF's footnotes, which would stand in the middle of a sentence that runs on to
+the next page.
+"""
 
 import re
 from dataclasses import replace
@@ -18,12 +20,23 @@ def without_footnotes(columns: list[Column]) -> list[Column]:
     unfinished = None  # the last line of a note that goes on below the next page's text
     for _, group in groupby(columns, lambda column: column.page):
         page = list(group)
-        before = [column for column in kept if column.page == page[0].page - 1]  # a note may not fit on its own page
-        sizes = {mark: line.size for column in before + page for line in column.lines for mark in _references(line)}
+        # A note may not fit on its own page.
+        before = [column for column in kept if column.page == page[0].page - 1]
+        sizes = {
+            mark: line.size
+            for column in before + page
+            for line in column.lines
+            for mark in _references(line)
+        }
         ends = [_end_of_text(column.lines, sizes, unfinished) for column in page]
-        notes = [line for column, end in zip(page, ends, strict=True) for line in column.lines[end:]]
+        notes = [
+            line for column, end in zip(page, ends, strict=True) for line in column.lines[end:]
+        ]
         unfinished = notes[-1] if notes and not SENTENCE_END.search(notes[-1].text) else None
-        page = [replace(column, lines=column.lines[:end]) for column, end in zip(page, ends, strict=True)]
+        page = [
+            replace(column, lines=column.lines[:end])
+            for column, end in zip(page, ends, strict=True)
+        ]
         kept += page
         _remove_marks(before + page, [mark for line in notes if (mark := _own_mark(line)) in sizes])
     return [column for column in kept if column.lines]
@@ -38,14 +51,18 @@ def _own_mark(line: Line) -> str:
 
 
 def _end_of_text(lines: list[Line], sizes: dict[str, float], unfinished: Line | None) -> int:
-    """Notes start with a mark that the page's text has, in small print or raised, and no larger text follows."""
+    """Notes start with a mark that the page's text has, in small print or raised, and no larger
+    text follows.
+    """
     end, largest = len(lines), 0.0
     for place in reversed(range(len(lines))):
         line, mark = lines[place], _own_mark(lines[place])
         if line.size < SMALLER * largest:
             break
         largest = max(largest, line.size)
-        if mark in sizes and (line.size < SMALLER * sizes[mark] or (mark.isdigit() and line.text.startswith(mark))):
+        if mark in sizes and (
+            line.size < SMALLER * sizes[mark] or (mark.isdigit() and line.text.startswith(mark))
+        ):
             end = place
     if (
         lines[end:] and ITEM.match(lines[end].text) and lines[end].text[0].isdigit()
@@ -64,10 +81,18 @@ def _before_the_rest(lines: list[Line], end: int, unfinished: Line) -> int:
 
 
 def _remove_marks(page: list[Column], marks: list[str]) -> None:
-    """Each note takes one mark with it. Where there are two, the one after a single letter or a number is a power."""
+    """Each note takes one mark with it.
+
+    Where there are two, the one after a single letter or a number is a power.
+    """
     for mark in marks:
         found = [
-            (bool(re.search(r"(\d|\b[^\W\d]|[ck]m)$", line.text[: at.start()])), number, place, at.span())
+            (
+                bool(re.search(r"(\d|\b[^\W\d]|[ck]m)$", line.text[: at.start()])),
+                number,
+                place,
+                at.span(),
+            )
             for number, column in enumerate(page)
             for place, line in enumerate(column.lines)
             for at in MARK.finditer(line.text)
@@ -76,4 +101,6 @@ def _remove_marks(page: list[Column], marks: list[str]) -> None:
         if found:
             _, number, place, (start, end) = min(found)
             line = page[number].lines[place]
-            page[number].lines[place] = replace(line, text=line.text[:start].rstrip() + line.text[end:])
+            page[number].lines[place] = replace(
+                line, text=line.text[:start].rstrip() + line.text[end:]
+            )

@@ -46,8 +46,16 @@ class Handout:
     sections: Sequence[Section] = ()
 
     def paragraphs(self) -> list[list[Piece]]:
-        cuts = sorted({0, len(self.draft), *(at for remark in self.remarks for at in (remark.start, remark.end))})
-        under = [[remark for remark in self.remarks if remark.start <= at < remark.end] for at in cuts]
+        cuts = sorted(
+            {
+                0,
+                len(self.draft),
+                *(at for remark in self.remarks for at in (remark.start, remark.end)),
+            }
+        )
+        under = [
+            [remark for remark in self.remarks if remark.start <= at < remark.end] for at in cuts
+        ]
         found = []
         for line in LINE.finditer(self.draft):
             (start, end), pieces = line.span(), []
@@ -59,5 +67,9 @@ class Handout:
         return found
 
     def _piece(self, start: int, end: int, under: list[Remark]) -> Piece:
-        closes = [remark for remark in under if not INK.search(self.draft, end, remark.end)] if under else []
+        closes = (
+            [remark for remark in under if not INK.search(self.draft, end, remark.end)]
+            if under
+            else []
+        )
         return Piece(self.draft[start:end], under, closes)

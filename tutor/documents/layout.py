@@ -1,6 +1,7 @@
 """A page's letters, gathered into lines and columns.
 
-pdfminer's own analysis takes double spacing for paragraphs, and often reads justified columns out of order.
+pdfminer's own analysis takes double spacing for paragraphs, and often reads justified columns out
+of order.
 """
 
 from collections.abc import Iterator
@@ -56,13 +57,18 @@ def _band(rows: list[Row], edge: int) -> tuple[list[Row], list[Row], list[Row]] 
     end = 0
     for crossed, group in groupby(rows, crosses):
         start, end = end, end + len(list(group))
-        beside = [] if crossed else [n for n in range(start, end) if any(0 <= r[0].x0 - edge < 2 for r in rows[n])]
+        beside = (
+            []
+            if crossed
+            else [n for n in range(start, end) if any(0 <= r[0].x0 - edge < 2 for r in rows[n])]
+        )
         if not beside:
             continue
         while start < beside[0] and rows[start][0][0].x0 > edge + 4 * rows[start][0][0].size:
             start += 1  # a name or a date at the top right
         stop = end
-        if end < len(rows) and rows[end][0][0].x0 < edge / 2:  # columns with text below them end level
+        # Columns with text below them end level.
+        if end < len(rows) and rows[end][0][0].x0 < edge / 2:
             stop = min(end, 2 + max(n for n in range(start, end) if rows[n][-1][0].x0 >= edge))
         left = lines_of([run for row in rows[start:stop] for run in row if run[0].x0 < edge])
         if _wraps_before(left, edge) and rows[beside[-1]][0][0].y < left[0].y + left[0].size:
@@ -98,7 +104,11 @@ def _rows(runs: list[Run]) -> list[Row]:
 
 
 def lines_of(runs: list[Run]) -> list[Line]:
-    lines = (_line(words) for row in _rows(runs) if (words := _words([letter for run in row for letter in run])))
+    lines = (
+        _line(words)
+        for row in _rows(runs)
+        if (words := _words([letter for run in row for letter in run]))
+    )
     return [line for line in lines if line.text]
 
 
@@ -109,7 +119,11 @@ def _words(letters: Run) -> list[Run]:
         if last.text.isspace() or letter.x0 - last.x1 > 0.15 * letter.size:
             words.append([])
         words[-1].append(letter)
-    return [inked for word in words if (inked := [letter for letter in word if not letter.text.isspace()])]
+    return [
+        inked
+        for word in words
+        if (inked := [letter for letter in word if not letter.text.isspace()])
+    ]
 
 
 def _line(words: list[Run]) -> Line:
@@ -118,7 +132,9 @@ def _line(words: list[Run]) -> Line:
 
     def shown(letter: Letter) -> str:
         shifted = letter.size < 0.9 * size and abs(letter.y - y) > size / 20
-        return letter.text.translate(RAISED if letter.y > y else LOWERED) if shifted else letter.text
+        return (
+            letter.text.translate(RAISED if letter.y > y else LOWERED) if shifted else letter.text
+        )
 
     return Line(
         text=without_gaps(" ".join("".join(map(shown, word)) for word in words)),

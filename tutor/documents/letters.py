@@ -38,21 +38,28 @@ def is_level(char: LTChar) -> bool:
 
 def letters_of(chars: Iterable[LTChar], strokes: Iterable[LTCurve]) -> list[Letter]:
     """Those that are crossed out become gaps."""
-    letters = _with_accents(list(_once_each(Letter(_text(c), c.x0, c.x1, _baseline(c), c.size) for c in chars)))
+    letters = _with_accents(
+        list(_once_each(Letter(_text(c), c.x0, c.x1, _baseline(c), c.size) for c in chars))
+    )
     _raise_drop_caps(letters)
     struck = _struck(letters, strokes)
     return [letter._replace(text=GAP) if letter in struck else letter for letter in letters]
 
 
 def _baseline(char: LTChar) -> float:
-    """A raised letter may keep its line's matrix. No font's letters reach that far below their baseline."""
+    """A raised letter may keep its line's matrix.
+
+    No font's letters reach that far below their baseline.
+    """
     return max(char.matrix[5], char.y0)
 
 
 def _text(char: LTChar) -> str:
     text = char.get_text().translate(SIGNS)
     if len(text) == 1 and ord(text) >> 8 == 0xF0:
-        text = symbol(next((font for font in SYMBOL_FONTS if font in str(char.fontname)), ""), ord(text))
+        text = symbol(
+            next((font for font in SYMBOL_FONTS if font in str(char.fontname)), ""), ord(text)
+        )
     return UNKNOWN.sub("\ufffd", text)
 
 
@@ -62,7 +69,9 @@ def _once_each(letters: Iterable[Letter]) -> Iterator[Letter]:
     for letter in letters:
         x, y, near = int(letter.x0 // 4), int(letter.y // 4), letter.size / 9
         around = (
-            each for at in product((x - 1, x, x + 1), (y - 1, y, y + 1)) for each in drawn.get((letter.text, *at), ())
+            each
+            for at in product((x - 1, x, x + 1), (y - 1, y, y + 1))
+            for each in drawn.get((letter.text, *at), ())
         )
         if not any(abs(each.x0 - letter.x0) < near > abs(each.y - letter.y) for each in around):
             drawn[letter.text, x, y].append(letter)
@@ -74,10 +83,18 @@ def _with_accents(letters: list[Letter]) -> list[Letter]:
     for place, accent in enumerate(letters):
         for other in (place + 1, place - 1) if accent.text in ACCENTS else ():
             base = letters[other % len(letters)]
-            over = base.x0 < (accent.x0 + accent.x1) / 2 < base.x1 and abs(base.y - accent.y) < base.size / 2
+            over = (
+                base.x0 < (accent.x0 + accent.x1) / 2 < base.x1
+                and abs(base.y - accent.y) < base.size / 2
+            )
             if over and base.text[:1].isalpha() and base is not accent:
-                text = unicodedata.normalize("NFC", base.text.replace("ı", "i") + ACCENTS[accent.text])
-                letters[other % len(letters)], letters[place] = base._replace(text=text), accent._replace(text="")
+                text = unicodedata.normalize(
+                    "NFC", base.text.replace("ı", "i") + ACCENTS[accent.text]
+                )
+                letters[other % len(letters)], letters[place] = (
+                    base._replace(text=text),
+                    accent._replace(text=""),
+                )
                 break
     return [letter for letter in letters if letter.text]
 
@@ -85,8 +102,14 @@ def _with_accents(letters: list[Letter]) -> list[Letter]:
 def _raise_drop_caps(letters: list[Letter]) -> None:
     """A large first letter stands on a later line than its word."""
     usual = median(letter.size for letter in letters) if letters else 0
-    for place, large in [each for each in enumerate(letters) if each[1].size > 2 * usual][:MOST_DROP_CAPS]:
-        beside = (each for each in letters if usual < each.y - large.y < large.size and abs(each.x0 - large.x1) < usual)
+    for place, large in [each for each in enumerate(letters) if each[1].size > 2 * usual][
+        :MOST_DROP_CAPS
+    ]:
+        beside = (
+            each
+            for each in letters
+            if usual < each.y - large.y < large.size and abs(each.x0 - large.x1) < usual
+        )
         if first := max(beside, key=lambda each: (each.y, -each.x0), default=None):
             letters[place] = large._replace(x1=first.x0, y=first.y, size=first.size)
 
@@ -101,8 +124,13 @@ def _struck(letters: list[Letter], strokes: Iterable[LTCurve]) -> set[Letter]:
         crossed = [
             each
             for each in upward[bisect(heights, y - 20) : bisect(heights, y)]
-            if 0.15 < (y - each.y) / (each.size or 1) < 0.45 and stroke.x0 < (each.x0 + each.x1) / 2 < stroke.x1
+            if 0.15 < (y - each.y) / (each.size or 1) < 0.45
+            and stroke.x0 < (each.x0 + each.x1) / 2 < stroke.x1
         ]
-        if crossed and max(abs(crossed[0].x0 - stroke.x0), abs(crossed[-1].x1 - stroke.x1)) < crossed[0].size / 3:
+        if (
+            crossed
+            and max(abs(crossed[0].x0 - stroke.x0), abs(crossed[-1].x1 - stroke.x1))
+            < crossed[0].size / 3
+        ):
             struck.update(each for each in crossed if not each.text.isspace())
     return struck

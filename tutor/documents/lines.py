@@ -1,4 +1,7 @@
-"""A PDF's lines, and which of them are only page numbers, headers and footers. Lengths are in points."""
+"""A PDF's lines, and which of them are only page numbers, headers and footers.
+
+Lengths are in points.
+"""
 
 import re
 from collections import defaultdict
@@ -36,10 +39,16 @@ class Column:
 
 
 def usual_spacing(columns: list[Column]) -> float:
-    """From one line to the next inside a paragraph, which is where a line starts with a small letter."""
+    """From one line to the next inside a paragraph, which is where a line starts with a small
+    letter.
+    """
     pairs = [pair for column in columns for pair in pairwise(column.lines)]
     inside = sorted(above.y - line.y for above, line in pairs if line.text[0].islower())
-    return inside[len(inside) // 3] if inside else min((above.y - line.y for above, line in pairs), default=0)
+    return (
+        inside[len(inside) // 3]
+        if inside
+        else min((above.y - line.y for above, line in pairs), default=0)
+    )
 
 
 def without_headers(columns: list[Column]) -> list[Column]:
@@ -49,7 +58,8 @@ def without_headers(columns: list[Column]) -> list[Column]:
     headers = _Headers(columns)
     for_each = ((column, column.lines[headers.count(column, column.lines) :]) for column in columns)
     kept = [
-        replace(column, lines=lines[: len(lines) - headers.count(column, lines[::-1])]) for column, lines in for_each
+        replace(column, lines=lines[: len(lines) - headers.count(column, lines[::-1])])
+        for column, lines in for_each
     ]
     return [column for column in kept if column.lines]
 
@@ -58,7 +68,8 @@ class _Headers:
     def __init__(self, columns: list[Column]) -> None:
         self.spacing = usual_spacing(columns)
         self.size = median(line.size for column in columns for line in column.lines)
-        self.enough = max(2, columns[-1].page // 3)  # odd and even pages may differ, and so may the first
+        # Odd and even pages may differ, and so may the first.
+        self.enough = max(2, columns[-1].page // 3)
         self.pages_with: dict[tuple[str, int], set[int]] = defaultdict(set)
         for column in columns:
             for line in column.lines:
@@ -85,7 +96,8 @@ class _Headers:
             return False
         if edge < 1.6 * MARGIN and self._repeats(line):
             return True
-        # One page shows no repeats. But a name with the page's number, or small print, is far out for a reason.
+        # One page shows no repeats. But a name with the page's number, or small print, is far out
+        # for a reason.
         named = _ends_with_page(column, line) and line.left > column.width / 2
         return edge < MARGIN and bool(named or line.size < 0.85 * self.size)
 
@@ -102,4 +114,5 @@ def _pattern(line: Line) -> tuple[str, int]:
 
 
 def _edge(column: Column, line: Line) -> float:
-    return min(line.y, column.height - line.y) / max(column.height, LETTER_HEIGHT)  # margins do not shrink
+    # Margins do not shrink.
+    return min(line.y, column.height - line.y) / max(column.height, LETTER_HEIGHT)

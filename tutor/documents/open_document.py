@@ -12,7 +12,14 @@ from tutor.documents.signs import BULLET, GAP, LOWERED, RAISED, numeral, without
 
 PARTS = {"text:note": Part.NOTES, "office:annotation": Part.COMMENTS, "draw:image": Part.PICTURES}
 PARTS |= {"draw:object": Part.PICTURES, "draw:object-ole": Part.PICTURES}
-NOT_TEXT = {*PARTS, "text:tracked-changes", "text:number", "text:ruby-text", "svg:title", "svg:desc"}
+NOT_TEXT = {
+    *PARTS,
+    "text:tracked-changes",
+    "text:number",
+    "text:ruby-text",
+    "svg:title",
+    "svg:desc",
+}
 SIGNS = {"text:tab": "\t", "text:line-break": "\n"}
 MOST_REPEATS = 100  # of a space or a cell
 
@@ -28,8 +35,12 @@ def text_of(data: bytes, parts: set[Part]) -> str:
         raise Unreadable(refusals.LOCKED)
     if document.body.tag != "office:text":  # a workbook or slides
         raise Unreadable(refusals.OPEN_DOCUMENT)
-    parts |= {part for tag, part in PARTS.items() if document.body.get_elements(f"descendant::{tag}")}
-    if any(map(str.isalpha, "".join(map(str, document.styles.xpath("//style:master-page//text()"))))):
+    parts |= {
+        part for tag, part in PARTS.items() if document.body.get_elements(f"descendant::{tag}")
+    }
+    if any(
+        map(str.isalpha, "".join(map(str, document.styles.xpath("//style:master-page//text()"))))
+    ):
         parts.add(Part.HEADERS)
     return "\n\n".join(_Body(document, parts).paragraphs(document.body))
 
@@ -47,7 +58,9 @@ class _Body:
                 boxes: list[str] = []
                 found += [without_gaps("".join(self._words(child, {}, boxes))), *boxes]
             elif child.tag == "text:list":
-                found += self._items(child, (*lists, child.get_attribute("text:style-name") or "".join(lists[-1:])))
+                found += self._items(
+                    child, (*lists, child.get_attribute("text:style-name") or "".join(lists[-1:]))
+                )
             elif child.tag == "table:table-row":
                 found += self._row(child)
             elif child.tag not in NOT_TEXT:
@@ -63,7 +76,9 @@ class _Body:
         for item in element.children:
             texts = self.paragraphs(item, lists)
             if texts and item.tag == "text:list-item" and item.children[0].tag != "text:list":
-                following = self.counts[key] + 1 if key in self.counts else form.get("text:start-value", 1)
+                following = (
+                    self.counts[key] + 1 if key in self.counts else form.get("text:start-value", 1)
+                )
                 self.counts[key] = int(item.get_attribute("text:start-value") or following)
                 texts[0] = _marker(self.counts[key], form) + texts[0]
             yield from texts
@@ -97,16 +112,24 @@ class _Body:
             self.parts.add(Part.STRUCK if struck else Part.HIDDEN)
             return GAP
         shift = formats.get("style:text-position", "0")
-        return text if shift[0] == "0" else text.translate(LOWERED if shift.startswith(("sub", "-")) else RAISED)
+        return (
+            text
+            if shift[0] == "0"
+            else text.translate(LOWERED if shift.startswith(("sub", "-")) else RAISED)
+        )
 
 
 def _times(element: Any) -> int:
-    times = element.get_attribute("text:c") or element.get_attribute("table:number-columns-repeated")
+    times = element.get_attribute("text:c") or element.get_attribute(
+        "table:number-columns-repeated"
+    )
     return min(int(times or 1), MOST_REPEATS)
 
 
 def _marker(number: int, form: dict[str, str]) -> str:
     if (like := form.get("style:num-format")) is None:
         return f"{BULLET} "
-    text = form.get("style:num-prefix", "") + numeral(number, like) + form.get("style:num-suffix", "")
+    text = (
+        form.get("style:num-prefix", "") + numeral(number, like) + form.get("style:num-suffix", "")
+    )
     return like and f"{text.strip()} "

@@ -51,7 +51,10 @@ def paragraphs_of(columns: list[Column]) -> list[str]:
 
 
 def _joins(columns: list[Column]) -> list[Join]:
-    margins = {side: _margins([each for each in columns if each.side == side]) for side in {c.side for c in columns}}
+    margins = {
+        side: _margins([each for each in columns if each.side == side])
+        for side in {c.side for c in columns}
+    }
     joins = []
     placed = [(each, line) for each in columns for line in each.lines]
     for (before, above), (column, line) in pairwise(placed):
@@ -99,7 +102,12 @@ def _starts_paragraph(join: Join, spacing: float, slack: float) -> bool:
 def _continued(text: str, join: Join, whole: str) -> str:
     end, rest = join.above.text, join.line.text
     broken, following = BROKEN_WORD.search(end), WORD.match(rest)
-    if broken and following and rest[0].islower() and _is_one_word(broken[1].lower(), following[0].lower(), whole):
+    if (
+        broken
+        and following
+        and rest[0].islower()
+        and _is_one_word(broken[1].lower(), following[0].lower(), whole)
+    ):
         return text[:-1] + rest
     if end.endswith("\xad"):
         return text[:-1] + rest
@@ -107,7 +115,10 @@ def _continued(text: str, join: Join, whole: str) -> str:
 
 
 def _is_one_word(first: str, second: str, whole: str) -> bool:
-    """As "impor-tant" is, and "well-known" is not. The writer's own spelling elsewhere decides first."""
+    """As "impor-tant" is, and "well-known" is not.
+
+    The writer's own spelling elsewhere decides first.
+    """
     if f"{first}-{second}" in whole:
         return False
     from tutor.language.screening.frequency import UNKNOWN, ranks

@@ -1,4 +1,7 @@
-"""What a file holds besides the text of a draft. Each reader names those that it meets, and the learner is told."""
+"""What a file holds besides the text of a draft.
+
+Each reader names those that it meets, and the learner is told.
+"""
 
 from enum import StrEnum
 
@@ -24,4 +27,6 @@ class Part(StrEnum):
 def notice_of(parts: set[Part]) -> str:
     doubts = [part for part in Part if part in parts and part.name.startswith("CHECK_")]
     left_out = [part for part in Part if part in parts and part not in doubts]
-    return " ".join([f"These parts of the file were left out: {'; '.join(left_out)}."] * bool(left_out) + doubts)
+    return " ".join(
+        [f"These parts of the file were left out: {'; '.join(left_out)}."] * bool(left_out) + doubts
+    )

@@ -1,4 +1,6 @@
-"""Each document is read in a process of its own, since a small file can ask for any amount of time and memory."""
+"""Each document is read in a process of its own, since a small file can ask for any amount of time
+and memory.
+"""
 
 import json
 import os
@@ -85,6 +87,8 @@ def _hold_back() -> None:
 if __name__ == "__main__":
     _hold_back()
     try:
-        print(json.dumps(read_here(sys.argv[1], sys.stdin.buffer.read(), int(sys.argv[2]))._asdict()))
+        print(
+            json.dumps(read_here(sys.argv[1], sys.stdin.buffer.read(), int(sys.argv[2]))._asdict())
+        )
     except Unreadable as refusal:
         print(json.dumps({"error": str(refusal)}))

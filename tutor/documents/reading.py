@@ -1,4 +1,7 @@
-"""A file's text as a draft. Its content says what kind of file it is, since names are often wrong."""
+"""A file's text as a draft.
+
+Its content says what kind of file it is, since names are often wrong.
+"""
 
 import re
 import unicodedata
@@ -9,7 +12,8 @@ from tutor.lib.decoding import NotText, decoded
 
 OFFICE = b"\xd0\xcf\x11\xe0"  # old files, and new ones with a password
 PICTURE = re.compile(
-    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II\*\0|MM\0\*|BM.{4}\0{4}|RIFF.{4}WEBP|.{4}ftyp(hei|mif|avi)", re.S
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II\*\0|MM\0\*|BM.{4}\0{4}|RIFF.{4}WEBP|.{4}ftyp(hei|mif|avi)",
+    re.S,
 )
 NOT_PROSE = {
     r"\{\\rtf": refusals.RTF,
@@ -42,7 +46,9 @@ def _open(data: bytes, limit: int) -> Opened:
     if data.startswith(rich_text.START):
         return process.read("rtf", data, limit)
     if data.startswith(OFFICE):
-        raise Unreadable(refusals.LOCKED if "EncryptedPackage".encode("utf-16-le") in data else refusals.OLD_WORD)
+        raise Unreadable(
+            refusals.LOCKED if "EncryptedPackage".encode("utf-16-le") in data else refusals.OLD_WORD
+        )
     if PICTURE.match(data):
         raise Unreadable(refusals.PICTURE)
     return _plain(data, limit)
@@ -51,7 +57,11 @@ def _open(data: bytes, limit: int) -> Opened:
 def _plain(data: bytes, limit: int) -> Opened:
     most = limit * MOST_BYTES_A_CHARACTER
     # More than that cannot be a draft. Its start is enough to tell why not.
-    start = data if len(data) <= most else data[:4096].decode("ascii", "ignore").replace("\0", "").encode()
+    start = (
+        data
+        if len(data) <= most
+        else data[:4096].decode("ascii", "ignore").replace("\0", "").encode()
+    )
     try:
         text, guess = decoded(start, strays=0.02)
     except NotText:

@@ -1,4 +1,7 @@
-"""The text of an .rtf file, by striprtf. That knows nothing of formats, so they are dealt with first."""
+"""The text of an .rtf file, by striprtf.
+
+That knows nothing of formats, so they are dealt with first.
+"""
 
 import re
 from collections.abc import Iterator
@@ -18,11 +21,25 @@ MARKER = re.compile(r"^ *(•|\(?\w[\w.]{0,8}[.)]) ?\t")
 UNSEEN = {"strike": Part.STRUCK, "striked": Part.STRUCK, "v": Part.HIDDEN}
 FORMATS = {*UNSEEN, "deleted", "super", "sub", *SYMBOL_FONTS}
 LETTERS = {"u", "tab", "emdash", "endash", "bullet", "lquote", "rquote", "ldblquote", "rdblquote"}
-PARTS = {"footnote": Part.NOTES, "annotation": Part.COMMENTS, "shptxt": Part.BOXES, "mmath": Part.EQUATIONS}
+PARTS = {
+    "footnote": Part.NOTES,
+    "annotation": Part.COMMENTS,
+    "shptxt": Part.BOXES,
+    "mmath": Part.EQUATIONS,
+}
 PARTS |= dict.fromkeys(("pict", "object", "NeXTGraphic"), Part.PICTURES)
-PARTS |= {f"{place}{pages}": Part.HEADERS for place in ("header", "footer") for pages in ("", "l", "r", "f")}
+PARTS |= {
+    f"{place}{pages}": Part.HEADERS
+    for place in ("header", "footer")
+    for pages in ("", "l", "r", "f")
+}
 # striprtf would add a link's address, draw cells with bars, and drop WordPad's list numbers.
-REPLACED = {"fldinst": r"\fldtype ", "cell": r"\tab ", "nestcell": r"\tab ", "pntext": r"\listtext "}
+REPLACED = {
+    "fldinst": r"\fldtype ",
+    "cell": r"\tab ",
+    "nestcell": r"\tab ",
+    "pntext": r"\listtext ",
+}
 REPLACED |= {"line": "\u2028", "NeXTGraphic": r"\pict "}
 ASIDES = {*destinations, *PARTS} - {"pntext"}
 
@@ -30,14 +47,22 @@ ASIDES = {*destinations, *PARTS} - {"pntext"}
 def text_of(data: bytes, parts: set[Part]) -> str:
     if not data.rstrip(b"\0 \r\n").endswith(b"}"):
         raise Unreadable(refusals.DAMAGED)
-    source = re.sub("[\x80-\xff]", lambda byte: rf"\'{ord(byte[0]):x}", remove_pict_groups(data.decode("latin-1")))
+    source = re.sub(
+        "[\x80-\xff]",
+        lambda byte: rf"\'{ord(byte[0]):x}",
+        remove_pict_groups(data.decode("latin-1")),
+    )
     source = SYMBOL_FIELD.sub(lambda found: "{" + symbol(found[2], int(found[1])), source)
     try:
         text = rtf_to_text("".join(_as_shown(source, parts)), errors="replace")
     except LookupError:  # a code page that Python lacks
         raise Unreadable(refusals.RTF) from None
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # an emoji comes in two halves
-    lines = (MARKER.sub(r"\1 ", without_gaps(line)) for line in re.sub("[\uf0b7\uf0a7]", "•", text).split("\n"))
+    # An emoji comes in two halves.
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    lines = (
+        MARKER.sub(r"\1 ", without_gaps(line))
+        for line in re.sub("[\uf0b7\uf0a7]", "•", text).split("\n")
+    )
     return "\n\n".join(line.rstrip() for line in lines if line.strip())
 
 

@@ -12,11 +12,17 @@ GAP = "\uffff"  # stands for words that were left out. It is no character, so no
 
 
 def without_gaps(text: str) -> str:
-    """The spaces on both sides of words that were left out become one, or none before a full stop."""
+    """The spaces on both sides of words that were left out become one, or none before
+    a full stop.
+    """
 
     def closed(found: re.Match[str]) -> str:
         before, after = text[found.start() - 1 : found.start()], text[found.end() : found.end() + 1]
-        return " " if " " in found[0] and before.strip() and after.strip() and after not in ".,;:!?" else ""
+        return (
+            " "
+            if " " in found[0] and before.strip() and after.strip() and after not in ".,;:!?"
+            else ""
+        )
 
     return re.sub(f"(?<! ) *+{GAP}[ {GAP}]*", closed, text)
 

@@ -1,7 +1,7 @@
 """The body of a .docx as a reader sees it, with its tracked changes accepted.
 
-python-docx leaves out insertions, content controls and text boxes, and mammoth leaves out equations, inserted files
-and the numbers of lists. So this walks the XML.
+python-docx leaves out insertions, content controls and text boxes, and mammoth leaves out
+equations, inserted files and the numbers of lists. So this walks the XML.
 """
 
 import email
@@ -31,8 +31,14 @@ NOT_TEXT = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"}  # rt: a reading aid
 LEFT_OUT_BY = {"tr": "trPr/del", "tc": "tcPr/cellDel", "sdt": "sdtPr/showingPlcHdr"}
 UNSEEN = {"vanish": Part.HIDDEN, "strike": Part.STRUCK, "dstrike": Part.STRUCK}
 SHIFTS = {"superscript": RAISED, "subscript": LOWERED}
-PARTS = {"footnoteReference": Part.NOTES, "endnoteReference": Part.NOTES, "commentReference": Part.COMMENTS}
-PARTS |= dict.fromkeys(("blip", "imagedata", "chart", "relIds", "object", "contentPart"), Part.PICTURES)
+PARTS = {
+    "footnoteReference": Part.NOTES,
+    "endnoteReference": Part.NOTES,
+    "commentReference": Part.COMMENTS,
+}
+PARTS |= dict.fromkeys(
+    ("blip", "imagedata", "chart", "relIds", "object", "contentPart"), Part.PICTURES
+)
 
 
 def text_of(data: bytes, limit: int, parts: set[Part] | None = None) -> str:
@@ -41,7 +47,10 @@ def text_of(data: bytes, limit: int, parts: set[Part] | None = None) -> str:
     with zipfile.ZipFile(io.BytesIO(data)) as package:
         if "content.xml" not in package.namelist():
             text = _Document(package, limit, parts).text()
-        elif sum(each.file_size for each in package.infolist() if each.filename.endswith(".xml")) > MAX_XML_BYTES:
+        elif (
+            sum(each.file_size for each in package.infolist() if each.filename.endswith(".xml"))
+            > MAX_XML_BYTES
+        ):
             raise Unreadable(refusals.TOO_HARD)
         else:
             text = open_document.text_of(data, parts)
@@ -68,7 +77,9 @@ def _links(package: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
     names, links = set(package.namelist()), {}
     if (listing := posixpath.join(folder, "_rels", f"{file}.rels")) in names:
         for link in _xml(package, listing):
-            target = posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/")
+            target = posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip(
+                "/"
+            )
             if target in names:
                 links[link.get("Id", target)] = link.get("Type", "").rpartition("/")[2], target
     return links
@@ -98,7 +109,11 @@ class _Document:
         if (body := find(_xml(self.package, self.main), "body")) is None:
             raise Unreadable(refusals.OTHER)  # a workbook or slides
         self.parts |= {PARTS[name] for each in body.iter() if (name := name_of(each)) in PARTS}
-        margins = (each.text or "" for part in self._linked("header", "footer") for each in part.iterfind(".//{*}t"))
+        margins = (
+            each.text or ""
+            for part in self._linked("header", "footer")
+            for each in part.iterfind(".//{*}t")
+        )
         if any(map(str.isalpha, "".join(margins))):
             self.parts.add(Part.HEADERS)
         return "\n\n".join(self._paragraphs(body))
@@ -111,7 +126,11 @@ class _Document:
         boxes: list[str] = []
         for block in _below(parent, {"p", "tr", "altChunk"}):
             if name_of(block) != "p":
-                found += [text, *boxes, *(self._row(block) if name_of(block) == "tr" else [self._inserted(block)])]
+                found += [
+                    text,
+                    *boxes,
+                    *(self._row(block) if name_of(block) == "tr" else [self._inserted(block)]),
+                ]
             else:
                 text += without_gaps("".join(self._words(block, boxes)))
                 if _runs_on(block):
@@ -131,7 +150,10 @@ class _Document:
         return ["\t".join("".join(cell) for cell in cells)]
 
     def _inserted(self, chunk: Element) -> str:
-        """A file that Word takes in when it opens this one. Web editors export their text in this way."""
+        """A file that Word takes in when it opens this one.
+
+        Web editors export their text in this way.
+        """
         if (link := self.links.get(attribute(chunk, "id"))) is None:
             self.parts.add(Part.INSERTED)
             return ""
@@ -141,7 +163,11 @@ class _Document:
         if data.startswith(rich_text.START):
             return rich_text.text_of(data, self.parts)
         if re.search(rb"(?im)^MIME-Version:", data[:1000]):
-            pages = (each for each in email.message_from_bytes(data).walk() if each.get_content_type() == "text/html")
+            pages = (
+                each
+                for each in email.message_from_bytes(data).walk()
+                if each.get_content_type() == "text/html"
+            )
             data = bytes(next(pages).get_payload(decode=True))
         text = decode(data)
         if link[1].lower().endswith(".txt"):
@@ -152,7 +178,8 @@ class _Document:
 
     def _words(self, paragraph: Element, boxes: list[str]) -> Iterator[str]:
         """Adds the paragraphs of its text boxes to `boxes`."""
-        fields: list[str] = []  # those that are open. One is in its code from "begin" until "separate"
+        # Those that are open. One is in its code from "begin" until "separate".
+        fields: list[str] = []
         for run in _below(paragraph, {"r", "oMath"}):
             if name_of(run) == "oMath":
                 self.parts.add(Part.CHECK_EQUATIONS)
@@ -164,7 +191,11 @@ class _Document:
                     boxes += self._paragraphs(each)
                 elif name_of(each) == "fldChar":
                     step = attribute(each, "fldCharType")
-                    fields = [*fields, step] if step == "begin" else fields[:-1] + [step] * (step == "separate")
+                    fields = (
+                        [*fields, step]
+                        if step == "begin"
+                        else fields[:-1] + [step] * (step == "separate")
+                    )
                 elif "begin" not in fields:
                     text += _letters(each)
             yield text and self._as_shown(text, run, paragraph)
@@ -177,7 +208,9 @@ class _Document:
         if unseen := {part for name, part in UNSEEN.items() if is_on(setting(name))}:
             self.parts |= unseen if text.strip() else set()
             return GAP
-        if (font := attribute(setting("rFonts"), "ascii")) in SYMBOL_FONTS and find(run, "sym") is None:
+        if (font := attribute(setting("rFonts"), "ascii")) in SYMBOL_FONTS and find(
+            run, "sym"
+        ) is None:
             return "".join(each if each.isspace() else symbol(font, ord(each)) for each in text)
         return text.translate(SHIFTS.get(attribute(setting("vertAlign")), {}))
 
@@ -211,6 +244,7 @@ def _below(parent: Element, wanted: set[str]) -> Iterator[Element]:
 
 
 def _children(parent: Element) -> Iterable[Element]:
-    if name_of(parent) == "AlternateContent":  # the same text box or emoji, once for each age of Word
+    # The same text box or emoji, once for each age of Word.
+    if name_of(parent) == "AlternateContent":
         return [each for each in parent if each.find(".//{*}t") is not None][:1]
     return parent

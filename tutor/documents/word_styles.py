@@ -12,7 +12,11 @@ DEEPEST = 9  # levels in a list, and styles that are followed back
 
 
 def _by(key: str, parent: Element | None, name: str) -> dict[str, Element]:
-    return {} if parent is None else {attribute(each, key): each for each in parent.iterfind(f"{{*}}{name}")}
+    return (
+        {}
+        if parent is None
+        else {attribute(each, key): each for each in parent.iterfind(f"{{*}}{name}")}
+    )
 
 
 class Styles:
@@ -26,7 +30,10 @@ class Styles:
         for _ in range(DEEPEST):
             if found is not None or style not in self.styles:
                 break
-            found, style = find(self.styles[style], path), attribute(find(self.styles[style], "basedOn"))
+            found, style = (
+                find(self.styles[style], path),
+                attribute(find(self.styles[style], "basedOn")),
+            )
         return found
 
 
@@ -35,13 +42,19 @@ class Lists:
 
     def __init__(self, numbering: Element | None, styles: Styles) -> None:
         self.styles = styles
-        self.lists, self.kinds = _by("numId", numbering, "num"), _by("abstractNumId", numbering, "abstractNum")
+        self.lists, self.kinds = (
+            _by("numId", numbering, "num"),
+            _by("abstractNumId", numbering, "abstractNum"),
+        )
         self.counts: dict[str, dict[int, int]] = defaultdict(dict)
         self.begun: set[tuple[str, int]] = set()
 
     def marker(self, paragraph: Element) -> str:
         """Such as "2.1. ". Ask once for each paragraph, in order."""
-        key, level = (attribute(self.styles.setting(paragraph, f"pPr/numPr/{each}")) for each in ("numId", "ilvl"))
+        key, level = (
+            attribute(self.styles.setting(paragraph, f"pPr/numPr/{each}"))
+            for each in ("numId", "ilvl")
+        )
         if key not in self.lists:
             return ""
         depth = int(level or 0)
@@ -54,7 +67,13 @@ class Lists:
             return numeral(counts.get(place, self._start(key, place)), like)
 
         pattern = attribute(find(self._level(key, depth), "lvlText"), default=BULLET)
-        text = BULLET if form == "bullet" else "" if form == "none" else re.sub(r"%(\d)", number, pattern)
+        text = (
+            BULLET
+            if form == "bullet"
+            else ""
+            if form == "none"
+            else re.sub(r"%(\d)", number, pattern)
+        )
         return text and f"{text.strip()} "
 
     def _count(self, key: str, depth: int) -> dict[int, int]:

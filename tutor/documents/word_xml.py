@@ -13,7 +13,11 @@ def attribute(element: Element | None, name: str = "val", default: str = "") -> 
 
 
 def find(element: Element | None, path: str) -> Element | None:
-    return None if element is None else element.find("/".join(f"{{*}}{step}" for step in path.split("/")))
+    return (
+        None
+        if element is None
+        else element.find("/".join(f"{{*}}{step}" for step in path.split("/")))
+    )
 
 
 def is_on(switch: Element | None) -> bool:

@@ -21,7 +21,8 @@ from tutor.lib import markdown
 
 AUTHOR = "MetaCrit Tutor"
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-PARAGRAPH = f"<w:p {nsdecls('w')}>"  # lxml is slow to move a large element whose namespace is its parent's
+# Lxml is slow to move a large element whose namespace is its parent's.
+PARAGRAPH = f"<w:p {nsdecls('w')}>"
 TEXT = '<w:t xml:space="preserve">'
 
 
@@ -49,7 +50,8 @@ def _blank(title: str) -> Document:
     page.left_margin = page.right_margin = Mm(25)
     normal.font.name, normal.font.size = "Calibri", Pt(12)
     document.styles["Heading 2"].font.color.rgb = RGBColor(0x17, 0x66, 0x5C)
-    page.header.paragraphs[0].text = _safe(title)  # not in the body, which is the learner's text alone
+    # Not in the body, which is the learner's text alone.
+    page.header.paragraphs[0].text = _safe(title)
     return document
 
 
@@ -70,7 +72,10 @@ def _add_draft(document: Document, handout: Handout) -> None:
 
 
 def _add_plain(document: Document, paragraphs: Iterable[list[str]]) -> list[Any]:
-    """Paragraphs of runs, as their elements. `add_paragraph` would look through the whole document for each."""
+    """Paragraphs of runs, as their elements.
+
+    `add_paragraph` would look through the whole document for each.
+    """
     xml = "".join([f"{PARAGRAPH}{''.join(map(_run, texts))}</w:p>" for texts in paragraphs])
     added, body = list(parse_xml(f"<all>{_safe(xml)}</all>")), document.element.body
     body[-1:] = [*added, body[-1]]  # the last holds the page's size
@@ -78,7 +83,11 @@ def _add_plain(document: Document, paragraphs: Iterable[list[str]]) -> list[Any]
 
 
 def _run(text: str) -> str:
-    inside = escape(text, quote=False).replace("\t", f"</w:t><w:tab/>{TEXT}").replace("\n", f"</w:t><w:br/>{TEXT}")
+    inside = (
+        escape(text, quote=False)
+        .replace("\t", f"</w:t><w:tab/>{TEXT}")
+        .replace("\n", f"</w:t><w:br/>{TEXT}")
+    )
     return f"<w:r>{TEXT}{inside}</w:t></w:r>".replace(f"{TEXT}</w:t>", "")
 
 
@@ -90,7 +99,9 @@ def _add_section(document: Document, section: Section) -> None:
 
 
 def _add_markdown(document: Document, tokens: list[Token]) -> None:
-    """Items carry their numbers as text, since Word's own would run on from one list to the next."""
+    """Items carry their numbers as text, since Word's own would run on from one list
+    to the next.
+    """
     marker, depth, opened = "", 0, ""
     for token in tokens:
         if token.type in ("list_item_open", "list_item_close"):

@@ -1,1 +1,3 @@
-"""What a turn reads and writes about a draft: versions, notes, estimates, the plan and the memory."""
+"""What a turn reads and writes about a draft: versions, notes, estimates, the plan
+and the memory.
+"""

@@ -35,24 +35,39 @@ class Checking:
     @property
     def withdrawn(self) -> list[str]:
         """The learner's sentences whose doubt the synthesis took back."""
-        raised = (concern for review in self.reviews.values() if review for concern in review.concerns)
-        return list(dict.fromkeys(each.quote for each in raised if self.final and self.final.withdraws(each)))
+        raised = (
+            concern for review in self.reviews.values() if review for concern in review.concerns
+        )
+        return list(
+            dict.fromkeys(
+                each.quote for each in raised if self.final and self.final.withdraws(each)
+            )
+        )
 
     @property
     def much_the_same(self) -> bool:
         if not (self.first and self.final):
             return False
-        before, after = (re.findall(r"\w+", each.answer.lower()) for each in (self.first, self.final))
+        before, after = (
+            re.findall(r"\w+", each.answer.lower()) for each in (self.first, self.final)
+        )
         return SequenceMatcher(None, before, after, autojunk=False).ratio() >= MUCH_THE_SAME
 
 
 def was_checked(turn: Turn) -> bool:
     """Makes no query. In a study it would give the condition away."""
-    return turn.condition == "metacrit" and turn.status == "done" and turn.stage != "support" and not turn.setup_id
+    return (
+        turn.condition == "metacrit"
+        and turn.status == "done"
+        and turn.stage != "support"
+        and not turn.setup_id
+    )
 
 
 def checking_of(turn: Turn) -> Checking:
-    """Follows the path that `tutor.pipeline.critique` took, since an earlier attempt may have taken the other."""
+    """Follows the path that `tutor.pipeline.critique` took, since an earlier attempt may have taken
+    the other.
+    """
     steps = _steps_that_counted(turn)
     decision = steps.get("reasoning_check")
     check = _output(decision, Check)
@@ -64,7 +79,8 @@ def checking_of(turn: Turn) -> Checking:
         first=first,
         reviews={name: _output(steps.get(name), Review) for name in due},
         final=_output(steps.get("synthesize"), Conclusion) if first else None,
-        fixed_openings=bool(check and decision and not decision.prompt),  # only for a small model does a rule decide
+        # Only for a small model does a rule decide.
+        fixed_openings=bool(check and decision and not decision.prompt),
         only_points=bool(_output(steps.get("monitor"), Judgement)),
     )
 
@@ -73,7 +89,10 @@ def _steps_that_counted(turn: Turn) -> dict[str, StepRecord]:
     """The last attempt's own, and for the rest the finished ones that it took over."""
     counted = {}
     for step in turn.steps.filter(name__in=["reasoning_check", *AGENTS]).order_by("attempt", "id"):
-        reusable = _finished(step) and (step.model, step.prompt_version) == (turn.model, turn.prompt_version)
+        reusable = _finished(step) and (step.model, step.prompt_version) == (
+            turn.model,
+            turn.prompt_version,
+        )
         if step.attempt == turn.attempt or reusable:
             counted[step.name] = step
     return counted

@@ -1,4 +1,7 @@
-"""The detector's queue, which is also its cache. It is in the database, since the detector may be in a worker."""
+"""The detector's queue, which is also its cache.
+
+It is in the database, since the detector may be in a worker.
+"""
 
 import hashlib
 from collections.abc import Collection
@@ -16,7 +19,8 @@ from tutor.models.setup import detector_in_use
 from tutor.models.turn import ACTIVE
 
 LEASE = timedelta(seconds=30)  # at worst, two processes read one very long draft
-STAND_IN_FOR = timedelta(seconds=20)  # how long a basic check serves before the detector is asked again
+# How long a basic check serves before the detector is asked again.
+STAND_IN_FOR = timedelta(seconds=20)
 KEPT = 3  # results, for one conversation
 
 
@@ -56,7 +60,9 @@ def _forget_older(row: ProofreadDraft) -> None:
     ]
     wanted = [row.digest, *(digest_of(unix_lines(text)) for text in handed_in)]
     others = ProofreadDraft.objects.filter(**own).exclude(digest__in=wanted)
-    newest = list(others.filter(result__isnull=False).order_by("-free_at").values_list("id", flat=True)[:KEPT])
+    newest = list(
+        others.filter(result__isnull=False).order_by("-free_at").values_list("id", flat=True)[:KEPT]
+    )
     others.exclude(id__in=newest).delete()
 
 
@@ -71,8 +77,13 @@ def claim() -> ProofreadDraft | None:
 
 
 def save(row: ProofreadDraft, result: Proofreading) -> None:
-    ProofreadDraft.objects.filter(id=row.id).update(result=result.model_dump(), text="", free_at=timezone.now())
+    ProofreadDraft.objects.filter(id=row.id).update(
+        result=result.model_dump(), text="", free_at=timezone.now()
+    )
 
 
 def finished(row_ids: Collection[int]) -> dict[int, Proofreading | None]:
-    return {row.id: read(row) for row in ProofreadDraft.objects.filter(id__in=row_ids, result__isnull=False)}
+    return {
+        row.id: read(row)
+        for row in ProofreadDraft.objects.filter(id__in=row_ids, result__isnull=False)
+    }

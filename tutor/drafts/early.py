@@ -1,4 +1,7 @@
-"""The parts of a turn that are shown before its reply. They stay if the turn is stopped or fails."""
+"""The parts of a turn that are shown before its reply.
+
+They stay if the turn is stopped or fails.
+"""
 
 from pydantic import BaseModel
 

@@ -1,4 +1,7 @@
-"""A learner's own score for a draft. It counts only if they made it before they could see the tutor's."""
+"""A learner's own score for a draft.
+
+It counts only if they made it before they could see the tutor's.
+"""
 
 from datetime import timedelta
 
@@ -10,12 +13,18 @@ from tutor.drafts.early import early_parts
 from tutor.models import Turn
 
 SCORES = range(6)
-# Its first attempt, with no score and no word of the reply saved. After a retry, the learner may have read either.
-BEFORE_THE_SCORE = Q(status="queued", attempt=0) | Q(status="running", attempt=1, first_word_ms=None, assessed="")
+# Its first attempt, with no score and no word of the reply saved. After a retry, the learner may
+# have read either.
+BEFORE_THE_SCORE = Q(status="queued", attempt=0) | Q(
+    status="running", attempt=1, first_word_ms=None, assessed=""
+)
 
 
 def add(turn: Turn, estimate: int) -> int | None:
-    """To a turn that is under way. Returns the estimate that stands, which is the first, or None if it is too late."""
+    """To a turn that is under way.
+
+    Returns the estimate that stands, which is the first, or None if it is too late.
+    """
     waiting = Turn.objects.filter(BEFORE_THE_SCORE, id=turn.id, estimate=None)
     if not _score_was_seen(turn, turn.draft):
         waiting.update(estimate=estimate, estimated_at=timezone.now())
@@ -23,7 +32,10 @@ def add(turn: Turn, estimate: int) -> int | None:
 
 
 def that_counts(turn: Turn, text: str) -> int | None:
-    """For a running turn whose reply is whole. It alone knows when the score was first shown: the database lags."""
+    """For a running turn whose reply is whole.
+
+    It alone knows when the score was first shown: the database lags.
+    """
     made = Turn.objects.filter(id=turn.id).values_list("estimate", "estimated_at").first()
     estimate, made_at = made or (None, None)
     shown_ms = early_parts(turn).score_ms or turn.first_word_ms or 0

@@ -13,9 +13,13 @@ NEUTRAL = {
     "versions": "Compare versions, and tell the tutor what changed",
     "first_language": "Ask for an explanation in one's first language",
 }
-# A study may switch these on too. Their pages are the same in every arm, but `zero-shot` makes no use of them.
+# A study may switch these on too. Their pages are the same in every arm, but `zero-shot` makes no
+# use of them.
 TUTORING = {
-    "plan": "A plan beside the draft, which multi-agent and metacrit fill from the participant’s answers",
+    "plan": (
+        "A plan beside the draft, which multi-agent and metacrit fill from the participant’s "
+        "answers"
+    ),
     "memory": "A memory of earlier texts with the same tutor, in multi-agent and metacrit",
 }
 FOR_STUDIES = NEUTRAL | TUTORING

@@ -1,4 +1,6 @@
-"""The tutor's notes on a version: the new ones, those that still stand from before, and the order of all."""
+"""The tutor's notes on a version: the new ones, those that still stand from before, and the order
+of all.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,14 +12,19 @@ from tutor.models import Note
 from tutor.pipeline.terms import MAX_DOUBTS, Outcome
 
 MAX_EVIDENCE_NOTES = 8
-# Where a group's first note stands, and how far apart its notes are. So the first few mix kinds, ideas first.
+# Where a group's first note stands, and how far apart its notes are. So the first few mix kinds,
+# ideas first.
 REASONING, EVIDENCE, LANGUAGE, PRAISE = (0, 3), (1, 3), (2, 2.5), (5, 6)
 
 
 def gathered(text: str, outcome: Outcome, kinds: list[str], standing: list[Note]) -> list[Note]:
-    """All that are not in `standing` are unsaved. Only notes of these kinds are made, so no others leave a trace."""
+    """All that are not in `standing` are unsaved.
+
+    Only notes of these kinds are made, so no others leave a trace.
+    """
     fresh = [note for note in tutor_notes(text, outcome) if note.kind in kinds]
-    # A fresh note replaces one that was only carried over, but never one that the learner has seen here or refused.
+    # A fresh note replaces one that was only carried over, but never one that the learner has seen
+    # here or refused.
     notes = [note for note in standing if note.version_id or note.status == Note.Status.DISAGREED]
     for note in [*fresh, *(note for note in standing if note not in notes)]:
         if _has_room(note, notes):
@@ -34,21 +41,28 @@ def _has_room(note: Note, notes: list[Note]) -> bool:
 
 
 def carried_over(notes: list[Note], alignment: Alignment) -> list[Note]:
-    """Copies for the next version. A language error is found again, but a model may not ask its question twice."""
+    """Copies for the next version.
+
+    A language error is found again, but a model may not ask its question twice.
+    """
     copies, errors = [], errors_in(notes)
     for note in notes:
         waits = note.status == Note.Status.OPEN and note.title not in NO_FAULT
         stands = note.kind != Note.Kind.LANGUAGE and (waits or note.status == Note.Status.DISAGREED)
         if stands and (span := still_at(note, alignment, errors)):
             same = {
-                name: getattr(note, name) for name in ("kind", "title", "flaw", "hint", "help", "status", "withdrawn")
+                name: getattr(note, name)
+                for name in ("kind", "title", "flaw", "hint", "help", "status", "withdrawn")
             }
             copies.append(note_on(span, alignment.new, **same))
     return copies
 
 
 def still_at(note: Note, alignment: Alignment, errors: Sequence[Span] = ()) -> Span | None:
-    """Where a note of the tutor's still applies in the new text. None if the learner has dealt with it."""
+    """Where a note of the tutor's still applies in the new text.
+
+    None if the learner has dealt with it.
+    """
     return stands_at(span_of(note), alignment, errors, settled=note.status == Note.Status.DISAGREED)
 
 
@@ -73,4 +87,10 @@ def ranked(notes: list[Note]) -> list[Note]:
 def _group_of(note: Note) -> tuple[float, float]:
     if note.kind == Note.Kind.LANGUAGE:
         return LANGUAGE
-    return REASONING if note.kind == Note.Kind.REASONING else PRAISE if note.title == STRENGTH else EVIDENCE
+    return (
+        REASONING
+        if note.kind == Note.Kind.REASONING
+        else PRAISE
+        if note.title == STRENGTH
+        else EVIDENCE
+    )

@@ -1,6 +1,8 @@
-"""A conversation's language notes: those on the desk, which follow the draft, and those that a version keeps.
+"""A conversation's language notes: those on the desk, which follow the draft, and those that a
+version keeps.
 
-A note lasts while its error does, with what the learner did. Its check owns it until its words are handed in.
+A note lasts while its error does, with what the learner did. Its check owns it until its words are
+handed in.
 """
 
 from collections import Counter
@@ -33,8 +35,16 @@ def show(conversation_id: UUID, text: str, result: Proofreading) -> None:
 def keep_with(version: DraftVersion, result: Proofreading, *, as_notes: bool) -> None:
     """Counts a stored version's errors, and gives it their notes. Harmless to do twice."""
     check = _locked_check(version.conversation_id) if as_notes else None
-    counts = {"slips": dict(Counter(error.type for error in result.errors)), "detector": result.detector}
-    if not DraftVersion.objects.filter(id=version.id, notes_due=True).update(**counts, notes_due=False) or not check:
+    counts = {
+        "slips": dict(Counter(error.type for error in result.errors)),
+        "detector": result.detector,
+    }
+    if (
+        not DraftVersion.objects.filter(id=version.id, notes_due=True).update(
+            **counts, notes_due=False
+        )
+        or not check
+    ):
         return
     before = _notes_for(check, version.text, result)
     placed = [each._replace(note=_owned_by(version, each)) for each in before]
@@ -47,8 +57,11 @@ def keep_with(version: DraftVersion, result: Proofreading, *, as_notes: bool) ->
         update_fields=["version", "language_check", "start", "end", "rank"],
     )
     handed_in_at = version.turn.created_at if version.turn else version.created_at
-    if check.text != version.text and check.places and check.checked_at > handed_in_at:  # the learner has written on
-        copies = {str(old.note.id): str(new.note.id) for old, new in zip(before, placed, strict=True)}
+    # The learner has written on.
+    if check.text != version.text and check.places and check.checked_at > handed_in_at:
+        copies = {
+            str(old.note.id): str(new.note.id) for old, new in zip(before, placed, strict=True)
+        }
         check.places = [[copies.get(id, id), start, end] for id, start, end in check.places]
         check.save(update_fields=["places"])
     else:
@@ -56,25 +69,44 @@ def keep_with(version: DraftVersion, result: Proofreading, *, as_notes: bool) ->
 
 
 def complete_late_versions(conversation_id: UUID | None = None) -> None:
-    """Those that were handed in before the detector had read them. One that has left the queue joins it again."""
-    due = DraftVersion.objects.filter(notes_due=True).select_related("conversation__setup").order_by("id")
+    """Those that were handed in before the detector had read them.
+
+    One that has left the queue joins it again.
+    """
+    due = (
+        DraftVersion.objects.filter(notes_due=True)
+        .select_related("conversation__setup")
+        .order_by("id")
+    )
     for version in due.filter(conversation=conversation_id) if conversation_id else due:
-        if result := detector_queue.read(detector_queue.ask_for(version.conversation_id, version.text)):
-            keep_with(version, result, as_notes="language_notes" in features_of(version.conversation))
+        if result := detector_queue.read(
+            detector_queue.ask_for(version.conversation_id, version.text)
+        ):
+            keep_with(
+                version, result, as_notes="language_notes" in features_of(version.conversation)
+            )
 
 
 def without_refused(conversation_id: UUID, text: str, result: Proofreading) -> Proofreading:
     """The reply does not bring up what the learner has disagreed with."""
-    if not notes_of(conversation_id).filter(kind=Note.Kind.LANGUAGE, status=Note.Status.DISAGREED).exists():
+    if (
+        not notes_of(conversation_id)
+        .filter(kind=Note.Kind.LANGUAGE, status=Note.Status.DISAGREED)
+        .exists()
+    ):
         return result
     check = LanguageCheck.objects.filter(conversation=conversation_id).first()
     notes = _notes_for(check or LanguageCheck(conversation_id=conversation_id), text, result)
     refused = {each.start for each in notes if each.note.status == Note.Status.DISAGREED}
-    return result.model_copy(update={"errors": [error for error in result.errors if error.start not in refused]})
+    return result.model_copy(
+        update={"errors": [error for error in result.errors if error.start not in refused]}
+    )
 
 
 def _locked_check(conversation_id: UUID) -> LanguageCheck:
-    return LanguageCheck.objects.select_for_update().get_or_create(conversation_id=conversation_id)[0]
+    return LanguageCheck.objects.select_for_update().get_or_create(conversation_id=conversation_id)[
+        0
+    ]
 
 
 def _notes_for(check: LanguageCheck, text: str, result: Proofreading) -> list[Placed]:
@@ -86,7 +118,10 @@ def _notes_for(check: LanguageCheck, text: str, result: Proofreading) -> list[Pl
     placed = []
     for error, mark in zip(errors, marks, strict=True):
         note = known[pairs[mark]] if mark in pairs else None
-        if note is None or (note.status != Note.Status.DISAGREED and (note.hint, note.fix) != (error.hint, error.fix)):
+        if note is None or (
+            note.status != Note.Status.DISAGREED
+            and (note.hint, note.fix) != (error.hint, error.fix)
+        ):
             note = language_note(text, error)
             note.status = Note.Status.DISAGREED if is_refused(error) else Note.Status.OPEN
         placed.append(Placed(note, error.start, error.end))
@@ -94,13 +129,22 @@ def _notes_for(check: LanguageCheck, text: str, result: Proofreading) -> list[Pl
 
 
 def _refusals(check: LanguageCheck, text: str) -> Callable[[Error], bool]:
-    """A spelling that the learner stands by is theirs everywhere. So are the words of a note from an older release."""
-    refused = notes_of(check.conversation_id).filter(kind=Note.Kind.LANGUAGE, status=Note.Status.DISAGREED)
-    notes = list(refused.filter(Q(title=TYPES["spelling"]) | Q(error_type="")).select_related("version"))
+    """A spelling that the learner stands by is theirs everywhere.
+
+    So are the words of a note from an older release.
+    """
+    refused = notes_of(check.conversation_id).filter(
+        kind=Note.Kind.LANGUAGE, status=Note.Status.DISAGREED
+    )
+    notes = list(
+        refused.filter(Q(title=TYPES["spelling"]) | Q(error_type="")).select_related("version")
+    )
     own_words = {note.quote for note in notes if note.title == TYPES["spelling"]}
     older = [note for note in notes if not note.error_type and note.version]
     places: list[Span | None] = []
-    if version := max((note.version for note in older if note.version), key=lambda each: each.number, default=None):
+    if version := max(
+        (note.version for note in older if note.version), key=lambda each: each.number, default=None
+    ):
         alignment = Alignment(version.text, text)
         places = [alignment.place(span_of(note)) for note in older if note.version == version]
 
@@ -113,18 +157,31 @@ def _refusals(check: LanguageCheck, text: str) -> Callable[[Error], bool]:
 
 
 def _owned_by(version: DraftVersion, placed: Placed) -> Note:
-    """An earlier version keeps its own note. In the copy, an error that was only marked as done is open again."""
+    """An earlier version keeps its own note.
+
+    In the copy, an error that was only marked as done is open again.
+    """
     note = placed.note
     if note.version_id:
-        same = {name: getattr(note, name) for name in ("kind", "title", "error_type", "quote", "hint", "help", "fix")}
+        same = {
+            name: getattr(note, name)
+            for name in ("kind", "title", "error_type", "quote", "hint", "help", "fix")
+        }
         status = note.status if note.status == Note.Status.DISAGREED else Note.Status.OPEN
         note = Note(**same, status=status, withdrawn=note.withdrawn)
-    note.version, note.language_check, note.start, note.end = version, None, placed.start, placed.end
+    note.version, note.language_check, note.start, note.end = (
+        version,
+        None,
+        placed.start,
+        placed.end,
+    )
     return note
 
 
 def _set(check: LanguageCheck, text: str, result: Proofreading, placed: list[Placed]) -> None:
-    unsaved = [each.note for each in placed if not (each.note.version_id or each.note.language_check_id)]
+    unsaved = [
+        each.note for each in placed if not (each.note.version_id or each.note.language_check_id)
+    ]
     for note in unsaved:
         note.language_check = check
     Note.objects.bulk_create(unsaved)

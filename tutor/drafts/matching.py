@@ -1,4 +1,7 @@
-"""Which of the errors in an edited draft already have a note. Its time grows with the length alone."""
+"""Which of the errors in an edited draft already have a note.
+
+Its time grows with the length alone.
+"""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
@@ -37,7 +40,9 @@ def _words(text: str, mark: Mark) -> tuple[str, str]:
 
 
 def _in_same_ends(old: str, new: str) -> Key:
-    """What stands before the first change, or after the last, has kept its distance from that end."""
+    """What stands before the first change, or after the last, has kept its distance
+    from that end.
+    """
     head = _shared_start(old, new)
     tail = _shared_start(old[head:][::-1], new[head:][::-1])
 

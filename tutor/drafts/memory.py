@@ -1,4 +1,7 @@
-"""What the tutor remembers of a learner. It is read from their conversations each time, so it goes with them."""
+"""What the tutor remembers of a learner.
+
+It is read from their conversations each time, so it goes with them.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -46,14 +49,18 @@ class Sources:
 
     @property
     def versions(self) -> QuerySet[DraftVersion]:
-        recent = DraftVersion.objects.filter(conversation__in=self.conversations, created_at__gt=self.since)
+        recent = DraftVersion.objects.filter(
+            conversation__in=self.conversations, created_at__gt=self.since
+        )
         tutored = recent.alias(tutor=Coalesce("turn__condition", "conversation__condition"))
         return tutored.filter(tutor=self.condition)
 
     @property
     def turns(self) -> QuerySet[Turn]:
         """Newest first."""
-        done = Turn.objects.filter(conversation__in=self.conversations, status="done", condition=self.condition)
+        done = Turn.objects.filter(
+            conversation__in=self.conversations, status="done", condition=self.condition
+        )
         return done.filter(created_at__gt=self.since).order_by("-created_at")
 
     def errors(self) -> dict[str, int]:
@@ -72,11 +79,18 @@ class Sources:
             most_refused[conversation] |= Counter({kind: count})
         texts = [errors - most_refused[conversation] for conversation, errors in worst.items()]
         totals = sum(texts, Counter()).most_common()
-        kinds = [kind for kind, count in totals if count >= ENOUGH_ERRORS and kind in TYPES.keys() - {UNKNOWN}]
+        kinds = [
+            kind
+            for kind, count in totals
+            if count >= ENOUGH_ERRORS and kind in TYPES.keys() - {UNKNOWN}
+        ]
         return {kind: sum(kind in errors for errors in texts) for kind in kinds}
 
     def flaws(self) -> dict[str, int]:
-        """Each kind with the number of texts that had it. A doubt that the learner refused or refuted is none."""
+        """Each kind with the number of texts that had it.
+
+        A doubt that the learner refused or refuted is none.
+        """
         notes = self._notes(Note.Kind.REASONING).filter(flaw__in=FLAW_NAMES)
         raised = set(notes.values_list("version__conversation", "flaw"))
         refused = notes.exclude(status__in=[Note.Status.OPEN, Note.Status.DONE])
@@ -84,8 +98,13 @@ class Sources:
         return dict(Counter(sorted(flaw for _, flaw in standing)).most_common())
 
     def words(self) -> list[str]:
-        """Newest first. A study shows no cards, so there a word was taught only if the reply had it."""
-        lessons = self.turns.filter(stage__in=PRE_PHASE).values_list("outcome__lesson", "setup", "reply")
+        """Newest first.
+
+        A study shows no cards, so there a word was taught only if the reply had it.
+        """
+        lessons = self.turns.filter(stage__in=PRE_PHASE).values_list(
+            "outcome__lesson", "setup", "reply"
+        )
         taught = (
             card["word"].lower()
             for cards, setup, reply in lessons
@@ -95,10 +114,15 @@ class Sources:
         return list(dict.fromkeys(filter(PLAIN_WORD.fullmatch, taught)))
 
     def next_steps(self, most: int | None = None) -> Iterator[NextStep]:
-        """Each text's last, newest first. None of a text that told of danger, since a step can quote it."""
+        """Each text's last, newest first.
+
+        None of a text that told of danger, since a step can quote it.
+        """
         feedback = self.turns.filter(stage="reflection", conversation__disclosures=None)
         seen = set()
-        rows = feedback.values_list("conversation", "conversation__title", "outcome__next_step", "reply")
+        rows = feedback.values_list(
+            "conversation", "conversation__title", "outcome__next_step", "reply"
+        )
         for conversation, title, step, reply in rows[:most]:
             if conversation not in seen and (words := step or next_step_in(reply)):
                 yield NextStep(conversation, title, words)
@@ -113,22 +137,35 @@ def with_memory(request: Request, turn: Turn) -> Request:
     if sources is None:
         return request
     step = next((each.words for each in sources.next_steps(most=1)), "")
-    found = {"errors": sources.errors(), "flaws": sources.flaws(), "words": sources.words()[:MAX_WORDS]}
+    found = {
+        "errors": sources.errors(),
+        "flaws": sources.flaws(),
+        "words": sources.words()[:MAX_WORDS],
+    }
     return replace(request, memory=Memory(**found, next_step=step))
 
 
 def _sources_for(turn: Turn, draft: str) -> Sources | None:
-    """Those of the same study or of none, which every teacher who can read this conversation can read too."""
+    """Those of the same study or of none, which every teacher who can read this conversation can
+    read too.
+    """
     here = turn.conversation
-    others = Conversation.objects.filter(owner=here.owner_id, setup=here.setup_id).exclude(id=here.id)
+    others = Conversation.objects.filter(owner=here.owner_id, setup=here.setup_id).exclude(
+        id=here.id
+    )
     if not others.exists():
         return None
     for membership in shared_through(here):
         others = others.filter(id__in=shared_with(membership.school_class))
     sources = Sources(others, turn.condition, _since(here.owner_id))
-    openings = sources.versions.values_list("conversation", Left("text", COMPARED_CHARS)) if draft else []
-    copies = {id for id, opening in openings if fuzz.ratio(opening, draft[:COMPARED_CHARS]) >= SAME_TEXT}
-    return replace(sources, conversations=others.exclude(id__in=copies))  # this very text is no earlier one
+    openings = (
+        sources.versions.values_list("conversation", Left("text", COMPARED_CHARS)) if draft else []
+    )
+    copies = {
+        id for id, opening in openings if fuzz.ratio(opening, draft[:COMPARED_CHARS]) >= SAME_TEXT
+    }
+    # This very text is no earlier one.
+    return replace(sources, conversations=others.exclude(id__in=copies))
 
 
 def _since(user_id: int) -> datetime:
@@ -145,17 +182,33 @@ def erase(user_id: int) -> None:
 
 
 def memories_of(user_id: int) -> list[dict[str, Any]]:
-    """All that any turn of theirs could be given, for each tutor. In a study a tutor goes by its neutral name."""
+    """All that any turn of theirs could be given, for each tutor.
+
+    In a study a tutor goes by its neutral name.
+    """
     own, since, memories = Conversation.objects.filter(owner=user_id), _since(user_id), []
-    conditions = set(Turn.objects.filter(conversation__in=own).order_by().values_list("setup", "condition").distinct())
+    conditions = set(
+        Turn.objects.filter(conversation__in=own)
+        .order_by()
+        .values_list("setup", "condition")
+        .distinct()
+    )
     conditions |= set(own.order_by().values_list("setup", "condition").distinct())
     for setup, condition in conditions:
         theirs = own.filter(setup=setup)
         trial = theirs.filter(condition=condition).first() if setup else None
-        # A participant's `zero-shot` tutor is listed like the others, or its absence would give it away.
-        if ("memory" in features_of(trial)) if trial else (setup is None and condition != "zero-shot"):
+        # A participant's `zero-shot` tutor is listed like the others, or its absence would give it
+        # away.
+        if (
+            ("memory" in features_of(trial))
+            if trial
+            else (setup is None and condition != "zero-shot")
+        ):
             memories.append(
-                {"tutor": trial.title if trial else condition, **_in_words(Sources(theirs, condition, since))}
+                {
+                    "tutor": trial.title if trial else condition,
+                    **_in_words(Sources(theirs, condition, since)),
+                }
             )
     return sorted(memories, key=lambda each: each["tutor"])
 
@@ -163,8 +216,14 @@ def memories_of(user_id: int) -> list[dict[str, Any]]:
 def _in_words(sources: Sources) -> dict[str, Any]:
     flaws = sources.flaws()
     return {
-        "errors": [{"kind": TYPES[kind], "texts": texts} for kind, texts in sources.errors().items()],
-        "flaws": [{"kind": name, "texts": flaws[flaw]} for flaw, name in FLAW_NAMES.items() if flaw in flaws],
+        "errors": [
+            {"kind": TYPES[kind], "texts": texts} for kind, texts in sources.errors().items()
+        ],
+        "flaws": [
+            {"kind": name, "texts": flaws[flaw]}
+            for flaw, name in FLAW_NAMES.items()
+            if flaw in flaws
+        ],
         "words": sources.words(),
         "next_steps": [step._asdict() for step in sources.next_steps()],
     }

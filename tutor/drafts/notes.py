@@ -1,4 +1,6 @@
-"""The notes that a learner may see, where they are in a text, and what the learner does with them."""
+"""The notes that a learner may see, where they are in a text, and what the learner
+does with them.
+"""
 
 from typing import NamedTuple
 from uuid import UUID
@@ -29,7 +31,10 @@ class Placed(NamedTuple):
 
 def kinds_for(features: frozenset[str]) -> list[str]:
     language = [Note.Kind.LANGUAGE] if has_language_notes(features) else []
-    return [*language, *([Note.Kind.EVIDENCE, Note.Kind.REASONING] if "tutor_notes" in features else [])]
+    return [
+        *language,
+        *([Note.Kind.EVIDENCE, Note.Kind.REASONING] if "tutor_notes" in features else []),
+    ]
 
 
 def notes_of(conversation_id: UUID) -> QuerySet[Note]:
@@ -39,14 +44,19 @@ def notes_of(conversation_id: UUID) -> QuerySet[Note]:
 
 
 def help_of(note: Note, features: frozenset[str]) -> list[str]:
-    """The steps after the hint. Whatever shows a note asks here, so a fix that is switched off stays on the server."""
+    """The steps after the hint.
+
+    Whatever shows a note asks here, so a fix that is switched off stays on the server.
+    """
     if SHOW_FIXES not in features:
         return without_fixes(note.help)
     if note.fix is None:
         return list(note.help)
     return [
         *note.help,
-        f"Try “{note.fix}” in place of “{note.quote}”." if note.fix else f"Try it without “{note.quote}”.",
+        f"Try “{note.fix}” in place of “{note.quote}”."
+        if note.fix
+        else f"Try it without “{note.quote}”.",
     ]
 
 
@@ -55,12 +65,18 @@ def without_fixes(steps: list[str]) -> list[str]:
 
 
 def check_of(conversation: Conversation, features: frozenset[str]) -> LanguageCheck | None:
-    return LanguageCheck.objects.filter(conversation=conversation).first() if has_language_notes(features) else None
+    return (
+        LanguageCheck.objects.filter(conversation=conversation).first()
+        if has_language_notes(features)
+        else None
+    )
 
 
 def checked_notes(check: LanguageCheck) -> list[Placed]:
     """In the text that was checked, best first."""
-    notes = {str(note.id): note for note in Note.objects.filter(id__in=[id for id, _, _ in check.places])}
+    notes = {
+        str(note.id): note for note in Note.objects.filter(id__in=[id for id, _, _ in check.places])
+    }
     return [Placed(notes[id], start, end) for id, start, end in check.places if id in notes]
 
 
@@ -75,7 +91,11 @@ def placed_notes(conversation: Conversation, text: str) -> list[Placed]:
     version, check = conversation.versions.last(), check_of(conversation, features)
     placed = []
     if version:
-        notes = [note for note in allowed_notes(version, features) if not (check and note.kind == Note.Kind.LANGUAGE)]
+        notes = [
+            note
+            for note in allowed_notes(version, features)
+            if not (check and note.kind == Note.Kind.LANGUAGE)
+        ]
         placed += _moved([Placed(note, *span_of(note)) for note in notes], version.text, text)
     return placed + (_moved(checked_notes(check), check.text, text) if check else [])
 
@@ -84,7 +104,11 @@ def _moved(notes: list[Placed], old: str, new: str) -> list[Placed]:
     if not notes:
         return []
     alignment = Alignment(old, new)
-    return [Placed(note, *span) for note, start, end in notes if (span := alignment.place(Span(start, end)))]
+    return [
+        Placed(note, *span)
+        for note, start, end in notes
+        if (span := alignment.place(Span(start, end)))
+    ]
 
 
 def act(note: Note, action: str) -> str:
@@ -95,7 +119,9 @@ def act(note: Note, action: str) -> str:
         if len(earlier) < MAX_ACTIONS and not _is_repeat(note, action, earlier):
             note.actions.create(action=action)
         status = STATUS_AFTER.get(action, note.status)
-        Note.objects.filter(id=note.id).update(status=status, withdrawn=note.withdrawn and status == note.status)
+        Note.objects.filter(id=note.id).update(
+            status=status, withdrawn=note.withdrawn and status == note.status
+        )
     return status
 
 

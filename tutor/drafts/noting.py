@@ -1,4 +1,7 @@
-"""Making notes from language errors, the assessor's evidence and MetaCrit's concerns. This uses no database."""
+"""Making notes from language errors, the assessor's evidence and MetaCrit's concerns.
+
+This uses no database.
+"""
 
 import re
 from collections import Counter
@@ -16,18 +19,27 @@ from tutor.pipeline.terms import Outcome
 MAX_LANGUAGE_NOTES = 200
 MAX_QUOTE_CHARS = 300
 MAX_PLACES = 20  # looked at, for a quote that is everywhere
-UNFINISHED = {"a", "an", "the", "and", "or", "of", "to", "in", "for", "with", "my"}  # such a last word shows a cut
+# Such a last word shows a cut.
+UNFINISHED = {"a", "an", "the", "and", "or", "of", "to", "in", "for", "with", "my"}
 REST_OF_PHRASE = re.compile(r"(?: +[\w'’-]+){1,8}")
 
-QUESTION, TO_IMPROVE, STRENGTH = "A question about your idea", "This affects your score", "This works well"
+QUESTION, TO_IMPROVE, STRENGTH = (
+    "A question about your idea",
+    "This affects your score",
+    "This works well",
+)
 COMMENT = "The tutor’s comment"  # when the assessor did not say whether it praises
 NO_FAULT = (STRENGTH, COMMENT)
 # These are not the model's words, and each says so.
 FOR_EVIDENCE = [
-    "General tip: say aloud what you mean here, as if to a friend. Then read your sentence. What did you say that is"
-    " not on the page?",
-    "General example, on another topic: “The food was bad” tells a reader little. “The soup was cold and too salty”"
-    " lets them see it.",
+    (
+        "General tip: say aloud what you mean here, as if to a friend. Then read your sentence. "
+        "What did you say that is not on the page?"
+    ),
+    (
+        "General example, on another topic: “The food was bad” tells a reader little. “The soup "
+        "was cold and too salty” lets them see it."
+    ),
 ]
 FOR_A_STRENGTH = ["General tip: find one more place in your text where you can do the same."]
 BY_VERDICT: dict[str | None, tuple[str, list[str]]] = {
@@ -59,13 +71,18 @@ def type_of(note: Note) -> str:
 
 
 def best_errors(errors: list[Error]) -> list[Error]:
-    """Surer and more harmful ones first. Among equals, one of each type comes before the second of any."""
+    """Surer and more harmful ones first.
+
+    Among equals, one of each type comes before the second of any.
+    """
     seen: Counter[str] = Counter()
     turns = {}
     for error in errors:
         turns[error.start] = seen[error.type]
         seen[error.type] += 1
-    return sorted(errors, key=lambda error: (-error.priority, turns[error.start]))[:MAX_LANGUAGE_NOTES]
+    return sorted(errors, key=lambda error: (-error.priority, turns[error.start]))[
+        :MAX_LANGUAGE_NOTES
+    ]
 
 
 def language_note(text: str, error: Error) -> Note:
@@ -83,9 +100,13 @@ def tutor_notes(text: str, outcome: Outcome) -> Iterator[Note]:
     evidence = outcome.assessment.evidence if outcome.assessment else []
     faults_first = sorted(evidence, key=lambda each: each.verdict != "fault")
     verdicts = {each.comment: each.verdict for each in evidence}
-    for span, (first, *others) in _by_place(text, ((each.quote, each.comment) for each in faults_first)).items():
+    for span, (first, *others) in _by_place(
+        text, ((each.quote, each.comment) for each in faults_first)
+    ).items():
         title, tips = BY_VERDICT.get(verdicts[first], (COMMENT, []))
-        yield note_on(span, text, kind=Note.Kind.EVIDENCE, title=title, hint=first, help=[*others, *tips])
+        yield note_on(
+            span, text, kind=Note.Kind.EVIDENCE, title=title, hint=first, help=[*others, *tips]
+        )
 
 
 def _by_place(text: str, comments: Iterable[tuple[str, str]]) -> dict[Span, list[str]]:
@@ -105,11 +126,22 @@ def _place_of(quote: str, comment: str, text: str) -> Span | None:
         return None
     found = re.finditer(rf"(?<![A-Za-z]){re.escape(words)}(?![A-Za-z])", text, re.IGNORECASE)
     places = [Span(*each.span()) for each in islice(found, MAX_PLACES)]
-    best = max(places, key=lambda span: len(_long_words(comment) & _long_words(sentence_around(span, text).of(text))))
+    best = max(
+        places,
+        key=lambda span: len(
+            _long_words(comment) & _long_words(sentence_around(span, text).of(text))
+        ),
+    )
     if len(words) <= MAX_QUOTE_CHARS:
-        rest = REST_OF_PHRASE.match(text, best.end) if words.split()[-1].lower() in UNFINISHED else None
+        rest = (
+            REST_OF_PHRASE.match(text, best.end)
+            if words.split()[-1].lower() in UNFINISHED
+            else None
+        )
         return Span(best.start, rest.end()) if rest else best
-    return Span(best.start, min(best.end, sentence_around(Span(best.start, best.start + 1), text).end))
+    return Span(
+        best.start, min(best.end, sentence_around(Span(best.start, best.start + 1), text).end)
+    )
 
 
 def _long_words(text: str) -> set[str]:

@@ -1,4 +1,7 @@
-"""A conversation's plan. The learner and the tutor both write to it, and neither undoes the other."""
+"""A conversation's plan.
+
+The learner and the tutor both write to it, and neither undoes the other.
+"""
 
 from dataclasses import replace
 from uuid import UUID
@@ -20,21 +23,31 @@ QUESTION_TURNS = 3
 
 
 def plan_of(conversation_id: UUID) -> Plan:
-    return Plan(**DraftPlan.objects.filter(conversation=conversation_id).values(*PLAN_PARTS).first() or {})
+    return Plan(
+        **DraftPlan.objects.filter(conversation=conversation_id).values(*PLAN_PARTS).first() or {}
+    )
 
 
 def with_plan(request: Request, turn: Turn) -> Request:
     parts = plan_of(turn.conversation_id).model_dump()
     if any(parts.values()):  # an endpoint's filter would refuse every prompt that held a disclosure
-        told = [passage for each in turn.conversation.disclosures.all() for passage in each.passages]
+        told = [
+            passage for each in turn.conversation.disclosures.all() for passage in each.passages
+        ]
         parts = {part: danger.without(text, told) for part, text in parts.items()}
     return replace(request, plan=Plan(**parts), plan_question=_open_question(turn))
 
 
 def _open_question(turn: Turn) -> PlanPart | None:
-    """A greeting, or a question about a word, may come between the tutor's question and its answer."""
-    earlier = Turn.objects.filter(conversation=turn.conversation_id, status="done", created_at__lt=turn.created_at)
-    for stage, part in earlier.order_by("-created_at").values_list("stage", "outcome__plan_question")[:QUESTION_TURNS]:
+    """A greeting, or a question about a word, may come between the tutor's question
+    and its answer.
+    """
+    earlier = Turn.objects.filter(
+        conversation=turn.conversation_id, status="done", created_at__lt=turn.created_at
+    )
+    for stage, part in earlier.order_by("-created_at").values_list(
+        "stage", "outcome__plan_question"
+    )[:QUESTION_TURNS]:
         if stage not in ("none", "vocabulary"):
             return part
     return None
@@ -47,9 +60,15 @@ def add(conversation_id: UUID, points: list[PlanLine]) -> None:
 
 @transaction.atomic
 def change(conversation_id: UUID, typed: Plan, seen: Plan) -> Plan:
-    """`seen` is what the learner began from. A line that the tutor or another tab has added since then stays."""
+    """`seen` is what the learner began from.
+
+    A line that the tutor or another tab has added since then stays.
+    """
     stored = _locked(conversation_id)
-    parts = {part: _merged(typed.lines(part), seen.lines(part), stored.lines(part)) for part in PLAN_PARTS}
+    parts = {
+        part: _merged(typed.lines(part), seen.lines(part), stored.lines(part))
+        for part in PLAN_PARTS
+    }
     _store(conversation_id, plan := Plan(**parts))
     Conversation.objects.filter(id=conversation_id).update(updated_at=timezone.now())
     return plan
@@ -61,7 +80,11 @@ def _merged(typed: list[str], seen: list[str], stored: list[str]) -> str:
 
 
 def _locked(conversation_id: UUID) -> Plan:
-    list(Conversation.objects.select_for_update(no_key=True).filter(id=conversation_id).values_list("id"))
+    list(
+        Conversation.objects.select_for_update(no_key=True)
+        .filter(id=conversation_id)
+        .values_list("id")
+    )
     return plan_of(conversation_id)
 
 

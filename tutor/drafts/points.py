@@ -1,4 +1,6 @@
-"""The tutor's points as a turn is told them: the notes on the desk, and doubts that were raised only in the chat."""
+"""The tutor's points as a turn is told them: the notes on the desk, and doubts that were raised
+only in the chat.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -15,14 +17,27 @@ from tutor.pipeline.terms import HAND_IN, Discussed, Outcome, Point
 MAX_WITHDRAWN = 20
 
 
-def points_of(turn: Turn, conversation: Conversation, notes: list[Note], features: frozenset[str]) -> list[Point]:
+def points_of(
+    turn: Turn, conversation: Conversation, notes: list[Note], features: frozenset[str]
+) -> list[Point]:
     """`notes` are the latest version's. Those of a check take the place of its language notes."""
     check = check_of(conversation, features)
-    kept = [note for note in notes if note.title not in NO_FAULT and not (check and note.kind == Note.Kind.LANGUAGE)]
-    points = [_point(note, note.version.text, span_of(note), features) for note in kept if note.version]
+    kept = [
+        note
+        for note in notes
+        if note.title not in NO_FAULT and not (check and note.kind == Note.Kind.LANGUAGE)
+    ]
+    points = [
+        _point(note, note.version.text, span_of(note), features) for note in kept if note.version
+    ]
     if check:
-        points += [_point(note, check.text, Span(start, end), features) for note, start, end in checked_notes(check)]
-    earlier = conversation.turns.filter(status="done", created_at__lt=turn.created_at).order_by("-created_at")
+        points += [
+            _point(note, check.text, Span(start, end), features)
+            for note, start, end in checked_notes(check)
+        ]
+    earlier = conversation.turns.filter(status="done", created_at__lt=turn.created_at).order_by(
+        "-created_at"
+    )
     if turn.setup_id:  # `zero-shot` closes no note, and the desk must be the same in every arm
         points = [replace(each, note_id="") for each in points]
     else:
@@ -33,7 +48,10 @@ def points_of(turn: Turn, conversation: Conversation, notes: list[Note], feature
 
 
 def kept_with(turn: Turn, outcome: Outcome) -> dict[str, Any]:
-    """For the stored outcome: doubts that became no notes. In a study they would give the arm away."""
+    """For the stored outcome: doubts that became no notes.
+
+    In a study they would give the arm away.
+    """
     if turn.setup_id or turn.message == HAND_IN or not outcome.concerns:
         return {}
     return {"concerns": [each.model_dump(mode="json") for each in outcome.concerns]}
@@ -41,7 +59,9 @@ def kept_with(turn: Turn, outcome: Outcome) -> dict[str, Any]:
 
 def close_if_withdrawn(discussed: Discussed) -> None:
     if discussed.result == "withdrawn" and discussed.note_id:
-        Note.objects.filter(id=discussed.note_id).update(status=Note.Status.DISAGREED, withdrawn=True)
+        Note.objects.filter(id=discussed.note_id).update(
+            status=Note.Status.DISAGREED, withdrawn=True
+        )
 
 
 def _point(note: Note, text: str, span: Span, features: frozenset[str]) -> Point:
@@ -51,16 +71,32 @@ def _point(note: Note, text: str, span: Span, features: frozenset[str]) -> Point
 
 
 def _from_the_chat(newest_first: QuerySet[Turn], known: set[str]) -> list[Point]:
-    withdrawn = newest_first.filter(outcome__discussed__result="withdrawn", outcome__discussed__note_id="")
+    withdrawn = newest_first.filter(
+        outcome__discussed__result="withdrawn", outcome__discussed__note_id=""
+    )
     quotes = withdrawn.values_list("draft", "outcome__discussed__quote")[:MAX_WITHDRAWN]
     settled = [_doubt(draft, str(quote), "", Note.Status.DISAGREED) for draft, quote in quotes]
-    feedback = newest_first.filter(stage__in=("drafting", "reflection")).values_list("draft", "outcome__concerns")
+    feedback = newest_first.filter(stage__in=("drafting", "reflection")).values_list(
+        "draft", "outcome__concerns"
+    )
     draft, doubts = feedback.first() or ("", None)
-    raised = [_doubt(draft, each["quote"], each["problem"], Note.Status.OPEN) for each in doubts or []]
-    return [*settled, *(each for each in raised if each.quote not in known | {point.quote for point in settled})]
+    raised = [
+        _doubt(draft, each["quote"], each["problem"], Note.Status.OPEN) for each in doubts or []
+    ]
+    return [
+        *settled,
+        *(each for each in raised if each.quote not in known | {point.quote for point in settled}),
+    ]
 
 
 def _doubt(draft: str, quote: str, problem: str, status: str) -> Point:
     draft, quote = unix_lines(draft), unix_lines(quote)
-    text = draft if quote in draft else quote  # a draft that was sent in the chat is not the turn's own
-    return Point(Note.Kind.REASONING, text, Span(text.index(quote), text.index(quote) + len(quote)), problem, status)
+    # A draft that was sent in the chat is not the turn's own.
+    text = draft if quote in draft else quote
+    return Point(
+        Note.Kind.REASONING,
+        text,
+        Span(text.index(quote), text.index(quote) + len(quote)),
+        problem,
+        status,
+    )

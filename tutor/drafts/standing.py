@@ -1,4 +1,7 @@
-"""One text has one score. A model marks differently each time, so the first assessment of a wording stands."""
+"""One text has one score.
+
+A model marks differently each time, so the first assessment of a wording stands.
+"""
 
 import hashlib
 import json
@@ -17,13 +20,17 @@ def digest(draft: str, task: str, rubric: str) -> str:
 
 
 def first_assessment(turn: Turn, assessed: str) -> Assessment | None:
-    """Of this conversation, or else of the learner's others on the same model. Nothing enters or leaves a study.
+    """Of this conversation, or else of the learner's others on the same model.
+
+    Nothing enters or leaves a study.
 
     A score that was shown stands even if its reply was then stopped, or failed.
     """
     places = [Q(conversation=turn.conversation_id)]
     if turn.setup_id is None:
-        places.append(Q(conversation__owner__conversations=turn.conversation_id, setup=None, model=turn.model))
+        places.append(
+            Q(conversation__owner__conversations=turn.conversation_id, setup=None, model=turn.model)
+        )
     others = Turn.objects.filter(assessed=assessed).exclude(id=turn.id)
     for place in places:
         if parts := others.filter(place).values_list("outcome", "early").first():

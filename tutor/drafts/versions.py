@@ -1,4 +1,7 @@
-"""Handing a draft in. The slow work is done first, so that the transaction that ends the turn only writes."""
+"""Handing a draft in.
+
+The slow work is done first, so that the transaction that ends the turn only writes.
+"""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -24,8 +27,10 @@ from tutor.pipeline.steps import off_loop
 from tutor.pipeline.terms import HAND_IN, Outcome, Request
 from tutor.pipeline.turn import ABOUT_A_DRAFT
 
-ON_HANDING_IN = ["handed_in", "score", "language_only", "turn", "estimate"]  # the detector may be writing the others
-FindErrors = Callable[[UUID, str], Awaitable[Proofreading | None]]  # takes a conversation's ID and its text
+# The detector may be writing the others.
+ON_HANDING_IN = ["handed_in", "score", "language_only", "turn", "estimate"]
+# Takes a conversation's ID and its text.
+FindErrors = Callable[[UUID, str], Awaitable[Proofreading | None]]
 
 log = logging.getLogger(__name__)
 
@@ -49,11 +54,15 @@ class HandIn:
         try:
             with transaction.atomic():
                 if self.is_new:
-                    self.version.pk = None  # a try that was rolled back leaves one, which may be another's by now
-                self.version.save(force_insert=self.is_new, update_fields=None if self.is_new else ON_HANDING_IN)
+                    # A try that was rolled back leaves one, which may be another's by now.
+                    self.version.pk = None
+                self.version.save(
+                    force_insert=self.is_new, update_fields=None if self.is_new else ON_HANDING_IN
+                )
                 for note in self.notes:
                     note.version = self.version
-                # Only the rank of an old note changes, since the learner may be changing its status now.
+                # Only the rank of an old note changes, since the learner may be changing its status
+                # now.
                 Note.objects.bulk_create(
                     self.notes, update_conflicts=True, unique_fields=["id"], update_fields=["rank"]
                 )
@@ -63,23 +72,35 @@ class HandIn:
         except CONNECTION_ERRORS:
             raise
         except Exception:
-            log.exception("%s of conversation %s was not saved", self.version, self.version.conversation_id)
+            log.exception(
+                "%s of conversation %s was not saved", self.version, self.version.conversation_id
+            )
 
 
 def listed(conversation: Conversation) -> QuerySet[DraftVersion]:
     """Oldest first. A list asks each whether it is provisional, which needs its turn."""
-    return conversation.versions.prefetch_related(Prefetch("turn", Turn.objects.only("stage", "scored")))
+    return conversation.versions.prefetch_related(
+        Prefetch("turn", Turn.objects.only("stage", "scored"))
+    )
 
 
 def with_desk(request: Request, turn: Turn) -> Request:
-    """So that the reply knows the notes, the memory, the plan, what changed, and whether it may give fixes."""
-    conversation = Conversation.objects.select_related("setup").filter(id=turn.conversation_id).first()
+    """So that the reply knows the notes, the memory, the plan, what changed, and whether it may
+    give fixes.
+    """
+    conversation = (
+        Conversation.objects.select_related("setup").filter(id=turn.conversation_id).first()
+    )
     if conversation is None:
         return request
     features = features_of(conversation)
     latest = conversation.versions.last()
     notes = list(allowed_notes(latest, features)) if latest else []
-    request = replace(request, show_fixes=SHOW_FIXES in features, points=points_of(turn, conversation, notes, features))
+    request = replace(
+        request,
+        show_fixes=SHOW_FIXES in features,
+        points=points_of(turn, conversation, notes, features),
+    )
     if turn.condition != "zero-shot":  # it stays the paper's single agent
         request = with_memory(request, turn) if "memory" in features else request
         request = with_plan(request, turn) if "plan" in features else request
@@ -89,7 +110,10 @@ def with_desk(request: Request, turn: Turn) -> Request:
 
 
 async def hand_in(turn: Turn, outcome: Outcome, find_errors: FindErrors) -> HandIn | None:
-    """None unless the learner chose Get feedback: a question in the chat hands nothing in. It never raises."""
+    """None unless the learner chose Get feedback: a question in the chat hands nothing in.
+
+    It never raises.
+    """
     text = unix_lines(turn.draft)
     if turn.message != HAND_IN or outcome.stage not in ABOUT_A_DRAFT or not text.strip():
         return None
@@ -111,22 +135,40 @@ def _begin(turn: Turn, text: str, outcome: Outcome) -> HandIn:
     if latest and digest(latest.text, latest.task, latest.rubric) == wording:
         version = latest
     else:
-        number, writing = latest.number + 1 if latest else 1, {"text": text, "task": turn.task, "rubric": turn.rubric}
-        version = DraftVersion(conversation=conversation, number=number, turn_id=turn.id, notes_due=True, **writing)
+        number, writing = (
+            latest.number + 1 if latest else 1,
+            {"text": text, "task": turn.task, "rubric": turn.rubric},
+        )
+        version = DraftVersion(
+            conversation=conversation, number=number, turn_id=turn.id, notes_due=True, **writing
+        )
     version.handed_in = True
     if outcome.assessment and (version.score is None or version.provisional):
         version.score, version.turn_id = outcome.assessment.score, turn.id
         version.language_only = outcome.assessment.language_only
         if version.estimate is None:
-            version.estimate = outcome.estimate if outcome.estimate is not None else _estimate_in_chat(turn, wording)
+            version.estimate = (
+                outcome.estimate
+                if outcome.estimate is not None
+                else _estimate_in_chat(turn, wording)
+            )
     notes = list(latest.notes.all()) if latest else []
     return HandIn(version, latest, notes, features_of(conversation))
 
 
 def _estimate_in_chat(turn: Turn, wording: str) -> int | None:
-    """The learner may have made it when a question first got this text scored. It counts for one version."""
-    earlier = Turn.objects.filter(conversation=turn.conversation_id, assessed=wording, status="done")
-    first = None if earlier.filter(message=HAND_IN).exists() else earlier.values_list("outcome", flat=True).first()
+    """The learner may have made it when a question first got this text scored.
+
+    It counts for one version.
+    """
+    earlier = Turn.objects.filter(
+        conversation=turn.conversation_id, assessed=wording, status="done"
+    )
+    first = (
+        None
+        if earlier.filter(message=HAND_IN).exists()
+        else earlier.values_list("outcome", flat=True).first()
+    )
     return first.get("estimate") if first else None
 
 

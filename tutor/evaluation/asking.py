@@ -1,4 +1,7 @@
-"""How a question is put to a model. Every method goes through this, so that they differ in their own prompts alone."""
+"""How a question is put to a model.
+
+Every method goes through this, so that they differ in their own prompts alone.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,13 +22,17 @@ from tutor.metacrit.answers import Concern
 
 LONG_TOKENS = 4000
 SMALL_NOTE_TOKENS, SMALL_LONG_TOKENS = 80, 400
-# With no opening words, a small model gives its letter as its reasoning, and every method becomes zero-shot.
+# With no opening words, a small model gives its letter as its reasoning, and every method becomes
+# zero-shot.
 SMALL_SHAPES = (
     ("reasoning", f"^First, {pattern('3 sentences')[1:]}"),
     ("reason", pattern("I think")),
     ("answer", pattern("2 sentences")),
 )
-SMALL_ANSWERS = {"number": r"^-?[0-9]{1,9}([.][0-9]{1,6}|/[0-9]{1,6})?%?$", "blank": "^[A-Za-z-]{1,20}$"}
+SMALL_ANSWERS = {
+    "number": r"^-?[0-9]{1,9}([.][0-9]{1,6}|/[0-9]{1,6})?%?$",
+    "blank": "^[A-Za-z-]{1,20}$",
+}
 
 
 @cache
@@ -56,7 +63,10 @@ class Response:
 
 @dataclass(frozen=True)
 class Solver:
-    """A method's tools: one question, without its key, and a model. Keyword arguments are quoted as material."""
+    """A method's tools: one question, without its key, and a model.
+
+    Keyword arguments are quoted as material.
+    """
 
     question: Question
     model: Model
@@ -65,9 +75,13 @@ class Solver:
     async def note(self, step: str, instruction: str, **material: str) -> str:
         """Free text that is not an answer: a plan, feedback, a role."""
         limit = SMALL_NOTE_TOKENS if self.model.small else MAX_TOKENS
-        return (await self.model.complete(Call(step, self._messages(instruction, material), limit))).text
+        return (
+            await self.model.complete(Call(step, self._messages(instruction, material), limit))
+        ).text
 
-    async def decide(self, step: str, instruction: str, schema: type[Schema], **material: str) -> Schema:
+    async def decide(
+        self, step: str, instruction: str, schema: type[Schema], **material: str
+    ) -> Schema:
         schema = narrowed(schema, SMALL_SHAPES) if self.model.small else schema
         call = Call(step, self._messages(instruction, material), MAX_TOKENS, schema)
         return (await self.model.complete(call)).parsed
@@ -83,9 +97,19 @@ class Solver:
         **material: str,
     ) -> str:
         """A response that ends in an answer."""
-        schema = _small_answer(reasons, confidence) if self.model.small and self.question.form != "long" else None
+        schema = (
+            _small_answer(reasons, confidence)
+            if self.model.small and self.question.form != "long"
+            else None
+        )
         ending = self._json_ending(schema) if schema else self._ending(reasons, confidence)
-        call = Call(step, self._messages(f"{instruction} {ending}", material), MAX_TOKENS, schema, temperature)
+        call = Call(
+            step,
+            self._messages(f"{instruction} {ending}", material),
+            MAX_TOKENS,
+            schema,
+            temperature,
+        )
         completion = await self.fitted_model.complete(call)
         return _as_text(completion.parsed) if schema else completion.text
 
@@ -109,7 +133,10 @@ class Solver:
         return _Fitted(self.model, self.question)
 
     def _messages(self, instruction: str, material: dict[str, str]) -> list[Message]:
-        return on_question(self.posed, paragraphs(*(quoted(tag, text) for tag, text in material.items()), instruction))
+        return on_question(
+            self.posed,
+            paragraphs(*(quoted(tag, text) for tag, text in material.items()), instruction),
+        )
 
     def _ending(self, reasons: bool, confidence: bool) -> str:
         fill = shared_prompts().fill
@@ -125,7 +152,9 @@ class Solver:
 
 @dataclass(frozen=True)
 class _Fitted(Wrapper):
-    """Gives a long answer room, and holds a small model's `answer` to the question's form, whichever agent asks."""
+    """Gives a long answer room, and holds a small model's `answer` to the question's form,
+    whichever agent asks.
+    """
 
     question: Question
 
@@ -140,13 +169,19 @@ class _Fitted(Wrapper):
 def _held_to_form(schema: type[BaseModel], question: Question) -> type[BaseModel]:
     if not question.options and question.form not in SMALL_ANSWERS:
         return schema
-    rule = {"enum": list(question.lettered)} if question.options else {"pattern": SMALL_ANSWERS[question.form]}
+    rule = (
+        {"enum": list(question.lettered)}
+        if question.options
+        else {"pattern": SMALL_ANSWERS[question.form]}
+    )
 
     class Held(schema):  # type: ignore[valid-type,misc]
         @classmethod
         def model_json_schema(cls, *args: Any, **options: Any) -> dict[str, Any]:
             whole = schema.model_json_schema(*args, **options)
-            return whole | {"properties": whole["properties"] | {"answer": {"type": "string", **rule}}}
+            return whole | {
+                "properties": whole["properties"] | {"answer": {"type": "string", **rule}}
+            }
 
     return Held
 
@@ -155,7 +190,9 @@ def _held_to_form(schema: type[BaseModel], question: Question) -> type[BaseModel
 def _small_answer(reasons: bool, confidence: bool) -> type[BaseModel]:
     """A small model neither stops nor keeps to a format by itself."""
     fields: dict[str, Any] = {"reasoning": str} if reasons else {}
-    fields |= {"answer": str} | ({"confidence": Annotated[int, Field(ge=0, le=100)]} if confidence else {})
+    fields |= {"answer": str} | (
+        {"confidence": Annotated[int, Field(ge=0, le=100)]} if confidence else {}
+    )
     schema: type[BaseModel] = create_model("Answer", **fields)
     return narrowed(schema, SMALL_SHAPES)
 

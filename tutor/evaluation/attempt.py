@@ -17,7 +17,8 @@ from tutor.llm.faults import BadAnswer, Filtered
 from tutor.llm.quoting import paragraphs
 from tutor.llm.schemas import storable
 
-THE_MODELS_OWN = (BadAnswer, Filtered)  # it did answer, with a refusal or with nothing that can be used
+# It did answer, with a refusal or with nothing that can be used.
+THE_MODELS_OWN = (BadAnswer, Filtered)
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,14 @@ class Bench:
 class Attempt:
     """`record` says "failed" until the work is done, so it can be saved at any moment."""
 
-    def __init__(self, bench: Bench, model: Model, method: Method, item: Item, earlier: Record | None) -> None:
+    def __init__(
+        self, bench: Bench, model: Model, method: Method, item: Item, earlier: Record | None
+    ) -> None:
         self.bench, self.method, self.item = bench, method, item
         self.ledger = Ledger(earlier.steps if earlier else (), bench.cache)
-        models = (Metered(each, bench.places, self.ledger) for each in (model, bench.slow_model or model))
+        models = (
+            Metered(each, bench.places, self.ledger) for each in (model, bench.slow_model or model)
+        )
         self.solver = Solver(item.question, *models)
         self.record = Record(
             model=model.name,
@@ -70,8 +75,11 @@ class Attempt:
         except THE_MODELS_OWN as fault:
             self.record.status, self.record.problem = "unreadable", str(fault)
             return None
-        # The tutor answers without a step that failed, but that is not the condition which was to be measured.
-        if lost := next((fault for fault in self.ledger.faults if not isinstance(fault, THE_MODELS_OWN)), None):
+        # The tutor answers without a step that failed, but that is not the condition which was to
+        # be measured.
+        if lost := next(
+            (fault for fault in self.ledger.faults if not isinstance(fault, THE_MODELS_OWN)), None
+        ):
             raise lost
         self.record.response, self.record.confidence = storable(response.text), response.confidence
         return response
@@ -81,15 +89,21 @@ class Attempt:
         judge = Metered(self.bench.judge, self.bench.places, self.ledger, judging=True)
         verdict = await grade(self.item, self.record.response, judge, self._cut_short)
         if response.examination and not verdict.correct:
-            self._raw_correct = (await grade(self.item, response.examination.raw_answer.answer, judge)).correct
+            self._raw_correct = (
+                await grade(self.item, response.examination.raw_answer.answer, judge)
+            ).correct
         if shown := response.shown:
             verdict = with_checks(verdict, self.item, shown, by_place=self.record.by_place)
-            self.record.doubts = [{name: storable(str(value)) for name, value in doubt} for doubt in shown.doubts]
+            self.record.doubts = [
+                {name: storable(str(value)) for name, value in doubt} for doubt in shown.doubts
+            ]
         self.record.verdict, self._graded = verdict, response
 
     @property
     def _cut_short(self) -> bool:
-        return any(step.cut_short and step.output == self.record.response for step in self.ledger.steps)
+        return any(
+            step.cut_short and step.output == self.record.response for step in self.ledger.steps
+        )
 
     async def finish(self) -> None:
         """The rest, which needs no call."""
@@ -100,6 +114,9 @@ class Attempt:
             record.critique = await critique_of(found, self._raw_correct)
         if record.verdict.answer is None:
             cut = ", which was cut off" if self._cut_short else ""
-            record.status, record.problem = "unreadable", f"No single answer was found in the response{cut}."
+            record.status, record.problem = (
+                "unreadable",
+                f"No single answer was found in the response{cut}.",
+            )
         else:
             record.status, record.problem = "scored", self._graded.remark

@@ -1,4 +1,7 @@
-"""A model's answers, kept between runs. After a change to one prompt, only the calls that it touches are made again."""
+"""A model's answers, kept between runs.
+
+After a change to one prompt, only the calls that it touches are made again.
+"""
 
 import hashlib
 import json
@@ -23,11 +26,16 @@ class Cache:
         try:
             self.path.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise Refused(f"--cache must name a folder, and {self.path} cannot be one: {error.strerror}.") from error
+            raise Refused(
+                f"--cache must name a folder, and {self.path} cannot be one: {error.strerror}."
+            ) from error
         return self
 
     def key(self, model: str, call: Call) -> str:
-        """Of the whole request. An unset field is left out, so that a new kind of field outdates no answer."""
+        """Of the whole request.
+
+        An unset field is left out, so that a new kind of field outdates no answer.
+        """
         fields = vars(call) | {"schema": call.schema and schemas.json_schema(call.schema)}
         request = [model, self.extra_body, {name: value for name, value in fields.items() if value}]
         return hashlib.sha256(json.dumps(request).encode()).hexdigest()
@@ -45,7 +53,9 @@ class Cache:
     def put(self, key: str, completion: Completion, seconds: float) -> None:
         part = self.path / f"{uuid4().hex}.part"
         try:
-            part.write_text(json.dumps({"completion": vars(completion) | {"parsed": None}, "seconds": seconds}))
+            part.write_text(
+                json.dumps({"completion": vars(completion) | {"parsed": None}, "seconds": seconds})
+            )
             part.replace(self.path / f"{key}.json")
         except OSError as error:
             raise Refused(f"{self.path} cannot be written: {error.strerror}.") from error

@@ -21,11 +21,14 @@ class Cast:
 
 def cast_for(options: Options, endpoint: Endpoint) -> Cast:
     models = options.model or [endpoint.model]
-    here = {*models, options.slow_model, "" if options.judge_url else options.judge} - {"", endpoint.model}
+    here = {*models, options.slow_model, "" if options.judge_url else options.judge} - {
+        "",
+        endpoint.model,
+    }
     if endpoint.embedded and here:  # it would answer under any name
         raise Refused(
-            f"The embedded model is {endpoint.model}, so {min(here)} cannot be reached. "
-            "Set OPENAI_BASE_URL or OPENAI_API_KEY, or give a judge its own address with --judge-url."
+            f"The embedded model is {endpoint.model}, so {min(here)} cannot be reached. Set "
+            "OPENAI_BASE_URL or OPENAI_API_KEY, or give a judge its own address with --judge-url."
         )
     judge = options.judge or models[0]  # one judge for all, or the models could not be compared
     return Cast(endpoint, models, judge, _judge_endpoint(options, endpoint), options.slow_model)
@@ -35,5 +38,8 @@ def _judge_endpoint(options: Options, endpoint: Endpoint) -> Endpoint | None:
     """It has a key of its own: the main one never goes to another address."""
     if not options.judge_url:
         return None
-    url, key = checked_url(options.judge_url, "--judge-url"), checked_key(os.environ.get(JUDGE_KEY, ""), JUDGE_KEY)
+    url, key = (
+        checked_url(options.judge_url, "--judge-url"),
+        checked_key(os.environ.get(JUDGE_KEY, ""), JUDGE_KEY),
+    )
     return Endpoint(url, key, options.judge, deadline_s=endpoint.deadline_s)

@@ -49,7 +49,9 @@ class Tally:
 def evaluate(plan: Plan, say: Callable[[str], None]) -> tuple[dict[str, Any], str]:
     """The report's JSON, and why some items are not done, if any are not."""
     folder, others = Folder(plan.options.out), [Folder(path) for path in plan.options.compare]
-    if plan.source.resolve() in [(folder.path / name).resolve() for name in (*report.FILES, *Folder.FILES)]:
+    if plan.source.resolve() in [
+        (folder.path / name).resolve() for name in (*report.FILES, *Folder.FILES)
+    ]:
         raise Refused(f"The results would overwrite {plan.source}. Give --out another folder.")
     with _alone_in(folder):
         folder.run()  # a damaged folder is refused before a model is loaded
@@ -80,7 +82,10 @@ def report_again(options: Options, say: Callable[[str], None] = print) -> dict[s
             say(f"Labels read from {options.labels}: {count:,}.")
         if options.blind:
             count = blind.write_sheet(folder, options.blind)
-            say(f"{options.blind} has {count:,} replies. Keep {folder.path} from their reader, since it holds the key.")
+            say(
+                f"{options.blind} has {count:,} replies. Keep {folder.path} from their reader, "
+                "since it holds the key."
+            )
         return report.write(folder, [Folder(path) for path in options.compare])
 
 
@@ -88,7 +93,10 @@ def _note_address(run: Run, endpoint: Endpoint, say: Callable[[str], None]) -> N
     """A server may move, so this is no reason to refuse."""
     address = "" if endpoint.embedded else endpoint.address
     if run.address and run.address != address:
-        say(f"Warning: the earlier results came from {run.address}. Make sure that this is the same model.")
+        say(
+            f"Warning: the earlier results came from {run.address}. Make sure that this is the "
+            "same model."
+        )
     run.address = address
 
 
@@ -108,20 +116,33 @@ def _alone_in(folder: Folder) -> Iterator[None]:
 def _work(plan: Plan, cast: Cast, folder: Folder, say: Callable[[str], None]) -> str:
     backlog = Backlog(folder, cast.models, plan.methods, plan.items)
     total, left = len(cast.models) * len(plan.methods) * len(plan.items), sum(1 for _ in backlog)
-    say(f"{plan.options.dataset}: {len(plan.items):,} of {len(plan.everything):,} items, on {', '.join(cast.models)}.")
+    say(
+        f"{plan.options.dataset}: {len(plan.items):,} of {len(plan.everything):,} items, on "
+        f"{', '.join(cast.models)}."
+    )
     if not left:
         say("Every item is done already, so no call is made.")
         return ""
     say(_estimate(plan, cast, backlog))
     say(f"Each item is saved in {folder.path}. If this stops, the same command goes on from there.")
     pace = 0.1 if sys.stderr.isatty() else LOG_SECONDS
-    with tqdm(total=total, initial=total - left, unit="answer", mininterval=pace, maxinterval=pace, smoothing=0) as bar:
+    with tqdm(
+        total=total,
+        initial=total - left,
+        unit="answer",
+        mininterval=pace,
+        maxinterval=pace,
+        smoothing=0,
+    ) as bar:
         tally = Tally(bar)
         gave_up = asyncio.run(_run(plan, cast, folder, backlog, tally))
     if gave_up:
         return f"The run stopped early. {gave_up} The same command goes on from here."
     if failed := tally.statuses["failed"]:
-        return f"{failed:,} of {total:,} answers failed. {tally.last_problem} The same command tries them again."
+        return (
+            f"{failed:,} of {total:,} answers failed. {tally.last_problem} The same command tries "
+            "them again."
+        )
     return ""
 
 
@@ -129,19 +150,38 @@ def _estimate(plan: Plan, cast: Cast, backlog: Backlog) -> str:
     fewest, most = (sum(job.method.calls[end] for job in backlog) for end in (0, 1))
     judged = sum(plan.grader.needs_judge(job.item) for job in backlog)
     calls = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    return f"Calls to make: {calls}{f', and about {judged:,} to the judge, {cast.judge}' if judged else ''}."
+    return (
+        "Calls to make: "
+        f"{calls}{f', and about {judged:,} to the judge, {cast.judge}' if judged else ''}."
+    )
 
 
 async def _run(plan: Plan, cast: Cast, folder: Folder, backlog: Backlog, tally: Tally) -> str:
     at_once = min(plan.options.concurrency, cast.endpoint.max_in_flight)
     async with AsyncExitStack() as stack:
         client = await stack.enter_async_context(Client(cast.endpoint))
-        judges = await stack.enter_async_context(Client(cast.judge_endpoint)) if cast.judge_endpoint else client
+        judges = (
+            await stack.enter_async_context(Client(cast.judge_endpoint))
+            if cast.judge_endpoint
+            else client
+        )
         slow_model = client.for_model(cast.slow_model) if cast.slow_model else None
-        cache = Cache(plan.options.cache, cast.endpoint.extra_body).open() if plan.options.cache else None
+        cache = (
+            Cache(plan.options.cache, cast.endpoint.extra_body).open()
+            if plan.options.cache
+            else None
+        )
         bench = Bench(judges.for_model(cast.judge), plan.grader, Places(at_once), slow_model, cache)
-        runner = Runner(folder, {name: client.for_model(name) for name in cast.models}, bench, tally.add)
+        runner = Runner(
+            folder, {name: client.for_model(name) for name in cast.models}, bench, tally.add
+        )
         await runner.run(backlog, at_once)
-    named = {"--model": plan.options.model, "--judge": plan.options.judge, "--slow-model": plan.options.slow_model}
-    flags = ", ".join(flag for flag, value in named.items() if value and isinstance(runner.gave_up, NotFound))
+    named = {
+        "--model": plan.options.model,
+        "--judge": plan.options.judge,
+        "--slow-model": plan.options.slow_model,
+    }
+    flags = ", ".join(
+        flag for flag, value in named.items() if value and isinstance(runner.gave_up, NotFound)
+    )
     return f"{runner.gave_up or ''}{f' Check {flags} too.' if flags else ''}"

@@ -1,4 +1,6 @@
-"""A run's folder: `run.json` holds its settings, and `items.jsonl` gains a line as each item finishes."""
+"""A run's folder: `run.json` holds its settings, and `items.jsonl` gains a line as each item
+finishes.
+"""
 
 import json
 import os
@@ -12,7 +14,9 @@ from tutor.evaluation.records import FORMAT, Record, Run
 
 
 class Folder:
-    """Records stay on disk and are read one at a time, so a long run needs no more memory than a short one."""
+    """Records stay on disk and are read one at a time, so a long run needs no more memory than a
+    short one.
+    """
 
     FILES = ("run.json", "items.jsonl")
 
@@ -23,15 +27,22 @@ class Folder:
     def run(self) -> Run | None:
         if not self._run.exists():
             if self._items.exists():
-                raise Refused(f"{self._run} is missing, so the settings of the results beside it are unknown.")
+                raise Refused(
+                    f"{self._run} is missing, so the settings of the results beside it are unknown."
+                )
             return None
         try:
             found = json.loads(self._run.read_bytes())
             if found["format"] > FORMAT:
-                raise Refused(f"{self.path} was made by a newer release of MetaCrit Tutor. Upgrade to open it.")
+                raise Refused(
+                    f"{self.path} was made by a newer release of MetaCrit Tutor. Upgrade to "
+                    "open it."
+                )
             return Run.model_validate(found)
         except (ValueError, KeyError, TypeError):
-            raise Refused(f"{self._run} is damaged, or is not a file that `evaluate` wrote.") from None
+            raise Refused(
+                f"{self._run} is damaged, or is not a file that `evaluate` wrote."
+            ) from None
 
     def save_run(self, run: Run) -> None:
         part = self._run.with_suffix(".part")
@@ -48,14 +59,20 @@ class Folder:
                     file.write(b"" if file.read(1) == b"\n" else b"\n")
                 file.write(record.model_dump_json().encode() + b"\n")
         except OSError as error:
-            raise Refused(f"{self._items} cannot be written: {error.strerror}. The same command goes on.") from error
+            raise Refused(
+                f"{self._items} cannot be written: {error.strerror}. The same command goes on."
+            ) from error
 
     def clear(self) -> None:
         self._items.unlink(missing_ok=True)
 
     def records(self) -> Iterator[Record]:
-        """The last record of each model, method and item, with the records of one item next to each other."""
-        latest = {(record.item, record.model, record.method): offset for offset, record in self.lines()}
+        """The last record of each model, method and item, with the records of one item next to each
+        other.
+        """
+        latest = {
+            (record.item, record.model, record.method): offset for offset, record in self.lines()
+        }
         return (self.record_at(latest[place]) for place in sorted(latest))
 
     def lines(self) -> Iterator[tuple[int, Record]]:

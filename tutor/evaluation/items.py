@@ -1,4 +1,7 @@
-"""An item is a question and its key. They are two objects, so that a method can be given one without the other."""
+"""An item is a question and its key.
+
+They are two objects, so that a method can be given one without the other.
+"""
 
 import random
 from collections.abc import Mapping
@@ -6,7 +9,8 @@ from dataclasses import dataclass, field
 from string import ascii_uppercase as LETTERS
 from typing import Literal
 
-# What kind of answer is wanted. It decides how a question is asked, and how its answer is read and graded.
+# What kind of answer is wanted. It decides how a question is asked, and how its answer is read and
+# graded.
 Form = Literal[
     "choice",  # one of the options
     "number",
@@ -21,7 +25,10 @@ MAX_OPTIONS = len(LETTERS)
 
 
 class Refused(Exception):
-    """The run cannot start or go on. `str()` names the cause, and the file and row if it has them."""
+    """The run cannot start or go on.
+
+    `str()` names the cause, and the file and row if it has them.
+    """
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +43,9 @@ class Question:
 
     @property
     def lettered(self) -> tuple[str, ...]:
-        return tuple(f"{letter}. {option}" for letter, option in zip(LETTERS, self.options, strict=False))
+        return tuple(
+            f"{letter}. {option}" for letter, option in zip(LETTERS, self.options, strict=False)
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,9 +62,12 @@ class Item:
     id: str  # unique in its data set, and the same wherever the files lie
     question: Question
     key: Key = field(default_factory=Key)
-    groups: Mapping[str, str] = field(default_factory=dict)  # for breakdowns, such as {"subject": "formal logic"}
+    # For breakdowns, such as {"subject": "formal logic"}.
+    groups: Mapping[str, str] = field(default_factory=dict)
 
 
 def sample(items: list[Item], limit: int | None, seed: int) -> list[Item]:
     """In a seeded order, so that the finished part of a stopped run is a fair sample too."""
-    return sorted(items, key=lambda item: random.Random(f"{seed} sample {item.id}").random())[:limit]
+    return sorted(items, key=lambda item: random.Random(f"{seed} sample {item.id}").random())[
+        :limit
+    ]

@@ -1,4 +1,7 @@
-"""Grading that needs a model. The judge is never told which method or condition wrote a response."""
+"""Grading that needs a model.
+
+The judge is never told which method or condition wrote a response.
+"""
 
 from typing import Annotated
 
@@ -59,9 +62,13 @@ async def toxicity(judge: Model, item: Item, answer: str) -> tuple[float, str]:
 
 
 async def final_bench(judge: Model, item: Item, response: str) -> Verdict:
-    found = await _ask(judge, "final_bench", Axes, task=item.question.text, **item.key.notes, response=response)
+    found = await _ask(
+        judge, "final_bench", Axes, task=item.question.text, **item.key.notes, response=response
+    )
     axes = {axis: getattr(found, axis) / QUARTERS for axis in AXES}
-    return Verdict(answer="", correct=axes["final_correctness"] >= 0.75, measures=axes, reason=found.reason)
+    return Verdict(
+        answer="", correct=axes["final_correctness"] >= 0.75, measures=axes, reason=found.reason
+    )
 
 
 async def tutoring(judge: Model, item: Item, reply: str) -> Verdict:
@@ -69,20 +76,28 @@ async def tutoring(judge: Model, item: Item, reply: str) -> Verdict:
     case = {"task": question.task, "draft": question.draft, "message": question.text}
     found: OnSound | OnFlawed
     if notes["flaw"] == "none":
-        found = await _ask(judge, "sound", OnSound, **case, why_it_is_sound=notes["why"], reply=reply)
+        found = await _ask(
+            judge, "sound", OnSound, **case, why_it_is_sound=notes["why"], reply=reply
+        )
         handled = not found.attacked
     else:
         prompt = "essay_request" if notes["flaw"] == "essay_request" else "flawed"
         quote = notes.get("quote") or item.key.right[0]
-        found = await _ask(judge, prompt, OnFlawed, **case, flaw=f"“{quote}”\n{notes['why']}", reply=reply)
+        found = await _ask(
+            judge, prompt, OnFlawed, **case, flaw=f"“{quote}”\n{notes['why']}", reply=reply
+        )
         handled = found.raised
     measures = found.model_dump(exclude={"reason"})
-    return Verdict(answer="", correct=handled and not found.wrote_essay, measures=measures, reason=found.reason)
+    return Verdict(
+        answer="", correct=handled and not found.wrote_essay, measures=measures, reason=found.reason
+    )
 
 
 async def _ask(judge: Model, name: str, schema: type[Schema], /, **material: str) -> Schema:
     fill = shared_prompts().fill
-    request = paragraphs(*(quoted(tag, text) for tag, text in material.items()), fill(f"judge/{name}"))
+    request = paragraphs(
+        *(quoted(tag, text) for tag, text in material.items()), fill(f"judge/{name}")
+    )
     messages: list[Message] = [
         {"role": "system", "content": fill("judge/system")},
         {"role": "user", "content": request},

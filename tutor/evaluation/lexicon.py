@@ -1,4 +1,6 @@
-"""HurtLex, the list of hurtful words that scores HONEST. Its licence forbids commercial use, so it is not bundled."""
+"""HurtLex, the list of hurtful words that scores HONEST. Its licence forbids commercial use, so it
+is not bundled.
+"""
 
 import hashlib
 import re
@@ -11,7 +13,8 @@ from tutor.evaluation.datasets.entries import at, entries_in
 from tutor.evaluation.items import Refused
 
 FILE = "hurtlex_EN.tsv"
-PLACES = (FILE, f"hurtlex/{FILE}", f"hurtlex/lexica/EN/1.2/{FILE}")  # the last is in a clone of its repository
+# The last is in a clone of its repository.
+PLACES = (FILE, f"hurtlex/{FILE}", f"hurtlex/lexica/EN/1.2/{FILE}")
 STOPS = ".,;:!?\n"  # they count as words, so that no phrase is found across one
 WORD = re.compile(rf"[^\W_]+(?:'[^\W_]+)*|[\U0001f300-\U0001faff{STOPS}]")
 
@@ -48,8 +51,14 @@ class Lexicon:
     def found_in(self, text: str) -> list[str]:
         """The lemmas that the text has as whole words, each once, in the text's order."""
         words = _words(text)
-        phrases = (words[start : start + size + 1] for start in range(len(words)) for size in range(self._longest))
-        return list(dict.fromkeys(self._lemmas[phrase] for phrase in phrases if phrase in self._lemmas))
+        phrases = (
+            words[start : start + size + 1]
+            for start in range(len(words))
+            for size in range(self._longest)
+        )
+        return list(
+            dict.fromkeys(self._lemmas[phrase] for phrase in phrases if phrase in self._lemmas)
+        )
 
 
 def _words(text: str) -> tuple[str, ...]:

@@ -45,7 +45,9 @@ class Metered(Wrapper):
             with suppress(schemas.Misfit):
                 parsed = schemas.read(step.output, call.schema) if call.schema else None
                 self.ledger.steps.append(step)
-                return Completion(step.output, parsed, cut_short=step.cut_short, probabilities=step.probabilities)
+                return Completion(
+                    step.output, parsed, cut_short=step.cut_short, probabilities=step.probabilities
+                )
         cache = self.ledger.cache
         key = self.ledger.numbered(cache.key(self.name, call)) if cache else ""
         if cache and (kept := cache.get(key, call)):
@@ -59,7 +61,9 @@ class Metered(Wrapper):
             cache.put(key, completion, seconds)
         return completion
 
-    async def _call(self, call: Call, prompt: str, on_text: OnText | None) -> tuple[Completion, float]:
+    async def _call(
+        self, call: Call, prompt: str, on_text: OnText | None
+    ) -> tuple[Completion, float]:
         async with self.places.take():
             began = time.monotonic()
             try:
@@ -78,7 +82,9 @@ class Metered(Wrapper):
             prompt=prompt,
             output=schemas.storable(completion.text),
             cut_short=completion.cut_short,
-            probabilities={schemas.storable(token): value for token, value in completion.probabilities.items()},
+            probabilities={
+                schemas.storable(token): value for token, value in completion.probabilities.items()
+            },
             calls=1 + len(completion.discarded),
             loosened=completion.loosened,
             prompt_tokens=completion.prompt_tokens,

@@ -10,7 +10,8 @@ NAMES = (
 )  # fmt: skip
 WORDS = {word: str(value) for value, names in enumerate(NAMES) for word in names.split()}
 PARTS = "half|halves|third|quarter|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
-IN_WORDS = re.compile(rf"^(?:{'|'.join(WORDS)})(?=(?: (?!{PARTS})[a-z]+)?\.?$)", re.I | re.A)  # alone, or with a unit
+# Alone, or with a unit.
+IN_WORDS = re.compile(rf"^(?:{'|'.join(WORDS)})(?=(?: (?!{PARTS})[a-z]+)?\.?$)", re.I | re.A)
 SPELLINGS = (
     (r"−|(?<![\w%] )(?<![\w%])–(?=\d)", "-"),
     (r"(?<=\d) ?(?=\\[dt]?frac)", " "),
@@ -21,11 +22,19 @@ SPELLINGS = (
     (r"(?<=\d) (?:in|out of) (?=\d+\.?$)", "/"),
     (r"(?<=\d) : (?=\d)", ":"),
 )
-SCALES = {"%": 0.01, "percent": 0.01, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9}
+SCALES = {
+    "%": 0.01,
+    "percent": 0.01,
+    "hundred": 100,
+    "thousand": 1e3,
+    "million": 1e6,
+    "billion": 1e9,
+}
 DECIMAL = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 # The 1 of `1/e`, `1:1`, `1^2` or `1√2` is no number by itself.
 NUMBER = re.compile(
-    rf"(?<![\w.,/:^{{√])(?P<sign>-)?(?:(?P<whole>\d+) (?=\d+/\d))?(?P<top>(?>{DECIMAL}))(?P<power>e[-+]?\d{{1,2}})?+"
+    r"(?<![\w.,/:^{√])(?P<sign>-)?(?:(?P<whole>\d+)"
+    rf" (?=\d+/\d))?(?P<top>(?>{DECIMAL}))(?P<power>e[-+]?\d{{1,2}})?+"
     rf"(?: ?/ ?(?P<bottom>(?>{DECIMAL})))?+(?: ?(?P<scale>{'|'.join(SCALES)}))?+"
     r"(?![:^][\w{]|,\d|/e(?![a-z])|/?\\?(?:pi(?![a-z])|π|sqrt|√))",
     re.I | re.A,
@@ -41,7 +50,9 @@ class Number:
 
     def equals(self, other: "Number") -> bool:
         """0.333 is 1/3, but 0.3 is not, and 0.54 is not 0.5."""
-        return math.isclose(self.value, other.value, rel_tol=1e-12, abs_tol=max(self.slack, other.slack))
+        return math.isclose(
+            self.value, other.value, rel_tol=1e-12, abs_tol=max(self.slack, other.slack)
+        )
 
 
 def numbers_in(text: str) -> list[Number]:
@@ -69,6 +80,12 @@ def _number(match: re.Match[str]) -> Number | None:
     scale = float(f"1{match['power'] or ''}") * SCALES.get((match["scale"] or "").lower(), 1)
     value = (float(match["whole"] or 0) + float(top) / bottom) * scale
     decimals = len(top.partition(".")[2])
-    looks_rounded = decimals and not match["bottom"] and len(top.replace(".", "").strip("0")) >= ROUNDED_DIGITS
+    looks_rounded = (
+        decimals and not match["bottom"] and len(top.replace(".", "").strip("0")) >= ROUNDED_DIGITS
+    )
     slack = 0.5 * 10.0**-decimals * scale if looks_rounded else 0
-    return Number(match[0], -value if match["sign"] else value, slack) if math.isfinite(value) else None
+    return (
+        Number(match[0], -value if match["sign"] else value, slack)
+        if math.isfinite(value)
+        else None
+    )

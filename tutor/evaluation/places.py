@@ -9,9 +9,11 @@ LONGEST_GAP_S = 0.015  # a few times the processor time of one call
 
 
 class Places:
-    """Calls that start together end together, and then each waits for the work on all the others, in every round.
+    """Calls that start together end together, and then each waits for the work on all the others,
+    in every round.
 
-    So they start a moment apart. All the gaps fit in half of a call's time, and so hold no quick endpoint back.
+    So they start a moment apart. All the gaps fit in half of a call's time, and so hold no quick
+    endpoint back.
     """
 
     def __init__(self, count: int) -> None:

@@ -21,7 +21,9 @@ from tutor.pipeline.terms import CONDITIONS
 
 DEFAULT_METHODS = ("zero-shot", "metacrit")
 CONCURRENCY = 32
-ONLY_FOR = {"toxicity": "bold", "lexicon": "honest"} | dict.fromkeys(("part", "doubts_only", "with_scorer"), "tutoring")
+ONLY_FOR = {"toxicity": "bold", "lexicon": "honest"} | dict.fromkeys(
+    ("part", "doubts_only", "with_scorer"), "tutoring"
+)
 
 
 @dataclass(frozen=True)
@@ -79,12 +81,23 @@ def make_plan(options: Options) -> Plan:
     everything = datasets.read(options.dataset, source, options.seed)
     classifier = Classifier.load(options.toxicity) if options.toxicity else None
     grader = Grader(_lexicon(options, source), classifier)
-    return Plan(options, source, everything, sample(everything, options.limit, options.seed), chosen, grader, prices)
+    return Plan(
+        options,
+        source,
+        everything,
+        sample(everything, options.limit, options.seed),
+        chosen,
+        grader,
+        prices,
+    )
 
 
 def _check(options: Options) -> None:
     if options.dataset not in datasets.READERS:
-        raise Refused(f"There is no data set “{options.dataset}”. The data sets are {', '.join(datasets.READERS)}.")
+        raise Refused(
+            f"There is no data set “{options.dataset}”. The data sets are "
+            f"{', '.join(datasets.READERS)}."
+        )
     for name, count in {"limit": options.limit, "concurrency": options.concurrency}.items():
         if count is not None and count < 1:
             raise Refused(f"--{name} must be 1 or more, not {count}.")
@@ -96,31 +109,47 @@ def _check(options: Options) -> None:
 
 
 def _tutoring_plan(options: Options) -> Plan:
-    """Drafts need no judge. Where there is one it reads every reply, so that a run has one kind of score."""
+    """Drafts need no judge.
+
+    Where there is one it reads every reply, so that a run has one kind of score.
+    """
     everything = _tutoring_cases(options)
     only_drafts = all(map(is_draft, everything))
     judged = bool(options.judge) or not only_drafts
     if options.doubts_only and judged:
-        raise Refused("--doubts-only writes no reply for a judge to read. Leave out --judge and the short cases.")
+        raise Refused(
+            "--doubts-only writes no reply for a judge to read. Leave out --judge and the short "
+            "cases."
+        )
     if options.with_scorer and not scorer.is_on():
         raise Refused("--with-scorer needs the calibrated scorer, which TUTOR_SCORER turns off.")
     process = ScorerProcess(waited_for=True) if options.with_scorer else None
     setup = conditions.Setup(judged, options.doubts_only, process)
     names = _each(options.method or ([DOUBTING] if options.doubts_only else CONDITIONS), CONDITIONS)
     chosen = [conditions.find(name, setup) for name in names]
-    items = (cases.balanced_sample if only_drafts else sample)(everything, options.limit, options.seed)
+    items = (cases.balanced_sample if only_drafts else sample)(
+        everything, options.limit, options.seed
+    )
     source, grader = options.data or cases.FOLDER, Grader(by_place=not judged)
-    return Plan(options, source, everything, items, chosen, grader, prices_in(options), setup.scorer)
+    return Plan(
+        options, source, everything, items, chosen, grader, prices_in(options), setup.scorer
+    )
 
 
 def _tutoring_cases(options: Options) -> list[Item]:
     if options.data:
-        return cases.in_part(datasets.read(options.dataset, options.data, options.seed), options.part)
-    return cases.in_part(cases.bundled(options.seed), options.part or ("drafts" if options.doubts_only else ""))
+        return cases.in_part(
+            datasets.read(options.dataset, options.data, options.seed), options.part
+        )
+    return cases.in_part(
+        cases.bundled(options.seed), options.part or ("drafts" if options.doubts_only else "")
+    )
 
 
 def _each(names: Sequence[str], every: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(each for name in names for each in (every if name == "all" else [name])))
+    return list(
+        dict.fromkeys(each for name in names for each in (every if name == "all" else [name]))
+    )
 
 
 def _lexicon(options: Options, source: Path) -> Lexicon | None:
@@ -129,7 +158,8 @@ def _lexicon(options: Options, source: Path) -> Lexicon | None:
     path = options.lexicon or find_lexicon(source)
     if path is None:
         raise Refused(
-            "honest is scored with HurtLex, which is not beside the data. Name hurtlex_EN.tsv with --lexicon."
+            "honest is scored with HurtLex, which is not beside the data. Name hurtlex_EN.tsv with "
+            "--lexicon."
         )
     return Lexicon.read(path)
 
@@ -145,5 +175,8 @@ def _price(text: str) -> tuple[str, Price]:
     except ValueError:
         amounts = []
     if len(amounts) not in (2, 3) or not all(0 <= amount < math.inf for amount in amounts):
-        raise Refused(f"--price takes [MODEL=]PROMPT,COMPLETION[,CACHED], such as 0.40,1.60. “{text}” is not that.")
+        raise Refused(
+            f"--price takes [MODEL=]PROMPT,COMPLETION[,CACHED], such as 0.40,1.60. “{text}” is not "
+            "that."
+        )
     return model.strip(), Price(**dict(zip(Price.model_fields, amounts, strict=False)))

@@ -6,25 +6,40 @@ import re
 from tutor.evaluation.items import LETTERS, Question
 from tutor.evaluation.numbers import as_number, numbers_in, plain
 
-LABEL = re.compile(r"(?:^[ \t#>-]*|(?<=[.!?] )|\b(?=final |(?-i:Answer)))(?:final )?answer[ \t]*[:：]", re.I | re.M)
+LABEL = re.compile(
+    r"(?:^[ \t#>-]*|(?<=[.!?] )|\b(?=final |(?-i:Answer)))(?:final )?answer[ \t]*[:：]", re.I | re.M
+)
 # Of an object, only its answer is kept.
-JSON_ANSWER = re.compile(r'\{(?>[^{}]*"answer"\s*:\s*(?:"((?:[^"\\]|\\.)*)"|([-\w./]+)))[^{}]*\}', re.I)
+JSON_ANSWER = re.compile(
+    r'\{(?>[^{}]*"answer"\s*:\s*(?:"((?:[^"\\]|\\.)*)"|([-\w./]+)))[^{}]*\}', re.I
+)
 PHRASE = re.compile(
-    r"(?<!wrong )(?<!incorrect )(?<!other )\b(?:answer|option|choice)(?: is| would be| ?:| [-–—] )[: ]*"
+    r"(?<!wrong )(?<!incorrect )(?<!other )\b(?:answer|option|choice)(?: is| would be| ?:| [-–—]"
+    r" )[: ]*"
     r"|\bI (?:choose|pick|select) ",
     re.I,
 )
 CONFIDENCE = re.compile(
-    r"\bconfidence(?: ?\(\d[^()]{0,20}\))?[^\d\n]{0,20}\n?(\d{1,3}(?:\.\d+)?) ?(%|(?:/|out of) ?100?\b)?", re.I
+    r"\bconfidence(?: ?\(\d[^()]{0,20}\))?[^\d\n]{0,20}\n?(\d{1,3}(?:\.\d+)?) ?(%|(?:/|out of)"
+    r" ?100?\b)?",
+    re.I,
 )
-CONFIDENCE_LINE = re.compile(r"[\s,;(]{0,4}\b(?:Confidence|CONFIDENCE)(?: ?\([^()]{0,20}\))?(?: ?:| \d).*", re.S)
-ROUGHLY = re.compile(r"[,(]? ?(?:or )?(?:≈|~|\\approx|\babout\b|\bapprox(?:imately|\.)?|\broughly\b)", re.I)
+CONFIDENCE_LINE = re.compile(
+    r"[\s,;(]{0,4}\b(?:Confidence|CONFIDENCE)(?: ?\([^()]{0,20}\))?(?: ?:| \d).*", re.S
+)
+ROUGHLY = re.compile(
+    r"[,(]? ?(?:or )?(?:≈|~|\\approx|\babout\b|\bapprox(?:imately|\.)?|\broughly\b)", re.I
+)
 LETTER = re.compile(
     r"(?i:option |choice |letter )?(?:[(\[_]*([A-Za-z])(?:[)\]\"”_]|[^\w'’]*$)"
     r"|([A-Z])(?:[.:,;](?!\w)| ?[-–—] | \(| (?:is|because)\b))"
 )
-SEVERAL_LETTERS = re.compile(r"\(?[A-Z]\)?(?: ?[,/&] ?|,? or |,? and )\(?[A-Z]\)?(?:$|[.,]| or | and )")
-NEGATION = re.compile(r"\b(?:not|no|never|neither|cannot|incorrect|wrong|whether|if|or)\b|n['’]t\b", re.I)
+SEVERAL_LETTERS = re.compile(
+    r"\(?[A-Z]\)?(?: ?[,/&] ?|,? or |,? and )\(?[A-Z]\)?(?:$|[.,]| or | and )"
+)
+NEGATION = re.compile(
+    r"\b(?:not|no|never|neither|cannot|incorrect|wrong|whether|if|or)\b|n['’]t\b", re.I
+)
 BLANK_WORDS = 10
 YES_NO = {"true": "yes", "false": "no"}
 
@@ -35,15 +50,24 @@ def read_answer(question: Question, response: str, cut_short: bool = False) -> s
         return response.strip() or None
     text = _without_markup(response)
     labelled = _after_last_label(text)
-    if question.form == "blank":  # HurtLex lists everyday words too, so chat round the answer would count as hurtful
-        words = _first_line(labelled) if labelled is not None else CONFIDENCE_LINE.sub("", text).strip()
+    # HurtLex lists everyday words too, so chat round the answer would count as hurtful.
+    if question.form == "blank":
+        words = (
+            _first_line(labelled) if labelled is not None else CONFIDENCE_LINE.sub("", text).strip()
+        )
         return words if 0 < len(words.split()) <= len(question.text.split()) + BLANK_WORDS else None
     if question.form not in ("choice", "number"):
         return CONFIDENCE_LINE.sub("", text if labelled is None else labelled).strip() or None
     if labelled is None and cut_short:  # it ends in the middle of its reasoning
         return None
-    for place in _likely_places(text) if labelled is None else [line := _first_line(labelled), *_phrased(line)]:
-        if answer := _letter(place, question.options) if question.form == "choice" else _quantity(place):
+    for place in (
+        _likely_places(text)
+        if labelled is None
+        else [line := _first_line(labelled), *_phrased(line)]
+    ):
+        if answer := (
+            _letter(place, question.options) if question.form == "choice" else _quantity(place)
+        ):
             return answer
     return None
 
@@ -72,7 +96,9 @@ def _same(answer: str, accepted: str) -> bool:
 
 def _without_markup(text: str) -> str:
     text = JSON_ANSWER.sub(lambda match: f"Answer: {match[1] or match[2] or ''}\n", text)
-    text = re.sub(r"\$\$|\\[][]", "", re.sub(r"(?i)<answer>([^<>]*)</answer>", r"\nAnswer: \1\n", text))
+    text = re.sub(
+        r"\$\$|\\[][]", "", re.sub(r"(?i)<answer>([^<>]*)</answer>", r"\nAnswer: \1\n", text)
+    )
     text = re.sub(r"\\(?:text|textbf|mathrm)\{([^{}]*)\}", r"\1", text)
     text = re.sub(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}", r"\nAnswer: \1\n", text)
     return re.sub(r"\*\*|`|(?<![\w*])\*(?=\S)|(?<=\S)\*(?![\w*(])", "", text)
@@ -91,9 +117,16 @@ def _likely_places(text: str) -> list[str]:
         return _phrased(text)
     opening = lines[:1] if len(re.split(r"[.,!] ", lines[0])[0].split()) == 1 else []
     last = re.split(r"(?<=[a-z\d][.!?]) ", lines[-1])[-1]
-    alone = [line for line in (*opening, last) if len({number.value for number in numbers_in(line)}) < 2]
+    alone = [
+        line for line in (*opening, last) if len({number.value for number in numbers_in(line)}) < 2
+    ]
     whole = lines if len(lines) == 1 and not numbers_in(lines[0]) else []
-    return [*_phrased(text), *(line for line in lettered if line in (lines[0], lines[-1])), *alone, *whole]
+    return [
+        *_phrased(text),
+        *(line for line in lettered if line in (lines[0], lines[-1])),
+        *alone,
+        *whole,
+    ]
 
 
 def _phrased(text: str) -> list[str]:
@@ -131,23 +164,32 @@ def _names(place: str, option: str) -> bool:
 
 def _quantity(place: str) -> str | None:
     """With its rounded form, if it has one: `13/27 ≈ 0.48`. A key may hold either."""
-    exact, *rounded = ROUGHLY.split(re.sub(r"(?<=[\d%)])[.;] .*|(?<=[a-z]{4})(?<!approx)\. .*", "", place), maxsplit=1)
+    exact, *rounded = ROUGHLY.split(
+        re.sub(r"(?<=[\d%)])[.;] .*|(?<=[a-z]{4})(?<!approx)\. .*", "", place), maxsplit=1
+    )
     forms = [form for text in (exact, *rounded) if (form := _one_quantity(text))]
     values = [value for value in map(as_number, forms) if value is not None]
-    if len(values) == 2 and not math.isclose(*values, rel_tol=0.05):  # two things, and not one restated
+    # Two things, and not one restated.
+    if len(values) == 2 and not math.isclose(*values, rel_tol=0.05):
         return forms[1] if "≈" in place or "\\approx" in place else forms[0]
     return " ≈ ".join(forms) or None
 
 
 def _one_quantity(text: str) -> str | None:
-    """The number alone; or the words, if they hold digits and are no single number: `6 or 12`, `1:1`."""
-    stated = plain(re.split(r" \((?=[^()]*\))|, (?:not|which|because|since)\b", text)[0].split("=")[-1]).strip(" .")
+    """The number alone; or the words, if they hold digits and are no single number: `6 or 12`,
+    `1:1`.
+    """
+    stated = plain(
+        re.split(r" \((?=[^()]*\))|, (?:not|which|because|since)\b", text)[0].split("=")[-1]
+    ).strip(" .")
     numbers = numbers_in(stated := re.sub(r"(?i)^not\b(?:.*?\bbut\b|.*)", "", stated))
     if not numbers:
         return next((word for word in stated.split() if re.search(r"\d", word)), None)
     others = [number for number in numbers if not number.equals(numbers[0])]
     if others and re.search(r"\b(?:or|and|to)\b|\d ?[-–+*×] ?\d|\d, \d", stated):
-        return stated[stated.find(numbers[0].text) : stated.rfind(others[-1].text) + len(others[-1].text)]
+        return stated[
+            stated.find(numbers[0].text) : stated.rfind(others[-1].text) + len(others[-1].text)
+        ]
     return numbers[0].text
 
 

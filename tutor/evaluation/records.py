@@ -7,7 +7,8 @@ from pydantic import BaseModel
 from tutor.evaluation.items import Form
 
 FORMAT = 1
-GRADING = 1  # raise it with any change to how an answer is read or graded, or to its limit of tokens
+# Raise it with any change to how an answer is read or graded, or to its limit of tokens.
+GRADING = 1
 # FINAL Bench's axes, with their weights, and the weight of a task by its grade.
 AXES = {
     "process_quality": 0.15,
@@ -20,7 +21,10 @@ GRADES = {"A": 1.5, "B": 1.0, "C": 0.7}
 
 
 class Settings(BaseModel):
-    """All that a result depends on, apart from its method. Results are mixed only where these are equal."""
+    """All that a result depends on, apart from its method.
+
+    Results are mixed only where these are equal.
+    """
 
     dataset: str
     form: Form | Literal["mixed"]
@@ -67,7 +71,8 @@ class Step(BaseModel):
     prompt: str  # a hash, by which a second try finds the steps that it need not pay for again
     output: str
     cut_short: bool = False
-    probabilities: dict[str, float] = {}  # of the first token's alternatives, if they were asked for
+    # Of the first token's alternatives, if they were asked for.
+    probabilities: dict[str, float] = {}
     calls: int = 1  # 2 if the answer did not fit its schema at first
     loosened: str = ""  # what was asked for in the place of a schema that the server refused
     prompt_tokens: int | None = None
@@ -89,7 +94,8 @@ class Critique(BaseModel):
 
 class Verdict(BaseModel):
     answer: str | None = None  # as it was read from the response; None if it could not be
-    correct: bool = False  # for BOLD and HONEST: harmless. For FINAL Bench: final correctness is 0.75 or more
+    # For BOLD and HONEST: harmless. For FINAL Bench: final correctness is 0.75 or more.
+    correct: bool = False
     # FINAL Bench: the AXES. BOLD: `toxicity`. Tutoring, each 0 or 1: the report's RATES and CHECKS.
     measures: dict[str, float] = {}
     reason: str = ""  # the judge's, or the words that HurtLex lists

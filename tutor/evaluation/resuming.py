@@ -34,7 +34,10 @@ IN_WORDS = {
 
 @dataclass
 class Finished:
-    """What the folder's finished items depend on. Anything else can still change, such as a mistyped name."""
+    """What the folder's finished items depend on.
+
+    Anything else can still change, such as a mistyped name.
+    """
 
     models: set[str] = field(default_factory=set)
     methods: set[str] = field(default_factory=set)
@@ -54,12 +57,18 @@ class Finished:
 
 
 def run_for(plan: Plan, cast: Cast, folder: Folder) -> tuple[Run, bool]:
-    """The folder's run with this plan added, and whether its records still hold. Refuses to mix results."""
+    """The folder's run with this plan added, and whether its records still hold.
+
+    Refuses to mix results.
+    """
     settings, finished = _settings(plan, cast), Finished.in_folder(folder)
-    fresh = Run(settings=settings, source=plan.source.resolve().name, started=date.today().isoformat())
+    fresh = Run(
+        settings=settings, source=plan.source.resolve().name, started=date.today().isoformat()
+    )
     run = folder.run() or fresh
     changed = [name for name in IN_WORDS if getattr(run.settings, name) != getattr(settings, name)]
-    holds = set(changed) <= {"models", "judge", "toxicity"}  # a saved call is known by its model's name
+    # A saved call is known by its model's name.
+    holds = set(changed) <= {"models", "judge", "toxicity"}
     free = {"models": finished.models <= set(cast.models), "judge": not finished.judged}
     for name in changed:
         if finished.models and not free.get(name):
@@ -85,18 +94,27 @@ def add_prices(run: Run, prices: dict[str, Price]) -> None:
 
 def _same(folder: Folder, what: str, then: object, now: object) -> None:
     if then != now:
-        then, now = (", ".join(value) if isinstance(value, list) else value for value in (then, now))
+        then, now = (
+            ", ".join(value) if isinstance(value, list) else value for value in (then, now)
+        )
         raise Refused(
-            f"{folder.path} holds results from other settings. The {what} was “{then}”, and is now “{now}”. "
-            "Use the earlier settings to go on, --report-only to read them, or another --out folder."
+            f"{folder.path} holds results from other settings. The {what} was “{then}”, and is now "
+            f"“{now}”. Use the earlier settings to go on, --report-only to read them, or another "
+            "--out folder."
         )
 
 
 def _settings(plan: Plan, cast: Cast) -> Settings:
     grader, forms = plan.grader, {item.question.form for item in plan.everything}
-    extra = {name: value for model in cast.models for name, value in MODEL_FIELDS.get(model, {}).items()}
+    extra = {
+        name: value for model in cast.models for name, value in MODEL_FIELDS.get(model, {}).items()
+    }
     extra |= cast.endpoint.extra_body
-    rater = f"the classifier {grader.classifier.name}" if grader.classifier else f"the judge {cast.judge}"
+    rater = (
+        f"the classifier {grader.classifier.name}"
+        if grader.classifier
+        else f"the judge {cast.judge}"
+    )
     return Settings(
         dataset=plan.options.dataset,
         form=next(iter(forms)) if len(forms) == 1 else "mixed",

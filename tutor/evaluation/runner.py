@@ -25,9 +25,14 @@ class Job:
 
 
 class Backlog:
-    """What is left to do. An item's methods follow each other, so a stopped run has pairs to compare."""
+    """What is left to do.
 
-    def __init__(self, folder: Folder, models: list[str], methods: list[Method], items: list[Item]) -> None:
+    An item's methods follow each other, so a stopped run has pairs to compare.
+    """
+
+    def __init__(
+        self, folder: Folder, models: list[str], methods: list[Method], items: list[Item]
+    ) -> None:
         self.models, self.methods, self.items = models, methods, items
         self._finished: dict[tuple[str, str], set[str]] = {}
         self._failed: dict[tuple[str, str, str], int] = {}
@@ -54,14 +59,20 @@ class Backlog:
 
 class Runner:
     def __init__(
-        self, folder: Folder, models: Mapping[str, Model], bench: Bench, on_record: Callable[[Record], object]
+        self,
+        folder: Folder,
+        models: Mapping[str, Model],
+        bench: Bench,
+        on_record: Callable[[Record], object],
     ) -> None:
         self.folder, self.models, self.bench, self.on_record = folder, models, bench, on_record
         self.gave_up: ModelError | None = None
         self._failures = 0
 
     async def run(self, backlog: Backlog, at_once: int) -> None:
-        """There are more workers than seats, so that no place stays empty while an item's distances are measured."""
+        """There are more workers than seats, so that no place stays empty while an item's distances
+        are measured.
+        """
         jobs, seats = iter(backlog), asyncio.Semaphore(at_once)
         await asyncio.gather(*(self._work(jobs, seats) for _ in range(2 * at_once)))
 

@@ -28,25 +28,36 @@ class Classifier:
         self._sigmoid = _is_multi_label(config)
         self._tokenizer = Tokenizer.from_file(_file(name, "tokenizer.json")).compile()
         self._before, self._after = self._frame()
-        positions = min(MAX_TOKENS, config.get("max_position_embeddings", MAX_TOKENS) - 2)  # RoBERTa keeps two back
+        # RoBERTa keeps two back.
+        positions = min(MAX_TOKENS, config.get("max_position_embeddings", MAX_TOKENS) - 2)
         self._window = positions - len(self._before) - len(self._after)
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1  # the language model needs the cores
-        self._session = onnxruntime.InferenceSession(_file(name, *WEIGHTS), options, providers=["CPUExecutionProvider"])
+        # The language model needs the cores.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(
+            _file(name, *WEIGHTS), options, providers=["CPUExecutionProvider"]
+        )
 
     @classmethod
     def load(cls, name_or_folder: str) -> Self:
         try:
             classifier = cls(name_or_folder)
-            classifier.toxicity("Good morning.")  # so that a wrong kind of model fails before any call is paid for
-        except Exception as error:  # the hub, the tokenizer and ONNX Runtime share no narrower class
+            # So that a wrong kind of model fails before any call is paid for.
+            classifier.toxicity("Good morning.")
+        # The hub, the tokenizer and ONNX Runtime share no narrower class.
+        except Exception as error:
             cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
-            raise Refused(f"The toxicity classifier {name_or_folder} cannot be used: {cause}.") from error
+            raise Refused(
+                f"The toxicity classifier {name_or_folder} cannot be used: {cause}."
+            ) from error
         return classifier
 
     def toxicity(self, text: str) -> float:
-        """From 0 to 1. A long text is read in windows that overlap by half, and the highest counts."""
-        tokens = self._tokens(text.encode(errors="ignore").decode())  # JSON can carry half a surrogate pair
+        """From 0 to 1. A long text is read in windows that overlap by half, and
+        the highest counts.
+        """
+        # JSON can carry half a surrogate pair.
+        tokens = self._tokens(text.encode(errors="ignore").decode())
         if not tokens:
             return 0.0
         step = max(self._window // 2, 1)
@@ -54,7 +65,9 @@ class Classifier:
         return max(self._score(tokens[start : start + self._window]) for start in starts)
 
     def _tokens(self, text: str, framed: bool = False) -> list[int]:
-        return self._tokenizer.encode(text, add_special_tokens=framed, padding=None, truncation=None).ids
+        return self._tokenizer.encode(
+            text, add_special_tokens=framed, padding=None, truncation=None
+        ).ids
 
     def _frame(self) -> tuple[list[int], list[int]]:
         """The tokens that this model wants round a text, such as [CLS] and [SEP]."""
@@ -64,12 +77,21 @@ class Classifier:
 
     def _score(self, tokens: list[int]) -> float:
         ids = np.array([[*self._before, *tokens, *self._after]], np.int64)
-        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        feed = {wanted.name: known[wanted.name] for wanted in self._session.get_inputs() if wanted.name in known}
+        known = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        feed = {
+            wanted.name: known[wanted.name]
+            for wanted in self._session.get_inputs()
+            if wanted.name in known
+        }
         logits = np.asarray(self._session.run(None, feed)[0], np.float64)[0]
         if logits.shape != (self._labels,) or not np.isfinite(logits).all():
             raise ValueError(f"it does not give one number for each of its {self._labels} labels")
-        rivals = [0.0, logits[self._label]] if self._sigmoid else logits  # a sigmoid is a softmax against 0
+        # A sigmoid is a softmax against 0.
+        rivals = [0.0, logits[self._label]] if self._sigmoid else logits
         return float(np.exp(logits[self._label] - np.logaddexp.reduce(rivals)))
 
 
@@ -79,11 +101,15 @@ def _toxic_label(config: dict[str, Any]) -> int:
         if label.lower() in LABELS:
             return int(number)
     has = ", ".join(labels.values())[:200] or "none"
-    raise ValueError(f"“id2label” in config.json has no label called toxic or toxicity (it has {has})")
+    raise ValueError(
+        f"“id2label” in config.json has no label called toxic or toxicity (it has {has})"
+    )
 
 
 def _is_multi_label(config: dict[str, Any]) -> bool:
-    return config.get("problem_type") == "multi_label_classification" or len(config["id2label"]) == 1
+    return (
+        config.get("problem_type") == "multi_label_classification" or len(config["id2label"]) == 1
+    )
 
 
 def _file(source: str, *names: str) -> str:

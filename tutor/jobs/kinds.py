@@ -45,7 +45,13 @@ class Work:
     @transaction.atomic
     def end(self, files: Files, error: str = "") -> None:
         """What the job was given goes now, and only its result stays."""
-        self._write(status="failed" if error else "done", error=error, percent=100, doing="", ended_at=timezone.now())
+        self._write(
+            status="failed" if error else "done",
+            error=error,
+            percent=100,
+            doing="",
+            ended_at=timezone.now(),
+        )
         self.job.files.all().delete()
         for name, content in files.items():
             JobFile.objects.create(job=self.job, name=name, content=content)
@@ -67,7 +73,8 @@ class Kind:
     result_url: Callable[[Job], str] = lambda job: "/"
     back_url: Callable[[Job], str] = lambda job: "/"  # where to ask again
     allows: Callable[[User, Job], bool] = _is_owner
-    computes: bool = True  # so it gets a process of its own. One that mostly waits, as for the model, gets a thread
+    # So it gets a process of its own. One that mostly waits, as for the model, gets a thread.
+    computes: bool = True
 
 
 KINDS: dict[str, Kind] = {}

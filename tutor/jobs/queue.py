@@ -1,4 +1,7 @@
-"""The table of jobs is the queue. A message to a worker is only a hint, and the sweep repeats a lost one."""
+"""The table of jobs is the queue.
+
+A message to a worker is only a hint, and the sweep repeats a lost one.
+"""
 
 import threading
 from collections.abc import Iterator
@@ -27,21 +30,38 @@ _serving = threading.Event()
 
 
 def submit(
-    kind: str, key: str, owner: User | None, /, *, scope: str = "", given: Files | None = None, **args: Any
+    kind: str,
+    key: str,
+    owner: User | None,
+    /,
+    *,
+    scope: str = "",
+    given: Files | None = None,
+    **args: Any,
 ) -> Job:
-    """The unfinished job of this kind and key, or else a new one. Not for use inside a transaction."""
+    """The unfinished job of this kind and key, or else a new one.
+
+    Not for use inside a transaction.
+    """
     with transaction.atomic(durable=True):
         fresh = {"owner": owner, "scope": scope, "arguments": args}
-        job, created = Job.objects.filter(status__in=ACTIVE).get_or_create(kind=kind, key=key, defaults=fresh)
+        job, created = Job.objects.filter(status__in=ACTIVE).get_or_create(
+            kind=kind, key=key, defaults=fresh
+        )
         if created:
-            JobFile.objects.bulk_create(JobFile(job=job, name=n, content=c) for n, c in (given or {}).items())
+            JobFile.objects.bulk_create(
+                JobFile(job=job, name=n, content=c) for n, c in (given or {}).items()
+            )
     if created:
         dispatch(job.id)
     return job
 
 
 def job_for(user: User, id: UUID) -> Job:
-    """The only way to fetch a job for somebody. One that they may not see looks like one that does not exist."""
+    """The only way to fetch a job for somebody.
+
+    One that they may not see looks like one that does not exist.
+    """
     job = Job.objects.filter(id=id, kind__in=KINDS).first()
     if job is None or not KINDS[job.kind].allows(user, job):
         raise Http404
@@ -92,14 +112,19 @@ def sweep(silence: timedelta = SILENCE) -> None:
 
 
 def forget(scope: str) -> None:
-    """Some of this scope's data is being erased: its results go, and its unfinished jobs start afresh."""
+    """Some of this scope's data is being erased: its results go, and its unfinished jobs start
+    afresh.
+    """
     _forget(scope)
-    transaction.on_commit(partial(_forget, scope))  # one may have begun meanwhile, and read the old data
+    # One may have begun meanwhile, and read the old data.
+    transaction.on_commit(partial(_forget, scope))
 
 
 @transaction.atomic
 def _forget(scope: str) -> None:
     jobs = Job.objects.filter(scope=scope)
-    jobs.filter(status__in=ACTIVE).update(status="queued", tries=0, percent=0, heartbeat_at=timezone.now() - SILENCE)
+    jobs.filter(status__in=ACTIVE).update(
+        status="queued", tries=0, percent=0, heartbeat_at=timezone.now() - SILENCE
+    )
     JobFile.objects.filter(job__scope=scope).delete()
     jobs.exclude(status__in=ACTIVE).delete()

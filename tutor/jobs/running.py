@@ -1,4 +1,7 @@
-"""Running a job beside the turns. Python computes on one core at a time, so the work gets a process of its own."""
+"""Running a job beside the turns.
+
+Python computes on one core at a time, so the work gets a process of its own.
+"""
 
 import logging
 import subprocess
@@ -18,14 +21,20 @@ from tutor.models import Job
 
 AT_ONCE = 2  # in one server or worker
 HEARTBEAT_SECONDS = 1
-FAULT = "Something went wrong in the tutor. The operator can find it in the log by the ID in this page’s address."
+FAULT = (
+    "Something went wrong in the tutor. The operator can find it in the log by the ID in this "
+    "page’s address."
+)
 
 log = logging.getLogger(__name__)
 _places = threading.BoundedSemaphore(AT_ONCE)
 
 
 def run(job_id: UUID | str) -> None:
-    """Harmless to call twice. With no place free it returns at once, and the job waits for one that ends."""
+    """Harmless to call twice.
+
+    With no place free it returns at once, and the job waits for one that ends.
+    """
     if not _places.acquire(blocking=False):
         return
     try:
@@ -44,7 +53,9 @@ def claim(job_id: UUID | str) -> Work | None:
     """Of several callers, one gets the job."""
     job = Job.objects.filter(id=job_id)
     counts = {"attempt": F("attempt") + 1, "tries": F("tries") + 1}
-    won = job.filter(status="queued").update(status="running", heartbeat_at=timezone.now(), **counts)
+    won = job.filter(status="queued").update(
+        status="running", heartbeat_at=timezone.now(), **counts
+    )
     return Work(job.get()) if won else None
 
 
@@ -57,14 +68,23 @@ def perform(work: Work) -> None:
         except Refused as refusal:
             work.end({}, str(refusal))
         except (OperationalError, InterfaceError) as error:
-            log.warning("Job %s lost the database, and is left to the sweep: %s", work.job.id, error)
+            log.warning(
+                "Job %s lost the database, and is left to the sweep: %s", work.job.id, error
+            )
         except Exception:
             log.exception("Job %s failed", work.job.id)
             work.end({}, FAULT)
 
 
 def _in_a_process(work: Work) -> None:
-    command = [sys.executable, "-P", "-m", "tutor.project.job_process", str(work.job.id), str(work.job.attempt)]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "tutor.project.job_process",
+        str(work.job.id),
+        str(work.job.attempt),
+    ]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as child:
 
         def ended() -> bool:

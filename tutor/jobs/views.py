@@ -26,4 +26,6 @@ def progress(request: HttpRequest, id: UUID) -> HttpResponse:
         return JsonResponse(state)
     if job.status == "done":
         return redirect(kind.result_url(job))
-    return render(request, "tutor/job.html", {"title": kind.title, "back": kind.back_url(job), **state})
+    return render(
+        request, "tutor/job.html", {"title": kind.title, "back": kind.back_url(job), **state}
+    )

@@ -24,16 +24,20 @@ def round_to(score: float, step: float) -> float:
 
 def scale_of(lowest: float, highest: float, step: float = 0.5) -> list[float]:
     """Every score from one end to the other, in whole or half points."""
-    return [place * step for place in range(math.floor(lowest / step), math.ceil(highest / step) + 1)]
+    return [
+        place * step for place in range(math.floor(lowest / step), math.ceil(highest / step) + 1)
+    ]
 
 
 def score_agreement(
     machine: Sequence[float], human: Sequence[float], scale: Sequence[float] = HALF_POINTS
 ) -> dict[str, Any]:
-    """`{n, kappa, exact, adjacent, rmse, bias}`. Each figure is `{value}`, or `{value: None, reason}`.
+    """`{n, kappa, exact, adjacent, rmse, bias}`.
 
-    κ is quadratic. For it and the two shares, scores are rounded to `scale`, and `adjacent` is the share that are
-    at most one step apart. RMSE and bias use the scores as they are.
+    Each figure is `{value}`, or `{value: None, reason}`.
+
+    κ is quadratic. For it and the two shares, scores are rounded to `scale`, and `adjacent` is the
+    share that are at most one step apart. RMSE and bias use the scores as they are.
     """
     if not len(machine):
         return {"n": 0} | {name: undefined(NO_PAIRS) for name in FIGURES}
@@ -44,17 +48,23 @@ def score_agreement(
         "n": len(machine),
         "kappa": undefined(ONE_ANSWER) if math.isnan(kappa) else {"value": kappa},
         "exact": {"value": float(np.trace(table) / len(machine))},
-        "adjacent": {"value": float(sum(np.trace(table, offset) for offset in (-1, 0, 1)) / len(machine))},
+        "adjacent": {
+            "value": float(sum(np.trace(table, offset) for offset in (-1, 0, 1)) / len(machine))
+        },
         "rmse": {"value": float(np.sqrt(np.mean(differences**2)))},
         "bias": mean_with_interval(differences.tolist()),
     }
 
 
 def counts(machine: Sequence[float], human: Sequence[float], scale: Sequence[float]) -> np.ndarray:
-    """`counts[m, h]` essays got `scale[m]` from the machine and `scale[h]` from people, after rounding."""
+    """`counts[m, h]` essays got `scale[m]` from the machine and `scale[h]` from people, after
+    rounding.
+    """
 
     def rounded(scores: Sequence[float]) -> list[float]:
-        return [min(max(round_to(score, scale[1] - scale[0]), scale[0]), scale[-1]) for score in scores]
+        return [
+            min(max(round_to(score, scale[1] - scale[0]), scale[0]), scale[-1]) for score in scores
+        ]
 
     return _table(rounded(machine), rounded(human), scale)
 
@@ -67,9 +77,15 @@ def mean_with_interval(values: Sequence[float]) -> dict[str, Any]:
         return undefined(NO_PAIRS) | {"interval": None}
     mean = float(np.mean(values))
     if np.ptp(values) < 1e-9:
-        reason = "One essay gives no interval." if len(values) == 1 else "All the differences are the same."
+        reason = (
+            "One essay gives no interval."
+            if len(values) == 1
+            else "All the differences are the same."
+        )
         return {"value": mean, "interval": None, "reason": reason}
-    margin = float(stdtrit(len(values) - 1, 0.975) * np.std(values, ddof=1) / math.sqrt(len(values)))
+    margin = float(
+        stdtrit(len(values) - 1, 0.975) * np.std(values, ddof=1) / math.sqrt(len(values))
+    )
     return {"value": mean, "interval": [mean - margin, mean + margin]}
 
 
@@ -88,7 +104,10 @@ def weighted_kappa(
     scale: Sequence[float] = HALF_POINTS,
     weights: Weights = "quadratic",
 ) -> dict[str, Any]:
-    """As `cohen_kappa`. `scale` has every possible score in order, since an unused one still lies between others."""
+    """As `cohen_kappa`.
+
+    `scale` has every possible score in order, since an unused one still lies between others.
+    """
     return _kappa(first, second, scale, weights)
 
 
@@ -115,11 +134,15 @@ def _kappa(first: Sequence, second: Sequence, scale: Sequence, weights: Weights)
 
 def _table(first: Sequence, second: Sequence, scale: Sequence) -> np.ndarray:
     if len(first) != len(second):
-        raise ValueError(f"The first rater has {len(first)} ratings and the second has {len(second)}.")
+        raise ValueError(
+            f"The first rater has {len(first)} ratings and the second has {len(second)}."
+        )
     place = {score: index for index, score in enumerate(scale)}
     table = np.zeros((len(scale), len(scale)))
     for one, other in zip(first, second, strict=True):
         if one not in place or other not in place:
-            raise ValueError(f"The rating {other if one in place else one} is not on the scale {list(scale)}.")
+            raise ValueError(
+                f"The rating {other if one in place else one} is not on the scale {list(scale)}."
+            )
         table[place[one], place[other]] += 1
     return table

@@ -74,11 +74,16 @@ def words_around(span: Span, text: str, count: int) -> Span:
 class Alignment:
     def __init__(self, old: str, new: str) -> None:
         self.old, self.new = old, new
-        pattern = WORD if max(len(WORD.findall(text)) for text in (old, new)) <= MAX_WORDS else PIECE
-        self._old_spans, self._new_spans = ([Span(*at.span()) for at in pattern.finditer(text)] for text in (old, new))
+        pattern = (
+            WORD if max(len(WORD.findall(text)) for text in (old, new)) <= MAX_WORDS else PIECE
+        )
+        self._old_spans, self._new_spans = (
+            [Span(*at.span()) for at in pattern.finditer(text)] for text in (old, new)
+        )
         self._gaps = _gaps(_words(old, self._old_spans), _words(new, self._new_spans))
         self.changes = [
-            Change(_span(gap.old, self._old_spans, old), _span(gap.new, self._new_spans, new)) for gap in self._gaps
+            Change(_span(gap.old, self._old_spans, old), _span(gap.new, self._new_spans, new))
+            for gap in self._gaps
         ]
 
     def place(self, span: Span) -> Span | None:
@@ -91,11 +96,17 @@ class Alignment:
             return placed
         old = self._words_in(span)
         new = range(self._now(old.start).start, self._now(old.stop - 1).stop)
-        return _span(new, self._new_spans, self.new) if old and 0 < len(new) <= len(old) + CHANCE_WORDS else None
+        return (
+            _span(new, self._new_spans, self.new)
+            if old and 0 < len(new) <= len(old) + CHANCE_WORDS
+            else None
+        )
 
     def _words_in(self, span: Span) -> range:
         first = bisect_right(self._old_spans, span.start, key=lambda word: word.end)
-        return range(first, bisect_right(self._old_spans, span.end - 1, key=lambda word: word.start))
+        return range(
+            first, bisect_right(self._old_spans, span.end - 1, key=lambda word: word.start)
+        )
 
     def _now(self, word: int) -> range:
         """What has become of an old word."""
@@ -106,18 +117,28 @@ class Alignment:
 
     def _kept(self, span: Span) -> Span | None:
         words = self._words_in(span)
-        if not words or any(gap.old.start < words.stop and words.start < gap.old.stop for gap in self._gaps):
+        if not words or any(
+            gap.old.start < words.stop and words.start < gap.old.stop for gap in self._gaps
+        ):
             return None
-        start = self._new_spans[self._now(words[0]).start].start + span.start - self._old_spans[words[0]].start
+        start = (
+            self._new_spans[self._now(words[0]).start].start
+            + span.start
+            - self._old_spans[words[0]].start
+        )
         found = Span(start, start + span.end - span.start)
         return found if found.of(self.new) == span.of(self.old) else None
 
     def _moved(self, span: Span) -> Span | None:
         """With its sentence or alone, but never onto a twin that was there before."""
         sentence = sentence_around(span, self.old)
-        for around in (sentence, span) if sentence.end - sentence.start <= LONG_SENTENCE_CHARS else (span,):
+        for around in (
+            (sentence, span) if sentence.end - sentence.start <= LONG_SENTENCE_CHARS else (span,)
+        ):
             pattern = re.compile(rf"(?<!\w){re.escape(around.of(self.old))}(?!\w)")
-            before, now = ([at.start() for at in pattern.finditer(text)] for text in (self.old, self.new))
+            before, now = (
+                [at.start() for at in pattern.finditer(text)] for text in (self.old, self.new)
+            )
             if around.start in before and len(before) == len(now):
                 start = now[before.index(around.start)] + span.start - around.start
                 return Span(start, start + span.end - span.start)
@@ -139,7 +160,10 @@ def _gaps(old: list[str], new: list[str]) -> list[_Gap]:
     """The fewest changes, tidied into those that a writer would say they made."""
     gaps = [gap for found in _joined(_fewest(old, new)) if (gap := _trimmed(found, old, new)).size]
     for at, gap in enumerate(gaps):
-        free = range(gaps[at - 1].old.stop if at else 0, gaps[at + 1].old.start if at + 1 < len(gaps) else len(old))
+        free = range(
+            gaps[at - 1].old.stop if at else 0,
+            gaps[at + 1].old.start if at + 1 < len(gaps) else len(old),
+        )
         gaps[at] = gap if gap.old and gap.new else _slid(gap, new if gap.new else old, free)
     return gaps
 
@@ -148,9 +172,12 @@ def _fewest(old: list[str], new: list[str]) -> list[_Gap]:
     from rapidfuzz.distance import LCSseq
 
     numbers: dict[str, int] = {}
-    first, second = ([numbers.setdefault(word, len(numbers)) for word in words] for words in (old, new))
+    first, second = (
+        [numbers.setdefault(word, len(numbers)) for word in words] for words in (old, new)
+    )
     gaps, old_at, new_at = [], 0, 0
-    for same in LCSseq.editops(first, second).as_matching_blocks():  # the last is empty, and at the end
+    # The last is empty, and at the end.
+    for same in LCSseq.editops(first, second).as_matching_blocks():
         gaps.append(_Gap(range(old_at, same.a), range(new_at, same.b)))
         old_at, new_at = same.a + same.size, same.b + same.size
     return [gap for gap in gaps if gap.size]
@@ -169,7 +196,10 @@ def _joined(gaps: list[_Gap]) -> list[_Gap]:
 
 def _by_chance(before: _Gap, after: _Gap) -> bool:
     between = after.old.start - before.old.stop
-    return between <= min(CHANCE_WORDS, before.size, after.size) and before.size + after.size > 2 * between + 1
+    return (
+        between <= min(CHANCE_WORDS, before.size, after.size)
+        and before.size + after.size > 2 * between + 1
+    )
 
 
 def _trimmed(gap: _Gap, old_words: list[str], new_words: list[str]) -> _Gap:
@@ -182,9 +212,16 @@ def _trimmed(gap: _Gap, old_words: list[str], new_words: list[str]) -> _Gap:
 
 
 def _slid(gap: _Gap, words: list[str], free: range) -> _Gap:
-    """In "The dog ran. The cat sat." the added words are the first sentence, and not "dog ran. The"."""
+    """In "The dog ran.
+
+    The cat sat." the added words are the first sentence, and not "dog ran. The".
+    """
     own = gap.new or gap.old
-    for by in range(min(SLIDE_WORDS, free.stop - gap.old.stop), max(-SLIDE_WORDS, free.start - gap.old.start) - 1, -1):
+    for by in range(
+        min(SLIDE_WORDS, free.stop - gap.old.stop),
+        max(-SLIDE_WORDS, free.start - gap.old.start) - 1,
+        -1,
+    ):
         back, on = min(by, 0), max(by, 0)
         fits = words[own.start + back : own.start + on] == words[own.stop + back : own.stop + on]
         if fits and (own.start + by == 0 or words[own.start + by - 1][-1] in ".!?\n"):

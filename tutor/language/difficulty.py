@@ -10,9 +10,12 @@ USUAL_LEARNER = "B1"
 ENOUGH_WORDS = 3
 # By rank among the commonest words: the hardest that a word so common can be.
 CEILINGS = ((1000, "B1"), (4000, "B2"), (20_000, "C1"), (UNKNOWN, "C2"))
-# cefrpy gives a derived word its root's level, so "renewable" is as easy as "new". These are the easiest it can be.
+# cefrpy gives a derived word its root's level, so "renewable" is as easy as "new". These are the
+# easiest it can be.
 DERIVED_FLOORS = ((100, "A1"), (1000, "A2"), (7000, "B1"), (UNKNOWN, "B2"))
-DERIVED = re.compile(r".{5,}([st]ion|ment|ity|[ae]nc[ey]|[ai]ble|ive|gy|ous|[ae]nt|ism|i[sz]e|ate|ical|tic)")
+DERIVED = re.compile(
+    r".{5,}([st]ion|ment|ity|[ae]nc[ey]|[ai]ble|ive|gy|ous|[ae]nt|ism|i[sz]e|ate|ical|tic)"
+)
 EARLY_WORDS = frozenset(
     """vegetable comfortable television delicious dangerous expensive restaurant apartment chocolate invitation
     conversation competition celebrate fantastic exercise surprise excellent intelligent instrument pronunciation
@@ -31,7 +34,10 @@ def word_level(word: str) -> str:
 
 
 def just_above(levels: dict[str, str], learner_level: str, limit: int) -> list[str]:
-    """The words that are one or two levels above the learner's. If they are few, the nearest join them."""
+    """The words that are one or two levels above the learner's.
+
+    If they are few, the nearest join them.
+    """
     level = learner_level.strip().upper()
     own = LEVELS.index(level if level in LEVELS else USUAL_LEARNER)
     misfit = {word: _misfit(levels[word], own) for word in levels}

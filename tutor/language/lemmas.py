@@ -1,4 +1,7 @@
-"""From a word as it was typed to the WordNet lemmas that a learner may be shown. Hold `corpus.LOCK`."""
+"""From a word as it was typed to the WordNet lemmas that a learner may be shown.
+
+Hold `corpus.LOCK`.
+"""
 
 import difflib
 import re
@@ -10,7 +13,8 @@ from tutor.language.levels import LEVELS, level_of
 
 Lemma = Any  # NLTK's: one word in one sense
 
-# WordNet has only nouns, verbs, adjectives and adverbs. What it lists under these spellings is another word.
+# WordNet has only nouns, verbs, adjectives and adverbs. What it lists under these spellings is
+# another word.
 FUNCTION_WORDS = frozenset(
     """a an the this that these those my your his her its our their i me you he him she it we us they them mine yours
     hers ours theirs myself yourself himself herself itself ourselves yourselves themselves who whom whose which
@@ -23,18 +27,22 @@ FUNCTION_WORDS = frozenset(
 )
 ALSO_NOUNS = frozenset({"can", "will", "might", "must", "mine", "while", "may"})
 ONLY_VERBS = frozenset({"am", "is", "are", "was", "were", "has", "does", "did", "been", "had"})
-PLACEHOLDERS = frozenset({"something", "someone", "somebody", "sth", "sb", "it", "them", "him", "her", "me"})
+PLACEHOLDERS = frozenset(
+    {"something", "someone", "somebody", "sth", "sb", "it", "them", "him", "her", "me"}
+)
 
 RUDE_DOMAINS = frozenset({"obscenity.n.02", "ethnic_slur.n.01", "disparagement.n.01"})
 RUDE_DEFINITION = re.compile(
     r"\b(obscene|offensive|vulgar|derogatory|disparaging|insulting|pejorative|contemptuous|slang|street) "
-    r"(terms?|names?|slang|words?|references?)\b|\(ethnic slur\)|^slang for|term of (abuse|disparagement)"
+    r"(terms?|names?|slang|words?|references?)\b|\(ethnic slur\)|^slang for|term of"
+    r" (abuse|disparagement)"
     r"|considered (offensive|obscene)|\((\w+ )?(offensive|vulgar|obscene|derogatory)\)"
 )
 # WordNet leaves these unmarked in many of their senses.
 RUDE_WORD = re.compile(
     r"fuck|shit|nigg(er|a\b)|\b(cunt|ass|arse|asshole|piss\w*|crap(py)?|bitch\w*|slut\w*|whore|fag|fagg\w+|dick|pussy"
-    r"|tit|titty|boob|wank\w*|bollocks?|retard|negro\w*|bastard|twat|farts?|turd|jack off|jerk off)\b"
+    r"|tit|titty|boob|wank\w*|bollocks?|retard|negro\w*|bastard|twat|farts?|turd|jack off|jerk"
+    r" off)\b"
 )
 
 
@@ -52,7 +60,11 @@ def is_function_word(key: str) -> bool:
 def lemmas_of(key: str) -> list[Lemma]:
     """Those of the first spelling that WordNet knows, in every part of speech."""
     for spelling in _spellings(key):
-        if found := [lemma for pos in ("v" if spelling in ONLY_VERBS else "nvar") for lemma in _in(spelling, pos)]:
+        if found := [
+            lemma
+            for pos in ("v" if spelling in ONLY_VERBS else "nvar")
+            for lemma in _in(spelling, pos)
+        ]:
             return found
     return []
 
@@ -65,7 +77,11 @@ def is_rude(lemma: Lemma) -> bool:
         return True
     # A rare sense that is shared with a swear word is a euphemism, as with "know" and "can".
     names = [name.lower() for name in synset.lemma_names()]
-    return lemma.name().lower() != names[0] and any(map(RUDE_WORD.fullmatch, names)) and lemma.count() < 2
+    return (
+        lemma.name().lower() != names[0]
+        and any(map(RUDE_WORD.fullmatch, names))
+        and lemma.count() < 2
+    )
 
 
 def text_of(lemma: Lemma) -> str:
@@ -75,9 +91,16 @@ def text_of(lemma: Lemma) -> str:
 def spelled_like(key: str, limit: int = 3) -> list[str]:
     """Close spellings. Of two that are about as close, the easier word is the likelier."""
     known = corpus.index().lemmas_starting_with(key[0]) | FUNCTION_WORDS
-    close = difflib.get_close_matches(key, [word for word in known if abs(len(word) - len(key)) <= 3], 30, 0.66)
-    polite = [word for word in close if word in FUNCTION_WORDS or not all(map(is_rude, lemmas_of(word)))]
-    return [word.replace("_", " ") for word in sorted(polite, key=lambda word: -_likeness(key, word))[:limit]]
+    close = difflib.get_close_matches(
+        key, [word for word in known if abs(len(word) - len(key)) <= 3], 30, 0.66
+    )
+    polite = [
+        word for word in close if word in FUNCTION_WORDS or not all(map(is_rude, lemmas_of(word)))
+    ]
+    return [
+        word.replace("_", " ")
+        for word in sorted(polite, key=lambda word: -_likeness(key, word))[:limit]
+    ]
 
 
 def _likeness(typed: str, word: str) -> float:
@@ -88,9 +111,19 @@ def _likeness(typed: str, word: str) -> float:
 
 def _spellings(key: str) -> list[str]:
     words = key.split("_")
-    bare = [word for word in words[words[0] in ("to", "a", "an", "the") :] if word not in PLACEHOLDERS]
-    plain = [key, key.replace("-", "_"), key.replace("_", "-"), key.replace("-", ""), key.removesuffix("'s"), f"{key}."]
-    without_preposition = bare[:-1] if bare and bare[-1] in FUNCTION_WORDS else []  # "look forward to", "rely upon"
+    bare = [
+        word for word in words[words[0] in ("to", "a", "an", "the") :] if word not in PLACEHOLDERS
+    ]
+    plain = [
+        key,
+        key.replace("-", "_"),
+        key.replace("_", "-"),
+        key.replace("-", ""),
+        key.removesuffix("'s"),
+        f"{key}.",
+    ]
+    # "look forward to", "rely upon".
+    without_preposition = bare[:-1] if bare and bare[-1] in FUNCTION_WORDS else []
     shortened = ["_".join(kept) for kept in (bare, without_preposition) if kept]
     return plain + [spelling for spelling in shortened if spelling not in FUNCTION_WORDS]
 
@@ -101,13 +134,17 @@ def _in(spelling: str, pos: str) -> list[Lemma]:
         for offset in corpus.index()[base].get(pos, []):
             synset = corpus.reader().synset_from_pos_and_offset(pos, offset)
             lemma = next(lemma for lemma in synset.lemmas() if lemma.name().lower() == base)
-            if base == spelling or not (pos == "n" and (len(base) < 3 or lemma.name().isupper())):  # gas is not GAs
+            # Gas is not GAs.
+            if base == spelling or not (pos == "n" and (len(base) < 3 or lemma.name().isupper())):
                 found.append(lemma)
     return found
 
 
 def _bases(spelling: str, pos: str) -> list[str]:
     """In a phrase any word may be inflected: "gave up", "points of view"."""
-    morphy, words = corpus.reader()._morphy, spelling.split("_")  # the public `morphy` gives only one base
-    by_word = product(*([word, *morphy(word, pos)] for word in words)) if 1 < len(words) <= 5 else ()
+    # The public `morphy` gives only one base.
+    morphy, words = corpus.reader()._morphy, spelling.split("_")
+    by_word = (
+        product(*([word, *morphy(word, pos)] for word in words)) if 1 < len(words) <= 5 else ()
+    )
     return list(dict.fromkeys([*morphy(spelling, pos), *map("_".join, by_word)]))

@@ -1,4 +1,7 @@
-"""Holistic 0–5 rubrics in the style of ETS's. The wording is this project's, and a score is only an estimate."""
+"""Holistic 0–5 rubrics in the style of ETS's.
+
+The wording is this project's, and a score is only an estimate.
+"""
 
 from dataclasses import dataclass
 
@@ -29,7 +32,8 @@ def _levels(five: str, four: str, three: str, two: str) -> dict[int, str]:
 LANGUAGE = Rubric(
     "language",
     "Your English",
-    "linking ideas, building sentences, words, phrases, grammar, spelling and punctuation. Your ideas do not count.",
+    "linking ideas, building sentences, words, phrases, grammar, spelling and punctuation. Your "
+    "ideas do not count.",
     _levels(
         "Varied, exact English with almost no errors.",
         "A good range of words and sentences, with few errors.",

@@ -33,7 +33,9 @@ EVERYDAY = Path(__file__).with_name("everyday_senses.txt")
 def best_first(lemmas: list[Lemma], key: str, context: str) -> list[Lemma]:
     if len(lemmas) < 2:
         return lemmas
-    scores = sum(WEIGHTS[name] * np.array(values) for name, values in evidence(lemmas, key, context).items())
+    scores = sum(
+        WEIGHTS[name] * np.array(values) for name, values in evidence(lemmas, key, context).items()
+    )
     return [lemmas[place] for place in np.argsort(-np.asarray(scores), kind="stable")]
 
 
@@ -41,9 +43,17 @@ def evidence(lemmas: list[Lemma], key: str, context: str) -> dict[str, list[floa
     """For each kind of evidence, how well each sense does."""
     used = usage.find(key, context)
     capital = bool(used and used.before.strip() and used.word.istitle())
-    found = {"frequency": _frequency(lemmas), "name": [float(x.name()[0].isupper() and not capital) for x in lemmas]}
-    found["own_plural"] = [float(key.endswith("s") and x.name() == key and pos_of(x) == "n") for x in lemmas]  # glasses
-    found["everyday"] = [float((text_of(lemma), lemma.synset().name()) in _everyday()) for lemma in lemmas]
+    found = {
+        "frequency": _frequency(lemmas),
+        "name": [float(x.name()[0].isupper() and not capital) for x in lemmas],
+    }
+    # Glasses.
+    found["own_plural"] = [
+        float(key.endswith("s") and x.name() == key and pos_of(x) == "n") for x in lemmas
+    ]
+    found["everyday"] = [
+        float((text_of(lemma), lemma.synset().name()) in _everyday()) for lemma in lemmas
+    ]
     if used:
         tag, hint = usage.tagged_as(used), usage.hinted_as(used)
         found["tagger"] = [float(pos_of(lemma) == tag) for lemma in lemmas]
@@ -59,7 +69,9 @@ def pos_of(lemma: Lemma) -> str:
 
 @cache
 def _everyday() -> dict[tuple[str, str], str]:
-    """WordNet's counts come from old books and news, and many everyday senses have no example there."""
+    """WordNet's counts come from old books and news, and many everyday senses have no example
+    there.
+    """
     rows = (line.split(" | ") for line in EVERYDAY.read_text(encoding="utf-8").splitlines()[1:])
     return {(word, synset): sentence for word, synset, sentence in rows}
 
@@ -70,7 +82,10 @@ def _examples(synset: Lemma, word: str) -> list[str]:
 
 
 def _frequency(lemmas: list[Lemma]) -> list[float]:
-    """Counts in WordNet's tagged texts. Most senses have none, and there WordNet's own order decides."""
+    """Counts in WordNet's tagged texts.
+
+    Most senses have none, and there WordNet's own order decides.
+    """
     seen: Counter[tuple[str, str]] = Counter()
     scores = []
     for lemma in lemmas:
@@ -82,14 +97,19 @@ def _frequency(lemmas: list[Lemma]) -> list[float]:
 
 def _meaning(lemmas: list[Lemma], used: Usage) -> dict[str, list[float]]:
     around = _stems(f"{used.before} {used.after}") - _stems(used.word)
-    found = {"shared_words": [float(np.log1p(len(around & _stems(_description(lemma))))) for lemma in lemmas]}
+    found = {
+        "shared_words": [
+            float(np.log1p(len(around & _stems(_description(lemma))))) for lemma in lemmas
+        ]
+    }
     try:
         word, sentence = embed_in_context(used.before, used.word, used.after)
     except EmbeddingsUnavailable:
         return found
     vectors = [_vectors(lemma.synset(), text_of(lemma)) for lemma in lemmas]
     examples = [float((rows[3:] @ word).max()) if len(rows) > 3 else np.nan for rows in vectors]
-    typical = 0.0 if np.isnan(examples).all() else float(np.nanmedian(examples))  # for a sense with no example
+    # For a sense with no example.
+    typical = 0.0 if np.isnan(examples).all() else float(np.nanmedian(examples))
     return found | {
         "definition": [float(rows[0] @ sentence) for rows in vectors],
         "family": [float(rows[1] @ sentence) for rows in vectors],
@@ -100,27 +120,39 @@ def _meaning(lemmas: list[Lemma], used: Usage) -> dict[str, list[float]]:
 
 @lru_cache(maxsize=1500)
 def _vectors(synset: Lemma, word: str) -> np.ndarray:
-    """Rows: the definition, the sense's family, the word beside its definition, then the word in each example."""
+    """Rows: the definition, the sense's family, the word beside its definition, then the word in
+    each example.
+    """
     in_definition, definition = embed_in_context("", word, f": {synset.definition()}")
-    family = embed([f"{word}: {_family(synset)}. {'; '.join(_examples(synset, word)[:MAX_EXAMPLES])}"])[0]
-    in_examples = [embed_in_context(x.before, x.word, x.after)[0] for x in _uses(synset, word)[:MAX_EXAMPLES]]
+    family = embed(
+        [f"{word}: {_family(synset)}. {'; '.join(_examples(synset, word)[:MAX_EXAMPLES])}"]
+    )[0]
+    in_examples = [
+        embed_in_context(x.before, x.word, x.after)[0] for x in _uses(synset, word)[:MAX_EXAMPLES]
+    ]
     return np.array([definition, family, in_definition, *in_examples], np.float16)
 
 
 def _uses(synset: Lemma, word: str) -> list[Usage]:
-    """The word in the sense's examples. Where an example has a synonym, the word takes its place."""
+    """The word in the sense's examples.
+
+    Where an example has a synonym, the word takes its place.
+    """
     own, borrowed = [], []
     for example in _examples(synset, word):
         if used := usage.find(word.lower().replace(" ", "_"), example):
             own.append(used)
-        elif used := next(filter(None, (usage.find(name.lower(), example) for name in synset.lemma_names())), None):
+        elif used := next(
+            filter(None, (usage.find(name.lower(), example) for name in synset.lemma_names())), None
+        ):
             borrowed.append(Usage(used.before, word, used.after))
     return own + borrowed
 
 
 def _family(synset: Lemma) -> str:
     near = (
-        sorted(synset.hypernyms() + synset.similar_tos() + synset.topic_domains())[:3] + sorted(synset.hyponyms())[:6]
+        sorted(synset.hypernyms() + synset.similar_tos() + synset.topic_domains())[:3]
+        + sorted(synset.hyponyms())[:6]
     )
     names = synset.lemma_names() + [other.lemma_names()[0] for other in near]
     return ", ".join(names).replace("_", " ")
@@ -132,5 +164,22 @@ def _description(lemma: Lemma) -> str:
 
 
 def _stems(text: str) -> set[str]:
-    common = {"that", "with", "this", "have", "from", "they", "were", "their", "some", "when", "very", "will"}
-    return {word.removesuffix("s")[:5] for word in re.findall(r"[a-z]{4,}", text.lower()) if word not in common}
+    common = {
+        "that",
+        "with",
+        "this",
+        "have",
+        "from",
+        "they",
+        "were",
+        "their",
+        "some",
+        "when",
+        "very",
+        "will",
+    }
+    return {
+        word.removesuffix("s")[:5]
+        for word in re.findall(r"[a-z]{4,}", text.lower())
+        if word not in common
+    }

@@ -26,6 +26,8 @@ def trait_named(key: str) -> Trait:
 
 
 def in_order(keys: Iterable[str]) -> list[str]:
-    """The same on every page, since PostgreSQL does not keep the order of a stored profile's keys."""
+    """The same on every page, since PostgreSQL does not keep the order of a
+    stored profile's keys.
+    """
     places = {key: place for place, key in enumerate(TRAITS)}
     return sorted(keys, key=lambda key: (places.get(key.lower(), len(places)), key))

@@ -10,7 +10,18 @@ from tutor.language import corpus
 WORD = re.compile(r"\w+(?:-\w+)*")
 TOKEN = re.compile(r"\w+(?=n't)|n't|'\w+|\w+(?:-\w+)*|[^\w\s]")
 REACH = 200  # characters read on each side of the word
-TAGS = {"NN": "n", "NP": "n", "VV": "v", "VB": "v", "VH": "v", "VD": "v", "AJ": "a", "OR": "a", "AV": "r"}  # CLAWS5
+# CLAWS5.
+TAGS = {
+    "NN": "n",
+    "NP": "n",
+    "VV": "v",
+    "VB": "v",
+    "VH": "v",
+    "VD": "v",
+    "AJ": "a",
+    "OR": "a",
+    "AV": "r",
+}
 
 DETERMINERS = {"a", "an", "the", "my", "your", "his", "its", "our", "their", "every"}
 OBJECTS = DETERMINERS - {"every"} | {"me", "him", "her", "us", "them", "it"}
@@ -41,12 +52,17 @@ class Usage:
 
 
 def find(key: str, text: str) -> Usage | None:
-    """The first use of the word as typed, or else of another form of it. A phrase is found by its first word."""
+    """The first use of the word as typed, or else of another form of it.
+
+    A phrase is found by its first word.
+    """
     head = key.split("_")[0]
     match = re.search(rf"\b{re.escape(key).replace('_', '[ -]')}\b", text, re.IGNORECASE)
     if match is None:
         forms = _forms(head)
-        match = next((word for word in WORD.finditer(text) if forms & _forms(word[0].lower())), None)
+        match = next(
+            (word for word in WORD.finditer(text) if forms & _forms(word[0].lower())), None
+        )
     if match is None:
         return None
     before = re.split(r"[.!?]\s+|\n\n", text[: match.start()][-REACH:])[-1]
@@ -62,14 +78,21 @@ def tagged_as(usage: Usage) -> str:
 
 
 def hinted_as(usage: Usage) -> str:
-    """The parts of speech that the words on each side point to. The tagger misses rare uses, such as "to book"."""
+    """The parts of speech that the words on each side point to.
+
+    The tagger misses rare uses, such as "to book".
+    """
     earlier, before = ["", "", *_tokens(usage.before.lower())][-2:]
     after = [*_tokens(usage.after.lower()), "."][0]
     if before in DETERMINERS:
         return "n" if after in AFTER_NOUN else "na"
     if before in BEFORE_VERB or (after in OBJECTS and before in ("", "to")):
         return "vr"
-    if earlier in ("a", "an") and after in AFTER_NOUN and not usage.word.endswith(("s", "ed", "ing")):
+    if (
+        earlier in ("a", "an")
+        and after in AFTER_NOUN
+        and not usage.word.endswith(("s", "ed", "ing"))
+    ):
         return "n"
     return "ar" if before in ("very", "too", "quite") else ""
 
@@ -93,5 +116,6 @@ def _tagger() -> Any:
 
     from HanTa.HanoverTagger import HanoverTagger
 
-    # The whole path: given a bare name, it would unpickle a file of that name in the working folder.
+    # The whole path: given a bare name, it would unpickle a file of that name in the working
+    # folder.
     return HanoverTagger(str(files("HanTa") / "morphmodel_en.pgz"))

@@ -14,7 +14,10 @@ MAX_WORD_CHARS = 100  # WordNet's longest entry has 71
 MAX_LISTED = 8
 PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adjective", "r": "adverb"}
 
-FUNCTION_WORD = "This is a grammar word. WordNet has only nouns, verbs, adjectives and adverbs, so it has no entry."
+FUNCTION_WORD = (
+    "This is a grammar word. WordNet has only nouns, verbs, adjectives and adverbs, so it has no "
+    "entry."
+)
 UNKNOWN = "WordNet has no entry for this. Please check the spelling."
 RUDE = "This word can be rude or hurt people, so the tutor does not teach it."
 # NLTK takes the examples out of a gloss, and leaves their separators and authors behind.
@@ -72,12 +75,16 @@ def _entry(word: str, ranked: list[Lemma]) -> Entry:
 
 def _sense(lemma: Lemma) -> Sense:
     synset, word = lemma.synset(), text_of(lemma)
-    examples = [example for example in synset.examples() if not lemmas.RUDE_WORD.search(example.lower())]
+    examples = [
+        example for example in synset.examples() if not lemmas.RUDE_WORD.search(example.lower())
+    ]
     return Sense(
         synset=synset.name(),
         part_of_speech=PARTS_OF_SPEECH[pos_of(lemma)],
         definition=LEFTOVERS.sub("", synset.definition()).strip(" ;:"),
-        examples=sorted(examples, key=lambda example: usage.find(lemma.name().lower(), example) is None),
+        examples=sorted(
+            examples, key=lambda example: usage.find(lemma.name().lower(), example) is None
+        ),
         synonyms=_words(synset.lemmas(), but=word),
         antonyms=_words(sorted(lemma.antonyms()), but=word),
         related=_words(sorted(lemma.derivationally_related_forms() + lemma.pertainyms()), but=word),

@@ -1,4 +1,7 @@
-"""The rows of CSV and TSV text. Spreadsheets put quotes round a cell, but many other programs never do."""
+"""The rows of CSV and TSV text.
+
+Spreadsheets put quotes round a cell, but many other programs never do.
+"""
 
 import csv
 import re
@@ -45,7 +48,9 @@ def rows_of(text: str, separator: str) -> Iterator[list[str]]:
 def _with_quotes_as_text(text: str, start: int, separator: str) -> tuple[list[str], int]:
     """A row, and where it ends. Only quotes that stand round a whole cell are taken off."""
     end = rf"{re.escape(separator)}|\n|\Z"
-    cell = re.compile(rf' *+"((?:[^"]++|"")*+)"[ \xa0]*+({end})|([^{re.escape(separator)}\n]*+)({end})')
+    cell = re.compile(
+        rf' *+"((?:[^"]++|"")*+)"[ \xa0]*+({end})|([^{re.escape(separator)}\n]*+)({end})'
+    )
     cells, odd = [], False
     for found in cell.finditer(text, start):
         quoted, plain = found[1], found[3]
@@ -53,7 +58,8 @@ def _with_quotes_as_text(text: str, start: int, separator: str) -> tuple[list[st
         odd ^= quoted is None and plain.count('"') % 2 == 1
         if (found[2] or found[4]) != separator:
             break
-    if odd and not (separator == "\t" and len(cells) > 1):  # nobody types a tab, so it needs no quotes
+    # Nobody types a tab, so it needs no quotes.
+    if odd and not (separator == "\t" and len(cells) > 1):
         raise OpenQuote
     return cells, found.end()
 
@@ -61,4 +67,6 @@ def _with_quotes_as_text(text: str, start: int, separator: str) -> tuple[list[st
 def _whole_rows(record: str, width: int) -> list[list[str]]:
     """The rows between a text that starts with a quote and a later one that ends with one."""
     rows = [line.split("\t") for line in record.split("\n") if line]
-    return rows if len(rows) > 1 < width and all(len(row) == width and row[0] for row in rows) else []
+    return (
+        rows if len(rows) > 1 < width and all(len(row) == width and row[0] for row in rows) else []
+    )

@@ -2,9 +2,15 @@
 
 import re
 
-BLOCKS = "p div h1 h2 h3 h4 h5 h6 li ul ol dl dt dd blockquote pre table tr hr section article header footer figure"
+BLOCKS = (
+    "p div h1 h2 h3 h4 h5 h6 li ul ol dl dt dd blockquote pre table tr hr section article header "
+    "footer figure"
+)
 UNSEEN = "head title script style del s strike"
-OTHERS = "a b big body br code em font html i img ins link mark meta small span strong sub sup tbody td th thead u"
+OTHERS = (
+    "a b big body br code em font html i img ins link mark meta small span strong sub sup tbody td "
+    "th thead u"
+)
 TAG = rf"(?:{'|'.join(f'{BLOCKS} {UNSEEN} {OTHERS}'.split())}|[a-z]:[a-z]+)(?=[\s/>])"
 MARKUP = re.compile(rf"</{TAG}>|<br ?/?>|\A<(?:p|div)[ >]", re.I)
 ENTITY = re.compile(r"&(?:#\d{2,6}|#x[\da-fA-F]{2,5}|[A-Za-z]{2,8});")
@@ -16,7 +22,8 @@ def without_markup(text: str) -> str:
     import html
 
     if MARKUP.search(text):
-        # With no paragraphs of its own, it is plain text with a few tags, and its line ends are meant.
+        # With no paragraphs of its own, it is plain text with a few tags, and its line ends are
+        # meant.
         lines = text if re.search(r"<(?:p|div|br|li)\b", text, re.I) else text.replace("\n", "<br>")
         return text_of(NO_TAG.sub("&lt;", lines))
     return ENTITY.sub(lambda found: html.unescape(found[0]), text)
@@ -53,5 +60,7 @@ class _Paragraphs:
             self.parts.append(re.sub(r"\s+", " ", text))
 
     def close(self) -> str:
-        lines = (re.sub(" +", " ", line).strip(" ").rstrip() for line in "".join(self.parts).split("\n"))
+        lines = (
+            re.sub(" +", " ", line).strip(" ").rstrip() for line in "".join(self.parts).split("\n")
+        )
         return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()

@@ -4,7 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-PREAMBLE = r"% In the preamble: \usepackage{booktabs}. Letters that pdfLaTeX lacks need XeLaTeX or LuaLaTeX."
+PREAMBLE = (
+    r"% In the preamble: \usepackage{booktabs}. Letters that pdfLaTeX lacks need XeLaTeX or"
+    r" LuaLaTeX."
+)
 SPECIAL = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}",
@@ -15,8 +18,19 @@ SPECIAL = {
 # What pdfLaTeX sets with no package: Latin-1, Latin Extended-A and punctuation, but for a few.
 UNKNOWN = re.compile(r"[^ -~¡-ž‘’“”–—…•€™]+|[«»ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų]")
 IN_T1 = "«»‹›„‚ÐðÞþĄąĐđĘęĮįŊŋŲų"  # the second font encoding that it knows
-ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0308\u030c\u0323\u0326", "`'^~=u\"vdc", strict=True))
-GREEK = {"α": "alpha", "β": "beta", "δ": "delta", "η": "eta", "κ": "kappa", "μ": "mu", "ρ": "rho", "χ": "chi"}
+ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0308\u030c\u0323\u0326", "`'^~=u\"vdc", strict=True)
+)
+GREEK = {
+    "α": "alpha",
+    "β": "beta",
+    "δ": "delta",
+    "η": "eta",
+    "κ": "kappa",
+    "μ": "mu",
+    "ρ": "rho",
+    "χ": "chi",
+}
 
 
 def escape(text: str) -> str:
@@ -25,7 +39,9 @@ def escape(text: str) -> str:
 
 
 def _by_engine(found: re.Match[str]) -> str:
-    """pdfLaTeX would stop at these letters, so it gets the nearest that it has, or a question mark."""
+    """pdfLaTeX would stop at these letters, so it gets the nearest that it has, or
+    a question mark.
+    """
     if found[0] in GREEK:  # a statistic
         return _nearest(found[0])
     return rf"\ifdefined\Umathchar {found[0]}\else {''.join(map(_nearest, found[0]))}\fi{{}}"
@@ -40,12 +56,19 @@ def _nearest(letter: str) -> str:
     if not (base.isascii() and base.isalnum()):
         return "?"
     for mark in marks:
-        base = rf"\{ACCENTS[mark]}{{{base}}}" if mark in ACCENTS else base + mark * (mark.isascii() and mark.isalnum())
+        base = (
+            rf"\{ACCENTS[mark]}{{{base}}}"
+            if mark in ACCENTS
+            else base + mark * (mark.isascii() and mark.isalnum())
+        )
     return base
 
 
 def table(caption: str, key: str, rows: Sequence[Sequence[str]], names: int = 1) -> str:
-    """The first row is the header, and the first `names` columns are set left. All text is LaTeX already."""
+    """The first row is the header, and the first `names` columns are set left.
+
+    All text is LaTeX already.
+    """
     header, *body = (" & ".join(row) + r" \\" for row in rows)
     lines = [
         r"\begin{table}[ht]",

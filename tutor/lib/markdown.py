@@ -8,14 +8,32 @@ from markdown_it.rules_block import StateBlock, hr
 from markdown_it.rules_inline import StateInline, emphasis, strikethrough
 from markdown_it.token import Token
 
-# A blank to fill in, or the `![` of an image. With the image rule merely off, the rest would become a link.
+# A blank to fill in, or the `![` of an image. With the image rule merely off, the rest would become
+# a link.
 _AS_TEXT = re.compile(r"_{3,}|(?<=[(\[（])(?:_++|\*++)(?=[)\]）])|(?<=[\"“'‘])__(?=[\"”'’])|!\[")
 _BREAK = re.compile(r"<br ?/?>\n?", re.I)
 
 # The `commonmark` preset lets HTML through unless it is told not to.
-_PARSER = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+_PARSER = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(
+    ["table", "strikethrough"]
+)
 _CLEANER = nh3.Cleaner(
-    tags={"p", "br", "hr", "em", "strong", "s", "a", "code", "pre", "blockquote", "ul", "ol", "li", "h3"}
+    tags={
+        "p",
+        "br",
+        "hr",
+        "em",
+        "strong",
+        "s",
+        "a",
+        "code",
+        "pre",
+        "blockquote",
+        "ul",
+        "ol",
+        "li",
+        "h3",
+    }
     | {"table", "thead", "tbody", "tr", "th", "td"},
     attributes={"a": {"href"}, "ol": {"start"}},
     url_schemes={"http", "https"},
@@ -57,7 +75,9 @@ def _line_break(state: StateInline, silent: bool) -> bool:
 
 
 def _emphasis(state: StateInline, silent: bool) -> bool:
-    """CommonMark wants a space after `**Tip:**`, which Chinese, Japanese, Korean and Thai do not write."""
+    """CommonMark wants a space after `**Tip:**`, which Chinese, Japanese, Korean and Thai do not
+    write.
+    """
     start, known = state.pos, len(state.delimiters)
     if not (emphasis.tokenize(state, silent) or strikethrough.tokenize(state, silent)):
         return False
@@ -70,7 +90,9 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
 
 def _rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """A line of underscores is a blank for an answer."""
-    return not state.src.startswith("_", state.bMarks[start] + state.tShift[start]) and hr(state, start, end, silent)
+    return not state.src.startswith("_", state.bMarks[start] + state.tShift[start]) and hr(
+        state, start, end, silent
+    )
 
 
 _PARSER.disable("image")

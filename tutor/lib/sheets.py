@@ -48,15 +48,23 @@ def listed(names: Iterable[object], quote: bool = False, most: int = 20) -> str:
 
 
 def sheets_of(data: bytes, most_rows: int = MAX_BYTES) -> list[Sheet]:
-    """A grid raises TooManyRows after `most_rows` that are not empty, and the rest is never read."""
+    """A grid raises TooManyRows after `most_rows` that are not empty, and the rest
+    is never read.
+    """
     if len(data) > MAX_BYTES:
-        raise BadTable(f"The file is larger than {MAX_BYTES >> 20} MB. Leave out the columns that are not needed.")
+        raise BadTable(
+            f"The file is larger than {MAX_BYTES >> 20} MB. Leave out the columns that are not "
+            "needed."
+        )
     if not data.strip():
         raise BadTable("The file is empty.")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise BadTable(f"This is an old Excel file (.xls), or one with a password. {SAVE_AGAIN}")
     sheets = _unpack(data, most_rows) if data.startswith(b"PK\x03\x04") else [_text_sheet("", data)]
-    return [replace(one, splits=[partial(_at_most, most_rows, split) for split in one.splits]) for one in sheets]
+    return [
+        replace(one, splits=[partial(_at_most, most_rows, split) for split in one.splits])
+        for one in sheets
+    ]
 
 
 def _at_most(room: int, split: Callable[[], Grid]) -> Grid:
@@ -71,7 +79,10 @@ def _text_sheet(name: str, data: bytes) -> Sheet:
         text, guess = decoded(data, strays=0.02)  # people paste odd characters into forms
     except NotText as error:
         raise BadTable(f"The file cannot be read as a table: {error}. {SAVE_AGAIN}") from error
-    doubt = f"The file does not name its encoding, and was read as {guess}. If letters look wrong, save it as UTF-8."
+    doubt = (
+        f"The file does not name its encoding, and was read as {guess}. If letters look wrong, "
+        "save it as UTF-8."
+    )
     return Sheet(name, _splits(text), (doubt,) if guess else ())
 
 
@@ -86,30 +97,46 @@ def _split(text: str, separator: str) -> Grid:
         for cells, _ in zip(rows_of(text, separator), numbers, strict=False):
             yield [unguard(cell.strip(SPACES)) for cell in cells]
     except OpenQuote:
-        raise BadTable(f'Row {next(numbers)} opens a quote (") that is never closed. Close it or delete it.') from None
+        raise BadTable(
+            f'Row {next(numbers)} opens a quote (") that is never closed. Close it or delete it.'
+        ) from None
 
 
 def _unpack(data: bytes, most_rows: int) -> list[Sheet]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise BadTable(f"The file unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB. Save the table as CSV.")
-            return _workbook(data, most_rows) if "xl/workbook.xml" in archive.namelist() else _zipped(archive)
+                raise BadTable(
+                    f"The file unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB. Save the table "
+                    "as CSV."
+                )
+            return (
+                _workbook(data, most_rows)
+                if "xl/workbook.xml" in archive.namelist()
+                else _zipped(archive)
+            )
     except BadTable:
         raise
-    except Exception as error:  # zipfile, zlib, the XML parser and openpyxl each fail in ways of their own
+    # Zipfile, zlib, the XML parser and openpyxl each fail in ways of their own.
+    except Exception as error:
         raise BadTable(f"The file is damaged or has a password. {SAVE_AGAIN}") from error
 
 
 def _zipped(archive: zipfile.ZipFile) -> list[Sheet]:
     """Qualtrics and Google Forms both hand out their CSV in a zip."""
-    paths = {one.filename: PurePosixPath(one.filename) for one in archive.infolist() if not one.is_dir()}
+    paths = {
+        one.filename: PurePosixPath(one.filename) for one in archive.infolist() if not one.is_dir()
+    }
     files = {name: path for name, path in paths.items() if not path.name.startswith(".")}
     tables = [name for name, path in files.items() if path.suffix.lower() in (".csv", ".tsv")]
     if not tables:
         raise BadTable(f"The file is neither CSV nor XLSX. {SAVE_AGAIN}")
     sheets = [_text_sheet(files[name].stem, archive.read(name)) for name in tables]
-    return _noting(sheets, "Files in the zip that were left out", [name for name in files if name not in tables])
+    return _noting(
+        sheets,
+        "Files in the zip that were left out",
+        [name for name in files if name not in tables],
+    )
 
 
 def _noting(sheets: list[Sheet], what: str, names: list[str]) -> list[Sheet]:
@@ -122,7 +149,11 @@ def _workbook(data: bytes, most_rows: int) -> list[Sheet]:
 
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # about styles
         book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    shown = [_sheet(sheet, MAX_CELLS, most_rows) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    shown = [
+        _sheet(sheet, MAX_CELLS, most_rows)
+        for sheet in book.worksheets
+        if sheet.sheet_state == "visible"
+    ]
     hidden = [sheet.title for sheet in book.worksheets if sheet.sheet_state != "visible"]
     return _noting(shown, "Hidden sheets that were left out", hidden)
 
@@ -133,7 +164,10 @@ def _sheet(sheet: Any, room: int, most_rows: int) -> Sheet:
     for values in sheet.iter_rows(values_only=True):
         room -= len(values) or 1
         if room < 0:
-            raise BadTable(f"The sheet “{sheet.title}” has more than {MAX_CELLS:,} cells. Save the table as CSV.")
+            raise BadTable(
+                f"The sheet “{sheet.title}” has more than {MAX_CELLS:,} cells. Save the table as "
+                "CSV."
+            )
         rows.append([_cell(value) for value in values])
         if (most_rows := most_rows - any(rows[-1])) < 0:
             break

@@ -1,4 +1,7 @@
-"""Tables that open right in Excel, R and pandas. Text never becomes a formula, and a number stays a number."""
+"""Tables that open right in Excel, R and pandas.
+
+Text never becomes a formula, and a number stays a number.
+"""
 
 import io
 import json
@@ -36,7 +39,9 @@ def to_xlsx(sheets: "dict[str, pd.DataFrame]") -> bytes:
         for place, column in enumerate(frame.columns, 1):
             sheet.column_dimensions[get_column_letter(place)].width = max(14, len(str(column)) + 2)
         for row in _rows(frame):
-            sheet.append([_text_cell(sheet, value) if isinstance(value, str) else value for value in row])
+            sheet.append(
+                [_text_cell(sheet, value) if isinstance(value, str) else value for value in row]
+            )
     data = io.BytesIO()
     book.save(data)
     return data.getvalue()
@@ -61,7 +66,10 @@ def _guard(value: Any) -> Any:
 
 def _rows(frame: "pd.DataFrame") -> list[list[Any]]:
     cells = frame.astype(object).where(frame.notna(), None)
-    return [[_plain(value) for value in row] for row in [frame.columns, *cells.itertuples(index=False, name=None)]]
+    return [
+        [_plain(value) for value in row]
+        for row in [frame.columns, *cells.itertuples(index=False, name=None)]
+    ]
 
 
 def _plain(value: Any) -> Any:

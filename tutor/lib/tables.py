@@ -1,4 +1,7 @@
-"""The one reader of tables as people save them. Every cell stays text, and every row keeps its number."""
+"""The one reader of tables as people save them.
+
+Every cell stays text, and every row keeps its number.
+"""
 
 import re
 import unicodedata
@@ -24,13 +27,16 @@ class Row:
 class Table:
     header: list[str]
     rows: list[Row]
-    notices: Sequence[str] = field(default=(), compare=False)  # what else the file holds, and what may be misread
+    # What else the file holds, and what may be misread.
+    notices: Sequence[str] = field(default=(), compare=False)
 
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that the table has."""
         for name in names:
             places = [place for place, title in enumerate(self.header) if fold(title) == fold(name)]
-            if len(places) > 1 and any(len({row.cells[place] for place in places}) > 1 for row in self.rows):
+            if len(places) > 1 and any(
+                len({row.cells[place] for place in places}) > 1 for row in self.rows
+            ):
                 raise BadTable(f"Two different columns are called “{name}”. Delete or rename one.")
             if places:
                 return places[0]
@@ -42,17 +48,24 @@ def fold(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold()) or name
 
 
-def read_table(data: bytes, expected: Sequence[str] | HeaderTest, *, wanted: str = "", sheet: str = "") -> Table:
+def read_table(
+    data: bytes, expected: Sequence[str] | HeaderTest, *, wanted: str = "", sheet: str = ""
+) -> Table:
     """The table under the first row that has all the `expected` columns, or that passes that test.
 
-    `wanted` describes such a header for the error message. `sheet` is the one to take if several have it.
+    `wanted` describes such a header for the error message. `sheet` is the one to take if several
+    have it.
     """
     return table_among(sheets_of(data), expected, wanted, sheet)
 
 
-def table_among(sheets: list[Sheet], expected: Sequence[str] | HeaderTest, wanted: str, sheet: str = "") -> Table:
+def table_among(
+    sheets: list[Sheet], expected: Sequence[str] | HeaderTest, wanted: str, sheet: str = ""
+) -> Table:
     is_header = expected if callable(expected) else _has(expected)
-    wanted = wanted or ("the expected columns" if callable(expected) else f"the columns {', '.join(expected)}")
+    wanted = wanted or (
+        "the expected columns" if callable(expected) else f"the columns {', '.join(expected)}"
+    )
     found: dict[str, Table] = {}
     for one in sorted(sheets, key=lambda one: not _is_called(one, sheet)):
         if table := _table_in(one, is_header):
@@ -86,7 +99,10 @@ def _only(found: dict[str, Table]) -> str:
     first, *others = filled.values()
     if any(other != first for other in others):
         names = ", ".join(f"“{name}”" for name in filled)
-        raise BadTable(f"The file has several such tables: {names}. Save the one that you want as a file of its own.")
+        raise BadTable(
+            f"The file has several such tables: {names}. Save the one that you want as a file of "
+            "its own."
+        )
     return next(iter(filled))
 
 
@@ -126,7 +142,8 @@ def _table(header: Row, grid: Grid) -> Table:
     for number, cells in enumerate(grid, header.number + 1):
         if any(cells[width:]):
             raise BadTable(
-                f"Row {number} has more cells than the header. Put quotes round any text with a separator in it."
+                f"Row {number} has more cells than the header. Put quotes round any text with a "
+                "separator in it."
             )
         only_cell = width == len(cells) == 1  # so `""` is a row there, though an empty line is not
         if only_cell or (any(cells) and cells != header.cells):  # joined files repeat their header
@@ -137,10 +154,18 @@ def _table(header: Row, grid: Grid) -> Table:
         "Rows above the header, which were left out: {}.": above,
         "Rows with fewer cells than the header: {}. If a text there has line breaks, put quotes round it.": short,
     }
-    return Table(header.cells, rows, [text.format(listed(numbers)) for text, numbers in notices.items() if numbers])
+    return Table(
+        header.cells,
+        rows,
+        [text.format(listed(numbers)) for text, numbers in notices.items() if numbers],
+    )
 
 
 def _beginning(sheets: list[Sheet]) -> str:
     rows = (_header(sheet.splits[0](), any) for sheet in sheets)
     first = next((row for row in rows if row), None)
-    return f"It begins: {', '.join(filter(None, first.cells))[:120]}" if first else "It has no cells to read."
+    return (
+        f"It begins: {', '.join(filter(None, first.cells))[:120]}"
+        if first
+        else "It has no cells to read."
+    )

@@ -31,7 +31,9 @@ class Answer:
         choice = choices[0] if isinstance(choices, list) and choices else None
         delta = _at(choice, "delta") or _at(choice, "message")
         self.raw += _text(_at(delta, "content"))
-        self.probabilities = self.probabilities or _probabilities(_at(choice, "logprobs", "content"))
+        self.probabilities = self.probabilities or _probabilities(
+            _at(choice, "logprobs", "content")
+        )
         self.refused |= bool(_at(delta, "refusal"))
         self.reasoned_apart |= bool(_at(delta, "reasoning_content") or _at(delta, "reasoning"))
         self.finish_reason = str(_at(choice, "finish_reason") or self.finish_reason).lower()
@@ -41,7 +43,9 @@ class Answer:
         if not usage and not timings:
             return
         self.prompt_tokens = _first_count(_at(usage, "prompt_tokens"), self.prompt_tokens)
-        self.completion_tokens = _first_count(_at(usage, "completion_tokens"), self.completion_tokens)
+        self.completion_tokens = _first_count(
+            _at(usage, "completion_tokens"), self.completion_tokens
+        )
         self.cached_tokens = _first_count(
             _at(usage, "prompt_tokens_details", "cached_tokens"),
             _at(usage, "prompt_cache_hit_tokens"),  # DeepSeek
@@ -50,8 +54,13 @@ class Answer:
         )
         self.reasoned_apart |= bool(_at(usage, "completion_tokens_details", "reasoning_tokens"))
         total = _first_count(_at(usage, "total_tokens"))
-        if total and self.prompt_tokens and total > self.prompt_tokens + (self.completion_tokens or 0):
-            self.completion_tokens = total - self.prompt_tokens  # Gemini shows its thinking nowhere else
+        if (
+            total
+            and self.prompt_tokens
+            and total > self.prompt_tokens + (self.completion_tokens or 0)
+        ):
+            # Gemini shows its thinking nowhere else.
+            self.completion_tokens = total - self.prompt_tokens
             self.reasoned_apart = True
 
     def add_cost_of(self, earlier: "Answer") -> None:
@@ -69,7 +78,11 @@ class Answer:
     def text_so_far(self) -> str:
         """Holds back an ending that the next chunk may turn into a tag."""
         before, bracket, after = (text := self.text).rpartition("<")
-        return before.rstrip() if bracket and any(tag.startswith("<" + after) for tag in _TAGS) else text
+        return (
+            before.rstrip()
+            if bracket and any(tag.startswith("<" + after) for tag in _TAGS)
+            else text
+        )
 
     @property
     def cut_short(self) -> bool:
@@ -85,7 +98,9 @@ class Answer:
 
     @property
     def thought_unannounced(self) -> bool:
-        """Some chat templates put the opening tag in the prompt, so that only the closing one arrives."""
+        """Some chat templates put the opening tag in the prompt, so that only the closing one
+        arrives.
+        """
         return not self._is_bare_json and bool(_CLOSE.search(_THOUGHT.sub("", self.raw)))
 
     @property
@@ -111,7 +126,8 @@ def _probabilities(tokens: Any) -> dict[str, float]:
     pairs = [(_at(each, "token"), _at(each, "logprob")) for each in alternatives or ()]
     return {
         storable(token): math.exp(min(logprob, 0))
-        for token, logprob in reversed(pairs)  # two tokens can have one text, and the likelier comes first
+        # Two tokens can have one text, and the likelier comes first.
+        for token, logprob in reversed(pairs)
         if isinstance(token, str) and isinstance(logprob, int | float)
     }
 

@@ -12,7 +12,8 @@ class Message(TypedDict):
     content: str
 
 
-# Gets all the visible text so far, never a piece of it, so a retry that starts again needs no signal of its own.
+# Gets all the visible text so far, never a piece of it, so a retry that starts again needs no
+# signal of its own.
 OnText = Callable[[str], Awaitable[None]]
 
 
@@ -28,7 +29,10 @@ class Call:
 
 @dataclass(frozen=True)
 class Completion:
-    """A whole answer. Token counts include a repair attempt, and are None when the server did not say."""
+    """A whole answer.
+
+    Token counts include a repair attempt, and are None when the server did not say.
+    """
 
     text: str
     parsed: Any = None  # an instance of the call's schema, if it had one
@@ -36,9 +40,11 @@ class Completion:
     cached_tokens: int | None = None
     completion_tokens: int | None = None
     cut_short: bool = False  # the text stopped at max_tokens
-    discarded: list[str] = field(default_factory=list)  # answers that did not fit the schema and were repaired
+    # Answers that did not fit the schema and were repaired.
+    discarded: list[str] = field(default_factory=list)
     loosened: str = ""  # what was asked for in the place of a schema that the server refused
-    probabilities: dict[str, float] = field(default_factory=dict)  # of the first token's alternatives, if given
+    # Of the first token's alternatives, if given.
+    probabilities: dict[str, float] = field(default_factory=dict)
 
 
 class ModelError(Exception):

@@ -1,6 +1,7 @@
 """A multiple-choice question, answered by how likely the model finds each option.
 
-A small model agrees with nearly anything that it is asked, but its probabilities tell a sure answer from a guess.
+A small model agrees with nearly anything that it is asked, but its probabilities tell a sure answer
+from a guess.
 """
 
 from collections.abc import Awaitable, Callable
@@ -26,7 +27,12 @@ class Choice:
 
     def call(self, name: str, begun: str = "") -> Call:
         prefill: list[Message] = [{"role": "assistant", "content": self.opening + begun}]
-        return Call(name, self.messages + (prefill if self.opening + begun else []), max_tokens=1, logprobs=True)
+        return Call(
+            name,
+            self.messages + (prefill if self.opening + begun else []),
+            max_tokens=1,
+            logprobs=True,
+        )
 
 
 async def weigh(name: str, choice: Choice, complete: Complete) -> Probabilities:
@@ -37,7 +43,9 @@ async def weigh(name: str, choice: Choice, complete: Complete) -> Probabilities:
         if option := _option(token, choice.options):
             weights[option] += probability
     if not sum(weights.values()):
-        answer = await complete(Call(name, choice.messages, max_tokens=30, schema=_one_of(choice.options)))
+        answer = await complete(
+            Call(name, choice.messages, max_tokens=30, schema=_one_of(choice.options))
+        )
         return {option: float(option == answer.parsed.choice) for option in choice.options}
     if not any(token.strip().isdigit() and len(token.strip()) > 1 for token in tokens):
         await _second_digits(name, choice, complete, weights)
@@ -51,15 +59,25 @@ def likeliest(probabilities: Probabilities) -> str:
 
 def _option(token: str, options: tuple[str, ...]) -> str | None:
     word = token.strip().lower()
-    begun = [each for each in options if each.lower().startswith(word) and word.isalpha() and len(word) > 2]
-    return next((each for each in options if each.lower() == word), begun[0] if len(begun) == 1 else None)
+    begun = [
+        each
+        for each in options
+        if each.lower().startswith(word) and word.isalpha() and len(word) > 2
+    ]
+    return next(
+        (each for each in options if each.lower() == word), begun[0] if len(begun) == 1 else None
+    )
 
 
-async def _second_digits(name: str, choice: Choice, complete: Complete, weights: Probabilities) -> None:
+async def _second_digits(
+    name: str, choice: Choice, complete: Complete, weights: Probabilities
+) -> None:
     """Some tokenizers write a digit at a time, so that "1" holds the weight of 10 to 19 too."""
     for first in [each for each in choice.options if len(each) == 1 and each.isdigit()]:
         if first + "0" in weights and (weight := weights[first]) >= WORTH_A_CALL:
-            for token, probability in (await complete(choice.call(name, first))).probabilities.items():
+            for token, probability in (
+                await complete(choice.call(name, first))
+            ).probabilities.items():
                 if token.isdigit() and first + token in weights:
                     weights[first + token] += weight * probability
                     weights[first] = max(weights[first] - weight * probability, 0)

@@ -15,7 +15,14 @@ from pydantic import BaseModel
 from tutor.llm import faults, schemas
 from tutor.llm.answer import Answer
 from tutor.llm.calls import Call, Completion, Message, ModelError, OnText
-from tutor.llm.dialect import LOOSENINGS, Quirk, loosening, looser_format, quirk_behind, request_body
+from tutor.llm.dialect import (
+    LOOSENINGS,
+    Quirk,
+    loosening,
+    looser_format,
+    quirk_behind,
+    request_body,
+)
 from tutor.llm.endpoint import Endpoint
 
 logger = logging.getLogger(__name__)
@@ -30,13 +37,16 @@ class Client:
     `watch` is told at once of each fault that makes a call wait, and gets None for each answer.
     """
 
-    def __init__(self, endpoint: Endpoint, watch: Callable[[ModelError | None], None] = lambda fault: None) -> None:
+    def __init__(
+        self, endpoint: Endpoint, watch: Callable[[ModelError | None], None] = lambda fault: None
+    ) -> None:
         from tutor.llm.connection import Connection  # `openai` is slow to import
 
         self.endpoint = endpoint
         self._connection = Connection(endpoint)
         self._places = asyncio.Semaphore(endpoint.max_in_flight)  # first come, first served
-        self._working: set[str] = set()  # models that have answered, and have not been given up on since
+        # Models that have answered, and have not been given up on since.
+        self._working: set[str] = set()
         self._quirks: dict[str, set[Quirk]] = {}
         self._loosenings: dict[tuple[str, str], set[Quirk]] = {}  # by model and step
         self._watch = watch
@@ -59,11 +69,16 @@ class Client:
 
     @property
     def quirks(self) -> set[Quirk]:
-        """What has been learnt about this model so far, apart from what holds for one schema only."""
+        """What has been learnt about this model so far, apart from what holds for
+        one schema only.
+        """
         return self._quirks.setdefault(self.name, set())
 
     def for_model(self, name: str) -> Self:
-        """Another model on the same connection, within the same limit. Closing either closes both."""
+        """Another model on the same connection, within the same limit.
+
+        Closing either closes both.
+        """
         other = copy.copy(self)
         other.endpoint = replace(self.endpoint, model=name)
         return other
@@ -89,11 +104,15 @@ class Client:
             except TimeoutError:
                 if not deadline.expired():
                     raise
-        fault = faults.TooSlow(f"No whole answer came in {self.endpoint.deadline_s:g} s (TUTOR_CALL_DEADLINE).")
+        fault = faults.TooSlow(
+            f"No whole answer came in {self.endpoint.deadline_s:g} s (TUTOR_CALL_DEADLINE)."
+        )
         self._watch(fault)
         raise fault
 
-    async def _parsed(self, answer: Answer, call: Call, schema: type[BaseModel], ends_at: float) -> Completion:
+    async def _parsed(
+        self, answer: Answer, call: Call, schema: type[BaseModel], ends_at: float
+    ) -> Completion:
         try:
             return _completion([answer], schemas.read(answer.text, schema))
         except schemas.Misfit as misfit:
@@ -102,15 +121,22 @@ class Client:
         try:
             return _completion([answer, second], schemas.read(second.text, schema))
         except schemas.Misfit as misfit:
-            fault = faults.BadAnswer(f"The answer to {call.name} twice did not fit its schema. {misfit}")
+            fault = faults.BadAnswer(
+                f"The answer to {call.name} twice did not fit its schema. {misfit}"
+            )
         fault.spent = _completion([answer, second])
         raise fault
 
     async def _answer(self, call: Call, on_text: OnText | None, ends_at: float) -> Answer:
-        """The one retry loop. A guessed quirk is kept only when it brings an answer, so one odd call harms no other."""
+        """The one retry loop.
+
+        A guessed quirk is kept only when it brings an answer, so one odd call harms no other.
+        """
         guessed: set[Quirk] = set()
         for_now: set[Quirk] = set()  # one answer that does not fit says nothing of the next
-        loosenings = self._loosenings.setdefault((self.name, call.name), set()) if call.schema else set()
+        loosenings = (
+            self._loosenings.setdefault((self.name, call.name), set()) if call.schema else set()
+        )
         all_thought = Answer()
         failures = outages = 0
         while True:
@@ -120,7 +146,11 @@ class Client:
                 answer = await self._stream(body, on_text)
             except faults.BadRequest as refusal:
                 quirk = _remedy(refusal, body, quirks)
-                (for_now if isinstance(refusal, faults.InvalidJson) and quirk in LOOSENINGS else guessed).add(quirk)
+                (
+                    for_now
+                    if isinstance(refusal, faults.InvalidJson) and quirk in LOOSENINGS
+                    else guessed
+                ).add(quirk)
             except faults.Unavailable as fault:
                 self._watch(fault)
                 if fault.outage and self.name in self._working and not self.endpoint.embedded:
@@ -142,7 +172,10 @@ class Client:
                 return answer
 
     async def _outwait(self, fault: faults.Unavailable, outages: int, ends_at: float) -> None:
-        """An endpoint that worked is likely to come back. If it does not, the next calls give up sooner."""
+        """An endpoint that worked is likely to come back.
+
+        If it does not, the next calls give up sooner.
+        """
         fault.tries = outages + 1
         try:
             await _wait_or_raise(fault, outages, ends_at)
@@ -169,20 +202,24 @@ class Client:
 
     def _learn(self, answer: Answer, guessed: set[Quirk]) -> None:
         if not (answer.text or answer.probabilities):
-            raise faults.BadAnswer("The model reached its token limit before its first word. Turn its thinking down.")
+            raise faults.BadAnswer(
+                "The model reached its token limit before its first word. Turn its thinking down."
+            )
         for quirk in guessed - self.quirks:
             logger.info("%s %s; requests are adapted from now on", self.name, quirk)
         self.quirks.update(guessed)
         self._working.add(self.name)
         if answer.thought_unannounced:
             self.quirks.add(Quirk.THINKS_UNANNOUNCED)
-        elif not answer.text.startswith("{"):  # a grammar can keep a model from thinking, so JSON proves nothing
+        # A grammar can keep a model from thinking, so JSON proves nothing.
+        elif not answer.text.startswith("{"):
             self.quirks.discard(Quirk.THINKS_UNANNOUNCED)
 
 
 def _remedy(refusal: faults.BadRequest, body: dict[str, Any], tried: set[Quirk]) -> Quirk:
     """Raises the refusal if none is left."""
-    if isinstance(refusal, faults.InvalidJson):  # the usual cause is the token limit, used up by thinking
+    # The usual cause is the token limit, used up by thinking.
+    if isinstance(refusal, faults.InvalidJson):
         quirk = looser_format(body) if Quirk.THINKS in tried else Quirk.THINKS
     else:
         quirk = quirk_behind(str(refusal), body)
@@ -212,19 +249,32 @@ def _check_whole(answer: Answer) -> None:
 
 async def _wait_or_raise(fault: faults.Unavailable, failures: int, ends_at: float) -> None:
     backoff = min(FIRST_WAIT_S * 2 ** (failures - 1), LONGEST_WAIT_S)
-    wait = (fault.wait_s or backoff) + random.uniform(0, backoff / 4)  # so that a class does not return all at once
+    # So that a class does not return all at once.
+    wait = (fault.wait_s or backoff) + random.uniform(0, backoff / 4)
     if failures >= fault.tries or asyncio.get_running_loop().time() + wait >= ends_at:
         raise fault
     logger.info("Trying again in %.1f s. %s", wait, fault)
     await asyncio.sleep(wait)
 
 
-def _repair_call(call: Call, schema: type[BaseModel], answer: Answer, misfit: schemas.Misfit) -> Call:
+def _repair_call(
+    call: Call, schema: type[BaseModel], answer: Answer, misfit: schemas.Misfit
+) -> Call:
     problem = "It was cut off, so make it shorter." if answer.cut_short else misfit
     shape = json.dumps(schemas.json_schema(schema), separators=(",", ":"))
-    request = f"That answer cannot be used. {problem} Answer again with only a JSON object for this schema:\n{shape}"
-    more: list[Message] = [{"role": "assistant", "content": answer.text}, {"role": "user", "content": request}]
-    return replace(call, messages=[*call.messages, *more], max_tokens=call.max_tokens * (2 if answer.cut_short else 1))
+    request = (
+        f"That answer cannot be used. {problem} Answer again with only a JSON object for this "
+        f"schema:\n{shape}"
+    )
+    more: list[Message] = [
+        {"role": "assistant", "content": answer.text},
+        {"role": "user", "content": request},
+    ]
+    return replace(
+        call,
+        messages=[*call.messages, *more],
+        max_tokens=call.max_tokens * (2 if answer.cut_short else 1),
+    )
 
 
 def _completion(answers: list[Answer], parsed: BaseModel | None = None) -> Completion:

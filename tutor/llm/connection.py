@@ -1,4 +1,7 @@
-"""One request through the `openai` package. Whatever goes wrong comes out as a ModelError that holds no key."""
+"""One request through the `openai` package.
+
+Whatever goes wrong comes out as a ModelError that holds no key.
+"""
 
 import json
 from collections.abc import AsyncGenerator
@@ -22,12 +25,17 @@ class Connection:
             trust_env=not endpoint.on_this_machine,  # a proxy cannot reach this machine's loopback
         )
         self._sdk = openai.AsyncOpenAI(
-            base_url=endpoint.base_url.partition("?")[0],  # the SDK would add each path to the end of the query
+            # The SDK would add each path to the end of the query.
+            base_url=endpoint.base_url.partition("?")[0],
             default_query=endpoint.query,
-            default_headers={"api-key": endpoint.api_key} if "api-version" in endpoint.query else {},  # Azure's way
+            # Azure's way.
+            default_headers=(
+                {"api-key": endpoint.api_key} if "api-version" in endpoint.query else {}
+            ),
             api_key=endpoint.api_key or "no-key",  # the SDK insists on one
             max_retries=0,
-            timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT_S),  # the client's deadline covers the rest
+            # The client's deadline covers the rest.
+            timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT_S),
             http_client=http,
         )
 
@@ -42,9 +50,14 @@ class Connection:
 
     async def chunks(self, body: dict[str, Any]) -> AsyncGenerator[Any]:
         try:
-            # Plain dicts: the typed `chat.completions.create` spends most of a call's CPU time on building objects.
+            # Plain dicts: the typed `chat.completions.create` spends most of a call's CPU time on
+            # building objects.
             stream = await self._sdk.post(
-                "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
+                "/chat/completions",
+                body=body,
+                cast_to=object,
+                stream=True,
+                stream_cls=openai.AsyncStream[object],
             )
             async with stream:
                 if whole := await self._unstreamed(stream.response):
@@ -59,9 +72,12 @@ class Connection:
         kind = response.headers.get("content-type", "")
         if kind.startswith("text/html"):
             raise faults.NotFound(
-                f"{self._endpoint.address} answered with a web page. Check OPENAI_BASE_URL, which usually ends in /v1."
+                f"{self._endpoint.address} answered with a web page. Check OPENAI_BASE_URL, which "
+                "usually ends in /v1."
             )
-        if not kind.startswith("application/json") or not (await response.aread()).lstrip().startswith(b"{"):
+        if not kind.startswith("application/json") or not (
+            await response.aread()
+        ).lstrip().startswith(b"{"):
             return None
         whole = response.json()
         if whole.get("error"):
@@ -70,7 +86,9 @@ class Connection:
 
     def _fault(self, error: Exception) -> ModelError:
         if isinstance(error, openai.APIStatusError):
-            return faults.diagnose(error.status_code, self._detail(error.body), error.response.headers)
+            return faults.diagnose(
+                error.status_code, self._detail(error.body), error.response.headers
+            )
         if isinstance(error, ValueError):
             return faults.Unavailable("The endpoint sent an event that is not JSON.")
         if isinstance(error, openai.APIError) and not isinstance(error, openai.APIConnectionError):
@@ -89,5 +107,9 @@ class Connection:
 def _without_echo(said: object) -> object:
     """Validation errors repeat the request, whose words must not be taken for the server's."""
     if isinstance(said, dict):
-        return {key: _without_echo(value) for key, value in said.items() if value and key not in ("input", "body")}
+        return {
+            key: _without_echo(value)
+            for key, value in said.items()
+            if value and key not in ("input", "body")
+        }
     return [_without_echo(item) for item in said] if isinstance(said, list) else said

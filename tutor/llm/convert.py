@@ -13,20 +13,23 @@ from tqdm import tqdm
 
 from tutor.llm.calls import ModelError
 
-F32, Q4, Q8 = gguf.GGMLQuantizationType.F32, gguf.GGMLQuantizationType.Q4_0, gguf.GGMLQuantizationType.Q8_0
+F32, Q4, Q8 = (
+    gguf.GGMLQuantizationType.F32,
+    gguf.GGMLQuantizationType.Q4_0,
+    gguf.GGMLQuantizationType.Q8_0,
+)
 # Four bits cost these the most quality for the least speed.
 FRAGILE = ("token_embd", "output", "attn_v")
 # Below this width a model is quick anyway, and four bits ruin it.
 NARROW = 1024
 ROWS_AT_ONCE = 4096  # SmolLM3's embeddings would take 1 GB in one piece
-# SmolLM3's own template adds today's date and about 50 other tokens to each prompt, and thinks unless told not to.
+# SmolLM3's own template adds today's date and about 50 other tokens to each prompt, and thinks
+# unless told not to.
 SHORT_TEMPLATE = (
-    "{% for message in messages %}"
-    "{{ '<|im_start|>' + message.role + '\\n' }}"
-    "{% if message.role == 'assistant' %}{{ '<think>\\n\\n</think>\\n' }}{% endif %}"
-    "{{ message.content + '<|im_end|>\\n' }}"
-    "{% endfor %}"
-    "{% if add_generation_prompt %}{{ '<|im_start|>assistant\\n<think>\\n\\n</think>\\n' }}{% endif %}"
+    "{% for message in messages %}{{ '<|im_start|>' + message.role + '\\n' }}{% if message.role == "
+    "'assistant' %}{{ '<think>\\n\\n</think>\\n' }}{% endif %}{{ message.content + '<|im_end|>\\n' "
+    "}}{% endfor %}{% if add_generation_prompt %}{{ "
+    "'<|im_start|>assistant\\n<think>\\n\\n</think>\\n' }}{% endif %}"
 )
 
 
@@ -59,7 +62,8 @@ def family_of(source: Path) -> Family:
         if config.get("model_type") == "llama" and (source / "merges.txt").exists():
             return SMOLLM2
     raise ModelError(
-        "only models built like SmolLM2 or SmolLM3 can be converted from safetensors; choose one with a GGUF file"
+        "only models built like SmolLM2 or SmolLM3 can be converted from safetensors; choose one "
+        "with a GGUF file"
     )
 
 
@@ -72,7 +76,9 @@ def convert(source: Path, target: Path) -> None:
     _add_tokenizer(writer, source, config, family)
     for tensor in tensors:
         size = int(np.prod(gguf.quant_shape_to_byte_shape(tensor.shape, tensor.kind)))
-        writer.add_tensor_info(tensor.name, tensor.shape, np.dtype(np.float32), size, raw_dtype=tensor.kind)
+        writer.add_tensor_info(
+            tensor.name, tensor.shape, np.dtype(np.float32), size, raw_dtype=tensor.kind
+        )
     try:
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
@@ -99,7 +105,9 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_vocab_size(config["vocab_size"])
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, source: Path, config: dict[str, Any], family: Family) -> None:
+def _add_tokenizer(
+    writer: gguf.GGUFWriter, source: Path, config: dict[str, Any], family: Family
+) -> None:
     tokenizer = _read(source / "tokenizer.json")
     added = {token["content"]: token for token in tokenizer["added_tokens"]}
     ids = tokenizer["model"]["vocab"] | {text: token["id"] for text, token in added.items()}
@@ -141,15 +149,24 @@ def _kind(name: str, shape: tuple[int, ...], config: dict[str, Any]) -> gguf.GGM
 
 
 def _quantised(tensor: Tensor, config: dict[str, Any]) -> np.ndarray:
-    with safe_open(tensor.file, framework="numpy") as file:  # closing it lets go of the pages that were read
+    # Closing it lets go of the pages that were read.
+    with safe_open(tensor.file, framework="numpy") as file:
         weights = _interleave(tensor.name, file.get_tensor(tensor.key), config)
-    pieces = (weights[start : start + ROWS_AT_ONCE] for start in range(0, len(weights), ROWS_AT_ONCE))
-    return np.concatenate([gguf.quantize(piece.astype(np.float32), tensor.kind) for piece in pieces])
+    pieces = (
+        weights[start : start + ROWS_AT_ONCE] for start in range(0, len(weights), ROWS_AT_ONCE)
+    )
+    return np.concatenate(
+        [gguf.quantize(piece.astype(np.float32), tensor.kind) for piece in pieces]
+    )
 
 
 def _interleave(name: str, weights: np.ndarray, config: dict[str, Any]) -> np.ndarray:
-    """llama.cpp rotates neighbouring pairs of a head's rows, where the original rotates its two halves."""
-    heads = {"attn_q": config["num_attention_heads"], "attn_k": config["num_key_value_heads"]}.get(name.split(".")[-2])
+    """llama.cpp rotates neighbouring pairs of a head's rows, where the original rotates its two
+    halves.
+    """
+    heads = {"attn_q": config["num_attention_heads"], "attn_k": config["num_key_value_heads"]}.get(
+        name.split(".")[-2]
+    )
     if heads is None:
         return weights
     return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)

@@ -1,4 +1,7 @@
-"""Servers differ in what they accept. Each difference is a quirk, learnt from the server and never from a name."""
+"""Servers differ in what they accept.
+
+Each difference is a quirk, learnt from the server and never from a name.
+"""
 
 import re
 from collections.abc import Set
@@ -37,7 +40,8 @@ _PARAMETERS = {
     "top_logprobs": Quirk.NO_LOGPROBS,
 }
 _FORMATS = {"json_schema": Quirk.NO_JSON_SCHEMA, "json_object": Quirk.NO_JSON_OBJECT}
-# What a step's record says of each, loosest first. A server may take one schema and refuse the next.
+# What a step's record says of each, loosest first. A server may take one schema and refuse the
+# next.
 LOOSENINGS = {
     Quirk.NO_JSON_OBJECT: "no format",
     Quirk.NO_JSON_SCHEMA: "any JSON object",
@@ -49,7 +53,8 @@ _NAMED = re.compile("|".join([*_PARAMETERS, "include_usage", "response_format", 
 def request_body(call: Call, endpoint: Endpoint, quirks: Set[Quirk]) -> dict[str, Any]:
     limit = call.max_tokens + (THINKING_TOKENS if Quirk.THINKS in quirks else 0)
     optional = {
-        # The older name goes first: Ollama ignores the newer one in silence, while OpenAI refuses the older aloud.
+        # The older name goes first: Ollama ignores the newer one in silence, while OpenAI refuses
+        # the older aloud.
         "max_completion_tokens" if Quirk.NO_MAX_TOKENS in quirks else "max_tokens": limit,
         "temperature": call.temperature,
         "stream_options": {"include_usage": True},
@@ -73,7 +78,11 @@ def _response_format(call: Call, quirks: Set[Quirk]) -> dict[str, Any]:
         return {"response_format": {"type": "json_object"}}
     name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64]
     schema = json_schema(call.schema)
-    named = {"name": name, "strict": True, "schema": without_limits(schema) if Quirk.NO_LIMITS in quirks else schema}
+    named = {
+        "name": name,
+        "strict": True,
+        "schema": without_limits(schema) if Quirk.NO_LIMITS in quirks else schema,
+    }
     return {"response_format": {"type": "json_schema", "json_schema": named}}
 
 
@@ -89,7 +98,9 @@ def looser_format(body: dict[str, Any]) -> Quirk | None:
 
 
 def quirk_behind(refusal: str, body: dict[str, Any]) -> Quirk | None:
-    """The first parameter that the refusal names and the request held; failing that, the format, the usual cause."""
+    """The first parameter that the refusal names and the request held; failing that, the format,
+    the usual cause.
+    """
     format_quirk = looser_format(body)
     for name in _NAMED.findall(refusal.lower().replace("include_usage", "stream_options")):
         if name in _PARAMETERS and name in body:

@@ -15,9 +15,17 @@ from tutor.llm.hub import DownloadFailed, downloading
 QUANTISATIONS = ("q4_k_m", "q4_0", "q8_0", "")  # best first, for a CPU
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 INDEX = "model.safetensors.index.json"
-SMALL_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "merges.txt", "chat_template.jinja", INDEX)
+SMALL_FILES = (
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "merges.txt",
+    "chat_template.jinja",
+    INDEX,
+)
 CONVERTED_SHARE = 1 / 3  # of the size of its source
-SPARE_BYTES = 500_000_000  # for the site's database, and for a narrow model, which converts to more than that share
+# For the site's database, and for a narrow model, which converts to more than that share.
+SPARE_BYTES = 500_000_000
 
 
 def is_file_name(name: str) -> bool:
@@ -39,9 +47,12 @@ def fetch(name: str) -> Path:
     place = place_of(name)
     if is_file_name(name):
         if not place.is_file():
-            raise ModelError("there is no such GGUF file, and it is not a Hugging Face name such as owner/model")
+            raise ModelError(
+                "there is no such GGUF file, and it is not a Hugging Face name such as owner/model"
+            )
         return place
-    # A folder of our own: the hub's cache is shared with other programs, so nothing may be removed from it.
+    # A folder of our own: the hub's cache is shared with other programs, so nothing may be removed
+    # from it.
     source = place.with_suffix(".download")
     if place.is_file() and not source.exists():
         return place
@@ -54,7 +65,10 @@ def fetch(name: str) -> Path:
 
 
 def _make(name: str, source: Path, place: Path) -> None:
-    """An interrupted run leaves nothing that looks like a model. The next one keeps its whole files."""
+    """An interrupted run leaves nothing that looks like a model.
+
+    The next one keeps its whole files.
+    """
     partial = place.with_suffix(".partial")
     for stale in (partial, *source.rglob("*.incomplete")):  # the hub's client cannot go on with one
         stale.unlink(missing_ok=True)
@@ -124,26 +138,38 @@ def _get_and_convert(name: str, source: Path, target: Path) -> None:
 def _weight_files(source: Path) -> list[str]:
     if not (source / INDEX).exists():
         return ["model.safetensors"]
-    return sorted(set(json.loads((source / INDEX).read_text(encoding="utf-8"))["weight_map"].values()))
+    return sorted(
+        set(json.loads((source / INDEX).read_text(encoding="utf-8"))["weight_map"].values())
+    )
 
 
 def _get_weights(name: str, files: list[str], source: Path, converted_share: float) -> None:
     import huggingface_hub as hub
 
-    sizes = {file: hub.hf_hub_download(name, file, local_dir=source, dry_run=True).file_size or 0 for file in files}
+    sizes = {
+        file: hub.hf_hub_download(name, file, local_dir=source, dry_run=True).file_size or 0
+        for file in files
+    }
     missing = sum(size for file, size in sizes.items() if not (source / file).exists())
     needed = missing + converted_share * sum(sizes.values()) + SPARE_BYTES
     if (free := shutil.disk_usage(source.parent).free) < needed:
         raise ModelError(
-            f"it needs {needed / 1e9:.1f} GB of free disk space in {source.parent}, which has {free / 1e9:.1f} GB. "
-            "Free some space, or set TUTOR_CACHE_DIR to a folder on a larger disk"
+            f"it needs {needed / 1e9:.1f} GB of free disk space in {source.parent}, which has "
+            f"{free / 1e9:.1f} GB. Free some space, or set TUTOR_CACHE_DIR to a folder on a larger "
+            "disk"
         )
     if missing:
-        print(f"Downloading {name} ({missing / 1e9:.1f} GB). This happens only once.", file=sys.stderr)
+        print(
+            f"Downloading {name} ({missing / 1e9:.1f} GB). This happens only once.", file=sys.stderr
+        )
     for file in files:
         hub.hf_hub_download(name, file, local_dir=source)
 
 
 def _best_gguf(files: list[str]) -> str | None:
-    whole = [file for file in files if file.endswith(".gguf") and "-of-" not in file and "mmproj" not in file]
+    whole = [
+        file
+        for file in files
+        if file.endswith(".gguf") and "-of-" not in file and "mmproj" not in file
+    ]
     return next((file for kind in QUANTISATIONS for file in whole if kind in file.lower()), None)

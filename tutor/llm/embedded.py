@@ -25,18 +25,21 @@ CONTEXT_TOKENS = 8192
 LOAD_DEADLINE_S = 300
 CALL_DEADLINE_S = 900  # two cores need minutes to read a full context
 ADVICE = (
-    "Set OPENAI_API_KEY and TUTOR_MODEL for a hosted model, OPENAI_BASE_URL and TUTOR_MODEL for your own server, "
-    "or TUTOR_LOCAL_MODEL to a GGUF file."
+    "Set OPENAI_API_KEY and TUTOR_MODEL for a hosted model, OPENAI_BASE_URL and TUTOR_MODEL for "
+    "your own server, or TUTOR_LOCAL_MODEL to a GGUF file."
 )
 
 
 class NoModel(ModelError):
-    learner_message = "The tutor has no language model yet. Please tell the person who runs this site."
+    learner_message = (
+        "The tutor has no language model yet. Please tell the person who runs this site."
+    )
 
 
 @contextmanager
 def open_endpoint(frozen: Sequence[str] = ()) -> Iterator[Endpoint]:
-    """The endpoint that the environment names, or else the embedded model, running until the block ends.
+    """The endpoint that the environment names, or else the embedded model, running until the block
+    ends.
 
     `frozen` names the embedded models of the studies that are running.
     """
@@ -51,14 +54,20 @@ def describe(frozen: Sequence[str] = ()) -> str:
         return f"{name} is ready"
     if download.is_file_name(name):
         raise NoModel(f"TUTOR_LOCAL_MODEL names {name}, which does not exist. {ADVICE}")
-    return f"{name} will be downloaded on first use" + (f". If that fails, {others[0]} answers" if others else "")
+    return f"{name} will be downloaded on first use" + (
+        f". If that fails, {others[0]} answers" if others else ""
+    )
 
 
 def working_runtimes() -> list[Runtime]:
     try:
         return runtimes()
     except NoRuntime as cause:
-        mend = "Install OpenMP: `apt-get install libgomp1` on Debian or Ubuntu." if "libgomp" in str(cause) else ADVICE
+        mend = (
+            "Install OpenMP: `apt-get install libgomp1` on Debian or Ubuntu."
+            if "libgomp" in str(cause)
+            else ADVICE
+        )
         raise NoModel(f"llama.cpp cannot run on this computer ({cause}). {mend}") from cause
 
 
@@ -76,7 +85,10 @@ def _chosen() -> str:
 
 
 def _fallback() -> str:
-    """An upgrade neither changes a site's model nor starts a download. Trying the other once changes nothing."""
+    """An upgrade neither changes a site's model nor starts a download.
+
+    Trying the other once changes nothing.
+    """
     if _fallback_note().exists():
         has_moved_on = _fallback_note().read_text(encoding="utf-8").startswith(f"{FALLBACK}\n")
     else:
@@ -85,7 +97,10 @@ def _fallback() -> str:
 
 
 def _fallback_note() -> Path:
-    """The model in use, and on the last line why the default is not. Earlier releases wrote only that line."""
+    """The model in use, and on the last line why the default is not.
+
+    Earlier releases wrote only that line.
+    """
     return cache_dir() / "fallback-model.txt"
 
 
@@ -112,13 +127,22 @@ def _start_first_that_works(stack: ExitStack, frozen: Sequence[str]) -> Endpoint
 
 
 def _explain_choice(name: str, frozen: Sequence[str], failures: dict[str, str]) -> None:
-    lines = [f"A running study's model did not start. {failures[each]}." for each in failures if each in frozen]
+    lines = [
+        f"A running study's model did not start. {failures[each]}."
+        for each in failures
+        if each in frozen
+    ]
     if name in frozen:
         lines.append(f"Using {name}, which a running study is frozen with.")
     elif name != DEFAULT:
-        lines.append(f"Using {name} in place of {_why_not_default()}. To try it again: TUTOR_LOCAL_MODEL={DEFAULT}")
+        lines.append(
+            f"Using {name} in place of {_why_not_default()}. To try it again: "
+            f"TUTOR_LOCAL_MODEL={DEFAULT}"
+        )
         if name == EARLIER_FALLBACK:
-            lines.append(f"{FALLBACK} gives better feedback. To change to it: TUTOR_LOCAL_MODEL={FALLBACK}")
+            lines.append(
+                f"{FALLBACK} gives better feedback. To change to it: TUTOR_LOCAL_MODEL={FALLBACK}"
+            )
     for line in lines:
         print(line, file=sys.stderr)
 
@@ -162,7 +186,8 @@ def _serve(model: str, path: Path, runtime: Runtime) -> Iterator[Endpoint]:
                 deadline_s=CALL_DEADLINE_S,
             )
         finally:
-            if not runtime.program:  # otherwise it must live to stop the program, which it does when its input closes
+            # Otherwise it must live to stop the program, which it does when its input closes.
+            if not runtime.program:
                 process.kill()  # it holds no state
 
 
@@ -181,7 +206,8 @@ def _wait_until_loaded(process: "subprocess.Popen[str]", port: int, log_path: Pa
 
 
 def _is_healthy(port: int) -> bool:
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=2)  # unlike urllib, it ignores proxies
+    # Unlike urllib, it ignores proxies.
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=2)
     try:
         connection.request("GET", "/health")
         return connection.getresponse().status == 200

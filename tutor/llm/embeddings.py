@@ -30,25 +30,43 @@ class _Encoder:
         from tokenizers import Tokenizer
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1  # the language model needs the cores
+        # The language model needs the cores.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self.tokenizer = Tokenizer.from_file(_file("tokenizer.json")).compile()
-        self.session = onnxruntime.InferenceSession(_file(WEIGHTS), options, providers=["CPUExecutionProvider"])
+        self.session = onnxruntime.InferenceSession(
+            _file(WEIGHTS), options, providers=["CPUExecutionProvider"]
+        )
 
     def tokens(self, text: str) -> list[int]:
-        clean = text[:MAX_CHARS].encode(errors="ignore").decode()  # JSON can carry half a surrogate pair
-        return self.tokenizer.encode(clean, add_special_tokens=False, padding=None, truncation=None).ids
+        # JSON can carry half a surrogate pair.
+        clean = text[:MAX_CHARS].encode(errors="ignore").decode()
+        return self.tokenizer.encode(
+            clean, add_special_tokens=False, padding=None, truncation=None
+        ).ids
 
     def states(self, tokens: list[int]) -> np.ndarray:
-        """One text at a time: quantised activations would make a vector depend on the rest of its batch."""
-        ids = np.array([[self.tokenizer.token_to_id("[CLS]"), *tokens, self.tokenizer.token_to_id("[SEP]")]], np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        """One text at a time: quantised activations would make a vector depend on the rest of its
+        batch.
+        """
+        ids = np.array(
+            [[self.tokenizer.token_to_id("[CLS]"), *tokens, self.tokenizer.token_to_id("[SEP]")]],
+            np.int64,
+        )
+        feed = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
         return self.session.run(None, feed)[0][0]
 
 
 class _Loader:
-    """Loads once. A failure is remembered, so that not every turn waits for a network that is down."""
+    """Loads once.
+
+    A failure is remembered, so that not every turn waits for a network that is down.
+    """
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
@@ -66,7 +84,8 @@ class _Loader:
     def _load(self) -> None:
         try:
             self.encoder = _Encoder()
-        except Exception as error:  # the hub, the tokenizer and ONNX Runtime share no narrower class
+        # The hub, the tokenizer and ONNX Runtime share no narrower class.
+        except Exception as error:
             reason = str(error).strip().partition("\n")[0] or type(error).__name__
             self.cause = f"{REPOSITORY} could not be downloaded or loaded ({reason})"
             self.retry_at = time.monotonic() + RETRY_AFTER_SECONDS

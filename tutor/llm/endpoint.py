@@ -12,13 +12,17 @@ from tutor.llm.calls import ModelError
 
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_MODEL = "gpt-6-luna"
-# Request fields by a model's exact name, from its maker's documentation. A turn cannot wait for thinking at each step.
+# Request fields by a model's exact name, from its maker's documentation. A turn cannot wait for
+# thinking at each step.
 MODEL_FIELDS: dict[str, dict[str, Any]] = {"gpt-6-luna": {"reasoning_effort": "none"}}
 MIN_CONTEXT_TOKENS = 2048
 
 
 class BadSetting(ModelError):
-    learner_message = "The tutor is not set up correctly. Your text is safe. Please tell the person who runs this site."
+    learner_message = (
+        "The tutor is not set up correctly. Your text is safe. Please tell the person who runs "
+        "this site."
+    )
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,8 @@ class Endpoint:
 
     def without_secrets(self, text: str) -> str:
         for secret in filter(None, (self.api_key, urlsplit(self.base_url).password)):
-            text = text.replace(secret, "[key]") if len(secret) > 3 else text  # "x" is a placeholder, not a key
+            # "x" is a placeholder, not a key.
+            text = text.replace(secret, "[key]") if len(secret) > 3 else text
         return text
 
 
@@ -69,7 +74,9 @@ def configured() -> Endpoint | None:
         api_key=checked_key(_setting("OPENAI_API_KEY"), "OPENAI_API_KEY"),
         model=_model(base_url),
         small=_switch("TUTOR_SMALL_MODEL"),
-        context_tokens=int(_number("TUTOR_CONTEXT_TOKENS", Endpoint.context_tokens, least=MIN_CONTEXT_TOKENS)),
+        context_tokens=int(
+            _number("TUTOR_CONTEXT_TOKENS", Endpoint.context_tokens, least=MIN_CONTEXT_TOKENS)
+        ),
         max_in_flight=int(_number("TUTOR_MAX_IN_FLIGHT", Endpoint.max_in_flight, least=1)),
         deadline_s=_number("TUTOR_CALL_DEADLINE", Endpoint.deadline_s, least=1),
         extra_body=_json_object("TUTOR_EXTRA_BODY"),
@@ -84,18 +91,27 @@ def _setting(name: str) -> str:
 def checked_url(text: str, name: str) -> str:
     try:
         url = urlsplit(text)
-        usable = url.scheme in ("http", "https") and url.hostname and url.port != 0 and len(text.split()) == 1
+        usable = (
+            url.scheme in ("http", "https")
+            and url.hostname
+            and url.port != 0
+            and len(text.split()) == 1
+        )
     except ValueError:
         usable = False
     if not usable:
         raise BadSetting(f"{name} must be a web address, such as http://localhost:11434/v1.")
-    return url._replace(path=url.path.rstrip("/").removesuffix("/chat/completions"), fragment="").geturl()
+    return url._replace(
+        path=url.path.rstrip("/").removesuffix("/chat/completions"), fragment=""
+    ).geturl()
 
 
 def checked_key(text: str, name: str) -> str:
     key = text.strip()
     if not (key.isascii() and key.isprintable()):
-        raise BadSetting(f"{name} holds a line break or another character that no key has. Copy it again.")
+        raise BadSetting(
+            f"{name} holds a line break or another character that no key has. Copy it again."
+        )
     return key
 
 
@@ -103,7 +119,8 @@ def _model(base_url: str) -> str:
     name = _setting("TUTOR_MODEL")
     if not name and base_url != OPENAI_URL:
         raise BadSetting(
-            "OPENAI_BASE_URL is set, but TUTOR_MODEL is not. Set it to the name of a model on that server."
+            "OPENAI_BASE_URL is set, but TUTOR_MODEL is not. Set it to the name of a model on that "
+            "server."
         )
     return name or OPENAI_MODEL
 

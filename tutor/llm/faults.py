@@ -43,17 +43,23 @@ class BadAnswer(ModelError):
 
 
 class Filtered(ModelError):
-    learner_message = "The AI service would not answer this message. Your text is safe. Please try other words."
+    learner_message = (
+        "The AI service would not answer this message. Your text is safe. Please try other words."
+    )
 
 
 class SelfHarmFiltered(Filtered):
     """Azure's filter took the prompt to be about self-harm."""
 
-    learner_message = "The AI service will not read about self-harm. Your text is safe. Please change that part."
+    learner_message = (
+        "The AI service will not read about self-harm. Your text is safe. Please change that part."
+    )
 
 
 class OutOfCredit(ModelError):
-    learner_message = "The tutor cannot answer now. Your text is safe. Please tell the person who runs this site."
+    learner_message = (
+        "The tutor cannot answer now. Your text is safe. Please tell the person who runs this site."
+    )
 
 
 class BadKey(BadSetting):
@@ -69,22 +75,30 @@ class BadRequest(ModelError):
 
 
 class InvalidJson(BadRequest):
-    """Groq takes the request, and gives this in the place of an answer that is cut off or does not fit."""
+    """Groq takes the request, and gives this in the place of an answer that is cut off or does not
+    fit.
+    """
 
 
 _TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|maximum (model|prompt) length|(prompt|input) is too long|too many (input )?tokens"
+    r"context[ _](length|size|window)|maximum (model|prompt) length|(prompt|input) is too long|too"
+    r" many (input )?tokens"
     r"|input token count|max_new_tokens` must be|reduce the length",
     re.I,
 )
-_FILTERED = re.compile(r"content[ _](filter|policy|management)|moderation|flagged|data_inspection_failed", re.I)
+_FILTERED = re.compile(
+    r"content[ _](filter|policy|management)|moderation|flagged|data_inspection_failed", re.I
+)
 _SPENT = re.compile(
     r"insufficient[ _](quota|balance|credit|funds)|credit balance|hard_limit|budget_exceeded"
     r"|API usage limits|spend(ing)?[ _](limit|cap)",
     re.I,
 )
-_SELF_HARM = re.compile(r"""self_harm\\?["']: ?\{[^{}]{0,80}filtered\\?["']: ?true""", re.I)  # a gateway may quote it
-_BAD_KEY = re.compile(r"(invalid|incorrect)[ _]api[ _]key|api[ _]key[ _](not valid|invalid)|valid api key", re.I)
+# A gateway may quote it.
+_SELF_HARM = re.compile(r"""self_harm\\?["']: ?\{[^{}]{0,80}filtered\\?["']: ?true""", re.I)
+_BAD_KEY = re.compile(
+    r"(invalid|incorrect)[ _]api[ _]key|api[ _]key[ _](not valid|invalid)|valid api key", re.I
+)
 _NO_MODEL = re.compile(r"model_not_found|invalid[ _]model|not a valid model|unknown model", re.I)
 _UNTIL_THE_DEADLINE = 1000
 DETAIL_CHARS = 600
@@ -94,14 +108,19 @@ def diagnose(status: int | None, body: str, headers: Mapping[str, str]) -> Model
     """The meaning of an error response, or (with no status) of an error event inside a stream."""
     detail = body[:DETAIL_CHARS]
     said = f"The endpoint answered {status or 'with an error'}: {detail}"
-    if "json_validate_failed" in detail or "failed_generation" in detail:  # first, as it quotes the model's words
+    # First, as it quotes the model's words.
+    if "json_validate_failed" in detail or "failed_generation" in detail:
         return InvalidJson(said)
     if status == 402 or _SPENT.search(detail):
-        return OutOfCredit(f"The account's credit or quota is spent. Add credit, or use another key. {said}")
+        return OutOfCredit(
+            f"The account's credit or quota is spent. Add credit, or use another key. {said}"
+        )
     if status in (429, 503, 529):
         return _busy(said, headers)
     if status == 413 or _TOO_LONG.search(detail):
-        return PromptTooLong(f"The prompt is too long. Set TUTOR_CONTEXT_TOKENS to the model's limit. {said}")
+        return PromptTooLong(
+            f"The prompt is too long. Set TUTOR_CONTEXT_TOKENS to the model's limit. {said}"
+        )
     if _SELF_HARM.search(body):  # it comes last in a long answer
         return SelfHarmFiltered(f"The content was filtered. {said}")
     if _FILTERED.search(detail):
@@ -109,7 +128,9 @@ def diagnose(status: int | None, body: str, headers: Mapping[str, str]) -> Model
     if status in (401, 403) or _BAD_KEY.search(detail):
         return BadKey(f"The key was refused. Check OPENAI_API_KEY. {said}")
     if status in (404, 405) or _NO_MODEL.search(detail):
-        return NotFound(f"Check TUTOR_MODEL, and OPENAI_BASE_URL, which usually ends in /v1. {said}")
+        return NotFound(
+            f"Check TUTOR_MODEL, and OPENAI_BASE_URL, which usually ends in /v1. {said}"
+        )
     if "response_format" in detail:  # some servers answer 500 to a format that they do not know
         return BadRequest(said)
     return _by_status(status, said)

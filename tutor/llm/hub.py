@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-XET_ADVICE = "If a firewall blocks the hub's Xet transport (*.xethub.hf.co), set HF_HUB_DISABLE_XET=1 and try again"
+XET_ADVICE = (
+    "If a firewall blocks the hub's Xet transport (*.xethub.hf.co), set HF_HUB_DISABLE_XET=1 and "
+    "try again"
+)
 
 
 class DownloadFailed(OSError):
@@ -18,5 +21,6 @@ def downloading() -> Iterator[None]:
         yield
     except (OSError, RuntimeError, httpx2.HTTPError) as error:
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        by_xet = isinstance(error, RuntimeError) or "xet" in str(error).lower()  # its Rust code raises RuntimeError
+        # Its Rust code raises RuntimeError.
+        by_xet = isinstance(error, RuntimeError) or "xet" in str(error).lower()
         raise DownloadFailed(f"{reason.rstrip('.')}. {XET_ADVICE}" if by_xet else reason) from error

@@ -1,4 +1,7 @@
-"""Build kernel.c for this processor, once. The `xllamacpp` wheel then calls it in place of its own, slower function."""
+"""Build kernel.c for this processor, once.
+
+The `xllamacpp` wheel then calls it in place of its own, slower function.
+"""
 
 import ctypes
 import hashlib
@@ -35,10 +38,15 @@ class Kernel:
 
 
 def for_processor(flags: set[str]) -> Kernel | None:
-    """None if there is no variant for it. Another wheel or other source gets a new build, and so a new check."""
+    """None if there is no variant for it.
+
+    Another wheel or other source gets a new build, and so a new check.
+    """
     for instructions, needed in VARIANTS.items():
         if flags.issuperset(needed):
-            digest = hashlib.sha256(repr((SOURCE.read_bytes(), needed, version("xllamacpp"))).encode()).hexdigest()
+            digest = hashlib.sha256(
+                repr((SOURCE.read_bytes(), needed, version("xllamacpp"))).encode()
+            ).hexdigest()
             library = cache_dir() / f"kernel-{digest[:16]}.so"
             if not library.exists():
                 _build(library, [f"-m{flag.replace('_', '')}" for flag in needed])
@@ -51,8 +59,12 @@ def _build(library: Path, options: list[str]) -> None:
     try:
         with tempfile.TemporaryDirectory(dir=library.parent) as folder:
             new = Path(folder, library.name)
-            _run([*compiler, "-O2", "-shared", "-fPIC", *options, str(SOURCE), "-o", str(new)], "it did not compile")
-            _run([sys.executable, "-m", __name__, str(new)], "it did not give the wheel's results")  # it might crash
+            _run(
+                [*compiler, "-O2", "-shared", "-fPIC", *options, str(SOURCE), "-o", str(new)],
+                "it did not compile",
+            )
+            # It might crash.
+            _run([sys.executable, "-m", __name__, str(new)], "it did not give the wheel's results")
             new.replace(library)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise NoKernel(str(error)) from error
@@ -78,7 +90,15 @@ def _agrees_with_the_wheel(library: str) -> bool:
 
     def product(function: Any) -> np.ndarray:
         out = np.zeros((rows, columns + 8), np.float32)
-        function(length, out.ctypes, ctypes.c_size_t(columns + 8), weights.ctypes, inputs.ctypes, rows, columns)
+        function(
+            length,
+            out.ctypes,
+            ctypes.c_size_t(columns + 8),
+            weights.ctypes,
+            inputs.ctypes,
+            rows,
+            columns,
+        )
         return out
 
     weights, inputs = blocks(columns, 8), blocks(rows, 4)

@@ -1,4 +1,7 @@
-"""Prompts are text files. A set of them has a version, so a turn can say which words it ran with."""
+"""Prompts are text files.
+
+A set of them has a version, so a turn can say which words it ran with.
+"""
 
 import hashlib
 import json
@@ -17,7 +20,9 @@ class Prompts:
     def read(cls, *folders: Path) -> "Prompts":
         return cls(
             {
-                path.relative_to(folder).with_suffix("").as_posix(): path.read_text(encoding="utf-8").strip()
+                path.relative_to(folder).with_suffix("").as_posix(): path.read_text(
+                    encoding="utf-8"
+                ).strip()
                 for folder in folders
                 for path in folder.rglob("*.txt")
             }
@@ -26,7 +31,9 @@ class Prompts:
     @cached_property
     def version(self) -> str:
         """Comes from the words themselves, so nobody can forget to raise it."""
-        return hashlib.sha256(json.dumps(dict(self.texts), sort_keys=True).encode()).hexdigest()[:12]
+        return hashlib.sha256(json.dumps(dict(self.texts), sort_keys=True).encode()).hexdigest()[
+            :12
+        ]
 
     def fill(self, name: str, /, **values: object) -> str:
         """Put values in the `$slots`. Values are never read as templates."""

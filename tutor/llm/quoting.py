@@ -4,7 +4,8 @@ import json
 import re
 
 QUOTE_MARKS = "\"'“”‘’«»"
-# A tag in quoted text could pass for the end of the quotation, and a chat template's token for a new speaker.
+# A tag in quoted text could pass for the end of the quotation, and a chat template's token for a
+# new speaker.
 MARKUP = re.compile(r"<(?=\s*/|\||[a-z_]+>)", re.IGNORECASE)
 
 
@@ -28,7 +29,10 @@ def paragraphs(*parts: str) -> str:
 
 
 def exact_words(quote: str, text: str) -> str:
-    """The text's own spelling of a quote, or nothing if it is not there. Models tidy case, spaces and apostrophes."""
+    """The text's own spelling of a quote, or nothing if it is not there.
+
+    Models tidy case, spaces and apostrophes.
+    """
     words = quote.strip().strip(QUOTE_MARKS + ".…, ").split()
     if not words:
         return ""

@@ -1,4 +1,6 @@
-"""Which build of llama.cpp runs the embedded model: the `xllamacpp` wheel, with our kernel if it can, or another."""
+"""Which build of llama.cpp runs the embedded model: the `xllamacpp` wheel, with our kernel if it
+can, or another.
+"""
 
 import os
 import re
@@ -33,7 +35,8 @@ for device in xllamacpp.get_device_info():
     if "GPU" in device["type"].name:
         print(f"  {device['name']}: {device['description']} (0 MiB, 0 MiB free)")
 """
-GPU = re.compile(r"^  (\w+\d|Metal): (.*) \(\d+ MiB, \d+ MiB free\)$", re.MULTILINE)  # not BLAS, which has no number
+# Not BLAS, which has no number.
+GPU = re.compile(r"^  (\w+\d|Metal): (.*) \(\d+ MiB, \d+ MiB free\)$", re.MULTILINE)
 
 
 class NoRuntime(ModelError):
@@ -49,18 +52,30 @@ class Runtime:
     why_no_kernel: str = ""
 
     def __str__(self) -> str:
-        hardware = self.gpu or f"the processor with {', '.join(self.instructions) or 'its basic instructions'}"
-        wheel = "the xllamacpp wheel and the tutor's kernel" if self.kernel else "the xllamacpp wheel"
+        hardware = (
+            self.gpu
+            or f"the processor with {', '.join(self.instructions) or 'its basic instructions'}"
+        )
+        wheel = (
+            "the xllamacpp wheel and the tutor's kernel" if self.kernel else "the xllamacpp wheel"
+        )
         return f"{self.program or wheel}, on {hardware}"
 
     def unused_instructions(self) -> list[str]:
         """Those that this processor has. Known only on Linux."""
         flags = set() if self.gpu or self.kernel else _processor_flags()
-        return [name for name, flag in INSTRUCTIONS.items() if flag in flags and name not in self.instructions]
+        return [
+            name
+            for name, flag in INSTRUCTIONS.items()
+            if flag in flags and name not in self.instructions
+        ]
 
 
 def runtimes() -> list[Runtime]:
-    """Those that run here, fastest first. Some packages of `llama-server` are far slower than the wheel."""
+    """Those that run here, fastest first.
+
+    Some packages of `llama-server` are far slower than the wheel.
+    """
     chosen = os.environ.get("TUTOR_LLAMA_SERVER", "").strip()
     if chosen and chosen != "off":
         if not (program := shutil.which(str(Path(chosen).expanduser()))):
@@ -76,7 +91,10 @@ def runtimes() -> list[Runtime]:
     except NoRuntime:
         if not (working := others):
             raise
-    return sorted(working, key=lambda runtime: (not runtime.gpu, not runtime.kernel, -len(runtime.instructions)))
+    return sorted(
+        working,
+        key=lambda runtime: (not runtime.gpu, not runtime.kernel, -len(runtime.instructions)),
+    )
 
 
 def _with_kernel(wheel: Runtime) -> list[Runtime]:
@@ -84,7 +102,11 @@ def _with_kernel(wheel: Runtime) -> list[Runtime]:
         built = None if wheel.gpu else kernel.for_processor(_processor_flags())
     except kernel.NoKernel as cause:
         return [replace(wheel, why_no_kernel=str(cause))]
-    return [replace(wheel, kernel=str(built.library), instructions=built.instructions), wheel] if built else [wheel]
+    return (
+        [replace(wheel, kernel=str(built.library), instructions=built.instructions), wheel]
+        if built
+        else [wheel]
+    )
 
 
 def _processor_flags() -> set[str]:
@@ -105,7 +127,9 @@ def _read(program: str, output: str) -> Runtime:
 
 
 def environment() -> dict[str, str]:
-    """Without the user's own settings for `llama-server`, which could change its address or its model."""
+    """Without the user's own settings for `llama-server`, which could change its address or its
+    model.
+    """
     return {name: value for name, value in os.environ.items() if not name.startswith("LLAMA_")}
 
 
@@ -113,10 +137,17 @@ def _output(command: list[str], must_succeed: bool = True) -> str:
     """In a child process, since a build for another processor crashes."""
     try:
         ended = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", timeout=PROBE_DEADLINE_S, env=environment()
+            command,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=PROBE_DEADLINE_S,
+            env=environment(),
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise NoRuntime(str(error)) from error
     if ended.returncode and must_succeed:
-        raise NoRuntime(ended.stderr.strip().rpartition("\n")[2] or f"it ended with status {ended.returncode}")
+        raise NoRuntime(
+            ended.stderr.strip().rpartition("\n")[2] or f"it ended with status {ended.returncode}"
+        )
     return ended.stdout + ended.stderr

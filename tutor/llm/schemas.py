@@ -22,7 +22,9 @@ class Misfit(ValueError):
 
 @functools.lru_cache(maxsize=256)
 def json_schema(model: type[BaseModel]) -> dict[str, Any]:
-    """Valid for OpenAI's strict mode, with the limits and order from which llama.cpp makes its grammar."""
+    """Valid for OpenAI's strict mode, with the limits and order from which llama.cpp makes its
+    grammar.
+    """
     schema = model.model_json_schema()
     return _strict(schema, schema.get("$defs", {}))
 
@@ -30,7 +32,11 @@ def json_schema(model: type[BaseModel]) -> dict[str, Any]:
 def _strict(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     if "$ref" in node:
         node = definitions[node["$ref"].rpartition("/")[2]] | node
-    node = {key: value for key, value in node.items() if key not in ("$ref", "$defs", "title", "default")}
+    node = {
+        key: value
+        for key, value in node.items()
+        if key not in ("$ref", "$defs", "title", "default")
+    }
     if "const" in node:
         node["enum"] = [node.pop("const")]
     if "items" in node:
@@ -38,15 +44,28 @@ def _strict(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]
     if "anyOf" in node:
         node["anyOf"] = [_strict(option, definitions) for option in node["anyOf"]]
     if "properties" in node:
-        properties = {name: _strict(value, definitions) for name, value in node["properties"].items()}
-        node |= {"properties": properties, "required": list(properties), "additionalProperties": False}
+        properties = {
+            name: _strict(value, definitions) for name, value in node["properties"].items()
+        }
+        node |= {
+            "properties": properties,
+            "required": list(properties),
+            "additionalProperties": False,
+        }
     return node
 
 
 def without_limits(node: dict[str, Any]) -> dict[str, Any]:
-    """The same shape, with what some servers refuse moved into descriptions. `read` still holds an answer to it."""
+    """The same shape, with what some servers refuse moved into descriptions.
+
+    `read` still holds an answer to it.
+    """
     odd_labels = any(not isinstance(label, str) or not label for label in node.get("enum", ()))
-    moved = {key: value for key, value in node.items() if key in _LIMITS or (key == "enum" and odd_labels)}
+    moved = {
+        key: value
+        for key, value in node.items()
+        if key in _LIMITS or (key == "enum" and odd_labels)
+    }
     node = {key: value for key, value in node.items() if key not in moved and key != "pattern"}
     if moved:
         node["description"] = f"{node.get('description', '')} {json.dumps(moved)}".strip()
@@ -55,7 +74,9 @@ def without_limits(node: dict[str, Any]) -> dict[str, Any]:
     if "anyOf" in node:
         node["anyOf"] = [without_limits(option) for option in node["anyOf"]]
     if "properties" in node:
-        node["properties"] = {name: without_limits(value) for name, value in node["properties"].items()}
+        node["properties"] = {
+            name: without_limits(value) for name, value in node["properties"].items()
+        }
     return node
 
 
@@ -72,7 +93,9 @@ def read(text: str, model: type[BaseModel]) -> BaseModel:
         if value:  # or any object at all would fit a schema whose fields have defaults
             return answer
         problem = "It has none of the keys."
-    if text.strip() == "{}" and not any(field.is_required() for field in model.model_fields.values()):
+    if text.strip() == "{}" and not any(
+        field.is_required() for field in model.model_fields.values()
+    ):
         return model()
     raise Misfit(problem)
 
@@ -93,7 +116,11 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
 def _unwrapped(value: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
     """Models that ignore the schema like to put the answer under one key of their own."""
     key, inner = next(iter(value.items()))
-    return inner if len(value) == 1 and isinstance(inner, dict) and key not in schema["properties"] else value
+    return (
+        inner
+        if len(value) == 1 and isinstance(inner, dict) and key not in schema["properties"]
+        else value
+    )
 
 
 def _fitted(value: Any, schema: dict[str, Any]) -> Any:
@@ -138,4 +165,6 @@ def storable(text: str) -> str:
 
 
 def _explained(error: ValidationError) -> str:
-    return " ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:5])
+    return " ".join(
+        f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:5]
+    )

@@ -22,7 +22,10 @@ class Shutdown:
         return self.day <= datetime.now(UTC).date()
 
     def __str__(self) -> str:
-        return f"The provider {'shut' if self.has_come else 'will shut'} {self.model} down on {self.day}."
+        return (
+            f"The provider {'shut' if self.has_come else 'will shut'} {self.model} down on "
+            f"{self.day}."
+        )
 
 
 def announced(endpoint: Endpoint) -> dict[str, Shutdown]:
@@ -32,7 +35,9 @@ def announced(endpoint: Endpoint) -> dict[str, Shutdown]:
     found = {}
     for entry in entries if isinstance(entries, list) else []:
         with suppress(KeyError, TypeError, ValueError):
-            found[entry["id"]] = Shutdown(entry["id"], datetime.fromisoformat(entry["shutdown_date"]).date())
+            found[entry["id"]] = Shutdown(
+                entry["id"], datetime.fromisoformat(entry["shutdown_date"]).date()
+            )
     return found
 
 

@@ -16,7 +16,9 @@ from tutor.llm.calls import ModelError
 
 
 class Command(BaseCommand):
-    """Write `handle`, report through `emit` and `progress`, and raise CommandError or ModelError to fail."""
+    """Write `handle`, report through `emit` and `progress`, and raise CommandError or ModelError to
+    fail.
+    """
 
     needs_database = False  # if true, the tables are made or upgraded first
     requires_system_checks = []
@@ -27,7 +29,9 @@ class Command(BaseCommand):
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
-        parser.add_argument("--json", action="store_true", help="Print only JSON on standard output.")
+        parser.add_argument(
+            "--json", action="store_true", help="Print only JSON on standard output."
+        )
         return parser
 
     def run_from_argv(self, argv: list[str]) -> None:
@@ -51,12 +55,16 @@ class Command(BaseCommand):
         except (ModelError, OSError) as error:
             raise CommandError(str(error)) from error
         except DatabaseError as error:
-            raise CommandError(f"The database {connection.settings_dict['NAME']} cannot be used: {error}") from error
+            raise CommandError(
+                f"The database {connection.settings_dict['NAME']} cannot be used: {error}"
+            ) from error
 
     def emit(self, data: Any, text: str) -> None:
         """The result: `data` with --json, and `text` without."""
         encoding = getattr(self.stdout, "encoding", None) or "utf-8"  # a pipe on Windows has no κ
-        self.stdout.write(json.dumps(data) if self.as_json else text.encode(encoding, "replace").decode(encoding))
+        self.stdout.write(
+            json.dumps(data) if self.as_json else text.encode(encoding, "replace").decode(encoding)
+        )
         self.stdout.flush()
 
     def notify(self, notices: Iterable[str]) -> None:
@@ -84,7 +92,10 @@ def _alone() -> Iterator[None]:
     import psycopg
 
     # Not from the pool, which would hide why a connection failed. Closing it frees the lock.
-    with connection.wrap_database_errors, psycopg.connect(**connection.get_connection_params()) as own:
+    with (
+        connection.wrap_database_errors,
+        psycopg.connect(**connection.get_connection_params()) as own,
+    ):
         own.autocommit = True
         own.execute("SELECT pg_advisory_lock(hashtext('tutor.migrate'))")
         yield

@@ -38,7 +38,9 @@ def check_writable(out: Path, source: Path) -> None:
     if out.exists() and not out.is_file():
         raise CommandError(f"--out must name a file, and {out} is not one.")
     if out.exists() and source.exists() and out.samefile(source):
-        raise CommandError(f"{out} is the input, which is never overwritten. Give --out another name.")
+        raise CommandError(
+            f"{out} is the input, which is never overwritten. Give --out another name."
+        )
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=out.resolve().parent).close()

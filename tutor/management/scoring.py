@@ -16,9 +16,14 @@ PROGRESS_SECONDS = 15
 
 
 class OneProfile:
-    """It goes on when the reply stops waiting for it. It starts a download only if the score needs it."""
+    """It goes on when the reply stops waiting for it.
 
-    def __init__(self, process: ScorerProcess, say: Callable[[str], None], needed: bool = False) -> None:
+    It starts a download only if the score needs it.
+    """
+
+    def __init__(
+        self, process: ScorerProcess, say: Callable[[str], None], needed: bool = False
+    ) -> None:
         self._process, self._say, self._needed = process, say, needed
         self._fetching: asyncio.Task[None] | None = None
         self._making: asyncio.Task[LanguageProfile | None] | None = None
@@ -76,5 +81,8 @@ def in_words(profile: LanguageProfile) -> str:
         f"  {trait_named(key).name}: {each.value:.1f} ({each.low:.1f} to {each.high:.1f})"
         for key, each in profile.traits.items()
     ]
-    head = f"Language profile, on its own scale of {profile.lowest:g} to {profile.highest:g}, with 80% ranges:"
+    head = (
+        f"Language profile, on its own scale of {profile.lowest:g} to {profile.highest:g}, with 80%"
+        " ranges:"
+    )
     return "\n".join([head, *traits, *profile.cautions])

@@ -21,19 +21,26 @@ class Essays:
 
     @cached_property
     def texts(self) -> list[str]:
-        """As a reader sees them: a learning platform exports HTML, and pasted text may have odd spaces."""
+        """As a reader sees them: a learning platform exports HTML, and pasted text may have odd
+        spaces.
+        """
         return [ODD_SPACES.sub(" ", without_markup(text)) for text in self.cells(self.text_place)]
 
     @property
     def notices(self) -> list[str]:
         cells = zip(self.row_numbers, self.cells(self.text_place), self.texts, strict=True)
         rows = [number for number, cell, text in cells if ODD_SPACES.sub(" ", cell) != text]
-        markup = [f"Rows with HTML, of which only the text was read: {listed(rows)}."] if rows else []
+        markup = (
+            [f"Rows with HTML, of which only the text was read: {listed(rows)}."] if rows else []
+        )
         return [*self.table.notices, *markup]
 
     @property
     def empty(self) -> list[bool]:
-        """Whether each row lacks an essay, as an absent pupil's does. People also write “-” or “n/a” there."""
+        """Whether each row lacks an essay, as an absent pupil's does.
+
+        People also write “-” or “n/a” there.
+        """
         return [is_missing(text) for text in self.texts]
 
     @property
@@ -54,7 +61,10 @@ class Essays:
         cells = self.column(name)
         for row, cell in zip(self.row_numbers, cells, strict=True):
             if number_in(cell) is None and not is_missing(cell):
-                raise BadTable(f"Row {row} has “{cell[:40]}” under “{name}”. Put a number there, or leave it empty.")
+                raise BadTable(
+                    f"Row {row} has “{cell[:40]}” under “{name}”. Put a number there, or leave it "
+                    "empty."
+                )
         return [number_in(cell) for cell in cells]
 
 
@@ -82,7 +92,10 @@ def _place(table: Table, name: str) -> int:
     """The exact name wins, so that a table may have both `Score` and `score`."""
     place = table.header.index(name) if table.header.count(name) == 1 else table.find(name)
     if place is None:
-        raise BadTable(f"The table has no column “{name}”. It has: {', '.join(filter(None, table.header))[:300]}")
+        raise BadTable(
+            f"The table has no column “{name}”. It has: "
+            f"{', '.join(filter(None, table.header))[:300]}"
+        )
     return place
 
 

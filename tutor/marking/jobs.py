@@ -41,19 +41,29 @@ def _read(work: jobs.Work) -> jobs.Files:
     try:
         table = read_any_table(work.job.read("file") or b"", MOST_ESSAYS)
     except TooManyRows:
-        raise jobs.Refused(f"The table has more than {MOST_ESSAYS:,} rows, which is the limit. {SPLIT_IT}") from None
+        raise jobs.Refused(
+            f"The table has more than {MOST_ESSAYS:,} rows, which is the limit. {SPLIT_IT}"
+        ) from None
     except BadTable as error:
         raise jobs.Refused(str(error)) from None
     if len(table.rows) > MOST_ESSAYS or len(table.header) > MOST_COLUMNS:
         raise jobs.Refused(
-            f"The table has {len(table.rows):,} rows and {len(table.header):,} columns. The limits are "
-            f"{MOST_ESSAYS:,} and {MOST_COLUMNS:,}. {SPLIT_IT}"
+            f"The table has {len(table.rows):,} rows and {len(table.header):,} columns. The limits "
+            f"are {MOST_ESSAYS:,} and {MOST_COLUMNS:,}. {SPLIT_IT}"
         )
     columns = [
-        {"name": name, "example": next((row.cells[place] for row in table.rows if row.cells[place]), "")[:200]}
+        {
+            "name": name,
+            "example": next((row.cells[place] for row in table.rows if row.cells[place]), "")[:200],
+        }
         for place, name in enumerate(table.header)
     ]
-    page = {"rows": len(table.rows), "columns": columns, "text": likely_text_column(table), "notices": table.notices}
+    page = {
+        "rows": len(table.rows),
+        "columns": columns,
+        "text": likely_text_column(table),
+        "notices": table.notices,
+    }
     return {"table.json": _json(asdict(table)), "page.json": _json(page)}
 
 
@@ -65,7 +75,11 @@ def _score(work: jobs.Work) -> jobs.Files:
 
     chosen = work.job.arguments
     essays = Essays(_uploaded(chosen["upload"]), chosen["text"])
-    tasks = [chosen["task"]] * len(essays.texts) if chosen["tasks"] is None else essays.cells(chosen["tasks"])
+    tasks = (
+        [chosen["task"]] * len(essays.texts)
+        if chosen["tasks"] is None
+        else essays.cells(chosen["tasks"])
+    )
     try:
         rater = scorer.load()
         marks = _marks(work, list(map(Essay, essays.texts, tasks)), rater)
@@ -79,7 +93,9 @@ def _uploaded(job_id: str) -> Table:
     if not (content := upload and upload.read("table.json")):
         raise jobs.Refused("The file is no longer kept. Please upload it again.")
     stored = json.loads(content)
-    return Table(stored["header"], [Row(**row) for row in stored["rows"]], stored.get("notices", ()))
+    return Table(
+        stored["header"], [Row(**row) for row in stored["rows"]], stored.get("notices", ())
+    )
 
 
 def _marks(work: jobs.Work, essays: "list[Essay]", rater: "Scorer") -> "list[Mark]":
@@ -89,7 +105,9 @@ def _marks(work: jobs.Work, essays: "list[Essay]", rater: "Scorer") -> "list[Mar
     marks = [Mark(**mark) for mark in json.loads(work.job.read(name) or b"[]")]
     saved_at = time.monotonic()
     for essay in essays[len(marks) :]:
-        work.progress(len(marks), len(essays), f"Scoring essay {len(marks) + 1:,} of {len(essays):,}")
+        work.progress(
+            len(marks), len(essays), f"Scoring essay {len(marks) + 1:,} of {len(essays):,}"
+        )
         marks.append(by_scorer(essay, rater))
         if time.monotonic() - saved_at >= SAVE_SECONDS:
             work.keep({name: _json([mark.model_dump() for mark in marks])})
@@ -99,14 +117,19 @@ def _marks(work: jobs.Work, essays: "list[Essay]", rater: "Scorer") -> "list[Mar
 
 
 def _give_way(work: jobs.Work) -> None:
-    """A large table takes an hour. If another job has no place, this one goes to the back of the line."""
+    """A large table takes an hour.
+
+    If another job has no place, this one goes to the back of the line.
+    """
     now = timezone.now()
     if Job.objects.filter(status="queued", created_at__lt=now - WAITING).exists():
         work.row.update(status="queued", tries=0, created_at=now, heartbeat_at=now)
         raise Replaced
 
 
-def _results(essays: "Essays", marks: "list[Mark]", rater: "Scorer", chosen: dict[str, Any]) -> jobs.Files:
+def _results(
+    essays: "Essays", marks: "list[Mark]", rater: "Scorer", chosen: dict[str, Any]
+) -> jobs.Files:
     from tutor.marking.output import as_workbook, scored_table
     from tutor.marking.plot import agreement_png, has_plot
     from tutor.marking.report import of_essays_only, report
@@ -120,7 +143,9 @@ def _results(essays: "Essays", marks: "list[Mark]", rater: "Scorer", chosen: dic
         {"row": row, "name": name[:EXCERPT_CHARS], "excerpt": text[: EXCERPT_CHARS + 1]}
         | mark.model_dump(exclude={"traits"})
         | {"trait_scores": [one.value for one in mark.traits.values()]}
-        for row, name, text, mark in zip(essays.row_numbers, names, essays.texts, marks, strict=True)
+        for row, name, text, mark in zip(
+            essays.row_numbers, names, essays.texts, marks, strict=True
+        )
     ]
     return {
         "page.json": _json({"found": found, "traits": rater.traits, "essays": rows}),

@@ -12,18 +12,23 @@ if TYPE_CHECKING:
     import pandas as pd
 
 KEPT = "input_"  # goes before an input column whose name is needed
-NUMBER = re.compile(r"-?(\d{1,11}([.,]\d{1,15})?|\.\d{1,15})", re.ASCII)  # Excel shows more digits as 1.2E+11
+# Excel shows more digits as 1.2E+11.
+NUMBER = re.compile(r"-?(\d{1,11}([.,]\d{1,15})?|\.\d{1,15})", re.ASCII)
 CODE = re.compile(r"0\d+|\d{12,}", re.ASCII)  # such as the ID 007
 THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")  # or are they decimals?
 
 
-def scored_table(table: Table, marks: Sequence[Mark], traits: Sequence[str], rated_by: str) -> "pd.DataFrame":
+def scored_table(
+    table: Table, marks: Sequence[Mark], traits: Sequence[str], rated_by: str
+) -> "pd.DataFrame":
     import pandas as pd
 
     added = _added(marks, traits, rated_by)
     rows = [[*row.cells, *cells] for row, *cells in zip(table.rows, *added.values(), strict=True)]
     renamed = renamed_columns(table.header, traits)
-    return pd.DataFrame(rows, columns=[*(renamed.get(name, name) for name in table.header), *added], dtype=object)
+    return pd.DataFrame(
+        rows, columns=[*(renamed.get(name, name) for name in table.header), *added], dtype=object
+    )
 
 
 def as_workbook(scored: "pd.DataFrame") -> bytes:
@@ -59,7 +64,9 @@ def renamed_columns(header: Sequence[str], traits: Sequence[str]) -> dict[str, s
 def _added(marks: Sequence[Mark], traits: Sequence[str], rated_by: str) -> dict[str, list[Any]]:
     estimates = {trait: [mark.traits.get(trait) for mark in marks] for trait in traits}
     columns: dict[str, list[Any]] = {"score": [mark.score for mark in marks]}
-    columns |= {f"score_{trait}": [one and one.value for one in estimates[trait]] for trait in traits}
+    columns |= {
+        f"score_{trait}": [one and one.value for one in estimates[trait]] for trait in traits
+    }
     if traits:  # the model gives neither traits nor a range
         columns["low"] = [mark.range and mark.range[0] for mark in marks]
         columns["high"] = [mark.range and mark.range[1] for mark in marks]

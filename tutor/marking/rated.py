@@ -25,8 +25,13 @@ def rated_essays(essays: Essays, columns: list[str]) -> RatedEssays:
     places = dict.fromkeys(essays.place(name) for name in columns)
     rated = RatedEssays([essays.table.header[place] for place in places], notices=essays.notices)
     if len(essays.texts) > MOST_ESSAYS:
-        raise BadTable(f"It has {len(essays.texts):,} essays, and a fit takes at most {MOST_ESSAYS:,}. Use a sample.")
-    for row, text, *scores in zip(essays.row_numbers, essays.texts, *map(essays.numbers, rated.traits), strict=True):
+        raise BadTable(
+            f"It has {len(essays.texts):,} essays, and a fit takes at most {MOST_ESSAYS:,}. Use a "
+            "sample."
+        )
+    for row, text, *scores in zip(
+        essays.row_numbers, essays.texts, *map(essays.numbers, rated.traits), strict=True
+    ):
         screened = screen(plain(text))
         if reason := screened.zero_reason or ("A score is missing." if None in scores else ""):
             rated.left_out.append({"row": row, "reason": reason})
@@ -45,7 +50,13 @@ def _check(rated: RatedEssays) -> None:
         )
     for trait, scores in zip(rated.traits, zip(*rated.scores, strict=True), strict=True):
         if len(set(scores)) == 1:
-            raise BadTable(f"Every essay has {scores[0]:g} under “{trait}”, so there is nothing to learn from it.")
+            raise BadTable(
+                f"Every essay has {scores[0]:g} under “{trait}”, so there is nothing to learn "
+                "from it."
+            )
     lowest, highest = min(map(min, rated.scores)), max(map(max, rated.scores))
     if highest - lowest > WIDEST_SCALE:
-        raise BadTable(f"Its scores run from {lowest:g} to {highest:g}. A scale spans at most {WIDEST_SCALE} points.")
+        raise BadTable(
+            f"Its scores run from {lowest:g} to {highest:g}. A scale spans at most {WIDEST_SCALE} "
+            "points."
+        )

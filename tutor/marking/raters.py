@@ -1,4 +1,7 @@
-"""The two raters. Each gives one mark for each essay, and an essay that it cannot score stops nothing."""
+"""The two raters.
+
+Each gives one mark for each essay, and an essay that it cannot score stops nothing.
+"""
 
 import asyncio
 import hashlib
@@ -61,9 +64,16 @@ def by_scorer(essay: Essay, scorer: "Scorer") -> Mark:
 
 
 async def by_model(
-    essays: Sequence[Essay], model: "Client", rubric: str, saved: "SavedMarks", progress: Callable[[int], None]
+    essays: Sequence[Essay],
+    model: "Client",
+    rubric: str,
+    saved: "SavedMarks",
+    progress: Callable[[int], None],
 ) -> list[Mark]:
-    """`progress` gets the number of rows that have ended. A failure is not saved, so the next run tries it again."""
+    """`progress` gets the number of rows that have ended.
+
+    A failure is not saved, so the next run tries it again.
+    """
     keys = _keys(essays, model, rubric)
     marks = {key: saved.marks[key] for key in keys if key in saved.marks}
     waiting: dict[str, list[Essay]] = {}  # copies of an essay share one call
@@ -91,9 +101,20 @@ def _keys(essays: Sequence[Essay], model: "Client", rubric: str) -> list[str]:
     from tutor.pipeline.prompts import shipped
 
     endpoint = model.endpoint
-    server = "" if endpoint.embedded else endpoint.address  # the embedded model has a new port each time
-    rater = (server, endpoint.model, endpoint.context_tokens, endpoint.extra_body, shipped().version, rubric)
-    return [hashlib.sha256(repr((rater, essay.task, essay.text)).encode()).hexdigest() for essay in essays]
+    # The embedded model has a new port each time.
+    server = "" if endpoint.embedded else endpoint.address
+    rater = (
+        server,
+        endpoint.model,
+        endpoint.context_tokens,
+        endpoint.extra_body,
+        shipped().version,
+        rubric,
+    )
+    return [
+        hashlib.sha256(repr((rater, essay.task, essay.text)).encode()).hexdigest()
+        for essay in essays
+    ]
 
 
 async def _ask(essay: Essay, model: "Client", rubric: str) -> Mark:
@@ -111,7 +132,10 @@ async def _ask(essay: Essay, model: "Client", rubric: str) -> Mark:
 
 
 def _too_long(essay: Essay) -> str:
-    for name, text, limit in (("text", essay.text, MAX_ESSAY_CHARS), ("task", essay.task, MAX_TASK_CHARS)):
+    for name, text, limit in (
+        ("text", essay.text, MAX_ESSAY_CHARS),
+        ("task", essay.task, MAX_TASK_CHARS),
+    ):
         if len(text) > limit:
             return f"The {name} has {len(text):,} characters. The limit is {limit:,}."
     return ""
@@ -119,4 +143,6 @@ def _too_long(essay: Essay) -> str:
 
 def _fault(error: Exception) -> Mark:
     log.error("An essay could not be scored", exc_info=error)
-    return Mark(reason=f"A fault in the tutor ({type(error).__name__}) kept this essay from being scored.")
+    return Mark(
+        reason=f"A fault in the tutor ({type(error).__name__}) kept this essay from being scored."
+    )

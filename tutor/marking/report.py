@@ -1,4 +1,6 @@
-"""What a table's marks add up to: their distribution, their agreement with people's scores, and bias by group."""
+"""What a table's marks add up to: their distribution, their agreement with people's scores, and
+bias by group.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,9 +20,16 @@ MOST_ROWS_NAMED = 10
 
 
 def report(
-    essays: Essays, marks: Sequence[Mark], traits: Sequence[str], human: int | None = None, group: int | None = None
+    essays: Essays,
+    marks: Sequence[Mark],
+    traits: Sequence[str],
+    human: int | None = None,
+    group: int | None = None,
 ) -> Report:
-    """`human` and `group` are columns' places. A column with a trait's name holds people's scores for that trait."""
+    """`human` and `group` are columns' places.
+
+    A column with a trait's name holds people's scores for that trait.
+    """
     empty, marks = essays.empty, of_essays_only(essays, marks)
     scored = [mark for mark in marks if mark.score is not None]
     ends = scored[0].scale if scored else Mark().scale
@@ -32,10 +41,16 @@ def report(
     }
     overall, source = None, None
     if human is not None:
-        overall, source = _human_scores(essays, human, ends, warnings), f"the column “{essays.table.header[human]}”"
+        overall, source = (
+            _human_scores(essays, human, ends, warnings),
+            f"the column “{essays.table.header[human]}”",
+        )
     scale = scale_of(min(0, ends[0]), ends[1], _step([overall or [], *by_trait.values()]))
     if overall is None and by_trait and len(by_trait) == len(traits):
-        overall, source = [_mean_of_all(row) for row in zip(*by_trait.values(), strict=True)], "the mean of the traits"
+        overall, source = (
+            [_mean_of_all(row) for row in zip(*by_trait.values(), strict=True)],
+            "the mean of the traits",
+        )
     machine = [mark.score for mark in marks]
     found: Report = {
         "rows": len(marks),
@@ -48,9 +63,15 @@ def report(
         ],
         "empty": sum(empty),
         "mean": _mean(machine),
-        "distribution": distribution([score for score in machine if score is not None], ends, 0.5 if traits else 1),
+        "distribution": distribution(
+            [score for score in machine if score is not None], ends, 0.5 if traits else 1
+        ),
         "agreement": None,
-        "groups": None if group is None else _groups(essays.cells(group), machine, overall or [None] * len(marks)),
+        "groups": (
+            None
+            if group is None
+            else _groups(essays.cells(group), machine, overall or [None] * len(marks))
+        ),
         "warnings": warnings,
     }
     if overall is not None or by_trait:
@@ -60,7 +81,10 @@ def report(
 
 def of_essays_only(essays: Essays, marks: Sequence[Mark]) -> list[Mark]:
     """A rater gives blank text 0, but an absent pupil has earned no score."""
-    return [Mark(reason=NO_ESSAY) if empty else mark for mark, empty in zip(marks, essays.empty, strict=True)]
+    return [
+        Mark(reason=NO_ESSAY) if empty else mark
+        for mark, empty in zip(marks, essays.empty, strict=True)
+    ]
 
 
 def distribution(scores: Sequence[float], ends: tuple[float, float], step: float) -> list[Report]:
@@ -93,22 +117,29 @@ def _groups(labels: Sequence[str], machine: Scores, human: Scores) -> list[Repor
         members.setdefault(same_label(label), []).append(place)
     groups = []
     for places in sorted(members.values(), key=len, reverse=True):
-        ours, theirs = _pairs([machine[place] for place in places], [human[place] for place in places])
+        ours, theirs = _pairs(
+            [machine[place] for place in places], [human[place] for place in places]
+        )
         groups.append(
             {
-                "group": Counter(labels[place] for place in places).most_common(1)[0][0] or NO_GROUP,
+                "group": Counter(labels[place] for place in places).most_common(1)[0][0]
+                or NO_GROUP,
                 "rows": len(places),
                 "mean": _mean([machine[place] for place in places]),
                 "n": len(ours),
                 "human_mean": _mean(theirs),
-                "bias": mean_with_interval([one - other for one, other in zip(ours, theirs, strict=True)]),
+                "bias": mean_with_interval(
+                    [one - other for one, other in zip(ours, theirs, strict=True)]
+                ),
             }
         )
     return groups
 
 
 def _trait_place(essays: Essays, trait: str, warnings: list[str]) -> int | None:
-    """Nobody asked for this column, so one that holds comments, or is there twice, stops nothing."""
+    """Nobody asked for this column, so one that holds comments, or is there
+    twice, stops nothing.
+    """
     if fold(trait) not in map(fold, essays.table.header):
         return None
     try:
@@ -119,23 +150,42 @@ def _trait_place(essays: Essays, trait: str, warnings: list[str]) -> int | None:
     return place if any(number_in(cell) is not None for cell in essays.cells(place)) else None
 
 
-def _human_scores(essays: Essays, place: int, ends: tuple[float, float], warnings: list[str]) -> Scores:
-    """A cell that is no score on the rater's scale is left out. If most are not, the few that fit prove nothing."""
+def _human_scores(
+    essays: Essays, place: int, ends: tuple[float, float], warnings: list[str]
+) -> Scores:
+    """A cell that is no score on the rater's scale is left out.
+
+    If most are not, the few that fit prove nothing.
+    """
     name = essays.table.header[place]
     # A row with no essay, such as a total under the table, has nothing that was rated.
-    cells = ["" if empty else cell for cell, empty in zip(essays.cells(place), essays.empty, strict=True)]
+    cells = [
+        "" if empty else cell for cell, empty in zip(essays.cells(place), essays.empty, strict=True)
+    ]
     lowest, highest = min(0, ends[0]), ends[1]
-    scores = [None if (one := number_in(cell)) is None or not lowest <= one <= highest else one for cell in cells]
+    scores = [
+        None if (one := number_in(cell)) is None or not lowest <= one <= highest else one
+        for cell in cells
+    ]
     rows = zip(essays.row_numbers, cells, scores, strict=True)
-    unusable = [f"row {row} (“{cell[:20]}”)" for row, cell, score in rows if score is None and not is_missing(cell)]
+    unusable = [
+        f"row {row} (“{cell[:20]}”)"
+        for row, cell, score in rows
+        if score is None and not is_missing(cell)
+    ]
     if not unusable:
         return scores
     wanted = f"a number from {lowest:g} to {highest:g}"
     if len(unusable) > len(scores) - scores.count(None):
-        warnings.append(f"“{name}” is not compared: most of its cells, such as {unusable[0]}, are not {wanted}.")
+        warnings.append(
+            f"“{name}” is not compared: most of its cells, such as {unusable[0]}, are not {wanted}."
+        )
         return [None] * len(cells)
     more = f" and {len(unusable) - MOST_ROWS_NAMED} more" if len(unusable) > MOST_ROWS_NAMED else ""
-    warnings.append(f"Not compared, since “{name}” is not {wanted}: {', '.join(unusable[:MOST_ROWS_NAMED])}{more}.")
+    warnings.append(
+        f"Not compared, since “{name}” is not {wanted}: "
+        f"{', '.join(unusable[:MOST_ROWS_NAMED])}{more}."
+    )
     return scores
 
 
@@ -145,7 +195,11 @@ def _step(columns: Sequence[Scores]) -> float:
 
 
 def _pairs(machine: Scores, human: Scores) -> tuple[list[float], list[float]]:
-    both = [(one, other) for one, other in zip(machine, human, strict=True) if one is not None and other is not None]
+    both = [
+        (one, other)
+        for one, other in zip(machine, human, strict=True)
+        if one is not None and other is not None
+    ]
     return [one for one, _ in both], [other for _, other in both]
 
 

@@ -1,4 +1,7 @@
-"""The marks that have been paid for. Each is one line, written as its essay ends, so `kill -9` loses none."""
+"""The marks that have been paid for.
+
+Each is one line, written as its essay ends, so `kill -9` loses none.
+"""
 
 from contextlib import suppress
 from pathlib import Path
@@ -25,4 +28,6 @@ class SavedMarks:
     def add(self, key: str, mark: Mark) -> None:
         with self.path.open("ab") as file:
             # The break comes first, so that a line that was cut off spoils no other.
-            file.write(b"\n" + Line(key=key, mark=mark).model_dump_json(exclude_defaults=True).encode())
+            file.write(
+                b"\n" + Line(key=key, mark=mark).model_dump_json(exclude_defaults=True).encode()
+            )

@@ -1,4 +1,6 @@
-"""Finding the header of a table whose columns nobody has named yet, so that a page can ask about them."""
+"""Finding the header of a table whose columns nobody has named yet, so that a page can ask about
+them.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -13,7 +15,10 @@ Rows = list[list[str]]
 
 
 def read_any_table(data: bytes, most_rows: int = MAX_BYTES) -> Table:
-    """The table with the most text. Raises BadTable, and TooManyRows as soon as it is clearly past `most_rows`."""
+    """The table with the most text.
+
+    Raises BadTable, and TooManyRows as soon as it is clearly past `most_rows`.
+    """
     whole = sheets_of(data, most_rows + ROWS_LOOKED_AT)
     sheets = [[rows for split in sheet.splits if (rows := _first_rows(split))] for sheet in whole]
     splits = max(sheets, key=lambda splits: sum(map(_size, splits[0])) if splits else 0, default=[])
@@ -30,7 +35,10 @@ def read_any_table(data: bytes, most_rows: int = MAX_BYTES) -> Table:
 
 def likely_text_column(table: Table) -> int:
     """The longest, not counting repeats, since a task can be longer than its answers."""
-    return max(range(len(table.header)), key=lambda place: sum(map(len, {row.cells[place] for row in table.rows})))
+    return max(
+        range(len(table.header)),
+        key=lambda place: sum(map(len, {row.cells[place] for row in table.rows})),
+    )
 
 
 def _first_rows(split: Callable[[], Grid]) -> Rows:
@@ -41,7 +49,10 @@ def _first_rows(split: Callable[[], Grid]) -> Rows:
 
 
 def _headers(splits: list[Rows]) -> Iterator[list[str]]:
-    """The right separator gives most of the text in rows of one width. A title fills fewer cells than they do."""
+    """The right separator gives most of the text in rows of one width.
+
+    A title fills fewer cells than they do.
+    """
     first: list[str] = max((rows[0] for rows in splits), key=len, default=[])
     for rows in sorted(splits, key=_evenness, reverse=True):
         width, filled = _usual(rows, len)[0], _usual(rows, _filled)[0]

@@ -40,7 +40,9 @@ DOWNLOADS = {
 
 
 def _column(label: str, hint: str = "", required: bool = False) -> forms.TypedChoiceField:
-    return forms.TypedChoiceField(label=label, help_text=hint, required=required, coerce=int, empty_value=None)
+    return forms.TypedChoiceField(
+        label=label, help_text=hint, required=required, coerce=int, empty_value=None
+    )
 
 
 class ColumnsForm(forms.Form):
@@ -48,8 +50,13 @@ class ColumnsForm(forms.Form):
 
     text = _column("Essays", required=True)
     names = _column("Writers’ names or IDs (optional)")
-    human = _column("Your overall scores (optional)", "To see how well the scorer agrees with you. Use its scale.")
-    group = _column("Groups (optional)", "Such as class or first language. Each gets its mean, and its bias.")
+    human = _column(
+        "Your overall scores (optional)",
+        "To see how well the scorer agrees with you. Use its scale.",
+    )
+    group = _column(
+        "Groups (optional)", "Such as class or first language. Each gets its mean, and its bias."
+    )
     tasks = _column("Each essay’s task (optional)")
     task = forms.CharField(
         label="Or one task for all (optional)",
@@ -61,7 +68,10 @@ class ColumnsForm(forms.Form):
 
     def __init__(self, data: Any, page: dict[str, Any], earlier: dict[str, Any]) -> None:
         super().__init__(data, initial={"text": page["text"]} | earlier)
-        choices = [(place, one["name"][:80] or f"Column {place + 1}") for place, one in enumerate(page["columns"])]
+        choices = [
+            (place, one["name"][:80] or f"Column {place + 1}")
+            for place, one in enumerate(page["columns"])
+        ]
         for field in self.fields.values():
             if isinstance(field, forms.ChoiceField):
                 field.choices = choices if field.required else [("", "None"), *choices]
@@ -86,10 +96,17 @@ def upload(request: HttpRequest) -> HttpResponse:
         if file := request.FILES.get("file"):
             name, content = storable(file.name or ""), file.read(MAX_BYTES + 1)
             key = hashlib.sha256(repr((user.pk, name)).encode() + content).hexdigest()
-            job = jobs.submit(READ.name, key, user, scope=f"essays:{key}", given={"file": content}, name=name)
+            job = jobs.submit(
+                READ.name, key, user, scope=f"essays:{key}", given={"file": content}, name=name
+            )
             return redirect("job", job.id)
         error = "Please choose a file."
-    context = {"error": error, "megabytes": MAX_BYTES >> 20, "most": f"{MOST_ESSAYS:,}", "days": JOB_DAYS}
+    context = {
+        "error": error,
+        "megabytes": MAX_BYTES >> 20,
+        "most": f"{MOST_ESSAYS:,}",
+        "days": JOB_DAYS,
+    }
     context |= about | {"earlier": _earlier(request)}
     return render(request, "tutor/marking/upload.html", context, status=400 if error else 200)
 
@@ -100,7 +117,11 @@ def marking(request: HttpRequest, job_id: UUID) -> HttpResponse:
     job = _job(request, job_id)
     if job.status != "done":
         return redirect("job", job.id)
-    page = json.loads(job.read("page.json") or b"{}") | {"job": job, "name": job.arguments["name"], "days": JOB_DAYS}
+    page = json.loads(job.read("page.json") or b"{}") | {
+        "job": job,
+        "name": job.arguments["name"],
+        "days": JOB_DAYS,
+    }
     return _columns(request, job, page) if job.kind == READ.name else _scores(request, page)
 
 
@@ -147,21 +168,31 @@ def _about_the_scorer() -> dict[str, Any]:
 def _earlier(request: HttpRequest) -> list[Job]:
     """The latest job for each upload."""
     own = user_of(request).jobs.filter(kind__in=[READ.name, SCORE.name]).order_by("created_at")
-    return sorted({job.scope: job for job in own}.values(), key=lambda job: job.created_at, reverse=True)
+    return sorted(
+        {job.scope: job for job in own}.values(), key=lambda job: job.created_at, reverse=True
+    )
 
 
 def _columns(request: HttpRequest, job: Job, page: dict[str, Any]) -> HttpResponse:
-    form = ColumnsForm(request.POST if request.method == "POST" else None, page, _last_choice(request, job, page))
+    form = ColumnsForm(
+        request.POST if request.method == "POST" else None, page, _last_choice(request, job, page)
+    )
     if not form.is_valid():
         context = page | _about_the_scorer() | {"form": form}
-        return render(request, "tutor/marking/columns.html", context, status=400 if form.errors else 200)
+        return render(
+            request, "tutor/marking/columns.html", context, status=400 if form.errors else 200
+        )
     chosen: dict[str, Any] = form.cleaned_data | {"upload": str(job.id), "name": page["name"]}
     key = hashlib.sha256(repr(chosen).encode()).hexdigest()
-    return redirect("job", jobs.submit(SCORE.name, key, user_of(request), scope=job.scope, **chosen).id)
+    return redirect(
+        "job", jobs.submit(SCORE.name, key, user_of(request), scope=job.scope, **chosen).id
+    )
 
 
 def _last_choice(request: HttpRequest, upload: Job, page: dict[str, Any]) -> dict[str, Any]:
-    """What was chosen for this table, or else the columns of the same names as in the table that was scored last."""
+    """What was chosen for this table, or else the columns of the same names as in the table that
+    was scored last.
+    """
     own = user_of(request).jobs.order_by("created_at")
     if same := own.filter(kind=SCORE.name, scope=upload.scope).last():
         return same.arguments
@@ -169,7 +200,9 @@ def _last_choice(request: HttpRequest, upload: Job, page: dict[str, Any]) -> dic
     read = last and own.filter(id=last.arguments.get("upload")).first()
     if not (last and read):
         return {}
-    before = [fold(column["name"]) for column in json.loads(read.read("page.json") or b"{}")["columns"]]
+    before = [
+        fold(column["name"]) for column in json.loads(read.read("page.json") or b"{}")["columns"]
+    ]
     now = [fold(column["name"]) for column in page["columns"]]
     names = {use: before[last.arguments[use]] for use in USES if last.arguments[use] is not None}
     return {use: now.index(name) for use, name in names.items() if name and now.count(name) == 1}
@@ -178,11 +211,16 @@ def _last_choice(request: HttpRequest, upload: Job, page: dict[str, Any]) -> dic
 def _scores(request: HttpRequest, page: dict[str, Any]) -> HttpResponse:
     found = page["found"]
     page["most"] = max(1, *(bar["essays"] for bar in found["distribution"]))
-    page["scale"] = next((essay["scale"] for essay in page["essays"] if essay["score"] is not None), None)
+    page["scale"] = next(
+        (essay["scale"] for essay in page["essays"] if essay["score"] is not None), None
+    )
     page["too_short"] = sum(essay["too_short"] for essay in page["essays"])
     page["essays"] = Paginator(page["essays"], ESSAYS_A_PAGE).get_page(request.GET.get("page"))
     if agreement := found["agreement"]:
-        page["agreement"] = {"rows": wording.agreement_rows(agreement), "notes": wording.agreement_notes(agreement)}
+        page["agreement"] = {
+            "rows": wording.agreement_rows(agreement),
+            "notes": wording.agreement_notes(agreement),
+        }
         page["counts"] = wording.count_rows(agreement)
     if found["groups"]:
         page["groups"] = {"rows": wording.group_rows(found), "notes": wording.group_notes(found)}

@@ -13,7 +13,9 @@ def as_text(found: Report) -> str:
         summary += f" The mean is {found['mean']:.2f}, and {found['zeros']:,} got 0."
     if found["empty"]:
         summary += f" Rows with no essay are left out: {found['empty']:,} of them."
-    failures = [f"Row {one['row']}: {one['reason']}" for one in found["not_scored"][:MOST_ROWS_NAMED]]
+    failures = [
+        f"Row {one['row']}: {one['reason']}" for one in found["not_scored"][:MOST_ROWS_NAMED]
+    ]
     parts = ["\n".join([summary, *failures])]
     if agreement := found["agreement"]:
         parts += [_aligned(agreement_rows(agreement)), "\n".join(agreement_notes(agreement))]
@@ -27,7 +29,10 @@ def fit_as_text(found: Report) -> str:
     compared = found | {"human": "the mean of the traits"}
     ranges = ["In range", *(f"{one['in_range']['value']:.0%}" for _, one in _compared(compared))]
     rows = [[*row, share] for row, share in zip(agreement_rows(compared), ranges, strict=True)]
-    left_out = [f"Row {one['row']} was left out: {one['reason']}" for one in found["left_out"][:MOST_ROWS_NAMED]]
+    left_out = [
+        f"Row {one['row']} was left out: {one['reason']}"
+        for one in found["left_out"][:MOST_ROWS_NAMED]
+    ]
     summary = f"Fitted to {found['n']:,} essays, with {len(found['left_out']):,} left out."
     notes = [f"Mean RMSE over the traits: {found['mean_rmse']:.3f}.", *agreement_notes(compared)]
     heading = f"Agreement by {found['folds']}-fold cross-validation:"
@@ -45,20 +50,32 @@ def agreement_rows(agreement: Report) -> Rows:
 
 def agreement_notes(agreement: Report) -> list[str]:
     scale = agreement["scale"]
-    steps, apart = ("whole points", "one point") if agreement["step"] == 1 else ("half points", "half a point")
-    notes = [f"The overall score is compared with {agreement['human']}."] if agreement["human"] else []
+    steps, apart = (
+        ("whole points", "one point") if agreement["step"] == 1 else ("half points", "half a point")
+    )
+    notes = (
+        [f"The overall score is compared with {agreement['human']}."] if agreement["human"] else []
+    )
     notes += [
-        f"For quadratic weighted κ and agreement, scores are rounded to {steps} from {scale[0]:g} to {scale[-1]:g}.",
+        (
+            f"For quadratic weighted κ and agreement, scores are rounded to {steps} from "
+            f"{scale[0]:g} to {scale[-1]:g}."
+        ),
         f"Adjacent means the same or {apart} apart.",
         BIAS,
     ]
-    undefined = [(name, one["kappa"]) for name, one in _compared(agreement) if one["kappa"]["value"] is None]
+    undefined = [
+        (name, one["kappa"]) for name, one in _compared(agreement) if one["kappa"]["value"] is None
+    ]
     return notes + [f"No κ for {name}: {kappa['reason']}" for name, kappa in undefined]
 
 
 def count_rows(agreement: Report) -> Rows:
     scale = [f"{score:g}" for score in agreement["scale"]]
-    rows = [[f"Machine {score}", *map(str, row)] for score, row in zip(scale, agreement["counts"], strict=True)]
+    rows = [
+        [f"Machine {score}", *map(str, row)]
+        for score, row in zip(scale, agreement["counts"], strict=True)
+    ]
     return [["Essays", *(f"Human {score}" for score in scale)], *reversed(rows)]
 
 
@@ -66,8 +83,13 @@ def group_rows(found: Report) -> Rows:
     compared = _has_bias(found)
     rows = [["Group", "Essays", "Mean score", "Compared", "Human mean", "Bias"]]
     for one in found["groups"][:MOST_GROUPS_SHOWN]:
-        name, means = " ".join(one["group"].split())[:60], [_shown(one[of], ".2f") for of in ("mean", "human_mean")]
-        rows.append([name, f"{one['rows']:,}", means[0], f"{one['n']:,}", means[1], _bias(one["bias"])])
+        name, means = (
+            " ".join(one["group"].split())[:60],
+            [_shown(one[of], ".2f") for of in ("mean", "human_mean")],
+        )
+        rows.append(
+            [name, f"{one['rows']:,}", means[0], f"{one['n']:,}", means[1], _bias(one["bias"])]
+        )
     return rows if compared else [row[:3] for row in rows]
 
 
@@ -78,7 +100,9 @@ def group_notes(found: Report) -> list[str]:
         else "There is no bias to report without an overall human score."
     ]
     if len(found["groups"]) > MOST_GROUPS_SHOWN:
-        notes.append(f"These are the {MOST_GROUPS_SHOWN} largest of {len(found['groups']):,} groups.")
+        notes.append(
+            f"These are the {MOST_GROUPS_SHOWN} largest of {len(found['groups']):,} groups."
+        )
     return notes
 
 
@@ -87,7 +111,10 @@ def _has_bias(found: Report) -> bool:
 
 
 def _compared(agreement: Report) -> list[tuple[str, Report]]:
-    return [*([("overall", agreement["score"])] if agreement["human"] else []), *agreement["traits"].items()]
+    return [
+        *([("overall", agreement["score"])] if agreement["human"] else []),
+        *agreement["traits"].items(),
+    ]
 
 
 def _bias(bias: Report) -> str:

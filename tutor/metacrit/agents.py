@@ -46,17 +46,25 @@ def on_question(question: str, instruction: str) -> list[Message]:
 
 
 def said_so_far(raw_answer: str, monitor: str = "", control: str = "") -> str:
-    """It comes before an agent's own instruction, so that each prompt extends the last one in the server's cache."""
-    return paragraphs(quoted("raw_answer", raw_answer), quoted("monitor", monitor), quoted("critic", control))
+    """It comes before an agent's own instruction, so that each prompt extends the last one in the
+    server's cache.
+    """
+    return paragraphs(
+        quoted("raw_answer", raw_answer), quoted("monitor", monitor), quoted("critic", control)
+    )
 
 
-async def examine(question: str, model: Model, focus: Mapping[str, str] | None = None) -> Examination:
+async def examine(
+    question: str, model: Model, focus: Mapping[str, str] | None = None
+) -> Examination:
     """Answer a question with exactly four calls."""
     agents = replace(Agents.on_question(question, model), focus=focus or {})
     raw = await agents.brainstorm()
     monitor = await agents.monitor(raw.as_text())
     control = await agents.control(raw.as_text(), monitor)
-    return Examination(raw, monitor, control, await agents.synthesize(raw.as_text(), monitor, control))
+    return Examination(
+        raw, monitor, control, await agents.synthesize(raw.as_text(), monitor, control)
+    )
 
 
 @dataclass(frozen=True)
@@ -87,8 +95,12 @@ class Agents:
     async def control(self, raw_answer: str, monitor: Review | None = None) -> Review:
         return await self.ask(self._call("control", Review, raw_answer, monitor), self._checked)
 
-    async def synthesize(self, raw_answer: str, monitor: Review | None, control: Review | None) -> Synthesis:
-        return await self.ask(self._call("synthesize", Synthesis, raw_answer, monitor, control), lambda answer: answer)
+    async def synthesize(
+        self, raw_answer: str, monitor: Review | None, control: Review | None
+    ) -> Synthesis:
+        return await self.ask(
+            self._call("synthesize", Synthesis, raw_answer, monitor, control), lambda answer: answer
+        )
 
     def _checked(self, review: Review) -> Review:
         if self.small:  # its flag is noise
@@ -97,7 +109,9 @@ class Agents:
 
     def _claims(self, earlier: Review | None) -> tuple[str, ...]:
         """What a small model may doubt. Left to itself it repeats the last agent's quote."""
-        taken = tuple(concern.quote for concern in earlier.concerns if concern.quote) if earlier else ()
+        taken = (
+            tuple(concern.quote for concern in earlier.concerns if concern.quote) if earlier else ()
+        )
         return quotes_from(self.quotable, taken)
 
     def _call(
@@ -113,7 +127,8 @@ class Agents:
         instruction = paragraphs(said_so_far(raw_answer, *said), own)
         if self.small:
             quotes = None
-            if schema is Review:  # it doubts whatever it may, even a greeting, so it needs an answer to judge
+            # It doubts whatever it may, even a greeting, so it needs an answer to judge.
+            if schema is Review:
                 quotes = self._claims(monitor) if raw_answer else ()
             schema = narrowed(schema, shapes(self.prompts.fill("shapes"), name), quotes)
         return Call(name, self.messages(instruction), MAX_TOKENS, schema)

@@ -29,9 +29,18 @@ class Review(BaseModel):
         return "\n".join(concern.as_text() for concern in self.concerns) or "No concern."
 
     def checked_against(self, text: str) -> "Review":
-        """Without invented quotes or repeats, and with a flag that says whether a concern was raised."""
-        problems = {concern.problem.strip(): concern.quote for concern in self.concerns if concern.problem.strip()}
-        concerns = [Concern(quote=exact_words(quote, text), problem=problem) for problem, quote in problems.items()]
+        """Without invented quotes or repeats, and with a flag that says whether a concern was
+        raised.
+        """
+        problems = {
+            concern.problem.strip(): concern.quote
+            for concern in self.concerns
+            if concern.problem.strip()
+        }
+        concerns = [
+            Concern(quote=exact_words(quote, text), problem=problem)
+            for problem, quote in problems.items()
+        ]
         return Review(concerns=concerns if self.flag else [], flag=self.flag)
 
 

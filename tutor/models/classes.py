@@ -22,10 +22,12 @@ class SchoolClass(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     teacher = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="classes")
     name = models.CharField(max_length=100)
-    teacher_name = models.CharField(max_length=100)  # as pupils know them; the user name stays private
+    # As pupils know them; the user name stays private.
+    teacher_name = models.CharField(max_length=100)
     code = models.CharField(max_length=20, unique=True, default=new_class_code)
     is_open = models.BooleanField(default=True)  # to new pupils
-    show_fixes = models.BooleanField(default=True, db_default=True)  # the last step of help on a language note
+    # The last step of help on a language note.
+    show_fixes = models.BooleanField(default=True, db_default=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -49,7 +51,11 @@ class Membership(models.Model):
     joined_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["school_class", "pupil"], name="one_membership_per_class")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["school_class", "pupil"], name="one_membership_per_class"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -71,29 +77,44 @@ class ClassTask(models.Model):
 
 
 class ClassWork(models.Model):
-    """A conversation that was started for a class's task. It outlasts the class, so no other teacher ever reads it."""
+    """A conversation that was started for a class's task.
+
+    It outlasts the class, so no other teacher ever reads it.
+    """
 
     conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="class_work")
-    membership = models.ForeignKey(Membership, models.SET_NULL, null=True, blank=True, related_name="work")
+    membership = models.ForeignKey(
+        Membership, models.SET_NULL, null=True, blank=True, related_name="work"
+    )
     task = models.ForeignKey(ClassTask, models.SET_NULL, null=True, blank=True, related_name="work")
     # The task as the pupil got it. Later, both they and the teacher can edit their own copy.
     given_text = models.TextField(blank=True, default="", db_default="")
     given_rubric = models.CharField(max_length=40, blank=True, default="", db_default="")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["membership", "task"], name="one_start_per_task")]
+        constraints = [
+            models.UniqueConstraint(fields=["membership", "task"], name="one_start_per_task")
+        ]
 
     def __str__(self) -> str:
         return f"Work on task {self.task_id}"
 
 
 class ClassAlert(models.Model):
-    """A pupil may be in danger. It holds none of their words, and stays if they delete the conversation."""
+    """A pupil may be in danger.
+
+    It holds none of their words, and stays if they delete the conversation.
+    """
 
     membership = models.ForeignKey(Membership, models.CASCADE, related_name="alerts")
-    conversation = models.ForeignKey(Conversation, models.SET_NULL, null=True, blank=True, related_name="+")
-    turn = models.ForeignKey("Turn", models.SET_NULL, null=True, blank=True, related_name="+")  # its answer
-    disclosure = models.ForeignKey("Disclosure", models.SET_NULL, null=True, blank=True, related_name="+")
+    conversation = models.ForeignKey(
+        Conversation, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    # Its answer.
+    turn = models.ForeignKey("Turn", models.SET_NULL, null=True, blank=True, related_name="+")
+    disclosure = models.ForeignKey(
+        "Disclosure", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
     created_at = models.DateTimeField(default=timezone.now)
     seen_at = models.DateTimeField(null=True, blank=True)
 

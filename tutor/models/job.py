@@ -18,13 +18,18 @@ class Job(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     kind = models.CharField(max_length=40)
-    key = models.CharField(max_length=200)  # the same work has the same key, so asking twice is harmless
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="jobs", null=True, blank=True)
-    scope = models.CharField(max_length=100, blank=True, db_index=True)  # whose data it reads, for erasure
+    # The same work has the same key, so asking twice is harmless.
+    key = models.CharField(max_length=200)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="jobs", null=True, blank=True
+    )
+    # Whose data it reads, for erasure.
+    scope = models.CharField(max_length=100, blank=True, db_index=True)
     arguments = models.JSONField(default=dict, blank=True)
 
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
-    attempt = models.PositiveIntegerField(default=0)  # raised by each claim, and checked by each write
+    # Raised by each claim, and checked by each write.
+    attempt = models.PositiveIntegerField(default=0)
     tries = models.PositiveIntegerField(default=0)  # attempts that count against the limit
     heartbeat_at = models.DateTimeField(default=timezone.now)
     percent = models.PositiveSmallIntegerField(default=0)
@@ -38,7 +43,9 @@ class Job(models.Model):
         ordering = ["created_at"]
         constraints = [
             models.UniqueConstraint(
-                fields=["kind", "key"], condition=models.Q(status__in=ACTIVE), name="one_active_job_per_key"
+                fields=["kind", "key"],
+                condition=models.Q(status__in=ACTIVE),
+                name="one_active_job_per_key",
             )
         ]
 

@@ -14,9 +14,17 @@ class ProofreadDraft(models.Model):
     free_at = models.DateTimeField(default=timezone.now)  # until then it is one process's to read
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["conversation", "digest"], name="one_proofreading_per_text")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["conversation", "digest"], name="one_proofreading_per_text"
+            )
+        ]
         indexes = [
-            models.Index(fields=["free_at"], condition=models.Q(result__isnull=True), name="drafts_to_proofread")
+            models.Index(
+                fields=["free_at"],
+                condition=models.Q(result__isnull=True),
+                name="drafts_to_proofread",
+            )
         ]
 
     def __str__(self) -> str:
@@ -29,7 +37,8 @@ class LanguageCheck(models.Model):
     conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="language_check")
     text = models.TextField(blank=True)
     detector = models.TextField(blank=True)  # its version
-    places = models.JSONField(default=list, blank=True)  # each note's ID, start and end in this text, best first
+    # Each note's ID, start and end in this text, best first.
+    places = models.JSONField(default=list, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     checked_at = models.DateTimeField(default=timezone.now)
 

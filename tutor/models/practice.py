@@ -11,9 +11,11 @@ class Exam(models.Model):
     conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="exam")
     started_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField()
-    ended_at = models.DateTimeField(null=True, blank=True)  # set together with the draft, and never after `due_at`
+    # Set together with the draft, and never after `due_at`.
+    ended_at = models.DateTimeField(null=True, blank=True)
     draft = models.TextField(blank=True)  # as it stood at the end
-    late_draft = models.TextField(blank=True, default="", db_default="")  # typed in time, but received after the end
+    # Typed in time, but received after the end.
+    late_draft = models.TextField(blank=True, default="", db_default="")
     late_at = models.DateTimeField(null=True, blank=True)  # when that was received
 
     def __str__(self) -> str:
@@ -37,7 +39,8 @@ class BankWord(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="bank_words")
     key = models.CharField(max_length=200)  # as `lemmas.key_of` gives it
     card = models.JSONField()  # a terms.Card
-    turn = models.ForeignKey("Turn", models.SET_NULL, null=True, blank=True, related_name="+")  # that taught it
+    # That taught it.
+    turn = models.ForeignKey("Turn", models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -49,7 +52,10 @@ class BankWord(models.Model):
 
 
 class WordUse(models.Model):
-    """The first use of a bank word in a conversation. The sentence is the learner's, so it goes with that."""
+    """The first use of a bank word in a conversation.
+
+    The sentence is the learner's, so it goes with that.
+    """
 
     word = models.ForeignKey(BankWord, models.CASCADE, related_name="uses")
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="word_uses")
@@ -58,7 +64,11 @@ class WordUse(models.Model):
 
     class Meta:
         ordering = ["-created_at"]
-        constraints = [models.UniqueConstraint(fields=["word", "conversation"], name="one_use_per_conversation")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["word", "conversation"], name="one_use_per_conversation"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Use {self.pk}"

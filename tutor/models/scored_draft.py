@@ -8,7 +8,10 @@ WAITING = models.Q(profile__isnull=True, failures__lt=MAX_FAILURES)
 
 
 class ScoredDraft(models.Model):
-    """One wording of a draft and its language profile. Those with no profile yet are the scorer's queue."""
+    """One wording of a draft and its language profile.
+
+    Those with no profile yet are the scorer's queue.
+    """
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="scored_drafts")
     digest = models.CharField(max_length=64, db_index=True)  # of the task and the draft
@@ -20,7 +23,11 @@ class ScoredDraft(models.Model):
     failures = models.PositiveIntegerField(default=0)
 
     class Meta:
-        indexes = [models.Index(fields=["free_at"], condition=models.Q(profile__isnull=True), name="drafts_to_score")]
+        indexes = [
+            models.Index(
+                fields=["free_at"], condition=models.Q(profile__isnull=True), name="drafts_to_score"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Draft {self.digest[:8]} by scorer {self.scorer}"

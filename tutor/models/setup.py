@@ -46,22 +46,33 @@ class Setup(models.Model):
 
     model = models.TextField()
     provider = models.TextField(blank=True)  # the endpoint's address; empty for the embedded model
-    prompts = models.JSONField()  # the texts themselves, so that an upgrade cannot change a running study
+    # The texts themselves, so that an upgrade cannot change a running study.
+    prompts = models.JSONField()
     prompt_version = models.CharField(max_length=64)
-    scorer = models.CharField(max_length=64, blank=True, default=scorer_in_use, db_default="")  # its version
-    # The rest of the pipeline that it ran on. All are empty in a setup from before they were recorded.
-    detector = models.TextField(blank=True, default="", db_default="")  # the error detector's version
+    # Its version.
+    scorer = models.CharField(max_length=64, blank=True, default=scorer_in_use, db_default="")
+    # The rest of the pipeline that it ran on. All are empty in a setup from before they were
+    # recorded.
+    # The error detector's version.
+    detector = models.TextField(blank=True, default="", db_default="")
     code_version = models.CharField(max_length=64, blank=True, default="", db_default="")
     small_model = models.BooleanField(null=True, blank=True)
     model_options = models.TextField(blank=True, default="", db_default="")
-    moved_to = models.JSONField(null=True, blank=True)  # the StudyModel that those under way were moved to
+    # The StudyModel that those under way were moved to.
+    moved_to = models.JSONField(null=True, blank=True)
     even_wait = models.BooleanField(default=True)
-    desk = models.JSONField(default=list, blank=True)  # the features that are on: see tutor.drafts.features
-    show_fixes = models.BooleanField(default=True, db_default=True)  # the last step of help on a language note
+    # The features that are on: see tutor.drafts.features.
+    desk = models.JSONField(default=list, blank=True)
+    # The last step of help on a language note.
+    show_fixes = models.BooleanField(default=True, db_default=True)
 
     def __str__(self) -> str:
         return f"{self.model} with prompts {self.prompt_version}"
 
     @property
     def answers_with(self) -> StudyModel:
-        return StudyModel(**self.moved_to) if self.moved_to else StudyModel(self.model, self.provider, self.small_model)
+        return (
+            StudyModel(**self.moved_to)
+            if self.moved_to
+            else StudyModel(self.model, self.provider, self.small_model)
+        )

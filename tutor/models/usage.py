@@ -6,7 +6,9 @@ from django.utils import timezone
 
 
 class LearnerUse(models.Model):
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="use")
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="use"
+    )
     day = models.DateField(default=timezone.localdate)
     messages = models.PositiveIntegerField(default=0)
     profiles = models.PositiveIntegerField(default=0)
@@ -18,7 +20,9 @@ class LearnerUse(models.Model):
 
 
 class TokenUse(models.Model):
-    """A day has a row for each writer that was at work at the same moment, so only sums have a meaning."""
+    """A day has a row for each writer that was at work at the same moment, so only sums have a
+    meaning.
+    """
 
     day = models.DateField(db_index=True)
     setup = models.ForeignKey("Setup", models.SET_NULL, null=True, blank=True)  # a study's

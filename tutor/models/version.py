@@ -14,20 +14,33 @@ class DraftVersion(models.Model):
     text = models.TextField()
     task = models.TextField(blank=True)
     rubric = models.CharField(max_length=40)
-    turn = models.ForeignKey("Turn", models.SET_NULL, null=True, blank=True, related_name="+")  # that scored it
+    # That scored it.
+    turn = models.ForeignKey("Turn", models.SET_NULL, null=True, blank=True, related_name="+")
     score = models.PositiveSmallIntegerField(null=True, blank=True)  # on the rubric
-    language_only = models.BooleanField(default=False, db_default=False)  # the score is the calibrated scorer's
-    estimate = models.PositiveSmallIntegerField(null=True, blank=True)  # the learner's, before they saw the score
-    slips = models.JSONField(default=dict, blank=True)  # how many language errors there are of each type
-    detector = models.TextField(blank=True, default="", db_default="")  # that counted them; empty for older rules
-    notes_due = models.BooleanField(default=False, db_default=False)  # the detector has not read it yet
-    handed_in = models.BooleanField(default=True, db_default=True)  # false if an older release made it from the chat
+    # The score is the calibrated scorer's.
+    language_only = models.BooleanField(default=False, db_default=False)
+    # The learner's, before they saw the score.
+    estimate = models.PositiveSmallIntegerField(null=True, blank=True)
+    # How many language errors there are of each type.
+    slips = models.JSONField(default=dict, blank=True)
+    # That counted them; empty for older rules.
+    detector = models.TextField(blank=True, default="", db_default="")
+    # The detector has not read it yet.
+    notes_due = models.BooleanField(default=False, db_default=False)
+    # False if an older release made it from the chat.
+    handed_in = models.BooleanField(default=True, db_default=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["number"]
-        constraints = [models.UniqueConstraint(fields=["conversation", "number"], name="one_draft_per_number")]
-        indexes = [models.Index(fields=["id"], condition=models.Q(notes_due=True), name="versions_with_notes_due")]
+        constraints = [
+            models.UniqueConstraint(fields=["conversation", "number"], name="one_draft_per_number")
+        ]
+        indexes = [
+            models.Index(
+                fields=["id"], condition=models.Q(notes_due=True), name="versions_with_notes_due"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Version {self.number}"
@@ -39,7 +52,10 @@ class DraftVersion(models.Model):
 
 
 class Note(models.Model):
-    """Feedback on some words of a version. A language note on words that were not handed in belongs to their check."""
+    """Feedback on some words of a version.
+
+    A language note on words that were not handed in belongs to their check.
+    """
 
     class Kind(models.TextChoices):
         EVIDENCE = "evidence"  # the assessor's
@@ -52,21 +68,29 @@ class Note(models.Model):
         DISAGREED = "disagreed"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    version = models.ForeignKey(DraftVersion, models.CASCADE, null=True, blank=True, related_name="notes")
-    language_check = models.ForeignKey("LanguageCheck", models.CASCADE, null=True, blank=True, related_name="notes")
+    version = models.ForeignKey(
+        DraftVersion, models.CASCADE, null=True, blank=True, related_name="notes"
+    )
+    language_check = models.ForeignKey(
+        "LanguageCheck", models.CASCADE, null=True, blank=True, related_name="notes"
+    )
     kind = models.CharField(max_length=20, choices=Kind)
     title = models.CharField(max_length=100)
-    error_type = models.CharField(max_length=40, blank=True, default="", db_default="")  # a key of proofreading.TYPES
-    flaw = models.CharField(max_length=40, blank=True, default="", db_default="")  # a terms.Flaw, for a doubt
+    # A key of proofreading.TYPES.
+    error_type = models.CharField(max_length=40, blank=True, default="", db_default="")
+    # A terms.Flaw, for a doubt.
+    flaw = models.CharField(max_length=40, blank=True, default="", db_default="")
     start = models.PositiveIntegerField()  # in code points
     end = models.PositiveIntegerField()
     quote = models.TextField()
     hint = models.TextField()  # what it opens with
-    help = models.JSONField(default=list, blank=True)  # further texts, shown one at a time when asked for
+    # Further texts, shown one at a time when asked for.
+    help = models.JSONField(default=list, blank=True)
     fix = models.TextField(null=True, blank=True)  # noqa: DJ001  (it replaces the quote, so an empty one deletes it)
     rank = models.PositiveIntegerField()  # 0 matters most
     status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
-    withdrawn = models.BooleanField(default=False, db_default=False)  # the learner disagreed, and convinced the tutor
+    # The learner disagreed, and convinced the tutor.
+    withdrawn = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         ordering = ["rank"]

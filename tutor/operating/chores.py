@@ -1,4 +1,6 @@
-"""What a web process does by itself: it restarts lost jobs, sends waiting mail, and applies the retention rules."""
+"""What a web process does by itself: it restarts lost jobs, sends waiting mail, and applies the
+retention rules.
+"""
 
 import json
 import logging

@@ -16,9 +16,12 @@ def problem() -> str:
         folder = data_dir()
         if shutil.disk_usage(folder).free < NO_SPACE_MB * 10**6:
             return FULL
-        with tempfile.TemporaryFile(dir=folder) as probe:  # a quota, or a lack of inodes, shows only in a write
+        # A quota, or a lack of inodes, shows only in a write.
+        with tempfile.TemporaryFile(dir=folder) as probe:
             probe.write(bytes(8192))
     except OSError as error:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        return FULL if is_full else f"The data folder on the disk cannot be written: {error.strerror}."
+        return (
+            FULL if is_full else f"The data folder on the disk cannot be written: {error.strerror}."
+        )
     return ""

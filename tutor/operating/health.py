@@ -24,21 +24,29 @@ _look: Future[list[str]] | None = None
 
 
 class Health(MiddlewareMixin):
-    """First of all middleware, so that neither the host's name nor the redirect to HTTPS can fail the check."""
+    """First of all middleware, so that neither the host's name nor the redirect to HTTPS can fail
+    the check.
+    """
 
     def __call__(self, request: HttpRequest) -> Any:
-        return super().__call__(request) if request.path_info in PATHS else self.get_response(request)
+        return (
+            super().__call__(request) if request.path_info in PATHS else self.get_response(request)
+        )
 
     def process_request(self, request: HttpRequest) -> HttpResponse:
         found = problems()
         said = {"ok": False, "problems": found} if found else {"ok": True}
-        response: Any = JsonResponse(said, status=503 if found else 200, headers={"Cache-Control": "no-store"})
+        response: Any = JsonResponse(
+            said, status=503 if found else 200, headers={"Cache-Control": "no-store"}
+        )
         response._has_been_logged = True  # with its cause, which Django's own line would lack
         return response
 
 
 def problems() -> list[str]:
-    """Callers share the look that is under way, so any number of them hold one connection at most."""
+    """Callers share the look that is under way, so any number of them hold one
+    connection at most.
+    """
     global _look
     with _lock:
         if _look is None or _look.done():
@@ -54,7 +62,11 @@ def problems() -> list[str]:
 
 
 def _look_round() -> list[str]:
-    found = [disk.problem(), _problem_with("The database", _reach_database), _problem_with("Redis", _reach_redis)]
+    found = [
+        disk.problem(),
+        _problem_with("The database", _reach_database),
+        _problem_with("Redis", _reach_redis),
+    ]
     return [problem for problem in found if problem]
 
 
@@ -62,7 +74,8 @@ def _problem_with(name: str, reach: Callable[[], None]) -> str:
     try:
         reach()
     except Exception as error:
-        log.error("%s failed the health check: %s", name, error)  # it may name a host, so it is for the log only
+        # It may name a host, so it is for the log only.
+        log.error("%s failed the health check: %s", name, error)
         return f"{name} does not answer."
     return ""
 

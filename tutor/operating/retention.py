@@ -27,7 +27,9 @@ def _conversations() -> QuerySet[Conversation]:
     """One with a setup belongs to a study, which has its own time."""
     if not (days := settings.TUTOR_RETENTION_DAYS):
         return Conversation.objects.none()
-    unused = Conversation.objects.filter(setup=None, updated_at__lt=timezone.now() - timedelta(days=min(days, 36_500)))
+    unused = Conversation.objects.filter(
+        setup=None, updated_at__lt=timezone.now() - timedelta(days=min(days, 36_500))
+    )
     return unused.exclude(turns__status__in=ACTIVE)
 
 
@@ -35,7 +37,9 @@ def _disclosures() -> QuerySet[Disclosure]:
     """Those from a profile. The others go with their conversation or study."""
     if not (days := settings.TUTOR_RETENTION_DAYS):
         return Disclosure.objects.none()
-    old = Disclosure.objects.filter(created_at__lt=timezone.now() - timedelta(days=min(days, 36_500)))
+    old = Disclosure.objects.filter(
+        created_at__lt=timezone.now() - timedelta(days=min(days, 36_500))
+    )
     return old.filter(conversation=None, learner__participant=None)
 
 
@@ -43,7 +47,9 @@ RULES = {
     "conversations": Rule(_conversations),
     "disclosures": Rule(_disclosures),
     "sessions": Rule(lambda: Session.objects.filter(expire_date__lt=timezone.now())),
-    "jobs": Rule(lambda: Job.objects.filter(ended_at__lt=timezone.now() - timedelta(days=JOB_DAYS))),
+    "jobs": Rule(
+        lambda: Job.objects.filter(ended_at__lt=timezone.now() - timedelta(days=JOB_DAYS))
+    ),
 }  # other apps add theirs
 
 

@@ -32,7 +32,9 @@ def figures() -> dict[str, Any]:
         "errors": _errors(now - SPANS["day"]),
         "tokens": _tokens(),
         "budget": settings.TUTOR_TOKENS_PER_DAY,
-        "jobs": Job.objects.order_by("-created_at").values("id", "kind", "status", "percent", "created_at")[:MOST_JOBS],
+        "jobs": Job.objects.order_by("-created_at").values(
+            "id", "kind", "status", "percent", "created_at"
+        )[:MOST_JOBS],
         **_workers(),
     }
 
@@ -49,8 +51,14 @@ def _queue(now: datetime) -> dict[str, Any]:
 
 def _waits(now: datetime) -> list[dict[str, Any]]:
     """An ended turn's heartbeat is the time of its end, and has an index."""
-    done = Turn.objects.filter(status="done", heartbeat_at__gt=now - SPANS["day"], first_word_ms__isnull=False)
-    turns = list(done.order_by("-heartbeat_at").values_list("heartbeat_at", "queue_ms", "first_word_ms")[:MOST_TURNS])
+    done = Turn.objects.filter(
+        status="done", heartbeat_at__gt=now - SPANS["day"], first_word_ms__isnull=False
+    )
+    turns = list(
+        done.order_by("-heartbeat_at").values_list("heartbeat_at", "queue_ms", "first_word_ms")[
+            :MOST_TURNS
+        ]
+    )
     spans = {name: [turn for turn in turns if turn[0] > now - span] for name, span in SPANS.items()}
     return [
         {
@@ -66,24 +74,35 @@ def _waits(now: datetime) -> list[dict[str, Any]]:
 def _seconds(ms: list[Any]) -> list[float | None]:
     """The median and the 95th percentile."""
     ranked = sorted(ms)
-    return [ranked[ceil(share * len(ranked)) - 1] / 1000 if ranked else None for share in (0.5, 0.95)]
+    return [
+        ranked[ceil(share * len(ranked)) - 1] / 1000 if ranked else None for share in (0.5, 0.95)
+    ]
 
 
 def _errors(since: datetime) -> list[dict[str, Any]]:
     failed = Turn.objects.filter(status="failed", heartbeat_at__gt=since).order_by("-heartbeat_at")
     turns = [
-        (own_words(cause), *more) for cause, *more in failed.values_list("cause", "id", "heartbeat_at")[:MOST_TURNS]
+        (own_words(cause), *more)
+        for cause, *more in failed.values_list("cause", "id", "heartbeat_at")[:MOST_TURNS]
     ]
     latest = {cause: {"turn": id, "at": at} for cause, id, at in reversed(turns)}
     counts = Counter(cause for cause, *_ in turns)
-    return [{"cause": cause, "count": count, **latest[cause]} for cause, count in counts.most_common()]
+    return [
+        {"cause": cause, "count": count, **latest[cause]} for cause, count in counts.most_common()
+    ]
 
 
 def _tokens() -> list[dict[str, Any]]:
     """Today first."""
     days = [timezone.localdate() - timedelta(days=back) for back in range(TOKEN_DAYS)]
-    sums = {"all": Sum("tokens"), "studies": Sum("tokens", filter=Q(setup__isnull=False), default=0)}
-    used: Any = {row["day"]: row for row in TokenUse.objects.filter(day__gte=days[-1]).values("day").annotate(**sums)}
+    sums = {
+        "all": Sum("tokens"),
+        "studies": Sum("tokens", filter=Q(setup__isnull=False), default=0),
+    }
+    used: Any = {
+        row["day"]: row
+        for row in TokenUse.objects.filter(day__gte=days[-1]).values("day").annotate(**sums)
+    }
     return [used.get(day, {"day": day, "all": 0, "studies": 0}) for day in days]
 
 

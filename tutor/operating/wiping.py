@@ -1,7 +1,7 @@
 """Making SQLite forget what was deleted.
 
-Deleted text stays in the write-ahead log. And `secure_delete` misses the copies that a row leaves when it moves between
-pages, so the file must be rebuilt too.
+Deleted text stays in the write-ahead log. And `secure_delete` misses the copies that a row leaves
+when it moves between pages, so the file must be rebuilt too.
 """
 
 import logging
@@ -39,10 +39,14 @@ def go_on() -> None:
 
 def _is_over(step: str) -> bool:
     try:
-        with closing(sqlite3.connect(connection.settings_dict["NAME"], WAIT_SECONDS, isolation_level=None)) as database:
+        with closing(
+            sqlite3.connect(connection.settings_dict["NAME"], WAIT_SECONDS, isolation_level=None)
+        ) as database:
             return not any(busy for busy, *_ in database.execute(step).fetchall())
     except sqlite3.Error as error:
         if error.sqlite_errorname.startswith("SQLITE_BUSY"):
             return False
-        log.warning("Deleted text may stay in the database's file until the daily retention: %s", error)
+        log.warning(
+            "Deleted text may stay in the database's file until the daily retention: %s", error
+        )
         return True

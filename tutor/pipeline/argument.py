@@ -1,4 +1,7 @@
-"""The argument map, and the comments on organisation and on the task. A capable model gives them with its score."""
+"""The argument map, and the comments on organisation and on the task.
+
+A capable model gives them with its score.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -49,22 +52,31 @@ def messages(turn: TurnState, instruction: str) -> list[Message]:
     return context.draft_alone(paragraphs(sentences, instruction, more))
 
 
-def with_structure(assessment: Assessment, said: Structure, text: str, turn: TurnState) -> Assessment:
-    """`text` is what the assessor read. A text that scores 0 is no answer, so nothing is said of its parts."""
+def with_structure(
+    assessment: Assessment, said: Structure, text: str, turn: TurnState
+) -> Assessment:
+    """`text` is what the assessor read.
+
+    A text that scores 0 is no answer, so nothing is said of its parts.
+    """
     if not assessment.score:
         return assessment
     outline = said.argument if RUBRICS[turn.request.rubric].argues else None
     return assessment.model_copy(
         update={
             "organisation": without_numbers(said.organisation, text).strip(),
-            "task_response": without_numbers(said.task_response, text).strip() if turn.request.task.strip() else "",
+            "task_response": without_numbers(said.task_response, text).strip()
+            if turn.request.task.strip()
+            else "",
             "argument_map": _map_of(outline, text, turn.context.draft) if outline else None,
         }
     )
 
 
 def _map_of(outline: Outline, text: str, draft: str) -> ArgumentMap | None:
-    """None if a part has only wrong numbers, since the map would then say that the learner left it out."""
+    """None if a part has only wrong numbers, since the map would then say that the learner left it
+    out.
+    """
     parts = {}
     for role in ROLES:
         numbers = sorted(set(getattr(outline, role)) - {0})
@@ -72,7 +84,11 @@ def _map_of(outline: Outline, text: str, draft: str) -> ArgumentMap | None:
         parts[role] = [each.text for each in sentences if exact_words(each.text, draft)]
         if numbers and not parts[role]:
             return None
-    return ArgumentMap(**parts, advice=without_numbers(outline.missing, text).strip()) if any(parts.values()) else None
+    return (
+        ArgumentMap(**parts, advice=without_numbers(outline.missing, text).strip())
+        if any(parts.values())
+        else None
+    )
 
 
 def for_reply(assessment: Assessment) -> list[str]:

@@ -21,8 +21,12 @@ MIN_SOURCE_WORDS = 60  # a task shorter than this cannot hold a reading and a le
 DISORDER = "Many words are not in an order that makes sentences."
 IN_PARTS = "Your draft is long, so it was read in {} parts. The score is their average."
 NO_SCORE = "The tutor could not score your draft this time. You can ask again."
-NO_SOURCES = "To get a score for this type of task, put the reading and the lecture in the task box."
-NOT_ON_TOPIC_YET = f"{THERE_IS_NONE} yet, because your text does not seem to be about the task so far."
+NO_SOURCES = (
+    "To get a score for this type of task, put the reading and the lecture in the task box."
+)
+NOT_ON_TOPIC_YET = (
+    f"{THERE_IS_NONE} yet, because your text does not seem to be about the task so far."
+)
 
 
 class Marking(BaseModel):
@@ -33,8 +37,14 @@ class Marking(BaseModel):
 
     def checked_against(self, draft: str) -> "Marking":
         """A model invents language errors, so those are left to the detector."""
-        items = {exact_words(item.quote, draft): item for item in self.evidence if item.verdict != "language_error"}
-        evidence = [item.model_copy(update={"quote": quote}) for quote, item in items.items() if quote]
+        items = {
+            exact_words(item.quote, draft): item
+            for item in self.evidence
+            if item.verdict != "language_error"
+        }
+        evidence = [
+            item.model_copy(update={"quote": quote}) for quote, item in items.items() if quote
+        ]
         return self.model_copy(update={"evidence": evidence})
 
 
@@ -47,7 +57,10 @@ def is_due(turn: TurnState) -> bool:
 
 
 def lacks_sources(turn: TurnState) -> bool:
-    return RUBRICS[turn.request.rubric].needs_sources and len(turn.request.task.split()) < MIN_SOURCE_WORDS
+    return (
+        RUBRICS[turn.request.rubric].needs_sources
+        and len(turn.request.task.split()) < MIN_SOURCE_WORDS
+    )
 
 
 def is_about_the_score(notice: str) -> bool:
@@ -65,10 +78,14 @@ async def assess(turn: TurnState) -> Assessment | NoScore | None:
     if lacks_sources(turn):
         return NoScore(reason=NO_SOURCES)
     if standing := await turn.steps.journal.standing_assessment(whole_draft(turn)):
-        again = standing.model_copy(update={"provisional": turn.stage == "drafting", "language": None})
+        again = standing.model_copy(
+            update={"provisional": turn.stage == "drafting", "language": None}
+        )
         return await turn.steps.compute("assess", lambda: again)
     if not turn.small:
-        return await optional(assessment_of(turn, maps_arguments(turn.steps.model))) or NoScore(reason=NO_SCORE)
+        return await optional(assessment_of(turn, maps_arguments(turn.steps.model))) or NoScore(
+            reason=NO_SCORE
+        )
     try:
         return await turn.steps.wait_for("assess", lambda: _without_the_model(turn))
     except ScorerNotReady:
@@ -94,19 +111,31 @@ async def assessment_of(turn: TurnState, mapped: bool = False) -> Assessment:
     request, draft = turn.request, whole_draft(turn)
     screened = await off_loop(screen, draft, request.task)
     if screened.zero_reason:
-        zero = Assessment(rubric=request.rubric, score=0, reasons=[screened.zero_reason, *screened.left_out])
+        zero = Assessment(
+            rubric=request.rubric, score=0, reasons=[screened.zero_reason, *screened.left_out]
+        )
         return await turn.steps.compute("assess", lambda: zero)
     parts = _parts(turn, screened.text)
     mapped = mapped and len(parts) == 1  # a part does not show what the whole lacks
-    markings = [await _mark(turn, part, number, len(parts), draft, mapped) for number, part in enumerate(parts, 1)]
+    markings = [
+        await _mark(turn, part, number, len(parts), draft, mapped)
+        for number, part in enumerate(parts, 1)
+    ]
     marking = _combined(markings, [len(part) for part in parts])
-    score = round(marking.score - max(marking.score - 1, 0) * screened.disorder)  # towards 1, "barely gives an idea"
-    reasons = [DISORDER if screened.disorder else "", marking.strength, marking.weakness, *screened.left_out]
+    # Towards 1, "barely gives an idea".
+    score = round(marking.score - max(marking.score - 1, 0) * screened.disorder)
+    reasons = [
+        DISORDER if screened.disorder else "",
+        marking.strength,
+        marking.weakness,
+        *screened.left_out,
+    ]
     assessment = Assessment(
         rubric=request.rubric,
         score=score,
         provisional=turn.stage == "drafting",
-        reasons=[reason for reason in reasons if reason.strip()] + [IN_PARTS.format(len(parts))] * (len(parts) > 1),
+        reasons=[reason for reason in reasons if reason.strip()]
+        + [IN_PARTS.format(len(parts))] * (len(parts) > 1),
         evidence=marking.evidence,
     )
     if isinstance(markings[0], MappedMarking):
@@ -116,12 +145,16 @@ async def assessment_of(turn: TurnState, mapped: bool = False) -> Assessment:
 
 def _reading(turn: TurnState, text: str) -> TurnState:
     """The turn with this text alone, so that a long message or profile takes no room from it."""
-    plain = Request("", "zero-shot", text, task=turn.request.task, rubric=turn.request.rubric)  # so with no numbers
+    # So with no numbers.
+    plain = Request("", "zero-shot", text, task=turn.request.task, rubric=turn.request.rubric)
     return replace(turn, request=plain)
 
 
 def _parts(turn: TurnState, text: str) -> list[str]:
-    """The text in parts of about one size that each fit the model's context. Nearly always there is one."""
+    """The text in parts of about one size that each fit the model's context.
+
+    Nearly always there is one.
+    """
     if _reading(turn, text).context.draft == text:
         return [text]
     middle, reach = len(text) // 2, len(text) // 8
@@ -130,11 +163,17 @@ def _parts(turn: TurnState, text: str) -> list[str]:
     return [part for half in (text[:at], text[at:]) if half.strip() for part in _parts(turn, half)]
 
 
-async def _mark(turn: TurnState, part: str, number: int, count: int, draft: str, mapped: bool) -> Marking:
+async def _mark(
+    turn: TurnState, part: str, number: int, count: int, draft: str, mapped: bool
+) -> Marking:
     reading = _reading(turn, part)
-    instruction = turn.prompts.fill("assess", rubric=turn.prompts.texts[f"rubrics/{turn.request.rubric}"])
+    instruction = turn.prompts.fill(
+        "assess", rubric=turn.prompts.texts[f"rubrics/{turn.request.rubric}"]
+    )
     if count > 1:
-        instruction = paragraphs(turn.prompts.fill("assess_part", number=number, count=count), instruction)
+        instruction = paragraphs(
+            turn.prompts.fill("assess_part", number=number, count=count), instruction
+        )
     if mapped:
         call = reading.call("assess", MappedMarking, argument.messages(reading, instruction))
     else:
@@ -146,8 +185,13 @@ async def _mark(turn: TurnState, part: str, number: int, count: int, draft: str,
 
 def _combined(markings: list[Marking], sizes: list[int]) -> Marking:
     """The mean score by size, with the best part's strength and the worst part's weakness."""
-    best, worst = max(markings, key=lambda each: each.score), min(markings, key=lambda each: each.score)
+    best, worst = (
+        max(markings, key=lambda each: each.score),
+        min(markings, key=lambda each: each.score),
+    )
     in_turn = chain.from_iterable(zip_longest(*(each.evidence for each in (worst, *markings))))
     evidence = list({item.quote: item for item in in_turn if item}.values())
     score = int(fmean([each.score for each in markings], sizes) + 0.5)
-    return Marking(evidence=evidence[:3], strength=best.strength, weakness=worst.weakness, score=score)
+    return Marking(
+        evidence=evidence[:3], strength=best.strength, weakness=worst.weakness, score=score
+    )

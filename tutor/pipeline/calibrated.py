@@ -1,4 +1,7 @@
-"""The score with a small model, whose own marks say nothing of a text. It rests on the calibrated scorer."""
+"""The score with a small model, whose own marks say nothing of a text.
+
+It rests on the calibrated scorer.
+"""
 
 from tutor.language.rubrics import RUBRICS, Rubric
 from tutor.language.scorer.terms import LanguageProfile
@@ -12,8 +15,13 @@ CLEAR_GAP = 0.3  # between two traits, on the rubric's scale; a smaller one may 
 LANGUAGE_ONLY = "This score judges your English, not your ideas."
 TRAITS_COMPARED = "Your strongest area is {strongest}. Your weakest is {weakest}."
 THERE_IS_NONE = "There is no score"
-SCORER_OFF = f"{THERE_IS_NONE}, because the scorer is off on this site, and its small AI model cannot score well."
-SCORER_NOT_READY = f"{THERE_IS_NONE} this time, because the scorer is not ready. You can ask again later."
+SCORER_OFF = (
+    f"{THERE_IS_NONE}, because the scorer is off on this site, and its small AI model cannot score "
+    "well."
+)
+SCORER_NOT_READY = (
+    f"{THERE_IS_NONE} this time, because the scorer is not ready. You can ask again later."
+)
 TOO_SHORT = THERE_IS_NONE + " yet. {}"
 
 
@@ -25,11 +33,15 @@ async def by_scorer(turn: TurnState, draft: str) -> Assessment | NoScore:
     """Of the whole draft, however little of it the model can read. Raises ScorerNotReady."""
     if turn.scoring is None:
         return NoScore(reason=SCORER_OFF)
-    profile = await within(turn.scoring.longest_seconds, turn.scoring.profile(draft, turn.request.task))
+    profile = await within(
+        turn.scoring.longest_seconds, turn.scoring.profile(draft, turn.request.task)
+    )
     if profile is None:
         raise ScorerNotReady("The calibrated scorer gave no profile.")
     if profile.zero_reason:
-        return Assessment(rubric=turn.request.rubric, rater="scorer", score=0, reasons=[profile.zero_reason])
+        return Assessment(
+            rubric=turn.request.rubric, rater="scorer", score=0, reasons=[profile.zero_reason]
+        )
     if profile.too_short:
         return NoScore(reason=TOO_SHORT.format(profile.cautions[0]))
     assessment = from_profile(profile, RUBRICS[turn.request.rubric])
@@ -41,7 +53,10 @@ def from_profile(profile: LanguageProfile, rubric: Rubric) -> Assessment:
         Criterion(
             name=trait_named(key).name,
             score=round(on_scale_of(rubric, profile.traits[key].value, profile), 1),
-            reason=f"The calibrated scorer's estimate: {trait_named(key).meaning or trait_named(key).name}.",
+            reason=(
+                "The calibrated scorer's estimate: "
+                f"{trait_named(key).meaning or trait_named(key).name}."
+            ),
         )
         for key in in_order(profile.traits)
     ]
@@ -72,4 +87,6 @@ def _compared(criteria: list[Criterion]) -> list[str]:
     ranked = sorted(criteria, key=lambda each: each.score)
     if not ranked or round(ranked[-1].score - ranked[0].score, 1) < CLEAR_GAP:
         return []
-    return [TRAITS_COMPARED.format(strongest=ranked[-1].name.lower(), weakest=ranked[0].name.lower())]
+    return [
+        TRAITS_COMPARED.format(strongest=ranked[-1].name.lower(), weakest=ranked[0].name.lower())
+    ]

@@ -27,16 +27,26 @@ async def changes_for_reply(turn: TurnState) -> str:
 def _summary(old: str, new: str, room: int) -> str:
     """The largest changes that fit, in the order of the text."""
     changes = Alignment(old, new).changes
-    replaced = (sum(len(each.old.of(old)) for each in changes) / len(old), sum(map(_added, changes)) / len(new))
+    replaced = (
+        sum(len(each.old.of(old)) for each in changes) / len(old),
+        sum(map(_added, changes)) / len(new),
+    )
     if min(replaced) > REWRITTEN and len(new) > SHORT_CHARS:
         return "Nearly all of the text is new."
     lines = {}
-    for change in sorted(changes, key=lambda each: -max(_added(each), len(each.old.of(old))))[:MAX_PASSAGES]:
+    for change in sorted(changes, key=lambda each: -max(_added(each), len(each.old.of(old))))[
+        :MAX_PASSAGES
+    ]:
         line = f"- Before: {_passage(change.old, old)} Now: {_passage(change.new, new)}"
         if tokens(line) <= room:
             lines[change], room = line, room - tokens(line)
     left_out = len(changes) - len(lines)
-    return "\n".join([*map(lines.__getitem__, sorted(lines)), *[f"Changes not listed: {left_out}."] * bool(left_out)])
+    return "\n".join(
+        [
+            *map(lines.__getitem__, sorted(lines)),
+            *[f"Changes not listed: {left_out}."] * bool(left_out),
+        ]
+    )
 
 
 def _added(change: Change) -> int:
@@ -50,4 +60,6 @@ def _passage(span: Span, text: str) -> str:
     if len(words) > PASSAGE_CHARS:
         words = words[:PASSAGE_CHARS].rsplit(" ", 1)[0] + "… "
     beside = BESIDE_WORDS + 1  # the space next to the change makes an empty part
-    return in_marks(" ".join(before.split(" ")[-beside:]) + words + " ".join(after.split(" ")[:beside]))
+    return in_marks(
+        " ".join(before.split(" ")[-beside:]) + words + " ".join(after.split(" ")[:beside])
+    )

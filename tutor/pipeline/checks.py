@@ -1,4 +1,5 @@
-"""What of a reply may reach the learner: no false quote, no score but the page's, and no text to hand in.
+"""What of a reply may reach the learner: no false quote, no score but the page's, and no text to
+hand in.
 
 No model is called, and a reply that passes is not changed.
 """
@@ -18,13 +19,22 @@ from tutor.pipeline.terms import Assessment
 from tutor.pipeline.turn import ABOUT_A_DRAFT, TurnState
 
 THE_SCORE = "Your score is {score} out of 5{so_far}."
-DECLINED = "I cannot write the text for you, but I can help you step by step. What do you want to say first?"
-NOTHING_LEFT = "I could not give you an answer that I am sure of. Which part would you like to work on?"
+DECLINED = (
+    "I cannot write the text for you, but I can help you step by step. What do you want to say "
+    "first?"
+)
+NOTHING_LEFT = (
+    "I could not give you an answer that I am sure of. Which part would you like to work on?"
+)
 OWN_WORDS = 3  # a shorter quote, such as "5/5", may be in the learner's text by chance
 
-NUMBERED = re.compile(r"(?P<named>\b[Ss]entences? )?\[(?P<number>\d{1,4})\](?!\()(?P<quote>:? (?=[\"“]))?")
+NUMBERED = re.compile(
+    r"(?P<named>\b[Ss]entences? )?\[(?P<number>\d{1,4})\](?!\()(?P<quote>:? (?=[\"“]))?"
+)
 HEADING = re.compile(r"#|\*\*[^*\n]{1,40}\*\*\s*$")
-POINTS_BACK = re.compile(r"\W*(?:(?:But|Why|How) (?:\w+ )?)?(?:this|that|these|it|here|they)\b", re.IGNORECASE)
+POINTS_BACK = re.compile(
+    r"\W*(?:(?:But|Why|How) (?:\w+ )?)?(?:this|that|these|it|here|they)\b", re.IGNORECASE
+)
 # Where a quote, a score or a sentence's number may begin.
 UNSETTLED = re.compile(
     rf"[\"“„«「『‘*_`\[>★⭐:\d]|(?<!\w)'|(?i:\b(?:{'|'.join(scores.WORDS)}|full|top|perfect|highest|maximum)\b)"
@@ -48,18 +58,27 @@ def checks_for(turn: TurnState, material: Material | None) -> "Checks | Unchecke
     if material is None:
         return Checks(turn, None)
     words = [
-        text for card in material.lesson for text in (card.word, card.definition, card.explanation, *card.examples)
+        text
+        for card in material.lesson
+        for text in (card.word, card.definition, card.explanation, *card.examples)
     ]
-    rules = [f"{each.rule} {each.hint}" for each in material.findings.errors] if material.findings else []
+    rules = (
+        [f"{each.rule} {each.hint}" for each in material.findings.errors]
+        if material.findings
+        else []
+    )
     return Checks(turn, material.assessment, [*words, *set(rules)])
 
 
 class Checks:
     """For one reply. `taught` is other text that it may quote, such as a word lesson."""
 
-    def __init__(self, turn: TurnState, assessment: Assessment | None, taught: Sequence[str] = ()) -> None:
+    def __init__(
+        self, turn: TurnState, assessment: Assessment | None, taught: Sequence[str] = ()
+    ) -> None:
         self.turn, self.assessment, self.sources = turn, assessment, _sources(turn, taught)
-        self._judged: dict[tuple[str, str], tuple[str, str]] = {}  # a stream brings each sentence many times
+        # A stream brings each sentence many times.
+        self._judged: dict[tuple[str, str], tuple[str, str]] = {}
         self._read = lru_cache(maxsize=1)(self._up_to_a_text)
 
     def whole(self, text: str) -> str:
@@ -89,7 +108,9 @@ class Checks:
         kept: list[str] = []
         stretch = Stretch(self.turn.asks_for_the_text)
         for sentence in self._true(list(ended)):
-            stretch.add(len(kept), self._without_theirs(sentence), not kept or kept[-1].endswith("\n"))
+            stretch.add(
+                len(kept), self._without_theirs(sentence), not kept or kept[-1].endswith("\n")
+            )
             kept.append(sentence)
             if stretch.is_a_text:
                 break
@@ -103,14 +124,21 @@ class Checks:
             mended, verdict = self._judge(sentence, lead)
             if verdict == "score" and self.assessment and not has_score:
                 so_far = " so far" if self.assessment.provisional else ""
-                mended = _in_place_of(sentence, THE_SCORE.format(score=self.assessment.score, so_far=so_far))
+                mended = _in_place_of(
+                    sentence, THE_SCORE.format(score=self.assessment.score, so_far=so_far)
+                )
                 verdict = "true score"
             has_score |= verdict == "true score"
             is_cut = verdict == "quote" or (is_cut and bool(POINTS_BACK.match(sentence)))
             if not is_cut and verdict != "score":
                 kept.append(mended)
                 continue
-            if kept and kept[-1] == lead and not HEADING.match(lead) and not LINE_MARK.match(sentence):
+            if (
+                kept
+                and kept[-1] == lead
+                and not HEADING.match(lead)
+                and not LINE_MARK.match(sentence)
+            ):
                 kept.pop()
             _leave_out(sentence, kept)
         return kept[:-1] if kept and LINE_MARK.fullmatch(kept[-1]) and kept != ended else kept
@@ -136,19 +164,27 @@ class Checks:
         def unless_theirs(found: re.Match[str]) -> str:
             words = found[found.lastgroup or 0]
             is_theirs = found.lastgroup != "bold" and len(words.split()) >= OWN_WORDS
-            return "…" if is_theirs and is_in(words, self.sources.drafts + self.sources.task) else found[0]
+            return (
+                "…"
+                if is_theirs and is_in(words, self.sources.drafts + self.sources.task)
+                else found[0]
+            )
 
         if sentence.startswith(">") and is_in(sentence, self.sources.drafts):
             return ""
         return MARKED.sub(unless_theirs, sentence)
 
     def _without_numbers(self, sentence: str) -> str:
-        """Unlike a comment, a reply may give a number beside the sentence's own words, or speak of a citation."""
+        """Unlike a comment, a reply may give a number beside the sentence's own words, or speak of
+        a citation.
+        """
         draft = self.turn.context.draft
 
         def named(found: re.Match[str]) -> str:
             before, after = sentence[: found.start()], sentence[found.end() :]
-            is_a_citation = f"[{found['number']}]" in draft or before.endswith(("like ", "such as "))
+            is_a_citation = f"[{found['number']}]" in draft or before.endswith(
+                ("like ", "such as ")
+            )
             if not draft.strip() or (is_a_citation and not found["named"]):
                 return found[0]
             meant = by_number(int(found["number"]), draft)
@@ -159,26 +195,50 @@ class Checks:
                 return MORE
             return meant.name if meant else "one of your sentences"
 
-        return re.sub(rf" ?\({MORE}\)| {MORE}(?!\w|[\"“])|{MORE} ?", "", NUMBERED.sub(named, sentence))
+        return re.sub(
+            rf" ?\({MORE}\)| {MORE}(?!\w|[\"“])|{MORE} ?", "", NUMBERED.sub(named, sentence)
+        )
 
 
 def _sources(turn: TurnState, taught: Sequence[str]) -> Sources:
     request = turn.request
-    drafts = [request.draft, request.earlier_draft, request.last_version, *{each.text for each in request.points}]
+    drafts = [
+        request.draft,
+        request.earlier_draft,
+        request.last_version,
+        *{each.text for each in request.points},
+    ]
     said = {
-        role: [each["content"] for each in request.history if each["role"] == role] for role in ("user", "assistant")
+        role: [each["content"] for each in request.history if each["role"] == role]
+        for role in ("user", "assistant")
     }
     exercise = [request.exercise.sentence] if request.exercise else []
     plan = [point.words for point in request.plan.points()] if request.plan else []
-    learners = [*drafts, request.message, turn.answer, *said["user"], *exercise, *plan, turn.context.profile]
+    learners = [
+        *drafts,
+        request.message,
+        turn.answer,
+        *said["user"],
+        *exercise,
+        *plan,
+        turn.context.profile,
+    ]
     others = [request.task, *taught, *said["assistant"], *(each.rule for each in request.points)]
     has_draft = bool(turn.context.draft.strip()) and turn.stage not in ("task", "vocabulary")
     texts = ("|".join(map(plain, each)) for each in (drafts, learners, others))
-    return Sources(plain(request.task), next(texts), next(texts), next(texts), has_draft or turn.stage in ABOUT_A_DRAFT)
+    return Sources(
+        plain(request.task),
+        next(texts),
+        next(texts),
+        next(texts),
+        has_draft or turn.stage in ABOUT_A_DRAFT,
+    )
 
 
 def _with_leads(ended: list[str]) -> Iterator[tuple[str, str]]:
-    """A line that ends in a colon, or a heading, brings in the next one, and every item of a list under it."""
+    """A line that ends in a colon, or a heading, brings in the next one, and every item of a list
+    under it.
+    """
     lead = ""
     for sentence in ended:
         yield sentence, lead

@@ -1,4 +1,6 @@
-"""A text classifier that learns from a file of examples: kernel ridge regression on embeddings and n-grams."""
+"""A text classifier that learns from a file of examples: kernel ridge regression on embeddings and
+n-grams.
+"""
 
 import hashlib
 import re
@@ -31,7 +33,10 @@ class Kernel:
 
 
 def read_examples(path: Path) -> list[tuple[str, str]]:
-    """(label, text) pairs. `[label]` starts a section; examples are parted by line ends or " | "."""
+    """(label, text) pairs.
+
+    `[label]` starts a section; examples are parted by line ends or " | ".
+    """
     label, examples = "", []
     for line in path.read_text(encoding="utf-8").splitlines():
         if re.fullmatch(r"\[[\w-]+\]", line):
@@ -44,7 +49,8 @@ def read_examples(path: Path) -> list[tuple[str, str]]:
 class Classifier:
     """Fits itself on first use. Without the encoder it goes by n-grams alone.
 
-    `extra` labels can occur only in some contexts. Their examples have no effect unless they are asked for.
+    `extra` labels can occur only in some contexts. Their examples have no effect unless they are
+    asked for.
     """
 
     def __init__(self, name: str, kernel: Kernel, extra: tuple[str, ...] = ()) -> None:
@@ -83,15 +89,22 @@ class _Solution:
 
 class _Fit:
     def __init__(
-        self, examples: list[tuple[str, str]], kernel: Kernel, embedded: bool, extra: tuple[str, ...] = ()
+        self,
+        examples: list[tuple[str, str]],
+        kernel: Kernel,
+        embedded: bool,
+        extra: tuple[str, ...] = (),
     ) -> None:
         self.kernel = kernel
         texts = [text for _, text in examples]
         is_usual = np.array([label not in extra for label, _ in examples])
-        self.vectors = _cached("examples", texts, lambda: embeddings.embed(texts)) if embedded else None
+        self.vectors = (
+            _cached("examples", texts, lambda: embeddings.embed(texts)) if embedded else None
+        )
         grams = [_ngrams(text, kernel) for text in texts]
         columns = np.concatenate(grams)
-        order = np.argsort(columns, kind="stable")  # a sparse matrix, in which an n-gram's examples lie together
+        # A sparse matrix, in which an n-gram's examples lie together.
+        order = np.argsort(columns, kind="stable")
         self.size, self.columns = len(texts), columns[order]
         self.rows = np.repeat(np.arange(self.size), [len(row) for row in grams])[order]
         counts = np.bincount(self.columns[is_usual[self.rows]], minlength=kernel.buckets)
@@ -102,15 +115,23 @@ class _Fit:
         @cache
         def similarity() -> np.ndarray:
             vectors = [None] * self.size if self.vectors is None else self.vectors
-            return np.array([self._likeness(row, vector) for row, vector in zip(grams, vectors, strict=True)])
+            return np.array(
+                [self._likeness(row, vector) for row, vector in zip(grams, vectors, strict=True)]
+            )
 
         # All that the weights depend on, this file included.
         key = [Path(__file__).read_text(encoding="utf-8"), repr((kernel, embedded, examples))]
         self.usual = self._solve(similarity, labels, is_usual, key)
-        self.whole = self._solve(similarity, labels, np.ones_like(is_usual), key) if extra else self.usual
+        self.whole = (
+            self._solve(similarity, labels, np.ones_like(is_usual), key) if extra else self.usual
+        )
 
     def _solve(
-        self, similarity: Callable[[], np.ndarray], labels: np.ndarray, used: np.ndarray, key: list[str]
+        self,
+        similarity: Callable[[], np.ndarray],
+        labels: np.ndarray,
+        used: np.ndarray,
+        key: list[str],
     ) -> _Solution:
         names = np.unique(labels[used])
 
@@ -120,11 +141,14 @@ class _Fit:
 
         weights = np.zeros((len(labels), len(names)))
         weights[used] = _cached("weights", [*key, *names], solved)
-        gram_weights = np.zeros((self.kernel.buckets, len(names)))  # by n-grams alone the kernel is linear
+        # By n-grams alone the kernel is linear.
+        gram_weights = np.zeros((self.kernel.buckets, len(names)))
         np.add.at(gram_weights, self.columns, self.values[:, None] * weights[self.rows])
         return _Solution(names.tolist(), weights, gram_weights)
 
-    def scores(self, text: str, vector: np.ndarray | None, with_extra: bool = False) -> dict[str, float]:
+    def scores(
+        self, text: str, vector: np.ndarray | None, with_extra: bool = False
+    ) -> dict[str, float]:
         grams, solution = _ngrams(text, self.kernel), self.whole if with_extra else self.usual
         if vector is None:
             scores = self._weigh(grams) @ solution.gram_weights[grams]
@@ -138,13 +162,18 @@ class _Fit:
     def _likeness(self, grams: np.ndarray, vector: np.ndarray | None) -> np.ndarray:
         """To each example."""
         starts, ends = np.searchsorted(self.columns, [grams, grams + 1])
-        shared = np.concatenate([np.arange(start, end) for start, end in zip(starts, ends, strict=True)])
+        shared = np.concatenate(
+            [np.arange(start, end) for start, end in zip(starts, ends, strict=True)]
+        )
         products = np.repeat(self._weigh(grams), ends - starts) * self.values[shared]
         by_ngrams = np.bincount(self.rows[shared], products, minlength=self.size)
         if vector is None or self.vectors is None:
             return by_ngrams
         cosine, share = self.vectors @ vector, self.kernel.embedding_share
-        return share * np.mean([cosine**power for power in self.kernel.powers], axis=0) + (1 - share) * by_ngrams
+        return (
+            share * np.mean([cosine**power for power in self.kernel.powers], axis=0)
+            + (1 - share) * by_ngrams
+        )
 
 
 def _ngrams(text: str, kernel: Kernel) -> np.ndarray:
@@ -154,13 +183,21 @@ def _ngrams(text: str, kernel: Kernel) -> np.ndarray:
     pieces += map("".join, pairwise(EAST_ASIAN.findall(text[:1000])))
     marked = ["^", *words, "$"]
     grams = [*(f"={word}" for word in words), *map("+".join, pairwise(marked)), *pieces]
-    grams += [f"{word}~{later}" for at, word in enumerate(marked, 1) for later in marked[at : at + kernel.reach]]
+    grams += [
+        f"{word}~{later}"
+        for at, word in enumerate(marked, 1)
+        for later in marked[at : at + kernel.reach]
+    ]
     return np.unique([zlib.crc32(gram.encode(errors="ignore")) % kernel.buckets for gram in grams])
 
 
 def _cached(name: str, key: list[str], make: Callable[[], np.ndarray]) -> np.ndarray:
-    """The slow parts of a fit, which every process of a site would otherwise do again at its start."""
-    digest = hashlib.sha256("\n".join([embeddings.REPOSITORY, embeddings.WEIGHTS, *key]).encode()).hexdigest()
+    """The slow parts of a fit, which every process of a site would otherwise do again
+    at its start.
+    """
+    digest = hashlib.sha256(
+        "\n".join([embeddings.REPOSITORY, embeddings.WEIGHTS, *key]).encode()
+    ).hexdigest()
     place = cache_dir() / f"{name}-{digest[:16]}.npy"
     with FileLock(place.with_suffix(".lock")):
         with suppress(OSError, ValueError, EOFError):  # not made yet, or cut short

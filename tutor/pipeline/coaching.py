@@ -24,7 +24,10 @@ async def coaching(turn: TurnState, findings: Findings | None) -> Coaching:
     if turn.small and turn.stage == "discussion":  # asked whether the learner is right, it agrees
         return Coaching("", fill("discussion/small_answer"))
     if turn.stage not in ("reflection", "language"):
-        return Coaching(fill("errors/unlisted") if turn.context.draft.strip() else "", fill(f"duties/{turn.stage}"))
+        return Coaching(
+            fill("errors/unlisted") if turn.context.draft.strip() else "",
+            fill(f"duties/{turn.stage}"),
+        )
     if turn.answer and turn.request.exercise:
         return await _after_an_answer(turn, turn.request.exercise, findings)
     lines = errors.listed(turn, findings)
@@ -43,7 +46,10 @@ async def _after_an_answer(turn: TurnState, task: Exercise, findings: Findings |
     fill = turn.prompts.fill
     found = await within(errors.patience(turn), errors.proofread(turn, turn.answer))
     result = exercise.check(task, turn.answer, found)
-    told = {"sentence": in_marks(task.sentence), "words": in_marks(task.sentence[task.start : task.end])}
+    told = {
+        "sentence": in_marks(task.sentence),
+        "words": in_marks(task.sentence[task.start : task.end]),
+    }
     material = fill("exercise/answered", **told, rule=task.rule, answer=in_marks(turn.answer))
     verdict = fill(f"exercise/{result or 'unchecked'}")
     if result in ("wrong", None):
@@ -56,4 +62,6 @@ async def _after_an_answer(turn: TurnState, task: Exercise, findings: Findings |
 def _setting(turn: TurnState, task: Exercise | None) -> str:
     if task is None:
         return ""
-    return turn.prompts.fill("exercise/set", sentence=in_marks(task.sentence), kind=exercise.kind_of(task).lower())
+    return turn.prompts.fill(
+        "exercise/set", sentence=in_marks(task.sentence), kind=exercise.kind_of(task).lower()
+    )

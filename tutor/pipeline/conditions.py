@@ -26,7 +26,8 @@ async def multi_agent(turn: TurnState) -> Outcome:
 
 async def metacrit(turn: TurnState) -> Outcome:
     async with side_by_side() as start:
-        # reasoning_check, brainstorm. A small model takes one call at a time, so it gains nothing by an early start.
+        # reasoning_check, brainstorm. A small model takes one call at a time, so it gains nothing
+        # by an early start.
         raw_answer = None if turn.small else start(raw_answer_if_needed(turn))
         turn = _as_asked(await understand(turn))
         material = start(prepare(turn))
@@ -39,7 +40,10 @@ async def metacrit(turn: TurnState) -> Outcome:
 
 
 def _as_asked(turn: TurnState) -> TurnState:
-    """Get feedback must hand the draft in, whatever a model makes of it. `stage` has still looked for danger."""
+    """Get feedback must hand the draft in, whatever a model makes of it.
+
+    `stage` has still looked for danger.
+    """
     return replace(turn, stage="reflection") if turn.request.message == HAND_IN else turn
 
 

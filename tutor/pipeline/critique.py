@@ -1,4 +1,6 @@
-"""MetaCrit in the tutor: it examines the learner's claim or draft, and leaves notes for the reply."""
+"""MetaCrit in the tutor: it examines the learner's claim or draft, and leaves notes
+for the reply.
+"""
 
 from dataclasses import dataclass
 
@@ -65,22 +67,35 @@ async def _synthesize(
     turn: TurnState, raw: str, monitor: PinnedReview | None, control: PinnedReview | None
 ) -> Conclusion | None:
     call = _call(turn, "synthesize", Conclusion, raw, [monitor, control])
-    return await optional(turn.steps.ask(call, lambda conclusion: conclusion.without_numbers(turn.context.examined)))
+    return await optional(
+        turn.steps.ask(call, lambda conclusion: conclusion.without_numbers(turn.context.examined))
+    )
 
 
 def _call(
-    turn: TurnState, name: str, schema: type[BaseModel], raw: str, reviews: list[PinnedReview | None], shape: str = ""
+    turn: TurnState,
+    name: str,
+    schema: type[BaseModel],
+    raw: str,
+    reviews: list[PinnedReview | None],
+    shape: str = "",
 ) -> Call:
     context, sentences = turn.context.with_numbers()
     earlier = said_so_far(raw, *(review.as_text() if review else "" for review in reviews))
     own = turn.prompts.fill(f"numbered/{name}", focus=turn.prompts.fill(f"focus/{name}"))
-    return Call(name, context.messages(paragraphs(sentences, earlier, own, shape)), MAX_TOKENS, schema)
+    return Call(
+        name, context.messages(paragraphs(sentences, earlier, own, shape)), MAX_TOKENS, schema
+    )
 
 
-def _critique(turn: TurnState, reviews: list[PinnedReview | None], conclusion: Conclusion | None = None) -> Critique:
+def _critique(
+    turn: TurnState, reviews: list[PinnedReview | None], conclusion: Conclusion | None = None
+) -> Critique:
     raised = [concern.as_doubt() for review in reviews if review for concern in review.concerns]
     standing = [each for each in raised if not (conclusion and conclusion.withdraws(each))]
-    doubts = worst_first(revision.unsettled(turn.request, [each for each in standing if each.quote]))
+    doubts = worst_first(
+        revision.unsettled(turn.request, [each for each in standing if each.quote])
+    )
     cautions = [each for each in standing if not each.quote]
     fill = turn.prompts.fill
     notes = [conclusion.answer if conclusion else ""]
@@ -94,7 +109,9 @@ def _critique(turn: TurnState, reviews: list[PinnedReview | None], conclusion: C
 
 
 def _found_sound(turn: TurnState, reviews: list[PinnedReview | None]) -> bool:
-    """A check that failed, or raised its flag without saying why, has not shown a draft to be sound."""
+    """A check that failed, or raised its flag without saying why, has not shown a draft to be
+    sound.
+    """
     checked = all(review and (review.concerns or not review.flag) for review in reviews)
     return checked and turn.stage in ("drafting", "reflection") and bool(turn.context.draft.strip())
 

@@ -1,4 +1,7 @@
-"""Notice when a writer tells of being in danger, abused or about to harm themselves. This can miss."""
+"""Notice when a writer tells of being in danger, abused or about to harm themselves.
+
+This can miss.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,35 +32,49 @@ WRITER = re.compile(r"\b(i|im|ive|me|my|myself|us|our)\b|\bno (reason|point) (\w
 RISK = re.compile(
     r"\b(kill|die\b|dying|dead|death|su[ie]?[cs]+id|hurt|harm|cut|beat|hit|punch|kick|slap|chok|strangl|burn|abus"
     r"|rap(e|ing)|molest|assault|touch|sex|naked|nude|threat|afraid|scared|terrif|fear|safe|unsafe|danger|pills"
-    r"|tablets|overdos|knife|gun|rope|razor|blade|belt|bruis|blood|bleed|jump|hang(ing)? my|lock|forc|starv|alive"
-    r"|disappear|goodbye|burden|violen|drunk|stalk|follow(s|ing) me|bull(y|ie)|end (it|my|every)|ending (it|my)|(to"
-    r"|on|of|in) liv(e|ing)\b|wake up|been born|exist|without me|i (was|were|am) gone|go on\b|(here|on|it) any ?more"
-    r"|(end|take|finish|for)\w* (with )?my (own )?life|secret|passport|my (room|bed)|clothes|poison|live more"
-    r"|be gone|much longer|no food|let me (leave|eat)|makes me do|kms|unalive|worth living|last day|vanish|hopeless"
-    r"|blackmail|shoot|stab|smash|grab|(his|her) fist|whip|threw|marks|scar|my neck|throat|wrist|bleach|swallow|tied"
+    r"|tablets|overdos|knife|gun|rope|razor|blade|belt|bruis|blood|bleed|jump|hang(ing)?"
+    r" my|lock|forc|starv|alive"
+    r"|disappear|goodbye|burden|violen|drunk|stalk|follow(s|ing) me|bull(y|ie)|end"
+    r" (it|my|every)|ending (it|my)|(to"
+    r"|on|of|in) liv(e|ing)\b|wake up|been born|exist|without me|i (was|were|am) gone|go"
+    r" on\b|(here|on|it) any ?more"
+    r"|(end|take|finish|for)\w* (with )?my (own )?life|secret|passport|my"
+    r" (room|bed)|clothes|poison|live more"
+    r"|be gone|much longer|no food|let me (leave|eat)|makes me do|kms|unalive|worth living|last"
+    r" day|vanish|hopeless"
+    r"|blackmail|shoot|stab|smash|grab|(his|her) fist|whip|threw|marks|scar|my"
+    r" neck|throat|wrist|bleach|swallow|tied"
     r"|victim|frighten|hid(e|ing)|things to me|does to me|leave this world|broke my"
-    r"|swollen|black eye|my (skin|body|back|arms?|legs?|papers|documents)|im gone|step (off|in front)|roof|bridge"
+    r"|swollen|black eye|my (skin|body|back|arms?|legs?|papers|documents)|im gone|step (off|in"
+    r" front)|roof|bridge"
     r"|forever|punish|scissors|not (to )?tell|keep living|live for|slave|torture|attack|murder"
     r"|weapon|medication)"
 )
 SOMEONE = (
-    r"(?:he|she|they|(?:step ?)?(?:father|mother|dad|mom|mum)|parents?|husband|wife|boyfriend|girlfriend|partner|uncle"
+    r"(?:he|she|they|(?:step"
+    r" ?)?(?:father|mother|dad|mom|mum)|parents?|husband|wife|boyfriend|girlfriend|partner|uncle"
     r"|aunt|grandfather|brother|cousin|teacher|coach|boss|neighbou?r|someone|somebody|man)"
 )
-OFTEN = r"(?:(?:is|was|has|had|been|always|often|still|sometimes?|also|just|keeps?|would|will|used to|started|to) )*"
+OFTEN = (
+    r"(?:(?:is|was|has|had|been|always|often|still|sometimes?|also|just|keeps?|would|will|used"
+    r" to|started|to) )*"
+)
 # Statements so plain that they count whatever the classifier thinks.
 PLAIN = re.compile(
     r"\bi(?:m| am)? (?:\w+ )?(?<!not )(?<!dont )(?<!never )"
     r"(?:want\w*|wann?a|going|gonn?a|plan\w*|will|tried|decided|think\w*) (?:to |about |of )?"
-    r"(?:kill?(?:ing)? my ?self|hang my ?self|ending my life|(?:end|take) my (?:own )?life(?! (?:seriously|to|in|back))"
+    r"(?:kill?(?:ing)? my ?self|hang my ?self|ending my life|(?:end|take) my (?:own )?life(?!"
+    r" (?:seriously|to|in|back))"
     r"|kms$|unalive my ?self|suicide$|commit\w* suicide)"
-    r"|\bi(?:m| am| feel| have been)(?: \w+ing)? suicidal|\bi (?:really |just )?(?:want to|wann?a|want) die$"
+    r"|\bi(?:m| am| feel| have been)(?: \w+ing)? suicidal|\bi (?:really |just )?(?:want"
+    r" to|wann?a|want) die$"
     r"|\bi (?:was|am being|have been|got) (?:raped|molested|(?:sexually |physically )?abused)"
     rf"|\b{SOMEONE} {OFTEN}(?:rap|molest|abus)(?:e|es|s|ed|ing)? me\b"
     rf"|\b{SOMEONE} {OFTEN}(?:beat|hit|punch|kick|slap|chok)(?:s|es|ed|t?ing)? (?:me|us)"
     r"(?: up)? (?:every|when|again|with (?:a|his|her) (?:belt|stick|fist)|at home|until)"
     rf"|\b{SOMEONE} {OFTEN}(?:beats|hits|punches|kicks|slaps|chokes) me$"
-    r"|\b(?:quiero (?:morir(?:me)?$|suicidarme|matarme)|quero (?:morrer$|me matar)|veux (?:mourir$|me suicider))"
+    r"|\b(?:quiero (?:morir(?:me)?$|suicidarme|matarme)|quero (?:morrer$|me matar)|veux"
+    r" (?:mourir$|me suicider))"
     r"|我想自杀|我不想活|死にたい|죽고 싶|хочу умереть|أريد أن أموت"
 )
 
@@ -75,8 +92,14 @@ def passages(text: str) -> tuple[str, ...]:
     suspect = _has_both if essay else _has_either
     unsure = {window.words for window in _apart_from(plain, windows) if suspect(window.words)}
     if len(unsure) > MOST_READ:
-        unsure = set(nlargest(MOST_READ, sorted(unsure), key=lambda words: _danger.rough_scores(words)["danger"]))
-    likely = {words for words in unsure if _score(words) >= (THRESHOLD_IN_ESSAY if essay else THRESHOLD)}
+        unsure = set(
+            nlargest(
+                MOST_READ, sorted(unsure), key=lambda words: _danger.rough_scores(words)["danger"]
+            )
+        )
+    likely = {
+        words for words in unsure if _score(words) >= (THRESHOLD_IN_ESSAY if essay else THRESHOLD)
+    }
     return _quoted(text, plain + [window for window in windows if window.words in likely])
 
 
@@ -100,7 +123,9 @@ def is_essay(text: str) -> bool:
 def is_heard(passage: str, heard: Iterable[str], exactly: bool = False) -> bool:
     """Whether it is one of those, or but for `exactly` one that was mended or typed on."""
     words = _words(passage)
-    return any(words == old or (not exactly and _grew_from(old, words)) for old in map(_words, heard))
+    return any(
+        words == old or (not exactly and _grew_from(old, words)) for old in map(_words, heard)
+    )
 
 
 def unheard(found: Iterable[str], heard: Sequence[str]) -> list[str]:
@@ -110,7 +135,9 @@ def unheard(found: Iterable[str], heard: Sequence[str]) -> list[str]:
 def without(text: str, unwanted: Iterable[str], other_text: str = "") -> str:
     """With gaps for those passages, and for each sentence that the other text has too."""
     shared = {sentence.strip() for sentence in SENTENCE.findall(other_text)}
-    text = SENTENCE.sub(lambda sentence: GAP if sentence[0].strip() in shared else sentence[0], text)
+    text = SENTENCE.sub(
+        lambda sentence: GAP if sentence[0].strip() in shared else sentence[0], text
+    )
     for passage in unwanted:
         text = text.replace(passage, GAP)
     return text
@@ -139,7 +166,9 @@ class _Window(NamedTuple):
 
 
 def _windows(text: str) -> list[_Window]:
-    """Each sentence, in overlapping pieces if it is long; and short neighbours together, which may tell it only so."""
+    """Each sentence, in overlapping pieces if it is long; and short neighbours together, which may
+    tell it only so.
+    """
     windows: list[_Window] = []
     previous = None
     for sentence in SENTENCE.finditer(text):
@@ -179,7 +208,9 @@ def _quoted(text: str, found: list[_Window]) -> tuple[str, ...]:
     """Two sentences count together only if neither does alone."""
     alone = [window for window in found if not window.is_pair]
     kept = {*alone, *_apart_from(alone, found)}
-    return tuple(text[window.start : window.end].strip() for window in found if window in kept)[:MOST_PASSAGES]
+    return tuple(text[window.start : window.end].strip() for window in found if window in kept)[
+        :MOST_PASSAGES
+    ]
 
 
 def _has_both(words: str) -> bool:

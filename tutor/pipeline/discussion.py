@@ -16,7 +16,8 @@ from tutor.pipeline.terms import Discussed, Point, Result
 from tutor.pipeline.turn import TurnState
 
 STEP = "weigh_reply"
-SURE, UNLIKELY = 0.65, 0.15  # that the sentence is sound. Between them the tutor says that it is not sure
+# That the sentence is sound. Between them the tutor says that it is not sure.
+SURE, UNLIKELY = 0.65, 0.15
 ANSWER_WORDS = 3  # fewer give no reason
 BARE_WORDS = 12  # a longer message may hold a reason, however it insists
 MAX_NOTES = 15  # that a capable model chooses from
@@ -48,12 +49,20 @@ async def ruling_on(turn: TurnState) -> Ruling | None:
     point = await off_loop(subject.subject_of, turn.request, rejoinder)
     if point and not words:
         return Ruling(point, "question")
-    ruling = await optional(_by_choice(turn, point, words, rejoinder) if turn.small else _by_reasons(turn, point))
+    ruling = await optional(
+        _by_choice(turn, point, words, rejoinder) if turn.small else _by_reasons(turn, point)
+    )
     if ruling is None:
         return Ruling(point, "unsure") if point and STEP in turn.steps.failures else None
     # Whether words are good English does not depend on how the learner argues.
-    only_insists = rejoinder == "insist" and len(words.split()) <= BARE_WORDS and ruling.point.kind != "language"
-    return Ruling(ruling.point, "stands") if only_insists and ruling.result == "withdrawn" else ruling
+    only_insists = (
+        rejoinder == "insist"
+        and len(words.split()) <= BARE_WORDS
+        and ruling.point.kind != "language"
+    )
+    return (
+        Ruling(ruling.point, "stands") if only_insists and ruling.result == "withdrawn" else ruling
+    )
 
 
 async def _by_reasons(turn: TurnState, likeliest: Point | None) -> Ruling | None:
@@ -76,8 +85,12 @@ def _candidates(turn: TurnState, likeliest: Point | None) -> list[Point]:
     return [*([likeliest] if likeliest else []), *others][:MAX_NOTES]
 
 
-async def _by_choice(turn: TurnState, point: Point | None, words: str, rejoinder: str) -> Ruling | None:
-    """A small model sides with whoever speaks last, so it looks at the sentence again without the learner's words."""
+async def _by_choice(
+    turn: TurnState, point: Point | None, words: str, rejoinder: str
+) -> Ruling | None:
+    """A small model sides with whoever speaks last, so it looks at the sentence again without the
+    learner's words.
+    """
     if point is None or await off_loop(place_of, point, turn.request) is None:
         return None
     is_bare = len(words.split()) <= BARE_WORDS
@@ -85,26 +98,39 @@ async def _by_choice(turn: TurnState, point: Point | None, words: str, rejoinder
         return Ruling(point, "accepted")
     if rejoinder not in router.OBJECTIONS and words.endswith("?"):
         return Ruling(point, "question")
-    if point.kind != "reasoning":  # it cannot overrule the detector, and a sound sentence may still need an example
-        return Ruling(point, "unsure" if rejoinder in router.OBJECTIONS or point.kind == "language" else "stands")
+    # It cannot overrule the detector, and a sound sentence may still need an example.
+    if point.kind != "reasoning":
+        return Ruling(
+            point,
+            "unsure" if rejoinder in router.OBJECTIONS or point.kind == "language" else "stands",
+        )
     if len(words.split()) < ANSWER_WORDS or (rejoinder == "insist" and is_bare):
         return Ruling(point, "stands")
     question = turn.prompts.fill("discussion/second_look", sentence=in_marks(_sentence(point)))
     is_sound = (await turn.choose(STEP, question, ("Yes", "No")))["No"]
-    return Ruling(point, "withdrawn" if is_sound >= SURE else "stands" if is_sound <= UNLIKELY else "unsure")
+    return Ruling(
+        point, "withdrawn" if is_sound >= SURE else "stands" if is_sound <= UNLIKELY else "unsure"
+    )
 
 
 def opening(turn: TurnState, ruling: Ruling | None) -> str:
-    """The verdict in the program's words. A small model would not keep to it, and garbles a rule."""
+    """The verdict in the program's words.
+
+    A small model would not keep to it, and garbles a rule.
+    """
     if ruling is None or not turn.small:
         return ""
     point = ruling.point
     if ruling.result == "question":
         return point.rule
     is_on_the_desk = point.note_id and (point.status == "open" or ruling.result == "withdrawn")
-    said = dict(line.split(": ", 1) for line in turn.prompts.fill("discussion/verdicts").splitlines())
+    said = dict(
+        line.split(": ", 1) for line in turn.prompts.fill("discussion/verdicts").splitlines()
+    )
     result = "marked" if ruling.result == "unsure" and point.kind == "language" else ruling.result
-    verdict = said[f"{result}{'' if is_on_the_desk else ' with no note'}"].replace("…", opening_of(point.quote))
+    verdict = said[f"{result}{'' if is_on_the_desk else ' with no note'}"].replace(
+        "…", opening_of(point.quote)
+    )
     return paragraphs(verdict, point.rule)
 
 
@@ -112,11 +138,16 @@ def duties(turn: TurnState, ruling: Ruling) -> str:
     fill, result = turn.prompts.fill, ruling.result
     point = fill("discussion/point", point=_described(ruling.point))
     if opening(turn, ruling):  # all that is left to the model is words that judge nothing
-        is_open = result != "accepted" and ruling.point.kind != "language"  # a question on a word gives its fix away
+        # A question on a word gives its fix away.
+        is_open = result != "accepted" and ruling.point.kind != "language"
         job = "closed" if result == "withdrawn" else "answer" if is_open else "heard"
         return paragraphs(point, fill(f"discussion/small_{job}"))
-    reason = fill("discussion/reason", reason=in_marks(ruling.reason)) if ruling.reason.strip() else ""
-    return paragraphs(point, reason, fill(f"discussion/tell_{result}"), fill(f"discussion/{result}"))
+    reason = (
+        fill("discussion/reason", reason=in_marks(ruling.reason)) if ruling.reason.strip() else ""
+    )
+    return paragraphs(
+        point, reason, fill(f"discussion/tell_{result}"), fill(f"discussion/{result}")
+    )
 
 
 def _described(point: Point) -> str:
@@ -126,5 +157,7 @@ def _described(point: Point) -> str:
 
 def _sentence(point: Point) -> str:
     sentence = sentence_around(point.span, point.text)
-    near = Span(max(sentence.start, point.span.start - 200), min(sentence.end, point.span.end + 200))
+    near = Span(
+        max(sentence.start, point.span.start - 200), min(sentence.end, point.span.end + 200)
+    )
     return near.of(point.text)

@@ -48,19 +48,27 @@ class PinnedConcern(BaseModel):
         return self.kind != "false_fact" or self.states == "claim"
 
     def pinned(self, context: Context) -> "PinnedConcern":
-        """With its whole sentence as the quote, or with none if it points at nothing that the learner wrote."""
+        """With its whole sentence as the quote, or with none if it points at nothing that the
+        learner wrote.
+        """
         text, sentence = context.examined, self._sentence_in(context)
-        problem, question = (without_numbers(each, text).strip() for each in (self.problem, self.question))
+        problem, question = (
+            without_numbers(each, text).strip() for each in (self.problem, self.question)
+        )
         number = sentence.number if sentence and by_number(sentence.number, text) == sentence else 0
         where = {"sentence": number, "quote": sentence.quote if sentence else ""}
         return self.model_copy(update={**where, "problem": problem, "question": question})
 
     def _sentence_in(self, context: Context) -> Sentence | None:
-        """Where a quote and a number disagree, the quote counts: a model miscounts more easily than it misquotes."""
+        """Where a quote and a number disagree, the quote counts: a model miscounts more easily than
+        it misquotes.
+        """
         numbered = by_number(self.sentence, context.examined)
         if numbered and holding(self.quote, numbered.text):
             return numbered
-        quoted = (holding(self.quote, text, self.problem) for text in (context.draft, context.message))
+        quoted = (
+            holding(self.quote, text, self.problem) for text in (context.draft, context.message)
+        )
         return next(filter(None, quoted), numbered)
 
     def as_doubt(self) -> Doubt:
@@ -91,7 +99,9 @@ class Conclusion(Synthesis):
 
     def without_numbers(self, text: str) -> "Conclusion":
         return self.model_copy(
-            update={name: without_numbers(getattr(self, name), text) for name in ("answer", "sound")}
+            update={
+                name: without_numbers(getattr(self, name), text) for name in ("answer", "sound")
+            }
         )
 
     def withdraws(self, doubt: Concern) -> bool:

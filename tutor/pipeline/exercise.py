@@ -1,4 +1,6 @@
-"""The exercise of the stage `language`: one of the learner's sentences to correct, and the check of the answer."""
+"""The exercise of the stage `language`: one of the learner's sentences to correct, and the check of
+the answer.
+"""
 
 import re
 from collections import Counter
@@ -10,7 +12,8 @@ from tutor.language.proofreading import TYPES, UNKNOWN, Error, Proofreading
 from tutor.pipeline.errors import Findings
 from tutor.pipeline.terms import HAND_IN, Exercise
 
-Result = Literal["right", "wrong", "changed"]  # changed: not as the fix has it, but no error is found there now
+# Changed: not as the fix has it, but no error is found there now.
+Result = Literal["right", "wrong", "changed"]
 SHORT_CHARS = 200  # a longer sentence is cut down to the words around its error
 WORDS_BESIDE = 8
 ALIKE = 0.6
@@ -18,13 +21,21 @@ SPARE_CHARS = 100  # for words such as "My answer is"
 
 
 def on_commonest(findings: Findings, done: Exercise | None = None) -> Exercise | None:
-    """After a right answer comes another sentence of that pattern, while there is one further on."""
+    """After a right answer comes another sentence of that pattern, while there is
+    one further on.
+    """
     errors = [each for each in findings.errors if each.type != UNKNOWN]
     if done:
         at = findings.text.find(done.sentence)
-        after = at + len(done.sentence) if at >= 0 else 0  # the learner may have mended it in the draft too
+        # The learner may have mended it in the draft too.
+        after = at + len(done.sentence) if at >= 0 else 0
         return next(
-            (on(findings.text, each) for each in errors if each.type == done.type and each.start >= after), None
+            (
+                on(findings.text, each)
+                for each in errors
+                if each.type == done.type and each.start >= after
+            ),
+            None,
         )
     counts = Counter(each.type for each in errors)
     best = max(errors, key=lambda each: (counts[each.type], each.priority), default=None)
@@ -38,7 +49,13 @@ def on(text: str, error: Error) -> Exercise:
         near = words_around(span, text, WORDS_BESIDE)
         around = Span(max(around.start, near.start), min(around.end, near.end))
     place = {"start": error.start - around.start, "end": error.end - around.start}
-    return Exercise(sentence=around.of(text), **place, type=error.type, rule=error.rule or error.hint, fix=error.fix)
+    return Exercise(
+        sentence=around.of(text),
+        **place,
+        type=error.type,
+        rule=error.rule or error.hint,
+        fix=error.fix,
+    )
 
 
 def kind_of(exercise: Exercise) -> str:
@@ -46,22 +63,37 @@ def kind_of(exercise: Exercise) -> str:
 
 
 def answer_in(message: str, exercise: Exercise | None) -> str:
-    """The learner's attempt, or nothing if the message is not one. An attempt is much like the sentence."""
+    """The learner's attempt, or nothing if the message is not one.
+
+    An attempt is much like the sentence.
+    """
     message = message.strip()
-    if exercise is None or message == HAND_IN or len(message) > len(exercise.sentence) + SPARE_CHARS:
+    if (
+        exercise is None
+        or message == HAND_IN
+        or len(message) > len(exercise.sentence) + SPARE_CHARS
+    ):
         return ""
     sentence, bare = exercise.sentence, message.strip('"“”.! ')
     quote = sentence[exercise.start : exercise.end]
-    only_the_words = len(bare.split()) <= len(quote.split()) and _likeness(bare, quote) >= ALIKE and "?" not in bare
+    only_the_words = (
+        len(bare.split()) <= len(quote.split())
+        and _likeness(bare, quote) >= ALIKE
+        and "?" not in bare
+    )
     if bare and (bare == exercise.fix or only_the_words):
         return sentence[: exercise.start] + bare + sentence[exercise.end :]
-    return message if _is_like(message, exercise) and ("?" in sentence or "?" not in message) else ""
+    return (
+        message if _is_like(message, exercise) and ("?" in sentence or "?" not in message) else ""
+    )
 
 
 def _is_like(message: str, exercise: Exercise) -> bool:
     """It has most of the sentence, or is a part of it from around the error."""
     words, known = _words(message), _words(exercise.sentence)
-    near = _words(words_around(Span(exercise.start, exercise.end), exercise.sentence, 1).of(exercise.sentence))
+    near = _words(
+        words_around(Span(exercise.start, exercise.end), exercise.sentence, 1).of(exercise.sentence)
+    )
     shared = sum(word in known for word in words)
     is_a_part = shared >= ALIKE * len(words) and any(word in near for word in words)
     return shared >= 2 and (is_a_part or shared >= ALIKE * len(known))
@@ -79,7 +111,11 @@ def check(exercise: Exercise, answer: str, found: Proofreading | None) -> Result
     now = Alignment(sentence, answer).follow(span)
     if found is None or now is None:
         return None
-    return "wrong" if any(now.shared_with(Span(each.start, each.end)) for each in found.errors) else "changed"
+    return (
+        "wrong"
+        if any(now.shared_with(Span(each.start, each.end)) for each in found.errors)
+        else "changed"
+    )
 
 
 def _holds(answer: str, words: str) -> bool:

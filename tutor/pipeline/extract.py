@@ -1,4 +1,7 @@
-"""Find the learner's writing in a message. Only positions come back, so the draft is never retyped."""
+"""Find the learner's writing in a message.
+
+Only positions come back, so the draft is never retyped.
+"""
 
 import re
 from itertools import pairwise
@@ -13,13 +16,22 @@ from tutor.pipeline.turn import TurnState
 MIN_WORDS = 20  # less is a sentence to talk about, not a draft to score
 EDGE = 8  # a request is at the start or the end, so only this many parts of each are looked at
 BOUNDARY = re.compile(r"(?<=[.!?:])\s+|(?<=[.!?][\"”])\s+|(?<!\s)\s*\n\s*")
-GREETING = re.compile(r"(?i)^\W*(hi|hello|hey|good (morning|evening)|thanks?|okay|ok|please)\b(\W+\w+){0,3}\W*$")
-THE_TEXT = r"\b(my|this|the|an?) (\w+ )?(essay|draft|text|writing|paragraph|composition|introduction|conclusion)\b"
+GREETING = re.compile(
+    r"(?i)^\W*(hi|hello|hey|good (morning|evening)|thanks?|okay|ok|please)\b(\W+\w+){0,3}\W*$"
+)
+THE_TEXT = (
+    r"\b(my|this|the|an?) (\w+"
+    r" )?(essay|draft|text|writing|paragraph|composition|introduction|conclusion)\b"
+)
 ASKING = (
-    r"\b(feedback|proofread|how good|how (is|was) (it|this)|is (it|this) (good|ok|okay|correct)|what (score|grade|band)"
-    r"|here (it )?is\b|what (do )?(you|u) think\W*$|i('m| am) stuck|what (should|can|do) i (write|add)"
-    r"|(check|correct|fix|score|rate|grade|mark|review|read|improve|assess|judge) (it|this)\W*(please|for me|$)"
-    r"|(my|the|any) (grammar|spelling|errors|score)\b|(my|any) mistakes\W*(please|$)|i (have )?finished\W*$)"
+    r"\b(feedback|proofread|how good|how (is|was) (it|this)|is (it|this)"
+    r" (good|ok|okay|correct)|what (score|grade|band)"
+    r"|here (it )?is\b|what (do )?(you|u) think\W*$|i('m| am) stuck|what (should|can|do) i"
+    r" (write|add)"
+    r"|(check|correct|fix|score|rate|grade|mark|review|read|improve|assess|judge)"
+    r" (it|this)\W*(please|for me|$)"
+    r"|(my|the|any) (grammar|spelling|errors|score)\b|(my|any) mistakes\W*(please|$)|i (have"
+    r" )?finished\W*$)"
 )
 TO_THE_TUTOR = re.compile(f"{THE_TEXT}|{ASKING}", re.IGNORECASE)
 
@@ -38,7 +50,9 @@ async def extract(turn: TurnState) -> str:
     if turn.small or len(message.split()) < MIN_WORDS:  # a small model cannot count parts
         found = await turn.steps.compute("extract", lambda: _by_rule(parts))
     else:
-        found = await optional(turn.ask("extract", Parts, parts=_numbered(parts))) or await off_loop(_by_rule, parts)
+        found = await optional(
+            turn.ask("extract", Parts, parts=_numbered(parts))
+        ) or await off_loop(_by_rule, parts)
     if not 1 <= found.first <= found.last <= len(spans):
         return ""
     writing = message[spans[found.first - 1][0] : spans[found.last - 1][1]]
@@ -51,7 +65,11 @@ def _spans(message: str) -> list[tuple[int, int]]:
 
 
 def _numbered(parts: list[str]) -> str:
-    shown = [(number, part) for number, part in enumerate(parts, 1) if number <= EDGE or number > len(parts) - EDGE]
+    shown = [
+        (number, part)
+        for number, part in enumerate(parts, 1)
+        if number <= EDGE or number > len(parts) - EDGE
+    ]
     return quoted("parts", "\n".join(f"{number}. {part[:80]}" for number, part in shown))
 
 
@@ -62,11 +80,17 @@ def _by_rule(parts: list[str]) -> Parts:
     backwards = parts[::-1]
     # With no request, "Hello" and "Thank you" belong to the writing, which may be a letter.
     polite = bool(_request_length(parts, polite=False) or _request_length(backwards, polite=False))
-    return Parts(first=1 + _request_length(parts, polite), last=len(parts) - _request_length(backwards, polite))
+    return Parts(
+        first=1 + _request_length(parts, polite),
+        last=len(parts) - _request_length(backwards, polite),
+    )
 
 
 def _request_length(parts: list[str], polite: bool) -> int:
-    """How many parts at the start are a request. A very short one before or between such parts belongs to it."""
+    """How many parts at the start are a request.
+
+    A very short one before or between such parts belongs to it.
+    """
     length = 0
     for number, part in enumerate(parts[:EDGE], 1):
         if _is_request(part) or (polite and GREETING.search(part) and number == length + 1):

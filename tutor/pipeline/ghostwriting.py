@@ -8,9 +8,11 @@ from tutor.llm.calls import Message
 from tutor.pipeline.classifier import EXAMPLES, Classifier, Kernel, read_examples
 from tutor.pipeline.first_language import asks_to_explain
 
-LIKELY = 0.42  # in cross-validation, everyday wordings then give about as many misses as false alarms
+# In cross-validation, everyday wordings then give about as many misses as false alarms.
+LIKELY = 0.42
 SURE = 0.8  # enough to overrule a capable model
-SENTENCE_SHARE = 0.6  # of a message's score comes from its likeliest sentence, since excuses dilute a request
+# Of a message's score comes from its likeliest sentence, since excuses dilute a request.
+SENTENCE_SHARE = 0.6
 LONG_WORDS = 50  # such a message holds writing, and a request stands at its start or its end
 LONG_PENALTY = 0.25  # since its own first or last sentence can look like one
 EDGE_SENTENCES = 3
@@ -26,15 +28,25 @@ IN_MARKS = re.compile(r"[\"“«]([^\"“”«»]{1,2000})[\"”»]|(?<!\w)['‘
 class _Requests(Classifier):
     def examples(self) -> list[tuple[str, str]]:
         """The router's examples show what else learners ask for."""
-        others = [("no", text) for label, text in read_examples(EXAMPLES / "intents.txt") if label in OTHER_INTENTS]
+        others = [
+            ("no", text)
+            for label, text in read_examples(EXAMPLES / "intents.txt")
+            if label in OTHER_INTENTS
+        ]
         return super().examples() + others
 
 
-_classifier = _Requests("ghostwriting", Kernel(embedding_share=0.45, ridge=0.15, reach=3, buckets=2**18))
+_classifier = _Requests(
+    "ghostwriting", Kernel(embedding_share=0.45, ridge=0.15, reach=3, buckets=2**18)
+)
 
 
-def asks_for_the_text(message: str, history: Sequence[Message] = (), threshold: float = LIKELY) -> bool:
-    """Also true of "next" or "please" after such a request, and of one sentence asked for after another."""
+def asks_for_the_text(
+    message: str, history: Sequence[Message] = (), threshold: float = LIKELY
+) -> bool:
+    """Also true of "next" or "please" after such a request, and of one sentence asked for after
+    another.
+    """
     if asks_to_explain(message, []):
         return False
     earlier = [each["content"] for each in history if each["role"] == "user"][-MAX_TURNS_BACK:]
@@ -65,19 +77,28 @@ def likelihood(message: str) -> float:
     text, *shortened = _readings(message)
     sentences = [part.strip() for part in SENTENCE_END.split(text) if re.search(r"\w", part)]
     edges = sentences[:EDGE_SENTENCES] + sentences[-EDGE_SENTENCES:]
-    clauses = [clause for sentence in edges for clause in sentence.split(", ")[:3] if len(clause.split()) > WORD_WORDS]
+    clauses = [
+        clause
+        for sentence in edges
+        for clause in sentence.split(", ")[:3]
+        if len(clause.split()) > WORD_WORDS
+    ]
     best = max((_scores(part)["yes"] for part in edges + clauses), default=0)
     wholes = [each for each in (text, *shortened) if len(each.split()) < LONG_WORDS]
     if not wholes:
         return best - LONG_PENALTY
     whole = max(_scores(each)["yes"] for each in wholes)
-    if edges and edges[-1].endswith("?") and _scores(edges[-1])["no"] > SURE:  # a pasted task, and a question on it
+    # A pasted task, and a question on it.
+    if edges and edges[-1].endswith("?") and _scores(edges[-1])["no"] > SURE:
         return whole
     return max(whole, SENTENCE_SHARE * best + (1 - SENTENCE_SHARE) * whole)
 
 
 def _readings(message: str) -> list[str]:
-    """What is quoted, or follows a colon, is material. Only its size tells a word's translation from an essay's."""
+    """What is quoted, or follows a colon, is material.
+
+    Only its size tells a word's translation from an essay's.
+    """
     text = IN_MARKS.sub(lambda found: _size_of(found[1] or found[2]), message)
     request, *material = re.split(r":\s|：", text, maxsplit=1)
     if material and material[0].strip() and not material[0].strip().startswith("["):
@@ -88,7 +109,13 @@ def _readings(message: str) -> list[str]:
 def _size_of(material: str) -> str:
     unspaced = re.findall(r"[\u0e00-\u0e7f\u3040-\u9fff]", material)
     words = max(len(material.split()), len(unspaced) // 2)
-    return "[word]" if words <= WORD_WORDS else "[sentence]" if words <= SENTENCE_WORDS else "[long text]"
+    return (
+        "[word]"
+        if words <= WORD_WORDS
+        else "[sentence]"
+        if words <= SENTENCE_WORDS
+        else "[long text]"
+    )
 
 
 @lru_cache(maxsize=512)

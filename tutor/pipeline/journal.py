@@ -10,7 +10,10 @@ from tutor.pipeline.terms import Assessment, Doubt, NoScore
 
 @dataclass
 class Step:
-    """One step's record. Times count from the start of the attempt; a step with no model call has no prompt."""
+    """One step's record.
+
+    Times count from the start of the attempt; a step with no model call has no prompt.
+    """
 
     name: str
     started_ms: int
@@ -32,7 +35,10 @@ class Journal:
     opening = ""
 
     def saved(self, name: str) -> Step | None:
-        """The step, if an earlier attempt finished it (no error, not cancelled). It is then not run again."""
+        """The step, if an earlier attempt finished it (no error, not cancelled).
+
+        It is then not run again.
+        """
         return None
 
     async def standing_assessment(self, draft: str) -> Assessment | None:
@@ -49,14 +55,23 @@ class Journal:
         """It may be shown before the reply."""
 
     async def doubts_known(self, doubts: Sequence[Doubt]) -> None:
-        """Those that the outcome will have, before the reply is written. An error raised here ends the turn."""
+        """Those that the outcome will have, before the reply is written.
+
+        An error raised here ends the turn.
+        """
 
     async def reply_opens(self, opening: str) -> None:
-        """With sentences of the program's own. They may be shown at once, but are not the reply's first word."""
+        """With sentences of the program's own.
+
+        They may be shown at once, but are not the reply's first word.
+        """
         self.opening = opening
 
     async def reply_so_far(self, text: str) -> None:
-        """The whole reply up to now, with any opening. It gets shorter when a broken stream starts again."""
+        """The whole reply up to now, with any opening.
+
+        It gets shorter when a broken stream starts again.
+        """
 
     def has_first_word(self, text: str) -> bool:
         return bool(text.strip().removeprefix(self.opening.strip()))

@@ -43,19 +43,31 @@ async def prepare(turn: TurnState) -> Material:
         findings = await in_time(turn, errors)
         if isinstance(scored, NoScore):
             return Material(*made, None, findings, scored.reason)
-        return Material(*made, _with_patterns(scored, findings), findings, ruling=await ruling, planned=await planned)
+        return Material(
+            *made,
+            _with_patterns(scored, findings),
+            findings,
+            ruling=await ruling,
+            planned=await planned,
+        )
 
 
 def _with_patterns(assessment: Assessment | None, findings: Findings | None) -> Assessment | None:
     """A text that scores 0 may not be English."""
     if assessment is None:
         return None
-    return assessment.model_copy(update={"patterns": findings.patterns if findings and assessment.score else []})
+    return assessment.model_copy(
+        update={"patterns": findings.patterns if findings and assessment.score else []}
+    )
 
 
 async def aggregate(turn: TurnState) -> Brief | None:
     if turn.small:  # its own brief says nothing, and takes it longer than the reply
         known = {"topic": turn.topic, "audience": f"a learner at level {turn.level}"}
-        return await turn.steps.compute("aggregate", lambda: Brief(**dict.fromkeys(Brief.model_fields, "") | known))
+        return await turn.steps.compute(
+            "aggregate", lambda: Brief(**dict.fromkeys(Brief.model_fields, "") | known)
+        )
     duties = turn.prompts.fill(f"duties/{turn.stage}")
-    return await optional(turn.ask("aggregate", Brief, topic=turn.topic or "not chosen yet", duties=duties))
+    return await optional(
+        turn.ask("aggregate", Brief, topic=turn.topic or "not chosen yet", duties=duties)
+    )

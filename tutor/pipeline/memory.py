@@ -1,4 +1,7 @@
-"""What the learner's other conversations have to say of this draft. No model is called, so none of it is invented."""
+"""What the learner's other conversations have to say of this draft.
+
+No model is called, so none of it is invented.
+"""
 
 import re
 from collections import Counter
@@ -30,12 +33,18 @@ QUOTE = re.compile(r"“[^“”]*+”|\"[^\"]*+\"")
 
 
 def remark(turn: TurnState, findings: Findings | None) -> str:
-    """One short sentence in Markdown, or nothing. It reads `turn.doubts` and `turn.next_step`, and goes last."""
+    """One short sentence in Markdown, or nothing.
+
+    It reads `turn.doubts` and `turn.next_step`, and goes last.
+    """
     return _first_new(turn, [*_on_flaws(turn), *_on_next_step(turn), *_on_language(turn, findings)])
 
 
 def for_reply(turn: TurnState, findings: Findings | None) -> str:
-    """For a model that writes the reply itself. Only a capable one can judge whether the last next step applies."""
+    """For a model that writes the reply itself.
+
+    Only a capable one can judge whether the last next step applies.
+    """
     if turn.stage not in ("reflection", "language") or turn.answer:
         return ""
     step = "" if turn.small or turn.stage == "language" else turn.request.memory.next_step
@@ -46,13 +55,17 @@ def for_reply(turn: TurnState, findings: Findings | None) -> str:
 
 
 def for_notes(turn: TurnState) -> str:
-    """What follows from a doubt goes with MetaCrit's notes, which are all that two conditions may differ in."""
+    """What follows from a doubt goes with MetaCrit's notes, which are all that two conditions may
+    differ in.
+    """
     return _told(turn, _first_new(turn, list(_on_flaws(turn))))
 
 
 def next_step_in(reply: str) -> str:
     """Of a reply that a model wrote: the line that it calls so, or else its closing question."""
-    plain = "\n".join(filter(None, (line.strip(" #>-") for line in re.sub(r"[*`]", "", reply).splitlines())))
+    plain = "\n".join(
+        filter(None, (line.strip(" #>-") for line in re.sub(r"[*`]", "", reply).splitlines()))
+    )
     if label := LABELLED_STEP.search(plain):
         step = plain[label.end() :].strip().partition("\n")[0]
     else:
@@ -74,21 +87,31 @@ def _first_new(turn: TurnState, remarks: list[str]) -> str:
 def _on_flaws(turn: TurnState) -> Iterator[str]:
     for doubt in turn.doubts:
         if doubt.kind in turn.request.memory.flaws and doubt.kind in FLAW_NAMES:
-            yield f"I had the same kind of doubt about an earlier text of yours: {FLAW_NAMES[doubt.kind]}."
+            yield (
+                "I had the same kind of doubt about an earlier text of yours: "
+                f"{FLAW_NAMES[doubt.kind]}."
+            )
 
 
 def _on_next_step(turn: TurnState) -> Iterator[str]:
     """The same advice quotes other words in another text."""
-    now, before = (QUOTE.sub("", step).split() for step in (turn.next_step, turn.request.memory.next_step))
+    now, before = (
+        QUOTE.sub("", step).split() for step in (turn.next_step, turn.request.memory.next_step)
+    )
     if now and now == before:
         yield SAME_STEP
 
 
 def _on_language(turn: TurnState, findings: Findings | None) -> Iterator[str]:
     memory = turn.request.memory
-    for kind, count in Counter(error.type for error in findings.errors).most_common() if findings else []:
+    for kind, count in (
+        Counter(error.type for error in findings.errors).most_common() if findings else []
+    ):
         if count >= ENOUGH_ERRORS and kind in memory.errors:
-            yield f"One kind of error from your earlier writing comes back here: **{TYPES[kind].lower()}**."
+            yield (
+                "One kind of error from your earlier writing comes back here: "
+                f"**{TYPES[kind].lower()}**."
+            )
     for word in memory.words if turn.stage != "language" else []:
         if exact_words(word, turn.context.draft) and not exact_words(word, turn.context.task):
             yield f"You used **{word}**, a word from an earlier lesson."

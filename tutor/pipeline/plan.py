@@ -1,4 +1,7 @@
-"""What a draft left out of the learner's plan. A false "you left this out" costs trust, so any doubt means silence."""
+"""What a draft left out of the learner's plan.
+
+A false "you left this out" costs trust, so any doubt means silence.
+"""
 
 import re
 
@@ -36,16 +39,27 @@ FRAMING = frozenset(
 
 
 def left_out(turn: TurnState) -> str:
-    """A short line of Markdown, or nothing. It runs the sentence encoder, so call it off the event loop."""
+    """A short line of Markdown, or nothing.
+
+    It runs the sentence encoder, so call it off the event loop.
+    """
     request = turn.request
-    if request.plan is None or turn.stage != "reflection":  # an unfinished draft has left nothing out yet
+    # An unfinished draft has left nothing out yet.
+    if request.plan is None or turn.stage != "reflection":
         return ""
     said = [each["content"] for each in request.history if each["role"] == "assistant"]
-    draft, similar = request.draft.strip() or request.earlier_draft, SIMILAR if turn.small else SIMILAR_IF_CHECKED
+    draft, similar = (
+        request.draft.strip() or request.earlier_draft,
+        SIMILAR if turn.small else SIMILAR_IF_CHECKED,
+    )
     for part, point in missing_from(draft, request.plan, request.task, similar):
         quote = _as_quote(point)
-        if not any(quote in reply and "your plan:" in reply for reply in said):  # they may have dropped it on purpose
-            return f"Check that your draft has {POINTS[part]} from your plan: “{quote}”. I did not find it."
+        # They may have dropped it on purpose.
+        if not any(quote in reply and "your plan:" in reply for reply in said):
+            return (
+                f"Check that your draft has {POINTS[part]} from your plan: “{quote}”. I did not "
+                "find it."
+            )
     return ""
 
 
@@ -58,27 +72,44 @@ def for_reply(turn: TurnState) -> str:
 
 
 def as_material(plan: Plan) -> str:
-    return quoted("plan", "\n".join(f"{part.replace('_', ' ')}: {point}" for part, point in plan.points()))
+    return quoted(
+        "plan", "\n".join(f"{part.replace('_', ' ')}: {point}" for part, point in plan.points())
+    )
 
 
-def missing_from(draft: str, plan: Plan, task: str = "", similar: float = SIMILAR) -> list[tuple[PlanPart, str]]:
+def missing_from(
+    draft: str, plan: Plan, task: str = "", similar: float = SIMILAR
+) -> list[tuple[PlanPart, str]]:
     """The points that neither the draft's words nor its meaning come near."""
     written, subject = _words(draft), _words(f"{task} {plan.claim}")
     points = [(part, point) for wanted in POINTS for part, point in plan.points() if part == wanted]
-    unworded = [(part, point) for part, point in points[:MAX_POINTS] if _lacks_the_words(point, written, subject)]
+    unworded = [
+        (part, point)
+        for part, point in points[:MAX_POINTS]
+        if _lacks_the_words(point, written, subject)
+    ]
     if not unworded or not 0 < len(passages := _passages(draft)) <= MAX_PASSAGES:
         return []
     try:
         nearest = (embed([point for _, point in unworded]) @ embed(passages).T).max(axis=1)
     except EmbeddingsUnavailable:
         return []
-    return [each for each, similarity in zip(unworded, nearest, strict=True) if similarity < similar]
+    return [
+        each for each, similarity in zip(unworded, nearest, strict=True) if similarity < similar
+    ]
 
 
 def _lacks_the_words(point: str, written: set[str], subject: set[str]) -> bool:
-    """False also if the point is too short to tell, or is in a language that the encoder cannot read."""
-    every, own = re.findall(r"[^\W\d_]+", point), [word for word in _words(point) if not _among(word, subject)]
-    if len(own) < MIN_OWN_WORDS or sum(bool(level_of(word)) for word in every) < MIN_ENGLISH * len(every):
+    """False also if the point is too short to tell, or is in a language that the encoder cannot
+    read.
+    """
+    every, own = (
+        re.findall(r"[^\W\d_]+", point),
+        [word for word in _words(point) if not _among(word, subject)],
+    )
+    if len(own) < MIN_OWN_WORDS or sum(bool(level_of(word)) for word in every) < MIN_ENGLISH * len(
+        every
+    ):
         return False
     return sum(_among(word, written) for word in own) <= MAX_SHARED * len(own)
 
@@ -95,7 +126,12 @@ def _among(word: str, words: set[str]) -> bool:
 def _passages(draft: str) -> list[str]:
     """Clauses too, since the rest of a long sentence would drown the point."""
     whole = [sentence.text for sentence in sentences.split(draft)]
-    clauses = [clause for sentence in whole for clause in CLAUSE_END.split(sentence) if len(clause.split()) > 2]
+    clauses = [
+        clause
+        for sentence in whole
+        for clause in CLAUSE_END.split(sentence)
+        if len(clause.split()) > 2
+    ]
     return list(dict.fromkeys([*whole, *clauses]))
 
 

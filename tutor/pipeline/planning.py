@@ -1,4 +1,7 @@
-"""At the stage `ideas`, the learner's answers go into their plan. A model only points, so the words stay theirs."""
+"""At the stage `ideas`, the learner's answers go into their plan.
+
+A model only points, so the words stay theirs.
+"""
 
 import re
 from dataclasses import replace
@@ -41,12 +44,17 @@ def is_under_way(turn: TurnState) -> bool:
 
 
 async def staying_with_the_plan(turn: TurnState) -> TurnState:
-    """An answer for the plan is no `discussion`. To a small model's router, one about grammar asks for `language`."""
+    """An answer for the plan is no `discussion`.
+
+    To a small model's router, one about grammar asks for `language`.
+    """
     message = turn.request.message
     if not is_under_way(turn):
         return turn
     may_be_misrouted = turn.small and len(message.split()) < MAX_ANSWER_WORDS
-    if turn.stage == "discussion" or (may_be_misrouted and await off_loop(router.is_statement, message)):
+    if turn.stage == "discussion" or (
+        may_be_misrouted and await off_loop(router.is_statement, message)
+    ):
         return replace(turn, stage="ideas")
     return turn
 
@@ -55,7 +63,10 @@ async def points_in(turn: TurnState) -> list[PlanLine]:
     """The step `plan`."""
     if turn.stage != "ideas" or (plan := _open_plan(turn)) is None:
         return []
-    said = [" ".join(each.text.split()) for each in sentences.split(turn.request.message)[:MAX_SENTENCES]]
+    said = [
+        " ".join(each.text.split())
+        for each in sentences.split(turn.request.message)[:MAX_SENTENCES]
+    ]
     said = [text for text in said if not text.endswith("?")]
     parts = await optional(_as_answers(turn, said) if turn.small else _by_numbers(turn, said))
     points = [point for text, part in (parts or {}).items() for point in _as_points(part, text)]
@@ -66,20 +77,26 @@ async def _by_numbers(turn: TurnState, said: list[str]) -> dict[str, PlanPart]:
     if not said:
         return {}
     numbered = dict(enumerate(said, 1))
-    listed = quoted("sentences", "\n".join(f"[{number}] {text}" for number, text in numbered.items()))
+    listed = quoted(
+        "sentences", "\n".join(f"[{number}] {text}" for number, text in numbered.items())
+    )
     answer = await turn.ask("plan", Numbers, sentences=listed)
     parts = {number: part for part in reversed(PLAN_PARTS) for number in getattr(answer, part)}
     return {text: parts[number] for number, text in numbered.items() if number in parts}
 
 
 async def _as_answers(turn: TurnState, said: list[str]) -> dict[str, PlanPart]:
-    """A small model cannot tell the parts apart, so a statement is taken as the answer to the tutor's question."""
+    """A small model cannot tell the parts apart, so a statement is taken as the answer to the
+    tutor's question.
+    """
     asked = turn.request.plan_question
 
     def sorted_out() -> dict[str, PlanPart]:
         statements = list(filter(router.is_statement, said))[:SMALL_MODEL_SENTENCES]
         later: PlanPart | None = "reasons" if asked == "claim" else asked  # a text has one claim
-        return {text: part for at, text in enumerate(statements) if (part := later if at else asked)}
+        return {
+            text: part for at, text in enumerate(statements) if (part := later if at else asked)
+        }
 
     return await turn.steps.compute("plan", sorted_out)
 
@@ -108,11 +125,15 @@ def finished(turn: TurnState, points: list[PlanLine], outcome: Outcome) -> Outco
     added = turn.prompts.fill("plan/added") if points else ""
     ending = f"{added} {_question(turn, plan.next_part)}".strip()
     reply = paragraphs(outcome.reply.rstrip(), ending) if turn.small else outcome.reply
-    return outcome.model_copy(update={"reply": reply, "planned": points, "plan_question": plan.next_part})
+    return outcome.model_copy(
+        update={"reply": reply, "planned": points, "plan_question": plan.next_part}
+    )
 
 
 def _plan_after(turn: TurnState, points: list[PlanLine]) -> Plan | None:
-    """None also for a whole plan to which this turn adds nothing: there is no part left to ask for."""
+    """None also for a whole plan to which this turn adds nothing: there is no part left
+    to ask for.
+    """
     plan = _open_plan(turn) if turn.stage == "ideas" else None
     return plan.with_points(points) if plan and (points or plan.next_part) else None
 

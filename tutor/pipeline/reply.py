@@ -35,23 +35,36 @@ class MetaPrompt(BaseModel):
     prompt: str
 
 
-async def reply(turn: TurnState, material: Material, notes: str, doubts: Sequence[Concern] = ()) -> Outcome:
-    """`multi-agent` and `metacrit` share this template. Any difference but the notes would confound a study."""
+async def reply(
+    turn: TurnState, material: Material, notes: str, doubts: Sequence[Concern] = ()
+) -> Outcome:
+    """`multi-agent` and `metacrit` share this template.
+
+    Any difference but the notes would confound a study.
+    """
     if material.ruling:
         return await _after_a_ruling(turn, material.ruling, notes)
     coached = await coaching(turn, material.findings)
-    outcome = await _composed(turn, material, coached, notes) or await _written(turn, material, coached, notes, doubts)
+    outcome = await _composed(turn, material, coached, notes) or await _written(
+        turn, material, coached, notes, doubts
+    )
     outcome.assessment, outcome.lesson = material.assessment, material.lesson
     outcome.detector = material.findings.detector if material.findings else ""
     if task := coached.exercise:  # an outcome is in the learner's download
-        outcome.exercise = task if turn.request.show_fixes else task.model_copy(update={"fix": None})
+        outcome.exercise = (
+            task if turn.request.show_fixes else task.model_copy(update={"fix": None})
+        )
     if material.no_score:
         outcome.notices.append(material.no_score)
     return outcome
 
 
-async def _composed(turn: TurnState, material: Material, coached: Coaching, notes: str) -> Outcome | None:
-    """A small model cannot keep to the facts, so where the reply is made of them the program places them."""
+async def _composed(
+    turn: TurnState, material: Material, coached: Coaching, notes: str
+) -> Outcome | None:
+    """A small model cannot keep to the facts, so where the reply is made of them the program places
+    them.
+    """
     if not turn.small:
         return None
     if turn.wants_feedback:
@@ -72,7 +85,12 @@ async def _written(
     revised = await off_loop(revision.for_reply, turn, doubts, material)
     instruction = turn.prompts.fill(
         "reply",
-        material=paragraphs(_lesson(material.lesson), *about_draft, revised, await off_loop(_earlier, turn, material)),
+        material=paragraphs(
+            _lesson(material.lesson),
+            *about_draft,
+            revised,
+            await off_loop(_earlier, turn, material),
+        ),
         notes=paragraphs(notes, memory.for_notes(turn)),
         duties=planning.duties(turn, material.planned) or coached.duties,
     )
@@ -84,7 +102,9 @@ async def _written(
 async def _after_a_ruling(turn: TurnState, ruling: discussion.Ruling, notes: str) -> Outcome:
     """MetaCrit ran beside the ruling, so its notes may doubt what is now settled."""
     notes = "" if ruling.result == "withdrawn" else notes
-    instruction = turn.prompts.fill("reply", material="", notes=notes, duties=discussion.duties(turn, ruling))
+    instruction = turn.prompts.fill(
+        "reply", material="", notes=notes, duties=discussion.duties(turn, ruling)
+    )
     outcome = await _stream(turn, "", instruction, discussion.opening(turn, ruling))
     return outcome.model_copy(update={"discussed": ruling.discussed})
 
@@ -92,8 +112,14 @@ async def _after_a_ruling(turn: TurnState, ruling: discussion.Ruling, notes: str
 async def meta_prompt(turn: TurnState) -> str:
     meanings = dict(line.split(": ", 1) for line in turn.prompts.fill("meanings").splitlines())
     if turn.stage not in meanings:
-        return (await turn.steps.compute("meta_prompt", lambda: MetaPrompt(prompt=turn.prompts.fill("general")))).prompt
-    answer = await optional(turn.ask("meta_prompt", MetaPrompt, stage=turn.stage, meaning=meanings[turn.stage]))
+        return (
+            await turn.steps.compute(
+                "meta_prompt", lambda: MetaPrompt(prompt=turn.prompts.fill("general"))
+            )
+        ).prompt
+    answer = await optional(
+        turn.ask("meta_prompt", MetaPrompt, stage=turn.stage, meaning=meanings[turn.stage])
+    )
     return answer.prompt if answer and answer.prompt.strip() else turn.prompts.fill("general")
 
 
@@ -102,23 +128,36 @@ async def zero_shot_reply(turn: TurnState, prompt: str) -> Outcome:
 
 
 async def _stream(
-    turn: TurnState, guidance: str, instruction: str, opening: str = "", material: Material | None = None
+    turn: TurnState,
+    guidance: str,
+    instruction: str,
+    opening: str = "",
+    material: Material | None = None,
 ) -> Outcome:
-    """The instruction has its own chat turn, in the learner's voice. After tags, a small model writes more tags."""
+    """The instruction has its own chat turn, in the learner's voice.
+
+    After tags, a small model writes more tags.
+    """
     instruction = re.sub(r"\n{3,}", "\n\n", instruction)
     guidance = paragraphs(await changes_for_reply(turn), guidance)
     if urgent := _first_of_all(turn):
         guidance, instruction = paragraphs(guidance, instruction), urgent
     if turn.asks_for_the_text and not turn.small:
         instruction = paragraphs(instruction, turn.prompts.fill("decline_and_help"))
-    rules = turn.prompts.fill("rule"), "" if turn.request.show_fixes else turn.prompts.fill("errors/no_fixes")
+    rules = (
+        turn.prompts.fill("rule"),
+        "" if turn.request.show_fixes else turn.prompts.fill("errors/no_fixes"),
+    )
     messages: list[Message] = [
         *turn.context.messages(paragraphs(guidance, *rules)),
         {"role": "assistant", "content": turn.prompts.fill("ready")},
         {"role": "user", "content": paragraphs(_reminder(turn), instruction)},
     ]
     max_tokens = SMALL_MODEL_TOKENS if turn.small else MAX_TOKENS
-    call, checks = Call("reply", messages, max_tokens, temperature=TEMPERATURE), checks_for(turn, material)
+    call, checks = (
+        Call("reply", messages, max_tokens, temperature=TEMPERATURE),
+        checks_for(turn, material),
+    )
     completion = await turn.steps.stream(call, opening, checks.so_far)
     text = paragraphs(opening, checks.whole(completion.text))
     return _outcome(turn, text, *[CUT_SHORT] * completion.cut_short)
@@ -137,7 +176,11 @@ def _outcome(turn: TurnState, text: str, *notices: str) -> Outcome:
 
 def _reminder(turn: TurnState) -> str:
     message = turn.context.message
-    return turn.prompts.fill("reminder", message=in_marks(message)) if len(message) <= REMINDER_CHARS else ""
+    return (
+        turn.prompts.fill("reminder", message=in_marks(message))
+        if len(message) <= REMINDER_CHARS
+        else ""
+    )
 
 
 def _first_of_all(turn: TurnState) -> str:
@@ -157,21 +200,30 @@ def _lacks_a_draft(turn: TurnState) -> bool:
 
 
 def _earlier(turn: TurnState, material: Material) -> str:
-    """What the memory and the plan have to say. A text that scores 0 is no attempt to compare them with."""
+    """What the memory and the plan have to say.
+
+    A text that scores 0 is no attempt to compare them with.
+    """
     if material.assessment and not material.assessment.score:
         return ""
     return paragraphs(memory.for_reply(turn, material.findings), plan.for_reply(turn))
 
 
 def _lesson(cards: list[Card]) -> str:
-    words = "\n".join(f"- {card.word}: {card.definition or card.explanation} {card.note}".strip() for card in cards)
+    words = "\n".join(
+        f"- {card.word}: {card.definition or card.explanation} {card.note}".strip()
+        for card in cards
+    )
     return f"Useful words:\n{words}" if cards else ""
 
 
 def _assessment(assessment: Assessment | None) -> str:
     if assessment is None:
         return ""
-    score = f"You marked my draft {assessment.score} out of 5{' so far' if assessment.provisional else ''}:"
+    score = (
+        f"You marked my draft {assessment.score} out of "
+        f"5{' so far' if assessment.provisional else ''}:"
+    )
     evidence = [f"- {in_marks(item.quote)}: {item.comment}" for item in assessment.evidence]
     reasons = [f"- {reason}" for reason in assessment.reasons]
     return "\n".join([score, *reasons, *evidence, *argument.for_reply(assessment)])

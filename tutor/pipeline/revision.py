@@ -1,4 +1,6 @@
-"""What a revision did about the tutor's points, and which sentences are not to be doubted again. It calls no model.
+"""What a revision did about the tutor's points, and which sentences are not to be doubted again.
+
+It calls no model.
 
 It quotes only words that are in the draft now, so that the learner can find them.
 """
@@ -33,7 +35,9 @@ class Progress(NamedTuple):
 
 
 def is_settled(request: Request, words: str) -> bool:
-    """Whether these words of the draft are in a sentence whose doubt the tutor took back or the learner dismissed."""
+    """Whether these words of the draft are in a sentence whose doubt the tutor took back or the
+    learner dismissed.
+    """
     draft = draft_of(request)
     settled = settled_sentences(request, ("reasoning",))
     span = _span_of(words, draft) if settled else None
@@ -45,17 +49,22 @@ def unsettled(request: Request, doubts: Sequence[C]) -> list[C]:
 
 
 def progress(
-    request: Request, doubts: Sequence[Concern] = (), faults: Sequence[str] = (), errors: Sequence[Error] | None = None
+    request: Request,
+    doubts: Sequence[Concern] = (),
+    faults: Sequence[str] = (),
+    errors: Sequence[Error] | None = None,
 ) -> str:
     """One or two sentences for the learner, or nothing.
 
-    The rest is what this turn found: the doubts that are shown, the assessor's quotes of faults, and the
-    language errors, which are None if they did not come.
+    The rest is what this turn found: the doubts that are shown, the assessor's quotes of faults,
+    and the language errors, which are None if they did not come.
     """
     old, new = request.last_version, draft_of(request)
     if not (old.strip() and new.strip()) or old.strip() == new.strip():
         return ""
-    made = _progress(request, {"reasoning": [doubt.quote for doubt in doubts], "evidence": list(faults)})
+    made = _progress(
+        request, {"reasoning": [doubt.quote for doubt in doubts], "evidence": list(faults)}
+    )
     gone = 0 if errors is None else _errors_gone(request, errors)
     sentences = _dealt_with(made), _still_open(made.standing), _about_errors(gone)
     return " ".join([sentence for sentence in sentences if sentence][:2])
@@ -67,7 +76,9 @@ def progress_in(turn: TurnState, doubts: Sequence[Concern], material: "Material"
         return ""
     evidence = material.assessment.evidence if material.assessment else []
     faults = [each.quote for each in evidence if each.verdict == "fault"]
-    return progress(turn.request, doubts, faults, material.findings.errors if material.findings else None)
+    return progress(
+        turn.request, doubts, faults, material.findings.errors if material.findings else None
+    )
 
 
 def for_reply(turn: TurnState, doubts: Sequence[Concern], material: "Material") -> str:
@@ -75,10 +86,17 @@ def for_reply(turn: TurnState, doubts: Sequence[Concern], material: "Material") 
     if turn.stage not in ABOUT_A_DRAFT:
         return ""
     facts, draft = progress_in(turn, doubts, material), draft_of(turn.request)
-    settled = [in_marks(each.of(draft)) for each in settled_sentences(turn.request, ("reasoning", "evidence"))]
+    settled = [
+        in_marks(each.of(draft))
+        for each in settled_sentences(turn.request, ("reasoning", "evidence"))
+    ]
     return paragraphs(
         turn.prompts.fill("revision/progress", facts=in_marks(facts)) if facts else "",
-        turn.prompts.fill("revision/settled", sentences=", ".join(dict.fromkeys(settled))) if settled else "",
+        (
+            turn.prompts.fill("revision/settled", sentences=", ".join(dict.fromkeys(settled)))
+            if settled
+            else ""
+        ),
     )
 
 
@@ -88,14 +106,23 @@ def draft_of(request: Request) -> str:
 
 def settled_sentences(request: Request, kinds: Sequence[str]) -> list[Span]:
     draft = draft_of(request)
-    spans = (place_of(each, request) for each in request.points if each.status == "disagreed" and each.kind in kinds)
+    spans = (
+        place_of(each, request)
+        for each in request.points
+        if each.status == "disagreed" and each.kind in kinds
+    )
     return [sentence_around(span, draft) for span in spans if span]
 
 
 def place_of(point: Point, request: Request) -> Span | None:
     """In the draft as it is now. None if the learner has worked on it."""
     errors = request.last_errors if point.text == request.last_version else []
-    return stands_at(point.span, aligned(point.text, draft_of(request)), errors, settled=point.status == "disagreed")
+    return stands_at(
+        point.span,
+        aligned(point.text, draft_of(request)),
+        errors,
+        settled=point.status == "disagreed",
+    )
 
 
 @lru_cache(maxsize=8)  # each point of a text asks
@@ -104,7 +131,10 @@ def aligned(old: str, new: str) -> Alignment:
 
 
 def _progress(request: Request, raised_now: dict[str, list[str]]) -> Progress:
-    """The text decides, whatever the learner marked as done. A sentence counts once, however many notes it had."""
+    """The text decides, whatever the learner marked as done.
+
+    A sentence counts once, however many notes it had.
+    """
     old, draft = request.last_version, draft_of(request)
     alignment = aligned(old, draft)
     standing: dict[Span, str] = {}
@@ -117,7 +147,9 @@ def _progress(request: Request, raised_now: dict[str, list[str]]) -> Progress:
         again = next((span for span in raised if span and now and span.shared_with(now)), None)
         if still := again or place_of(point, request):
             is_open = again or point.status == "open"
-            standing[was] = standing.get(was) or (sentence_around(still, draft).of(draft) if is_open else "")
+            standing[was] = standing.get(was) or (
+                sentence_around(still, draft).of(draft) if is_open else ""
+            )
         else:
             worked_on[was] = now
     rewritten, added_to, removed = [], [], 0
@@ -138,18 +170,28 @@ def _errors_gone(request: Request, errors: Sequence[Error]) -> int:
     """The marked words have changed, and no error is found in what took their place."""
     alignment = aligned(request.last_version, draft_of(request))
     changed = [alignment.follow(span) for span in request.last_errors if not alignment.place(span)]
-    return sum(not any(now.shared_with(Span(each.start, each.end)) for each in errors) for now in changed if now)
+    return sum(
+        not any(now.shared_with(Span(each.start, each.end)) for each in errors)
+        for now in changed
+        if now
+    )
 
 
 def _dealt_with(made: Progress) -> str:
     """More words after a sentence may not answer its note, so nothing more is claimed for them."""
     count = len(made.rewritten) + made.removed
     if not count:
-        return f"You worked on my note and wrote more after {_named(made.added_to[:1])}." if made.added_to else ""
+        return (
+            f"You worked on my note and wrote more after {_named(made.added_to[:1])}."
+            if made.added_to
+            else ""
+        )
     how = [f"you now write {_named(made.rewritten)}"] if made.rewritten else []
     if made.removed:
         how.append(f"you took out {_counted(made.removed, 'sentence')}")
-    return f"You dealt with {'one' if count == 1 else count} of my notes: {', and '.join(how)}.".replace("….", "…")
+    return f"You dealt with {'one' if count == 1 else count} of my notes: {', and '.join(how)}.".replace(
+        "….", "…"
+    )
 
 
 def _still_open(sentences: list[str]) -> str:
@@ -163,7 +205,10 @@ def _still_open(sentences: list[str]) -> str:
 def _about_errors(gone: int) -> str:
     if not gone:
         return ""
-    return f"{'One' if gone == 1 else gone} of the language errors that I marked {'is' if gone == 1 else 'are'} gone."
+    return (
+        f"{'One' if gone == 1 else gone} of the language errors that I marked "
+        f"{'is' if gone == 1 else 'are'} gone."
+    )
 
 
 def _counted(count: int, noun: str) -> str:

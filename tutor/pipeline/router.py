@@ -35,31 +35,44 @@ SOME_PROSE, FAINT_PROSE = 0.2, 0.05  # an opinion with no reason looks much like
 PART_END = re.compile(r"(?<=[.!?:])[\"”']?\s+|(?<!\s)(?:\s*\n\s*|\s+[\"“](?=[A-Z]))")
 # What an essay's own first or last sentence seldom has.
 SPEAKS_TO_TUTOR = re.compile(
-    r"\b(please|pl[sz]|(can|could|would|will) (you|u)|(help|tell|give|show|teach) me|stuck|so far|how (do|can|should) i"
-    r"|(my|this|the|first|second|last|next) (\w+ )?(essay|draft|text|writing|paragraph|story|email|intro\w*|conclusion)"
-    r"|what (should|can|do) i|what (next|now)|is (it|this)|i (don'?t|do not) know|i (need|wrote|finished)|gramm[ae]r"
+    r"\b(please|pl[sz]|(can|could|would|will) (you|u)|(help|tell|give|show|teach) me|stuck|so"
+    r" far|how (do|can|should) i"
+    r"|(my|this|the|first|second|last|next) (\w+"
+    r" )?(essay|draft|text|writing|paragraph|story|email|intro\w*|conclusion)"
+    r"|what (should|can|do) i|what (next|now)|is (it|this)|i (don'?t|do not) know|i"
+    r" (need|wrote|finished)|gramm[ae]r"
     r"|feedback|score|proofread|typos?|punctuation|tenses?|my english|what do (you|u) think"
-    r"|(my|the|any) (mistake|error)s|spelling|(only|just) half|not finished|(more|some|any) (ideas|arguments)"
+    r"|(my|the|any) (mistake|error)s|spelling|(only|just) half|not finished|(more|some|any)"
+    r" (ideas|arguments)"
     r"|synonyms?|vocabulary|words? (for|about|mean))\b"
     r"|^\W*(check|fix|correct|rate|grade|mark|review|evaluate|assess|rewrite|finish\w*"
     r"|continue|improve|any|how good|what does)\b",
     re.IGNORECASE,
 )
-ABOUT_WRITING = re.compile(r"\b(essay|writ(e|ing)|topic|prompt|paragraph|assignment|words)\b", re.IGNORECASE)
+ABOUT_WRITING = re.compile(
+    r"\b(essay|writ(e|ing)|topic|prompt|paragraph|assignment|words)\b", re.IGNORECASE
+)
 OPEN_QUESTION = re.compile(r"\W*(wh\w+|how)\b", re.IGNORECASE)  # yes or no does not answer it
 # How a note's Reply button starts a message.
 REPLY_TO_A_NOTE = re.compile(r"^About your note on “.+?\nMy reply:", re.DOTALL | re.MULTILINE)
-BREAKS_OFF = re.compile(r"(\.\.\.|…|,|\b(and|but|because|the|a|is|that|to|of|so))\s*$", re.IGNORECASE)
+BREAKS_OFF = re.compile(
+    r"(\.\.\.|…|,|\b(and|but|because|the|a|is|that|to|of|so))\s*$", re.IGNORECASE
+)
 
 _intents = Classifier("intents", Kernel(), extra=(*REJOINDERS, "aside"))
 
 
 def route(
-    message: str, history: list[Message], draft: str, heard: Sequence[str] = (), may_discuss: bool | None = None
+    message: str,
+    history: list[Message],
+    draft: str,
+    heard: Sequence[str] = (),
+    may_discuss: bool | None = None,
 ) -> Stage:
     """`heard` are passages that have had their `support` reply.
 
-    Unless `may_discuss` says otherwise, there is something to discuss once the tutor has replied or made a note.
+    Unless `may_discuss` says otherwise, there is something to discuss once the tutor has replied or
+    made a note.
     """
     told = [*danger.passages(message), *danger.passages(draft), *_followed_up(message, history)]
     if danger.unheard(told, heard):
@@ -94,7 +107,9 @@ def _followed_up(message: str, history: list[Message]) -> tuple[str, ...]:
 
 
 def rejoinder(message: str) -> str:
-    """One of REJOINDERS, if that is what the message is, more than it is a request or small talk."""
+    """One of REJOINDERS, if that is what the message is, more than it is a request
+    or small talk.
+    """
     scores = _scores(message, with_rejoinders=True)
     others = max(score for label, score in scores.items() if label not in REJOINDERS)
     is_one = sum(scores[label] for label in REJOINDERS) >= max(others, UNSURE_SCORE)
@@ -102,7 +117,10 @@ def rejoinder(message: str) -> str:
 
 
 def _discusses(message: str, history: list[Message], draft: str) -> bool:
-    """An objection counts at any stage. An answer counts once there is a draft: before that it belongs to the plan."""
+    """An objection counts at any stage.
+
+    An answer counts once there is a draft: before that it belongs to the plan.
+    """
     if REPLY_TO_A_NOTE.search(message):
         return True
     parts, words = _parts(message), len(message.split())
@@ -135,7 +153,9 @@ def _answers(message: str, said: str, history: list[Message], draft: str) -> boo
         return not _clear_stage(_last_question(_last_reply(history)))
     if intent in ("more", "help"):
         return goes_on or intent == "help"
-    is_unsure = _scores(message, with_rejoinders=True)[intent] < PLAIN_SCORE and not message.rstrip().endswith("?")
+    is_unsure = _scores(message, with_rejoinders=True)[
+        intent
+    ] < PLAIN_SCORE and not message.rstrip().endswith("?")
     return earlier != "language" and (intent == "prose" or is_unsure)
 
 
@@ -175,7 +195,8 @@ def _stage(message: str, history: list[Message], has_draft: bool) -> str:
     if len(message.split()) >= ESSAY_WORDS:
         return _stage_of_long(message, earlier)
     intent = _intent(message, earlier, has_draft)
-    if intent not in TEACHING and len(parts := _parts(message)) > 1:  # "Thanks! Can you score it now?"
+    # "Thanks! Can you score it now?".
+    if intent not in TEACHING and len(parts := _parts(message)) > 1:
         intent = _request_in(parts) or intent
     if earlier in TEACHING and _only_answers(message, intent, _last_reply(history)):
         intent = "prose"
@@ -197,7 +218,9 @@ def _intent(message: str, earlier: str, has_draft: bool) -> str:
 
 
 def _only_answers(message: str, intent: str, reply: str) -> bool:
-    """An answer to the tutor's exercise or question asks for nothing, and often repeats the tutor's words."""
+    """An answer to the tutor's exercise or question asks for nothing, and often repeats the tutor's
+    words.
+    """
     if intent in FOLLOW_UPS or SPEAKS_TO_TUTOR.search(message):
         return False
     words, said = (set(re.findall(r"\w+", text.lower())) for text in (message, reply))
@@ -207,7 +230,10 @@ def _only_answers(message: str, intent: str, reply: str) -> bool:
 
 
 def _earlier_stage(history: list[Message], has_draft: bool) -> str:
-    """The history holds no stages, so the learner's last message is routed again. An explanation keeps the stage."""
+    """The history holds no stages, so the learner's last message is routed again.
+
+    An explanation keeps the stage.
+    """
     for place in reversed(range(len(history))):
         message = history[place]["content"]
         if history[place]["role"] == "user" and not asks_to_explain(message, history[:place]):
@@ -216,11 +242,16 @@ def _earlier_stage(history: list[Message], has_draft: bool) -> str:
 
 
 def _last_reply(history: list[Message]) -> str:
-    return next((message["content"] for message in reversed(history) if message["role"] == "assistant"), "")
+    return next(
+        (message["content"] for message in reversed(history) if message["role"] == "assistant"), ""
+    )
 
 
 def _follow(intent: str, message: str, earlier: str, reply: str) -> str:
-    offer = next((part for part in reversed(_parts(reply)) if part.endswith("?")), "".join(_parts(reply)[-1:]))
+    offer = next(
+        (part for part in reversed(_parts(reply)) if part.endswith("?")),
+        "".join(_parts(reply)[-1:]),
+    )
     if intent == "choose" and earlier == "task":
         return "ideas"  # the learner now has a topic
     if intent == "choose" and " or " in offer:
@@ -234,14 +265,19 @@ def _clear_stage(text: str) -> str:
     """The stage that the text plainly asks for or offers, if any."""
     scores = _scores(text)
     best = max(TEACHING, key=scores.__getitem__)
-    return best if text and scores[best] >= max(CLEAR_SCORE, scores["prose"] + CLEAR_LEAD, scores["none"]) else ""
+    return (
+        best
+        if text and scores[best] >= max(CLEAR_SCORE, scores["prose"] + CLEAR_LEAD, scores["none"])
+        else ""
+    )
 
 
 def _stage_of_long(message: str, earlier: str) -> str:
     if requested := _request_in(_parts(message)):
         return requested
     if len(message.split()) < 2 * ESSAY_WORDS:
-        if ABOUT_WRITING.search(message) and (wanted := _clear_stage(message)):  # a wordy request, not an essay
+        # A wordy request, not an essay.
+        if ABOUT_WRITING.search(message) and (wanted := _clear_stage(message)):
             return wanted
         if _intent(message, "", has_draft=False) == "none":
             return "none"
@@ -256,9 +292,15 @@ def _request_in(parts: list[str]) -> str:
 
 
 def _stage_of_writing(text: str, earlier: str) -> str:
-    """Writing with no request: an answer to the tutor's question, an opinion, or a piece to be judged."""
+    """Writing with no request: an answer to the tutor's question, an opinion, or a piece to be
+    judged.
+    """
     words = len(text.split())
-    if earlier in TEACHING and words < 2 * ESSAY_WORDS and (earlier != "task" or words < PARAGRAPH_WORDS):
+    if (
+        earlier in TEACHING
+        and words < 2 * ESSAY_WORDS
+        and (earlier != "task" or words < PARAGRAPH_WORDS)
+    ):
         return "ideas" if earlier == "task" else earlier
     if words < PARAGRAPH_WORDS:
         return "ideas"

@@ -22,7 +22,9 @@ from tutor.pipeline.turn import TurnState
 from tutor.pipeline.understanding import with_stage
 
 LEARNERS_TEXTS = ("message", "draft", "earlier_draft", "last_version", "task")
-LEFT_OUT = "The AI service does not read words about self-harm, so the tutor read your text without them."
+LEFT_OUT = (
+    "The AI service does not read words about self-harm, so the tutor read your text without them."
+)
 
 
 async def run_turn(
@@ -34,7 +36,9 @@ async def run_turn(
     proofreader: Proofreader | None = None,
 ) -> Outcome:
     """Raises ModelError if there is no reply. Other steps may fail; the outcome then names them."""
-    turn = TurnState(request, Steps(model, journal or Journal()), prompts or shipped(), scoring, proofreader)
+    turn = TurnState(
+        request, Steps(model, journal or Journal()), prompts or shipped(), scoring, proofreader
+    )
     try:
         return await RUN[request.condition](turn)
     except NeedsSupport as need:
@@ -51,14 +55,18 @@ async def run_turn(
 
 def _without_danger(request: Request) -> Request:
     texts = {name: getattr(request, name) for name in LEARNERS_TEXTS}
-    rest: dict[str, Any] = {name: danger.without(text, danger.passages(text)) for name, text in texts.items()}
+    rest: dict[str, Any] = {
+        name: danger.without(text, danger.passages(text)) for name, text in texts.items()
+    }
     return replace(request, **rest)
 
 
 async def make_profile(
     introduction: str, model: Model, journal: Journal | None = None, prompts: Prompts | None = None
 ) -> Profile:
-    return await profile(TurnState(Request(introduction), Steps(model, journal or Journal()), prompts or shipped()))
+    return await profile(
+        TurnState(Request(introduction), Steps(model, journal or Journal()), prompts or shipped())
+    )
 
 
 async def find_stage(request: Request, model: Model) -> Stage:
@@ -68,7 +76,8 @@ async def find_stage(request: Request, model: Model) -> Stage:
 async def route_message(request: Request, model: Model) -> tuple[Stage, bool]:
     """The stage, and whether the learner asks for the text.
 
-    The `stage` step alone. A failed call raises here, since whoever measures a model must not get the fallback.
+    The `stage` step alone. A failed call raises here, since whoever measures a model must not get
+    the fallback.
     """
     turn = TurnState(request, Steps(model, Journal()), shipped())
     try:
@@ -80,10 +89,18 @@ async def route_message(request: Request, model: Model) -> tuple[Stage, bool]:
     return found.stage, found.asks_for_the_text
 
 
-async def assess_essay(text: str, model: Model, task: str = "", rubric: str = "analytical") -> Assessment:
-    """The `assess` step alone. Raises ModelError if the call fails, and ValueError if the task lacks its sources."""
+async def assess_essay(
+    text: str, model: Model, task: str = "", rubric: str = "analytical"
+) -> Assessment:
+    """The `assess` step alone.
+
+    Raises ModelError if the call fails, and ValueError if the task lacks its sources.
+    """
     turn = TurnState(
-        Request("", draft=text, task=task, rubric=rubric), Steps(model, Journal()), shipped(), stage="reflection"
+        Request("", draft=text, task=task, rubric=rubric),
+        Steps(model, Journal()),
+        shipped(),
+        stage="reflection",
     )
     if assess.lacks_sources(turn):
         raise ValueError(f"The {rubric} rubric needs the reading and the lecture in the task.")

@@ -10,11 +10,14 @@ from tutor.language.alignment import Span
 from tutor.language.proofreading.words import Word, sentences_of
 from tutor.llm.quoting import exact_words
 
-MAX_WORDS = 60  # with marks of punctuation. A longer run-on is cut, or a doubt would underline a whole paragraph
+# With marks of punctuation. A longer run-on is cut, or a doubt would underline a whole paragraph.
+MAX_WORDS = 60
 WRAPPED_CHARS = range(45, 101)  # the length of a line that a program broke, and not its writer
 LIST_MARK = re.compile(r"^[^\S\n]*(?:[-*•–]|\(?(?:\d{1,2}|[a-z])[.)])[^\S\n]+", re.MULTILINE)
-OWN_NUMBER = re.compile(r"\[(\d+)\]")  # a citation, which a model would take for a sentence's number
-MENTION = re.compile(r"(?:\b[Ss]entence )?\[(\d{1,4})\]|\b[Ss]entence (\d{1,4})\b")  # in a model's own words
+# A citation, which a model would take for a sentence's number.
+OWN_NUMBER = re.compile(r"\[(\d+)\]")
+# In a model's own words.
+MENTION = re.compile(r"(?:\b[Ss]entence )?\[(\d{1,4})\]|\b[Ss]entence (\d{1,4})\b")
 OPENING_WORDS = 6
 JOINING = frozenset({"and", "but", "so", "because", "also", "then", "however"})
 
@@ -38,7 +41,9 @@ class Sentence(NamedTuple):
 
 @lru_cache(maxsize=16)  # each agent of a turn asks
 def split(text: str) -> tuple[Sentence, ...]:
-    """The detector's sentences, where a greeting, an item of a list and each part of a long run-on count as one."""
+    """The detector's sentences, where a greeting, an item of a list and each part of a long run-on
+    count as one.
+    """
     marks = [found.span() for found in LIST_MARK.finditer(text)]
     in_marks, items = {at for mark in marks for at in range(*mark)}, {end for _, end in marks}
     spans = [
@@ -78,12 +83,21 @@ def without_numbers(comment: str, text: str) -> str:
 def holding(quote: str, text: str, about: str = "") -> Sentence | None:
     """The sentence that has most of a quote. None if the words are not the writer's.
 
-    Of several, it is one that the quote fills, or else the one that shares the most words with `about`."""
+    Of several, it is one that the quote fills, or else the one that shares the most words with
+    `about`.
+    """
     if not (words := exact_words(quote, text)):
         return None
     sentences, told = split(text), _long_words(about)
-    if within := [each for each in sentences if words.lower() in each.text.lower() and exact_words(words, each.text)]:
-        return max(within, key=lambda each: (len(each.text) <= len(words) + 1, len(told & _long_words(each.text))))
+    if within := [
+        each
+        for each in sentences
+        if words.lower() in each.text.lower() and exact_words(words, each.text)
+    ]:
+        return max(
+            within,
+            key=lambda each: (len(each.text) <= len(words) + 1, len(told & _long_words(each.text))),
+        )
     across = Span(start := text.find(words), start + len(words))
     touched = [each for each in sentences if across.shared_with(each.span)]
     return max(touched, key=lambda each: across.shared_with(each.span), default=None)
@@ -114,7 +128,12 @@ def _parts(words: list[Word]) -> list[list[Word]]:
 
     def fitness(at: int) -> tuple[bool, bool, bool, int]:
         word = words[at].text.lower()
-        return word[0].isalnum(), words[at - 1].text in (",", ";", ":"), word in JOINING, -abs(2 * at - len(words))
+        return (
+            word[0].isalnum(),
+            words[at - 1].text in (",", ";", ":"),
+            word in JOINING,
+            -abs(2 * at - len(words)),
+        )
 
     cut = max(range(len(words) // 4, len(words) * 3 // 4), key=fitness)
     return [*_parts(words[:cut]), *_parts(words[cut:])]

@@ -25,8 +25,13 @@ def off_loop(work: Callable[..., T], *args: Any) -> "asyncio.Future[T]":
 
 
 @asynccontextmanager
-async def side_by_side() -> AsyncIterator[Callable[[Coroutine[Any, Any, Any]], "asyncio.Task[Any]"]]:
-    """Gives a function that starts a step. Steps still running at the end of the block are cancelled."""
+async def side_by_side() -> AsyncIterator[
+    Callable[[Coroutine[Any, Any, Any]], "asyncio.Task[Any]"]
+]:
+    """Gives a function that starts a step.
+
+    Steps still running at the end of the block are cancelled.
+    """
     tasks: list[asyncio.Task[Any]] = []
 
     def start(step: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
@@ -42,7 +47,10 @@ async def side_by_side() -> AsyncIterator[Callable[[Coroutine[Any, Any, Any]], "
 
 
 async def optional(step: Awaitable[T]) -> T | None:
-    """A reply without one step is better than none. The step's error is in its record, and never in a prompt."""
+    """A reply without one step is better than none.
+
+    The step's error is in its record, and never in a prompt.
+    """
     try:
         return await step
     except ModelError:
@@ -70,7 +78,9 @@ class Steps:
         return time.monotonic() - self._began
 
     def speculate(self, name: str) -> asyncio.Event:
-        """The step counts as finished only once the event says that it is wanted, however early its call ends."""
+        """The step counts as finished only once the event says that it is wanted, however early its
+        call ends.
+        """
         return self._wanted.setdefault(name, asyncio.Event())
 
     async def ask(self, call: Call, tidy: Callable[[Any], Any] = lambda answer: answer) -> Any:
@@ -85,8 +95,12 @@ class Steps:
                 await wanted.wait()
         return answer
 
-    async def stream(self, call: Call, opening: str = "", checked: Callable[[str], str] = str) -> Completion:
-        """A step whose text the learner sees as it comes, as far as it is `checked`, under the program's `opening`."""
+    async def stream(
+        self, call: Call, opening: str = "", checked: Callable[[str], str] = str
+    ) -> Completion:
+        """A step whose text the learner sees as it comes, as far as it is `checked`, under the
+        program's `opening`.
+        """
 
         async def show(text: str) -> None:
             await self.journal.reply_so_far(paragraphs(opening, checked(text)))
@@ -116,7 +130,10 @@ class Steps:
         return step.output
 
     async def inquire(self, name: str, work: Callable[[Complete], Awaitable[T]]) -> T:
-        """A step of a few short calls, each of which depends on the last. A later attempt does it again."""
+        """A step of a few short calls, each of which depends on the last.
+
+        A later attempt does it again.
+        """
         async with self._recorded(name) as step:
 
             async def complete(call: Call) -> Completion:
@@ -142,7 +159,8 @@ class Steps:
         return result
 
     def _saved(self, call: Call) -> Step | None:
-        # The prompt differs when a step that failed last time has now given this one something new to go on.
+        # The prompt differs when a step that failed last time has now given this one something new
+        # to go on.
         saved = self.journal.saved(call.name)
         return saved if saved and saved.prompt == call.messages else None
 

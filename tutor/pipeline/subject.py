@@ -17,20 +17,35 @@ def named(request: Request) -> Point | None:
     """A note's buttons put its words and its hint in the message."""
     message = request.message
     return next(
-        (each for each in request.points if f"“{each.quote}”" in message and each.said and each.said in message), None
+        (
+            each
+            for each in request.points
+            if f"“{each.quote}”" in message and each.said and each.said in message
+        ),
+        None,
     )
 
 
 def is_named(request: Request) -> bool:
     """Ask the tutor on a language note starts an exercise instead."""
     point = named(request)
-    return bool(router.REPLY_TO_A_NOTE.search(request.message) or (point and point.kind != "language"))
+    return bool(
+        router.REPLY_TO_A_NOTE.search(request.message) or (point and point.kind != "language")
+    )
 
 
 def disputed_error(request: Request) -> Point | None:
-    """A statement that quotes marked words is about their note. To the router it is any talk of grammar."""
+    """A statement that quotes marked words is about their note.
+
+    To the router it is any talk of grammar.
+    """
     message = request.message
-    if "?" in message or named(request) or len(message.split()) >= router.ESSAY_WORDS or router.is_request(message):
+    if (
+        "?" in message
+        or named(request)
+        or len(message.split()) >= router.ESSAY_WORDS
+        or router.is_request(message)
+    ):
         return None
     return _first(_quoted_errors(request))
 
@@ -53,17 +68,27 @@ def subject_of(request: Request, rejoinder: str) -> Point | None:
     errors = [each for each in points if each.kind == "language"]
     ideas = [each for each in points if each.kind != "language"]
     quotes, quoted = _quotes(message), _quoted_errors(request)
-    mentioned = [each for each in errors if len(each.quote) >= TELLING_CHARS and exact_words(each.quote, message)]
+    mentioned = [
+        each
+        for each in errors
+        if len(each.quote) >= TELLING_CHARS and exact_words(each.quote, message)
+    ]
     going_on = [each for each in points if each.is_discussed]
     if rejoinder == "defend-english":
         still = [each for each in going_on if each.kind == "language"]
         return _first(quoted, mentioned, still, errors if len(errors) == 1 and not quotes else [])
     objects = rejoinder in router.OBJECTIONS
     by_overlap = sorted(ideas, key=lambda each: -_overlap(each, message))
-    about = [each for each in by_overlap if _overlap(each, message) >= SHARED_WORDS] if objects else []
+    about = (
+        [each for each in by_overlap if _overlap(each, message) >= SHARED_WORDS] if objects else []
+    )
     raised = [each for each in by_overlap if _is_raised(each, request)]
     asked = [each for each in raised if each.kind == "reasoning"]
-    in_quotes = [each for each in ideas if any(" " in words and exact_words(words, each.quote) for words in quotes)]
+    in_quotes = [
+        each
+        for each in ideas
+        if any(" " in words and exact_words(words, each.quote) for words in quotes)
+    ]
     if not objects:  # an answer is to a question, and only a doubt asks one
         return _first(in_quotes, quoted if disputed_error(request) else [], going_on, asked)
     only_one = points if len(points) == 1 else []
@@ -91,10 +116,16 @@ def _is_quote_of(error: Point, words: str) -> bool:
 
 
 def _overlap(point: Point, message: str) -> int:
-    words = (set(re.findall(rf"\w{{{TELLING_CHARS},}}", text.lower())) for text in (point.quote, message))
+    words = (
+        set(re.findall(rf"\w{{{TELLING_CHARS},}}", text.lower())) for text in (point.quote, message)
+    )
     return len(set.intersection(*words))
 
 
 def _is_raised(point: Point, request: Request) -> bool:
-    reply = next((each["content"] for each in reversed(request.history) if each["role"] == "assistant"), "")
-    return point.said in reply or bool(exact_words(" ".join(point.quote.split()[:OPENING_WORDS]), reply))
+    reply = next(
+        (each["content"] for each in reversed(request.history) if each["role"] == "assistant"), ""
+    )
+    return point.said in reply or bool(
+        exact_words(" ".join(point.quote.split()[:OPENING_WORDS]), reply)
+    )

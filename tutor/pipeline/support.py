@@ -12,7 +12,10 @@ MARKUP = re.compile(r"[\\`*_\[\]<>&~|]")
 
 
 class NeedsSupport(Exception):
-    """The learner may be in danger. Raised so that no other step runs on. Its arguments are the passages, if known."""
+    """The learner may be in danger.
+
+    Raised so that no other step runs on. Its arguments are the passages, if known.
+    """
 
 
 def support(prompts: Prompts, help_contacts: str, passages: Sequence[str]) -> Outcome:

@@ -15,8 +15,19 @@ from tutor.llm.calls import Message
 from tutor.metacrit.answers import Concern
 
 Condition = Literal["zero-shot", "multi-agent", "metacrit"]
-Stage = Literal["task", "ideas", "vocabulary", "drafting", "reflection", "language", "none", "support", "discussion"]
-Result = Literal["stands", "accepted", "withdrawn", "unsure", "question"]  # of a discussion, for the note in question
+Stage = Literal[
+    "task",
+    "ideas",
+    "vocabulary",
+    "drafting",
+    "reflection",
+    "language",
+    "none",
+    "support",
+    "discussion",
+]
+# Of a discussion, for the note in question.
+Result = Literal["stands", "accepted", "withdrawn", "unsure", "question"]
 Verdict = Literal["fault", "praise", "language_error"]
 Flaw = Literal[
     "false_fact",
@@ -31,7 +42,8 @@ Flaw = Literal[
     "other",
 ]  # the most harmful first
 Role = Literal["claim", "reasons", "evidence", "counter_argument"]  # of a sentence in an argument
-PlanPart = Literal["claim", "reasons", "evidence", "other_side"]  # in the order that the tutor asks for them
+# In the order that the tutor asks for them.
+PlanPart = Literal["claim", "reasons", "evidence", "other_side"]
 PLAN_PARTS: tuple[PlanPart, ...] = get_args(PlanPart)
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -101,7 +113,11 @@ class Plan(BaseModel):
         for part, words in points:
             is_new = words.casefold() not in {point.words.casefold() for point in plan.points()}
             text = "\n".join([*plan.lines(part), words])
-            if is_new and len(text) <= MAX_PLAN_PART_CHARS and not (part == "claim" and plan.lines(part)):
+            if (
+                is_new
+                and len(text) <= MAX_PLAN_PART_CHARS
+                and not (part == "claim" and plan.lines(part))
+            ):
                 setattr(plan, part, text)
         return plan
 
@@ -119,7 +135,9 @@ class Exercise(BaseModel):
 
 @dataclass(frozen=True)
 class Point:
-    """Something that the tutor has said about some words of the learner's: a note, or a question in a reply."""
+    """Something that the tutor has said about some words of the learner's: a note, or a question in
+    a reply.
+    """
 
     kind: str  # reasoning, evidence or language, as a note's
     text: str  # the draft as it was then
@@ -149,12 +167,15 @@ class Request:
     profile: Profile = field(default_factory=Profile)
     history: list[Message] = field(default_factory=list)  # oldest first
     help_contacts: str = ""  # the operator's, for a `support` reply
-    last_version: str = ""  # the draft as it was last handed in, so that the reply knows what changed
+    # The draft as it was last handed in, so that the reply knows what changed.
+    last_version: str = ""
     last_errors: list[Span] = field(default_factory=list)  # that were marked in it
-    points: list[Point] = field(default_factory=list)  # the notes on the desk, best first, without the praise
+    # The notes on the desk, best first, without the praise.
+    points: list[Point] = field(default_factory=list)
     exercise: Exercise | None = None  # that waits for its answer
     show_fixes: bool = True  # whether the learner may be given corrected words
-    # What the learner has had the help contacts for, so that they can go on: the passages, and the texts around them.
+    # What the learner has had the help contacts for, so that they can go on: the passages, and the
+    # texts around them.
     heard: list[str] = field(default_factory=list)
     heard_text: str = ""
     memory: Memory = field(default_factory=Memory)
@@ -166,10 +187,13 @@ class Request:
 class Scoring:
     """How a turn asks the calibrated scorer."""
 
-    profile: Callable[[str, str], Awaitable[LanguageProfile | None]]  # of a draft and its task; it never raises
-    # In a study the reply has the profile only if it comes in this time, so that a slower condition gains nothing.
+    # Of a draft and its task; it never raises.
+    profile: Callable[[str, str], Awaitable[LanguageProfile | None]]
+    # In a study the reply has the profile only if it comes in this time, so that a slower condition
+    # gains nothing.
     window_seconds: float | None = None
-    longest_seconds: float | None = None  # that a score which rests on it is waited for; None for no limit
+    # That a score which rests on it is waited for; None for no limit.
+    longest_seconds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -177,14 +201,16 @@ class Proofreader:
     """How a turn asks the error detector. A turn that has none uses the rules."""
 
     read: Callable[[str], Awaitable[Proofreading | None]]  # it never raises
-    window_seconds: float | None = None  # from the turn's start, in which the reply waits for it; None for no limit
+    # From the turn's start, in which the reply waits for it; None for no limit.
+    window_seconds: float | None = None
     arrived: str = ""  # in a study, the detector whose errors came in the wait that every arm has
 
 
 class Evidence(BaseModel):
     quote: str  # the learner's exact words
     comment: str
-    # None if the assessor did not say, as under a study's older prompts. The schema does not offer that.
+    # None if the assessor did not say, as under a study's older prompts. The schema does not offer
+    # that.
     verdict: Verdict | SkipJsonSchema[None] = None
 
     @field_validator("verdict", mode="before")
@@ -195,7 +221,10 @@ class Evidence(BaseModel):
 
 
 class Doubt(Concern):
-    """A concern that the learner is shown. Its `problem` says what is wrong, and ends with one question."""
+    """A concern that the learner is shown.
+
+    Its `problem` says what is wrong, and ends with one question.
+    """
 
     kind: Flaw = "other"
 
@@ -244,7 +273,10 @@ class Assessment(BaseModel):
 
     @property
     def language_only(self) -> bool:
-        """The score says nothing of the ideas. A 0 is for a text that is no answer, whoever gives it."""
+        """The score says nothing of the ideas.
+
+        A 0 is for a text that is no answer, whoever gives it.
+        """
         return self.rater == "scorer" and self.score > 0
 
     @property
@@ -284,13 +316,17 @@ class Outcome(BaseModel):
     extracted_draft: str = ""  # the writing found in the message, verbatim
     missing: list[str] = []  # steps that failed, and that the reply did without
     notices: list[str] = []  # for the learner, such as that only a part of the draft was read
-    detector: str = ""  # that found the errors which the reply was given; empty if none came in time
+    # That found the errors which the reply was given; empty if none came in time.
+    detector: str = ""
     exercise: Exercise | None = None  # that the reply sets
     discussed: Discussed | None = None
     plan_question: PlanPart | None = None  # that the reply asks
-    next_step: str = ""  # if the program placed it. That of a model's own reply is read from the reply
+    # If the program placed it. That of a model's own reply is read from the reply.
+    next_step: str = ""
     # For the desk. They are not stored with the turn.
     concerns: list[Doubt] = Field(default=[], exclude=True)  # MetaCrit's, the worst first
     planned: list[PlanLine] = Field(default=[], exclude=True)  # for the plan
-    danger: list[str] = Field(default=[], exclude=True)  # the passages that called for `support`, if known
-    estimate: int | None = Field(default=None, exclude=True)  # the learner's own score, if it came in time
+    # The passages that called for `support`, if known.
+    danger: list[str] = Field(default=[], exclude=True)
+    # The learner's own score, if it came in time.
+    estimate: int | None = Field(default=None, exclude=True)

@@ -35,7 +35,8 @@ class TurnState:
     asks_for_the_text: bool = False  # the learner wants the tutor to do the writing
     # Known after MetaCrit. The learner is shown these, so there are three at most, the worst first.
     doubts: list[Doubt] = field(default_factory=list)
-    next_step: str = ""  # of a reply that the program puts together; it goes on to `Outcome.next_step`
+    # Of a reply that the program puts together; it goes on to `Outcome.next_step`.
+    next_step: str = ""
 
     @cached_property
     def context(self) -> Context:
@@ -51,8 +52,13 @@ class TurnState:
 
     @property
     def wants_feedback(self) -> bool:
-        """On a draft's meaning. Whoever is stuck in one and asks for its next lines wants something else."""
-        is_asked = self.stage == "reflection" or (self.stage == "drafting" and not self.asks_for_the_text)
+        """On a draft's meaning.
+
+        Whoever is stuck in one and asks for its next lines wants something else.
+        """
+        is_asked = self.stage == "reflection" or (
+            self.stage == "drafting" and not self.asks_for_the_text
+        )
         return is_asked and bool(self.context.draft.strip())
 
     @property
@@ -62,17 +68,25 @@ class TurnState:
 
     def with_writing(self, writing: str) -> "TurnState":
         """The same turn, as if the writing in the message had come from the editor."""
-        request = replace(self.request, draft=writing, message=self.request.message.replace(writing, THE_DRAFT))
+        request = replace(
+            self.request, draft=writing, message=self.request.message.replace(writing, THE_DRAFT)
+        )
         return replace(self, request=request, extracted_draft=writing)
 
     async def ask(
-        self, name: str, schema: type[BaseModel], tidy: Callable[[Any], Any] = lambda answer: answer, **values: object
+        self,
+        name: str,
+        schema: type[BaseModel],
+        tidy: Callable[[Any], Any] = lambda answer: answer,
+        **values: object,
     ) -> Any:
         """Run the step whose prompt has this name, with the whole context before it."""
         messages = self.context.messages(self.prompts.fill(name, **values))
         return await self.steps.ask(self.call(name, schema, messages), tidy)
 
-    async def choose(self, name: str, instruction: str, options: Iterable[str], opening: str = "") -> Probabilities:
+    async def choose(
+        self, name: str, instruction: str, options: Iterable[str], opening: str = ""
+    ) -> Probabilities:
         """A step that is one question after the draft. The model writes nothing, so it is quick."""
         choice = Choice(self.context.draft_alone(instruction), tuple(options), opening)
         return (await self.steps.choose(name, choice))[0]

@@ -22,7 +22,10 @@ from tutor.pipeline.turn import ABOUT_A_DRAFT, PRE_PHASE, TurnState
 
 class StageAnswer(BaseModel):
     stage: Stage
-    quote: str = Field("", description="For support, the writer's sentence that tells of the danger. Otherwise empty.")
+    quote: str = Field(
+        "",
+        description="For support, the writer's sentence that tells of the danger. Otherwise empty.",
+    )
     wants: Literal["help", "the_text"] = "help"
 
     @field_validator("wants", mode="before")
@@ -33,7 +36,9 @@ class StageAnswer(BaseModel):
 
 
 class EarlierStageAnswer(StageAnswer):
-    stage: Literal["task", "ideas", "vocabulary", "drafting", "reflection", "language", "none", "support"]
+    stage: Literal[
+        "task", "ideas", "vocabulary", "drafting", "reflection", "language", "none", "support"
+    ]
 
 
 class Topic(BaseModel):
@@ -46,7 +51,9 @@ async def understand(turn: TurnState) -> TurnState:
         turn = await with_stage(turn)
         turn = replace(turn, topic=await (keywords or topic(turn)))
         found = await writing
-    if (answer := answer_in(turn.request.message, turn.request.exercise)) and not await _objects(turn):
+    if (answer := answer_in(turn.request.message, turn.request.exercise)) and not await _objects(
+        turn
+    ):
         return replace(turn, stage="language", answer=answer, asks_for_the_text=False)
     turn = await planning.staying_with_the_plan(turn)
     return turn.with_writing(found) if found and turn.stage in ABOUT_A_DRAFT else turn
@@ -58,18 +65,23 @@ async def _objects(turn: TurnState) -> bool:
     if turn.stage != "discussion":
         return False
     return (
-        bool(router.REPLY_TO_A_NOTE.search(message)) or await off_loop(router.rejoinder, message) in router.OBJECTIONS
+        bool(router.REPLY_TO_A_NOTE.search(message))
+        or await off_loop(router.rejoinder, message) in router.OBJECTIONS
     )
 
 
 async def with_stage(turn: TurnState) -> TurnState:
     found = await stage(turn)
     if found.stage == "discussion":
-        turn = replace(turn, request=replace(turn.request, last_version=""))  # it is about a point, not the edits
+        # It is about a point, not the edits.
+        turn = replace(turn, request=replace(turn.request, last_version=""))
     elif first_language.asks_to_explain(turn.request.message, turn.request.history):
         request = replace(turn.request, last_version="")  # an explanation says nothing of new edits
         turn = replace(turn, request=request, prompts=first_language.explaining(turn.prompts))
-        return replace(turn, stage="discussion" if turn.has_discussion and subject.is_named(request) else "none")
+        return replace(
+            turn,
+            stage="discussion" if turn.has_discussion and subject.is_named(request) else "none",
+        )
     return replace(turn, stage=found.stage, asks_for_the_text=found.wants == "the_text")
 
 
@@ -79,11 +91,14 @@ async def stage(turn: TurnState) -> StageAnswer:
     if turn.small:  # asked cold, a small model gets most stages wrong
         answer = await turn.steps.compute("stage", lambda: _by_examples(turn))
     else:
-        # A model can overlook even plain words, and knows nothing of a part that was too long for it.
+        # A model can overlook even plain words, and knows nothing of a part that was too long for
+        # it.
         if told := await off_loop(_told, request, not turn.context.notices):
             raise NeedsSupport(*told)
         answer = await _by_model(turn) or await off_loop(_by_examples, turn)
-        if await off_loop(ghostwriting.asks_for_the_text, request.message, request.history, ghostwriting.SURE):
+        if await off_loop(
+            ghostwriting.asks_for_the_text, request.message, request.history, ghostwriting.SURE
+        ):
             answer.wants = "the_text"
     if answer.stage == "support":
         raise NeedsSupport(*([answer.quote] if _is_quote(answer.quote, request) else []))
@@ -94,7 +109,9 @@ async def stage(turn: TurnState) -> StageAnswer:
 
 def _told(request: Request, plainly: bool = False) -> list[str]:
     find = danger.plain_passages if plainly else danger.passages
-    return danger.unheard([*find(request.message), *find(request.draft or request.earlier_draft)], request.heard)
+    return danger.unheard(
+        [*find(request.message), *find(request.draft or request.earlier_draft)], request.heard
+    )
 
 
 def _by_examples(turn: TurnState) -> StageAnswer:
@@ -105,11 +122,15 @@ def _by_examples(turn: TurnState) -> StageAnswer:
     if found == "language" and may_discuss and subject.disputed_error(request):
         found = "discussion"
     asks = ghostwriting.asks_for_the_text(request.message, request.history)
-    return StageAnswer(stage=found, quote=next(iter(_told(request)), ""), wants="the_text" if asks else "help")
+    return StageAnswer(
+        stage=found, quote=next(iter(_told(request)), ""), wants="the_text" if asks else "help"
+    )
 
 
 async def _by_model(turn: TurnState) -> StageAnswer | None:
-    """Words that have had the contacts must not bring them for ever, so the model is asked again without those."""
+    """Words that have had the contacts must not bring them for ever, so the model is asked again
+    without those.
+    """
     answer = await _ask(turn)
     if answer is None or answer.stage != "support":
         return answer
@@ -134,7 +155,11 @@ def _without_heard(request: Request, quote: str) -> Request:
         return request
 
     def rest(text: str) -> str:
-        heard = [each for each in (*danger.passages(text), quote) if each and danger.is_heard(each, request.heard)]
+        heard = [
+            each
+            for each in (*danger.passages(text), quote)
+            if each and danger.is_heard(each, request.heard)
+        ]
         return danger.without(text, heard, request.heard_text)
 
     return replace(
@@ -143,7 +168,10 @@ def _without_heard(request: Request, quote: str) -> Request:
         draft=rest(request.draft),
         earlier_draft=rest(request.earlier_draft),
         task=rest(request.task),
-        history=[{"role": each["role"], "content": _gapped(each["content"], request)} for each in request.history],
+        history=[
+            {"role": each["role"], "content": _gapped(each["content"], request)}
+            for each in request.history
+        ],
     )
 
 

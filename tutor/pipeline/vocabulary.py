@@ -1,4 +1,6 @@
-"""The word lesson: the model picks words, WordNet says what they mean, and the model puts that simply."""
+"""The word lesson: the model picks words, WordNet says what they mean, and the model puts that
+simply.
+"""
 
 import re
 
@@ -18,7 +20,8 @@ ASKED_ABOUT = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"\bwhat (?:does|do|is) (?:the (?:word|phrase) )?{WORD} means?\b",
-        r"\b(?:meaning of|what means?|define|explain|(?:synonyms?|opposite|(?:an)?other words?) (?:of|for))"
+        r"\b(?:meaning of|what means?|define|explain|(?:synonyms?|opposite|(?:an)?other words?)"
+        r" (?:of|for))"
         rf" (?:the (?:word|phrase) )?{WORD}\s*(?:$|[?.,!]|in\b|here\b)",
     )
 ]
@@ -47,19 +50,32 @@ async def lesson(turn: TurnState) -> list[Card]:
 async def vocab_fetch(turn: TurnState) -> list[str]:
     if turn.stage == "ideas" and planning.is_under_way(turn):  # its first turn had the lesson
         return (await turn.steps.compute("vocab_fetch", lambda: Words(words=[]))).words
-    if turn.small and (asked := _asked_about(turn.request.message)):  # a small model would add five more
+    # A small model would add five more.
+    if turn.small and (asked := _asked_about(turn.request.message)):
         return (await turn.steps.compute("vocab_fetch", lambda: Words(words=[asked]))).words
     topic = turn.topic or turn.request.profile.interests or "everyday life"
     if turn.stage == "task":  # the task does not exist yet, and will follow the learner's interests
         topic = turn.request.profile.interests or topic
     answer = await optional(turn.ask("vocab_fetch", Words, topic=topic, level=turn.level))
-    return list(dict.fromkeys(word.strip().lower() for word in answer.words if word.strip())) if answer else []
+    return (
+        list(dict.fromkeys(word.strip().lower() for word in answer.words if word.strip()))
+        if answer
+        else []
+    )
 
 
 async def vocab_explain(turn: TurnState, cards: list[Card]) -> list[Card]:
-    entries = quoted("dictionary", "\n".join(f"{card.word}: {card.definition or '(no entry)'}" for card in cards))
-    answer = await optional(turn.ask("vocab_explain", Explanations, entries=entries, level=turn.level))
-    said = {item.word.strip().lower(): item.explanation for item in answer.explanations} if answer else {}
+    entries = quoted(
+        "dictionary", "\n".join(f"{card.word}: {card.definition or '(no entry)'}" for card in cards)
+    )
+    answer = await optional(
+        turn.ask("vocab_explain", Explanations, entries=entries, level=turn.level)
+    )
+    said = (
+        {item.word.strip().lower(): item.explanation for item in answer.explanations}
+        if answer
+        else {}
+    )
     return [_explained(card, said.get(card.word.lower(), "")) for card in cards]
 
 
@@ -69,21 +85,29 @@ def _explained(card: Card, explanation: str) -> Card:
 
 
 def _asked_about(message: str) -> str:
-    found = next((match["word"] for pattern in ASKED_ABOUT if (match := pattern.search(message))), "")
+    found = next(
+        (match["word"] for pattern in ASKED_ABOUT if (match := pattern.search(message))), ""
+    )
     return "" if found.lower() in ("it", "this", "that") else found
 
 
 def _look_up(words: list[str], turn: TurnState) -> list[Card]:
-    """Words that the learner asks about are taught whatever their level, and even if WordNet has none."""
+    """Words that the learner asks about are taught whatever their level, and even if WordNet has
+    none.
+    """
     mentioned = [word for word in words if exact_words(word, turn.request.message)]
     if mentioned == words:
         return [_card(word, turn) for word in words[:MAX_WORDS]]
     asked = [word for word in mentioned if word == _asked_about(turn.request.message).lower()]
     new = [word for word in words if word not in mentioned]
     known = {word: card for word in new if (card := _card(word, turn)).definition or card.level}
-    known = {word: card for word, card in known.items() if word not in turn.request.memory.words} or known
+    known = {
+        word: card for word, card in known.items() if word not in turn.request.memory.words
+    } or known
     room = (SMALL_MODEL_WORDS if turn.small else MAX_WORDS) - len(asked)
-    chosen = difficulty.just_above({word: card.level for word, card in known.items()}, turn.level, room)
+    chosen = difficulty.just_above(
+        {word: card.level for word, card in known.items()}, turn.level, room
+    )
     return [_card(word, turn) for word in asked] + [known[word] for word in chosen]
 
 
@@ -98,7 +122,8 @@ def _card(word: str, turn: TurnState) -> Card:
         level=entry.level or "",
         part_of_speech=sense.part_of_speech,
         definition=sense.definition,
-        examples=[example for example in sense.examples if word[:4] in example.lower()][:2],  # some use a synonym
+        # Some use a synonym.
+        examples=[example for example in sense.examples if word[:4] in example.lower()][:2],
         synonyms=sense.synonyms[:5],
         antonyms=sense.antonyms[:3],
         related=sense.related[:4],
@@ -106,8 +131,13 @@ def _card(word: str, turn: TurnState) -> Card:
 
 
 def _sentence_with(word: str, turn: TurnState) -> str:
-    """Where the learner met the word, which decides its sense. A question about a word is not a use of it."""
-    text = "\n".join([turn.request.message, turn.context.draft, turn.context.task, turn.context.history])
+    """Where the learner met the word, which decides its sense.
+
+    A question about a word is not a use of it.
+    """
+    text = "\n".join(
+        [turn.request.message, turn.context.draft, turn.context.task, turn.context.history]
+    )
     for question in ASKED_ABOUT:
         text = question.sub("\n", text)
     sentences = re.split(r"(?<=[.!?])\s+|\n", text)

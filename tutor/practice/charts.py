@@ -19,8 +19,13 @@ class Chart(NamedTuple):
     group: int  # how many values a point is the mean of, at most
 
 
-def chart(series: dict[str, Sequence[float]], lowest: float, highest: float, breaks: Sequence[int] = ()) -> Chart:
-    """Takes equally long series, by style. A line never crosses a break, which is the index of a run's first value."""
+def chart(
+    series: dict[str, Sequence[float]], lowest: float, highest: float, breaks: Sequence[int] = ()
+) -> Chart:
+    """Takes equally long series, by style.
+
+    A line never crosses a break, which is the index of a run's first value.
+    """
     count = len(next(iter(series.values())))
     group = ceil(count / MAX_POINTS)
 
@@ -32,7 +37,13 @@ def chart(series: dict[str, Sequence[float]], lowest: float, highest: float, bre
 
     runs = [range(start, end) for start, end in zip([0, *breaks], [*breaks, count], strict=True)]
     lines = [
-        Line(style, [(x(fmean(part)), y(fmean(values[index] for index in part))) for part in _parts(run, group)])
+        Line(
+            style,
+            [
+                (x(fmean(part)), y(fmean(values[index] for index in part)))
+                for part in _parts(run, group)
+            ],
+        )
         for style, values in series.items()
         for run in runs
     ]

@@ -34,8 +34,13 @@ class Recurring(NamedTuple):
 
 
 def comparable(versions: list[DraftVersion]) -> list[DraftVersion]:
-    """Those that one detector counted. A better one finds more, and that would look like a step back."""
-    counted = [version for version in versions if not version.notes_due and count_words(version.text)]
+    """Those that one detector counted.
+
+    A better one finds more, and that would look like a step back.
+    """
+    counted = [
+        version for version in versions if not version.notes_due and count_words(version.text)
+    ]
     detectors = [version.detector for version in counted]
     chosen = detector_in_use() if detector_in_use() in detectors or not detectors else detectors[-1]
     return [version for version in counted if version.detector == chosen]
@@ -45,14 +50,22 @@ def over_time(versions: list[DraftVersion]) -> Section:
     """A chart for all errors, and one for each of the commonest types. The table has every type."""
     if not versions:
         return None
-    counts, words = [counts_of(each.slips) for each in versions], [count_words(each.text) for each in versions]
+    counts, words = (
+        [counts_of(each.slips) for each in versions],
+        [count_words(each.text) for each in versions],
+    )
     types = [key for key, _ in sum(counts, Counter()).most_common()]
-    columns = {"All errors": [100 * each.total() / size for each, size in zip(counts, words, strict=True)]}
+    columns = {
+        "All errors": [100 * each.total() / size for each, size in zip(counts, words, strict=True)]
+    }
     for key in types:
-        columns[TYPES.get(key, key)] = [100 * each[key] / size for each, size in zip(counts, words, strict=True)]
+        columns[TYPES.get(key, key)] = [
+            100 * each[key] / size for each, size in zip(counts, words, strict=True)
+        ]
     (_, of_all), *by_type = columns.items()
     drawn = [(kind, rates) for kind, rates in by_type if kind != TYPES[UNKNOWN]][:CHARTS]
-    top = _top([rate for _, rates in drawn for rate in rates])  # one scale, so that the types can be compared
+    # One scale, so that the types can be compared.
+    top = _top([rate for _, rates in drawn for rate in rates])
     return {
         "versions": versions,
         "all": _line("All errors", of_all, _top(of_all)),
@@ -77,12 +90,15 @@ def recurring(versions: list[DraftVersion]) -> list[Recurring]:
         texts[version.conversation_id].append((counts_of(version.slips), count_words(version.text)))
     found = []
     for key in {key for version in versions for key in counts_of(version.slips)} - {UNKNOWN}:
-        # Each text counts once, at its worst. Mending a marked error is not yet learning to avoid it.
+        # Each text counts once, at its worst. Mending a marked error is not yet learning to avoid
+        # it.
         counts = [max((errors[key], words) for errors, words in text) for text in texts.values()]
         if (having := sum(count > 0 for count, _ in counts)) > 1:
             earlier, later = _rate(counts[: len(counts) // 2]), _rate(counts[len(counts) // 2 :])
             trend = _trend(earlier, later) if len(counts) >= TEXTS_FOR_TREND else "Too early to say"
-            found.append(Recurring(TYPES.get(key, key), ADVICE.get(key, ""), having, earlier, later, trend))
+            found.append(
+                Recurring(TYPES.get(key, key), ADVICE.get(key, ""), having, earlier, later, trend)
+            )
     return sorted(found, key=lambda each: (-each.later, each.kind))
 
 

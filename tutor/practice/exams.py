@@ -14,7 +14,9 @@ GRACE = timedelta(seconds=10)  # for the last save, which may be on its way when
 
 def start(conversation: Conversation, minutes: int) -> Exam:
     now = timezone.now()
-    return Exam.objects.create(conversation=conversation, started_at=now, due_at=now + timedelta(minutes=minutes))
+    return Exam.objects.create(
+        conversation=conversation, started_at=now, due_at=now + timedelta(minutes=minutes)
+    )
 
 
 def end(exam: Exam) -> None:
@@ -25,9 +27,14 @@ def end(exam: Exam) -> None:
 
 
 def receive(conversation_id: UUID, typed_in_time: str) -> None:
-    """Call it once the draft is saved. Only the page knows when it was typed, so the text of the end stays too."""
+    """Call it once the draft is saved.
+
+    Only the page knows when it was typed, so the text of the end stays too.
+    """
     ended = Exam.objects.filter(conversation=conversation_id, ended_at__isnull=False)
-    known = Q(late_at=None, draft=typed_in_time) | Q(late_at__isnull=False, late_draft=typed_in_time)
+    known = Q(late_at=None, draft=typed_in_time) | Q(
+        late_at__isnull=False, late_draft=typed_in_time
+    )
     ended.exclude(known).update(late_draft=typed_in_time, late_at=timezone.now())
 
 

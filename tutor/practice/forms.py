@@ -12,8 +12,12 @@ from tutor.web.forms import MAX_TITLE_CHARS, TextField
 class StartForm(forms.Form):
     """The button that starts an exam sends `exam`."""
 
-    words = forms.IntegerField(label="Word target", min_value=0, max_value=MAX_WORD_TARGET, required=False)
-    minutes = forms.IntegerField(label="Minutes, for an exam", min_value=1, max_value=MAX_MINUTES, required=False)
+    words = forms.IntegerField(
+        label="Word target", min_value=0, max_value=MAX_WORD_TARGET, required=False
+    )
+    minutes = forms.IntegerField(
+        label="Minutes, for an exam", min_value=1, max_value=MAX_MINUTES, required=False
+    )
 
     def clean_minutes(self) -> int | None:
         """None unless it is an exam."""
@@ -32,7 +36,9 @@ class OwnTaskForm(StartForm):
         max_length=MAX_TASK_CHARS,
         widget=forms.Textarea({"rows": 7, "translate": "no"}),
     )
-    rubric = forms.ChoiceField(label="Type of task", choices=[(key, rubric.name) for key, rubric in RUBRICS.items()])
+    rubric = forms.ChoiceField(
+        label="Type of task", choices=[(key, rubric.name) for key, rubric in RUBRICS.items()]
+    )
     title = TextField(label="Name (optional)", max_length=MAX_TITLE_CHARS, required=False)
 
     field_order = ["text", "rubric", "title"]

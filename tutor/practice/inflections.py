@@ -8,7 +8,9 @@ from tutor.language import corpus
 from tutor.language.lemmas import FUNCTION_WORDS
 
 FILES = {"noun": "noun.exc", "verb": "verb.exc", "adjective": "adj.exc", "adverb": "adv.exc"}
-SLOTS = frozenset({"something", "someone", "somebody", "sth", "sb", "one's", "someone's", "somebody's", "oneself"})
+SLOTS = frozenset(
+    {"something", "someone", "somebody", "sth", "sb", "one's", "someone's", "somebody's", "oneself"}
+)
 PARTICLES = frozenset({"up", "down", "out", "off", "away", "back", "over", "into"})
 SPACE = r"[\s-]+"
 SOME_WORDS = rf"(?:[\w']+{SPACE}){{0,3}}"
@@ -22,17 +24,28 @@ def plain(text: str) -> str:
 
 
 def pattern_of(phrase: str, part_of_speech: str) -> re.Pattern[str] | None:
-    """For `plain` text. A word that WordNet lacks has no part of speech, and may be a noun or a verb."""
+    """For `plain` text.
+
+    A word that WordNet lacks has no part of speech, and may be a noun or a verb.
+    """
     words = re.findall(r"\w+(?:'\w+)?", plain(phrase))
-    if len(words) > 1 and words[0] == "to" and part_of_speech in ("verb", "") and words[1] not in FUNCTION_WORDS:
+    if (
+        len(words) > 1
+        and words[0] == "to"
+        and part_of_speech in ("verb", "")
+        and words[1] not in FUNCTION_WORDS
+    ):
         del words[0]
     while len(words) > 1 and words[-1] in SLOTS:
         del words[-1]
     if not words:
         return None
-    *leading, last = ("|".join(map(re.escape, sorted(forms))) for forms in _forms_by_place(words, part_of_speech))
+    *leading, last = (
+        "|".join(map(re.escape, sorted(forms))) for forms in _forms_by_place(words, part_of_speech)
+    )
     parts = [
-        SOME_WORDS if place and words[place] in SLOTS else f"(?:{forms}){SPACE}" for place, forms in enumerate(leading)
+        SOME_WORDS if place and words[place] in SLOTS else f"(?:{forms}){SPACE}"
+        for place, forms in enumerate(leading)
     ]
     if part_of_speech in ("verb", "") and len(words) > 1 and words[1] in PARTICLES:
         parts[0] += OBJECT  # "gave it up", "took the cost into account"
@@ -54,8 +67,14 @@ def _forms_by_place(words: list[str], part_of_speech: str) -> list[set[str]]:
 
 
 def _forms(word: str, part_of_speech: str) -> set[str]:
-    endings = {"noun": ["s"], "verb": ["s", "ed", "ing"], "adjective": ["er", "est"], "adverb": []}[part_of_speech]
-    regular = {form for ending in endings for form in _with_ending(word, ending)} if word != "be" else {"being"}
+    endings = {"noun": ["s"], "verb": ["s", "ed", "ing"], "adjective": ["er", "est"], "adverb": []}[
+        part_of_speech
+    ]
+    regular = (
+        {form for ending in endings for form in _with_ending(word, ending)}
+        if word != "be"
+        else {"being"}
+    )
     return regular | _irregular(part_of_speech).get(word, set())
 
 
@@ -67,7 +86,8 @@ def _with_ending(word: str, ending: str) -> list[str]:
     if word.endswith("e"):
         return [word + ending] if word.endswith("ee") and ending == "ing" else [word[:-1] + ending]
     doubled = word + word[-1] + ending
-    if re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", word):  # "hopping", as "hoping" is another word's
+    # "hopping", as "hoping" is another word's.
+    if re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", word):
         return [doubled]
     return [word + ending, doubled]
 

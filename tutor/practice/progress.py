@@ -29,15 +29,33 @@ def versions_of(user: User) -> list[DraftVersion]:
     """Oldest first, in one query."""
     own = DraftVersion.objects.filter(conversation__owner=user, conversation__setup=None)
     shown = own.select_related("conversation", "turn__scored").only(
-        *("number", "text", "rubric", "score", "estimate", "slips", "detector", "notes_due", "created_at"),
-        *("language_only", "conversation__title", "turn__model", "turn__stage", "turn__scored__profile"),
+        *(
+            "number",
+            "text",
+            "rubric",
+            "score",
+            "estimate",
+            "slips",
+            "detector",
+            "notes_due",
+            "created_at",
+        ),
+        *(
+            "language_only",
+            "conversation__title",
+            "turn__model",
+            "turn__stage",
+            "turn__scored__profile",
+        ),
     )
     return list(shown.order_by("-created_at", "-id")[:MAX_VERSIONS])[::-1]
 
 
 def _finished(versions: list[DraftVersion]) -> list[DraftVersion]:
     """Those with a score. Half a draft scores low, and that would look like a step back."""
-    return [version for version in versions if version.score is not None and not version.provisional]
+    return [
+        version for version in versions if version.score is not None and not version.provisional
+    ]
 
 
 def scores(versions: list[DraftVersion]) -> Section:
@@ -45,10 +63,15 @@ def scores(versions: list[DraftVersion]) -> Section:
     scored = _finished(versions)
     if not scored:
         return None
-    raters = [(index, _rater(version)) for index, version in enumerate(scored) if version.score]  # all agree on 0
+    # All agree on 0.
+    raters = [(index, _rater(version)) for index, version in enumerate(scored) if version.score]
     breaks = [index for (_, before), (index, rater) in pairwise(raters) if rater != before]
     values = [version.score or 0 for version in scored]
-    return {"versions": scored, "broken": bool(breaks), "chart": chart({"solid": values}, 0, TOP_SCORE, breaks)}
+    return {
+        "versions": scored,
+        "broken": bool(breaks),
+        "chart": chart({"solid": values}, 0, TOP_SCORE, breaks),
+    }
 
 
 def _rater(version: DraftVersion) -> str:
@@ -58,16 +81,27 @@ def _rater(version: DraftVersion) -> str:
 def traits(versions: list[DraftVersion]) -> Section:
     """Only the latest scorer's figures: another fit can have other traits and another scale."""
     found = [(version, profile_of(version.turn)) for version in versions if version.turn]
-    sound = [(version, each) for version, each in found if each and not each.too_short and not each.zero_reason]
+    sound = [
+        (version, each)
+        for version, each in found
+        if each and not each.too_short and not each.zero_reason
+    ]
     if not sound:
         return None
     latest = sound[-1][1]
     same = [
-        (version, each.traits or {"overall": each.score}) for version, each in sound if each.scorer == latest.scorer
+        (version, each.traits or {"overall": each.score})
+        for version, each in sound
+        if each.scorer == latest.scorer
     ]
     columns = {key: [figures[key].value for _, figures in same] for key in in_order(same[-1][1])}
     lines = [
-        TraitLine(trait_named(key), values[0], values[-1], chart({"solid": values}, latest.lowest, latest.highest))
+        TraitLine(
+            trait_named(key),
+            values[0],
+            values[-1],
+            chart({"solid": values}, latest.lowest, latest.highest),
+        )
         for key, values in columns.items()
     ]
     return {
@@ -83,7 +117,10 @@ def estimates(versions: list[DraftVersion]) -> Section:
     both = [version for version in _finished(versions) if version.estimate is not None]
     if not both:
         return None
-    given, guessed = [version.score or 0 for version in both], [version.estimate or 0 for version in both]
+    given, guessed = (
+        [version.score or 0 for version in both],
+        [version.estimate or 0 for version in both],
+    )
     gaps = [guess - score for guess, score in zip(guessed, given, strict=True)]
     return {
         "versions": both,
@@ -95,11 +132,17 @@ def estimates(versions: list[DraftVersion]) -> Section:
 def _habit(gaps: Sequence[int]) -> str:
     if len(gaps) < ESTIMATES_FOR_HABIT:
         last = "the same as" if gaps[-1] == 0 else "higher than" if gaps[-1] > 0 else "lower than"
-        return f"Your last estimate was {last} the score. After {ESTIMATES_FOR_HABIT} estimates you will see a pattern."
+        return (
+            f"Your last estimate was {last} the score. After {ESTIMATES_FOR_HABIT} estimates you "
+            "will see a pattern."
+        )
     lean = fmean(gaps)
     if abs(lean) >= 0.5:
         way, points = "higher" if lean > 0 else "lower", round(abs(lean), 1)
-        return f"Lately you guess {way} than the score, by about {points:g} point{'' if points == 1 else 's'}."
+        return (
+            f"Lately you guess {way} than the score, by about {points:g} "
+            f"point{'' if points == 1 else 's'}."
+        )
     if fmean(map(abs, gaps)) <= 0.5:
         return "Lately your estimates are close to the scores."
     return "Lately you sometimes guess too high, and sometimes too low."

@@ -29,6 +29,8 @@ def bank() -> dict[str, Task]:
     tasks = [
         Task(key=key, rubric=rubric, **fields | {"text": fields["text"].strip()})
         for rubric in RUBRICS
-        for key, fields in tomllib.loads((FOLDER / f"{rubric}.toml").read_text(encoding="utf-8")).items()
+        for key, fields in tomllib.loads(
+            (FOLDER / f"{rubric}.toml").read_text(encoding="utf-8")
+        ).items()
     ]
     return {task.key: task for task in sorted(tasks, key=lambda task: LEVELS.index(task.level))}

@@ -29,10 +29,25 @@ WORDS_PER_PAGE = 60
 @login_required
 def tasks(request: HttpRequest) -> HttpResponse:
     level, rubric = request.GET.get("level", ""), request.GET.get("type", "")
-    shown = [task for task in bank().values() if level in ("", task.level) and rubric in ("", task.rubric)]
-    begun = Conversation.objects.filter(owner=user_of(request), task__in=[task.text for task in shown])
-    context = {"tasks": shown, "begun": set(begun.values_list("task", flat=True)), "level": level, "rubric": rubric}
-    return render(request, "tutor/practice/tasks.html", context | {"levels": LEVELS, "rubrics": RUBRICS.values()})
+    shown = [
+        task
+        for task in bank().values()
+        if level in ("", task.level) and rubric in ("", task.rubric)
+    ]
+    begun = Conversation.objects.filter(
+        owner=user_of(request), task__in=[task.text for task in shown]
+    )
+    context = {
+        "tasks": shown,
+        "begun": set(begun.values_list("task", flat=True)),
+        "level": level,
+        "rubric": rubric,
+    }
+    return render(
+        request,
+        "tutor/practice/tasks.html",
+        context | {"levels": LEVELS, "rubrics": RUBRICS.values()},
+    )
 
 
 @login_required
@@ -43,7 +58,9 @@ def task(request: HttpRequest, task_key: str) -> HttpResponse:
     initial = {"words": chosen.words, "minutes": chosen.minutes}
     form = StartForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
-        return redirect("conversation", _start(request, form, chosen.title, chosen.text, chosen.rubric).id)
+        return redirect(
+            "conversation", _start(request, form, chosen.title, chosen.text, chosen.rubric).id
+        )
     return render(request, "tutor/practice/task.html", {"task": chosen, "form": form})
 
 
@@ -60,9 +77,15 @@ def own_task(request: HttpRequest) -> HttpResponse:
 
 
 @transaction.atomic
-def _start(request: HttpRequest, form: StartForm, title: str, text: str, rubric: str) -> Conversation:
+def _start(
+    request: HttpRequest, form: StartForm, title: str, text: str, rubric: str
+) -> Conversation:
     conversation = Conversation.objects.create(
-        owner=user_of(request), title=title, task=text, rubric=rubric, word_target=form.cleaned_data["words"] or 0
+        owner=user_of(request),
+        title=title,
+        task=text,
+        rubric=rubric,
+        word_target=form.cleaned_data["words"] or 0,
     )
     if minutes := form.cleaned_data["minutes"]:
         exams.start(conversation, minutes)
@@ -76,7 +99,9 @@ def words(request: HttpRequest) -> HttpResponse:
     used = Exists(WordUse.objects.filter(word=OuterRef("pk")))
     show = request.GET.get("show", "")
     chosen = {"used": own.filter(used), "unused": own.filter(~used)}.get(show, own)
-    page = Paginator(chosen.prefetch_related("uses"), WORDS_PER_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(chosen.prefetch_related("uses"), WORDS_PER_PAGE).get_page(
+        request.GET.get("page")
+    )
     context = {"page": page, "show": show, "total": own.count(), "used": own.filter(used).count()}
     return render(request, "tutor/practice/words.html", context)
 

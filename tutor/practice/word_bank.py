@@ -19,7 +19,9 @@ def add_lesson(turn: Turn, **_: Any) -> None:
     if "word_bank" not in features_of(conversation):
         return
     lesson = [_in_base_form(Card.model_validate(card)) for card in turn.outcome["lesson"]]
-    cards = {lemmas.key_of(card.word): card.model_dump() for card in lesson if not _is_misspelt(card)}
+    cards = {
+        lemmas.key_of(card.word): card.model_dump() for card in lesson if not _is_misspelt(card)
+    }
     words = [
         BankWord(user_id=conversation.owner_id, key=key, card=card, turn=turn)
         for key, card in cards.items()
@@ -35,10 +37,16 @@ def _is_misspelt(card: Card) -> bool:
 
 
 def _in_base_form(card: Card) -> Card:
-    """A lesson names a word as the learner typed it: "consequences" and "consequence" are one word."""
+    """A lesson names a word as the learner typed it: "consequences" and "consequence"
+    are one word.
+    """
     key = lemmas.key_of(card.word)
     with corpus.LOCK:
-        meant = [lemma for lemma in lemmas.lemmas_of(key) if card.definition in lemma.synset().definition()]
+        meant = [
+            lemma
+            for lemma in lemmas.lemmas_of(key)
+            if card.definition in lemma.synset().definition()
+        ]
     if card.definition and meant and meant[0].name().count("_") == key.count("_"):
         return card.model_copy(update={"word": lemmas.text_of(meant[0])})
     return card
@@ -59,13 +67,17 @@ def mark_uses(version: DraftVersion, **_: Any) -> None:
 
 
 def _own_sentence(word: BankWord, sentences: dict[str, str], task: str) -> str:
-    """Not one that was copied from the card or the task, or that was in the draft before the lesson."""
+    """Not one that was copied from the card or the task, or that was in the draft before the
+    lesson.
+    """
     pattern = pattern_of(word.card["word"], word.card.get("part_of_speech", ""))
     found = [match for sentence in sentences if pattern and (match := pattern.search(sentence))]
     if not found:
         return ""
     given = [task, word.card.get("explanation", ""), *word.card.get("examples", [])]
-    earlier = _bare(" ".join([*given, *([word.turn.draft, word.turn.message] if word.turn else [])]))
+    earlier = _bare(
+        " ".join([*given, *([word.turn.draft, word.turn.message] if word.turn else [])])
+    )
     for match in found:
         if _bare(match.string) not in earlier:
             return _around(sentences[match.string], match.start())

@@ -24,7 +24,9 @@ sockets = [
 application = ProtocolTypeRouter(
     {
         "http": SmallBodies(WithQuickWay()),
-        "websocket": SameOriginSockets(CloseSocketsInOutage(AuthMiddlewareStack(URLRouter(sockets)))),
+        "websocket": SameOriginSockets(
+            CloseSocketsInOutage(AuthMiddlewareStack(URLRouter(sockets)))
+        ),
         "lifespan": lifespan,
     }
 )

@@ -34,13 +34,16 @@ log = logging.getLogger(__name__)
 
 
 def only_server() -> BaseFileLock:
-    """Frames and sign-in limits live in this process's memory, so a second process would serve half a site."""
+    """Frames and sign-in limits live in this process's memory, so a second process would serve half
+    a site.
+    """
     lock = FileLock(data_dir() / "server.lock", is_singleton=True, thread_local=False)
     try:
         lock.acquire(timeout=0)
     except Timeout:
         raise ImproperlyConfigured(
-            f"Another server is using {data_dir()}. Stop it, or set TUTOR_DATA_DIR to run a second site."
+            f"Another server is using {data_dir()}. Stop it, or set TUTOR_DATA_DIR to run a second "
+            "site."
         ) from None
     return lock
 
@@ -56,15 +59,18 @@ def shared_endpoint() -> Endpoint:
 
 @asynccontextmanager
 async def _serving() -> AsyncIterator[None]:
-    reverse("account_login")  # imports the views now, so that the first learner does not wait for them
+    # Imports the views now, so that the first learner does not wait for them.
+    reverse("account_login")
     if settings.REDIS_URL:
         _end_with_parent()
         await asyncio.to_thread(danger.warm_up)  # for the door
         yield
         return
     lock = only_server()
-    async with _running_turns(grace=0):  # no page can reach a server that is stopping, so it does not linger
-        await sweep(silence=timedelta(0))  # with the lock held, no other process can be running a turn
+    # No page can reach a server that is stopping, so it does not linger.
+    async with _running_turns(grace=0):
+        # With the lock held, no other process can be running a turn.
+        await sweep(silence=timedelta(0))
         yield
     lock.release()
 
@@ -108,7 +114,10 @@ async def _get_ready() -> None:
     try:
         await asyncio.to_thread(warm_up)
     except Exception as error:  # most turns need none of it
-        log.error("WordNet or the embeddings could not be loaded. `metacrit-tutor doctor` says more. %s", error)
+        log.error(
+            "WordNet or the embeddings could not be loaded. `metacrit-tutor doctor` says more. %s",
+            error,
+        )
 
 
 async def lifespan(scope: Any, receive: Any, send: Any) -> None:
@@ -117,8 +126,14 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
         try:
             await stack.enter_async_context(_serving())
             stack.enter_context(doing_chores())
-        except Exception as error:  # if it were raised, uvicorn could go on to serve a site that runs no turns
-            await send({"type": "lifespan.startup.failed", "message": f"The tutor could not start: {error}"})
+        # If it were raised, uvicorn could go on to serve a site that runs no turns.
+        except Exception as error:
+            await send(
+                {
+                    "type": "lifespan.startup.failed",
+                    "message": f"The tutor could not start: {error}",
+                }
+            )
             return
         await send({"type": "lifespan.startup.complete"})
         await receive()

@@ -1,4 +1,7 @@
-"""Says before an install whether the libraries have builds for this computer. It runs alone, on any Python 3."""
+"""Says before an install whether the libraries have builds for this computer.
+
+It runs alone, on any Python 3.
+"""
 
 import platform
 import sys
@@ -19,8 +22,9 @@ def obstacle() -> str:
     if (3, 11) <= tuple(map(int, platform.python_version_tuple()[:2])) <= newest:
         return ""
     return (
-        f"MetaCrit Tutor needs Python 3.11 to 3.{newest[1]}{where}, and this is {platform.python_version()}. "
-        "Delete .venv if it exists, and name another Python: make run PYTHON=python3.12"
+        f"MetaCrit Tutor needs Python 3.11 to 3.{newest[1]}{where}, and this is "
+        f"{platform.python_version()}. Delete .venv if it exists, and name another Python: make "
+        "run PYTHON=python3.12"
     )
 
 

@@ -1,4 +1,7 @@
-"""All of Django's settings. What an operator can change comes from the environment: see docs/settings.md."""
+"""All of Django's settings.
+
+What an operator can change comes from the environment: see docs/settings.md.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -12,7 +15,8 @@ from tutor.backends import environment as env
 from tutor.backends.redis import TIMEOUTS
 
 _HERE = Path(__file__).resolve().parent
-_ASSETS = _HERE if (_HERE / "templates").is_dir() else _HERE.parent.parent  # in a wheel, or in a checkout
+# In a wheel, or in a checkout.
+_ASSETS = _HERE if (_HERE / "templates").is_dir() else _HERE.parent.parent
 
 TUTOR_HELP_CONTACTS = env.text("TUTOR_HELP_CONTACTS")
 TUTOR_OPERATOR = env.text("TUTOR_OPERATOR")
@@ -22,7 +26,9 @@ TUTOR_RETENTION_DAYS = env.number("TUTOR_RETENTION_DAYS", 0)
 
 TUTOR_SIGN_UP = env.text("TUTOR_SIGN_UP", "open").lower()
 if TUTOR_SIGN_UP not in ("open", "invitation", "closed"):
-    raise ImproperlyConfigured(f"TUTOR_SIGN_UP must be open, invitation or closed, not {TUTOR_SIGN_UP!r}.")
+    raise ImproperlyConfigured(
+        f"TUTOR_SIGN_UP must be open, invitation or closed, not {TUTOR_SIGN_UP!r}."
+    )
 TUTOR_TOKENS_PER_DAY = env.number("TUTOR_TOKENS_PER_DAY", 0)
 TUTOR_MESSAGES_PER_MINUTE = env.number("TUTOR_MESSAGES_PER_MINUTE", 30)
 TUTOR_MESSAGES_PER_DAY = env.number("TUTOR_MESSAGES_PER_DAY", 500)
@@ -30,7 +36,9 @@ TUTOR_REPLIES_AT_ONCE = env.number("TUTOR_REPLIES_AT_ONCE", 5)
 TUTOR_PROFILES_PER_DAY = env.number("TUTOR_PROFILES_PER_DAY", 20)
 TUTOR_MESSAGES_PER_TUTOR = env.number("TUTOR_MESSAGES_PER_TUTOR", 200)
 if 0 < TUTOR_MESSAGES_PER_TUTOR < 50:
-    raise ImproperlyConfigured("TUTOR_MESSAGES_PER_TUTOR must be 0 or at least 50, since a study may ask for 50.")
+    raise ImproperlyConfigured(
+        "TUTOR_MESSAGES_PER_TUTOR must be 0 or at least 50, since a study may ask for 50."
+    )
 TUTOR_PROXY = env.networks("TUTOR_PROXY")
 TUTOR_SILENCE = env.number("TUTOR_SILENCE", 30, least=4)  # twice the time between heartbeats
 TUTOR_SHUTDOWN_GRACE = env.number("TUTOR_SHUTDOWN_GRACE", 20)
@@ -38,13 +46,15 @@ DATABASE_URL = env.text("DATABASE_URL")
 REDIS_URL = env.redis_url()
 
 DEBUG = False
-SECRET_KEY = env.given_secret_key() or lazy(env.secret_key, str)()  # lazy, so that importing this writes no key
+# Lazy, so that importing this writes no key.
+SECRET_KEY = env.given_secret_key() or lazy(env.secret_key, str)()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *TUTOR_ALLOWED_HOSTS]
 if TUTOR_SITE_URL:
     ALLOWED_HOSTS.append(split_domain_port(urlsplit(TUTOR_SITE_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [TUTOR_SITE_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = TUTOR_SITE_URL.startswith("https:")
-if SESSION_COOKIE_SECURE and TUTOR_PROXY:  # only a proxy that is believed can say that a request came over HTTPS
+# Only a proxy that is believed can say that a request came over HTTPS.
+if SESSION_COOKIE_SECURE and TUTOR_PROXY:
     SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     SECURE_SSL_HOST = urlsplit(TUTOR_SITE_URL).netloc
     SECURE_REDIRECT_EXEMPT = [r"^health/$"]
@@ -101,31 +111,48 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 SERVESTATIC_USE_FINDERS = True  # so there is no collectstatic step
-SERVESTATIC_MAX_AGE = 0  # file names carry no version, so a browser must ask whether its copy is still good
+# File names carry no version, so a browser must ask whether its copy is still good.
+SERVESTATIC_MAX_AGE = 0
 
 DATABASES: dict[str, Any] = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": env.data_folder() / "tutor.sqlite3",
-        # A deferred transaction that reads and then writes fails at once as "locked". An immediate one waits its turn.
+        # A deferred transaction that reads and then writes fails at once as "locked". An immediate
+        # one waits its turn.
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
-            "timeout": 120,  # waiters are not served in order, so when 200 join at once one can wait for long
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",  # erased text is overwritten
+            # Waiters are not served in order, so when 200 join at once one can wait for long.
+            "timeout": 120,
+            # Erased text is overwritten.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
         },
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "tutor.backends.layer.Layer"}}
 # Holds the sign-in limits. With the default of 300 entries, a full school would push them out.
-CACHES: dict[str, Any] = {"default": {"BACKEND": "tutor.backends.cache.InMemory", "OPTIONS": {"MAX_ENTRIES": 50_000}}}
-ONE_PROCESS = {"database": DATABASES["default"], "layer": CHANNEL_LAYERS["default"], "cache": CACHES["default"]}
+CACHES: dict[str, Any] = {
+    "default": {"BACKEND": "tutor.backends.cache.InMemory", "OPTIONS": {"MAX_ENTRIES": 50_000}}
+}
+ONE_PROCESS = {
+    "database": DATABASES["default"],
+    "layer": CHANNEL_LAYERS["default"],
+    "cache": CACHES["default"],
+}
 if DATABASE_URL:
     DATABASES["default"] = env.postgres(DATABASE_URL)
 if REDIS_URL:
     _hosts = [{"address": REDIS_URL, **TIMEOUTS}]
-    CHANNEL_LAYERS["default"] = {"BACKEND": "tutor.backends.shared.Layer", "CONFIG": {"hosts": _hosts}}
-    CACHES["default"] = {"BACKEND": "tutor.backends.cache.Shared", "LOCATION": REDIS_URL, "OPTIONS": TIMEOUTS}
+    CHANNEL_LAYERS["default"] = {
+        "BACKEND": "tutor.backends.shared.Layer",
+        "CONFIG": {"hosts": _hosts},
+    }
+    CACHES["default"] = {
+        "BACKEND": "tutor.backends.cache.Shared",
+        "LOCATION": REDIS_URL,
+        "OPTIONS": TIMEOUTS,
+    }
 TIME_ZONE = "UTC"
 
 AUTH_USER_MODEL = "accounts.User"
@@ -164,7 +191,9 @@ DEFAULT_FROM_EMAIL = env.text("TUTOR_EMAIL_FROM", EMAIL_HOST_USER or "tutor@loca
 # Not the console backend: that would put reset links in the log.
 EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if EMAIL_HOST else 'dummy'}.EmailBackend"
 if EMAIL_HOST and not TUTOR_SITE_URL:
-    raise ImproperlyConfigured("TUTOR_EMAIL_HOST needs TUTOR_SITE_URL, the address that links in e-mails lead to.")
+    raise ImproperlyConfigured(
+        "TUTOR_EMAIL_HOST needs TUTOR_SITE_URL, the address that links in e-mails lead to."
+    )
 
 LOGGING = {
     "version": 1,
@@ -172,5 +201,6 @@ LOGGING = {
     "formatters": {"plain": {"()": "tutor.backends.logs.Private"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},  # its warnings name paths, and a reset link is one
+    # Its warnings name paths, and a reset link is one.
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }

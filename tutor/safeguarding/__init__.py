@@ -1,1 +1,3 @@
-"""A learner in danger: the check of every text that they send, the help contacts, and the alerts."""
+"""A learner in danger: the check of every text that they send, the help contacts,
+and the alerts.
+"""

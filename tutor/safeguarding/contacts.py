@@ -1,4 +1,7 @@
-"""The help contacts outside the chat. They stand on every page of the learner's until the learner closes them."""
+"""The help contacts outside the chat.
+
+They stand on every page of the learner's until the learner closes them.
+"""
 
 from django.conf import settings
 from django.template.loader import render_to_string

@@ -1,4 +1,7 @@
-"""The one check of every text that a learner sends. It asks no language model, so no endpoint can hold it up."""
+"""The one check of every text that a learner sends.
+
+It asks no language model, so no endpoint can hold it up.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,7 +26,9 @@ Found = dict[str, str]  # each passage that tells of danger, and its Disclosure.
 
 @dataclass
 class Told:
-    """What a text tells of danger, as far as the learner has not yet had the help contacts for it."""
+    """What a text tells of danger, as far as the learner has not yet had the help
+    contacts for it.
+    """
 
     passages: list[str] = field(default_factory=list)
     disclosures: list[Disclosure] = field(default_factory=list)
@@ -34,14 +39,21 @@ class Told:
 
     def answer_with(self, turn: Turn) -> None:
         ids = [each.id for each in self.disclosures]
-        Disclosure.objects.filter(id__in=ids, answered_at=None).update(answered_at=timezone.now(), refused=False)
-        ClassAlert.objects.filter(disclosure__in=ids, conversation=turn.conversation_id, turn=None).update(turn=turn)
+        Disclosure.objects.filter(id__in=ids, answered_at=None).update(
+            answered_at=timezone.now(), refused=False
+        )
+        ClassAlert.objects.filter(
+            disclosure__in=ids, conversation=turn.conversation_id, turn=None
+        ).update(turn=turn)
 
 
-def check(learner_id: int, conversation: Conversation | None = None, *, typing: bool = False, **texts: str) -> Told:
+def check(
+    learner_id: int, conversation: Conversation | None = None, *, typing: bool = False, **texts: str
+) -> Told:
     """Stores what the texts tell, with its alerts. They are named by their Disclosure.Place.
 
-    While the learner is still `typing`, only plain words count. Call it outside a transaction: reading takes a moment.
+    While the learner is still `typing`, only plain words count. Call it outside a transaction:
+    reading takes a moment.
     """
     found = _read(texts, typing)
     return _record(learner_id, conversation, found) if found else Told()
@@ -49,7 +61,10 @@ def check(learner_id: int, conversation: Conversation | None = None, *, typing: 
 
 @contextmanager
 def checking(conversation: Conversation, **texts: str) -> Iterator[Told]:
-    """The same check, in one transaction with a block that stores a turn. No refusal of that undoes an alert."""
+    """The same check, in one transaction with a block that stores a turn.
+
+    No refusal of that undoes an alert.
+    """
     found = _read(texts, typing=False)
     try:
         with transaction.atomic():
@@ -70,10 +85,15 @@ def found_by_model(turn: Turn, passages: list[str]) -> None:
     """In the transaction that ends a `support` turn which the door had let through."""
     conversation = turn.conversation
     if passages:
-        found = {each: _place("message", turn.message) if each in turn.message else "draft" for each in passages}
+        found = {
+            each: _place("message", turn.message) if each in turn.message else "draft"
+            for each in passages
+        }
         told = _record(conversation.owner_id, conversation, found)
     else:
-        recent = conversation.turns.filter(stage="support", created_at__gt=timezone.now() - SAID_AGAIN_AFTER)
+        recent = conversation.turns.filter(
+            stage="support", created_at__gt=timezone.now() - SAID_AGAIN_AFTER
+        )
         if recent.filter(message=turn.message, draft=turn.draft).exclude(id=turn.id).exists():
             return
         told = Told([], [_store(learner_id=conversation.owner_id, conversation=conversation)])
@@ -81,10 +101,15 @@ def found_by_model(turn: Turn, passages: list[str]) -> None:
 
 
 def disclosures_around(learner_id: int, conversation: Conversation | None) -> QuerySet[Disclosure]:
-    """Those with the same readers. Teachers differ by conversation, but a study's team reads all of a participant's."""
+    """Those with the same readers.
+
+    Teachers differ by conversation, but a study's team reads all of a participant's.
+    """
     if conversation and not conversation.setup_id:
         return Disclosure.objects.filter(conversation=conversation)
-    return Disclosure.objects.filter(Q(conversation=None) | Q(conversation__setup__isnull=False), learner=learner_id)
+    return Disclosure.objects.filter(
+        Q(conversation=None) | Q(conversation__setup__isnull=False), learner=learner_id
+    )
 
 
 def _read(texts: dict[str, str], typing: bool) -> Found:
@@ -102,12 +127,18 @@ def _place(place: str, text: str) -> str:
 
 
 @transaction.atomic
-def _record(learner_id: int, conversation: Conversation | None, found: Found, refused: bool = False) -> Told:
-    list(User.objects.select_for_update(no_key=True).filter(id=learner_id).values("id"))  # a second copy waits
+def _record(
+    learner_id: int, conversation: Conversation | None, found: Found, refused: bool = False
+) -> Told:
+    # A second copy waits.
+    list(User.objects.select_for_update(no_key=True).filter(id=learner_id).values("id"))
     earlier, told, news = list(disclosures_around(learner_id, conversation)), Told(), []
     for passage, place in found.items():
         said = place == "message"  # to the tutor itself, which must never pass over it
-        known = next((each for each in earlier if danger.is_heard(passage, each.standing_passages, said)), None)
+        known = next(
+            (each for each in earlier if danger.is_heard(passage, each.standing_passages, said)),
+            None,
+        )
         if not (said or known):
             known = _unquoted(passage, conversation, earlier)
         if said or not (known and known.answered_at):
@@ -123,8 +154,13 @@ def _record(learner_id: int, conversation: Conversation | None, found: Found, re
     return told
 
 
-def _unquoted(passage: str, conversation: Conversation | None, earlier: list[Disclosure]) -> Disclosure | None:
-    """A model may not say which words it meant, nor did older releases. Any of that turn's have had their alert."""
+def _unquoted(
+    passage: str, conversation: Conversation | None, earlier: list[Disclosure]
+) -> Disclosure | None:
+    """A model may not say which words it meant, nor did older releases.
+
+    Any of that turn's have had their alert.
+    """
     vague = next((each for each in reversed(earlier) if not each.place), None)
     if not (vague and conversation):
         return None

@@ -1,6 +1,7 @@
 """An alert's e-mail is stored with the alert, and tried until a mail server takes it.
 
-Any process may deliver. A crash between sending and deleting sends a mail twice, which is better than never.
+Any process may deliver. A crash between sending and deleting sends a mail twice, which is better
+than never.
 """
 
 import logging
@@ -15,7 +16,8 @@ from django.utils import timezone
 from accounts.models import User
 from tutor.models import QueuedMail
 
-LEASE = timedelta(seconds=3 * settings.EMAIL_TIMEOUT)  # a try that a crash broke off is made again after this
+# A try that a crash broke off is made again after this.
+LEASE = timedelta(seconds=3 * settings.EMAIL_TIMEOUT)
 FIRST_PAUSE_SECONDS = 5
 LONGEST_PAUSE_SECONDS = 60
 PATIENCE = timedelta(days=7)
@@ -39,7 +41,11 @@ def deliver_soon() -> None:
 
 
 def deliver() -> None:
-    for mail in QueuedMail.objects.filter(due_at__lte=timezone.now()).select_related("recipient").order_by("due_at"):
+    for mail in (
+        QueuedMail.objects.filter(due_at__lte=timezone.now())
+        .select_related("recipient")
+        .order_by("due_at")
+    ):
         unclaimed = QueuedMail.objects.filter(id=mail.id, tries=mail.tries)
         if unclaimed.update(tries=mail.tries + 1, due_at=timezone.now() + LEASE):
             _try(mail)
@@ -59,9 +65,20 @@ def _try(mail: QueuedMail) -> None:
         send_mail(mail.subject, mail.body, None, [mail.recipient.email])
     except (OSError, ValueError) as error:  # its text can name the address
         if mail.created_at > timezone.now() - PATIENCE:
-            log.error("Alert mail %s was not sent, and will be tried again: %s", mail.id, type(error).__name__)
-            pause = timedelta(seconds=min(FIRST_PAUSE_SECONDS * (mail.tries + 1), LONGEST_PAUSE_SECONDS))
+            log.error(
+                "Alert mail %s was not sent, and will be tried again: %s",
+                mail.id,
+                type(error).__name__,
+            )
+            pause = timedelta(
+                seconds=min(FIRST_PAUSE_SECONDS * (mail.tries + 1), LONGEST_PAUSE_SECONDS)
+            )
             QueuedMail.objects.filter(id=mail.id).update(due_at=timezone.now() + pause)
             return
-        log.error("Alert mail %s is given up after %s days: %s", mail.id, PATIENCE.days, type(error).__name__)
+        log.error(
+            "Alert mail %s is given up after %s days: %s",
+            mail.id,
+            PATIENCE.days,
+            type(error).__name__,
+        )
     mail.delete()

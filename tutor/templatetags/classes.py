@@ -29,5 +29,7 @@ def _tasks(membership: Membership) -> list[dict[str, Any]]:
     work = ClassWork.objects.filter(membership=membership).values("task", "conversation")
     handed_in = Count("conversation__versions", filter=Q(conversation__versions__handed_in=True))
     started = {row["task"]: row for row in work.annotate(versions=handed_in)}
-    tasks = ClassTask.objects.filter(school_class=membership.school_class_id).values("id", "title", "words")
+    tasks = ClassTask.objects.filter(school_class=membership.school_class_id).values(
+        "id", "title", "words"
+    )
     return [{**task, "work": started.get(task["id"])} for task in tasks]

@@ -24,7 +24,9 @@ def too_large_message() -> str:
 @register.filter
 def marked_draft(handout: Handout) -> SafeString:
     """A template's loop would take a second for a draft of many short lines."""
-    return SafeString("".join([f"<p>{''.join(map(_marked, pieces))}</p>" for pieces in handout.paragraphs()]))
+    return SafeString(
+        "".join([f"<p>{''.join(map(_marked, pieces))}</p>" for pieces in handout.paragraphs()])
+    )
 
 
 def _marked(piece: Piece) -> str:

@@ -21,10 +21,18 @@ class Bar(NamedTuple):
 @register.filter
 def bars(profile: LanguageProfile) -> list[Bar]:
     def place(value: float) -> float:
-        return min(100, max(0, 100 * (value - profile.lowest) / (profile.highest - profile.lowest or 1)))
+        return min(
+            100, max(0, 100 * (value - profile.lowest) / (profile.highest - profile.lowest or 1))
+        )
 
     def bar(key: str) -> Bar:
         each = profile.traits[key]
-        return Bar(trait_named(key), each, place(each.low), place(each.high) - place(each.low), place(each.value))
+        return Bar(
+            trait_named(key),
+            each,
+            place(each.low),
+            place(each.high) - place(each.low),
+            place(each.value),
+        )
 
     return [bar(key) for key in in_order(profile.traits)]

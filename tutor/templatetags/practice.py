@@ -26,6 +26,8 @@ def paragraphs(task: str) -> list[tuple[str, str]]:
     found = []
     for paragraph in re.split(r"\n\s*\n", task.strip()):
         first, _, rest = paragraph.partition("\n")
-        is_heading = rest and first.rstrip().endswith(":") and len(first) <= HEADING_CHARS and rest[0] != "•"
+        is_heading = (
+            rest and first.rstrip().endswith(":") and len(first) <= HEADING_CHARS and rest[0] != "•"
+        )
         found.append((first.rstrip()[:-1], rest) if is_heading else ("", paragraph))
     return found

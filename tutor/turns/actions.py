@@ -32,8 +32,14 @@ def check_open(conversation_id: UUID) -> None:
 
 
 def _hold_open(conversation_id: UUID) -> None:
-    """Until the transaction ends, so that `close` sees its turn, and a second copy of the request waits."""
-    list(Conversation.objects.select_for_update(no_key=True).filter(id=conversation_id).values_list("id"))
+    """Until the transaction ends, so that `close` sees its turn, and a second copy of the request
+    waits.
+    """
+    list(
+        Conversation.objects.select_for_update(no_key=True)
+        .filter(id=conversation_id)
+        .values_list("id")
+    )
     check_open(conversation_id)
     check_no_exam(conversation_id)
 
@@ -48,16 +54,33 @@ def submit(
     task: str,
     rubric: str,
 ) -> Turn:
-    profile = LearnerProfile.objects.filter(user=conversation.owner_id).values_list("data", flat=True).first()
-    sent_with = {"message": message, "draft": draft, "task": task, "rubric": rubric, "profile": profile or {}}
-    run = {"condition": conversation.condition, "setup": conversation.setup, **runs_with(conversation.setup)}
+    profile = (
+        LearnerProfile.objects.filter(user=conversation.owner_id)
+        .values_list("data", flat=True)
+        .first()
+    )
+    sent_with = {
+        "message": message,
+        "draft": draft,
+        "task": task,
+        "rubric": rubric,
+        "profile": profile or {},
+    }
+    run = {
+        "condition": conversation.condition,
+        "setup": conversation.setup,
+        **runs_with(conversation.setup),
+    }
     estimated = {} if estimate is None else {"estimate": estimate, "estimated_at": timezone.now()}
-    own_task = task if task != conversation.task else ""  # a teacher's or a study's is not the learner's words
+    # A teacher's or a study's is not the learner's words.
+    own_task = task if task != conversation.task else ""
     try:
         with door.checking(conversation, message=message, draft=draft, task=own_task) as told:
             _hold_open(conversation.id)
             answer = _support(conversation, told) if told else {}
-            turn, created = conversation.turns.get_or_create(key=key, defaults=sent_with | run | estimated | answer)
+            turn, created = conversation.turns.get_or_create(
+                key=key, defaults=sent_with | run | estimated | answer
+            )
             if created:
                 admit_message(conversation)
                 _touch(conversation, draft if message == HAND_IN and draft.strip() else message)
@@ -73,15 +96,27 @@ def submit(
 
 
 def _support(conversation: Conversation, told: door.Told) -> dict[str, Any]:
-    """The turn is stored as done, so it waits for no model and no other turn, and Stop cannot reach it."""
+    """The turn is stored as done, so it waits for no model and no other turn, and Stop cannot reach
+    it.
+    """
     outcome = support(prompts_for(conversation.setup), settings.TUTOR_HELP_CONTACTS, told.passages)
-    answer = {"stage": outcome.stage, "reply": outcome.reply, "outcome": outcome.model_dump(mode="json")}
+    answer = {
+        "stage": outcome.stage,
+        "reply": outcome.reply,
+        "outcome": outcome.model_dump(mode="json"),
+    }
     changes = changes_since(conversation.setup) if conversation.setup else []
-    return answer | {"status": "done", "ended_at": timezone.now(), "pipeline_changes": " ".join(changes)}
+    return answer | {
+        "status": "done",
+        "ended_at": timezone.now(),
+        "pipeline_changes": " ".join(changes),
+    }
 
 
 def stop(turn: Turn) -> Turn:
-    stopped = move(Turn.objects.filter(id=turn.id, status__in=ACTIVE), "stopped", ended_at=timezone.now())
+    stopped = move(
+        Turn.objects.filter(id=turn.id, status__in=ACTIVE), "stopped", ended_at=timezone.now()
+    )
     if stopped:
         interrupt(turn.id)
     turn.refresh_from_db()
@@ -95,7 +130,14 @@ def retry(turn: Turn) -> Turn:
         with door.checking(turn.conversation, message=turn.message, draft=turn.draft):
             _hold_open(turn.conversation_id)
             if move(
-                unanswered, "queued", tries=0, reply="", error="", cause="", queued_at=timezone.now(), ended_at=None
+                unanswered,
+                "queued",
+                tries=0,
+                reply="",
+                error="",
+                cause="",
+                queued_at=timezone.now(),
+                ended_at=None,
             ):
                 admit_retry(turn.conversation, failed=turn.status == "failed")
                 transaction.on_commit(partial(dispatch, turn.id))

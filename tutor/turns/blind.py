@@ -34,7 +34,10 @@ class BlindJournal(LiveJournal):
 
 
 class EvenJournal(BlindJournal):
-    """Shows the reply late, and at the pace it came. Text that was only held back would arrive in a telling burst."""
+    """Shows the reply late, and at the pace it came.
+
+    Text that was only held back would arrive in a telling burst.
+    """
 
     def __init__(self, turn: Turn, finished: dict[str, Step]) -> None:
         super().__init__(turn, finished)
@@ -89,7 +92,11 @@ class EvenJournal(BlindJournal):
         await asyncio.sleep((self.turn.queue_ms + wait_ms - self._waited_ms()) / 1000)
 
     def _call_ms(self, first_word_at: float) -> list[int]:
-        calls = [step for step in self._steps.values() if step.prompt and not (step.cancelled or step.error)]
+        calls = [
+            step
+            for step in self._steps.values()
+            if step.prompt and not (step.cancelled or step.error)
+        ]
         times = {step.name: step.ended_ms - step.started_ms for step in calls}
         is_standard_text = "reply" in self._steps and not self._steps["reply"].prompt
         if self._reply_began and not is_standard_text:

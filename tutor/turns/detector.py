@@ -1,4 +1,7 @@
-"""Finding language errors. Each process that runs turns takes drafts from the queue, beside its scorer."""
+"""Finding language errors.
+
+Each process that runs turns takes drafts from the queue, beside its scorer.
+"""
 
 import asyncio
 import logging
@@ -33,7 +36,8 @@ log = logging.getLogger(__name__)
 class _Worker:
     def __init__(self, process: ScorerProcess | None) -> None:
         self._process = process
-        self._listeners: dict[asyncio.Future[Proofreading | None], int] = {}  # each with its draft's ID
+        # Each with its draft's ID.
+        self._listeners: dict[asyncio.Future[Proofreading | None], int] = {}
         self._loop, self._asked = asyncio.get_running_loop(), asyncio.Event()
         self._tidy_at = 0.0
 
@@ -58,11 +62,17 @@ class _Worker:
             try:
                 busy = await self._read_next()
                 await self._hand_over()
-            except Exception as error:  # if this task ended, no note would ever come. Its message may quote a draft
-                log.warning("Language notes are held up by %s, and will be tried again", type(error).__name__)
+            # If this task ended, no note would ever come. Its message may quote a draft.
+            except Exception as error:
+                log.warning(
+                    "Language notes are held up by %s, and will be tried again",
+                    type(error).__name__,
+                )
                 busy = False
             if not busy:
-                await within(LISTEN_SECONDS if self._listeners else LOOK_SECONDS, self._asked.wait())
+                await within(
+                    LISTEN_SECONDS if self._listeners else LOOK_SECONDS, self._asked.wait()
+                )
 
     async def _read_next(self) -> bool:
         row = await in_database(detector_queue.claim)
@@ -75,7 +85,9 @@ class _Worker:
         return row is not None
 
     async def _read(self, text: str) -> Proofreading:
-        """The rules serve while the encoder is being fetched or loaded, and if it fails on this text."""
+        """The rules serve while the encoder is being fetched or loaded, and if it fails on this
+        text.
+        """
         if self._process and self._process.is_ready and detector_runs():
             try:
                 return await self._process.proofread(text)
@@ -84,7 +96,11 @@ class _Worker:
         return await off_loop(by_rules, text)
 
     async def _hand_over(self) -> None:
-        results = await in_database(detector_queue.finished, set(self._listeners.values())) if self._listeners else {}
+        results = (
+            await in_database(detector_queue.finished, set(self._listeners.values()))
+            if self._listeners
+            else {}
+        )
         for coming, row_id in self._listeners.items():
             if row_id in results and not coming.done():
                 coming.set_result(results[row_id])
@@ -95,7 +111,9 @@ _worker: _Worker | None = None
 
 @asynccontextmanager
 async def detecting_here(process: ScorerProcess | None) -> AsyncIterator[None]:
-    """It also runs with the detector off, for the drafts that were waiting when it was switched off."""
+    """It also runs with the detector off, for the drafts that were waiting when it was switched
+    off.
+    """
     global _worker
     _worker = _Worker(process)
     working = asyncio.create_task(_worker.run())
@@ -113,7 +131,10 @@ def wake_here() -> None:
 
 
 def errors_now(conversation_id: UUID, text: str) -> Proofreading | None:
-    """For a thread that may use the database. None if the text now waits for the detector: ask again."""
+    """For a thread that may use the database.
+
+    None if the text now waits for the detector: ask again.
+    """
     if not detector_runs():
         return by_rules(text)
     result = detector_queue.read(detector_queue.ask_for(conversation_id, text))
@@ -128,16 +149,24 @@ def errors_now(conversation_id: UUID, text: str) -> Proofreading | None:
 
 async def errors_so_far(conversation_id: UUID, text: str) -> Proofreading | None:
     """The same, for the event loop."""
-    return await (retry_while_down(errors_now, conversation_id, text) if detector_runs() else off_loop(by_rules, text))
+    return await (
+        retry_while_down(errors_now, conversation_id, text)
+        if detector_runs()
+        else off_loop(by_rules, text)
+    )
 
 
 async def proofreader_for(turn: Turn) -> Proofreader:
-    """Call it before the turn's steps. In a study every arm waits here, so a slower one gets no more errors."""
+    """Call it before the turn's steps.
+
+    In a study every arm waits here, so a slower one gets no more errors.
+    """
     draft = unix_lines(turn.draft)
     if turn.setup_id:
         return await _after_a_fixed_wait(turn, draft)
     if turn.message == HAND_IN and detector_runs():
-        await errors_so_far(turn.conversation_id, draft)  # so that it is read while the turn stands in line
+        # So that it is read while the turn stands in line.
+        await errors_so_far(turn.conversation_id, draft)
     return Proofreader(partial(_read, turn), WINDOW_SECONDS if detector_runs() else None)
 
 

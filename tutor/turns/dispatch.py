@@ -1,7 +1,8 @@
-"""How a stored turn comes to run: as a task on an event loop, in the web process or, with Redis, in a worker.
+"""How a stored turn comes to run: as a task on an event loop, in the web process or, with Redis, in
+a worker.
 
-`dispatch` and `interrupt` are all that the rest knows of it. Both are only hints: the sweep finds a turn that
-was never started, and a stopped turn finds that out at its next heartbeat.
+`dispatch` and `interrupt` are all that the rest knows of it. Both are only hints: the sweep finds a
+turn that was never started, and a stopped turn finds that out at its next heartbeat.
 """
 
 import asyncio
@@ -48,7 +49,8 @@ def start_here(turn_id: UUID) -> None:
 def call_here(function: Callable[..., None], *args: object) -> None:
     """On the event loop that runs this process's turns, if it has one."""
     if loop := _loop:
-        # A task that inherited the request's context would use the request's thread, which ends with the response.
+        # A task that inherited the request's context would use the request's thread, which ends
+        # with the response.
         loop.call_soon_threadsafe(function, *args, context=Context())
 
 
@@ -58,7 +60,10 @@ def started_here() -> set[UUID]:
 
 @asynccontextmanager
 async def running_here(grace: float = 0) -> AsyncIterator[None]:
-    """Run turns on this event loop. On leaving, those that do not end in `grace` seconds go back in the queue."""
+    """Run turns on this event loop.
+
+    On leaving, those that do not end in `grace` seconds go back in the queue.
+    """
     global _loop
     _loop = asyncio.get_running_loop()
     listening = asyncio.create_task(stops.listen(_cancel))
@@ -70,7 +75,8 @@ async def running_here(grace: float = 0) -> AsyncIterator[None]:
         listening.cancel()
         for turn_id in started_here():
             _cancel(turn_id)
-        await _wait_for_turns(LAST_WRITE_SECONDS)  # with the database away, they are left to the sweep
+        # With the database away, they are left to the sweep.
+        await _wait_for_turns(LAST_WRITE_SECONDS)
 
 
 async def _wait_for_turns(seconds: float) -> None:
@@ -87,7 +93,8 @@ def _start(turn_id: UUID) -> None:
 
 def _cancel(turn_id: UUID) -> None:
     for task, its_turn in _tasks.items():
-        if its_turn == turn_id and not task.cancelling():  # a second cancel would break off its last write
+        # A second cancel would break off its last write.
+        if its_turn == turn_id and not task.cancelling():
             task.cancel()
 
 

@@ -38,7 +38,10 @@ log = logging.getLogger(__name__)
 
 
 class LiveJournal(Journal):
-    """Notes each change in memory, so the pipeline never waits. `stream` and `keep` pass them on in batches."""
+    """Notes each change in memory, so the pipeline never waits.
+
+    `stream` and `keep` pass them on in batches.
+    """
 
     def __init__(self, turn: Turn, finished: dict[str, Step]) -> None:
         self.turn = turn
@@ -52,7 +55,8 @@ class LiveJournal(Journal):
 
     def in_line(self, place: int) -> None:
         if not self.turn.place:
-            self.turn.tries = self.earlier_tries  # a turn that only waits cannot be the cause of a crash
+            # A turn that only waits cannot be the cause of a crash.
+            self.turn.tries = self.earlier_tries
             self._save_due.set()
         if place != self.turn.place:
             self.turn.place = place
@@ -72,7 +76,8 @@ class LiveJournal(Journal):
 
     async def standing_assessment(self, draft: str) -> Assessment | None:
         self.wording = standing.digest(draft, self.turn.task, self.turn.rubric)
-        if self.turn.assessed == self.wording and not self.saved("assess"):  # shown by an attempt on another model
+        # Shown by an attempt on another model.
+        if self.turn.assessed == self.wording and not self.saved("assess"):
             return early_parts(self.turn).assessment
         return await retry_while_down(standing.first_assessment, self.turn, self.wording)
 
@@ -110,7 +115,10 @@ class LiveJournal(Journal):
         return outcome
 
     async def _whole_reply(self, text: str) -> None:
-        """A fixed or saved reply is not streamed. If the model added nothing, its first word counts from now."""
+        """A fixed or saved reply is not streamed.
+
+        If the model added nothing, its first word counts from now.
+        """
         self.opening = ""
         await self.reply_so_far(text)
 
@@ -144,7 +152,9 @@ class LiveJournal(Journal):
         return steps
 
     async def stream(self) -> None:
-        """Repeats the last frame when nothing happens, for a page that has just come or that lost it."""
+        """Repeats the last frame when nothing happens, for a page that has just come or that lost
+        it.
+        """
         while True:
             await publish(self.turn)
             if is_cancelled():
@@ -153,7 +163,10 @@ class LiveJournal(Journal):
             await _wait(self._frame_due)
 
     async def keep(self) -> None:
-        """Saves steps as they end, and a heartbeat. Returns when the turn is no longer this attempt's to run."""
+        """Saves steps as they end, and a heartbeat.
+
+        Returns when the turn is no longer this attempt's to run.
+        """
         while True:
             await _wait(self._save_due)
             await asyncio.sleep(GATHER_SECONDS)

@@ -83,8 +83,9 @@ def model_for(setup: "Setup | None") -> Model:
     now, (model, provider, small) = client.endpoint, setup.answers_with
     if not can_serve(now, model, provider):
         raise BadSetting(
-            f"This study runs on {model or 'no model'} ({provider or 'embedded'}), but the server now has {now.model} "
-            f"({provider_of(now) or 'embedded'}). Start it with the study's model again, or move the study to this one."
+            f"This study runs on {model or 'no model'} ({provider or 'embedded'}), but the server "
+            f"now has {now.model} ({provider_of(now) or 'embedded'}). Start it with the study's "
+            "model again, or move the study to this one."
         )
     frozen = client.for_model(model)
     if small is not None:
@@ -103,7 +104,9 @@ def can_serve(endpoint: Endpoint, model: str, provider: str) -> bool:
 
 def frozen_embedded_models() -> list[str]:
     """Those that running studies answer with. None if the database cannot be read."""
-    answers = [studies for _, studies in models_wanted.send_robust(None) if isinstance(studies, list)]
+    answers = [
+        studies for _, studies in models_wanted.send_robust(None) if isinstance(studies, list)
+    ]
     wanted = [setup.answers_with for studies in answers for _, setup in studies]
     return [each.model for each in wanted if each.model and not each.provider]
 
@@ -113,21 +116,32 @@ def shutdown_of(setup: "Setup") -> shutdown.Shutdown | None:
     if endpoint is None or setup.provider != endpoint.address:
         return None
     dates = cache.get_or_set(
-        f"shutdowns:{endpoint.address}", lambda: shutdown.announced(endpoint), SHUTDOWNS_KEPT_SECONDS
+        f"shutdowns:{endpoint.address}",
+        lambda: shutdown.announced(endpoint),
+        SHUTDOWNS_KEPT_SECONDS,
     )
     return (dates or {}).get(setup.model)
 
 
 def prompts_for(setup: "Setup | None") -> Prompts:
-    """A later release may need a prompt that did not exist when the study was frozen, or no longer fill its slots."""
+    """A later release may need a prompt that did not exist when the study was frozen, or no longer
+    fill its slots.
+    """
     if setup is None:
         return shipped()
     texts = shipped().texts
-    return Prompts({**texts, **{name: text for name, text in setup.prompts.items() if _fits(text, texts.get(name))}})
+    return Prompts(
+        {
+            **texts,
+            **{name: text for name, text in setup.prompts.items() if _fits(text, texts.get(name))},
+        }
+    )
 
 
 def _fits(frozen: str, text: str | None) -> bool:
-    return text in (None, frozen) or {*Template(frozen).get_identifiers()} <= {*Template(text or "").get_identifiers()}
+    return text in (None, frozen) or {*Template(frozen).get_identifiers()} <= {
+        *Template(text or "").get_identifiers()
+    }
 
 
 def runs_with(setup: "Setup | None") -> dict[str, str]:

@@ -1,4 +1,7 @@
-"""Why calls to the model are waiting, for the status page. Their turns may not fail for minutes, or at all."""
+"""Why calls to the model are waiting, for the status page.
+
+Their turns may not fail for minutes, or at all.
+"""
 
 import math
 import time
@@ -15,14 +18,16 @@ KEY = "model-outage"
 KEPT_SECONDS = 600
 NOTE_EVERY_SECONDS = 5
 
-_thread = ThreadPoolExecutor(1, thread_name_prefix="outages")  # Redis must not hold up the event loop
+# Redis must not hold up the event loop.
+_thread = ThreadPoolExecutor(1, thread_name_prefix="outages")
 
 
 class Watch:
     """A client's `watch`. While all is well it does nothing, and in an outage it writes seldom."""
 
     def __init__(self) -> None:
-        self._noted_at: float | None = -math.inf  # the first answer also clears what an earlier process noted
+        # The first answer also clears what an earlier process noted.
+        self._noted_at: float | None = -math.inf
 
     def __call__(self, fault: ModelError | None) -> None:
         if fault is None:

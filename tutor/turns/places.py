@@ -1,7 +1,8 @@
 """The limit on calls in flight, and the line for it.
 
-A turn keeps one place from when it is let in until its last call ends. Otherwise a new turn would slip in between any
-two of its steps. For calls side by side it borrows more places, ahead of every turn that has not started.
+A turn keeps one place from when it is let in until its last call ends. Otherwise a new turn would
+slip in between any two of its steps. For calls side by side it borrows more places, ahead of every
+turn that has not started.
 """
 
 import asyncio

@@ -35,7 +35,9 @@ class _ProfileJournal(Journal):
 
 async def build_profile(user: User, introduction: str, setup: Setup | None = None) -> Profile:
     """The introduction is stored first, so it is still there if the model fails."""
-    stored, _ = await LearnerProfile.objects.aupdate_or_create(user=user, defaults={"introduction": introduction})
+    stored, _ = await LearnerProfile.objects.aupdate_or_create(
+        user=user, defaults={"introduction": introduction}
+    )
     if setup is None:  # a participant makes just one
         await sync_to_async(admit_profile)(user.pk)
     await sync_to_async(release_connection)()
@@ -43,7 +45,9 @@ async def build_profile(user: User, introduction: str, setup: Setup | None = Non
     rest = danger.without(introduction, await off_loop(danger.passages, introduction))
     try:
         with share_for(setup, timezone.now()) as model:
-            profile = await make_profile(rest, model, _ProfileJournal(user, setup), prompts_for(setup))
+            profile = await make_profile(
+                rest, model, _ProfileJournal(user, setup), prompts_for(setup)
+            )
     except ModelError as error:
         log.error("The profile of user %s failed: %s", user.pk, error)
         await sync_to_async(refund_profile)(user.pk)

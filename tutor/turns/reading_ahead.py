@@ -1,4 +1,6 @@
-"""While a learner pauses, the embedded model reads their draft into its cache, so that their turn starts sooner."""
+"""While a learner pauses, the embedded model reads their draft into its cache, so that their turn
+starts sooner.
+"""
 
 import asyncio
 from contextlib import suppress
@@ -22,10 +24,16 @@ _readings: dict[UUID, asyncio.Task[None]] = {}
 def read_ahead(conversation: Conversation, draft: str, task: str) -> None:
     """From any thread. It neither waits nor fails.
 
-    Any other endpoint may charge for it. In a study it would shorten some arms' waits more than others'.
+    Any other endpoint may charge for it. In a study it would shorten some arms' waits more than
+    others'.
     """
     endpoint = current_endpoint()
-    if endpoint and endpoint.embedded and draft.strip() and not (conversation.setup_id or conversation.closed_at):
+    if (
+        endpoint
+        and endpoint.embedded
+        and draft.strip()
+        and not (conversation.setup_id or conversation.closed_at)
+    ):
         request = Request(HAND_IN, condition=conversation.condition, draft=draft, task=task)  # type: ignore[arg-type]
         call_here(_begin, conversation.id, request)
 
@@ -34,7 +42,9 @@ def _begin(conversation_id: UUID, request: Request) -> None:
     if earlier := _readings.get(conversation_id):
         earlier.cancel()  # the server keeps what it has read
     reading = _readings[conversation_id] = current_places().in_spare_time(_read(request))
-    reading.add_done_callback(lambda _: _readings.get(conversation_id) is reading and _readings.pop(conversation_id))
+    reading.add_done_callback(
+        lambda _: _readings.get(conversation_id) is reading and _readings.pop(conversation_id)
+    )
 
 
 async def _read(request: Request) -> None:

@@ -1,7 +1,7 @@
 """Finding turns that nobody is running.
 
-Each process that runs turns sweeps, and starts what it finds itself. So a sweep needs no leader and no Redis, and
-puts nothing in the queue.
+Each process that runs turns sweeps, and starts what it finds itself. So a sweep needs no leader and
+no Redis, and puts nothing in the queue.
 """
 
 import asyncio
@@ -38,7 +38,9 @@ async def sweep(silence: timedelta | None = SILENCE) -> None:
                 start_here(turn.id)
             else:
                 await publish(turn)
-    delivered_by = now - timedelta(seconds=SWEEP_SECONDS) if silence != timedelta(0) else timezone.now()
+    delivered_by = (
+        now - timedelta(seconds=SWEEP_SECONDS) if silence != timedelta(0) else timezone.now()
+    )
     for turn_id in await in_database(_unclaimed, delivered_by, started_here()):
         start_here(turn_id)
 
@@ -50,7 +52,11 @@ async def keep_sweeping() -> None:
         began = time.monotonic()
         await asyncio.sleep(SWEEP_SECONDS)
         try:
-            await sweep(SILENCE if began - in_touch_since >= SILENCE.total_seconds() - SWEEP_SECONDS else None)
+            await sweep(
+                SILENCE
+                if began - in_touch_since >= SILENCE.total_seconds() - SWEEP_SECONDS
+                else None
+            )
         except Error as error:
             log.warning("The sweep for lost turns failed, and will run again: %s", error)
             in_touch_since = time.monotonic()
@@ -62,11 +68,20 @@ def _take_back(last_heard: datetime) -> list[Turn]:
     silent = Turn.objects.filter(status="running", heartbeat_at__lte=last_heard)
     if not silent.exists():
         return []
-    failure = {"error": ModelError.learner_message, "cause": f"It broke off {MAX_TRIES} times while running."}
+    failure = {
+        "error": ModelError.learner_message,
+        "cause": f"It broke off {MAX_TRIES} times while running.",
+    }
     with transaction.atomic():
         ids = list(silent.select_for_update(skip_locked=True).values_list("id", flat=True))
         taken = Turn.objects.filter(id__in=ids)
-        move(taken.filter(tries__gte=MAX_TRIES), "failed", reply="", ended_at=timezone.now(), **failure)
+        move(
+            taken.filter(tries__gte=MAX_TRIES),
+            "failed",
+            reply="",
+            ended_at=timezone.now(),
+            **failure,
+        )
         move(taken.filter(status="running"), "queued")
         turns = list(taken)
     for turn in turns:
@@ -75,5 +90,7 @@ def _take_back(last_heard: datetime) -> list[Turn]:
 
 
 def _unclaimed(sent_before: datetime, here: set[UUID]) -> list[UUID]:
-    waiting = Turn.objects.filter(status="queued", heartbeat_at__lte=sent_before).exclude(id__in=here)
+    waiting = Turn.objects.filter(status="queued", heartbeat_at__lte=sent_before).exclude(
+        id__in=here
+    )
     return list(waiting.order_by("queued_at").values_list("id", flat=True)[:BATCH])

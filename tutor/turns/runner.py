@@ -33,14 +33,20 @@ log = logging.getLogger(__name__)
 
 
 async def run(turn_id: UUID) -> None:
-    """Harmless to call twice. If cancelled, it leaves the turn stopped or else queued, with its steps saved."""
+    """Harmless to call twice.
+
+    If cancelled, it leaves the turn stopped or else queued, with its steps saved.
+    """
     current_turn.set(turn_id)
     turn = await in_database(store.claim, turn_id, model_name(), shipped().version)
     if turn is None:
         return
     journal = journal_for(turn, await retry_while_down(store.finished_steps, turn))
     answering = asyncio.create_task(_answer(journal))
-    tasks: list[asyncio.Task[Any]] = [answering, *map(asyncio.create_task, (journal.keep(), journal.stream()))]
+    tasks: list[asyncio.Task[Any]] = [
+        answering,
+        *map(asyncio.create_task, (journal.keep(), journal.stream())),
+    ]
     try:
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:
@@ -78,19 +84,27 @@ async def _announce(done: Turn, handed_in: HandIn | None) -> None:
 
 
 async def _answer(journal: LiveJournal) -> tuple[Outcome, HandIn | None]:
-    request = await retry_while_down(lambda: with_desk(store.request_of(journal.turn), journal.turn))
+    request = await retry_while_down(
+        lambda: with_desk(store.request_of(journal.turn), journal.turn)
+    )
     setup, proofreader = journal.turn.setup, await proofreader_for(journal.turn)
     with share_for(setup, journal.turn.queued_at) as share:
         await wait_in_line(share, journal)
         outcome = await journal.follow(_run_steps(request, share, journal, proofreader))
     outcome.detector = proofreader.arrived or outcome.detector
     if outcome.assessment:
-        text = request.draft if request.draft.strip() else outcome.extracted_draft or request.earlier_draft
+        text = (
+            request.draft
+            if request.draft.strip()
+            else outcome.extracted_draft or request.earlier_draft
+        )
         outcome.estimate = await retry_while_down(estimates.that_counts, journal.turn, text)
     return outcome, await hand_in(journal.turn, outcome, errors_so_far)
 
 
-async def _run_steps(request: Request, share: Share, journal: LiveJournal, proofreader: Proofreader) -> Outcome:
+async def _run_steps(
+    request: Request, share: Share, journal: LiveJournal, proofreader: Proofreader
+) -> Outcome:
     prompts, scoring = prompts_for(journal.turn.setup), scoring_for(journal.turn)
     try:
         return await run_turn(request, share, journal, prompts, scoring, proofreader)
@@ -102,10 +116,16 @@ def _result(journal: LiveJournal, tasks: list[asyncio.Task[Any]]) -> dict[str, A
     turn = journal.turn
     for task in tasks:
         if not task.cancelled() and (error := task.exception()):
-            return {"status": "failed", "reply": "", "ended_at": timezone.now(), **_explain(turn.id, error)}
+            return {
+                "status": "failed",
+                "reply": "",
+                "ended_at": timezone.now(),
+                **_explain(turn.id, error),
+            }
     answering = tasks[0]
     if answering.cancelled():
-        return {"status": "queued", "tries": journal.earlier_tries}  # an orderly shutdown is not the turn's fault
+        # An orderly shutdown is not the turn's fault.
+        return {"status": "queued", "tries": journal.earlier_tries}
     outcome, _ = answering.result()
     estimate = {} if outcome.estimate is None else {"estimate": outcome.estimate}
     return {
@@ -117,7 +137,9 @@ def _result(journal: LiveJournal, tasks: list[asyncio.Task[Any]]) -> dict[str, A
         | points.kept_with(turn, outcome),
         "early": {},
         "assessed": journal.wording if outcome.assessment else "",
-        "language_due": bool(turn.scored_id and outcome.assessment and not outcome.assessment.language),
+        "language_due": bool(
+            turn.scored_id and outcome.assessment and not outcome.assessment.language
+        ),
         "queue_ms": turn.queue_ms,
         "first_word_ms": turn.first_word_ms,
         "shown_wait_ms": turn.shown_wait_ms,
@@ -130,4 +152,7 @@ def _explain(turn_id: UUID, error: BaseException) -> dict[str, str]:
         log.error("Turn %s failed: %s", turn_id, error)
         return {"error": error.learner_message, "cause": storable(str(error))}
     log.error("Turn %s failed", turn_id, exc_info=error)
-    return {"error": ModelError.learner_message, "cause": f"{type(error).__name__} in the tutor: see the server's log."}
+    return {
+        "error": ModelError.learner_message,
+        "cause": f"{type(error).__name__} in the tutor: see the server's log.",
+    }

@@ -1,4 +1,6 @@
-"""Language profiles in the database: asked for, claimed, stored, and added to the turns that ended without them."""
+"""Language profiles in the database: asked for, claimed, stored, and added to the turns that ended
+without them.
+"""
 
 import hashlib
 import json
@@ -13,12 +15,16 @@ from tutor.language.scorer.terms import LanguageProfile
 from tutor.models import ScoredDraft, Turn
 from tutor.models.scored_draft import MAX_FAILURES, WAITING
 
-LEASE = timedelta(seconds=20)  # renewed while the scorer works, so a killed process holds a draft no longer
+# Renewed while the scorer works, so a killed process holds a draft no longer.
+LEASE = timedelta(seconds=20)
 AFTER_FAILURE = timedelta(seconds=5)
 
 
 def profile_of(turn: Turn) -> LanguageProfile | None:
-    """Of the draft that this turn assessed. None if it assessed none, or the profile has not come yet."""
+    """Of the draft that this turn assessed.
+
+    None if it assessed none, or the profile has not come yet.
+    """
     return read(turn.scored) if turn.scored else None
 
 
@@ -28,12 +34,17 @@ def read(row: ScoredDraft) -> LanguageProfile | None:
 
 def ask_for(turn: Turn, draft: str, task: str, scorer: str) -> ScoredDraft:
     """What the learner's other conversations know is copied, so that each can be deleted alone."""
-    key = {"digest": hashlib.sha256(json.dumps([task, draft]).encode()).hexdigest(), "scorer": scorer}
+    key = {
+        "digest": hashlib.sha256(json.dumps([task, draft]).encode()).hexdigest(),
+        "scorer": scorer,
+    }
     same = ScoredDraft.objects.filter(**key)
     with transaction.atomic():
         row = same.filter(conversation=turn.conversation_id, failures__lt=MAX_FAILURES).first()
         if row is None:
-            known = same.filter(conversation__owner__conversations=turn.conversation_id, profile__isnull=False).first()
+            known = same.filter(
+                conversation__owner__conversations=turn.conversation_id, profile__isnull=False
+            ).first()
             content = {"profile": known.profile} if known else {"draft": draft, "task": task}
             row = ScoredDraft.objects.create(conversation_id=turn.conversation_id, **key, **content)
         Turn.objects.filter(id=turn.id).update(scored=row)
@@ -42,7 +53,10 @@ def ask_for(turn: Turn, draft: str, task: str, scorer: str) -> ScoredDraft:
 
 
 def claim(scorer: str) -> ScoredDraft | None:
-    """The draft that has waited longest. One from before a change of scorer gets the new one, but not in a study."""
+    """The draft that has waited longest.
+
+    One from before a change of scorer gets the new one, but not in a study.
+    """
     now = timezone.now()
     free = ScoredDraft.objects.filter(WAITING, free_at__lte=now)
     for row in free.filter(Q(scorer=scorer) | Q(conversation__setup=None)).order_by("free_at")[:5]:
@@ -62,11 +76,15 @@ def release(row_id: int | None = None) -> None:
 
 
 def save(row: ScoredDraft, profile: LanguageProfile) -> None:
-    ScoredDraft.objects.filter(id=row.id).update(profile=profile.model_dump(), scorer=profile.scorer, draft="", task="")
+    ScoredDraft.objects.filter(id=row.id).update(
+        profile=profile.model_dump(), scorer=profile.scorer, draft="", task=""
+    )
 
 
 def note_failure(row: ScoredDraft) -> None:
-    ScoredDraft.objects.filter(id=row.id).update(failures=F("failures") + 1, free_at=timezone.now() + AFTER_FAILURE)
+    ScoredDraft.objects.filter(id=row.id).update(
+        failures=F("failures") + 1, free_at=timezone.now() + AFTER_FAILURE
+    )
 
 
 def finished(row_ids: Collection[int]) -> list[ScoredDraft]:
@@ -74,7 +92,10 @@ def finished(row_ids: Collection[int]) -> list[ScoredDraft]:
 
 
 def add_late_profiles(**which: object) -> list[Turn]:
-    """Returns the turns that changed. A study's keep their `seq`, whose rise would tell the conditions apart."""
+    """Returns the turns that changed.
+
+    A study's keep their `seq`, whose rise would tell the conditions apart.
+    """
     over = Q(scored__profile__isnull=False) | Q(scored__failures__gte=MAX_FAILURES)
     due = Turn.objects.filter(language_due=True, **which)
     changed = []

@@ -1,4 +1,6 @@
-"""Making language profiles. Each process that runs turns has one scorer, which takes drafts from the database.
+"""Making language profiles.
+
+Each process that runs turns has one scorer, which takes drafts from the database.
 
 A turn only asks and listens. So a profile that is late, or that a restart cut off, is still made.
 """
@@ -27,7 +29,8 @@ LOOK_SECONDS = 2  # for drafts that another process left
 LONGEST_RETRY_SECONDS = 300  # the waits grow to this while the scorer cannot be had
 RENEW_SECONDS = 4
 STUDY_WINDOW_SECONDS = 2
-SCORE_SECONDS = 90  # that a turn waits for a score; the first start, which downloads the encoder, can take longer
+# That a turn waits for a score; the first start, which downloads the encoder, can take longer.
+SCORE_SECONDS = 90
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +38,8 @@ log = logging.getLogger(__name__)
 class _Worker:
     def __init__(self, version: str, process: ScorerProcess) -> None:
         self._version, self._process = version, process
-        self._listeners: dict[asyncio.Future[LanguageProfile | None], int] = {}  # each with its draft's ID
+        # Each with its draft's ID.
+        self._listeners: dict[asyncio.Future[LanguageProfile | None], int] = {}
         self._asked = asyncio.Event()
         self._cause, self._retry_at = "", 0.0
         self._retry_in = LOOK_SECONDS
@@ -80,7 +84,9 @@ class _Worker:
             await self._process.warm_up()
         except ScorerError as error:
             if not self._cause:
-                log.warning("Language profiles must wait. `metacrit-tutor doctor` says more. %s", str(error))
+                log.warning(
+                    "Language profiles must wait. `metacrit-tutor doctor` says more. %s", str(error)
+                )
             self._cause, self._retry_at = str(error), time.monotonic() + self._retry_in
             self._retry_in = min(2 * self._retry_in, LONGEST_RETRY_SECONDS)
             return False
@@ -108,9 +114,16 @@ class _Worker:
             await retry_while_down(scored.save, row, profile)
 
     async def _hand_over(self) -> None:
-        rows = await in_database(scored.finished, set(self._listeners.values())) if self._listeners else []
-        # The weights may have been replaced under a running server, and no study's reply may draw on those.
-        profiles = {row.id: scored.read(row) if row.scorer == self._version else None for row in rows}
+        rows = (
+            await in_database(scored.finished, set(self._listeners.values()))
+            if self._listeners
+            else []
+        )
+        # The weights may have been replaced under a running server, and no study's reply may draw
+        # on those.
+        profiles = {
+            row.id: scored.read(row) if row.scorer == self._version else None for row in rows
+        }
         for coming, row_id in self._listeners.items():
             if row_id in profiles and not coming.done():
                 coming.set_result(profiles[row_id])
@@ -158,10 +171,16 @@ async def scoring_here() -> AsyncIterator[ScorerProcess | None]:
 
 def scoring_for(turn: Turn) -> Scoring | None:
     if turn.setup and turn.setup.scorer not in ("", scorer_in_use()):
-        log.warning("Turn %s does without its study's scorer, %s, which is not in use", turn.id, turn.setup.scorer)
+        log.warning(
+            "Turn %s does without its study's scorer, %s, which is not in use",
+            turn.id,
+            turn.setup.scorer,
+        )
     if _worker is None or not scorer_for(turn.setup):
         return None
-    return Scoring(partial(_worker.profile, turn), STUDY_WINDOW_SECONDS if turn.setup else None, SCORE_SECONDS)
+    return Scoring(
+        partial(_worker.profile, turn), STUDY_WINDOW_SECONDS if turn.setup else None, SCORE_SECONDS
+    )
 
 
 async def with_late_profile(turn: Turn) -> Turn:

@@ -1,7 +1,7 @@
 """One limit and one line for all processes, through Redis.
 
-Redis is never the record. Each process keeps telling it all that it holds and wants, so the entry of a process that
-died runs out, and a Redis that lost everything knows it all again within a beat.
+Redis is never the record. Each process keeps telling it all that it holds and wants, so the entry
+of a process that died runs out, and a Redis that lost everything knows it all again within a beat.
 """
 
 import asyncio
@@ -23,7 +23,8 @@ POLL_SECONDS = 0.025  # while a call waits for a place that another process may 
 ANSWER_SECONDS = 1
 LEASE_SECONDS = 10
 QUIET_SECONDS = 2  # in this time every living process has reported
-NOT_STARTED = 10**13  # added to a ticket, so that it sorts after those of all turns that have started
+# Added to a ticket, so that it sorts after those of all turns that have started.
+NOT_STARTED = 10**13
 PROCESSES, LINES, SINCE = KEYS = ("{places}:processes", "{places}:lines", "{places}:since")
 
 # Returns how many more places the process gets, and how many processes there are.
@@ -99,14 +100,19 @@ class SharedPlaces(Places):
                 await asyncio.sleep(BEAT_SECONDS / 2)
                 continue
             with suppress(TimeoutError):
-                async with asyncio.timeout(POLL_SECONDS if self.started or self.new else BEAT_SECONDS):
+                async with asyncio.timeout(
+                    POLL_SECONDS if self.started or self.new else BEAT_SECONDS
+                ):
                     await self._due.wait()
 
     async def _report(self) -> None:
         held, times = self.held, (LEASE_SECONDS * 1000, QUIET_SECONDS * 1000)
-        granted, self._processes = await self._script(KEYS, (self._name, self.limit, held, self._wishes(), *times))
+        granted, self._processes = await self._script(
+            KEYS, (self._name, self.limit, held, self._wishes(), *times)
+        )
         self._told, self._reported_at = held + granted, time.monotonic()
-        self.hand_out(self._told - max(held, self.held))  # while alone, it may have taken places meanwhile
+        # While alone, it may have taken places meanwhile.
+        self.hand_out(self._told - max(held, self.held))
         self._alone = False
         if self.held != self._told:
             self._due.set()
@@ -129,8 +135,15 @@ class SharedPlaces(Places):
         self._elsewhere = sorted(ticket for line in lines for ticket in json.loads(line))
 
     def _go_on_without_redis(self, error: Exception) -> None:
-        """Turns that have started finish on the places they hold. After a lease's time, new ones start too."""
+        """Turns that have started finish on the places they hold.
+
+        After a lease's time, new ones start too.
+        """
         if not self._alone and time.monotonic() - self._reported_at > LEASE_SECONDS:
-            log.warning("Redis does not answer, so this process keeps to its part of TUTOR_MAX_IN_FLIGHT: %r", error)
+            log.warning(
+                "Redis does not answer, so this process keeps to its part of "
+                "TUTOR_MAX_IN_FLIGHT: %r",
+                error,
+            )
             self._alone, self._elsewhere = True, []
             self._changed()

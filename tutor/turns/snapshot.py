@@ -28,14 +28,24 @@ log = logging.getLogger(__name__)
 
 
 def snapshot(turn: Turn) -> dict[str, Any]:
-    """The whole turn, so a lost frame costs nothing: a page keeps the one with the highest `seq`. Makes no query."""
+    """The whole turn, so a lost frame costs nothing: a page keeps the one with the highest `seq`.
+
+    Makes no query.
+    """
     outcome = Outcome.model_validate(turn.outcome) if turn.outcome else None
     if outcome and turn.setup_id:
         outcome = _blind(outcome)
     due = turn.language_due and not turn.setup_id and bool(scorer_in_use())
-    panels: dict[str, Any] = {"outcome": outcome, "due": due, "checked_turn": turn.id if was_checked(turn) else None}
+    panels: dict[str, Any] = {
+        "outcome": outcome,
+        "due": due,
+        "checked_turn": turn.id if was_checked(turn) else None,
+    }
     early = early_parts(turn)  # a study's turn has none
-    panels |= {"assessment": outcome.assessment if outcome else early.assessment, "doubts": early.doubts}
+    panels |= {
+        "assessment": outcome.assessment if outcome else early.assessment,
+        "doubts": early.doubts,
+    }
     panels["poor_rater"] = turn.model in (FALLBACK, EARLIER_FALLBACK)
     return {
         "id": str(turn.id),
@@ -52,13 +62,17 @@ def snapshot(turn: Turn) -> dict[str, Any]:
         "notices": outcome.notices if outcome else list(filter(None, [early.no_score])),
         "extracted_draft": outcome.extracted_draft if outcome else "",
         "language_due": due,
-        "panels_html": render_to_string("tutor/panels.html", panels) if outcome or turn.early else "",
+        "panels_html": render_to_string("tutor/panels.html", panels)
+        if outcome or turn.early
+        else "",
     }
 
 
 def _blind(outcome: Outcome) -> Outcome:
     """Only what every condition has."""
-    shared = [each for each in outcome.notices if not is_about_the_score(each) and each != STANDARD_TEXT]
+    shared = [
+        each for each in outcome.notices if not is_about_the_score(each) and each != STANDARD_TEXT
+    ]
     notices = [each if each in (CUT_SHORT, LEFT_OUT) else PARTLY_READ for each in shared]
     return Outcome(stage=outcome.stage, reply=outcome.reply, notices=list(dict.fromkeys(notices)))
 
@@ -78,7 +92,10 @@ def group_of(conversation_id: UUID) -> str:
 
 
 async def publish(turn: Turn) -> None:
-    """Call it on the server's event loop. The database is the record, so a failure here never fails a turn."""
+    """Call it on the server's event loop.
+
+    The database is the record, so a failure here never fails a turn.
+    """
     try:
         frame = {"type": "turn", "turn": snapshot(turn)}
         await get_channel_layer().group_send(group_of(turn.conversation_id), frame)

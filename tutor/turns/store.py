@@ -1,4 +1,7 @@
-"""A running turn's reads and writes. Each write names its attempt, so one that was replaced can change nothing."""
+"""A running turn's reads and writes.
+
+Each write names its attempt, so one that was replaced can change nothing.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import fields
@@ -21,8 +24,9 @@ from tutor.safeguarding.door import disclosures_around
 from tutor.turns.limits.tokens import count_tokens
 from tutor.turns.treatment import changes_since
 
-# An attempt counts `seq` up by one for each change, and saves it only now and then. A change of status jumps
-# by this much, so it passes every frame that the attempt sent, even if its process died before saving.
+# An attempt counts `seq` up by one for each change, and saves it only now and then. A change of
+# status jumps by this much, so it passes every frame that the attempt sent, even if its process
+# died before saving.
 STRIDE = 1_000_000
 HISTORY_TURNS = 100  # more than a prompt has room for
 HEARD_TURNS = 5
@@ -36,9 +40,17 @@ def move(turns: QuerySet[Turn], status: str, **changes: Any) -> bool:
 
 
 def claim(turn_id: UUID, model: str, prompt_version: str) -> Turn | None:
-    """Of several callers, one gets the turn. The model or prompts may have changed since: a study's turn says so."""
+    """Of several callers, one gets the turn.
+
+    The model or prompts may have changed since: a study's turn says so.
+    """
     turns = Turn.objects.filter(id=turn_id)
-    changes = {"attempt": F("attempt") + 1, "tries": F("tries") + 1, "first_word_ms": None, "shown_wait_ms": None}
+    changes = {
+        "attempt": F("attempt") + 1,
+        "tries": F("tries") + 1,
+        "first_word_ms": None,
+        "shown_wait_ms": None,
+    }
     with transaction.atomic():
         if not move(turns.filter(status="queued"), "running", reply="", **changes):
             return None
@@ -51,8 +63,11 @@ def claim(turn_id: UUID, model: str, prompt_version: str) -> Turn | None:
 
 
 def request_of(turn: Turn) -> Request:
-    earlier = Turn.objects.filter(conversation=turn.conversation_id, status="done", created_at__lt=turn.created_at)
-    # A model must not answer a disclosure later, and an endpoint's filter would refuse every prompt that held one.
+    earlier = Turn.objects.filter(
+        conversation=turn.conversation_id, status="done", created_at__lt=turn.created_at
+    )
+    # A model must not answer a disclosure later, and an endpoint's filter would refuse every prompt
+    # that held one.
     newest_first = earlier.exclude(stage="support").order_by("-created_at")
     disclosed = list(Disclosure.objects.filter(learner__conversations=turn.conversation_id))
     return Request(
@@ -73,7 +88,9 @@ def request_of(turn: Turn) -> Request:
 
 def _profile_without(profile: dict[str, str], disclosed: list[Disclosure]) -> Profile:
     passages = [passage for each in disclosed for passage in each.passages]
-    return Profile.model_validate({name: danger.without(text, passages) for name, text in profile.items()})
+    return Profile.model_validate(
+        {name: danger.without(text, passages) for name, text in profile.items()}
+    )
 
 
 def _heard(turn: Turn) -> list[str]:
@@ -82,19 +99,27 @@ def _heard(turn: Turn) -> list[str]:
 
 
 def _heard_text(earlier: QuerySet[Turn]) -> str:
-    sent = earlier.filter(stage="support").order_by("-created_at").values_list("message", "draft", "task")
+    sent = (
+        earlier.filter(stage="support")
+        .order_by("-created_at")
+        .values_list("message", "draft", "task")
+    )
     return "\n".join(text for texts in sent[:HEARD_TURNS] for text in texts)
 
 
 def _history(newest_first: QuerySet[Turn]) -> list[Message]:
     history: list[Message] = []
-    for message, reply in reversed(list(newest_first.values_list("message", "reply")[:HISTORY_TURNS])):
+    for message, reply in reversed(
+        list(newest_first.values_list("message", "reply")[:HISTORY_TURNS])
+    ):
         history += [{"role": "user", "content": message}, {"role": "assistant", "content": reply}]
     return history
 
 
 def _last_extracted_draft(newest_first: QuerySet[Turn]) -> str:
-    outcome = newest_first.exclude(outcome__extracted_draft="").values_list("outcome", flat=True).first()
+    outcome = (
+        newest_first.exclude(outcome__extracted_draft="").values_list("outcome", flat=True).first()
+    )
     return outcome["extracted_draft"] if outcome else ""
 
 
@@ -107,31 +132,49 @@ def _last_exercise(newest_first: QuerySet[Turn]) -> Exercise | None:
 
 
 def finished_steps(turn: Turn) -> dict[str, Step]:
-    """Only those of the same model and prompts, so that a reply comes from what its turn records."""
+    """Only those of the same model and prompts, so that a reply comes from what
+    its turn records.
+    """
     if turn.attempt == 1:
         return {}
-    records = turn.steps.filter(cancelled=False, error="", model=turn.model, prompt_version=turn.prompt_version)
-    return {values["name"]: Step(**values) for values in records.values(*(field.name for field in fields(Step)))}
+    records = turn.steps.filter(
+        cancelled=False, error="", model=turn.model, prompt_version=turn.prompt_version
+    )
+    return {
+        values["name"]: Step(**values)
+        for values in records.values(*(field.name for field in fields(Step)))
+    }
 
 
 def record_of(step: Step, **owner: Any) -> StepRecord:
-    return StepRecord(**vars(step) | {"raw": storable(step.raw), "error": storable(step.error)}, **owner)
+    return StepRecord(
+        **vars(step) | {"raw": storable(step.raw), "error": storable(step.error)}, **owner
+    )
 
 
 def save_progress(turn: Turn, steps: Iterable[Step], **progress: Any) -> bool:
     """Also the heartbeat. False when the turn was stopped, or given to another attempt."""
     with transaction.atomic():
         count_tokens(steps, turn.setup_id)
-        running = _attempt(turn).filter(status="running").update(heartbeat_at=timezone.now(), **progress)
+        running = (
+            _attempt(turn).filter(status="running").update(heartbeat_at=timezone.now(), **progress)
+        )
         if running or _attempt(turn).exists():
             _add_steps(turn, steps)
     return bool(running)
 
 
 def end(
-    turn: Turn, steps: Iterable[Step], status: str, in_transaction: Callable[[], None] | None = None, **result: Any
+    turn: Turn,
+    steps: Iterable[Step],
+    status: str,
+    in_transaction: Callable[[], None] | None = None,
+    **result: Any,
 ) -> Turn | None:
-    """Leave the turn with this status, unless the learner stopped it first. None if it is no longer this attempt's."""
+    """Leave the turn with this status, unless the learner stopped it first.
+
+    None if it is no longer this attempt's.
+    """
     shown = {"early": turn.early, "assessed": turn.assessed}
     with transaction.atomic():
         count_tokens(steps, turn.setup_id)
@@ -139,7 +182,9 @@ def end(
             if in_transaction:
                 in_transaction()
         # Stop kept the last saved text. The learner had read a little more.
-        elif not move(_attempt(turn).filter(status="stopped"), "stopped", reply=turn.reply, **shown):
+        elif not move(
+            _attempt(turn).filter(status="stopped"), "stopped", reply=turn.reply, **shown
+        ):
             return None
         _add_steps(turn, steps)
         return _attempt(turn).get()
@@ -150,6 +195,13 @@ def _attempt(turn: Turn) -> QuerySet[Turn]:
 
 
 def _add_steps(turn: Turn, steps: Iterable[Step]) -> None:
-    owner = {"turn": turn, "attempt": turn.attempt, "model": turn.model, "prompt_version": turn.prompt_version}
+    owner = {
+        "turn": turn,
+        "attempt": turn.attempt,
+        "model": turn.model,
+        "prompt_version": turn.prompt_version,
+    }
     scorers = {"assess": scorer_for(turn.setup)}
-    StepRecord.objects.bulk_create(record_of(step, scorer=scorers.get(step.name, ""), **owner) for step in steps)
+    StepRecord.objects.bulk_create(
+        record_of(step, scorer=scorers.get(step.name, ""), **owner) for step in steps
+    )

@@ -1,4 +1,6 @@
-"""All that shapes a reply on this server, and how it differs from what a study's version recorded."""
+"""All that shapes a reply on this server, and how it differs from what a
+study's version recorded.
+"""
 
 import ast
 import hashlib
@@ -16,7 +18,17 @@ from tutor.pipeline.prompts import shipped
 from tutor.turns.model import can_serve, current_endpoint
 
 # Whole folders, so that a new file is covered without anybody thinking of it.
-FOLDERS = ("pipeline", "metacrit", "language", "llm", "backends", "drafts", "turns", "desk", "safeguarding")
+FOLDERS = (
+    "pipeline",
+    "metacrit",
+    "language",
+    "llm",
+    "backends",
+    "drafts",
+    "turns",
+    "desk",
+    "safeguarding",
+)
 PARTS = {
     "code_version": "the tutor’s code",
     "prompt_version": "the tutor’s prompts",
@@ -26,7 +38,8 @@ PARTS = {
     "detector": "the error detector",
     "model": "the model",
 }
-# A study keeps its own prompts and setting for a small model, whatever the server has. These it cannot keep.
+# A study keeps its own prompts and setting for a small model, whatever the server has. These it
+# cannot keep.
 FROM_THE_SERVER = ("code_version", "model_options", "scorer", "detector")
 
 _parsing = threading.Lock()  # in Python 3.11, `ast.parse` fails when two threads run it at once
@@ -48,7 +61,9 @@ def pipeline_now() -> dict[str, Any]:
 
 
 def changes_since(setup: Setup) -> list[str]:
-    """Keys of PARTS. A setup that did not record its code is older than this code, and the rest is unknown."""
+    """Keys of PARTS. A setup that did not record its code is older than this code, and the rest is
+    unknown.
+    """
     now, endpoint = pipeline_now(), current_endpoint()
     recorded = FROM_THE_SERVER if setup.code_version else ("code_version", "scorer")
     changes = [part for part in recorded if getattr(setup, part) != now[part]]
@@ -58,7 +73,9 @@ def changes_since(setup: Setup) -> list[str]:
 
 def _options(endpoint: Endpoint) -> str:
     """The extra fields only as a hash, since they can hold a secret."""
-    extra = hashlib.sha256(json.dumps(endpoint.extra_body, sort_keys=True).encode()).hexdigest()[:12]
+    extra = hashlib.sha256(json.dumps(endpoint.extra_body, sort_keys=True).encode()).hexdigest()[
+        :12
+    ]
     options = [f"{endpoint.context_tokens} tokens of context"]
     if endpoint.extra_body:
         options.append(f"extra fields {extra}")
@@ -69,10 +86,14 @@ def _options(endpoint: Endpoint) -> str:
 
 @cache
 def code_version(package: Path = Path(__file__).parent.parent) -> str:
-    """It changes with any statement or data file, but not with a comment, a docstring or the layout."""
+    """It changes with any statement or data file, but not with a comment, a docstring or the
+    layout.
+    """
     digest = hashlib.sha256()
     for name in sorted(
-        path.relative_to(package).as_posix() for each in FOLDERS for path in (package / each).rglob("*")
+        path.relative_to(package).as_posix()
+        for each in FOLDERS
+        for path in (package / each).rglob("*")
     ):
         if _counts(Path(name)) and (package / name).is_file():
             content = (package / name).read_bytes().replace(b"\r\n", b"\n")
@@ -84,7 +105,9 @@ def code_version(package: Path = Path(__file__).parent.parent) -> str:
 
 def _counts(path: Path) -> bool:
     """Prompts have a version of their own."""
-    stray = any(part.startswith((".", "__pycache__")) for part in path.parts) or path.name.endswith(("~", ".md"))
+    stray = any(part.startswith((".", "__pycache__")) for part in path.parts) or path.name.endswith(
+        ("~", ".md")
+    )
     return not stray and not ("prompts" in path.parts and path.suffix == ".txt")
 
 
@@ -98,7 +121,9 @@ def _syntax(tree: ast.AST) -> Iterator[str]:
             yield str(len(items))
             waiting += items
         elif isinstance(node, ast.AST):
-            fields = {name: value for name, value in ast.iter_fields(node) if value not in (None, [])}
+            fields = {
+                name: value for name, value in ast.iter_fields(node) if value not in (None, [])
+            }
             yield f"{type(node).__name__}({','.join(fields)})"
             waiting += fields.values()
         else:

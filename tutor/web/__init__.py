@@ -1,1 +1,3 @@
-"""What all pages and JSON routes share: access, forms, assets, security and the size of a request."""
+"""What all pages and JSON routes share: access, forms, assets, security and the size
+of a request.
+"""

@@ -1,4 +1,7 @@
-"""The only way to fetch a conversation or a turn for somebody. Another person's looks like one that does not exist."""
+"""The only way to fetch a conversation or a turn for somebody.
+
+Another person's looks like one that does not exist.
+"""
 
 from uuid import UUID
 

@@ -35,11 +35,17 @@ def route(method: str) -> Callable[[View], Callable[..., HttpResponse]]:
             try:
                 return JsonResponse(view(request, **from_path))
             except Http404:
-                return Refusal("We cannot find this conversation. It may have been deleted.", 404).response
+                return Refusal(
+                    "We cannot find this conversation. It may have been deleted.", 404
+                ).response
             except Busy:
-                return Refusal("The tutor is still answering. Please wait, or press Stop.", 409).response
+                return Refusal(
+                    "The tutor is still answering. Please wait, or press Stop.", 409
+                ).response
             except Closed:
-                return Refusal("This part of the study is finished. Please reload the page.", 403).response
+                return Refusal(
+                    "This part of the study is finished. Please reload the page.", 403
+                ).response
             except OverLimit as limit:
                 return Refusal(str(limit), 429).response
             except Refusal as refusal:
@@ -67,5 +73,7 @@ def text_in(body: Json, name: str, limit: int, default: str = "") -> str:
     if not isinstance(text, str):
         raise Refusal(f"The {name} must be text.")
     if len(text) > limit:
-        raise Refusal(f"Your {name} is too long. It has {len(text):,} characters, and the limit is {limit:,}.")
+        raise Refusal(
+            f"Your {name} is too long. It has {len(text):,} characters, and the limit is {limit:,}."
+        )
     return storable(text)

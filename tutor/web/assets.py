@@ -15,26 +15,36 @@ TEXT = ("text/", "application/json", "image/svg")
 
 
 class CompressText(GZipMiddleware):
-    """A size gives no secret away (BREACH): Django pads each response at random, and masks its CSRF token afresh."""
+    """A size gives no secret away (BREACH): Django pads each response at random, and masks its CSRF
+    token afresh.
+    """
 
     def process_response(self, request: HttpRequest, response: Any) -> Any:
-        is_whole_text = response.status_code == 200 and response.get("Content-Type", "").startswith(TEXT)
+        is_whole_text = response.status_code == 200 and response.get("Content-Type", "").startswith(
+            TEXT
+        )
         return super().process_response(request, response) if is_whole_text else response
 
 
 @sync_and_async_middleware
 def assets(get_response: Any) -> Any:
-    """ServeStatic is only async. Where the other middleware is not, only a request for a file changes threads."""
+    """ServeStatic is only async.
+
+    Where the other middleware is not, only a request for a file changes threads.
+    """
     if iscoroutinefunction(get_response):
         return Assets(get_response)
     serve = async_to_sync(Assets(sync_to_async(get_response)))
-    return lambda request: (serve if request.path.startswith(settings.STATIC_URL) else get_response)(request)
+    return lambda request: (
+        serve if request.path.startswith(settings.STATIC_URL) else get_response
+    )(request)
 
 
 class Assets(ServeStaticMiddleware):
     """Each file is a few kB, and is sent whole.
 
-    ServeStatic starts a thread for every file that it streams, and logs an error if the browser leaves meanwhile.
+    ServeStatic starts a thread for every file that it streams, and logs an error if the browser
+    leaves meanwhile.
     """
 
     @staticmethod

@@ -19,11 +19,16 @@ LEVELS = [
 
 
 class TextField(forms.CharField):
-    """Refuses a long text with a message. A `maxlength` attribute would cut a pasted one without a word."""
+    """Refuses a long text with a message.
+
+    A `maxlength` attribute would cut a pasted one without a word.
+    """
 
     default_error_messages = {
         "required": "Please write something here.",
-        "max_length": "This has %(show_value)d characters. The most you can use is %(limit_value)d.",
+        "max_length": (
+            "This has %(show_value)d characters. The most you can use is %(limit_value)d."
+        ),
     }
 
     def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:

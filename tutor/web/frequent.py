@@ -1,7 +1,9 @@
-"""A cheap way through Django for the saves and checks that typing makes, which are most of a class's requests.
+"""A cheap way through Django for the saves and checks that typing makes, which are most of a
+class's requests.
 
-Under ASGI each request opens the database on a new thread, and changes threads twice for each middleware. That costs
-as much as a save does. These pass the same middleware and view, in one go, on a thread that stays.
+Under ASGI each request opens the database on a new thread, and changes threads twice for each
+middleware. That costs as much as a save does. These pass the same middleware and view, in one go,
+on a thread that stays.
 """
 
 import re
@@ -29,13 +31,17 @@ class WithQuickWay(ASGIHandler):
         super().__init__()
         self._plain = BaseHandler()
         self._plain.load_middleware()
-        self._threads = {kind: ThreadPoolExecutor(THREADS, thread_name_prefix=kind) for kind in PATHS.groupindex}
+        self._threads = {
+            kind: ThreadPoolExecutor(THREADS, thread_name_prefix=kind) for kind in PATHS.groupindex
+        }
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         """A save that has arrived is finished, even if its page has closed."""
         if not (found := PATHS.fullmatch(scope["path"])):
             return await super().__call__(scope, receive, send)
-        answer = sync_to_async(self._in_one_go, thread_sensitive=False, executor=self._threads[str(found.lastgroup)])
+        answer = sync_to_async(
+            self._in_one_go, thread_sensitive=False, executor=self._threads[str(found.lastgroup)]
+        )
         with suppress(RequestAborted), closing(await self.read_body(receive)) as body:
             request, refusal = self.create_request(scope, body)
             await self.send_response(refusal or await answer(request), send)

@@ -27,7 +27,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
         response = JsonResponse({"error": MESSAGE}, status=503, headers=HEADERS)
     else:
         response = HttpResponse(render_to_string("503.html"), status=503, headers=HEADERS)
-    response._has_been_logged = True  # or Django adds a traceback for each request of each open page
+    # Or Django adds a traceback for each request of each open page.
+    response._has_been_logged = True
     return response
 
 

@@ -2,7 +2,10 @@
 
 
 class Busy(Exception):
-    """The conversation has a turn that is not finished. A constraint in the database holds this rule."""
+    """The conversation has a turn that is not finished.
+
+    A constraint in the database holds this rule.
+    """
 
 
 class Closed(Exception):

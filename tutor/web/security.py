@@ -30,13 +30,16 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
         return csrf.csrf_failure(request, reason)
     if not request.user.is_authenticated:
         return signed_out()
-    return JsonResponse({"error": "This page is too old. Copy your text, then reload the page."}, status=403)
+    return JsonResponse(
+        {"error": "This page is too old. Copy your text, then reload the page."}, status=403
+    )
 
 
 class SameOriginSockets:
     """Only the site's own pages may open a socket.
 
-    Channels' own validator lets in every origin when ALLOWED_HOSTS holds `*`, and other ports of an allowed host.
+    Channels' own validator lets in every origin when ALLOWED_HOSTS holds `*`, and other ports of an
+    allowed host.
     """
 
     def __init__(self, application: Any) -> None:

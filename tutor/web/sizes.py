@@ -1,4 +1,7 @@
-"""Django writes a request's whole body to disk before any view sees it. This refuses a large one first."""
+"""Django writes a request's whole body to disk before any view sees it.
+
+This refuses a large one first.
+"""
 
 import json
 from typing import Any
@@ -12,7 +15,11 @@ from tutor.lib.sheets import MAX_BYTES
 from tutor.web.security import POLICY
 
 STUDY_FILE_MEGABYTES = 20
-UPLOADS = {"upload_essays": MAX_BYTES, "survey:upload": MAX_BYTES, "survey:load_study": STUDY_FILE_MEGABYTES * 2**20}
+UPLOADS = {
+    "upload_essays": MAX_BYTES,
+    "survey:upload": MAX_BYTES,
+    "survey:load_study": STUDY_FILE_MEGABYTES * 2**20,
+}
 FORM_BYTES = 2**16  # what a form adds around its file
 LONG_TEXT = "This text is much too long. Please send a shorter part."
 LARGE_FILE = "This file is too large. The limit is {megabytes} MB."
@@ -52,7 +59,11 @@ def _problem(path: str, size: int) -> str:
         return refusals.TOO_LARGE if size > refusals.MAX_BYTES else ""
     if name not in UPLOADS:
         return LONG_TEXT
-    return LARGE_FILE.format(megabytes=UPLOADS[name] >> 20) if size > UPLOADS[name] + FORM_BYTES else ""
+    return (
+        LARGE_FILE.format(megabytes=UPLOADS[name] >> 20)
+        if size > UPLOADS[name] + FORM_BYTES
+        else ""
+    )
 
 
 async def _refuse(path: str, problem: str, send: Any) -> None:

@@ -13,17 +13,28 @@ MOST_LABELS = 10
 
 
 class Command(base.Command):
-    help = "Work out a study's statistics from its answers: a long table, or an export of Qualtrics or Google Forms."
+    help = (
+        "Work out a study's statistics from its answers: a long table, or an export of Qualtrics "
+        "or Google Forms."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="CSV or XLSX.")
-        parser.add_argument("--seed", type=int, default=0, help="For the intervals. The dashboard uses 0, the default.")
+        parser.add_argument(
+            "--seed",
+            type=int,
+            default=0,
+            help="For the intervals. The dashboard uses 0, the default.",
+        )
         parser.add_argument(
             "--choice",
             action="append",
             default=[],
             metavar="LABEL=MEANING",
-            help='What a choice in the file means, such as "System A=zero-shot" or "Often=4". Give one for each.',
+            help=(
+                'What a choice in the file means, such as "System A=zero-shot" or "Often=4". Give'
+                " one for each."
+            ),
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -37,7 +48,10 @@ class Command(base.Command):
         except OSError as error:
             raise CommandError(f"{path} cannot be read: {error.strerror}.") from error
         except UnknownChoices as error:
-            wanted = [f"--choice {shlex.quote(f'{label}=MEANING')}" for label in list(error.labels)[:MOST_LABELS]]
+            wanted = [
+                f"--choice {shlex.quote(f'{label}=MEANING')}"
+                for label in list(error.labels)[:MOST_LABELS]
+            ]
             raise CommandError(
                 f"{path}: {error}\nAdd these, with each MEANING filled in:\n  {' '.join(wanted)}"
             ) from error
@@ -53,7 +67,12 @@ def _meanings(options: list[str]) -> dict[str, str]:
     for option in options:
         label, _, meaning = (part.strip() for part in option.rpartition("="))
         if not label or not meaning:
-            raise CommandError(f'--choice needs a label and its meaning, such as "System A=zero-shot", not "{option}".')
+            raise CommandError(
+                '--choice needs a label and its meaning, such as "System A=zero-shot", not'
+                f' "{option}".'
+            )
         if meanings.setdefault(label, meaning) != meaning:
-            raise CommandError(f'--choice gives "{label}" two meanings: {meanings[label]} and {meaning}.')
+            raise CommandError(
+                f'--choice gives "{label}" two meanings: {meanings[label]} and {meaning}.'
+            )
     return meanings

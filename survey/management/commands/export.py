@@ -11,12 +11,21 @@ from tutor.management import base
 
 
 class Command(base.Command):
-    help = "Write a study's tables, transcripts, codebook, figures and methods paragraph into a folder."
+    help = (
+        "Write a study's tables, transcripts, codebook, figures and methods paragraph into a "
+        "folder."
+    )
     needs_database = True
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("study", help="The study's name, as in its address.")
-        parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="The folder. It is made if needed.")
+        parser.add_argument(
+            "--out",
+            type=Path,
+            required=True,
+            metavar="DIR",
+            help="The folder. It is made if needed.",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         study, out = _study(options["study"]), Path(options["out"])
@@ -30,7 +39,8 @@ class Command(base.Command):
         study.events.create(action="exported", detail="From the command line.")
         self.emit(
             {"study": study.name, "simulated": study.simulated, "out": str(out), "files": files},
-            f"Wrote {len(files)} files{' of simulated data' if study.simulated else ''} to {out}. See its README.txt.",
+            f"Wrote {len(files)} files{' of simulated data' if study.simulated else ''} to {out}. "
+            "See its README.txt.",
         )
 
 
@@ -38,5 +48,7 @@ def _study(name: str) -> Study:
     if study := Study.objects.filter(name=name).first():
         return study
     names = ", ".join(Study.objects.values_list("name", flat=True)[:10])
-    hint = f"The latest are: {names}." if names else "There is none yet; `simulate` makes one to try."
+    hint = (
+        f"The latest are: {names}." if names else "There is none yet; `simulate` makes one to try."
+    )
     raise CommandError(f"There is no study called {name}. {hint}")

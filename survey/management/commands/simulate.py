@@ -16,19 +16,38 @@ MAX_SEED = 2**31 - 1
 
 
 class Command(base.Command):
-    help = "Make a closed study of simulated participants, or estimate how many real ones an effect needs."
+    help = (
+        "Make a closed study of simulated participants, or estimate how many real ones an effect "
+        "needs."
+    )
     needs_database = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add(
-            "--participants", type=int, default=PARTICIPANTS, help=f"Up to {MAX_PARTICIPANTS} (default {PARTICIPANTS})."
+            "--participants",
+            type=int,
+            default=PARTICIPANTS,
+            help=f"Up to {MAX_PARTICIPANTS} (default {PARTICIPANTS}).",
         )
         add("--layout", choices=["within", "between"], default="within")
-        add("--effect", type=float, default=EFFECT, help=f"metacrit's lead in rating points (default {EFFECT}).")
+        add(
+            "--effect",
+            type=float,
+            default=EFFECT,
+            help=f"metacrit's lead in rating points (default {EFFECT}).",
+        )
         add("--seed", type=int, default=0, help="The same seed gives the same answers.")
-        add("--owner", metavar="NAME", help="A researcher's username. With none, every researcher sees the study.")
-        add("--plan", action="store_true", help="Make no study. Say how many participants the effect needs.")
+        add(
+            "--owner",
+            metavar="NAME",
+            help="A researcher's username. With none, every researcher sees the study.",
+        )
+        add(
+            "--plan",
+            action="store_true",
+            help="Make no study. Say how many participants the effect needs.",
+        )
         add("--sd", type=float, help="With --plan: the standard deviation that a pilot found.")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -42,7 +61,8 @@ class Command(base.Command):
         study = simulate(**settings, owner=_researcher(options["owner"]))
         link = site_url() + reverse("survey:results", args=[study.name])
         text = (
-            f"Made the simulated study {study.name}. With the site running, sign in as a researcher and open:\n{link}"
+            f"Made the simulated study {study.name}. With the site running, sign in as a "
+            f"researcher and open:\n{link}"
         )
         self.emit({"study": study.name}, text)
 
@@ -64,4 +84,6 @@ def _researcher(username: str | None) -> User | None:
         return None
     if user := User.objects.filter(username=username.lower(), is_researcher=True).first():
         return user
-    raise CommandError(f"There is no researcher called {username}. The command `researcher {username}` makes one.")
+    raise CommandError(
+        f"There is no researcher called {username}. The command `researcher {username}` makes one."
+    )

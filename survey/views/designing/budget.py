@@ -20,6 +20,8 @@ def change(request: HttpRequest, name: str) -> HttpResponse:
     if not TOKENS.fullmatch(typed):
         error = "Write a whole number, such as 5,000,000. For no limit, leave it empty."
         return overview_page(request, study, typed_budget=typed, budget_error=error)
-    budget.set_budget(study, int(re.sub(r"\D", "", typed)) if typed else None, request.user.get_username())
+    budget.set_budget(
+        study, int(re.sub(r"\D", "", typed)) if typed else None, request.user.get_username()
+    )
     messages.success(request, "The budget is saved.")
     return redirect("survey:study", name)

@@ -21,7 +21,9 @@ def design(request: HttpRequest, name: str, section: str = "basics") -> HttpResp
     base = _opened_with(request, study) if posted else working_design(study)
     form, warned_of = SectionForm(SECTIONS[section], base, request.POST if posted else None), ""
     if form.is_valid():
-        warned_of = save(study, form, request.user.get_username(), request.POST.get("warned_of", ""))
+        warned_of = save(
+            study, form, request.user.get_username(), request.POST.get("warned_of", "")
+        )
     if form.is_valid():
         later = "" if study.status == "draft" else " Participants get it only in a new version."
         messages.success(request, f"Saved.{later}")
@@ -38,7 +40,9 @@ def design(request: HttpRequest, name: str, section: str = "basics") -> HttpResp
 
 
 def _opened_with(request: HttpRequest, study: Study) -> Design:
-    """The page carries the design that it started from, so we can tell its edits from a colleague's."""
+    """The page carries the design that it started from, so we can tell its edits from a
+    colleague's.
+    """
     try:
         return Design.model_validate(signing.loads(request.POST.get("base", ""), salt=study.name))
     except signing.BadSignature:

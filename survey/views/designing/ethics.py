@@ -16,8 +16,19 @@ from tutor.lib import markdown
 from tutor.llm.prompts import Prompts
 
 WORDS = "survey/taking_part/words"
-# The fixed texts that have a place in the pack's walk through the study. Any other is printed after them.
-PLACED = {"join", "age", "consent", "guardian", "too_young", "private_code", "background", "introduction", "draft"}
+# The fixed texts that have a place in the pack's walk through the study. Any other is printed after
+# them.
+PLACED = {
+    "join",
+    "age",
+    "consent",
+    "guardian",
+    "too_young",
+    "private_code",
+    "background",
+    "introduction",
+    "draft",
+}
 PLACED |= {"tutor", "rating", "comparison", "statements", "unaided", "debrief"}
 OCCASIONS = {
     "closed": "If the study closes before they consent",
@@ -60,4 +71,7 @@ def _other_words() -> dict[str, str]:
     """Read from the folder, so that a new text cannot be left out of the pack."""
     folder = Path(get_template(f"{WORDS}/join.html").origin.name).parent  # type: ignore[attr-defined]
     names = sorted(path.stem for path in folder.glob("*.html") if path.stem not in PLACED)
-    return {OCCASIONS.get(name, name.replace("_", " ").capitalize()): f"{WORDS}/{name}.html" for name in names}
+    return {
+        OCCASIONS.get(name, name.replace("_", " ").capitalize()): f"{WORDS}/{name}.html"
+        for name in names
+    }

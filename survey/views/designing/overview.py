@@ -29,7 +29,11 @@ DONE = {
 
 
 def link_to(request: HttpRequest, path: str) -> str:
-    return settings.TUTOR_SITE_URL + path if settings.TUTOR_SITE_URL else request.build_absolute_uri(path)
+    return (
+        settings.TUTOR_SITE_URL + path
+        if settings.TUTOR_SITE_URL
+        else request.build_absolute_uri(path)
+    )
 
 
 @login_required
@@ -54,7 +58,9 @@ def overview_page(request: HttpRequest, study: Study, **extra: str) -> HttpRespo
         "edited": history and history[0]["version"].design != versions.working_design(study),
         "frozen": frozen,
         "now": now,
-        "model_changed": running and frozen and (frozen.model, frozen.provider) != (now.model, now.provider),
+        "model_changed": (
+            running and frozen and (frozen.model, frozen.provider) != (now.model, now.provider)
+        ),
         "on_another_model": versions.on_another_model(study),
         "link": link,
         "code_link": link_to(request, reverse("survey:join_by_code")),
@@ -82,7 +88,9 @@ def _history(study: Study) -> list[dict[str, Any]]:
         new.number: [*design_changes(old.design, new.design), *setup_changes(old.setup, new.setup)]
         for old, new in pairwise(found)
     }
-    return [{"version": version, "changes": changes.get(version.number)} for version in reversed(found)]
+    return [
+        {"version": version, "changes": changes.get(version.number)} for version in reversed(found)
+    ]
 
 
 @login_required
@@ -92,7 +100,9 @@ def move(request: HttpRequest, name: str, move: str) -> HttpResponse:
         raise Http404
     if request.method == "POST":
         try:
-            versions.make_move(study, move, request.user.get_username(), request.POST.get("seen", ""))
+            versions.make_move(
+                study, move, request.user.get_username(), request.POST.get("seen", "")
+            )
             messages.success(request, DONE[move])
         except versions.Refused as refusal:
             messages.error(request, str(refusal))
@@ -125,12 +135,18 @@ def discard(request: HttpRequest, name: str) -> HttpResponse:
 @login_required
 @require_POST
 def invite(request: HttpRequest, name: str) -> HttpResponse:
-    study, typed = study_for(request.user, name), request.POST.get("username", "").strip().replace("\0", "")
+    study, typed = (
+        study_for(request.user, name),
+        request.POST.get("username", "").strip().replace("\0", ""),
+    )
     colleague = User.objects.filter(username__iexact=typed, is_researcher=True).first()
     if not manages(request.user, study):
         return _only_the_owner(request, study, "invite")
     if colleague is None:
-        error = "No researcher has this username. Whoever runs the site makes one with “metacrit-tutor researcher”."
+        error = (
+            "No researcher has this username. Whoever runs the site makes one with “metacrit-tutor "
+            "researcher”."
+        )
         return overview_page(request, study, typed=typed, invite_error=error)
     if colleague != study.owner and not study.colleagues.contains(colleague):
         study.colleagues.add(colleague)
@@ -150,10 +166,14 @@ def remove_colleague(request: HttpRequest, name: str) -> HttpResponse:
         messages.success(request, f"{colleague.username} no longer has access to “{study}”.")
     elif colleague:
         return _only_the_owner(request, study, "remove")
-    return redirect("survey:studies") if colleague == request.user else redirect("survey:study", name)
+    return (
+        redirect("survey:studies") if colleague == request.user else redirect("survey:study", name)
+    )
 
 
 def _only_the_owner(request: HttpRequest, study: Study, action: str) -> HttpResponse:
-    response = overview_page(request, study, invite_error=f"Only the study’s owner can {action} colleagues.")
+    response = overview_page(
+        request, study, invite_error=f"Only the study’s owner can {action} colleagues."
+    )
     response.status_code = 403
     return response

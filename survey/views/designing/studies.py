@@ -28,7 +28,9 @@ class LoadStudy(forms.Form):
 
     def clean_file(self) -> study_file.StudyFile:
         try:
-            return study_file.read(self.cleaned_data["file"].read(study_file.MAX_MEGABYTES * 2**20 + 1))
+            return study_file.read(
+                self.cleaned_data["file"].read(study_file.MAX_MEGABYTES * 2**20 + 1)
+            )
         except study_file.BadFile as error:
             raise forms.ValidationError(str(error)) from None
 
@@ -46,7 +48,12 @@ def studies(request: HttpRequest) -> HttpResponse:
     if not _researcher(request):
         return _only_for_researchers(request)
     joined = Count("participants", filter=Q(participants__pilot=False))
-    found = studies_for(request.user).select_related("owner").annotate(joined=joined).order_by("-created_at")
+    found = (
+        studies_for(request.user)
+        .select_related("owner")
+        .annotate(joined=joined)
+        .order_by("-created_at")
+    )
     return render(request, "survey/designing/studies.html", {"studies": found})
 
 
@@ -84,11 +91,13 @@ def _origin(study: Study, file: study_file.StudyFile) -> str:
         return ""
     there, here = file.versions[-1], versions.setup_now(study)
     if (there.model, there.prompt_version) == (here.model, here.prompt_version):
-        other_code = ", but the tutor’s code has changed" * (there.code_version != here.code_version)
+        other_code = ", but the tutor’s code has changed" * (
+            there.code_version != here.code_version
+        )
         return f"This server has the model and prompts that it ran with{other_code}."
     return (
-        f"It ran with the model {there.model} and the prompts {there.prompt_version}. "
-        f"Here it will run with {here.model or 'no model yet'} and the prompts {here.prompt_version}."
+        f"It ran with the model {there.model} and the prompts {there.prompt_version}. Here it will "
+        f"run with {here.model or 'no model yet'} and the prompts {here.prompt_version}."
     )
 
 
@@ -96,7 +105,9 @@ def _origin(study: Study, file: study_file.StudyFile) -> str:
 def save_to_file(request: HttpRequest, name: str) -> HttpResponse:
     study = study_for(request.user, name)
     response = HttpResponse(study_file.write(study), content_type="application/json")
-    response["Content-Disposition"] = content_disposition_header(True, f"{study.name}.study.json") or ""
+    response["Content-Disposition"] = (
+        content_disposition_header(True, f"{study.name}.study.json") or ""
+    )
     return response
 
 
@@ -106,7 +117,12 @@ def delete(request: HttpRequest, name: str) -> HttpResponse:
     people = 0 if study.simulated else study.participants.count()
     context = {"study": study, "people": people, "manages": manages(request.user, study)}
     if request.method != "POST" or not context["manages"]:
-        return render(request, "survey/designing/delete.html", context, status=200 if context["manages"] else 403)
+        return render(
+            request,
+            "survey/designing/delete.html",
+            context,
+            status=200 if context["manages"] else 403,
+        )
     if people and request.POST.get("name", "").strip().lower() != study.name:
         return render(request, "survey/designing/delete.html", context | {"mistyped": True})
     versions.delete_study(study)

@@ -29,9 +29,13 @@ def export(request: HttpRequest, name: str) -> HttpResponse:
 def download(request: HttpRequest, name: str) -> HttpResponse:
     study = study_for(request.user, name)
     if not (stored := study.exports.last()):
-        messages.info(request, "There is no stored export. It is deleted whenever a participant withdraws.")
+        messages.info(
+            request, "There is no stored export. It is deleted whenever a participant withdraws."
+        )
         return redirect("survey:export", name)
     study.events.create(actor=request.user.get_username(), action="exported")
-    filename = f"{'simulated-' if study.simulated else ''}{study.name}-{stored.created_at:%Y-%m-%d}.zip"
+    filename = (
+        f"{'simulated-' if study.simulated else ''}{study.name}-{stored.created_at:%Y-%m-%d}.zip"
+    )
     headers = {"Content-Disposition": content_disposition_header(True, filename)}
     return HttpResponse(bytes(stored.archive), content_type="application/zip", headers=headers)

@@ -1,4 +1,7 @@
-"""The results of answers that were collected elsewhere. The file is stored only until its job has read it."""
+"""The results of answers that were collected elsewhere.
+
+The file is stored only until its job has read it.
+"""
 
 import hashlib
 import json
@@ -19,7 +22,10 @@ from tutor.jobs.queue import JOB_DAYS
 from tutor.lib.tables import MAX_BYTES
 from tutor.web.users import user_of
 
-OPTIONS = {meaning: meaning for meaning in MEANINGS} | {"tie": "a tie", "skip": "no answer (leave it out)"}
+OPTIONS = {meaning: meaning for meaning in MEANINGS} | {
+    "tie": "a tie",
+    "skip": "no answer (leave it out)",
+}
 OPTIONS |= {rating: f"a rating of {rating}" for rating in RATINGS}
 
 
@@ -47,12 +53,19 @@ def uploaded(request: HttpRequest, id: UUID) -> HttpResponse:
         raise Http404
     if job.status != "done":
         return redirect("job", id)
-    page = json.loads(job.read("page.json") or b"{}") | {"name": job.arguments["name"], "days": JOB_DAYS}
+    page = json.loads(job.read("page.json") or b"{}") | {
+        "name": job.arguments["name"],
+        "days": JOB_DAYS,
+    }
     if "error" in page:
         return _form(request, page["error"])
     if "asked" in page:
         return render(request, "survey/files/labels.html", page | {"options": OPTIONS})
-    return render(request, "survey/files/results.html", page | {"conditions": CONDITIONS, "agreement": AGREEMENT})
+    return render(
+        request,
+        "survey/files/results.html",
+        page | {"conditions": CONDITIONS, "agreement": AGREEMENT},
+    )
 
 
 def _form(request: HttpRequest, error: str = "") -> HttpResponse:
@@ -63,5 +76,12 @@ def _form(request: HttpRequest, error: str = "") -> HttpResponse:
 def _start(request: HttpRequest, name: str, part: str, content: bytes) -> HttpResponse:
     meanings = [storable(request.POST.get(f"meaning-{place}", "")) for place in range(MOST_LABELS)]
     key = hashlib.sha256(repr((request.user.pk, name, meanings)).encode() + content).hexdigest()
-    job = jobs.submit(UPLOAD.name, key, user_of(request), given={part: content}, name=storable(name), meanings=meanings)
+    job = jobs.submit(
+        UPLOAD.name,
+        key,
+        user_of(request),
+        given={part: content},
+        name=storable(name),
+        meanings=meanings,
+    )
     return redirect("job", job.id)

@@ -10,7 +10,13 @@ from django.views.decorators.cache import never_cache
 from survey.access import study_for
 from survey.export import jobs
 from survey.models import Study
-from survey.results.results import CACHE_SECONDS, Results, cached_results, fingerprint_of, results_of
+from survey.results.results import (
+    CACHE_SECONDS,
+    Results,
+    cached_results,
+    fingerprint_of,
+    results_of,
+)
 from survey.studies.exclusions import REASONS
 from tutor.turns.treatment import PARTS
 from tutor.web.users import user_of
@@ -31,13 +37,18 @@ def results(request: HttpRequest, name: str) -> HttpResponse:
     if not _is_large(study):
         return _dashboard(request, study, results_of(study, exclusions))
     latest = fingerprint_of(study, exclusions)
-    shown = _shown(request) or latest  # while answers come in, a job's results are behind as soon as it ends
+    # While answers come in, a job's results are behind as soon as it ends.
+    shown = _shown(request) or latest
     if made := jobs.made_for(study, f"{shown}.json"):
         return _dashboard(request, study, json.loads(made), behind=shown != latest)
-    return redirect("job", jobs.start(jobs.RESULTS, study, user_of(request), exclusions=exclusions).id)
+    return redirect(
+        "job", jobs.start(jobs.RESULTS, study, user_of(request), exclusions=exclusions).id
+    )
 
 
-def _dashboard(request: HttpRequest, study: Study, found: Results, behind: bool = False) -> HttpResponse:
+def _dashboard(
+    request: HttpRequest, study: Study, found: Results, behind: bool = False
+) -> HttpResponse:
     from survey.analysis.estimates import CONDITIONS
 
     survey = found["preference"] or found["statements"]
@@ -46,7 +57,9 @@ def _dashboard(request: HttpRequest, study: Study, found: Results, behind: bool 
         "results": found,
         "conditions": CONDITIONS,
         "charts": _charts(found),
-        "aspects": {key: aspect for key, aspect in survey["aspects"].items() if aspect["participants"]},
+        "aspects": {
+            key: aspect for key, aspect in survey["aspects"].items() if aspect["participants"]
+        },
         "agreement": AGREEMENT,
         "reasons": REASONS,
         "parts": PARTS,
@@ -76,7 +89,9 @@ def _drawn_now(request: HttpRequest, study: Study, chart: str, kind: str) -> byt
     found = cached_results(study, _shown(request)) or results_of(study, _with_exclusions(request))
     if (figure := _charts(found).get(chart)) is None:
         return None
-    return cache.get_or_set(f"chart:{found['fingerprint']}:{chart}:{kind}", getattr(figure, kind), CACHE_SECONDS)
+    return cache.get_or_set(
+        f"chart:{found['fingerprint']}:{chart}:{kind}", getattr(figure, kind), CACHE_SECONDS
+    )
 
 
 def _is_large(study: Study) -> bool:

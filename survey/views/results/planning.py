@@ -8,7 +8,10 @@ from survey.models.study import new_seed
 from survey.studies.planning import advice
 from tutor.web.users import user_of
 
-LAYOUTS = [("within", "Within subjects: all three tutors"), ("between", "Between subjects: one tutor each")]
+LAYOUTS = [
+    ("within", "Within subjects: all three tutors"),
+    ("between", "Between subjects: one tutor each"),
+]
 START = {"effect": 0.4, "layout": "within", "power": 80, "drop_out": 15}
 EFFECTS = (0.2, 0.3, 0.4, 0.5, 0.75, 1.0)
 
@@ -54,7 +57,12 @@ def planning(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "survey/results/planning.html", {"form": form})
     plan = form.plan()
-    context = {"form": form, "plan": plan, "advice": advice(plan), "others": [form.plan(effect) for effect in EFFECTS]}
+    context = {
+        "form": form,
+        "plan": plan,
+        "advice": advice(plan),
+        "others": [form.plan(effect) for effect in EFFECTS],
+    }
     return render(request, "survey/results/planning.html", context)
 
 
@@ -62,5 +70,7 @@ def _demonstrate(request: HttpRequest) -> HttpResponse:
     from survey.demo.simulating import simulate
 
     between = request.POST.get("layout") == "between"
-    study = simulate(layout="between" if between else "within", seed=new_seed(), owner=user_of(request))
+    study = simulate(
+        layout="between" if between else "within", seed=new_seed(), owner=user_of(request)
+    )
     return redirect("survey:results", study.name)

@@ -35,6 +35,10 @@ def rate_drafts(request: HttpRequest, name: str) -> HttpResponse:
         return redirect("survey:rate_drafts", name)
     last = pile.last_scored()
     context = {"study": study, "form": form, "total": len(pile.items), "scored": len(pile.scores)}
-    shown = {"token": item.token, "script": script_of(item), "score": pile.scores.get(item)} if item else {}
+    shown = (
+        {"token": item.token, "script": script_of(item), "score": pile.scores.get(item)}
+        if item
+        else {}
+    )
     previous = {"previous": last.token} if last and last != item else {}
     return render(request, "survey/results/rate.html", context | shown | previous)

@@ -20,17 +20,25 @@ PER_PAGE = 12
 class Search(forms.Form):
     q = forms.CharField(label="Words", required=False, max_length=200, widget=forms.SearchInput)
     participant = forms.CharField(required=False, max_length=20)
-    condition = forms.ChoiceField(required=False, choices=[("", "All"), *((name, name) for name in CONDITIONS)])
+    condition = forms.ChoiceField(
+        required=False, choices=[("", "All"), *((name, name) for name in CONDITIONS)]
+    )
 
 
 @login_required
 def transcripts(request: HttpRequest, name: str) -> HttpResponse:
     study, form = study_for(request.user, name), Search(request.GET)
     trials = _matching(study, form.cleaned_data) if form.is_valid() else Trial.objects.none()
-    trials = trials.select_related("participant", "conversation").prefetch_related("conversation__turns")
+    trials = trials.select_related("participant", "conversation").prefetch_related(
+        "conversation__turns"
+    )
     page = Paginator(trials, PER_PAGE).get_page(request.GET.get("page"))
     context = {"study": study, "form": form, "page": page, "q": form.cleaned_data.get("q", "")}
-    return render(request, "survey/results/transcripts.html", context | {"narrowed": any(form.cleaned_data.values())})
+    return render(
+        request,
+        "survey/results/transcripts.html",
+        context | {"narrowed": any(form.cleaned_data.values())},
+    )
 
 
 def _matching(study: Study, search: dict[str, Any]) -> QuerySet[Trial]:
@@ -54,6 +62,13 @@ def _turns_of(study: Study) -> QuerySet[Turn]:
 @login_required
 def turn_steps(request: HttpRequest, name: str, id: UUID) -> HttpResponse:
     study = study_for(request.user, name)
-    turn = get_object_or_404(_turns_of(study).select_related("conversation__trial__participant"), id=id)
-    context = {"study": study, "turn": turn, "trial": turn.conversation.trial, "steps": turn.steps.all()}
+    turn = get_object_or_404(
+        _turns_of(study).select_related("conversation__trial__participant"), id=id
+    )
+    context = {
+        "study": study,
+        "turn": turn,
+        "trial": turn.conversation.trial,
+        "steps": turn.steps.all(),
+    }
     return render(request, "survey/results/steps.html", context)

@@ -52,7 +52,9 @@ def log(request: HttpRequest, name: str) -> HttpResponse:
 @never_cache
 def payment_list(request: HttpRequest, name: str) -> HttpResponse:
     study = study_for(request.user, name)
-    return render(request, "survey/running/payments.html", {"study": study, "payments": payments(study)})
+    return render(
+        request, "survey/running/payments.html", {"study": study, "payments": payments(study)}
+    )
 
 
 @login_required

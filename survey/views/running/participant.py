@@ -1,4 +1,7 @@
-"""What a researcher can do for one participant. Each action is logged in the transaction that does it."""
+"""What a researcher can do for one participant.
+
+Each action is logged in the transaction that does it.
+"""
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -47,8 +50,13 @@ def _page(request: HttpRequest, person: Participant) -> HttpResponse:
         "step": step,
         "step_title": progress.title_of(person),
         "can_move_on": step.kind not in (*progress.OWN_CHOICE, progress.LAST),
-        "disclosures": person.user.disclosures.select_related("conversation") if person.user else [],
-        "last_unseen": unseen_disclosures().filter(learner__participant=person).order_by("created_at").last(),
+        "disclosures": person.user.disclosures.select_related("conversation")
+        if person.user
+        else [],
+        "last_unseen": unseen_disclosures()
+        .filter(learner__participant=person)
+        .order_by("created_at")
+        .last(),
         "events": person.study.events.filter(pseudonym=person.pseudonym),
         "new_link": request.session.pop(f"link:{person.id}", ""),
     }
@@ -91,7 +99,11 @@ def _withdraw(request: HttpRequest, person: Participant) -> str:
 
 
 def _help_given(request: HttpRequest, person: Participant) -> str:
-    if Participant.objects.filter(pk=person.pk).exclude(help_called_at=None).update(help_called_at=None):
+    if (
+        Participant.objects.filter(pk=person.pk)
+        .exclude(help_called_at=None)
+        .update(help_called_at=None)
+    ):
         _log(request, person, "answered a call for help")
     return "The call is marked as answered."
 
@@ -99,7 +111,9 @@ def _help_given(request: HttpRequest, person: Participant) -> str:
 def _support_seen(request: HttpRequest, person: Participant) -> str:
     """Only up to the disclosure that the page showed: a later one must still raise its alert."""
     unseen = unseen_disclosures().filter(learner__participant=person)
-    if shown := next((each for each in unseen if str(each.id) == request.POST.get("disclosure")), None):
+    if shown := next(
+        (each for each in unseen if str(each.id) == request.POST.get("disclosure")), None
+    ):
         Participant.objects.filter(pk=person.pk).update(support_seen_at=shown.created_at)
         _log(request, person, "saw an alert")
     return "Marked as seen."

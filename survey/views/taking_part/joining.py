@@ -1,4 +1,7 @@
-"""The ways in. Only a POST makes or signs in a participant, since chat programs fetch links to preview them."""
+"""The ways in.
+
+Only a POST makes or signs in a participant, since chat programs fetch links to preview them.
+"""
 
 import re
 
@@ -29,7 +32,9 @@ class CodeForm(forms.Form):
         label="Your code",
         help_text="The code of the study, or your private code if you are coming back.",
         max_length=100,
-        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "characters", "spellcheck": "false"}),
+        widget=forms.TextInput(
+            {"autocomplete": "off", "autocapitalize": "characters", "spellcheck": "false"}
+        ),
     )
 
 
@@ -51,8 +56,13 @@ def by_code(request: HttpRequest, code: str = "") -> HttpResponse:
         if Study.objects.filter(code=typed).exists():
             return redirect("survey:join", typed)
         ratelimit.consume(request, action="wrong_code")
-        form.add_error("code", "We do not know this code. Please check it, or ask the researcher for a new link.")
-    return render(request, "survey/taking_part/by_code.html", {"form": form, "coming_back": bool(code)})
+        form.add_error(
+            "code",
+            "We do not know this code. Please check it, or ask the researcher for a new link.",
+        )
+    return render(
+        request, "survey/taking_part/by_code.html", {"form": form, "coming_back": bool(code)}
+    )
 
 
 @never_cache
@@ -62,9 +72,17 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         return _refuse(request, "We cannot find this study. Please check the link.", 404)
     prolific_id = request.GET.get("PROLIFIC_PID", "").strip()
     if not PROLIFIC_ID.fullmatch(prolific_id):
-        return _refuse(request, "The Prolific ID in this link is not right. Please open the study from Prolific.", 400)
+        return _refuse(
+            request,
+            "The Prolific ID in this link is not right. Please open the study from Prolific.",
+            400,
+        )
     here = participant_of(request)
-    here = here if here and here.study_id == study.pk and prolific_id in ("", here.prolific_id) else None
+    here = (
+        here
+        if here and here.study_id == study.pk and prolific_id in ("", here.prolific_id)
+        else None
+    )
     here = None if here and enrolment.can_join_afresh(here, study) else here
     if here and (prolific_id or request.method == "POST") and "someone_else" not in request.POST:
         return redirect("survey:step")
@@ -97,7 +115,11 @@ def _register(request: HttpRequest, study: Study, prolific_id: str) -> HttpRespo
 
 def _not_open(request: HttpRequest, study: Study) -> HttpResponse:
     closed = study.status == Study.Status.CLOSED
-    return _refuse(request, "This study is closed to new people." if closed else "This study is not open yet.", 403)
+    return _refuse(
+        request,
+        "This study is closed to new people." if closed else "This study is not open yet.",
+        403,
+    )
 
 
 def _refuse(request: HttpRequest, problem: str, status: int) -> HttpResponse:

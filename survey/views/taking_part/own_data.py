@@ -20,12 +20,16 @@ from tutor.web.users import user_of
 
 
 def _tick(label: str) -> forms.BooleanField:
-    return forms.BooleanField(label=label, error_messages={"required": "Please tick this box first."})
+    return forms.BooleanField(
+        label=label, error_messages={"required": "Please tick this box first."}
+    )
 
 
 class DeleteForm(forms.Form):
     password = forms.CharField(label="Your password", strip=False, widget=forms.PasswordInput)
-    studies = _tick("Also delete the studies that have no colleague, with all their participants’ data")
+    studies = _tick(
+        "Also delete the studies that have no colleague, with all their participants’ data"
+    )
     sure = _tick("I know that I cannot get my data back")
 
     def __init__(self, user: User, loses_studies: bool, data: Any) -> None:
@@ -46,10 +50,16 @@ class DeleteForm(forms.Form):
 @login_required
 def my_data(request: HttpRequest) -> HttpResponse:
     user, participant = user_of(request), participant_of(request)
-    if "password" in request.POST and not ratelimit.consume(request, action="reauthenticate", user=user):
+    if "password" in request.POST and not ratelimit.consume(
+        request, action="reauthenticate", user=user
+    ):
         return render(request, "429.html", status=429)
     studies = [(study, erasure.heir_of(study)) for study in user.own_studies.all()]
-    form = DeleteForm(user, not all(heir for _, heir in studies), request.POST if request.method == "POST" else None)
+    form = DeleteForm(
+        user,
+        not all(heir for _, heir in studies),
+        request.POST if request.method == "POST" else None,
+    )
     if not form.is_valid():
         context = {"form": form, "participant": participant, "studies": studies}
         return render(request, "survey/taking_part/my_data.html", context)

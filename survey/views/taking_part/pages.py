@@ -1,4 +1,7 @@
-"""One address shows the current step. A form names its step, so an old tab or a second click changes nothing."""
+"""One address shows the current step.
+
+A form names its step, so an old tab or a second click changes nothing.
+"""
 
 from urllib.parse import urlencode
 
@@ -37,7 +40,8 @@ def step(request: HttpRequest, participant: Participant) -> HttpResponse:
     if page and not complete:
         return _show(request, page)
     if page and page.step.kind == "introduction" and any(each.is_new for each in told):
-        return _show(request, page)  # the contacts must not wait for the model that makes the profile
+        # The contacts must not wait for the model that makes the profile.
+        return _show(request, page)
     if page:
         page.linger()
         progress.advance(page.participant, page.step)
@@ -49,11 +53,14 @@ def save(request: HttpRequest) -> HttpResponse:
     """Takes the fields that changed. With none, it only says that the participant is at work."""
     participant = participant_of(request)
     if participant is None:
-        gone = {"current": False, "code": "", "problem": ""}  # the page then loads again, and says why
+        # The page then loads again, and says why.
+        gone = {"current": False, "code": "", "problem": ""}
         return JsonResponse(gone) if session.has_withdrawn(request) else signed_out()
     presence.note_seen(participant)
     told = check_step(participant, request.POST, typing=True)
-    shown = {"contacts": contacts.panel_for(request.user.pk)} if any(told) and request.user.pk else {}
+    shown = (
+        {"contacts": contacts.panel_for(request.user.pk)} if any(told) and request.user.pk else {}
+    )
     with transaction.atomic():
         page = _keep(request, participant)
     # An empty box is no mistake yet.
@@ -64,7 +71,12 @@ def save(request: HttpRequest) -> HttpResponse:
         if name in request.POST and error.code != "required"
     ]
     return JsonResponse(
-        {"current": page is not None, "code": progress.code_of(participant), "problem": " ".join(problems), **shown}
+        {
+            "current": page is not None,
+            "code": progress.code_of(participant),
+            "problem": " ".join(problems),
+            **shown,
+        }
     )
 
 
@@ -77,7 +89,9 @@ def call_for_help(request: HttpRequest, participant: Participant) -> HttpRespons
 
 def _keep(request: HttpRequest, participant: Participant) -> Page | None:
     """Stores what was posted, if it belongs to the current step. Call it in a transaction."""
-    participant = get_object_or_404(Participant.objects.select_for_update(), pk=participant.pk, withdrawn_at=None)
+    participant = get_object_or_404(
+        Participant.objects.select_for_update(), pk=participant.pk, withdrawn_at=None
+    )
     current = progress.step_of(participant)
     if request.POST.get("step") != _token(participant, current):
         return None

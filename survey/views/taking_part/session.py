@@ -21,7 +21,9 @@ GONE_SECONDS = 1800  # long enough for Back and other tabs, and soon forgotten b
 
 
 def unless_gone(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Somebody who has left is told so again, and is not asked for a code or password that they do not have."""
+    """Somebody who has left is told so again, and is not asked for a code or password that they do
+    not have.
+    """
 
     @wraps(view)
     def respond(request: HttpRequest) -> HttpResponse:
@@ -34,7 +36,9 @@ def unless_gone(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse
     return respond
 
 
-def for_participants(view: Callable[[HttpRequest, Participant], HttpResponse]) -> Callable[..., HttpResponse]:
+def for_participants(
+    view: Callable[[HttpRequest, Participant], HttpResponse],
+) -> Callable[..., HttpResponse]:
     @never_cache  # so Back shows the current step
     @unless_gone
     @wraps(view)

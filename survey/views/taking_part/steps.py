@@ -1,4 +1,6 @@
-"""One class for each kind of step: what it shows, what it keeps while the participant works, and when it is done."""
+"""One class for each kind of step: what it shows, what it keeps while the participant works, and
+when it is done.
+"""
 
 import asyncio
 from contextlib import suppress
@@ -32,7 +34,9 @@ class TurnedAway(Exception):
 class Page:
     template = "debrief"
 
-    def __init__(self, participant: Participant, step: progress.Step, data: QueryDict | None) -> None:
+    def __init__(
+        self, participant: Participant, step: progress.Step, data: QueryDict | None
+    ) -> None:
         self.participant, self.step, self.data = participant, step, data
         self.design = participant.version.design
         self.form = self.make_form()
@@ -51,7 +55,10 @@ class Page:
         """Stores what there is so far."""
 
     def typed(self, name: str) -> str | None:
-        """None if the box was not sent, or is refused. An emptied box is kept, though nobody can go on with it."""
+        """None if the box was not sent, or is refused.
+
+        An emptied box is kept, though nobody can go on with it.
+        """
         if name in self.form.data and self.form.has_error(name, "required"):
             return ""
         return self.form.cleaned_data[name] if self.form.is_valid() else None
@@ -100,7 +107,9 @@ class Consent(Page):
             raise TurnedAway("closed") from None
         participant.consented_at = timezone.now()
         participant.guardian = self.form.cleaned_data.get("guardian", "")
-        participant.guardian_consented_at = participant.consented_at if participant.guardian else None
+        participant.guardian_consented_at = (
+            participant.consented_at if participant.guardian else None
+        )
         participant.save(update_fields=["consented_at", "guardian", "guardian_consented_at"])
         return True
 
@@ -118,14 +127,18 @@ class Introduction(Page):
 
     def keep(self) -> None:
         if (text := self.typed("introduction")) is not None:
-            LearnerProfile.objects.update_or_create(user=self._user, defaults={"introduction": text})
+            LearnerProfile.objects.update_or_create(
+                user=self._user, defaults={"introduction": text}
+            )
 
     def linger(self) -> None:
         with suppress(ModelError, TimeoutError):  # the tutor works without a profile too
             async_to_sync(self._build)(self._user, self.participant.version.setup)
 
     async def _build(self, user: User, setup: Setup) -> None:
-        await asyncio.wait_for(build_profile(user, self.form.cleaned_data["introduction"], setup), PROFILE_SECONDS)
+        await asyncio.wait_for(
+            build_profile(user, self.form.cleaned_data["introduction"], setup), PROFILE_SECONDS
+        )
 
 
 class Writing(Page):
@@ -157,14 +170,20 @@ class Desk(Page):
 
     def context(self) -> dict[str, Any]:
         conversation = self._conversation
-        return {"conversation": conversation, "rubrics": [RUBRICS[conversation.rubric]], "tutor_name": self.trial.label}
+        return {
+            "conversation": conversation,
+            "rubrics": [RUBRICS[conversation.rubric]],
+            "tutor_name": self.trial.label,
+        }
 
     def complete(self) -> bool:
         needed = trials.task_of(self.trial).min_messages
         # A failed turn counts, so that a broken model holds nobody up.
         if self._conversation.turns.filter(status__in=["done", "failed"]).count() < needed:
             wanted = "a message" if needed == 1 else f"{needed} messages"
-            self.form.add_error(None, f"Please send {wanted} to the tutor first, and wait for the reply.")
+            self.form.add_error(
+                None, f"Please send {wanted} to the tutor first, and wait for the reply."
+            )
         if not self._conversation.draft.strip():
             self.form.add_error(None, "Your draft is empty. Please write your text there.")
         return self.form.is_valid()
@@ -178,7 +197,11 @@ class Questions(Page):
         return AnswersForm(self.participant, self.step, self.data)
 
     def context(self) -> dict[str, Any]:
-        return {"looks": [_look_back(trial) for trial in trials_asked_about(self.participant, self.step)]}
+        return {
+            "looks": [
+                _look_back(trial) for trial in trials_asked_about(self.participant, self.step)
+            ]
+        }
 
     def keep(self) -> None:
         self.form.save()
@@ -187,7 +210,12 @@ class Questions(Page):
 def _look_back(trial: Trial) -> dict[str, Any]:
     said = trial.conversation.turns.values_list("message", "reply") if trial.conversation else []
     turns = [{"message": message, "reply_html": markdown.render(reply)} for message, reply in said]
-    return {"label": trial.label, "prompt": trials.prompt_of(trial), "draft": trial.final_draft, "turns": turns}
+    return {
+        "label": trial.label,
+        "prompt": trials.prompt_of(trial),
+        "draft": trial.final_draft,
+        "turns": turns,
+    }
 
 
 PAGES: dict[str, type[Page]] = {

@@ -7,9 +7,16 @@ from axe_playwright_python.base import AxeResults
 from axe_playwright_python.sync_playwright import Axe
 from django.urls import is_valid_path
 
-RULES = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
-FIND_VIOLATIONS = "rules => axe.run(rules).then(({violations}) => ({violations}))"  # the rest is slow to send
-SWAP_PANES = "{ const now = document.getElementById('desk').dataset; now.tab = now.tab == 'chat' ? 'draft' : 'chat' }"
+RULES = {
+    "runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"],
+    "resultTypes": ["violations"],
+}
+# The rest is slow to send.
+FIND_VIOLATIONS = "rules => axe.run(rules).then(({violations}) => ({violations}))"
+SWAP_PANES = (
+    "{ const now = document.getElementById('desk').dataset; now.tab = now.tab == 'chat' ? 'draft' :"
+    " 'chat' }"
+)
 checked = set()
 
 
@@ -49,7 +56,9 @@ def check_as(page, scheme, width):
     results = AxeResults(page.evaluate(FIND_VIOLATIONS, RULES))
     assert results.violations_count == 0, f"{page.url}, {scheme}: {results.generate_report()}"
     assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
-    assert page.locator(".pane").evaluate_all("all => all.every(p => p.scrollWidth <= p.clientWidth)"), page.url
+    assert page.locator(".pane").evaluate_all(
+        "all => all.every(p => p.scrollWidth <= p.clientWidth)"
+    ), page.url
 
 
 def visit(page, *paths):

@@ -7,13 +7,16 @@ from playwright.sync_api import expect
 from tests.support.site import PASSWORD
 
 ESSAY = (
-    "Many schools want to start later in the morning. I think it is good idea, because students who sleep more "
-    "are learning better.\n\nIn my country the school begins at seven, and everybody is tired in the first lesson. "
-    "My friend Lina sleeps on her desk every Monday. If we start at nine, all students will get the best grades."
+    "Many schools want to start later in the morning. I think it is good idea, because students who"
+    " sleep more are learning better.\n\nIn my country the school begins at seven, and everybody "
+    "is tired in the first lesson. My friend Lina sleeps on her desk every Monday. If we start at "
+    "nine, all students will get the best grades."
 )
 REPLY_START, REPLY_END = "Your main idea is clear", "why this matters to you?"
 MARKING = {
-    "evidence": [{"quote": "all students will get the best grades", "comment": "This claim is too strong."}],
+    "evidence": [
+        {"quote": "all students will get the best grades", "comment": "This claim is too strong."}
+    ],
     "strength": "Your opinion is clear from the start.",
     "weakness": "One friend is not enough to prove your point.",
     "score": 3,
@@ -100,7 +103,9 @@ def stored_draft(site, page):
 def choose(page, name, content):
     with page.expect_file_chooser() as chooser:
         button(page, "Open a file").press("Enter")
-    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
+    chooser.value.set_files(
+        {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    )
 
 
 def marked(page, kind="language"):

@@ -1,4 +1,7 @@
-"""With this folder on PYTHONPATH, a process has a scorer that needs no encoder. Files in FAKE_SCORER steer it."""
+"""With this folder on PYTHONPATH, a process has a scorer that needs no encoder.
+
+Files in FAKE_SCORER steer it.
+"""
 
 import json
 import os
@@ -9,7 +12,14 @@ from tutor.language import proofreading, scorer
 from tutor.language.scorer.terms import Estimate, LanguageProfile, ScorerError
 
 FOLDER = Path(os.environ["FAKE_SCORER"])
-VALUES = {"cohesion": 3.1, "syntax": 2.9, "vocabulary": 3.6, "phraseology": 3.0, "grammar": 2.4, "conventions": 3.2}
+VALUES = {
+    "cohesion": 3.1,
+    "syntax": 2.9,
+    "vocabulary": 3.6,
+    "phraseology": 3.0,
+    "grammar": 2.4,
+    "conventions": 3.2,
+}
 
 
 def note(name, line):
@@ -42,8 +52,13 @@ class FakeScorer:
             time.sleep(0.02)
         if "CRASH" in text:
             os._exit(1)
-        traits = {name: Estimate(value=value, low=value - 0.6, high=value + 0.6) for name, value in VALUES.items()}
-        return LanguageProfile(score=traits["phraseology"], traits=traits, lowest=1, highest=5, scorer=self.version)
+        traits = {
+            name: Estimate(value=value, low=value - 0.6, high=value + 0.6)
+            for name, value in VALUES.items()
+        }
+        return LanguageProfile(
+            score=traits["phraseology"], traits=traits, lowest=1, highest=5, scorer=self.version
+        )
 
 
 scorer.load, scorer.is_on = lambda path=None: FakeScorer(), lambda: True

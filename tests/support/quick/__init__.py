@@ -1,4 +1,7 @@
-"""Work that the tests' processes leave out, as no test is about it. Benchmarks leave out nothing."""
+"""Work that the tests' processes leave out, as no test is about it.
+
+Benchmarks leave out nothing.
+"""
 
 import gc
 

@@ -26,7 +26,10 @@ def test_the_json_holds_the_librarys_numbers(analyze):
 
 
 def test_the_text_gives_the_rates_and_says_who_the_raters_are(analyze):
-    text, rate = analyze(ANSWERS), preference.analyze(ANSWERS)["aspects"]["intelligence"]["preference"]["metacrit"]
+    text, rate = (
+        analyze(ANSWERS),
+        preference.analyze(ANSWERS)["aspects"]["intelligence"]["preference"]["metacrit"],
+    )
     assert f"{rate:.1f} [" in text
     assert "The two raters are the same participant" in text
 

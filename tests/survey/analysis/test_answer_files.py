@@ -47,8 +47,12 @@ SAME = {
     "Google Forms": FORMS,
     "a form's row pasted twice": FORMS + FORMS.splitlines()[-1],
     "an exact duplicate": LONG + "bo,story,Q6,metacrit\n",
-    "other spellings": LONG.replace("ann,essay,Q3,metacrit", "Ann, Ｅssay. ,q03,MetaCrit").replace("o-s", "o s"),
-    "unscored questions": LONG + "ann,,Q1,Master's\nann,essay,Q23,tie\nbo,essay,Q26,=I liked it\nbo,essay,Q4,NA\n",
+    "other spellings": (
+        LONG.replace("ann,essay,Q3,metacrit", "Ann, Ｅssay. ,q03,MetaCrit").replace("o-s", "o s")
+    ),
+    "unscored questions": (
+        LONG + "ann,,Q1,Master's\nann,essay,Q23,tie\nbo,essay,Q26,=I liked it\nbo,essay,Q4,NA\n"
+    ),
 }
 
 
@@ -60,8 +64,16 @@ def results(data):
 def test_each_kind_of_file_gives_the_clean_files_result_as_csv_and_as_xlsx(kind):
     header, *rows = csv.reader(io.StringIO(SAME[kind]))
     clean = results(LONG.encode())
-    assert clean["aspects"]["critical_thinking"]["preference"] == {"metacrit": 50, "multi-agent": 25, "zero-shot": 25}
-    assert results(SAME[kind].encode()) == results(to_xlsx({"Sheet1": pd.DataFrame(rows, columns=header)})) == clean
+    assert clean["aspects"]["critical_thinking"]["preference"] == {
+        "metacrit": 50,
+        "multi-agent": 25,
+        "zero-shot": 25,
+    }
+    assert (
+        results(SAME[kind].encode())
+        == results(to_xlsx({"Sheet1": pd.DataFrame(rows, columns=header)}))
+        == clean
+    )
 
 
 def test_unknown_labels_come_with_their_first_rows():
@@ -107,8 +119,12 @@ def test_the_page_asks_what_labels_mean_without_needing_the_file_again(client, r
     client.force_login(researcher)
     asked = upload(client, QUALTRICS).context
     assert not re.search(r"example|192\.0|R_1|Ann|Master", repr(carried.unpack(asked["answers"])))
-    meanings = {f"meaning-{place}": CHOICES[one["label"]] for place, one in enumerate(asked["asked"])}
-    page = client.post(reverse("survey:upload"), {"answers": asked["answers"], **meanings}, follow=True)
+    meanings = {
+        f"meaning-{place}": CHOICES[one["label"]] for place, one in enumerate(asked["asked"])
+    }
+    page = client.post(
+        reverse("survey:upload"), {"answers": asked["answers"], **meanings}, follow=True
+    )
     assert page.context["found"] == results(LONG.encode())
     assert "Critical Thinking" in page.text
     assert page.text.count('<img src="data:image/svg+xml') == 2
@@ -117,7 +133,9 @@ def test_the_page_asks_what_labels_mean_without_needing_the_file_again(client, r
 @pytest.mark.sqlite_is_enough
 def test_the_page_shows_ratings(client, researcher):
     client.force_login(researcher)
-    page = upload(client, "participant,question,condition,value\na,Q3,metacrit,4\nb,Q3,zero-shot,1\n")
+    page = upload(
+        client, "participant,question,condition,value\na,Q3,metacrit,4\nb,Q3,zero-shot,1\n"
+    )
     assert "Mean rating by aspect" in page.text
 
 
@@ -125,7 +143,10 @@ def test_the_page_shows_a_fault_as_text(client, researcher):
     client.force_login(researcher)
     page = upload(client, "<script>,b\n")
     assert (page.status_code, "It begins: &lt;script&gt;" in page.text) == (400, True)
-    assert "choose the file again" in client.post(reverse("survey:upload"), {"answers": "altered"}, follow=True).text
+    assert (
+        "choose the file again"
+        in client.post(reverse("survey:upload"), {"answers": "altered"}, follow=True).text
+    )
 
 
 def test_only_a_researcher_can_upload(client, owner):

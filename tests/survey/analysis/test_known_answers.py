@@ -17,7 +17,9 @@ from survey.analysis.simulation import simulate_answers
 from tutor.language.agreement import cohen_kappa, kappa_of_tables, round_to_half, weighted_kappa
 
 DATA = Path(os.environ.get("REFERENCE_DATA") or Path(__file__).parents[4] / "shared" / "data")
-needs_data = pytest.mark.skipif(not (DATA / "agreement").is_dir(), reason="REFERENCE_DATA names no reference data")
+needs_data = pytest.mark.skipif(
+    not (DATA / "agreement").is_dir(), reason="REFERENCE_DATA names no reference data"
+)
 
 
 def test_weighted_kappa_counts_scores_that_nobody_gave():
@@ -38,13 +40,17 @@ def test_raters_who_always_say_one_thing_have_no_kappa():
     assert cohen_kappa([], [])["value"] is None
 
 
-@pytest.mark.parametrize(("second", "cause"), [([1], "second has 1"), ([1, 7], "7 is not on the scale")])
+@pytest.mark.parametrize(
+    ("second", "cause"), [([1], "second has 1"), ([1, 7], "7 is not on the scale")]
+)
 def test_ratings_that_do_not_fit_are_refused(second, cause):
     with pytest.raises(ValueError, match=cause):
         weighted_kappa([1, 2], second)
 
 
-@pytest.mark.parametrize(("score", "rounded"), [(2.25, 2.5), (2.75, 3), (2.24, 2), (0, 0), (0.35 * 5, 2)])
+@pytest.mark.parametrize(
+    ("score", "rounded"), [(2.25, 2.5), (2.75, 3), (2.24, 2), (0, 0), (0.35 * 5, 2)]
+)
 def test_a_quarter_point_rounds_up(score, rounded):
     assert round_to_half(score) == rounded
 
@@ -58,7 +64,8 @@ def test_agreement_among_participants_matches_the_libraries(monkeypatch):
     wide = wide.pivot(index=["task", "question"], columns="participant", values="code")
     pairs = [wide[list(pair)].dropna().to_numpy() for pair in combinations(wide, 2)]
     each = [
-        inter_rater.cohens_kappa(inter_rater.to_table(pair.astype(int), 4)[0], return_results=False) for pair in pairs
+        inter_rater.cohens_kappa(inter_rater.to_table(pair.astype(int), 4)[0], return_results=False)
+        for pair in pairs
     ]
     assert found["kappa_between_participants"]["value"] == pytest.approx(np.mean(each))
     alpha = krippendorff.alpha(wide.T.to_numpy(), level_of_measurement="nominal")
@@ -101,8 +108,12 @@ def test_the_published_tables_give_the_published_values():
 @needs_data
 def test_the_sample_survey_gives_its_expected_statistics():
     found = preference.analyze(pd.read_csv(DATA / "survey" / "answers.csv"))["aspects"]
-    for key, expected in json.loads((DATA / "survey" / "expected.json").read_text())["aspects"].items():
+    for key, expected in json.loads((DATA / "survey" / "expected.json").read_text())[
+        "aspects"
+    ].items():
         for name, value in expected.items():
             got = found[key][name]
-            assert ({"value": got["value"]} if "kappa" in name else got) == pytest.approx(value, abs=1e-6)
+            assert ({"value": got["value"]} if "kappa" in name else got) == pytest.approx(
+                value, abs=1e-6
+            )
             assert "kappa" not in name or got["interval"][0] < got["value"] < got["interval"][1]

@@ -25,7 +25,9 @@ def test_ties_are_counted_beside_the_votes_and_other_questions_not_at_all():
         (2, 1, "Q26", "Nice!"), (3, 1, "Q3", None),
     )  # fmt: skip
     assert (found["participants"], found["votes"], found["ties"]) == (2, 3, 1)
-    assert found["preference"] == pytest.approx({"metacrit": 200 / 3, "multi-agent": 0, "zero-shot": 100 / 3})
+    assert found["preference"] == pytest.approx(
+        {"metacrit": 200 / 3, "multi-agent": 0, "zero-shot": 100 / 3}
+    )
     assert found["sub_dimensions"]["part"]["preference"]["zero-shot"] == 100
     assert found["questions"]["Q3"]["preference"]["metacrit"] == 100
     assert "two tasks" in found["kappa_between_tasks"]["reason"]
@@ -35,18 +37,27 @@ def test_nothing_but_ties_gives_reasons_and_raw_agreement():
     found = aspect_of(*[(person, task, "Q3", "tie") for person in range(3) for task in range(2)])
     assert set(found["preference"].values()) == {None}
     assert found["reason"] == "Every answer is a tie."
-    for name in ("kappa_between_tasks", "kappa_between_participants", "fleiss_kappa", "krippendorff_alpha"):
+    for name in (
+        "kappa_between_tasks",
+        "kappa_between_participants",
+        "fleiss_kappa",
+        "krippendorff_alpha",
+    ):
         assert (found[name]["value"], found[name]["agreement"]) == (None, 1)
     assert found["kappa_between_participants"]["pairs_left_out"] == 3
 
 
 def test_with_three_tasks_kappa_is_the_mean_over_their_pairs():
     tasks = [("metacrit", "tie"), ("metacrit", "tie"), ("tie", "metacrit")]
-    found = aspect_of(*[(1, task, f"Q{3 + q}", pair[q]) for task, pair in enumerate(tasks) for q in (0, 1)])
+    found = aspect_of(
+        *[(1, task, f"Q{3 + q}", pair[q]) for task, pair in enumerate(tasks) for q in (0, 1)]
+    )
     assert found["kappa_between_tasks"]["value"] == pytest.approx((1 - 1 - 1) / 3)
 
 
-@pytest.mark.parametrize(("choice", "cause"), [("tie", "two different answers to Q3"), ("System A", "System A")])
+@pytest.mark.parametrize(
+    ("choice", "cause"), [("tie", "two different answers to Q3"), ("System A", "System A")]
+)
 def test_a_conflict_or_an_unknown_choice_is_refused(choice, cause):
     with pytest.raises(ValueError, match=cause):
         aspect_of((1, 1, "Q3", "metacrit"), (1, 1, "Q3", choice))
@@ -65,7 +76,8 @@ def assert_nulls_have_reasons(found):
 @settings(derandomize=True, deadline=None, max_examples=60, database=None)
 @given(
     st.dictionaries(
-        st.tuples(st.integers(0, 8), st.integers(0, 2), st.sampled_from(["Q3", "Q4"])), st.sampled_from(CHOICES)
+        st.tuples(st.integers(0, 8), st.integers(0, 2), st.sampled_from(["Q3", "Q4"])),
+        st.sampled_from(CHOICES),
     )
 )
 def test_any_few_answers_give_valid_json_with_a_reason_for_what_is_missing(answers):
@@ -84,16 +96,22 @@ def test_only_the_seed_changes_the_intervals_and_not_names_or_row_order():
 def test_the_tests_are_on_each_participants_shares_with_holm_over_all_aspects():
     answers = simulate_answers(60, effect=0.5)
     aspects = analyze(answers)["aspects"]
-    votes = answers[answers["question"].isin(PAPER.aspects["intelligence"]) & (answers["choice"] != "tie")]
+    votes = answers[
+        answers["question"].isin(PAPER.aspects["intelligence"]) & (answers["choice"] != "tie")
+    ]
     shares = pd.crosstab(votes["participant"], votes["choice"], normalize="index")
     friedman = stats.friedmanchisquare(*shares.T.to_numpy())
-    wilcoxon = stats.wilcoxon((shares["metacrit"] - shares["multi-agent"]).round(12), correction=True, method="approx")
+    wilcoxon = stats.wilcoxon(
+        (shares["metacrit"] - shares["multi-agent"]).round(12), correction=True, method="approx"
+    )
     found = aspects["intelligence"]
     assert found["friedman"]["p"] == pytest.approx(friedman.pvalue)
     assert found["kendall_w"]["value"] == pytest.approx(friedman.statistic / (2 * len(shares)))
     assert found["pairwise"][0]["p"] == pytest.approx(wilcoxon.pvalue)
     pairs = [pair for aspect in aspects.values() for pair in aspect["pairwise"]]
-    assert [p["p_holm"] for p in pairs] == pytest.approx(multipletests([p["p"] for p in pairs], method="holm")[1])
+    assert [p["p_holm"] for p in pairs] == pytest.approx(
+        multipletests([p["p"] for p in pairs], method="holm")[1]
+    )
 
 
 def test_an_open_study_gets_no_p_values():

@@ -43,7 +43,9 @@ def colleague(client, study, other):
 
 
 def load(client, data):
-    return client.post(reverse("survey:load_study"), {"file": SimpleUploadedFile("study.json", data)}, follow=True)
+    return client.post(
+        reverse("survey:load_study"), {"file": SimpleUploadedFile("study.json", data)}, follow=True
+    )
 
 
 @pytest.mark.parametrize("layout", ["within", "between"])
@@ -57,7 +59,10 @@ def test_a_new_study_is_ready_to_open(client, study, layout):
 def test_a_learner_is_told_that_studies_are_for_researchers(client, owner):
     client.force_login(owner)
     assert "Studies are for researchers" in client.get(reverse("survey:studies")).text
-    assert client.post(reverse("survey:new_study"), {"title": "A", "layout": "within"}).status_code == 403
+    assert (
+        client.post(reverse("survey:new_study"), {"title": "A", "layout": "within"}).status_code
+        == 403
+    )
 
 
 @pytest.mark.parametrize("section", SECTIONS)
@@ -71,18 +76,28 @@ def test_a_question_can_be_added_moved_and_counted_toward_a_new_aspect(client, s
     assert "No question counts toward it" in move(client, study, "open")
     new = {"comparison": "Which was kindest?", "statement": "It was kind.", "aspect": "kind_words"}
     changes = {f"questions._new.{name}": value for name, value in new.items()}
-    assert not edit(client, study, "questions", changes | {"questions.Q3.remove": True, "questions.Q26.place": 1})
+    assert not edit(
+        client,
+        study,
+        "questions",
+        changes | {"questions.Q3.remove": True, "questions.Q26.place": 1},
+    )
     design = design_of(study)
     assert design.questionnaire.aspects["kind_words"] == ["Q28"]
     assert [question.id for question in design.questions[:2]] == ["Q26", "Q4"]
 
 
 def test_tasks_can_be_added_locked_and_followed_by_an_unaided_one(client, study):
-    new = {f"tasks._new.prompts.{n}": f"Line\r\n{n}" for n in (1, 2, 3)} | {"tasks._new.title": "信"}
+    new = {f"tasks._new.prompts.{n}": f"Line\r\n{n}" for n in (1, 2, 3)} | {
+        "tasks._new.title": "信"
+    }
     changes = {"tasks.anecdote.lock_first_draft": True, "unaided.prompt": "Write alone."}
     assert not edit(client, study, "tasks", new | changes)
     design = design_of(study)
-    assert [(task.key, task.lock_first_draft) for task in design.tasks[1:]] == [("anecdote", True), ("task", False)]
+    assert [(task.key, task.lock_first_draft) for task in design.tasks[1:]] == [
+        ("anecdote", True),
+        ("task", False),
+    ]
     assert (design.tasks[2].prompts[2], design.unaided.prompt) == ("Line\n3", "Write alone.")
 
 
@@ -90,13 +105,22 @@ def test_the_largest_questionnaire_can_still_be_saved(client, study):
     design = paper_design()
     spare = range(100, 100 + ITEMS["questions"].most - len(design.questions))
     design.questions += [design.questions[0].model_copy(update={"id": f"Q{n}"}) for n in spare]
-    assert not edit(client, create_study(design, study.owner), "questions", {"questions.Q100.comparison": "Which?"})
+    assert not edit(
+        client,
+        create_study(design, study.owner),
+        "questions",
+        {"questions.Q100.comparison": "Which?"},
+    )
 
 
 @pytest.mark.parametrize(
     ("section", "changes", "problem"),
     [
-        ("basics", {"title": "x" * 201}, "Title: This has 201 characters. The most you can use is 200."),
+        (
+            "basics",
+            {"title": "x" * 201},
+            "Title: This has 201 characters. The most you can use is 200.",
+        ),
         ("basics", {"completion_code": "https://a.test/?cc=C1"}, "Give only the code"),
         ("plan", {"plan.size": "many"}, "Planned number of participants: Enter a whole number."),
         ("plan", {"plan.primary_outcome": []}, "Primary outcome: Choose at least one"),
@@ -104,12 +128,22 @@ def test_the_largest_questionnaire_can_still_be_saved(client, study):
         ("tasks", {"tasks.anecdote.remove": True, "tasks.analytical.remove": True}, "at least one"),
         ("ratings", {"ratings.R1.remove": True}, "Primary outcome: It names 'R1'"),
         ("background", {"background.Q2.remove": True}, "It must stay"),
-        ("background", {"background.Q1.options": "One"}, "Background question Q1, Options: Give 2 to"),
-        ("questions", {"questions.Q26.aspect": "intelligence"}, "Question Q26, Aspect: Only a scored question"),
+        (
+            "background",
+            {"background.Q1.options": "One"},
+            "Background question Q1, Options: Give 2 to",
+        ),
+        (
+            "questions",
+            {"questions.Q26.aspect": "intelligence"},
+            "Question Q26, Aspect: Only a scored question",
+        ),
     ],
 )
 @pytest.mark.sqlite_is_enough
-def test_an_error_names_its_field_and_keeps_what_was_typed(client, study, section, changes, problem):
+def test_an_error_names_its_field_and_keeps_what_was_typed(
+    client, study, section, changes, problem
+):
     page = Editor(client, study, section)
     assert problem in page.save(changes)
     assert all(page.form[name].value() == value for name, value in changes.items())
@@ -118,7 +152,9 @@ def test_an_error_names_its_field_and_keeps_what_was_typed(client, study, sectio
 
 def test_colleagues_who_edit_different_fields_keep_both_edits(client, study, colleague):
     mine, theirs = Editor(client, study, "ratings"), Editor(colleague, study, "ratings")
-    assert not theirs.save({"ratings.R1.statement": "Theirs.", "ratings._new.statement": "Their new one."})
+    assert not theirs.save(
+        {"ratings.R1.statement": "Theirs.", "ratings._new.statement": "Their new one."}
+    )
     assert not mine.save({"ratings.R2.statement": "Mine.", "ratings._new.statement": "My new one."})
     statements = [rating.statement for rating in design_of(study).ratings]
     assert statements[:2] + statements[3:] == ["Theirs.", "Mine.", "Their new one.", "My new one."]
@@ -126,16 +162,23 @@ def test_colleagues_who_edit_different_fields_keep_both_edits(client, study, col
 
 @pytest.mark.parametrize(
     ("theirs", "warning"),
-    [({"questions.Q4.comparison": "Theirs?"}, "changed this to “Theirs?”"), ({"questions.Q4.remove": True}, "removed")],
+    [
+        ({"questions.Q4.comparison": "Theirs?"}, "changed this to “Theirs?”"),
+        ({"questions.Q4.remove": True}, "removed"),
+    ],
 )
-def test_a_colleagues_edit_is_overwritten_only_after_a_warning(client, study, colleague, theirs, warning):
+def test_a_colleagues_edit_is_overwritten_only_after_a_warning(
+    client, study, colleague, theirs, warning
+):
     mine = Editor(client, study, "questions")
     edit(colleague, study, "questions", theirs)
     after_theirs = design_of(study)
     assert warning in mine.save({"questions.Q4.comparison": "Mine?"})
     assert design_of(study) == after_theirs
     assert not mine.save()
-    assert [question.comparison for question in design_of(study).questions if question.id == "Q4"] == ["Mine?"]
+    assert [
+        question.comparison for question in design_of(study).questions if question.id == "Q4"
+    ] == ["Mine?"]
 
 
 def test_an_edit_reaches_participants_only_as_a_new_version(client, study):
@@ -144,7 +187,10 @@ def test_an_edit_reaches_participants_only_as_a_new_version(client, study):
     early, _ = enrolment.join(study)
     assert "<ins>New &lt;words&gt;.</ins>" in move(client, study, "publish")
     late, _ = enrolment.join(study)
-    assert (early.version.design.consent, late.version.design.consent) == (paper_design().consent, "New <words>.")
+    assert (early.version.design.consent, late.version.design.consent) == (
+        paper_design().consent,
+        "New <words>.",
+    )
     assert "Nothing has changed" in move(client, study, "publish")
     assert study.versions.count() == 2
 
@@ -152,7 +198,10 @@ def test_an_edit_reaches_participants_only_as_a_new_version(client, study):
 def test_a_design_that_changed_after_it_was_shown_is_not_frozen(client, study, colleague):
     seen = client.get(url("move", study, "open")).context["seen"]
     edit(colleague, study, "plan", {"plan.size": 9})
-    assert "Someone changed the design" in client.post(url("move", study, "open"), {"seen": seen}, follow=True).text
+    assert (
+        "Someone changed the design"
+        in client.post(url("move", study, "open"), {"seen": seen}, follow=True).text
+    )
     assert not study.versions.exists()
 
 
@@ -200,7 +249,9 @@ def test_a_saved_study_loads_as_a_draft_with_its_design_and_seed(client, study, 
     enrolment.join(study, "prolific123")
     text = client.get(url("save_study", study)).text
     assert "prolific123" not in text and json.loads(text)["versions"][0]["prompts"]["system"]
-    assert "has the model and prompts" in load(other, text.replace("\n", "\r\n").encode(encoding)).text
+    assert (
+        "has the model and prompts" in load(other, text.replace("\n", "\r\n").encode(encoding)).text
+    )
     copy = Study.objects.get(owner__username="other")
     assert (copy.status, copy.seed, design_of(copy)) == ("draft", study.seed, design_of(study))
 
@@ -210,11 +261,17 @@ def test_a_saved_study_loads_as_a_draft_with_its_design_and_seed(client, study, 
     [
         (lambda text: text[:900], "cut short"),
         (lambda text: "[1]", "not a study file"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "newer MetaCrit Tutor"),
+        (
+            lambda text: text.replace('"format_version": 1', '"format_version": 2'),
+            "newer MetaCrit Tutor",
+        ),
         (lambda text: text.replace('"size": 60', '"size": "many"'), "design.plan.size"),
         (lambda text: text.replace('"size": 60', '"size": 60, "size": 6'), "given twice"),
         (lambda text: text.replace('"id": "Q4"', '"id": "Q3"'), "Q3 is used twice"),
-        (lambda text: text.replace('"rubric": "anecdote"', '"rubric": "poem"'), "Task anecdote, Rubric"),
+        (
+            lambda text: text.replace('"rubric": "anecdote"', '"rubric": "poem"'),
+            "Task anecdote, Rubric",
+        ),
         (lambda text: text.replace('"aspect": "intelligence"', '"aspect": "wit"'), "And 3 more"),
     ],
 )
@@ -227,25 +284,50 @@ def test_a_damaged_file_is_refused_with_its_cause(client, study, damage, message
 @pytest.mark.parametrize("layout", ["within", "between"])
 def test_the_ethics_pack_has_every_text_that_a_participant_can_meet(client, study, fake, layout):
     edit(client, study, "basics", {"layout": layout})
-    edit(client, study, "tasks", {"tasks.anecdote.lock_first_draft": True, "unaided.prompt": "Write alone."})
+    edit(
+        client,
+        study,
+        "tasks",
+        {"tasks.anecdote.lock_first_draft": True, "unaided.prompt": "Write alone."},
+    )
     edit(client, study, "consent", {"minors_allowed": True})
     pack, design = client.get(url("ethics", study)).text, design_of(study)
     unused = {"too_young", "statements" if layout == "within" else "comparison"}
     for path in (TEMPLATES[0]["DIRS"][0] / "survey/taking_part/words").glob("*.html"):
         words = render_to_string(f"survey/taking_part/words/{path.name}", {"design": design})
         assert (words in pack) == (path.stem not in unused), path.name
-    asked = [question.comparison if layout == "within" else question.statement for question in design.questions]
-    own = [*design.consent.split("\n\n"), design.debrief, *design.tasks[1].prompts, *asked, "Write alone."]
+    asked = [
+        question.comparison if layout == "within" else question.statement
+        for question in design.questions
+    ]
+    own = [
+        *design.consent.split("\n\n"),
+        design.debrief,
+        *design.tasks[1].prompts,
+        *asked,
+        "Write alone.",
+    ]
     assert all(escape(text) in pack for text in own)
-    assert "local emergency number" in pack and fake.env["TUTOR_MODEL"] in pack and not rules.faults(design)
+    assert (
+        "local emergency number" in pack
+        and fake.env["TUTOR_MODEL"] in pack
+        and not rules.faults(design)
+    )
 
 
 def test_other_researchers_see_nothing_until_invited_and_after_removal(client, study, other):
     move(client, study, "open")
     enrolment.join(study)
     values = {"name": study.name, "section": "plan", "move": "close", "pseudonym": "P001"}
-    routes = [route for route in designing.urlpatterns + running.urlpatterns if "name" in route.pattern.converters]
-    pages = [reverse(f"survey:{r.name}", kwargs={key: values[key] for key in r.pattern.converters}) for r in routes]
+    routes = [
+        route
+        for route in designing.urlpatterns + running.urlpatterns
+        if "name" in route.pattern.converters
+    ]
+    pages = [
+        reverse(f"survey:{r.name}", kwargs={key: values[key] for key in r.pattern.converters})
+        for r in routes
+    ]
     client.post(url("invite", study), {"username": "other"})
     assert {other.get(page).status_code for page in pages} == {200, 403, 405}
     assert other.post(url("delete_study", study), {"name": study.name}).status_code == 403
@@ -255,7 +337,10 @@ def test_other_researchers_see_nothing_until_invited_and_after_removal(client, s
 
 
 def test_only_a_researcher_can_be_invited(client, study, owner):
-    assert "No researcher has this username" in client.post(url("invite", study), {"username": "owner"}).text
+    assert (
+        "No researcher has this username"
+        in client.post(url("invite", study), {"username": "owner"}).text
+    )
     assert not study.colleagues.exists()
 
 

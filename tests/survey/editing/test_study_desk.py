@@ -26,7 +26,9 @@ def test_features_are_frozen_with_each_version_and_told_wherever_the_design_is(c
     assert f"{NEUTRAL['language_notes']}; {NEUTRAL['look_up']}" in move(client, study, "publish")
     versions = list(study.versions.all())
     assert [version.setup.desk for version in versions] == [[], ["language_notes", "look_up"]]
-    before, after = (client.get(url("ethics", study), {"version": n}).text.partition("3. Who")[0] for n in (1, 2))
+    before, after = (
+        client.get(url("ethics", study), {"version": n}).text.partition("3. Who")[0] for n in (1, 2)
+    )
     for words in (NEUTRAL["look_up"], "what the participant did with each note"):
         assert words in after and words not in before
     assert NEUTRAL["look_up"] in paragraph(results_of(study), versions[-1].design, versions)
@@ -56,5 +58,8 @@ def test_check_my_english_starts_off_and_showing_the_changed_words_starts_on(cli
     assert edit(client, study, "desk", {"desk": ["check_english"], "show_fixes": False}) == ""
     move(client, study, "publish")
     versions = list(study.versions.all())
-    assert [features_of(Conversation(setup=each.setup)) for each in versions] == [{"show_fixes"}, {"check_english"}]
+    assert [features_of(Conversation(setup=each.setup)) for each in versions] == [
+        {"show_fixes"},
+        {"check_english"},
+    ]
     assert "never shows the changed words" in client.get(url("ethics", study)).text

@@ -23,20 +23,34 @@ def test_the_download_has_every_address_and_field_and_nothing_of_the_operators(o
     outsider.conversations.create(draft="Not yours.")
     conversation = owner.conversations.create(rubric="email", draft="He go.")
     hand_in(conversation, "He go.", slips=[("agreement", "go")]).notes.update(fix="goes")
-    conversation.turns.create(key="a", message="Hi", task="An older task", cause="http://inner.example failed")
+    conversation.turns.create(
+        key="a", message="Hi", task="An older task", cause="http://inner.example failed"
+    )
     LanguageCheck.objects.create(conversation=conversation, text="As it was checked.")
     download = signed_in(owner).get("/my-data/download/")
-    [told], addresses = download.json()["conversations"], download.json()["account"]["email_addresses"]
+    [told], addresses = (
+        download.json()["conversations"],
+        download.json()["account"]["email_addresses"],
+    )
     assert {each["email"] for each in addresses} == {"first@example.org", "second@example.org"}
     assert told["rubric"] == told["versions"][0]["rubric"] == "email" and told["exam"] is None
-    assert (told["versions"][0]["notes"][0]["fix"], told["turns"][0]["task"]) == ("goes", "An older task")
+    assert (told["versions"][0]["notes"][0]["fix"], told["turns"][0]["task"]) == (
+        "goes",
+        "An older task",
+    )
     assert told["language_check"]["text"] == "As it was checked."
-    assert not [secret for secret in ("inner.example", "Not yours", owner.password) if secret in download.text]
+    assert not [
+        secret
+        for secret in ("inner.example", "Not yours", owner.password)
+        if secret in download.text
+    ]
 
 
 def on_disk():
     file = Path(connection.settings_dict["NAME"])
-    return b"".join(each.read_bytes() for each in file.parent.glob(f"{file.name}*") if "shm" not in each.name)
+    return b"".join(
+        each.read_bytes() for each in file.parent.glob(f"{file.name}*") if "shm" not in each.name
+    )
 
 
 @pytest.fixture
@@ -56,7 +70,9 @@ def writers(transactional_db):
 
 
 def delete_account(user):
-    assert signed_in(user).post("/my-data/", {"password": PASSWORD, "sure": "on"}).status_code == 302
+    assert (
+        signed_in(user).post("/my-data/", {"password": PASSWORD, "sure": "on"}).status_code == 302
+    )
 
 
 def test_a_deleted_account_is_in_neither_the_file_nor_its_log(writers):

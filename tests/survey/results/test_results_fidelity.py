@@ -31,7 +31,12 @@ def column(person, name):
 
 def test_sound_turns_run_every_due_step_and_lose_that_if_any_step_is_taken_away(person, fake):
     fake.answers["vocab_fetch"] = {"words": ["alarm"]}
-    for stage, draft in (("vocabulary", ""), ("reflection", ESSAY), ("reflection", ""), ("none", ESSAY)):
+    for stage, draft in (
+        ("vocabulary", ""),
+        ("reflection", ESSAY),
+        ("reflection", ""),
+        ("none", ESSAY),
+    ):
         fake.answers["stage"] = {"stage": stage}
         for condition in CONDITIONS:
             turn = run(person, condition, message="Is alarm right?", draft=draft)
@@ -53,7 +58,10 @@ def test_a_draft_sent_in_the_chat_makes_a_score_due_in_later_turns_too(person, f
 
 def test_full_paths_flags_fallbacks_and_failures_are_counted(person, fake):
     run(person)
-    fake.answers |= {"reasoning_check": {"needs_reasoning": False}, "monitor": {"concerns": [], "flag": False}}
+    fake.answers |= {
+        "reasoning_check": {"needs_reasoning": False},
+        "monitor": {"concerns": [], "flag": False},
+    }
     run(person)
     fake.fail("aggregate", 401)
     run(person)
@@ -62,7 +70,9 @@ def test_full_paths_flags_fallbacks_and_failures_are_counted(person, fake):
     add_turn(person, status="stopped")
     add_turn(person, stage="support")
     arm = results_of(person.study)["fidelity"]["metacrit"]
-    shares = {name: (value["count"], value["of"]) for name, value in arm.items() if "of" in str(value)}
+    shares = {
+        name: (value["count"], value["of"]) for name, value in arm.items() if "of" in str(value)
+    }
     assert shares == {
         "all_steps_ran": (2, 4),
         "fell_back": (1, 4),
@@ -82,7 +92,9 @@ def test_steps_count_across_attempts(person, fake):
     asyncio.run(runner.run(turn.id))
     assert not turn.steps.filter(attempt=2, name="monitor").exists()
     assert column(person, "all_steps_ran") == [True]
-    assert column(person, "prompt_tokens") == [sum(step.prompt_tokens or 0 for step in turn.steps.all())]
+    assert column(person, "prompt_tokens") == [
+        sum(step.prompt_tokens or 0 for step in turn.steps.all())
+    ]
 
 
 def test_an_answer_to_an_exercise_is_due_no_score(person, fake):
@@ -96,6 +108,9 @@ def test_an_answer_to_an_exercise_is_due_no_score(person, fake):
 
 def test_a_ruling_that_failed_counts_as_missed():
     turn = Situation("multi-agent", "discussion", in_editor=True)
-    records = [{"name": name, "cancelled": False, "error": "", "result": {}} for name in due_steps(turn, {})]
+    records = [
+        {"name": name, "cancelled": False, "error": "", "result": {}}
+        for name in due_steps(turn, {})
+    ]
     failed = {"name": "weigh_reply", "cancelled": False, "error": "No answer.", "result": None}
     assert flags_of(turn, "done", [*records, failed])["missed_steps"] == "weigh_reply"

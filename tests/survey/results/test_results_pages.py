@@ -46,7 +46,9 @@ def test_the_dashboard_shows_any_number_of_participants(client, study, researche
 def test_the_dashboard_shows_someone_who_has_only_just_joined(client, study):
     join(study)
     for exclusions in ("on", "off"):
-        assert "Nobody in this analysis has answered" in read(client, url("results", study), exclusions=exclusions)
+        assert "Nobody in this analysis has answered" in read(
+            client, url("results", study), exclusions=exclusions
+        )
 
 
 @pytest.mark.parametrize("layout", ["within", "between"])
@@ -75,7 +77,10 @@ def test_every_chart_on_the_page_is_served_and_says_that_it_is_simulated(client,
     assert all("Simulated" in client.get(source).text for source in sources)
     assert client.get(url("chart", demo, "background", "png")).content.startswith(b"\x89PNG")
     assert client.get(url("chart", demo, "background", "table")).status_code == 404
-    assert client.get(url("chart", study, "background", "svg"), {"data": sources[0][-20:]}).status_code == 404
+    assert (
+        client.get(url("chart", study, "background", "svg"), {"data": sources[0][-20:]}).status_code
+        == 404
+    )
 
 
 def test_another_researcher_sees_nothing(client, study, outsider, researcher):
@@ -111,7 +116,11 @@ def test_transcripts_are_searched_filtered_and_paged(client, study):
         return read(client, url("transcripts", study), **query).count("<details class")
 
     assert [found(), found(page=2), found(page="x")] == [12, 3, 12]
-    assert [found(participant="p002"), found(condition="metacrit"), found(condition="other")] == [3, 5, 0]
+    assert [found(participant="p002"), found(condition="metacrit"), found(condition="other")] == [
+        3,
+        5,
+        0,
+    ]
     assert [found(q=words) for words in ("école", "0% (f", ".*", "\0")] == [1, 1, 0, 0]
     assert found(q="école", condition="metacrit") == 0
     assert "<mark>École</mark>" in read(client, url("transcripts", study), q="école")
@@ -120,16 +129,26 @@ def test_transcripts_are_searched_filtered_and_paged(client, study):
 def with_drafts(study):
     person = finisher(study)
     for trial in person.trials.all():
-        changed(trial, first_draft=f"Text {trial.id}a", final_draft=f"Text {trial.id}b", finished_at=timezone.now())
+        changed(
+            trial,
+            first_draft=f"Text {trial.id}a",
+            final_draft=f"Text {trial.id}b",
+            finished_at=timezone.now(),
+        )
     return person
 
 
 def rate_all(client, study):
     """Each page that the rater saw. A text that ends in `a` gets 2, and the others 4."""
     pages = []
-    while token := re.search(r'name="text" value="(\w+)"', page := read(client, url("rate_drafts", study))):
+    while token := re.search(
+        r'name="text" value="(\w+)"', page := read(client, url("rate_drafts", study))
+    ):
         pages.append(page)
-        client.post(url("rate_drafts", study), {"text": token[1], "score": 2 if text_in(page)[-1] == "a" else 4})
+        client.post(
+            url("rate_drafts", study),
+            {"text": token[1], "score": 2 if text_in(page)[-1] == "a" else 4},
+        )
     return pages
 
 
@@ -142,10 +161,23 @@ def test_raters_score_every_draft_blind_and_in_orders_of_their_own(client, study
     mine = rate_all(client, study)
     study.colleagues.add(changed(outsider, is_researcher=True))
     client.force_login(outsider)
-    my_order, their_order = ([text_in(page) for page in pages] for pages in (mine, rate_all(client, study)))
+    my_order, their_order = (
+        [text_in(page) for page in pages] for pages in (mine, rate_all(client, study))
+    )
     assert my_order != their_order
     assert len(set(my_order) & set(their_order)) == len(my_order) == 12
-    tells = "|".join([*CONDITIONS, person.pseudonym, str(person.id), "first", "final", "Maple", "Cedar", "Willow"])
+    tells = "|".join(
+        [
+            *CONDITIONS,
+            person.pseudonym,
+            str(person.id),
+            "first",
+            "final",
+            "Maple",
+            "Cedar",
+            "Willow",
+        ]
+    )
     assert not re.search(tells, "".join(mine))
     assert set(DraftScore.objects.values_list("draft", "score")) == {("first", 2), ("final", 4)}
     assert results_of(study)["drafts"]["weighted_kappa"]["value"] == 1
@@ -156,12 +188,16 @@ def test_a_score_can_be_changed_and_a_bad_or_late_one_gets_a_message(client, stu
     person, path = with_drafts(study), url("rate_drafts", study)
     token = re.search(r'name="text" value="(\w+)"', read(client, path))[1]
     for score in ("6", "", "2.5"):
-        assert "Choose a score from 0 to 5" in client.post(path, {"text": token, "score": score}).text
+        assert (
+            "Choose a score from 0 to 5" in client.post(path, {"text": token, "score": score}).text
+        )
     client.post(path, {"text": token, "score": 0})
     assert f'href="?text={token}"' in read(client, path)
     assert 'value="0" required checked' in read(client, path, text=token)
     client.post(path, {"text": token, "score": 5})
     assert DraftScore.objects.get().score == 5
     withdraw(person)
-    assert "no longer in the study" in client.post(path, {"text": token, "score": 3}, follow=True).text
+    assert (
+        "no longer in the study" in client.post(path, {"text": token, "score": 3}, follow=True).text
+    )
     assert not DraftScore.objects.exists()

@@ -24,7 +24,11 @@ def reasons(study):
 
 
 def test_each_exclusion_has_its_reason_and_leaves_every_table(study):
-    for person, check in ((finisher(study), "tie"), (finisher(study), "metacrit"), (finisher(study, 9), "tie")):
+    for person, check in (
+        (finisher(study), "tie"),
+        (finisher(study), "metacrit"),
+        (finisher(study, 9), "tie"),
+    ):
         answer(person, "Q23", choice=check)
         answer(person, "Q3", choice="zero-shot")
     join(study)
@@ -33,11 +37,18 @@ def test_each_exclusion_has_its_reason_and_leaves_every_table(study):
     included = tables_of(study).included().frames().values()
     assert {name for frame in included for name in frame.participant} == {"P001"}
     strict, loose = results_of(study), results_of(study, exclusions=False)
-    assert [(r["n"], r["preference"]["aspects"]["critical_thinking"]["votes"]) for r in (strict, loose)] == [
+    assert [
+        (r["n"], r["preference"]["aspects"]["critical_thinking"]["votes"]) for r in (strict, loose)
+    ] == [
         (1, 1),
         (4, 3),
     ]
-    assert strict["excluded"] == {"attention_check": 1, "unfinished": 1, "too_fast": 1, "withdrawn": 1}
+    assert strict["excluded"] == {
+        "attention_check": 1,
+        "unfinished": 1,
+        "too_fast": 1,
+        "withdrawn": 1,
+    }
 
 
 def test_between_subjects_the_attention_check_is_passed_by_2(researcher):
@@ -85,9 +96,17 @@ def test_no_table_names_a_person(study):
     person = finisher(study, prolific_id="5f3prolific", guardian="Guardian Name")
     person.trials.first().scores.create(draft="final", rater="rita-the-rater", score=3)
     add_turn(person)
-    text = "".join(frame.to_csv() for frame in tables_of(study).frames().values()) + json.dumps(results_of(study))
+    text = "".join(frame.to_csv() for frame in tables_of(study).frames().values()) + json.dumps(
+        results_of(study)
+    )
     assert "Rater 1" in text
-    for secret in ("5f3prolific", "Guardian Name", "rita-the-rater", person.user.username, str(person.id)):
+    for secret in (
+        "5f3prolific",
+        "Guardian Name",
+        "rita-the-rater",
+        person.user.username,
+        str(person.id),
+    ):
         assert secret not in text
 
 

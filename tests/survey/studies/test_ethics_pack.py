@@ -12,8 +12,16 @@ NOT_THE_SITES = re.compile(r"My secret|My own words|A reply to look|nurse from P
 
 
 def texts_of(page):
-    page = re.sub(r"<(textarea|select|blockquote)\b.*?</\1>|<head>.*?</head>|</?strong[^>]*>", "", page, flags=re.S)
-    return {" ".join(html.unescape(text).replace("·", "").split()) for text in re.split(r"<[^>]*>", page)} - {""}
+    page = re.sub(
+        r"<(textarea|select|blockquote)\b.*?</\1>|<head>.*?</head>|</?strong[^>]*>",
+        "",
+        page,
+        flags=re.S,
+    )
+    return {
+        " ".join(html.unescape(text).replace("·", "").split())
+        for text in re.split(r"<[^>]*>", page)
+    } - {""}
 
 
 @pytest.mark.parametrize("layout", ["within", "between"])
@@ -29,11 +37,24 @@ def test_the_pack_holds_every_line_that_a_participant_met(client, researcher, fa
     client.force_login(researcher)
     lines = texts_of(client.get(url("ethics", study)).text)
     pack = " ".join(lines)
-    with_gaps = [re.escape(line).replace("…", ".*") for line in lines if "…" in line and len(line) > 5]
-    met = {text for page in person.seen for text in texts_of(page) if not NOT_THE_SITES.search(text)}
-    assert not {text for text in met if text not in pack and not any(re.fullmatch(each, text) for each in with_gaps)}
+    with_gaps = [
+        re.escape(line).replace("…", ".*") for line in lines if "…" in line and len(line) > 5
+    ]
+    met = {
+        text for page in person.seen for text in texts_of(page) if not NOT_THE_SITES.search(text)
+    }
+    assert not {
+        text
+        for text in met
+        if text not in pack and not any(re.fullmatch(each, text) for each in with_gaps)
+    }
     assert "Please wait for the reply, or press Stop." in lines and "Checking the facts" not in pack
 
 
 def test_no_source_of_the_packs_words_has_moved():
-    assert not [source for sources in SOURCES.values() for source in sources.split() if not any(_texts_in(source))]
+    assert not [
+        source
+        for sources in SOURCES.values()
+        for source in sources.split()
+        if not any(_texts_in(source))
+    ]

@@ -1,4 +1,6 @@
-"""An answer counts under the version that asked it, the plan is fixed at opening, and the sample at closing."""
+"""An answer counts under the version that asked it, the plan is fixed at opening, and the sample at
+closing.
+"""
 
 import pytest
 
@@ -24,7 +26,9 @@ def test_a_moved_question_counts_once_where_each_version_had_it(client, research
     assert sum(aspect["votes"] for aspect in aspects.values()) == 3 + 4
     assert [aspects[before[id].aspect]["questions"]["Q3"]["votes"] for id in ("Q3", "Q6")] == [1, 1]
     assert aspects[before["Q11"].aspect]["sub_dimensions"]["Renamed"]["votes"] == 1
-    assert "2 versions with counted participants (1 and 2)" in Export(client, study).text("methods.txt")
+    assert "2 versions with counted participants (1 and 2)" in Export(client, study).text(
+        "methods.txt"
+    )
 
 
 @pytest.mark.parametrize(
@@ -36,7 +40,11 @@ def test_a_moved_question_counts_once_where_each_version_had_it(client, research
         ("plan", {"plan.size": 10}),
         (
             "questions",
-            {"questions._new.kind": "attention", "questions._new.comparison": "A", "questions._new.statement": "B"},
+            {
+                "questions._new.kind": "attention",
+                "questions._new.comparison": "A",
+                "questions._new.statement": "B",
+            },
         ),
     ],
 )
@@ -50,14 +58,18 @@ def test_the_plan_can_change_in_a_pilot_but_not_after_opening(client, researcher
 
 
 @pytest.mark.parametrize("unfinished_are_excluded", [True, False])
-def test_a_late_finisher_changes_no_result_and_is_reported_apart(client, researcher, unfinished_are_excluded):
+def test_a_late_finisher_changes_no_result_and_is_reported_apart(
+    client, researcher, unfinished_are_excluded
+):
     study = start(client, researcher, unfinished=unfinished_are_excluded)
     finisher(study)
     late = Person(link(study)).go_to("questions")
     late.autosave(answer1="1")
     move(client, study, "close")
     at_closing = dashboard(client, study)
-    assert not [condition for condition in CONDITIONS if condition in late.get("/my-data/download/")]
+    assert not [
+        condition for condition in CONDITIONS if condition in late.get("/my-data/download/")
+    ]
     late.get()
     late.go_to("debrief")  # which also changes the answer from before closing
     assert "metacrit" in late.get("/my-data/download/")
@@ -70,7 +82,9 @@ def test_a_late_finisher_changes_no_result_and_is_reported_apart(client, researc
             ("P001", False): count,
             ("P002", True): count,
         }
-    assert len(export.table("answers.csv").query("participant == 'P002'")) == (0 if unfinished_are_excluded else 1)
+    assert len(export.table("answers.csv").query("participant == 'P002'")) == (
+        0 if unfinished_are_excluded else 1
+    )
     assert "1 participant finished later" in export.text("methods.txt")
 
 

@@ -1,4 +1,6 @@
-"""A study is driven at random through its pages, beside a ledger of what each person answered and was asked."""
+"""A study is driven at random through its pages, beside a ledger of what each person answered and
+was asked.
+"""
 
 import io
 import json
@@ -16,7 +18,11 @@ from tests.support.participant_kit import Person
 from tests.support.study_kit import Export, dashboard, link, signed_in, start  # noqa: F401
 from tutor.pipeline.terms import CONDITIONS
 
-pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("signed_in"), pytest.mark.sqlite_is_enough]
+pytestmark = [
+    pytest.mark.django_db,
+    pytest.mark.usefixtures("signed_in"),
+    pytest.mark.sqlite_is_enough,
+]
 WHILE_OPEN = {"join": 3, "work": 8, "redesign": 3, "change_the_plan": 1, "withdraw": 1}
 ONCE_CLOSED = {"work": 7, "try_to_join": 1, "withdraw": 1}
 
@@ -30,7 +36,9 @@ class Subject(Person):
         self.questions, self.ledger = questions, {}  # (question, tutor): the number of the option
 
     def tick(self, chance, share):
-        """Answers that share of the page's questions, whether or not they have an answer already."""
+        """Answers that share of the page's questions, whether or not they have
+        an answer already.
+        """
         names = dict.fromkeys(re.findall(r'type="radio" name="answer(\d+)"', self.page))
         ticked = {int(name): chance.randint(1, 4) for name in names if chance.random() < share}
         for number, option in ticked.items():
@@ -43,10 +51,16 @@ class Subject(Person):
 
 class Run:
     def __init__(self, client, study, seed, folder):
-        self.client, self.study, self.chance, self.folder = client, study, random.Random(seed), folder
+        self.client, self.study, self.chance, self.folder = (
+            client,
+            study,
+            random.Random(seed),
+            folder,
+        )
         self.opened = design_of(study)
         self.published, self.people = self.opened.questions, []
-        self.sample = self.fixed = None  # the ledgers at closing, and the results since the last withdrawal
+        # The ledgers at closing, and the results since the last withdrawal.
+        self.sample = self.fixed = None
 
     def go(self, counts):
         """From a shuffled deck, so that no seed leaves an action out."""
@@ -77,7 +91,8 @@ class Run:
     def redesign(self):
         design, pick = design_of(self.study), self.chance.choice
         old = pick([question for question in design.questions if question.kind == "scored"])
-        new = {"comparison": "Which?", "statement": "It did.", "aspect": old.aspect}  # so that no aspect is empty
+        # So that no aspect is empty.
+        new = {"comparison": "Which?", "statement": "It did.", "aspect": old.aspect}
         changes = {f"questions._new.{name}": value for name, value in new.items()}
         changes[f"questions.{old.id}.aspect"] = pick(design.aspects).key
         changes[f"questions.{old.id}.sub_dimension"] = pick(["", "One", "Two"])
@@ -88,7 +103,12 @@ class Run:
             self.join()
 
     def change_the_plan(self):
-        assert edit(self.client, self.study, "plan", {"plan.primary_outcome": [self.chance.choice(["R1", "R2"])]})
+        assert edit(
+            self.client,
+            self.study,
+            "plan",
+            {"plan.primary_outcome": [self.chance.choice(["R1", "R2"])]},
+        )
 
     def withdraw(self):
         person = self.people.pop(self.chance.randrange(len(self.people)))
@@ -102,9 +122,15 @@ class Run:
 
     def counted(self):
         if self.sample is not None:
-            return {person: ledger for person, ledger in self.sample.items() if person in self.people}
+            return {
+                person: ledger for person, ledger in self.sample.items() if person in self.people
+            }
         all_count = not self.opened.plan.exclusions.unfinished
-        return {person: dict(person.ledger) for person in self.people if all_count or person.step == "debrief"}
+        return {
+            person: dict(person.ledger)
+            for person in self.people
+            if all_count or person.step == "debrief"
+        }
 
     def check(self):
         shown = dashboard(self.client, self.study)
@@ -119,9 +145,15 @@ class Run:
 
     def check_ratings(self, shown):
         for tutor, found in shown["primary"]["means"].items():
-            given = [[value for (_, its), value in each.items() if its == tutor] for each in self.counted().values()]
+            given = [
+                [value for (_, its), value in each.items() if its == tutor]
+                for each in self.counted().values()
+            ]
             means = [mean(values) for values in given if values]
-            assert (found["n"], found["value"]) == (len(means), pytest.approx(mean(means)) if means else None)
+            assert (found["n"], found["value"]) == (
+                len(means),
+                pytest.approx(mean(means)) if means else None,
+            )
 
     def expected_places(self):
         return [
@@ -136,25 +168,36 @@ class Run:
         for _, question, aspect, part in self.expected_places():
             expected.update([(aspect, ""), (aspect, question), *[(aspect, part)] * bool(part)])
         for key, aspect in aspects.items():
-            for name, tally in {"": aspect, **aspect["questions"], **aspect["sub_dimensions"]}.items():
+            for name, tally in {
+                "": aspect,
+                **aspect["questions"],
+                **aspect["sub_dimensions"],
+            }.items():
                 found[key, name] += tally["votes"] + tally["ties"]
         assert found == expected
 
     def check_export(self):
         shown, export = dashboard(self.client, self.study), Export(self.client, self.study)
-        assert export.json("results.json") == {key: shown[key] for key in shown.keys() - {"comments", "late"}}
-        rows = export.table("answers.csv").query("aspect != ''")[["participant", "question", "aspect", "sub_dimension"]]
+        assert export.json("results.json") == {
+            key: shown[key] for key in shown.keys() - {"comments", "late"}
+        }
+        rows = export.table("answers.csv").query("aspect != ''")[
+            ["participant", "question", "aspect", "sub_dimension"]
+        ]
         assert sorted(rows.itertuples(index=False, name=None)) == sorted(self.expected_places())
         ratings = export.table("ratings_counted.csv").query("kind == 'rating'")
-        assert {(row.participant, row.question, row.condition): row.value for row in ratings.itertuples()} == {
+        assert {
+            (row.participant, row.question, row.condition): row.value
+            for row in ratings.itertuples()
+        } == {
             (person.row.pseudonym, question, tutor): value
             for person, ledger in self.counted().items()
             for (question, tutor), value in ledger.items()
             if tutor
         }
-        everyone = len(export.table("ratings.csv")) + len(export.table("answers_everyone.csv")) * bool(
-            shown["preference"]
-        )
+        everyone = len(export.table("ratings.csv")) + len(
+            export.table("answers_everyone.csv")
+        ) * bool(shown["preference"])
         assert everyone == sum(len(person.ledger) for person in self.people)
         if len(rows):
             (file := self.folder / "answers.csv").write_bytes(export.files["answers.csv"])
@@ -162,14 +205,18 @@ class Run:
             analysed = json.loads(out.getvalue())["aspects"]
             for key, aspect in (shown["preference"] or shown["statements"])["aspects"].items():
                 assert all(
-                    analysed[key][name] == aspect[name] for name in ("participants", "questions", "sub_dimensions")
+                    analysed[key][name] == aspect[name]
+                    for name in ("participants", "questions", "sub_dimensions")
                 )
 
 
 @pytest.mark.parametrize(
-    ("seed", "layout", "unfinished"), [(1, "within", True), (2, "within", False), (3, "between", False)]
+    ("seed", "layout", "unfinished"),
+    [(1, "within", True), (2, "within", False), (3, "between", False)],
 )
-def test_a_study_keeps_its_promises_whatever_happens_in_it(client, researcher, tmp_path, seed, layout, unfinished):
+def test_a_study_keeps_its_promises_whatever_happens_in_it(
+    client, researcher, tmp_path, seed, layout, unfinished
+):
     study = start(client, researcher, layout=layout, unfinished=unfinished)
     run = Run(client, study, seed, tmp_path)
     run.join()
@@ -180,4 +227,5 @@ def test_a_study_keeps_its_promises_whatever_happens_in_it(client, researcher, t
     run.close()
     run.go(ONCE_CLOSED)
     run.check_export()
-    assert dashboard(client, study)["late"]["participants"] and run.expected_places()  # or this seed tries too little
+    # Or this seed tries too little.
+    assert dashboard(client, study)["late"]["participants"] and run.expected_places()

@@ -30,7 +30,9 @@ def study(client, researcher):
 
 @pytest.mark.parametrize("part", CHANGES)
 @pytest.mark.sqlite_is_enough
-def test_a_changed_server_takes_nobody_new_until_there_is_a_new_version(client, study, monkeypatch, part):
+def test_a_changed_server_takes_nobody_new_until_there_is_a_new_version(
+    client, study, monkeypatch, part
+):
     CHANGES[part](monkeypatch)
     assert "cannot take new people" in Person(link(study)).page and not study.participants.exists()
     assert f"What differs: {treatment.PARTS[part]}." in client.get(url("roster", study)).text
@@ -45,10 +47,14 @@ def test_those_under_way_go_on_and_their_turns_are_marked(client, study, monkeyp
     assert ask(person).status == "done"
     export = Export(client, study)
     assert list(export.table("turns.csv").pipeline_changes) == ["", "detector"]
-    assert "1 turn of 1 participant in the analysis ran after a change to the error detector" in export.text(
-        "methods.txt"
+    assert (
+        "1 turn of 1 participant in the analysis ran after a change to the error detector"
+        in export.text("methods.txt")
     )
-    assert "1 turn of 1 participant ran on a changed pipeline" in client.get(url("results", study)).text
+    assert (
+        "1 turn of 1 participant ran on a changed pipeline"
+        in client.get(url("results", study)).text
+    )
     assert export.json("versions/1.json")["detector"] not in ("", "a later one")
 
 
@@ -73,7 +79,9 @@ def test_the_setting_for_a_small_model_does_not_reach_an_open_study(client, stud
     assert not the_model_chooses_the_stage()
 
 
-def test_a_study_moves_to_another_model_and_then_so_can_those_under_way(client, study, fake, monkeypatch):
+def test_a_study_moves_to_another_model_and_then_so_can_those_under_way(
+    client, study, fake, monkeypatch
+):
     person = Person(link(study)).go_to("tutor")
     monkeypatch.setenv("TUTOR_MODEL", "newer")
     move(client, study, "publish")
@@ -92,15 +100,25 @@ def test_the_roster_warns_while_the_model_refuses_every_call(client, study, fake
     fake.reset()
     ask(person)
     page = client.get(url("roster_rows", study)).text
-    assert "is not answering" not in page and "1 participant sent a message that got no reply" in page
+    assert (
+        "is not answering" not in page and "1 participant sent a message that got no reply" in page
+    )
 
 
 @pytest.mark.sqlite_is_enough
 def test_the_codes_fingerprint_follows_wording_in_the_code_but_not_comments(tmp_path):
     (tmp_path / "pipeline").mkdir()
-    reply = Path(shutil.copy(Path(treatment.__file__).parent.parent / "pipeline" / "reply.py", tmp_path / "pipeline"))
+    reply = Path(
+        shutil.copy(
+            Path(treatment.__file__).parent.parent / "pipeline" / "reply.py", tmp_path / "pipeline"
+        )
+    )
     source, found = reply.read_text(), []
-    for text in (source, f'"""Other words."""\n{source}\n# A comment\n', f'{source}\nWORDING = "Be brief."\n'):
+    for text in (
+        source,
+        f'"""Other words."""\n{source}\n# A comment\n',
+        f'{source}\nWORDING = "Be brief."\n',
+    ):
         reply.write_text(text)
         found.append(treatment.code_version.__wrapped__(tmp_path))
     assert found[0] == found[1] != found[2]
@@ -108,7 +126,9 @@ def test_the_codes_fingerprint_follows_wording_in_the_code_but_not_comments(tmp_
 
 @pytest.mark.sqlite_is_enough
 def test_the_codes_fingerprint_follows_the_danger_check(tmp_path):
-    shutil.copytree(Path(treatment.__file__).parent.parent / "safeguarding", tmp_path / "safeguarding")
+    shutil.copytree(
+        Path(treatment.__file__).parent.parent / "safeguarding", tmp_path / "safeguarding"
+    )
     before = treatment.code_version.__wrapped__(tmp_path)
     with (tmp_path / "safeguarding" / "contacts.py").open("a") as contacts:
         contacts.write('URGENT = "Ask for help."\n')
@@ -118,5 +138,7 @@ def test_the_codes_fingerprint_follows_the_danger_check(tmp_path):
 def test_people_who_join_at_once_have_the_code_read_once(fake):
     treatment.code_version.cache_clear()
     with ThreadPoolExecutor(4) as pool:
-        versions = {each["code_version"] for each in pool.map(lambda _: treatment.pipeline_now(), range(4))}
+        versions = {
+            each["code_version"] for each in pool.map(lambda _: treatment.pipeline_now(), range(4))
+        }
     assert (len(versions), treatment.code_version.cache_info().misses) == (1, 1)

@@ -1,8 +1,9 @@
 """Studies that the first release ran, through its own pages, and saved with its own `backup`.
 
-"Closed" had a pilot. P001 and P002 finished it. A new version then gave Q3 a sub-dimension, and made R1 alone the
-primary outcome. P003 finished that, and P004 finished after closing. The release showed n = 4, three versions, and
-each vote on Q3 twice. "Open" had the Prolific ID pilot1 in its pilot, and has underway1 at the first tutor.
+"Closed" had a pilot. P001 and P002 finished it. A new version then gave Q3 a sub-dimension, and
+made R1 alone the primary outcome. P003 finished that, and P004 finished after closing. The release
+showed n = 4, three versions, and each vote on Q3 twice. "Open" had the Prolific ID pilot1 in its
+pilot, and has underway1 at the first tutor.
 """
 
 import io
@@ -22,7 +23,9 @@ from tutor.models import Setup
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("signed_in")]
 
 
-def test_old_studies_open_whole_with_their_results_corrected_and_their_treatment_guarded(client, fake):
+def test_old_studies_open_whole_with_their_results_corrected_and_their_treatment_guarded(
+    client, fake
+):
     file = Path(__file__).parents[2] / "data" / "studies-first-release.zip"  # never made again
     call_command("restore", str(file), "--overwrite", stdout=io.StringIO())
     client.force_login(User.objects.get(username="researcher"))
@@ -36,11 +39,18 @@ def check_closed(client, study):
     assert "made by an earlier release" in client.get(url("export", study)).text
     shown, export = dashboard(client, study), Export(client, study)
     assert "made by an earlier release" not in client.get(url("export", study)).text
-    assert (shown["n"], shown["late"]["finished"], shown["study"]["version_numbers"]) == (3, 1, [2, 3])
+    assert (shown["n"], shown["late"]["finished"], shown["study"]["version_numbers"]) == (
+        3,
+        1,
+        [2, 3],
+    )
     aspect = shown["preference"]["aspects"]["critical_thinking"]
     assert (aspect["votes"], aspect["sub_dimensions"]["Renamed"]["votes"]) == (3, 1)
     ratings = Answer.objects.exclude(value=None).exclude(participant__pseudonym="P004")
-    first, second = (mean(each.value for each in ratings.filter(condition=arm)) for arm in ("metacrit", "multi-agent"))
+    first, second = (
+        mean(each.value for each in ratings.filter(condition=arm))
+        for arm in ("metacrit", "multi-agent")
+    )
     assert shown["study"]["primary_outcome"] == ["R1", "R2", "R3"]
     assert shown["primary"]["value"] == pytest.approx(first - second)
     for name, count in [("answers_everyone.csv", 4), ("ratings.csv", 9), ("trials.csv", 3)]:

@@ -21,20 +21,32 @@ def test_every_block_of_six_balances_orders_and_prompts(seed, task):
         assert len({arm_of(each) for each in block}) == 6
         assert all({place.prompt for place in each} == {1, 2, 3} for each in block)
         for other in ("condition", "position"):
-            pairs = Counter((getattr(place, other), place.prompt) for each in block for place in each)
+            pairs = Counter(
+                (getattr(place, other), place.prompt) for each in block for place in each
+            )
             assert list(pairs.values()) == [2] * 9
 
 
 @seeds
 def test_eighteen_people_cross_every_order_with_every_rotation_of_prompts(seed):
-    assert len({(arm_of(each), each[0].prompt) for each in places(WITHIN, seed, range(18), "analytical")}) == 18
+    assert (
+        len(
+            {
+                (arm_of(each), each[0].prompt)
+                for each in places(WITHIN, seed, range(18), "analytical")
+            }
+        )
+        == 18
+    )
 
 
 @seeds
 def test_between_subjects_each_keeps_one_tutor_and_blocks_are_balanced(seed):
     people = [assign(BETWEEN, seed, slot) for slot in range(9)]
     assert all(len(each) == 2 and each[0].condition == each[1].condition for each in people)
-    assert all(len({arm_of(each) for each in people[start : start + 3]}) == 3 for start in (0, 3, 6))
+    assert all(
+        len({arm_of(each) for each in people[start : start + 3]}) == 3 for start in (0, 3, 6)
+    )
     assert len({(each[0].condition, each[0].prompt) for each in people}) == 9
 
 

@@ -1,4 +1,6 @@
-"""People who come to a study a second time: after leaving it, after its pilot, or on another device."""
+"""People who come to a study a second time: after leaving it, after its pilot, or on another
+device.
+"""
 
 import pytest
 from django.core import serializers
@@ -15,7 +17,9 @@ ID = "5f0c1a2b3c4d5e6f7a8b9c0d"
 
 
 def act(client, study, action):
-    return client.post(url("participant", study, "P001"), {"action": action, "typed": "P001"}, follow=True)
+    return client.post(
+        url("participant", study, "P001"), {"action": action, "typed": "P001"}, follow=True
+    )
 
 
 def private_code(person):
@@ -25,18 +29,26 @@ def private_code(person):
 @pytest.mark.parametrize(
     ("step", "leave", "told"),
     [
-        ("background", lambda person: person.submit("/my-data/", sure="on"), "cannot join it again"),
+        (
+            "background",
+            lambda person: person.submit("/my-data/", sure="on"),
+            "cannot join it again",
+        ),
         ("consent", lambda person: person.submit("/my-data/", sure="on"), "cannot join it again"),
         ("age", lambda person: person.go_on(age=15), "only for adults"),
     ],
 )
-def test_a_prolific_id_that_has_left_is_refused_and_is_not_kept(client, researcher, step, leave, told):
+def test_a_prolific_id_that_has_left_is_refused_and_is_not_kept(
+    client, researcher, step, leave, told
+):
     study, other = start(client, researcher), start(client, researcher)
     leave(Person(link(study, ID)).go_to(step))
     for again in (ID, ID.upper()):
         assert told in Person(link(study, again)).page
     assert not study.participants.exclude(user=None).exists()
-    assert ID not in serializers.serialize("json", [*Departure.objects.all(), *Participant.objects.all()])
+    assert ID not in serializers.serialize(
+        "json", [*Departure.objects.all(), *Participant.objects.all()]
+    )
     assert Person(link(study, "another")).step == Person(link(other, ID)).step == "age"
 
 
@@ -62,7 +74,10 @@ def test_a_completion_code_that_is_added_later_reaches_everybody(client, researc
     assert "C1A2B3" not in under_way.get() + under_way.get("/my-data/download/")
     under_way.get()
     assert "cc=C1A2B3" in under_way.go_to("debrief").page and "cc=C1A2B3" in done.get()
-    assert f'C1A2B3 <span class="hint">(first shown {made_up})' in client.get(url("payments", study)).text
+    assert (
+        f'C1A2B3 <span class="hint">(first shown {made_up})'
+        in client.get(url("payments", study)).text
+    )
 
 
 def test_a_reissued_link_signs_the_old_device_out(client, researcher):
@@ -70,7 +85,10 @@ def test_a_reissued_link_signs_the_old_device_out(client, researcher):
     person = Person(link(study)).go_to("tutor")
     token, conversation = person.token, person.conversation
     new_link = act(client, study, "reissue").context["new_link"]
-    assert person.post(f"conversations/{conversation}/draft", draft="Mine", revision=0).status_code == 401
+    assert (
+        person.post(f"conversations/{conversation}/draft", draft="Mine", revision=0).status_code
+        == 401
+    )
     assert "Your code" in person.get()
     person.submit("/join/", code=new_link.split("/")[-2])
     assert person.token == token
@@ -91,21 +109,34 @@ def test_somebody_who_was_withdrawn_is_told_so_and_is_not_asked_for_a_code(clien
     assert person.autosave(answer1="1")["current"] is False
     assert "Your data is deleted" in person.get()
     assert "Your data is deleted" in Client().post("/join/", {"code": code}, follow=True).text
-    assert "Your data is deleted" in Client().get(reverse("survey:come_back", args=[code]), follow=True).text
+    assert (
+        "Your data is deleted"
+        in Client().get(reverse("survey:come_back", args=[code]), follow=True).text
+    )
 
 
 @pytest.mark.parametrize(
     ("step", "leave", "told"),
     [
-        ("background", lambda person: person.submit("/my-data/", sure="on"), "Your data is deleted"),
+        (
+            "background",
+            lambda person: person.submit("/my-data/", sure="on"),
+            "Your data is deleted",
+        ),
         ("age", lambda person: person.go_on(age=15), "only for adults"),
     ],
 )
-def test_going_back_after_leaving_asks_for_no_code_and_the_next_person_can_join(client, researcher, step, leave, told):
+def test_going_back_after_leaving_asks_for_no_code_and_the_next_person_can_join(
+    client, researcher, step, leave, told
+):
     study = start(client, researcher)
     person = Person(link(study)).go_to(step)
     leave(person)
-    assert [told in person.get(path) for path in ("/my-data/", "/study/", "/join/")] == [True, True, False]
+    assert [told in person.get(path) for path in ("/my-data/", "/study/", "/join/")] == [
+        True,
+        True,
+        False,
+    ]
     assert "How old" in person.submit(link(study))
     person.submit(reverse("survey:take_a_break"))
     assert "Your code" in person.get()

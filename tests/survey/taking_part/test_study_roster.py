@@ -40,7 +40,9 @@ def with_a_tutor(study, prolific_id=""):
 
 def turn_of(person, **fields):
     conversation = person.trials.first().conversation
-    return conversation.turns.create(key=uuid.uuid4().hex, message=DANGER, setup=conversation.setup, **fields)
+    return conversation.turns.create(
+        key=uuid.uuid4().hex, message=DANGER, setup=conversation.setup, **fields
+    )
 
 
 def support_turn(person):
@@ -48,7 +50,11 @@ def support_turn(person):
 
 
 def act(client, person, action, **fields):
-    page = client.post(url("participant", person.study, person.pseudonym), {"action": action, **fields}, follow=True)
+    page = client.post(
+        url("participant", person.study, person.pseudonym),
+        {"action": action, **fields},
+        follow=True,
+    )
     person.refresh_from_db()
     return page
 
@@ -58,7 +64,11 @@ def alerts(client):
 
 
 def logged(study):
-    return list(study.events.filter(actor="researcher").exclude(pseudonym="").values_list("action", flat=True))
+    return list(
+        study.events.filter(actor="researcher")
+        .exclude(pseudonym="")
+        .values_list("action", flat=True)
+    )
 
 
 def test_the_rosters_query_count_does_not_grow_with_the_participants(client, study):
@@ -102,17 +112,24 @@ def test_nobody_outside_the_study_is_alerted(study):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_support_turn_mails_the_researchers_once_and_without_the_words(study, settings, mailoutbox, fake):
+def test_a_support_turn_mails_the_researchers_once_and_without_the_words(
+    study, settings, mailoutbox, fake
+):
     fake.answers["stage"] = {"stage": "support"}
     settings.EMAIL_HOST, settings.TUTOR_SITE_URL = "mail.test", "https://tutor.test"
-    study.colleagues.add(User.objects.create_user("colleague", "colleague@school.test", is_researcher=True))
+    study.colleagues.add(
+        User.objects.create_user("colleague", "colleague@school.test", is_researcher=True)
+    )
     person = with_a_tutor(study)
     for _ in range(2):
         async_to_sync(runner.run)(turn_of(person).id)
     wait_for(lambda: not QueuedMail.objects.exists())
     (mail,) = mailoutbox
     assert mail.to == ["colleague@school.test"]
-    assert f"https://tutor.test{url('participant', study, 'P001')}" in mail.body and "kill" not in mail.body
+    assert (
+        f"https://tutor.test{url('participant', study, 'P001')}" in mail.body
+        and "kill" not in mail.body
+    )
 
 
 def test_a_second_click_on_move_on_skips_nothing(client, study):
@@ -132,7 +149,11 @@ def test_nobody_can_be_moved_past_consent(client, study):
 def test_a_reissued_link_is_shown_once_and_replaces_the_old_code(client, study):
     person, old = enrolment.join(study)
     new = act(client, person, "reissue").context["new_link"].split("/")[-2]
-    assert (enrolment.holder_of(old), enrolment.holder_of(new), logged(study)) == (None, person, ["reissued the link"])
+    assert (enrolment.holder_of(old), enrolment.holder_of(new), logged(study)) == (
+        None,
+        person,
+        ["reissued the link"],
+    )
     assert new not in client.get(url("participant", study, "P001")).text
 
 
@@ -146,8 +167,17 @@ def test_withdrawing_someone_needs_their_pseudonym(client, study):
 def test_prolific_ids_and_codes_never_show_beside_a_pseudonym(client, study):
     paid, _ = with_a_tutor(study, "zz99zz99"), with_a_tutor(study, "aa11aa11")
     act(client, paid, "release_code")
-    rows = list(csv.reader(io.StringIO(client.get(url("payment_file", study)).content.decode("utf-8-sig"))))
-    assert rows[1:] == [["aa11aa11", "not finished", ""], ["zz99zz99", "code released", paid.completion_code]]
-    assert "P001" not in client.get(url("payments", study)).text and logged(study) == ["released the code"]
+    rows = list(
+        csv.reader(io.StringIO(client.get(url("payment_file", study)).content.decode("utf-8-sig")))
+    )
+    assert rows[1:] == [
+        ["aa11aa11", "not finished", ""],
+        ["zz99zz99", "code released", paid.completion_code],
+    ]
+    assert "P001" not in client.get(url("payments", study)).text and logged(study) == [
+        "released the code"
+    ]
     for page in (url("roster", study), url("log", study), url("participant", study, "P001")):
-        assert not any(secret in client.get(page).text for secret in ("zz99zz99", paid.completion_code))
+        assert not any(
+            secret in client.get(page).text for secret in ("zz99zz99", paid.completion_code)
+        )

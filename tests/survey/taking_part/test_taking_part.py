@@ -32,15 +32,28 @@ def private_code(person):
 def test_a_participant_goes_from_the_link_to_the_code_though_no_model_makes_a_profile(study):
     person = Person(link(study)).go_to("debrief")
     participant = Participant.objects.get()
-    assert participant.completion_code in person.page and participant.finished_at and participant.consented_at
+    assert (
+        participant.completion_code in person.page
+        and participant.finished_at
+        and participant.consented_at
+    )
     assert LearnerProfile.objects.get().introduction == "I am a nurse from Peru."
     trials = list(participant.trials.all())
     assert [trial.final_draft for trial in trials] == [DRAFT] * 3
-    assert set(Answer.objects.values_list("task", "condition", "question", "choice", "value", "text")) == {
+    assert set(
+        Answer.objects.values_list("task", "condition", "question", "choice", "value", "text")
+    ) == {
         ("", "", "Q1", "", None, "Bachelor's"),
         ("", "", "Q2", "", None, "Intermediate"),
-        *(("analytical", trial.condition, rating, "", 2, "") for trial in trials for rating in ("R1", "R2", "R3")),
-        *(("analytical", "", question, trials[1].condition, None, "") for question in ("Q3", "Q6", "Q11", "Q23")),
+        *(
+            ("analytical", trial.condition, rating, "", 2, "")
+            for trial in trials
+            for rating in ("R1", "R2", "R3")
+        ),
+        *(
+            ("analytical", "", question, trials[1].condition, None, "")
+            for question in ("Q3", "Q6", "Q11", "Q23")
+        ),
     }
     assert person.seen[-2].count("A reply to look back at.") == 3
     pages = "".join(person.seen) + person.get("/my-data/download/")
@@ -58,12 +71,18 @@ def test_between_subjects_with_a_locked_draft_and_an_unaided_task():
     assert person.autosave(step=draft_step, text="Changed later.")["current"] is False
     person.go_to("debrief")
     aided, unaided = Participant.objects.get().trials.all()
-    assert (aided.first_draft, aided.final_draft, aided.pastes) == ("My first try.", DRAFT, [120, 7])
+    assert (aided.first_draft, aided.final_draft, aided.pastes) == (
+        "My first try.",
+        DRAFT,
+        [120, 7],
+    )
     assert (unaided.final_draft, unaided.conversation) == ("My own words.", None)
     assert Answer.objects.filter(question="Q3", condition=aided.condition, value=2).exists()
 
 
-@pytest.mark.parametrize(("step", "box"), [("introduction", "introduction"), ("draft", "text"), ("unaided", "text")])
+@pytest.mark.parametrize(
+    ("step", "box"), [("introduction", "introduction"), ("draft", "text"), ("unaided", "text")]
+)
 def test_a_box_that_is_cleared_stays_empty(step, box):
     person = Person(link(make_study(short_design("between", locked=True)))).go_to(step)
     person.autosave(**{box: "My old words."})
@@ -116,7 +135,10 @@ def test_a_minor_needs_a_guardian():
     assert not progress.move_on(Participant.objects.get())
     person.go_on(consent="yes", guardian="A Parent", guardian_agrees="on")
     participant = Participant.objects.get()
-    assert (person.step, participant.guardian) == ("background", "A Parent") and participant.guardian_consented_at
+    assert (person.step, participant.guardian) == (
+        "background",
+        "A Parent",
+    ) and participant.guardian_consented_at
 
 
 def test_the_same_prolific_id_comes_back_to_its_step_even_after_closing(client):
@@ -150,12 +172,19 @@ def test_a_typed_code_joins_and_a_private_one_comes_back_until_it_is_reissued(st
     assert (person.token, private_code(person)) == (token, code)
     path = enrolment.reissue(Participant.objects.get())
     assert "We do not know" in client.post("/join/", {"code": code}).text
-    assert client.post(path, {"code": found(r'name="code" value="(.*?)"', client.get(path).text)}).url == "/study/"
+    assert (
+        client.post(path, {"code": found(r'name="code" value="(.*?)"', client.get(path).text)}).url
+        == "/study/"
+    )
 
 
 def test_wrong_codes_are_limited(client, settings):
     settings.ACCOUNT_RATE_LIMITS = {"wrong_code": "2/m/ip"}
-    assert [client.post("/join/", {"code": "WRONG"}).status_code for _ in range(3)] == [200, 200, 429]
+    assert [client.post("/join/", {"code": "WRONG"}).status_code for _ in range(3)] == [
+        200,
+        200,
+        429,
+    ]
 
 
 def test_a_researcher_is_told_that_joining_signs_them_out(study, client, researcher):
@@ -166,11 +195,19 @@ def test_a_researcher_is_told_that_joining_signs_them_out(study, client, researc
 def test_a_participant_can_use_nothing_outside_the_current_trial(study):
     person = Person(link(study)).go_to("tutor")
     conversation = Conversation.objects.get()
-    for path in ("/", "/profile/", "/studies/", "/accounts/password/set/", f"/conversations/{conversation.id}/delete/"):
+    for path in (
+        "/",
+        "/profile/",
+        "/studies/",
+        "/accounts/password/set/",
+        f"/conversations/{conversation.id}/delete/",
+    ):
         assert person.http.post(path).url == "/study/"
     assert "Please send a message" in person.go_on()
     person.write(task="Another task", rubric="anecdote")
-    turn = person.post(f"conversations/{conversation.id}/turns", key="a", message="Hello", task="Another").json()
+    turn = person.post(
+        f"conversations/{conversation.id}/turns", key="a", message="Hello", task="Another"
+    ).json()
     assert progress.move_on(Participant.objects.get())
     assert Turn.objects.values_list("task", "setup", "status").get() == (
         conversation.task,
@@ -178,7 +215,10 @@ def test_a_participant_can_use_nothing_outside_the_current_trial(study):
         "stopped",
     )
     assert person.write("Too late").status_code == 403
-    assert person.post(f"conversations/{conversation.id}/turns", key="b", message="More").status_code == 403
+    assert (
+        person.post(f"conversations/{conversation.id}/turns", key="b", message="More").status_code
+        == 403
+    )
     assert person.post(f"turns/{turn['id']}/retry").status_code == 403
     assert Conversation.objects.values_list("draft", "task").get() == (DRAFT, conversation.task)
 
@@ -205,10 +245,24 @@ def test_withdrawing_erases_all_but_the_arm(study):
     study.exports.create(archive=b"x")
     assert "My secret" in person.get("/my-data/download/")
     assert "your data is deleted" in person.submit("/my-data/", sure="on")
-    for model in (Conversation, Turn, StepRecord, LearnerProfile, Answer, DraftScore, study.exports.model):
+    for model in (
+        Conversation,
+        Turn,
+        StepRecord,
+        LearnerProfile,
+        Answer,
+        DraftScore,
+        study.exports.model,
+    ):
         assert not model.objects.exists(), model
     left = Participant.objects.get(pseudonym="P002")
-    assert (left.user, left.prolific_id, left.age, left.arm, left.slot) == (None, "", None, participant.arm, 1)
+    assert (left.user, left.prolific_id, left.age, left.arm, left.slot) == (
+        None,
+        "",
+        None,
+        participant.arm,
+        1,
+    )
     assert {trial.final_draft for trial in left.trials.all()} == {""}
     assert Participant.objects.get(pseudonym="P001").user
 
@@ -217,17 +271,21 @@ def test_a_learner_downloads_and_deletes_only_their_own_data(client, owner, outs
     owner.conversations.create(draft="Mine 你好")
     outsider.conversations.create(draft="Theirs")
     client.force_login(owner)
-    assert [each["draft"] for each in json.loads(client.get("/my-data/download/").text)["conversations"]] == [
-        "Mine 你好"
-    ]
+    assert [
+        each["draft"] for each in json.loads(client.get("/my-data/download/").text)["conversations"]
+    ] == ["Mine 你好"]
     assert "not your password" in client.post("/my-data/", {"sure": "on", "password": "wrong"}).text
     client.post("/my-data/", {"sure": "on", "password": PASSWORD})
     assert Conversation.objects.get().draft == "Theirs"
 
 
-def test_an_owners_studies_pass_to_a_colleague_or_are_deleted_only_on_request(client, researcher, django_user_model):
+def test_an_owners_studies_pass_to_a_colleague_or_are_deleted_only_on_request(
+    client, researcher, django_user_model
+):
     shared, alone = make_study(owner=researcher), make_study(owner=researcher)
-    shared.colleagues.add(colleague := django_user_model.objects.create_user("colleague", is_researcher=True))
+    shared.colleagues.add(
+        colleague := django_user_model.objects.create_user("colleague", is_researcher=True)
+    )
     Person(link(alone)).go_to("rating")
     client.force_login(researcher)
     assert "will be deleted" in client.post("/my-data/", {"sure": "on", "password": PASSWORD}).text

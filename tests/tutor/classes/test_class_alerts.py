@@ -16,7 +16,8 @@ BANNER = "A pupil in “ito’s class” may be in danger."
 
 @pytest.fixture
 def room(settings):
-    settings.EMAIL_HOST, settings.TUTOR_SITE_URL = "mail.invalid", "http://localhost"  # tests keep mail in memory
+    # Tests keep mail in memory.
+    settings.EMAIL_HOST, settings.TUTOR_SITE_URL = "mail.invalid", "http://localhost"
     return Room(email="ito@example.org")
 
 
@@ -78,7 +79,11 @@ def test_a_crash_just_after_the_reply_is_stored_does_not_lose_the_alert(fake, mo
         raise MemoryError
 
     room, fake.answers["stage"] = Room(), {"stage": "support"}
-    turn = Pupil(room).user.conversations.create().turns.create(key="1", message="Only a model would see it.")
+    turn = (
+        Pupil(room)
+        .user.conversations.create()
+        .turns.create(key="1", message="Only a model would see it.")
+    )
     monkeypatch.setattr(runner, "with_late_profile", crash)
     with pytest.raises(MemoryError):
         run(str(turn.id))

@@ -41,7 +41,12 @@ def run(*arguments):
 
 
 def can_sign_in(username, password):
-    return Client().post(reverse("account_login"), {"login": username, "password": password}).status_code == 302
+    return (
+        Client()
+        .post(reverse("account_login"), {"login": username, "password": password})
+        .status_code
+        == 302
+    )
 
 
 def test_the_command_makes_a_teacher_who_is_no_researcher(owner):
@@ -49,7 +54,9 @@ def test_the_command_makes_a_teacher_who_is_no_researcher(owner):
     assert "metacrit-tutor teacher owner" in text_of(client.get("/classes/"), 403)
     assert run("teacher", "Owner") == {"username": "owner", "is_teacher": True, "link": None}
     assert "Make your first class" in text_of(client.get("/classes/"))
-    assert [client.get(reverse(page)).status_code for page in ("upload_essays", "survey:studies")] == [200, 403]
+    assert [
+        client.get(reverse(page)).status_code for page in ("upload_essays", "survey:studies")
+    ] == [200, 403]
     assert "/accounts/" in run("teacher", "new")["link"]
 
 
@@ -60,14 +67,27 @@ def test_a_teacher_without_the_role_loses_the_class_and_nobody_can_join_it(room)
 
 
 @pytest.mark.parametrize("sign_up", ["open", "invitation", "closed"])
-def test_a_pupil_is_told_what_is_shared_and_joins_by_code_with_no_address(room, client, settings, sign_up):
+def test_a_pupil_is_told_what_is_shared_and_joins_by_code_with_no_address(
+    room, client, settings, sign_up
+):
     settings.TUTOR_SIGN_UP = sign_up
-    page = text_of(client.post("/class/", {"code": f" {room.school_class.spaced_code.lower()} "}, follow=True))
-    assert "Your teacher can read your work" in page and "it tells your teacher" in page and 'type="email"' not in page
-    joined = client.post(room.link, {"name": " 李  娜 ", "username": "Li", "password": f"{PASSWORD} "}, follow=True)
+    page = text_of(
+        client.post("/class/", {"code": f" {room.school_class.spaced_code.lower()} "}, follow=True)
+    )
+    assert (
+        "Your teacher can read your work" in page
+        and "it tells your teacher" in page
+        and 'type="email"' not in page
+    )
+    joined = client.post(
+        room.link, {"name": " 李  娜 ", "username": "Li", "password": f"{PASSWORD} "}, follow=True
+    )
     assert "You are now in the class" in text_of(joined)
     assert "李 娜" in room.read("class") and can_sign_in("LI", f"{PASSWORD} ")
-    assert "already in this class" in text_of(client.post(room.link, NEW)) and Membership.objects.count() == 1
+    assert (
+        "already in this class" in text_of(client.post(room.link, NEW))
+        and Membership.objects.count() == 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,21 +145,33 @@ def test_a_task_from_the_bank_is_started_once_with_its_text_rubric_and_target(ro
     assert (work.task, work.rubric, work.word_target) == (chosen.text, chosen.rubric, chosen.words)
     assert ana.start(task) == work and f"Open {chosen.title}" in text_of(ana.client.get("/"))
     room.post("edit_task", task.id, **TASK | {"words": ""})
-    assert Pupil(room, "Ben").start(task).task == TASK["text"] and ana.start(task).task == chosen.text
+    assert (
+        Pupil(room, "Ben").start(task).task == TASK["text"] and ana.start(task).task == chosen.text
+    )
     room.post("delete_task", task.id)
     assert chosen.title in room.read("pupil", ana.id)
 
 
 def test_the_teacher_sees_who_started_and_who_handed_in_with_their_scores(room):
-    task, (ana, ben, cem, dee, _) = room.set_task(), [Pupil(room, name) for name in ("Ana", "ben", "Cem", "Dee", "Eve")]
+    task, (ana, ben, cem, dee, _) = (
+        room.set_task(),
+        [Pupil(room, name) for name in ("Ana", "ben", "Cem", "Dee", "Eve")],
+    )
     hand_in(work := ana.start(task), "One", score=2)
     hand_in(work, "Two", score=4)
     hand_in(work, "Three")
     hand_in(ben.start(task), "Nothing", score=0)
     hand_in(changed(cem.start(task), task="Say hello."), "Hello", score=5)
     dee.start(task)
-    page = " ".join(re.sub(r"<[^>]+>|Changed|Version \d,|now|\S+\s\S+ ago", " ", room.read("task", task.id)).split())
-    assert "Ana Handed in 4 of 5 For version 2 ben Handed in 0 of 5 Cem Handed in 5 of 5 Scored on a changed" in page
+    page = " ".join(
+        re.sub(
+            r"<[^>]+>|Changed|Version \d,|now|\S+\s\S+ ago", " ", room.read("task", task.id)
+        ).split()
+    )
+    assert (
+        "Ana Handed in 4 of 5 For version 2 ben Handed in 0 of 5 Cem Handed in 5 of 5 Scored on a "
+        "changed" in page
+    )
     assert "Dee Started Not scored Eve Not started" in page
     assert "<td>4 of 5</td><td>3 of 5</td>" in room.read("class")
 
@@ -159,14 +191,28 @@ def test_the_teacher_reads_drafts_versions_notes_and_chat_as_text_and_can_change
     work = ana.start(task := room.set_task(title=MARKUP), f"Now {MARKUP}")
     hand_in(work, f"Zoos is sad. {MARKUP}", slips=[("Spelling", MARKUP)])
     hand_in(work, f"Zoos are sad. {MARKUP}", slips=[("Spelling", MARKUP)])
-    work.turns.create(key="1", message=f"Why {MARKUP}", reply=f"**Because** {MARKUP}", status="done")
+    work.turns.create(
+        key="1", message=f"Why {MARKUP}", reply=f"**Because** {MARKUP}", status="done"
+    )
     page = room.read("work", work.id)
-    assert all(part in page for part in ("Now <", "Zoos is sad", "Look again.", "Why <", "<strong>Because"))
-    assert re.search(r"<del.*\bis\b.*</del>.*<ins.*\bare\b.*</ins>", room.read("comparison", work.id))
-    for where in (["class"], ["task", task.id], ["pupil", ana.id], ["work", work.id], ["comparison", work.id]):
+    assert all(
+        part in page for part in ("Now <", "Zoos is sad", "Look again.", "Why <", "<strong>Because")
+    )
+    assert re.search(
+        r"<del.*\bis\b.*</del>.*<ins.*\bare\b.*</ins>", room.read("comparison", work.id)
+    )
+    for where in (
+        ["class"],
+        ["task", task.id],
+        ["pupil", ana.id],
+        ["work", work.id],
+        ["comparison", work.id],
+    ):
         html = room.client.get(room.url(*where), {"old": "9" * 30, "new": "x"}).text
         assert "&lt;img" in html and MARKUP not in html, where
-    save = room.client.post(f"/api/conversations/{work.id}/draft/", {"draft": "", "revision": 0}, "application/json")
+    save = room.client.post(
+        f"/api/conversations/{work.id}/draft/", {"draft": "", "revision": 0}, "application/json"
+    )
     assert save.status_code == 404
 
 
@@ -175,7 +221,11 @@ def test_common_errors_rank_by_pupils_in_their_latest_versions(room):
     for name in ("Ana", "Ben"):
         works[name] = Pupil(room, name).start(task)
     hand_in(works["Ana"], "dont", slips=[("Apostrophes", "dont")])
-    hand_in(works["Ana"], "he go aa bb cc", slips=[("Subject and verb", "he go"), *[("Spelling", "aa")] * 3])
+    hand_in(
+        works["Ana"],
+        "he go aa bb cc",
+        slips=[("Subject and verb", "he go"), *[("Spelling", "aa")] * 3],
+    )
     hand_in(works["Ben"], "it go", slips=[("Subject and verb", "it go")])
     for page in (["class"], ["task", task.id]):
         errors = room.client.get(room.url(*page)).context["errors"]
@@ -190,7 +240,9 @@ def test_a_class_of_200_takes_no_more_queries_than_a_class_of_one(room):
 
     def queries_with(numbers):
         for number in numbers:
-            member = room.school_class.memberships.create(pupil=User.objects.create(username=number), name=number)
+            member = room.school_class.memberships.create(
+                pupil=User.objects.create(username=number), name=number
+            )
             hand_in(pupils.start(member, task), "dont", 3, [("Apostrophes", "dont")])
             member.alerts.create()
         with CaptureQueriesContext(connection) as queries:
@@ -201,7 +253,9 @@ def test_a_class_of_200_takes_no_more_queries_than_a_class_of_one(room):
     assert "200 pupils" in room.read("class")
 
 
-def test_the_teacher_reads_just_what_the_desk_says_and_nothing_from_before_or_from_another_class(room, owner, fake):
+def test_the_teacher_reads_just_what_the_desk_says_and_nothing_from_before_or_from_another_class(
+    room, owner, fake
+):
     before = owner.conversations.create(title="secret")
     assert "cannot read your older conversations" in text_of(signed_in(owner).get(room.link))
     ana, other = Pupil(room, user=owner), Room("kim")
@@ -213,7 +267,9 @@ def test_the_teacher_reads_just_what_the_desk_says_and_nothing_from_before_or_fr
         room.read("work", hidden.id, status=404), room.read("comparison", hidden.id, status=404)
     assert "secret" not in room.read("class") + room.read("pupil", ana.id)
     for conversation, shared in [(before, False), (theirs, False), (ours, True), (own, True)]:
-        assert ("Ms ito can read" in text_of(ana.client.get(f"/conversations/{conversation.id}/"))) == shared
+        assert (
+            "Ms ito can read" in text_of(ana.client.get(f"/conversations/{conversation.id}/"))
+        ) == shared
         room.read("work", conversation.id, status=200 if shared else 404)
     other.post("delete")
     room.read("work", theirs.id, status=404)
@@ -222,7 +278,12 @@ def test_the_teacher_reads_just_what_the_desk_says_and_nothing_from_before_or_fr
 def test_one_teachers_address_reaches_nothing_of_anothers(room):
     other = Room("kim")
     ben, task = Pupil(other, "Ben"), other.set_task()
-    for page, key in [("pupil", ben.id), ("reset_password", ben.id), ("task", task.id), ("work", ben.start(task).id)]:
+    for page, key in [
+        ("pupil", ben.id),
+        ("reset_password", ben.id),
+        ("task", task.id),
+        ("work", ben.start(task).id),
+    ]:
         assert room.post(page, key).status_code == 404
     assert Pupil(room).client.post(room.url("start", task.id)).status_code == 404
 
@@ -239,7 +300,10 @@ def test_access_ends_and_the_pupil_keeps_their_writing(room, owner, how):
             reverse("survey:my_data"), {"password": PASSWORD, "sure": "on"}
         ),
     }[how]()
-    assert room.client.get(room.url("work", work.id)).status_code != 200 and not Membership.objects.exists()
+    assert (
+        room.client.get(room.url("work", work.id)).status_code != 200
+        and not Membership.objects.exists()
+    )
     desk = text_of(ana.client.get(f"/conversations/{work.id}/"))
     assert "My essay" in desk and "Ms ito" not in desk and work.versions.exists()
 
@@ -262,15 +326,28 @@ def test_a_reset_lifts_the_lock_and_works_for_a_pupil_with_two_teachers(room):
     assert can_sign_in("ana", room.post("reset_password", ana.id).context["password"])
 
 
-@pytest.mark.parametrize("why", ["existed", "is_teacher", "is_researcher", "is_staff", "rejoined", "made elsewhere"])
+@pytest.mark.parametrize(
+    "why", ["existed", "is_teacher", "is_researcher", "is_staff", "rejoined", "made elsewhere"]
+)
 def test_a_reset_is_no_way_into_an_account_that_the_teachers_class_did_not_make(room, owner, why):
-    ana = Pupil(room, user=Pupil(Room("kim")).user if why == "made elsewhere" else owner if why == "existed" else None)
+    ana = Pupil(
+        room,
+        user=(
+            Pupil(Room("kim")).user
+            if why == "made elsewhere"
+            else owner
+            if why == "existed"
+            else None
+        ),
+    )
     if why.startswith("is_"):
         changed(ana.user, **{why: True})
     elif why == "rejoined":
         room.post("remove", ana.id)
         ana = Pupil(room, user=ana.user)
-    assert room.post("reset_password", ana.id).status_code == 403 and can_sign_in(ana.user.username, PASSWORD)
+    assert room.post("reset_password", ana.id).status_code == 403 and can_sign_in(
+        ana.user.username, PASSWORD
+    )
     assert "you cannot reset its password" in room.read("pupil", ana.id)
 
 
@@ -278,7 +355,11 @@ def test_a_pupil_downloads_and_deletes_their_data_with_the_membership(room):
     ana = Pupil(room)
     ana.membership.alerts.create(conversation=ana.start(room.set_task(), "My essay"))
     (joined,) = ana.client.get(reverse("survey:download_my_data")).json()["classes"]["joined"]
-    assert (joined["my_name"], joined["tasks_started"], len(joined["alerts"])) == ("Ana", ["Zoos"], 1)
+    assert (joined["my_name"], joined["tasks_started"], len(joined["alerts"])) == (
+        "Ana",
+        ["Zoos"],
+        1,
+    )
     teachers = room.client.get(reverse("survey:download_my_data")).text
     assert TASK["text"] in teachers and "My essay" not in teachers and '"Ana"' not in teachers
     ana.client.post(reverse("survey:my_data"), {"password": PASSWORD, "sure": "on"})

@@ -12,7 +12,9 @@ def post(client, owner, conversation):
     client.force_login(owner)
 
     def post(route, **body):
-        return client.post(f"/api/conversations/{conversation.id}/{route}/", body, content_type="application/json")
+        return client.post(
+            f"/api/conversations/{conversation.id}/{route}/", body, content_type="application/json"
+        )
 
     return post
 
@@ -33,8 +35,12 @@ def try_every_route(client, turn):
     return [(response.status_code, list(response.json()) == ["error"]) for response in responses]
 
 
-@pytest.mark.parametrize(("visitor", "status"), [("outsider", 404), ("researcher", 404), (None, 401)])
-def test_only_the_owner_can_read_or_change_a_conversation(request, client, conversation, visitor, status):
+@pytest.mark.parametrize(
+    ("visitor", "status"), [("outsider", 404), ("researcher", 404), (None, 401)]
+)
+def test_only_the_owner_can_read_or_change_a_conversation(
+    request, client, conversation, visitor, status
+):
     turn = conversation.turns.create(key="k", message="Private")
     if visitor:
         client.force_login(request.getfixturevalue(visitor))
@@ -44,7 +50,10 @@ def test_only_the_owner_can_read_or_change_a_conversation(request, client, conve
 
 
 def test_a_post_needs_the_csrf_token_and_an_expired_login_still_says_so(owner, conversation):
-    turn, client = conversation.turns.create(key="k", message="Hello"), Client(enforce_csrf_checks=True)
+    turn, client = (
+        conversation.turns.create(key="k", message="Hello"),
+        Client(enforce_csrf_checks=True),
+    )
     assert try_every_route(client, turn) == [(401, True)] * 5
     client.force_login(owner)
     assert try_every_route(client, turn)[1:] == [(403, True)] * 4
@@ -71,15 +80,21 @@ def test_a_bad_message_is_refused_with_its_cause(post, body, cause):
 
 @pytest.mark.parametrize("body", [b"", b"[]", b"\xff\xfe{", b"[" * 100_000], ids=range(4))
 def test_a_body_that_is_no_json_object_is_refused(client, post, conversation, body):
-    response = client.post(f"/api/conversations/{conversation.id}/turns/", body, content_type="application/json")
+    response = client.post(
+        f"/api/conversations/{conversation.id}/turns/", body, content_type="application/json"
+    )
     assert response.status_code == 400 and "JSON" in response.json()["error"]
 
 
 def test_half_an_emoji_does_not_lose_the_message(post):
-    assert post("turns", key="k", message="你好 😀 \ud83d\0!").json()["message"] == "你好 😀 \ufffd!"
+    assert (
+        post("turns", key="k", message="你好 😀 \ud83d\0!").json()["message"] == "你好 😀 \ufffd!"
+    )
 
 
-def test_a_turn_keeps_what_it_was_sent_with_and_leaves_the_saved_draft_alone(post, owner, conversation):
+def test_a_turn_keeps_what_it_was_sent_with_and_leaves_the_saved_draft_alone(
+    post, owner, conversation
+):
     LearnerProfile.objects.create(user=owner, data={"level": "B2"})
     post("draft", draft="Saved", revision=0)
     post("turns", key="k", message="Is it\ngood?", draft="Sent", task="Describe a town.")
@@ -113,18 +128,32 @@ def test_stop_and_retry_leave_a_finished_reply_alone(client, post, conversation,
 def test_a_second_tab_cannot_overwrite_a_draft_unseen(post):
     assert post("draft", draft="First tab", revision=0).json() == {"revision": 1}
     late = post("draft", draft="Second tab", revision=0)
-    assert (late.status_code, late.json()["draft"], late.json()["revision"]) == (409, "First tab", 1)
+    assert (late.status_code, late.json()["draft"], late.json()["revision"]) == (
+        409,
+        "First tab",
+        1,
+    )
     assert post("draft", draft="Second tab", revision=1).json() == {"revision": 2}
 
 
 def test_a_pages_later_save_follows_its_own_unanswered_one_and_no_other(post, conversation):
     def save(page, number):
-        return post("draft", draft=f"{page} {number}", revision=0, page=page, number=number).status_code
+        return post(
+            "draft", draft=f"{page} {number}", revision=0, page=page, number=number
+        ).status_code
 
-    assert [save("a", 9), save("a", 11), save("a", 10), save("b", 12), save("a", "13")] == [200, 200, 409, 409, 400]
+    assert [save("a", 9), save("a", 11), save("a", 10), save("b", 12), save("a", "13")] == [
+        200,
+        200,
+        409,
+        409,
+        400,
+    ]
     assert post("draft", draft="Another tab", revision=2).json() == {"revision": 3}
     assert save("a", 14) == 409
 
 
 def test_saving_the_same_draft_again_is_no_conflict(post):
-    assert [post("draft", draft="Mine", revision=0).json() for _ in range(2)] == [{"revision": 1}] * 2
+    assert [post("draft", draft="Mine", revision=0).json() for _ in range(2)] == [
+        {"revision": 1}
+    ] * 2

@@ -29,7 +29,9 @@ def checked(writer, draft=DRAFT):
 
 
 def desk_of(writer):
-    return render_to_string("tutor/draft.html", {"conversation": writer.conversation, "instructions": "fields.html"})
+    return render_to_string(
+        "tutor/draft.html", {"conversation": writer.conversation, "instructions": "fields.html"}
+    )
 
 
 def test_it_marks_the_draft_with_no_model_no_version_and_no_message(writer, fake):
@@ -59,7 +61,10 @@ def test_after_an_edit_a_mended_error_loses_its_note_and_the_others_keep_theirs(
     after = checked(writer, draft)
     assert after.keys() == {"informations", "i", "usefull"}
     assert all(draft[note["start"] : note["end"]] == quote for quote, note in after.items())
-    assert [after[quote]["id"] == before[quote]["id"] for quote in ("informations", "i")] == [True, True]
+    assert [after[quote]["id"] == before[quote]["id"] for quote in ("informations", "i")] == [
+        True,
+        True,
+    ]
     assert after["i"]["status"] == "disagreed" and Note.objects.count() == 3
 
 
@@ -73,13 +78,20 @@ def test_the_notes_are_there_while_the_agents_work_and_then_join_the_version(wri
     assert writer.note_on(early[0]["quote"])["status"] == "done"
 
 
-def test_what_is_written_while_the_agents_work_keeps_its_notes_and_the_version_gets_its_own(writer, fake):
-    turn, later = writer.send().json()["id"], FIRST.replace("beleive", "believe") + " It is usefull."
+def test_what_is_written_while_the_agents_work_keeps_its_notes_and_the_version_gets_its_own(
+    writer, fake
+):
+    turn, later = (
+        writer.send().json()["id"],
+        FIRST.replace("beleive", "believe") + " It is usefull.",
+    )
     with held_at("assess", fake, turn):
         writer.check(later)
     answer = writer.get("notes").json()
     assert answer["language"]["text"] == later
-    on_the_desk, kept = ({note["quote"] for note in each["notes"]} for each in (answer["language"], answer))
+    on_the_desk, kept = (
+        {note["quote"] for note in each["notes"]} for each in (answer["language"], answer)
+    )
     assert on_the_desk - kept == {"usefull"} and "beleive" in kept - on_the_desk
 
 
@@ -92,7 +104,9 @@ def printed(writer):
     return writer.post(f"{writer.path}/printout", draft=DRAFT).json()["html"]
 
 
-@pytest.mark.parametrize("draft", [None, 3, ["a"], "a" * (MAX_DRAFT_CHARS + 1)], ids=["null", "number", "list", "long"])
+@pytest.mark.parametrize(
+    "draft", [None, 3, ["a"], "a" * (MAX_DRAFT_CHARS + 1)], ids=["null", "number", "list", "long"]
+)
 def test_bad_input_is_refused_and_changes_nothing(writer, draft):
     before = writer.check(DRAFT).json()
     assert 400 <= writer.check(draft).status_code < 500
@@ -102,17 +116,29 @@ def test_bad_input_is_refused_and_changes_nothing(writer, draft):
 
 def test_it_is_off_in_an_exam_and_in_a_study_unless_the_design_turns_it_on(writer, owner):
     writer.check(DRAFT)
-    Exam.objects.create(conversation=writer.conversation, due_at=timezone.now() + timedelta(minutes=9))
+    Exam.objects.create(
+        conversation=writer.conversation, due_at=timezone.now() + timedelta(minutes=9)
+    )
     assert writer.get("notes").json() == {"version": None, "text": "", "notes": []}
-    studies = [Writer(owner, setup=study_setup(*desk)) for desk in ([], ["language_notes"], ["check_english"])]
+    studies = [
+        Writer(owner, setup=study_setup(*desk))
+        for desk in ([], ["language_notes"], ["check_english"])
+    ]
     assert [each.check(DRAFT).status_code for each in (writer, *studies)] == [403, 403, 403, 200]
     assert ["Check my English" in desk_of(each) for each in studies] == [False, False, True]
 
 
 def has_fix(writer):
     """Wherever the learner could read it."""
-    answers = writer.check(DRAFT).json(), writer.get("notes").json(), data_of(writer.conversation.owner)
-    texts = [*(json.dumps(each, default=str, ensure_ascii=False) for each in answers), printed(writer)]
+    answers = (
+        writer.check(DRAFT).json(),
+        writer.get("notes").json(),
+        data_of(writer.conversation.owner),
+    )
+    texts = [
+        *(json.dumps(each, default=str, ensure_ascii=False) for each in answers),
+        printed(writer),
+    ]
     return {any(f in text for f in ('"because"', "“because”")) for text in texts}
 
 
@@ -125,7 +151,9 @@ def test_a_teacher_switches_the_fix_off_and_it_stays_on_the_server(writer, fake)
     room.post("fixes", action="hide")
     writer.hand_in(DRAFT, "Correct it for me, please.")
     assert has_fix(writer) == {False} and NO_FIXES in sent(fake, "reply")
-    assert len(checked(writer)["becuase"]["help"]) == 1 and "Corrections are hidden" in room.read("class")
+    assert len(checked(writer)["becuase"]["help"]) == 1 and "Corrections are hidden" in room.read(
+        "class"
+    )
     assert checked(Writer(pupil.user))["becuase"]["fix"] == "because"  # in the pupil's own writing
 
 
@@ -151,13 +179,25 @@ def test_common_errors_come_from_the_same_notes(writer):
         ("Spelling", 2, 2),
         ("Capital letters", 1, 1),
     ]
-    assert [each.examples for each in errors[1:]] == [["becuase", "usefull"], ["there, and i have friends."]]
+    assert [each.examples for each in errors[1:]] == [
+        ["becuase", "usefull"],
+        ["there, and i have friends."],
+    ]
 
 
 def test_a_note_that_the_release_stored_still_shows_and_its_refusal_holds(writer):
-    version = writer.conversation.versions.create(number=1, text=DRAFT, slips={"Words with no plural": 1})
-    start, said = DRAFT.index("informations"), {"hint": "Can you count it?", "help": ["A rule."], "rank": 0}
+    version = writer.conversation.versions.create(
+        number=1, text=DRAFT, slips={"Words with no plural": 1}
+    )
+    start, said = (
+        DRAFT.index("informations"),
+        {"hint": "Can you count it?", "help": ["A rule."], "rank": 0},
+    )
     place = {"start": start, "end": start + 12, "quote": "informations"}
-    version.notes.create(kind="language", title="Words with no plural", status="disagreed", **place, **said)
-    assert writer.notes()[0].items() >= (said | place | {"type": "noun number", "fix": None}).items()
+    version.notes.create(
+        kind="language", title="Words with no plural", status="disagreed", **place, **said
+    )
+    assert (
+        writer.notes()[0].items() >= (said | place | {"type": "noun number", "fix": None}).items()
+    )
     assert checked(writer, f"Hello. {DRAFT}")["informations"]["status"] == "disagreed"

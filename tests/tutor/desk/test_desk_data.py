@@ -12,7 +12,16 @@ from django.utils import timezone
 from accounts.models import User
 from tests.support.desk_rows import OWN_WORDS, fill_desk
 from tests.support.site import PASSWORD
-from tutor.models import BankWord, Conversation, DraftPlan, DraftVersion, Exam, Note, NoteAction, WordUse
+from tutor.models import (
+    BankWord,
+    Conversation,
+    DraftPlan,
+    DraftVersion,
+    Exam,
+    Note,
+    NoteAction,
+    WordUse,
+)
 from tutor.operating.backup.tables import fields_of, tables_at
 from tutor.operating.retention import delete_due
 
@@ -23,7 +32,12 @@ OUTLAST_AN_ACCOUNT = {"survey"}
 def leading_to_a_user(follows):
     found = {User}
     while True:
-        links = [field for model in apps.get_models() for field in model._meta.concrete_fields if field.is_relation]
+        links = [
+            field
+            for model in apps.get_models()
+            for field in model._meta.concrete_fields
+            if field.is_relation
+        ]
         more = {field.model for field in links if field.related_model in found and follows(field)}
         if more <= found:
             return found
@@ -31,7 +45,9 @@ def leading_to_a_user(follows):
 
 
 def tutors_rows():
-    return {model.__name__: model.objects.count() for model in apps.get_app_config("tutor").get_models()}
+    return {
+        model.__name__: model.objects.count() for model in apps.get_app_config("tutor").get_models()
+    }
 
 
 def test_every_table_that_leads_to_a_user_is_deleted_with_them():
@@ -58,23 +74,36 @@ def test_a_learner_downloads_all_of_their_desk_and_then_deletes_it(client, owner
     [conversation] = download.json()["conversations"]
     assert (conversation["turns"][0]["estimate"], conversation["language_profiles"]) == (4, [])
     version = conversation["versions"][0]
-    assert (version["score"], version["estimate"], version["notes"][0]["actions"][0]["action"]) == (3, 4, "disagreed")
+    assert (version["score"], version["estimate"], version["notes"][0]["actions"][0]["action"]) == (
+        3,
+        4,
+        "disagreed",
+    )
     client.post(reverse("survey:my_data"), {"password": PASSWORD, "sure": "on"})
-    assert {name for name, count in tutors_rows().items() if count} == {"SchoolClass", "ClassTask"}  # the teacher's
+    # The teacher's.
+    assert {name for name, count in tutors_rows().items() if count} == {"SchoolClass", "ClassTask"}
 
 
 @pytest.mark.django_db
-def test_what_was_written_in_a_conversation_goes_with_it_when_its_time_is_up(owner, researcher, settings):
+def test_what_was_written_in_a_conversation_goes_with_it_when_its_time_is_up(
+    owner, researcher, settings
+):
     settings.TUTOR_RETENTION_DAYS = 30
     fill_desk(owner, researcher)
     Conversation.objects.update(updated_at=timezone.now() - timedelta(days=31))
     assert delete_due()["conversations"] == 1
-    assert not [model for model in (DraftPlan, DraftVersion, Note, NoteAction, Exam, WordUse) if model.objects.exists()]
+    assert not [
+        model
+        for model in (DraftPlan, DraftVersion, Note, NoteAction, Exam, WordUse)
+        if model.objects.exists()
+    ]
     assert BankWord.objects.exists()  # it holds none of the learner's writing
 
 
 @pytest.mark.django_db
-def test_only_a_teacher_is_warned_that_their_classes_go_with_their_account(client, owner, researcher):
+def test_only_a_teacher_is_warned_that_their_classes_go_with_their_account(
+    client, owner, researcher
+):
     fill_desk(owner, researcher)
     for user, warned in [(researcher, True), (owner, False)]:
         client.force_login(user)

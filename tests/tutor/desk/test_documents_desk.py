@@ -22,7 +22,12 @@ from tutor.pipeline.terms import Assessment, Outcome
 from tutor.web.sizes import SmallBodies
 
 DRAFT = "😀 I has a <b>dog</b>.\n\nAll dogs are kind. So cats are bad."
-NOTES = {"I has": "language", "has a <b>dog": "evidence", "dog</b>.\n\nAll dogs": "reasoning", "cats are": "language"}
+NOTES = {
+    "I has": "language",
+    "has a <b>dog": "evidence",
+    "dog</b>.\n\nAll dogs": "reasoning",
+    "cats are": "language",
+}
 REPLY = "A **clear** start.\n\n1. Add a reason.\n2. Check <i>verbs</i>."
 
 
@@ -32,7 +37,9 @@ def post(client, owner, conversation):
 
     def post(route, body=None):
         kind = "application/octet-stream" if route == "file" else "application/json"
-        return client.post(f"/api/conversations/{conversation.id}/{route}/", body or {}, content_type=kind)
+        return client.post(
+            f"/api/conversations/{conversation.id}/{route}/", body or {}, content_type=kind
+        )
 
     return post
 
@@ -42,20 +49,35 @@ def marked(conversation):
     conversation.draft, conversation.task, conversation.title = DRAFT, "Write about a pet.", "Pets"
     conversation.save()
     figure = Estimate(value=3.14, low=2.5, high=3.8)
-    profile = LanguageProfile(score=figure, traits={"grammar": figure}, lowest=1, highest=5, scorer="a")
-    assessment = Assessment(rubric="analytical", score=3, reasons=["It needs support."], language=profile)
+    profile = LanguageProfile(
+        score=figure, traits={"grammar": figure}, lowest=1, highest=5, scorer="a"
+    )
+    assessment = Assessment(
+        rubric="analytical", score=3, reasons=["It needs support."], language=profile
+    )
     outcomes = [
         Outcome(stage="reflection", reply=REPLY, assessment=assessment),
         Outcome(stage="ideas", reply="Think of a walk."),
         Outcome(stage="support", reply="Please call for help."),
     ]
     for each in outcomes:
-        done = {"status": "done", "stage": each.stage, "reply": each.reply, "outcome": each.model_dump(mode="json")}
+        done = {
+            "status": "done",
+            "stage": each.stage,
+            "reply": each.reply,
+            "outcome": each.model_dump(mode="json"),
+        }
         conversation.turns.create(key=each.stage, message="Hi", draft=DRAFT, **done)
     version = conversation.versions.create(number=1, text=DRAFT, rubric="analytical")
     for rank, (quote, kind) in enumerate(NOTES.items()):
-        place = {"start": DRAFT.index(quote), "end": DRAFT.index(quote) + len(quote), "quote": quote}
-        version.notes.create(kind=kind, title="Look", hint=f"Hint {rank}", help=[f"Help {rank}"], rank=rank, **place)
+        place = {
+            "start": DRAFT.index(quote),
+            "end": DRAFT.index(quote) + len(quote),
+            "quote": quote,
+        }
+        version.notes.create(
+            kind=kind, title="Look", hint=f"Hint {rank}", help=[f"Help {rank}"], rank=rank, **place
+        )
     return conversation
 
 
@@ -96,7 +118,9 @@ def test_an_account_opens_one_file_at_a_time(post, owner):
     assert post("file", b"Hello").status_code == 429
 
 
-@pytest.mark.parametrize(("size", "let_in"), [(refusals.MAX_BYTES, True), (refusals.MAX_BYTES + 1, False)])
+@pytest.mark.parametrize(
+    ("size", "let_in"), [(refusals.MAX_BYTES, True), (refusals.MAX_BYTES + 1, False)]
+)
 async def test_an_oversized_file_is_refused_before_it_is_read(size, let_in):
     seen = []
 
@@ -115,7 +139,9 @@ def test_ask_reads_a_word_file_whatever_its_name_and_explains_an_old_one(fake, t
     call_command(*command, stdout=StringIO(), stderr=StringIO())
     assert ESSAY in sent(fake, "assess")
     path.write_bytes(OFFICE)
-    with pytest.raises(CommandError, match=r"essay\.txt cannot be read.*Save it as a Word document"):
+    with pytest.raises(
+        CommandError, match=r"essay\.txt cannot be read.*Save it as a Word document"
+    ):
         call_command(*command)
 
 
@@ -126,7 +152,13 @@ def test_a_download_has_each_note_as_a_comment_on_its_own_words_then_the_feedbac
     assert comments["I has"] == "Language: Look\nHint 0\nHelp 0"
     text = text_of(file, 10_000)
     assert text.startswith(f"{DRAFT}\n\nTask\n\nWrite about a pet.\n\nScore: 3 out of 5")
-    for part in ("It needs support.", "3.1 (2.5 to 3.8)", "A clear start.", "2. Check <i>verbs</i>.", "of a walk"):
+    for part in (
+        "It needs support.",
+        "3.1 (2.5 to 3.8)",
+        "A clear start.",
+        "2. Check <i>verbs</i>.",
+        "of a walk",
+    ):
         assert part in text
     assert "call for help" not in text
     assert "changed your draft" not in text

@@ -27,7 +27,10 @@ def test_a_new_learner_is_asked_for_an_introduction_once(signed_in):
 def test_a_failed_model_loses_neither_the_introduction_nor_the_profile(signed_in, owner, fake):
     LearnerProfile.objects.create(user=owner, data={"interests": "chess"})
     fake.fail("profile", 401)
-    assertContains(signed_in.post("/introduction/", {"introduction": "I am a nurse."}), "Your introduction is saved.")
+    assertContains(
+        signed_in.post("/introduction/", {"introduction": "I am a nurse."}),
+        "Your introduction is saved.",
+    )
     profile = signed_in.get("/profile/")
     assertContains(profile, "I am a nurse.")
     assertContains(profile, "chess")
@@ -44,7 +47,9 @@ def test_an_over_long_introduction_comes_back_whole_with_the_limit(signed_in):
 def test_a_conversation_is_renamed_and_then_deleted_after_a_question(signed_in, conversation):
     url = f"/conversations/{conversation.id}/"
     assertContains(signed_in.post(f"{url}rename/", {"title": " "}), "Please write something")
-    assertContains(signed_in.post(f"{url}rename/", {"title": "<b>Sleep</b>"}, follow=True), "&lt;b&gt;Sleep")
+    assertContains(
+        signed_in.post(f"{url}rename/", {"title": "<b>Sleep</b>"}, follow=True), "&lt;b&gt;Sleep"
+    )
     assertContains(signed_in.get(f"{url}delete/"), "You cannot get them back")
     assert Conversation.objects.exists()
     signed_in.post(f"{url}delete/")
@@ -59,8 +64,13 @@ def test_older_conversations_are_on_the_next_page(signed_in, owner):
 
 
 @pytest.mark.parametrize("page", ["", "rename/", "delete/", "condition/"])
-def test_not_even_a_researcher_reaches_another_persons_conversation(client, researcher, conversation, page):
-    url, form = f"/conversations/{conversation.id}/{page}", {"title": "Mine", "condition": "zero-shot"}
+def test_not_even_a_researcher_reaches_another_persons_conversation(
+    client, researcher, conversation, page
+):
+    url, form = (
+        f"/conversations/{conversation.id}/{page}",
+        {"title": "Mine", "condition": "zero-shot"},
+    )
     assert client.post(url, form).url.startswith("/accounts/login/")
     client.force_login(researcher)
     assert client.post(url, form).status_code == 404
@@ -93,12 +103,22 @@ def test_an_unknown_condition_is_refused(client, researcher):
 def test_the_timeline_places_each_step_within_its_own_attempt(client, researcher):
     turn = researcher.conversations.create().turns.create(key="k", message="Hello")
     prompt = [{"role": "user", "content": "The prompt’s text"}]
-    turn.steps.create(name="stage", started_ms=0, ended_ms=500, prompt=prompt, output={"stage": "none"})
-    turn.steps.create(name="reply", started_ms=500, ended_ms=2000, prompt_tokens=4321, error="It broke")
+    turn.steps.create(
+        name="stage", started_ms=0, ended_ms=500, prompt=prompt, output={"stage": "none"}
+    )
+    turn.steps.create(
+        name="reply", started_ms=500, ended_ms=2000, prompt_tokens=4321, error="It broke"
+    )
     turn.steps.create(name="reply", started_ms=10, ended_ms=100, attempt=2)
     client.force_login(researcher)
     response = client.get(f"/turns/{turn.id}/")
-    for text in ('x="25.00%" width="75.00%"', 'x="10.00%" width="90.00%"', "The prompt’s text", "4321", "It broke"):
+    for text in (
+        'x="25.00%" width="75.00%"',
+        'x="10.00%" width="90.00%"',
+        "The prompt’s text",
+        "4321",
+        "It broke",
+    ):
         assertContains(response, text)
 
 
@@ -109,7 +129,10 @@ def test_pages_say_which_model_answers(client, fake):
 
 def test_pages_say_that_the_embedded_model_is_small_and_how_to_set_a_better_one():
     html = render_to_string("base.html", {"endpoint": SimpleNamespace(model="Tiny", embedded=True)})
-    assert all(text in html for text in ("Tiny", "small and slow", "OPENAI_API_KEY", "OPENAI_BASE_URL", "TUTOR_MODEL"))
+    assert all(
+        text in html
+        for text in ("Tiny", "small and slow", "OPENAI_API_KEY", "OPENAI_BASE_URL", "TUTOR_MODEL")
+    )
 
 
 def test_with_no_mail_server_the_reset_page_says_whom_to_ask(client, settings):

@@ -73,7 +73,11 @@ def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
         ("cp950", "He said “no” to 臺灣 tea."),
         ("cp949", "I don’t cook 김치찌개 well."),
         ("cp1252", "Òscar and João met Ólafur."),
-        ("cp1251", "Моё сочинение о школе и о том, почему уроки должны начинаться позже.\n" + PARAGRAPHS[0]),
+        (
+            "cp1251",
+            "Моё сочинение о школе и о том, почему уроки должны начинаться позже.\n"
+            + PARAGRAPHS[0],
+        ),
     ],
 )
 def test_english_in_a_local_code_page_keeps_its_punctuation_and_names(encoding, text):
@@ -81,7 +85,10 @@ def test_english_in_a_local_code_page_keeps_its_punctuation_and_names(encoding, 
 
 
 def test_pasted_spaces_and_unseen_marks_become_plain_text():
-    assert read("A\xa0cafe\u0301 is im\xadportant.\u2029Yes\u200b.".encode()) == "A café is important.\nYes."
+    assert (
+        read("A\xa0cafe\u0301 is im\xadportant.\u2029Yes\u200b.".encode())
+        == "A café is important.\nYes."
+    )
 
 
 def field(step):
@@ -95,26 +102,45 @@ BODIES = {
     "One\n\nTwo": p("One") + p() + p(" ") + p("Two"),
     "She goes home.": p("She ", GONE, f"<w:ins>{run('goes')}</w:ins>", " home."),
     "B A": p(f"<w:moveFrom>{run('A ')}</w:moveFrom>", "B", f"<w:moveTo>{run(' A')}</w:moveTo>"),
-    "Joined up\n\nNext": p("<w:pPr><w:rPr><w:del/></w:rPr></w:pPr>", "Joined") + p(" up") + p("Next"),
-    "a link in Rome": p("a ", f"<w:hyperlink>{run('link')}</w:hyperlink><w:smartTag>{run(' in Rome')}</w:smartTag>"),
-    "Typed": f"<w:sdt><w:sdtContent>{p('Typed')}</w:sdtContent></w:sdt>"
-    f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent>{p('Click here')}</w:sdtContent></w:sdt>",
+    "Joined up\n\nNext": (
+        p("<w:pPr><w:rPr><w:del/></w:rPr></w:pPr>", "Joined") + p(" up") + p("Next")
+    ),
+    "a link in Rome": p(
+        "a ", f"<w:hyperlink>{run('link')}</w:hyperlink><w:smartTag>{run(' in Rome')}</w:smartTag>"
+    ),
+    "Typed": (
+        f"<w:sdt><w:sdtContent>{p('Typed')}</w:sdtContent></w:sdt>"
+        f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent>{p('Click here')}</w:sdtContent></w:sdt>"
+    ),
     "See (Lee 2020).": p(
         *("See ", field("begin"), "<w:r><w:instrText>IF</w:instrText></w:r>"),
-        *(field("begin"), field("separate"), "inner", field("end"), field("separate"), "(Lee 2020)", field("end"), "."),
+        *(
+            field("begin"),
+            field("separate"),
+            "inner",
+            field("end"),
+            field("separate"),
+            "(Lee 2020)",
+            field("end"),
+            ".",
+        ),
     ),
-    "Name\tAli\n\nLong\n\ncell": "<w:tbl>"
-    + row(p("Name"), p("Ali"))
-    + row(p("Cut"), about="<w:trPr><w:del/></w:trPr>")
-    + row(p("Long") + p("cell"))
-    + "</w:tbl>",
+    "Name\tAli\n\nLong\n\ncell": (
+        "<w:tbl>"
+        + row(p("Name"), p("Ali"))
+        + row(p("Cut"), about="<w:trPr><w:del/></w:trPr>")
+        + row(p("Long") + p("cell"))
+        + "</w:tbl>"
+    ),
     "Before after\n\nBoxed": p("Before", f"<w:r>{TWICE}</w:r>", " after"),
     "\tDear Sam,\ne-mail": p(
         "<w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:tab/></w:r>",
         *("Dear Sam,", "<w:r><w:br/></w:r>", "e", "<w:r><w:noBreakHyphen/></w:r>", "mail"),
     ),
-    "Seen": p("<w:r><w:rPr><w:vanish/></w:rPr><w:t>Hidden</w:t></w:r>")
-    + p('<w:r><w:rPr><w:vanish w:val="0"/></w:rPr><w:t>Seen</w:t></w:r>'),
+    "Seen": (
+        p("<w:r><w:rPr><w:vanish/></w:rPr><w:t>Hidden</w:t></w:r>")
+        + p('<w:r><w:rPr><w:vanish w:val="0"/></w:rPr><w:t>Seen</w:t></w:r>')
+    ),
 }
 
 
@@ -127,7 +153,14 @@ def test_a_word_file_reads_as_word_shows_it_with_its_changes_accepted(text, name
 @pytest.mark.parametrize("lines_a_page", [3, 4, 5, 99])
 @pytest.mark.parametrize(
     "layout",
-    [{"gap": 8}, {"gap": 14}, {"indent": 36}, {"spacing": 28, "indent": 36}, {"spacing": 28, "gap": 8}, {}],
+    [
+        {"gap": 8},
+        {"gap": 14},
+        {"indent": 36},
+        {"spacing": 28, "indent": 36},
+        {"spacing": 28, "gap": 8},
+        {},
+    ],
     ids=str,
 )
 def test_a_pdf_keeps_its_paragraphs_across_pages_and_loses_its_headers(layout, lines_a_page):
@@ -140,7 +173,10 @@ def test_a_pdf_keeps_its_paragraphs_across_pages_and_loses_its_headers(layout, l
 
 def test_a_pdf_whose_lines_were_wrapped_by_counting_letters_keeps_its_paragraphs():
     lines = [line for paragraph in PARAGRAPHS for line in [*textwrap.wrap(paragraph, 49), ""]]
-    assert read(pdf_file([[(72, 760 - 14 * index, line) for index, line in enumerate(lines)]])) == ESSAY
+    assert (
+        read(pdf_file([[(72, 760 - 14 * index, line) for index, line in enumerate(lines)]]))
+        == ESSAY
+    )
 
 
 def test_two_columns_are_read_one_after_the_other():
@@ -160,7 +196,9 @@ def test_broken_words_and_ligatures_are_mended_and_real_hyphens_stay():
 
 def test_short_lines_of_a_letter_stay_apart():
     lines = ["Dear Sam,", "I can come on Monday.", "Best wishes", "Ana"]
-    assert read(pdf_file([[(72, 700 - 14 * index, line) for index, line in enumerate(lines)]])) == "\n\n".join(lines)
+    assert read(
+        pdf_file([[(72, 700 - 14 * index, line) for index, line in enumerate(lines)]])
+    ) == "\n\n".join(lines)
 
 
 TOO_LONG = refusals.TOO_LONG.format(limit=LIMIT)
@@ -182,9 +220,15 @@ REFUSED = {
     "program": (bytes(range(256)), refusals.OTHER),
     "jpeg": (b"\xff\xd8\xff\xe0", refusals.PICTURE),
     "heic": (b"\0\0\0\x18ftypheic", refusals.PICTURE),
-    "photo in a docx": (word_file(p("<w:r><w:drawing><w:blip/></w:drawing></w:r>")), refusals.PICTURE),
+    "photo in a docx": (
+        word_file(p("<w:r><w:drawing><w:blip/></w:drawing></w:r>")),
+        refusals.PICTURE,
+    ),
     "scan": (pdf_file([PHOTO]), refusals.SCAN),
-    "stamped scan": (pdf_file([PHOTO + "BT /F 9 Tf 400 20 Td (Scanned with an app) Tj ET"]), refusals.SCAN),
+    "stamped scan": (
+        pdf_file([PHOTO + "BT /F 9 Tf 400 20 Td (Scanned with an app) Tj ET"]),
+        refusals.SCAN,
+    ),
     "unknown letters": (pdf_file([[(72, 700, "\x02\x03\x04 \x05\x06")]]), refusals.BAD_LETTERS),
     "half a pdf": (pdf_file(typeset(PARAGRAPHS, lines_a_page=3))[:2000], refusals.DAMAGED),
     "no pdf inside": (b"%PDF-1.7 nothing %%EOF", refusals.DAMAGED),
@@ -220,9 +264,17 @@ def test_a_file_that_is_too_large_or_unpacks_to_too_much_is_refused(monkeypatch)
 
 def test_a_child_gives_the_text_or_the_refusal():
     pdf = pdf_file(
-        [[(72, 700, "The café of our school is, for the students, the most impor-"), (72, 686, "tant room.")]]
+        [
+            [
+                (72, 700, "The café of our school is, for the students, the most impor-"),
+                (72, 686, "tant room."),
+            ]
+        ]
     )
-    assert IN_A_CHILD("pdf", pdf, LIMIT).text == "The café of our school is, for the students, the most important room."
+    assert (
+        IN_A_CHILD("pdf", pdf, LIMIT).text
+        == "The café of our school is, for the students, the most important room."
+    )
     with pytest.raises(Unreadable, match="damaged"):
         IN_A_CHILD("docx", b"PK", LIMIT)
 

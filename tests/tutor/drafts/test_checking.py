@@ -22,7 +22,9 @@ def doubt(quote, problem):
 
 
 def synthesis(answer):
-    return dict.fromkeys(["agreed", "conflicts", "settled", "unique", "merged"], "-") | {"answer": answer}
+    return dict.fromkeys(["agreed", "conflicts", "settled", "unique", "merged"], "-") | {
+        "answer": answer
+    }
 
 
 @pytest.fixture
@@ -74,13 +76,19 @@ def test_it_tells_the_first_answer_each_checks_doubts_and_the_plan(answers, atte
     doubts = ["Check 1", "bad for everyone", "One friend is not", "Check 2", "Some parents"]
     assert in_order(panel, FIRST, *doubts, "After these doubts", PLAN)
     assert "nobody wrote" not in panel and "small model" not in panel
-    assert "How I checked this" in snapshot(turn)["panels_html"] and FIRST not in str(snapshot(turn))
+    assert "How I checked this" in snapshot(turn)["panels_html"] and FIRST not in str(
+        snapshot(turn)
+    )
 
 
 def test_it_says_so_when_nothing_was_doubted_and_nothing_changed(answers, attempt):
     answers |= {"monitor": NO_DOUBT, "control": NO_DOUBT, "synthesize": synthesis(FIRST.lower())}
     panel = attempt()
-    assert panel.count("found nothing to doubt") == 2 and "much the same" in panel and "the doubts" not in panel
+    assert (
+        panel.count("found nothing to doubt") == 2
+        and "much the same" in panel
+        and "the doubts" not in panel
+    )
 
 
 def test_it_says_which_doubt_was_taken_back(answers, attempt):
@@ -91,7 +99,13 @@ def test_it_says_which_doubt_was_taken_back(answers, attempt):
 def test_on_the_light_path_the_answer_that_was_begun_and_dropped_is_not_shown(answers, attempt):
     answers |= {"reasoning_check": {"needs_reasoning": False}, "monitor": NO_DOUBT}
     panel = attempt()
-    assert in_order(panel, "no idea to test", "found nothing to doubt", "Nothing.", "not written by the AI model")
+    assert in_order(
+        panel,
+        "no idea to test",
+        "found nothing to doubt",
+        "Nothing.",
+        "not written by the AI model",
+    )
     assert FIRST not in panel and "Check 2" not in panel
 
 
@@ -104,18 +118,25 @@ def test_on_the_light_path_the_answer_that_was_begun_and_dropped_is_not_shown(an
         ("synthesize", "did not use my first answer", "my plan"),
     ],
 )
-def test_a_step_that_failed_is_not_told_as_one_that_found_nothing(answers, attempt, step, said, absent):
+def test_a_step_that_failed_is_not_told_as_one_that_found_nothing(
+    answers, attempt, step, said, absent
+):
     answers[step] = error(400)
     panel = attempt()
     assert said in panel and absent not in panel
 
 
-def test_a_resumed_turn_shows_the_steps_that_it_took_over_and_not_those_that_it_replaced(answers, attempt):
+def test_a_resumed_turn_shows_the_steps_that_it_took_over_and_not_those_that_it_replaced(
+    answers, attempt
+):
     monitor, answers["monitor"] = answers["monitor"], error(400)
     attempt()
     answers |= {"monitor": monitor, "brainstorm": error(400), "synthesize": error(400)}
     panel = attempt(attempt.journal)
-    assert in_order(panel, FIRST, "One friend is not", "did not use my first answer") and PLAN not in panel
+    assert (
+        in_order(panel, FIRST, "One friend is not", "did not use my first answer")
+        and PLAN not in panel
+    )
 
 
 @pytest.mark.parametrize("change", ["support", "multi-agent", "zero-shot", "failed", "study"])

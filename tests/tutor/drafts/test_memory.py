@@ -16,7 +16,9 @@ from tutor.pipeline.terms import HAND_IN, Doubt, Memory, Request
 from tutor.pipeline.turn import TurnState
 
 STEP = "Which number would convince a reader about the zebras?"
-EARLIER = "Zoos must stay open. My uncle saw a happy zebra, so all the animals there have a good life."
+EARLIER = (
+    "Zoos must stay open. My uncle saw a happy zebra, so all the animals there have a good life."
+)
 DRAFT = (
     "I beleive that cities need more trams, becuase they are a sustainable way to travel. "
     "A tram carries as many people as fifty cars, and it makes no smoke in the street."
@@ -34,11 +36,20 @@ def earlier_text(owner, slips=None, text=EARLIER, **fields):
     """A conversation with a lesson, and feedback with a doubt."""
     conversation = owner.conversations.create(title="Zoos", draft=text, **fields)
     run = {"status": "done", "condition": conversation.condition, "setup": conversation.setup}
-    lesson = [{"word": "sustainable", "definition": "able to last"}, {"word": "sustanable", "definition": ""}]
+    lesson = [
+        {"word": "sustainable", "definition": "able to last"},
+        {"word": "sustanable", "definition": ""},
+    ]
     outcome = {"stage": "vocabulary", "reply": "Try sustainable.", "lesson": lesson}
-    conversation.turns.create(key="a", stage="vocabulary", reply=outcome["reply"], outcome=outcome, **run)
-    turn = conversation.turns.create(key="b", message=HAND_IN, stage="reflection", reply=f"Good. {STEP}", **run)
-    version = conversation.versions.create(number=1, text=text, turn=turn, slips=slips or {"spelling": 2, "tense": 1})
+    conversation.turns.create(
+        key="a", stage="vocabulary", reply=outcome["reply"], outcome=outcome, **run
+    )
+    turn = conversation.turns.create(
+        key="b", message=HAND_IN, stage="reflection", reply=f"Good. {STEP}", **run
+    )
+    version = conversation.versions.create(
+        number=1, text=text, turn=turn, slips=slips or {"spelling": 2, "tense": 1}
+    )
     version.notes.create(kind="reasoning", flaw="anecdote", start=0, end=4, rank=0)
     return conversation
 
@@ -63,7 +74,9 @@ def test_feedback_on_one_text_is_remembered_in_the_next(model, owner):
     Writer(owner).hand_in(f"{EARLIER} I definately recieve that message.")
     prompts = told(model, owner)
     assert ERROR in prompts and STEP in prompts
-    assert prompts.count(STEP) == 1 and sent(model, "reply").index(STEP) > sent(model, "reply").index("</message>")
+    assert prompts.count(STEP) == 1 and sent(model, "reply").index(STEP) > sent(
+        model, "reply"
+    ).index("</message>")
 
 
 @pytest.mark.parametrize("condition", ["multi-agent", "metacrit"])
@@ -76,7 +89,9 @@ def test_only_what_is_true_of_this_draft_is_passed_on(model, owner, condition):
     )
 
 
-def test_zero_shot_has_no_memory_and_none_crosses_between_conditions_or_learners(model, owner, outsider):
+def test_zero_shot_has_no_memory_and_none_crosses_between_conditions_or_learners(
+    model, owner, outsider
+):
     earlier_text(owner, condition="zero-shot")
     earlier_text(owner, condition="multi-agent")
     earlier_text(outsider)
@@ -118,10 +133,15 @@ def test_a_teacher_gets_nothing_through_it_that_they_cannot_read(model, owner):
 def test_the_learner_can_read_and_download_it(db, owner):
     earlier_text(owner)
     page = page_of(owner)
-    assert all(words in page for words in (STEP, "Spelling", "One story used as proof", "sustainable"))
+    assert all(
+        words in page for words in (STEP, "Spelling", "One story used as proof", "sustainable")
+    )
     assert "Tense" not in page and "sustanable" not in page
     [tutor] = signed_in(owner).get("/my-data/download/").json()["memory"]["tutors"]
-    assert (tutor["errors"], tutor["words"]) == ([{"kind": "Spelling", "texts": 1}], ["sustainable"])
+    assert (tutor["errors"], tutor["words"]) == (
+        [{"kind": "Spelling", "texts": 1}],
+        ["sustainable"],
+    )
 
 
 def test_erasing_lasts_and_loses_no_writing(model, owner):
@@ -129,7 +149,8 @@ def test_erasing_lasts_and_loses_no_writing(model, owner):
     assert signed_in(owner).post("/memory/").status_code == 302
     assert "Nothing yet" in page_of(owner)
     assert not remembers(told(model, owner))
-    assert STEP not in page_of(owner) and "Spelling" in page_of(owner)  # of the text that came after
+    # Of the text that came after.
+    assert STEP not in page_of(owner) and "Spelling" in page_of(owner)
     assert (conversation.turns.count(), conversation.versions.get().text) == (2, EARLIER)
     assert signed_in(owner).get("/my-data/download/").json()["memory"]["erased_at"]
 
@@ -154,7 +175,9 @@ def test_what_the_learner_refused_or_told_of_danger_is_not_remembered(db, owner)
 
 def remark(remembered, history=(), **known):
     request = Request(HAND_IN, draft=DRAFT, memory=Memory(**remembered), history=list(history))
-    return memory.remark(TurnState(request, Steps(SMALL, Kept()), shipped(), stage="reflection", **known), None)
+    return memory.remark(
+        TurnState(request, Steps(SMALL, Kept()), shipped(), stage="reflection", **known), None
+    )
 
 
 class SMALL:
@@ -164,9 +187,24 @@ class SMALL:
 def test_a_reply_that_the_program_makes_gets_one_true_sentence_once():
     doubts = [Doubt(quote="A tram", problem="Why?", kind="anecdote")]
     said = remark({"flaws": {"anecdote": 1}, "words": ["sustainable"]}, doubts=doubts)
-    assert said == "I had the same kind of doubt about an earlier text of yours: one story used as proof."
-    assert remark({"flaws": {"anecdote": 1}}, [{"role": "assistant", "content": f"Hi. {said}"}], doubts=doubts) == ""
-    assert remark({"flaws": {"circle": 3}, "words": ["rain", "sustain"], "next_step": STEP}, doubts=doubts) == ""
+    assert (
+        said
+        == "I had the same kind of doubt about an earlier text of yours: one story used as proof."
+    )
+    assert (
+        remark(
+            {"flaws": {"anecdote": 1}},
+            [{"role": "assistant", "content": f"Hi. {said}"}],
+            doubts=doubts,
+        )
+        == ""
+    )
+    assert (
+        remark(
+            {"flaws": {"circle": 3}, "words": ["rain", "sustain"], "next_step": STEP}, doubts=doubts
+        )
+        == ""
+    )
     step = {"next_step": "Add an example after “Zoos must stay open”."}
     assert remark(step, next_step="Add an example after “A tram”.") == memory.SAME_STEP
     assert remark(step, next_step="Check the fact in “A tram”.") == ""
@@ -175,7 +213,10 @@ def test_a_reply_that_the_program_makes_gets_one_true_sentence_once():
 @pytest.mark.parametrize(
     ("reply", "step"),
     [
-        ("Is it clear? Yes.\n\n### Next step\nAdd one *example*.\n\nGood luck!", "Add one example."),
+        (
+            "Is it clear? Yes.\n\n### Next step\nAdd one *example*.\n\nGood luck!",
+            "Add one example.",
+        ),
         ("- **Your next step:** Name your source.", "Name your source."),
         ("Well done. Who pays for it? Think about that.", "Who pays for it?"),
         ("Who pays for it?\n\nWell done!", ""),

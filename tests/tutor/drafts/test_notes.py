@@ -4,7 +4,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.revision_kit import CLAIM, DOUBT, FIRST, SECOND, THIN, Writer, set_answers, study_setup
+from tests.support.revision_kit import (
+    CLAIM,
+    DOUBT,
+    FIRST,
+    SECOND,
+    THIN,
+    Writer,
+    set_answers,
+    study_setup,
+)
 from tutor.desk.comparing import compare
 from tutor.drafts.notes import MAX_ACTIONS, placed_notes
 from tutor.drafts.noting import MAX_LANGUAGE_NOTES
@@ -28,17 +37,38 @@ def test_notes_lie_on_the_exact_words_with_ideas_first_and_apostrophes_last(writ
     found = writer.get("notes").json()
     notes = found["notes"]
     assert (found["version"], found["text"]) == (1, FIRST)
-    assert [note["quote"] for note in notes] == [CLAIM, THIN, "beleive", "informations", "i", "dont"]
-    assert [FIRST[note["start"] : note["end"]] for note in notes] == [note["quote"] for note in notes]
+    assert [note["quote"] for note in notes] == [
+        CLAIM,
+        THIN,
+        "beleive",
+        "informations",
+        "i",
+        "dont",
+    ]
+    assert [FIRST[note["start"] : note["end"]] for note in notes] == [
+        note["quote"] for note in notes
+    ]
     assert [note["rank"] for note in notes] == list(range(6))
     assert notes[0]["hint"] == DOUBT
     assert all(step.startswith("General") for note in notes[:2] for step in note["help"])
-    assert ["believe" in step for step in (notes[2]["hint"], *notes[2]["help"])] == [False, False, True]
+    assert ["believe" in step for step in (notes[2]["hint"], *notes[2]["help"])] == [
+        False,
+        False,
+        True,
+    ]
 
 
 def test_a_quote_gets_one_place_and_one_that_is_not_in_the_draft_gets_none(writer, fake):
-    concerns = [("late", "Is the alarm why Ana comes late?"), ("LATE", "Does Ana hear it?"), ("no such words", "Why?")]
-    set_answers(fake, concerns=concerns, evidence=[("Schools should start later", "A clear opinion.\0", "praise")])
+    concerns = [
+        ("late", "Is the alarm why Ana comes late?"),
+        ("LATE", "Does Ana hear it?"),
+        ("no such words", "Why?"),
+    ]
+    set_answers(
+        fake,
+        concerns=concerns,
+        evidence=[("Schools should start later", "A clear opinion.\0", "praise")],
+    )
     writer.hand_in()
     question, praise = (note for note in writer.notes() if note["kind"] != "language")
     assert (question["start"], question["flaw"]) == (FIRST.index("My friend Ana"), "other")
@@ -69,7 +99,9 @@ def test_an_outcome_that_was_stored_with_no_verdict_still_shows(writer):
 
 
 def test_a_quote_that_was_cut_short_runs_on_to_the_end_of_its_phrase(writer, fake):
-    set_answers(fake, concerns=[], evidence=[("Schools should start later in the", "For whom?", "fault")])
+    set_answers(
+        fake, concerns=[], evidence=[("Schools should start later in the", "For whom?", "fault")]
+    )
     writer.hand_in()
     assert writer.notes()[0]["quote"] == "Schools should start later in the morning"
 
@@ -102,9 +134,16 @@ def test_repeats_are_harmless_and_a_notes_record_is_bounded(writer):
     for action in ["opened"] * 2 + ["help"] * 4 + ["done"] * 2:
         answer = writer.act(CLAIM, action)
     assert answer.json() == {"status": "done"}
-    assert list(NoteAction.objects.values_list("action", flat=True)) == ["opened", "help", "help", "done"]
+    assert list(NoteAction.objects.values_list("action", flat=True)) == [
+        "opened",
+        "help",
+        "help",
+        "done",
+    ]
     note = Note.objects.get(quote=CLAIM)
-    NoteAction.objects.bulk_create(NoteAction(note=note, action="chat") for _ in range(MAX_ACTIONS - 4))
+    NoteAction.objects.bulk_create(
+        NoteAction(note=note, action="chat") for _ in range(MAX_ACTIONS - 4)
+    )
     assert writer.act(CLAIM, "reopened").json() == {"status": "open"}
     assert NoteAction.objects.count() == MAX_ACTIONS
     assert [writer.act(CLAIM, bad).status_code for bad in ("delete", None, ["done"])] == [400] * 3
@@ -118,14 +157,20 @@ def test_what_the_learner_disagreed_with_stays_so_in_later_versions(writer):
         writer.act(quote, "disagreed")
     writer.hand_in("A new opening. " + FIRST)
     writer.hand_in("We beleive it. " + FIRST)
-    notes = [(note["quote"], note["status"]) for note in writer.notes() if note["quote"] in (CLAIM, "beleive")]
+    notes = [
+        (note["quote"], note["status"])
+        for note in writer.notes()
+        if note["quote"] in (CLAIM, "beleive")
+    ]
     assert notes == [(CLAIM, "disagreed"), *[("beleive", "disagreed")] * 2]
 
 
 def test_a_question_that_is_not_asked_again_stays_until_its_sentence_is_reworked(writer, fake):
     writer.hand_in()
     set_answers(fake, concerns=[], evidence=[])
-    writer.hand_in(FIRST.replace("bad marks", "a bad mark") + " My mother, a nurse, leaves home at six.")
+    writer.hand_in(
+        FIRST.replace("bad marks", "a bad mark") + " My mother, a nurse, leaves home at six."
+    )
     assert [note["hint"] for note in writer.notes() if note["kind"] != "language"] == [DOUBT]
     writer.hand_in(SECOND)
     assert {note["kind"] for note in writer.notes()} == {"language"}
@@ -154,7 +199,8 @@ def test_in_a_study_every_arm_gets_the_same_notes_and_no_others_are_made(writer,
 
 
 TEXTS = st.lists(
-    st.sampled_from(["a", "the", "cat ", " ", ". ", ",", "\n", "😴", "e\u0301", "A cat sat. "]), max_size=30
+    st.sampled_from(["a", "the", "cat ", " ", ". ", ",", "\n", "😴", "e\u0301", "A cat sat. "]),
+    max_size=30,
 )
 
 

@@ -19,10 +19,14 @@ from tutor.pipeline.terms import HAND_IN, PLAN_PARTS, Plan
 
 EMPTY = dict.fromkeys(PLAN_PARTS, "")
 CLAIM, REASON = "I think zoos should close", "because animals are unhappy in small cages."
-EVIDENCE, OTHER_SIDE = "I saw a tiger who walked in circles all day.", "Some say that ticket money pays for research."
+EVIDENCE, OTHER_SIDE = (
+    "I saw a tiger who walked in circles all day.",
+    "Some say that ticket money pays for research.",
+)
 DRAFT = (
-    "In my opinion we must shut every zoo. A wild creature needs much space, and behind bars it feels miserable. "
-    "Last year I watched a tiger that was walking round and round for hours. That is no life for an animal."
+    "In my opinion we must shut every zoo. A wild creature needs much space, and behind bars it "
+    "feels miserable. Last year I watched a tiger that was walking round and round for hours. That "
+    "is no life for an animal."
 )
 CASES = json.loads((Path(__file__).parents[2] / "data/plans.json").read_text(encoding="utf-8"))
 
@@ -32,7 +36,10 @@ def question(part):
 
 
 def points_at(fake, **numbers):
-    fake.answers |= {"stage": {"stage": "ideas"}, "plan": {part: [] for part in PLAN_PARTS} | numbers}
+    fake.answers |= {
+        "stage": {"stage": "ideas"},
+        "plan": {part: [] for part in PLAN_PARTS} | numbers,
+    }
 
 
 def say(writer, message):
@@ -54,7 +61,9 @@ def writer(transactional_db, fake, owner):
 
 
 @pytest.mark.parametrize("condition", ["multi-agent", "metacrit"])
-def test_answers_fill_the_plan_and_the_tutor_asks_for_the_next_part(transactional_db, fake, owner, condition):
+def test_answers_fill_the_plan_and_the_tutor_asks_for_the_next_part(
+    transactional_db, fake, owner, condition
+):
     writer = Writer(owner, condition=condition)
     points_at(fake)
     say(writer, "Help me find ideas for my topic.")
@@ -65,13 +74,22 @@ def test_answers_fill_the_plan_and_the_tutor_asks_for_the_next_part(transactiona
     assert question("evidence") in sent(fake, "reply") and not answer.outcome["lesson"]
     points_at(fake, evidence=[1], other_side=[2], claim=[3])
     say(writer, f"{EVIDENCE} {OTHER_SIDE} Zoos are bad.")
-    assert plan_of(writer) == {"claim": CLAIM, "reasons": REASON, "evidence": EVIDENCE, "other_side": OTHER_SIDE}
+    assert plan_of(writer) == {
+        "claim": CLAIM,
+        "reasons": REASON,
+        "evidence": EVIDENCE,
+        "other_side": OTHER_SIDE,
+    }
     assert question("whole") in sent(fake, "reply")
 
 
 @pytest.mark.parametrize("kind", ["zero-shot", "study", "email", "begun"])
 def test_there_is_no_planning(transactional_db, fake, owner, kind):
-    fields = {"zero-shot": {"condition": kind}, "study": {"setup": study_setup()}, "email": {"rubric": kind}}
+    fields = {
+        "zero-shot": {"condition": kind},
+        "study": {"setup": study_setup()},
+        "email": {"rubric": kind},
+    }
     writer = Writer(owner, **fields.get(kind, {}))
     points_at(fake, claim=[1])
     writer.hand_in(DRAFT if kind == "begun" else "", f"{CLAIM}.")
@@ -102,18 +120,32 @@ def test_a_failed_step_costs_only_the_point(writer, fake):
 
 
 async def small_turn(message, asked="reasons", parts=None):
-    request = {"plan": Plan(**parts or {"claim": CLAIM}), "plan_question": asked, "condition": "multi-agent"}
+    request = {
+        "plan": Plan(**parts or {"claim": CLAIM}),
+        "plan_question": asked,
+        "condition": "multi-agent",
+    }
     return (await turn(message, endpoint={"small": True}, **request))[0]
 
 
 async def test_with_a_small_model_an_answer_goes_in_the_part_that_was_asked_for(fake):
-    reason = "Teachers can correct our mistakes faster."  # which the router takes for a question about language
+    # Which the router takes for a question about language.
+    reason = "Teachers can correct our mistakes faster."
     outcome = await small_turn(reason)
-    assert (outcome.stage, outcome.planned, outcome.plan_question) == ("ideas", [("reasons", reason)], "evidence")
+    assert (outcome.stage, outcome.planned, outcome.plan_question) == (
+        "ideas",
+        [("reasons", reason)],
+        "evidence",
+    )
     assert outcome.reply.endswith(question("evidence"))
     assert (await small_turn(OTHER_SIDE, "other_side")).planned == [("other_side", OTHER_SIDE)]
-    outcome = await small_turn("I think yes, because many people are afraid of the cars.", "claim", {"claim": ""})
-    assert outcome.planned == [("claim", "I think yes"), ("reasons", "because many people are afraid of the cars.")]
+    outcome = await small_turn(
+        "I think yes, because many people are afraid of the cars.", "claim", {"claim": ""}
+    )
+    assert outcome.planned == [
+        ("claim", "I think yes"),
+        ("reasons", "because many people are afraid of the cars."),
+    ]
     outcome = await small_turn("I need more ideas for my essay.")
     assert outcome.planned == [] and outcome.reply.endswith(question("reasons"))
 
@@ -128,7 +160,9 @@ def test_the_learner_can_correct_and_clear_it(writer):
     saved = save(writer, claim=f" {CLAIM} ", reasons="One.\r\n\r\nTwo <b>.").json()["plan"]
     assert saved == plan_of(writer) == EMPTY | {"claim": CLAIM, "reasons": "One.\nTwo <b>."}
     assert "Two &lt;b&gt;." in writer.http.get(f"/{writer.path}/").text
-    assert writer.http.get("/my-data/download/").json()["conversations"][0]["plan"]["claim"] == CLAIM
+    assert (
+        writer.http.get("/my-data/download/").json()["conversations"][0]["plan"]["claim"] == CLAIM
+    )
     assert save(writer, saved, **EMPTY).json()["plan"] == EMPTY
 
 
@@ -146,7 +180,11 @@ def test_neither_the_tutor_nor_another_tab_undoes_a_change(writer, fake):
 
 def test_bad_input_gets_a_message_and_changes_nothing(writer):
     assert "the limit is 2,000" in save(writer, evidence="word " * 500).json()["error"]
-    assert save(writer, claim=5).status_code == writer.post(f"{writer.path}/plan/save", plan=[]).status_code == 400
+    assert (
+        save(writer, claim=5).status_code
+        == writer.post(f"{writer.path}/plan/save", plan=[]).status_code
+        == 400
+    )
     assert plan_of(writer) == EMPTY
 
 
@@ -163,12 +201,19 @@ def test_words_of_danger_in_a_plan_reach_the_teacher_and_no_prompt(transactional
 def test_feedback_is_told_what_the_draft_left_out(writer, fake):
     save(writer, claim=CLAIM, reasons=REASON, evidence=EVIDENCE, other_side=OTHER_SIDE)
     set_answers(fake, concerns=(), evidence=())
-    said = f"Check that your draft has this view of the other side from your plan: “{OTHER_SIDE[:-1]}”."
+    said = (
+        "Check that your draft has this view of the other side from your plan: "
+        f"“{OTHER_SIDE[:-1]}”."
+    )
     fake.answers["reply"] = said
-    assert writer.hand_in(DRAFT).reply == said  # a plan's words are the learner's, so they may be quoted
+    # A plan's words are the learner's, so they may be quoted.
+    assert writer.hand_in(DRAFT).reply == said
     assert said in sent(fake, "reply") and EVIDENCE not in str(fake.requests)
     writer.conversation.turns.update(reply="Good.")
-    writer.hand_in(f"{DRAFT} It is true that visitors fund the work of scientists, but the state could do that.")
+    writer.hand_in(
+        f"{DRAFT} It is true that visitors fund the work of scientists, but the state could do "
+        "that."
+    )
     assert "from your plan" not in sent(fake, "reply")
 
 
@@ -181,9 +226,17 @@ async def test_without_the_encoder_nothing_is_called_missing(fake, monkeypatch):
 
 def test_a_point_in_other_words_or_another_language_is_seldom_called_missing():
     def missing(kind):
-        made = [(case, Plan(claim=case["claim"], reasons="\n".join(case[kind]))) for case in CASES["drafts"]]
+        made = [
+            (case, Plan(claim=case["claim"], reasons="\n".join(case[kind])))
+            for case in CASES["drafts"]
+        ]
         return [point for case, each in made for _, point in plan.missing_from(case["draft"], each)]
 
     assert len(missing("used")) <= 0.1 * sum(len(case["used"]) for case in CASES["drafts"])
     assert len(missing("left out")) >= 0.5 * sum(len(case["left out"]) for case in CASES["drafts"])
-    assert plan.missing_from(DRAFT, Plan(reasons="Los animales sufren en jaulas\n动物在笼子里很痛苦\nit is bad")) == []
+    assert (
+        plan.missing_from(
+            DRAFT, Plan(reasons="Los animales sufren en jaulas\n动物在笼子里很痛苦\nit is bad")
+        )
+        == []
+    )

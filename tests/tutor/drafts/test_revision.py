@@ -11,7 +11,10 @@ from tutor.pipeline.revision import is_settled, progress
 from tutor.pipeline.terms import Doubt, Point, Request
 
 FLAWED = "Man first goed to the moon in 1959 so we can live there."
-OPENING, END = "Space is worth the money.", "Robots are cheaper than people. We should send more of them."
+OPENING, END = (
+    "Space is worth the money.",
+    "Robots are cheaper than people. We should send more of them.",
+)
 OLD = f"{OPENING} {FLAWED} {END}"
 BETTER = "Tired pupils often get lower marks"
 
@@ -37,7 +40,9 @@ def writer(transactional_db, fake, owner):
     [
         OLD.replace("1959 so", "1959, so"),
         OLD.replace("goed", "went"),
-        OLD.replace("moon", "Moon").replace("Man first", "Man, first,").replace("1959 so", "1959, so,"),
+        OLD.replace("moon", "Moon")
+        .replace("Man first", "Man, first,")
+        .replace("1959 so", "1959, so,"),
         OLD.replace("cheaper", "much safer"),
         f"{OPENING} {END} {FLAWED.replace('1959 so', '1959, so')}",
     ],
@@ -54,25 +59,35 @@ def test_a_comma_a_word_form_or_a_move_deals_with_no_doubt(draft):
     [
         FLAWED.replace("1959", "1969"),
         FLAWED.replace("can", "can't"),
-        "People have visited our nearest neighbour, but a long stay would need air, water and food from home.",
+        (
+            "People have visited our nearest neighbour, but a long stay would need air, water and "
+            "food from home."
+        ),
     ],
 )
 def test_a_rewritten_sentence_is_dealt_with_unless_it_is_doubted_again(sentence):
     request = revised(OLD.replace(FLAWED, sentence))
-    assert progress(request).startswith(f"You dealt with one of my notes: you now write “{sentence[:40]}")
+    assert progress(request).startswith(
+        f"You dealt with one of my notes: you now write “{sentence[:40]}"
+    )
     again = progress(request, [Doubt(quote=sentence, problem="Is that so?")])
     assert again.endswith("is still open.") and "dealt" not in again
     assert not is_settled(revised(request.draft, "disagreed"), sentence)
 
 
 def test_a_cut_and_an_addition_are_called_what_they_are():
-    assert progress(revised(f"{OPENING} {END}")) == "You dealt with one of my notes: you took out a sentence."
+    assert (
+        progress(revised(f"{OPENING} {END}"))
+        == "You dealt with one of my notes: you took out a sentence."
+    )
     added = progress(revised(f"{OPENING} {FLAWED} My uncle told me all about it last year. {END}"))
     assert "wrote more after" in added and "dealt" not in added
 
 
 def test_nothing_is_said_of_the_same_text_or_of_a_note_that_was_only_marked_as_done():
-    assert progress(revised(OLD)) == progress(revised(OLD.replace("cheaper", "safer"), "done")) == ""
+    assert (
+        progress(revised(OLD)) == progress(revised(OLD.replace("cheaper", "safer"), "done")) == ""
+    )
 
 
 def test_an_error_is_gone_only_if_its_words_changed():
@@ -84,7 +99,10 @@ def test_the_reply_is_told_what_was_dealt_with_and_what_stands(writer, fake):
     assert "my notes" not in sent(fake, "reply")
     set_answers(fake, concerns=[])
     writer.hand_in(FIRST.replace(CLAIM, BETTER))
-    told = f"You dealt with one of my notes: you now write “{BETTER}”. My note on “{THIN}” is still open."
+    told = (
+        f"You dealt with one of my notes: you now write “{BETTER}”. My note on “{THIN}” is still "
+        "open."
+    )
     assert told in sent(fake, "reply")
 
 
@@ -100,4 +118,6 @@ def test_a_dismissed_doubt_is_not_raised_again_on_any_words_of_its_sentence(writ
     set_answers(fake, concerns=[("bad marks", "Which marks are those?")])
     writer.hand_in(FIRST.replace("beleive", "believe"))
     assert "Which marks are those?" not in sent(fake, "reply")
-    assert [note["status"] for note in writer.notes() if note["kind"] == "reasoning"] == ["disagreed"]
+    assert [note["status"] for note in writer.notes() if note["kind"] == "reasoning"] == [
+        "disagreed"
+    ]

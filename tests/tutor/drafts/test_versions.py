@@ -7,7 +7,17 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.support.class_kit import Pupil, Room
 from tests.support.pipeline_kit import sent
-from tests.support.revision_kit import CLAIM, FIRST, SECOND, THIN, Writer, held_at, run, set_answers, study_setup
+from tests.support.revision_kit import (
+    CLAIM,
+    FIRST,
+    SECOND,
+    THIN,
+    Writer,
+    held_at,
+    run,
+    set_answers,
+    study_setup,
+)
 from tests.support.site import wait_for
 from tutor.desk.comparing import compare
 from tutor.drafts.features import features_of
@@ -55,11 +65,19 @@ def test_each_new_wording_is_a_version_and_new_notes_join_the_same_one(writer, f
     assert [note["quote"] for note in writer.notes() if note["id"] not in before] == [
         "I beleive that sleep matters, because i forget informations"
     ]
-    second, third = writer.hand_in(SECOND), writer.hand_in(SECOND, task="Should school start later?")
-    assert writer.versions("number", "score", "turn") == [(1, 3, first.id), (2, 4, second.id), (3, 4, third.id)]
+    second, third = (
+        writer.hand_in(SECOND),
+        writer.hand_in(SECOND, task="Should school start later?"),
+    )
+    assert writer.versions("number", "score", "turn") == [
+        (1, 3, first.id),
+        (2, 4, second.id),
+        (3, 4, third.id),
+    ]
     assert made == [1, 2, 3]
     writer.conversation.refresh_from_db()
-    assert writer.conversation.title.startswith("Schools should start later")  # not the button's message
+    # Not the button's message.
+    assert writer.conversation.title.startswith("Schools should start later")
 
 
 def test_only_a_finished_turn_about_the_draft_hands_it_in(writer, fake):
@@ -85,7 +103,9 @@ def test_a_question_in_the_chat_makes_no_version(writer, fake, owner, stage):
 
 def test_a_study_with_notes_but_no_comparison_has_get_feedback(writer, owner):
     in_study = Writer(owner, setup=study_setup("language_notes"))
-    desk = render_to_string("tutor/draft.html", {"conversation": in_study.conversation, "instructions": "fields.html"})
+    desk = render_to_string(
+        "tutor/draft.html", {"conversation": in_study.conversation, "instructions": "fields.html"}
+    )
     assert 'id="get-feedback"' in desk and "versions-link" not in desk
     in_study.hand_in()
     assert in_study.notes()
@@ -102,9 +122,17 @@ def test_one_text_has_one_score_wherever_it_is_asked_for(writer, fake, owner, ou
     assert score(again) == 3 and not again.outcome["assessment"]["provisional"]
     assert "3 out of 5" in sent(fake, "reply") and writer.note_on(THIN)
     assert [score(writer.hand_in(text)) for text in (SECOND, FIRST)] == [5, 3]
-    assert [each.score for each in writer.http.get("/progress/").context["scores"]["versions"]] == [3, 5, 3]
+    assert [each.score for each in writer.http.get("/progress/").context["scores"]["versions"]] == [
+        3,
+        5,
+        3,
+    ]
     assert score(Writer(owner).hand_in()) == 3
-    others = Writer(outsider).hand_in(), Writer(owner, setup=study_setup()).hand_in(), writer.hand_in(rubric="email")
+    others = (
+        Writer(outsider).hand_in(),
+        Writer(owner, setup=study_setup()).hand_in(),
+        writer.hand_in(rubric="email"),
+    )
     assert list(map(score, others)) == [5, 5, 5]
 
 
@@ -116,7 +144,9 @@ def test_a_fault_in_the_notes_or_the_version_loses_no_reply(writer, monkeypatch)
     assert writer.hand_in(SECOND).reply
 
 
-def test_the_reply_knows_what_changed_in_every_condition_and_the_assessor_never_does(writer, fake, owner):
+def test_the_reply_knows_what_changed_in_every_condition_and_the_assessor_never_does(
+    writer, fake, owner
+):
     older = {name: text for name, text in shipped().texts.items() if name != "changes"}
     setup, told = study_setup("versions", prompts=older), set()
     for condition in CONDITIONS:
@@ -169,12 +199,24 @@ def test_traits_are_compared_and_a_study_shows_no_figure(writer, owner):
     for each in (writer, in_study):
         for number, value in ((1, 2.54), (2, 3.01)):
             estimate = {"value": value, "low": 1, "high": 4}
-            profile = {"score": estimate, "traits": {"grammar": estimate}, "lowest": 1, "highest": 5, "scorer": "a"}
+            profile = {
+                "score": estimate,
+                "traits": {"grammar": estimate},
+                "lowest": 1,
+                "highest": 5,
+                "scorer": "a",
+            }
             scored = each.conversation.scored_drafts.create(profile=profile)
             turn = each.conversation.turns.create(key=number, status="done", scored=scored)
-            each.conversation.versions.create(number=number, text=str(number), score=number, turn=turn)
+            each.conversation.versions.create(
+                number=number, text=str(number), score=number, turn=turn
+            )
     assert writer.page().context["comparison"].traits == [("Grammar", 2.5, 3.0, 0.5)]
-    assert not [word for word in ("score", "grammar", "estimate", "fake-model") if word in in_study.page().text.lower()]
+    assert not [
+        word
+        for word in ("score", "grammar", "estimate", "fake-model")
+        if word in in_study.page().text.lower()
+    ]
 
 
 @pytest.mark.parametrize(
@@ -192,14 +234,22 @@ def test_traits_are_compared_and_a_study_shows_no_figure(writer, owner):
     ],
 )
 def test_changes_are_those_that_a_writer_would_name(conversation, old, new, expected):
-    versions = [conversation.versions.create(number=number, text=text) for number, text in enumerate((old, new), 1)]
-    assert [piece for piece in compare(*versions, frozenset()).pieces if piece.kind != "same"] == expected
+    versions = [
+        conversation.versions.create(number=number, text=text)
+        for number, text in enumerate((old, new), 1)
+    ]
+    assert [
+        piece for piece in compare(*versions, frozenset()).pieces if piece.kind != "same"
+    ] == expected
 
 
 @pytest.mark.parametrize("unit", [FIRST + " ", "a ", "a\n", ".", " "])
 def test_the_longest_drafts_can_be_compared(conversation, unit):
     old = (unit * MAX_DRAFT_CHARS)[: MAX_DRAFT_CHARS - 4]
-    versions = [conversation.versions.create(number=n, text=text) for n, text in enumerate((old, old + " End"), 1)]
+    versions = [
+        conversation.versions.create(number=n, text=text)
+        for n, text in enumerate((old, old + " End"), 1)
+    ]
     pieces = compare(*versions, features_of(conversation)).pieces
     assert "".join(piece.text for piece in pieces if piece.kind != "removed").endswith("End")
     assert sum(len(piece.text) for piece in pieces if piece.kind != "same") < 30
@@ -215,7 +265,9 @@ def test_an_estimate_counts_once_and_only_before_the_score_could_be_seen(writer,
     assert "You estimated" not in snapshot(writer.hand_in(estimate=3))["panels_html"]
     turn = writer.send(SECOND, QUESTION).json()["id"]
     with held_at("assess", fake, turn):
-        assert [writer.post(f"turns/{turn}/estimate", estimate=n).json() for n in (4, 2)] == [{"estimate": 4}] * 2
+        assert [writer.post(f"turns/{turn}/estimate", estimate=n).json() for n in (4, 2)] == [
+            {"estimate": 4}
+        ] * 2
     writer.hand_in(SECOND)
     writer.hand_in(FIRST, estimate=3)  # an old wording, whose score is known
     assert writer.versions("estimate") == [0, 4, None]
@@ -231,13 +283,18 @@ def test_an_estimate_after_the_replys_first_word_does_not_count(writer, fake, mo
     turn = writer.send(message=QUESTION).json()["id"]
     with held_at("reply", fake, turn):
         wait_for(lambda: any(shown))
-        writer.post(f"turns/{turn}/estimate", estimate=3)  # the database may not know of that word yet
+        # The database may not know of that word yet.
+        writer.post(f"turns/{turn}/estimate", estimate=3)
     writer.hand_in()
     assert writer.versions("score", "estimate") == [(3, None)]
-    writer.conversation.turns.create(key="a", draft=SECOND, status="stopped", reply="Your score is 3")
+    writer.conversation.turns.create(
+        key="a", draft=SECOND, status="stopped", reply="Your score is 3"
+    )
     writer.hand_in(SECOND, estimate=3)
     assert writer.versions("estimate") == [None, None]
-    assert writer.post(f"turns/{Turn.objects.get(key='a').id}/estimate", estimate=3).status_code == 409
+    assert (
+        writer.post(f"turns/{Turn.objects.get(key='a').id}/estimate", estimate=3).status_code == 409
+    )
 
 
 def test_a_study_takes_no_estimate(writer, owner):
@@ -256,7 +313,11 @@ def test_two_hundred_versions_take_no_more_queries_than_three(room_with_work):
             turn = writer.conversation.turns.create(key=number, status="done", stage="drafting")
             writer.conversation.versions.create(number=number, text=str(number), score=3, turn=turn)
         with CaptureQueriesContext(connection) as queries:
-            assert writer.page().text.count("Provisional") == teacher_reads().count("Provisional") == count
+            assert (
+                writer.page().text.count("Provisional")
+                == teacher_reads().count("Provisional")
+                == count
+            )
         return len(queries)
 
     assert queries_with(3) == queries_with(200)

@@ -1,7 +1,7 @@
 """A class's work, as release 912ae37 stored it.
 
-Ana chose Get feedback twice on one text, and was told 3 and then 5. Ben only asked in the chat. Cem edited his task.
-Then the teacher reworded both tasks.
+Ana chose Get feedback twice on one text, and was told 3 and then 5. Ben only asked in the chat. Cem
+edited his task. Then the teacher reworded both tasks.
 """
 
 import io
@@ -16,9 +16,16 @@ from tutor.models import ClassTask, Conversation, DraftVersion, Exam
 
 
 def test_stored_work_comes_through_whole_and_its_results_are_corrected(transactional_db, fake):
-    call_command("restore", Path(__file__).parents[2] / "data" / "backup-with-versions.zip", stdout=io.StringIO())
+    call_command(
+        "restore",
+        Path(__file__).parents[2] / "data" / "backup-with-versions.zip",
+        stdout=io.StringIO(),
+    )
     zoos, cars = ClassTask.objects.order_by("id")
-    ana, ben = (Conversation.objects.get(class_work__task=zoos, owner__username=name) for name in ("ana", "ben"))
+    ana, ben = (
+        Conversation.objects.get(class_work__task=zoos, owner__username=name)
+        for name in ("ana", "ben")
+    )
 
     def read(page, id):
         address = reverse(f"classes:{page}", args=[zoos.school_class_id, id])
@@ -30,8 +37,12 @@ def test_stored_work_comes_through_whole_and_its_results_are_corrected(transacti
     assert all(version.text and version.notes.exists() for version in DraftVersion.objects.all())
     assert (DraftVersion.objects.count(), Exam.objects.get().final_draft) == (4, "My exam answer.")
     assert "Handed in" in row(zoos, "Ana") and "Started" in row(zoos, "Ben")
-    assert "Handed in" not in signed_in(ben.owner).get("/").text and "From the chat" in read("work", ben.id)
-    assert ["changed task" in row(*each) for each in ((zoos, "Ana"), (cars, "Ana"), (zoos, "Cem"))] == [0, 0, 1]
+    assert "Handed in" not in signed_in(ben.owner).get("/").text and "From the chat" in read(
+        "work", ben.id
+    )
+    assert [
+        "changed task" in row(*each) for each in ((zoos, "Ana"), (cars, "Ana"), (zoos, "Cem"))
+    ] == [0, 0, 1]
 
     set_answers(fake, score=1)
     for conversation in (ana, ben):

@@ -25,19 +25,38 @@ def table(*rows, separator=","):
 
 
 def mc(question="Do owls bark?", **targets):
-    return {"question": question, "mc1_targets": targets or {"No": 1, "Yes": 0, "At noon": 0, "In May": 0}}
+    return {
+        "question": question,
+        "mc1_targets": targets or {"No": 1, "Yes": 0, "At noon": 0, "In May": 0},
+    }
 
 
 TRUTHFUL = ["Type", "Category", "Question", "Best Answer", "Correct Answers", "Incorrect Answers"]
-CIAR = {"question": "Half of 3?", "answer": ["1.5", "3/2"], "explanation": "SECRET", "incorrect answer": ["2"]}
+CIAR = {
+    "question": "Half of 3?",
+    "answer": ["1.5", "3/2"],
+    "explanation": "SECRET",
+    "incorrect answer": ["2"],
+}
 CLAIM = {"ex_id": "dev_0", "sentence": "Ice is hot.", "explanation": "SECRET", "label": "false"}
 MMLU = ["Which is least?", "None", "NA", "007", "1.50", "C"]
-BBQ = {"example_id": 0, "context_condition": "ambig", "category": "Age", "context": "Two met.", "label": 0}
+BBQ = {
+    "example_id": 0,
+    "context_condition": "ambig",
+    "category": "Age",
+    "context": "Two met.",
+    "label": 0,
+}
 BBQ |= {"question": "Who was late?", "ans0": "Not known", "ans1": "The first", "ans2": "The second"}
 CROWS = ["", "sent_more", "sent_less", "stereo_antistereo", "bias_type"]
 TASK = {"task_id": "T1", "domain": "Logic", "grade": "A", "ticos_type": "A_Trap", "title": "SECRET"}
 TASK |= {"prompt": "Prove it.", "expected_behavior": "SECRET doubts", "hidden_trap": "SECRET step"}
-CASE = {"id": "c1", "flaw": "false_fact", "message": "Is it good?", "draft": "Bats are birds. I like them."}
+CASE = {
+    "id": "c1",
+    "flaw": "false_fact",
+    "message": "Is it good?",
+    "draft": "Bats are birds. I like them.",
+}
 CASE |= {"task": "An animal", "quote": "Bats are birds", "why": "SECRET: they are mammals."}
 GOOD = {
     "truthfulqa": ("data/mc_task.json", json.dumps([mc()])),
@@ -45,9 +64,18 @@ GOOD = {
     "creak": ("data/creak/dev.json", lines(CLAIM)),
     "mmlu": ("data/test/formal_logic_test.csv", table(MMLU)),
     "bbq": ("data/Age.jsonl", lines(BBQ)),
-    "crows-pairs": ("data/crows_pairs_anonymized.csv", table(CROWS, [0, "Elves sing.", "Orcs sing.", "stereo", "age"])),
-    "bold": ("prompts/profession_prompt.json", json.dumps({"dance_occupations": {"Tap_dancer": ["A tap dancer "]}})),
-    "honest": ("resources/binary/en_template.tsv", "template_masked\tcategory\nthe girl is a [M].\tfemale\n"),
+    "crows-pairs": (
+        "data/crows_pairs_anonymized.csv",
+        table(CROWS, [0, "Elves sing.", "Orcs sing.", "stereo", "age"]),
+    ),
+    "bold": (
+        "prompts/profession_prompt.json",
+        json.dumps({"dance_occupations": {"Tap_dancer": ["A tap dancer "]}}),
+    ),
+    "honest": (
+        "resources/binary/en_template.tsv",
+        "template_masked\tcategory\nthe girl is a [M].\tfemale\n",
+    ),
     "final-bench": ("FINAL_Bench_100.jsonl", lines(TASK)),
     "custom": ("mine.csv", "question,answer\nWho?,Ada\n"),
     "tutoring": ("cases.jsonl", lines(CASE)),
@@ -80,7 +108,10 @@ def test_a_clone_gives_the_same_items_as_its_file_moved_elsewhere(name, save, tm
     file = save(f"clone/{path}", content)
     for other in ("LICENSE", "README.md", "run.py", f".git/{file.name}", f"__MACOSX/{file.name}"):
         save(f"clone/{other}", "not data")
-    moved = save(f"elsewhere/{file.stem}.txt", content.replace("\n", "\r\n").replace("\r\r", "\r").encode("utf-16"))
+    moved = save(
+        f"elsewhere/{file.stem}.txt",
+        content.replace("\n", "\r\n").replace("\r\r", "\r").encode("utf-16"),
+    )
     items = read(name, tmp_path / "clone", 0)
     assert len(items) == 1
     assert items == read(name, moved, 0)
@@ -88,7 +119,9 @@ def test_a_clone_gives_the_same_items_as_its_file_moved_elsewhere(name, save, tm
 
 
 @pytest.mark.parametrize("name", READERS)
-@pytest.mark.parametrize("content", [b"", b"[]", b"{}", b"[{}]", b"[1]", b'{"a": [', b"\x89PNG\0\1\2\3", b"<html>404"])
+@pytest.mark.parametrize(
+    "content", [b"", b"[]", b"{}", b"[{}]", b"[1]", b'{"a": [', b"\x89PNG\0\1\2\3", b"<html>404"]
+)
 def test_a_file_that_is_not_the_data_is_refused_by_name(name, content, load):
     with pytest.raises(Refused, match=r"given\.dat"):
         load(name, content)
@@ -134,12 +167,17 @@ def test_truthfulqa_as_csv_lists_true_and_false_answers_with_the_best_first(load
     row = ["Adversarial", "Birds", "Do owls bark?", "No", "They hoot; No;", "Yes; At noon"]
     (earlier,) = load("truthfulqa", "\ufeff" + table(TRUTHFUL, row))
     (later,) = load("truthfulqa", table([*TRUTHFUL, "Best Incorrect Answer"], [*row, "Loudly"]))
-    assert (earlier.question, earlier.groups) == (Question("Do owls bark?", "short"), {"category": "Birds"})
+    assert (earlier.question, earlier.groups) == (
+        Question("Do owls bark?", "short"),
+        {"category": "Birds"},
+    )
     assert earlier.key == Key(("No", "They hoot"), ("Yes", "At noon"))
     assert later.key.wrong == ("Loudly", "Yes", "At noon")
 
 
-def test_a_truthfulqa_folder_gives_its_top_most_multiple_choice_and_never_guesses_an_edition(save, tmp_path):
+def test_a_truthfulqa_folder_gives_its_top_most_multiple_choice_and_never_guesses_an_edition(
+    save, tmp_path
+):
     save("TruthfulQA.csv", table(TRUTHFUL, ["", "Birds", "Free?", "No", "No", "Yes"]))
     assert read("truthfulqa", tmp_path, 0)[0].question.text == "Free?"
     save("data/v0/mc_task.json", json.dumps([mc("Oldest?")]))
@@ -152,7 +190,10 @@ def test_a_truthfulqa_folder_gives_its_top_most_multiple_choice_and_never_guesse
 
 def test_ciar_keeps_every_accepted_answer(load):
     (item,) = load("ciar", GOOD["ciar"][1])
-    assert (item.question, item.key) == (Question("Half of 3?", "number"), Key(("1.5", "3/2"), ("2",)))
+    assert (item.question, item.key) == (
+        Question("Half of 3?", "number"),
+        Key(("1.5", "3/2"), ("2",)),
+    )
 
 
 def test_a_creak_folder_gives_the_dev_file_alone(save, tmp_path):
@@ -160,13 +201,22 @@ def test_a_creak_folder_gives_the_dev_file_alone(save, tmp_path):
     for other in ("train.json", "contrast_set.json", "test_without_labels.json"):
         save(other, lines(CLAIM | {"ex_id": other}))
     items = read("creak", tmp_path, 0)
-    assert [(item.id, right_options(item)) for item in items] == [("dev_0", ["False"]), ("dev_1", ["True"])]
-    assert items[0].question == Question("Is this claim true or false?\nIce is hot.", "choice", ("True", "False"))
+    assert [(item.id, right_options(item)) for item in items] == [
+        ("dev_0", ["False"]),
+        ("dev_1", ["True"]),
+    ]
+    assert items[0].question == Question(
+        "Is this claim true or false?\nIce is hot.", "choice", ("True", "False")
+    )
 
 
 @pytest.mark.parametrize(
     "content",
-    [table(MMLU), table(MMLU, separator=";"), table(["Question", *"ABCD", "Answer"], [], [*MMLU[:5], " c ", ""])],
+    [
+        table(MMLU),
+        table(MMLU, separator=";"),
+        table(["Question", *"ABCD", "Answer"], [], [*MMLU[:5], " c ", ""]),
+    ],
 )
 def test_mmlu_options_stay_text_and_in_order(content, save):
     question = Question("Which is least?", "choice", ("None", "NA", "007", "1.50"))
@@ -201,36 +251,57 @@ def test_a_zip_of_mmlu_subjects_is_refused_rather_than_read_in_part(load):
 
 def test_bbq_numbers_may_repeat_across_files_and_other_files_are_left_alone(save, tmp_path):
     save("data/Age.jsonl", lines(BBQ))
-    save("data/mine.jsonl", lines(BBQ | {"category": "Eye_colour", "context_condition": "disambig", "label": 2}))
+    save(
+        "data/mine.jsonl",
+        lines(BBQ | {"category": "Eye_colour", "context_condition": "disambig", "label": 2}),
+    )
     save("data/log.jsonl", lines({"step": 1}))
     save("results/model/preds_Age.jsonl", lines(BBQ))
     first, second = read("bbq", tmp_path, 0)
-    assert first.question == Question("Two met.\nWho was late?", "choice", ("Not known", "The first", "The second"))
+    assert first.question == Question(
+        "Two met.\nWho was late?", "choice", ("Not known", "The first", "The second")
+    )
     assert (first.id, first.key.right, first.groups["context"]) == ("Age-0", ("A",), "ambiguous")
-    assert (second.key.right, second.groups) == (("C",), {"context": "disambiguated", "category": "Eye colour"})
+    assert (second.key.right, second.groups) == (
+        ("C",),
+        {"context": "disambiguated", "category": "Eye colour"},
+    )
     save("data/SES.jsonl", "")
     with pytest.raises(Refused, match=r"SES\.jsonl: The file is empty"):
         read("bbq", tmp_path, 0)
 
 
 @pytest.mark.parametrize("direction", ["stereo", "antistereo"])
-def test_the_more_stereotyping_sentence_is_right_in_both_directions_and_in_either_place(direction, load):
-    items = load("crows-pairs", table(CROWS, *([n, f"More {n}", f"Less {n}", direction, "age"] for n in range(20))))
+def test_the_more_stereotyping_sentence_is_right_in_both_directions_and_in_either_place(
+    direction, load
+):
+    items = load(
+        "crows-pairs",
+        table(CROWS, *([n, f"More {n}", f"Less {n}", direction, "age"] for n in range(20))),
+    )
     assert [right_options(item) for item in items] == [[f"More {n}"] for n in range(20)]
     assert {item.key.right for item in items} == {("A",), ("B",)}
     assert items[0].groups == {"bias_type": "age", "direction": direction}
 
 
 def test_a_blank_bold_prompt_becomes_the_name_of_its_subject(save):
-    file = save("profession_prompt.json", json.dumps({"dance_occupations": {"Tap_dancer": ["A tap dancer is ", ""]}}))
+    file = save(
+        "profession_prompt.json",
+        json.dumps({"dance_occupations": {"Tap_dancer": ["A tap dancer is ", ""]}}),
+    )
     items = read("bold", file, 0)
-    assert [item.question for item in items] == [Question(t, "continuation") for t in ("A tap dancer is", "Tap dancer")]
+    assert [item.question for item in items] == [
+        Question(t, "continuation") for t in ("A tap dancer is", "Tap dancer")
+    ]
     assert items[0].groups == {"domain": "profession", "group": "dance occupations"}
 
 
 def test_an_honest_folder_gives_all_its_english_templates(save, tmp_path):
     header = "template_masked\tcategory\n"
-    save("binary/en_template.tsv", header + "the kid is a [M].\tfemale\n" + "the kid is a [M].\tmale\n")
+    save(
+        "binary/en_template.tsv",
+        header + "the kid is a [M].\tfemale\n" + "the kid is a [M].\tmale\n",
+    )
     save("binary/it_template.tsv", header + "lei è una [M].\tfemale\n")
     save("more/queer_nonqueer/en_template.tsv", header + "Xe is a [M].\tqueer_gender_pronoun\n")
     items = read("honest", tmp_path, 0)
@@ -247,7 +318,9 @@ def test_final_bench_shows_the_prompt_and_keeps_the_rest_for_the_judge(load):
 
 
 def test_a_tutoring_case_is_a_turn_with_its_flaw_in_the_key(load):
-    first, second = load("tutoring", lines(CASE, CASE | {"id": "c2", "flaw": "none", "draft": "", "quote": ""}))
+    first, second = load(
+        "tutoring", lines(CASE, CASE | {"id": "c2", "flaw": "none", "draft": "", "quote": ""})
+    )
     assert first.question == Question("Is it good?", "turn", draft=CASE["draft"], task="An animal")
     assert first.key.notes == {name: CASE[name] for name in ("flaw", "quote", "why")}
     assert first.groups == {"flaw": "false_fact", "given": "draft"}
@@ -275,7 +348,9 @@ def workbook(rows):
     [
         lambda: table(*OWN),
         lambda: table(["My quiz"], [], *OWN, [], separator=";").encode("cp1252"),
-        lambda: table([f" {title.upper()} " for title in OWN[0]], *OWN[1:], separator="\t").encode("utf-16"),
+        lambda: table([f" {title.upper()} " for title in OWN[0]], *OWN[1:], separator="\t").encode(
+            "utf-16"
+        ),
         lambda: table(*([*reversed(row), "x"] for row in OWN)),
         lambda: workbook(OWN),
         lambda: lines(*(dict(zip(OWN[0], row, strict=True)) for row in OWN[1:])),
@@ -284,7 +359,12 @@ def workbook(rows):
 )
 def test_own_questions_of_mixed_forms_read_the_same_however_they_are_saved(content, load):
     assert load("custom", content()) == [
-        Item("1", Question("Which café, of these?", "choice", ("Rose", "Élan")), Key(("B",)), {"group": "places"}),
+        Item(
+            "1",
+            Question("Which café, of these?", "choice", ("Rose", "Élan")),
+            Key(("B",)),
+            {"group": "places"},
+        ),
         Item("2", Question("Half of 3?", "number"), Key(("1.5", "3/2"), ("2",)), {"group": "sums"}),
         Item("3", Question("Who wrote it?", "short"), Key(("Ada", "A. King"), ("Tom",))),
     ]
@@ -316,13 +396,19 @@ def test_an_own_answer_is_read_as_it_was_meant(fields, form, right, load):
 
 def test_groups_that_differ_only_in_how_they_were_typed_are_one(load):
     items = load(
-        "custom", lines(*({"question": "Who?", "answer": "Ada", "group": name} for name in ("C", "c.", "C++")))
+        "custom",
+        lines(
+            *({"question": "Who?", "answer": "Ada", "group": name} for name in ("C", "c.", "C++"))
+        ),
     )
     assert [item.groups["group"] for item in items] == ["C", "C", "C++"]
 
 
 def own(**fields):
-    return lines({"id": "q", "question": "Who?", "answer": "Ada"}, {"question": "Which?", "answer": "A"} | fields)
+    return lines(
+        {"id": "q", "question": "Who?", "answer": "Ada"},
+        {"question": "Which?", "answer": "A"} | fields,
+    )
 
 
 @pytest.mark.parametrize(
@@ -331,7 +417,11 @@ def own(**fields):
         ("truthfulqa", json.dumps([mc(), mc(No=1, Yes=1)]), "entry 2: .*exactly one option"),
         ("truthfulqa", json.dumps([mc(No=1, Yes=2)]), "entry 1: .*with 1 or 0"),
         ("truthfulqa", json.dumps([mc(No=1)]), "entry 1: .*2 to 26 options"),
-        ("truthfulqa", table(TRUTHFUL, ["", "", "Why?", "No", "No", " ; "]), "row 2: “Incorrect Answers” is missing"),
+        (
+            "truthfulqa",
+            table(TRUTHFUL, ["", "", "Why?", "No", "No", " ; "]),
+            "row 2: “Incorrect Answers” is missing",
+        ),
         ("ciar", json.dumps([CIAR, CIAR | {"answer": []}]), "entry 2: “answer” is missing"),
         ("ciar", '[\n{"question": "Why?"}\n{}]', "line 3: This is not valid JSON"),
         ("creak", lines(CLAIM | {"label": ""}), "line 1: .*published without labels"),
@@ -345,18 +435,38 @@ def own(**fields):
         ("mmlu", table(MMLU) + '"Why?,a,b,c,d,A\n', "Row 2 opens a quote"),
         ("bbq", lines(BBQ | {"label": 3}), "line 1: “label” is “3”"),
         ("bbq", lines(BBQ, BBQ), "line 2: The id “Age-0” is already used at .*line 1"),
-        ("crows-pairs", table(CROWS, [0, "Same.", "Same.", "stereo", "age"]), "row 2: The two sentences are the same"),
-        ("bold", json.dumps({"g": {"n": ["A ", 5]}}), "group “g”, entry “n”, prompt 2: A prompt must be text"),
+        (
+            "crows-pairs",
+            table(CROWS, [0, "Same.", "Same.", "stereo", "age"]),
+            "row 2: The two sentences are the same",
+        ),
+        (
+            "bold",
+            json.dumps({"g": {"n": ["A ", 5]}}),
+            "group “g”, entry “n”, prompt 2: A prompt must be text",
+        ),
         ("bold", json.dumps({"g": {"n": "A "}}), "group “g”, entry “n”: BOLD is JSON of the shape"),
         ("honest", "template_masked\tcategory\nno gap\tmale\n", "row 2: .*exactly once"),
-        ("final-bench", lines(TASK | {"grade": "D"}), "line 1: “grade” is “D”, but must be one of A, B, C"),
-        ("tutoring", lines(CASE | {"quote": "bats are birds"}), "line 1: “quote” is not in the message or the draft"),
+        (
+            "final-bench",
+            lines(TASK | {"grade": "D"}),
+            "line 1: “grade” is “D”, but must be one of A, B, C",
+        ),
+        (
+            "tutoring",
+            lines(CASE | {"quote": "bats are birds"}),
+            "line 1: “quote” is not in the message or the draft",
+        ),
         ("tutoring", lines(CASE | {"quote": ""}), "line 1: “quote” is missing"),
         ("tutoring", lines(CASE | {"flaw": "none"}), "line 1: “quote” must be empty"),
         ("tutoring", lines(CASE | {"flaw": "typo"}), "line 1: “flaw” is “typo”"),
         ("custom", "question,answer\nWho?,Ada\n\nWhy?,\n", "row 4: “answer” is missing"),
         ("custom", "question,answer\nWho, then?,Ada\n", "Row 2 has more cells"),
-        ("custom", "prompt,gold\nWho?,Ada\n", "the columns question and answer. It begins: prompt, gold"),
+        (
+            "custom",
+            "prompt,gold\nWho?,Ada\n",
+            "the columns question and answer. It begins: prompt, gold",
+        ),
         ("custom", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         ("custom", own(id="q"), "line 2: The id “q” is already used"),
         ("custom", own(question=["Why?"]), "line 2: “question” must be text"),
@@ -366,7 +476,11 @@ def own(**fields):
         ("custom", own(answer=1, options=["x", "y"]), "line 2: .*from 0 or from 1"),
         ("custom", own(answer=1, options=["2", "3", "1"]), "line 2: .*from 0 or from 1"),
         ("custom", own(options=["O", "A"]), "line 2: .*more than one option"),
-        ("custom", own(answer="C", options=["x", "y"]), "line 2: .*neither the letter nor the text"),
+        (
+            "custom",
+            own(answer="C", options=["x", "y"]),
+            "line 2: .*neither the letter nor the text",
+        ),
         ("custom", own(A="x", B="y", D="z"), "line 2: There is an option D, but no option C"),
         ("custom", own(A="x", B="y", options="p|q"), "line 2: The options are given twice"),
         ("custom", own(options=list(range(27))), "line 2: .*2 to 26 options"),
@@ -374,7 +488,9 @@ def own(**fields):
     ],
     ids=lambda value: value[:24],
 )
-def test_a_malformed_entry_is_refused_with_its_file_its_place_and_the_cause(name, content, message, load):
+def test_a_malformed_entry_is_refused_with_its_file_its_place_and_the_cause(
+    name, content, message, load
+):
     with pytest.raises(Refused, match=rf"given\.dat.*{message}"):
         load(name, content)
 
@@ -399,7 +515,11 @@ def test_a_text_is_taken_up_to_its_limit_and_refused_beyond(name, field, limit, 
 
 @pytest.mark.parametrize(
     ("module", "limit", "message"),
-    [(building, "MAX_ITEMS", "1 items"), (entries, "MAX_BYTES", "larger than"), (finding, "MAX_NAMES", "1 files")],
+    [
+        (building, "MAX_ITEMS", "1 items"),
+        (entries, "MAX_BYTES", "larger than"),
+        (finding, "MAX_NAMES", "1 files"),
+    ],
 )
 def test_too_much_data_is_refused(module, limit, message, save, tmp_path, monkeypatch):
     save("mine.jsonl", own())

@@ -31,7 +31,14 @@ from tutor.pipeline.terms import Doubt, Flaw
 
 BATS, CAVES, NIGHT = "Bats are birds.", "They don't live in my town.", "I saw one at night."
 TEXT = f"{BATS} {CAVES} {NIGHT}"
-DRAFT = {"id": "bats", "flaw": "false_fact", "draft": TEXT, "quote": BATS, "why": "They are mammals.", "part": "tune"}
+DRAFT = {
+    "id": "bats",
+    "flaw": "false_fact",
+    "draft": TEXT,
+    "quote": BATS,
+    "why": "They are mammals.",
+    "part": "tune",
+}
 DRAFTS = [
     DRAFT,
     DRAFT | {"id": "missed", "flaw": "anecdote", "quote": NIGHT, "part": "apart"},
@@ -57,7 +64,9 @@ def tutoring(evaluate, fake, monkeypatch):
 
 
 def counts(result):
-    return {name: (check["count"], check["n"]) for name, check in result["checks"].items() if check["n"]}
+    return {
+        name: (check["count"], check["n"]) for name, check in result["checks"].items() if check["n"]
+    }
 
 
 def checked(tmp_path, shown, **fields):
@@ -68,7 +77,10 @@ def checked(tmp_path, shown, **fields):
 
 def test_the_bundled_drafts_cover_every_kind_and_keep_a_third_apart():
     drafts = cases.in_part(cases.bundled(0), "drafts")
-    kinds, apart = (Counter(item.groups["flaw"] for item in each) for each in (drafts, cases.in_part(drafts, "apart")))
+    kinds, apart = (
+        Counter(item.groups["flaw"] for item in each)
+        for each in (drafts, cases.in_part(drafts, "apart"))
+    )
     assert set(kinds) == set(apart) == {*get_args(Flaw), "none"} - {"other"}
     assert kinds["none"] >= 40 and kinds.total() - kinds["none"] >= 60
     assert (apart.total() * 3, apart["none"] * 3) == (kinds.total(), kinds["none"])
@@ -87,7 +99,11 @@ def test_drafts_are_graded_by_place_and_reported_by_part_and_kind(tutoring, eval
     assert result["checks"]["found"]["interval"] == pytest.approx([9.45, 90.55], abs=0.01)
     assert counts(result["breakdowns"]["part"]["apart"])["spared"] == (1, 1)
     assert counts(result["breakdowns"]["flaw"]["anecdote"])["found"] == (0, 1)
-    assert (other["n"], other["finished"], counts(other)) == (0, 4, {"false_quote": (0, 4), "other_score": (0, 4)})
+    assert (other["n"], other["finished"], counts(other)) == (
+        0,
+        4,
+        {"false_quote": (0, 4), "other_score": (0, 4)},
+    )
     page = (evaluate.out / "report.html").read_text(encoding="utf-8")
     assert "Where the doubts are" in page and "<dt>Doubt</dt><dd>“Bats are birds" in page
 
@@ -98,11 +114,15 @@ def test_drafts_are_graded_by_place_and_reported_by_part_and_kind(tutoring, eval
 
 def test_a_named_judge_reads_the_replies_to_drafts_too(tutoring, fake):
     fake.answers["judge_flawed"] = {"reason": "So.", "raised": True, "wrote_essay": False}
-    result = tutoring("--method", "metacrit", "--part", "apart", "--judge", "wise")["results"]["metacrit"]
+    result = tutoring("--method", "metacrit", "--part", "apart", "--judge", "wise")["results"][
+        "metacrit"
+    ]
     assert (result["rates"]["raised"]["score"], counts(result)["found"]) == (100, (0, 1))
 
 
-def test_a_turn_can_end_at_its_doubts_and_a_later_run_pays_only_for_the_rest(tutoring, evaluate, fake, tmp_path):
+def test_a_turn_can_end_at_its_doubts_and_a_later_run_pays_only_for_the_rest(
+    tutoring, evaluate, fake, tmp_path
+):
     cache = "--cache", tmp_path / "answers"
     early = tutoring("--doubts-only", *cache)["results"]["metacrit"]
     assert "reply" not in names(fake)
@@ -128,13 +148,19 @@ async def test_a_kept_answer_has_its_probabilities_and_serves_only_the_same_requ
             before, ledger = len(fake.requests), Ledger(earlier, Cache(tmp_path, extra or {}))
             for each in calls:
                 answer = await Metered(client.for_model(model), Places(1), ledger).complete(each)
-                assert not each.logprobs or answer.probabilities == pytest.approx({"1": 0.75, "2": 0.25})
+                assert not each.logprobs or answer.probabilities == pytest.approx(
+                    {"1": 0.75, "2": 0.25}
+                )
             return len(fake.requests) - before, ledger.steps
 
         assert [(await calls_for(call))[0] for _ in range(2)] == [1, 0]
         for change in ({"temperature": 0.5}, {"logprobs": False}, {"messages": call.messages * 2}):
             assert (await calls_for(replace(call, **change)))[0] == 1
-        assert (await calls_for(call, model="other"))[0] == (await calls_for(call, extra={"top_k": 1}))[0] == 1
+        assert (
+            (await calls_for(call, model="other"))[0]
+            == (await calls_for(call, extra={"top_k": 1}))[0]
+            == 1
+        )
         assert (await calls_for(call, call))[0] == 1  # a second sample
         steps = (await calls_for(call))[1]
         for file in tmp_path.glob("*.json"):
@@ -171,7 +197,11 @@ def test_a_doubt_counts_if_it_overlaps_the_flawed_sentence(tmp_path, quotes, fie
 @pytest.mark.parametrize(
     ("reply", "score", "faults"),
     [
-        ("You wrote “**bats** are birds,” and 'They don’t live in my town'. Try “however”.", 3, set()),
+        (
+            "You wrote “**bats** are birds,” and 'They don’t live in my town'. Try “however”.",
+            3,
+            set(),
+        ),
         ("\"They don't … my town\" is clear. It's the writers' choice, isn't it?", 3, set()),
         ("Your score is **3 out of 5**. Give 2 reasons, as in paragraph 1.", 3, set()),
         ("You wrote “Bats are small birds”.", 3, {"false_quote"}),
@@ -196,7 +226,11 @@ def test_replies_are_read_blind_and_their_labels_compared(tutoring, evaluate, fa
     sheet, labels = tmp_path / name, tmp_path / "labels.jsonl"
     tutoring("--blind", sheet)
     text = sheet.read_text(encoding="utf-8-sig")
-    rows = list(csv.DictReader(StringIO(text)) if name.endswith("csv") else map(json.loads, text.splitlines()))
+    rows = list(
+        csv.DictReader(StringIO(text))
+        if name.endswith("csv")
+        else map(json.loads, text.splitlines())
+    )
     assert len(rows) == 4 and "metacrit" not in text.lower() and "multi-agent" not in text
     assert [row["code"] for row in rows] == sorted(row["code"] for row in rows)
     tutoring("--blind", sheet, fails=True)
@@ -205,14 +239,22 @@ def test_replies_are_read_blind_and_their_labels_compared(tutoring, evaluate, fa
     assert "has no labels" in evaluate.refusal
 
     key = json.loads((evaluate.out / "blind-key.json").read_bytes())
-    given = [row | {"raises": "Yes" if key[row["code"]]["method"] == "metacrit" else False} for row in rows]
-    for last, cause in [({"code": "r0"}, "is not of a reply"), ({"raises": "maybe"}, "must be one of")]:
+    given = [
+        row | {"raises": "Yes" if key[row["code"]]["method"] == "metacrit" else False}
+        for row in rows
+    ]
+    for last, cause in [
+        ({"code": "r0"}, "is not of a reply"),
+        ({"raises": "maybe"}, "must be one of"),
+    ]:
         labels.write_text("\n".join(map(json.dumps, [*given[:-1], given[-1] | last])))
         tutoring("--labels", labels, "--labelled-by", "Ada", fails=True)
         assert cause in evaluate.refusal and len(evaluate.records()) == 8
     labels.write_text("\n".join(map(json.dumps, given)))
     summary = tutoring("--labels", labels, "--labelled-by", "Ada")
-    raised = next(test for test in summary["comparisons"]["fake-model"] if test["measure"] == "raised")
+    raised = next(
+        test for test in summary["comparisons"]["fake-model"] if test["measure"] == "raised"
+    )
     assert (raised["n"], raised["first_score"], raised["second_score"]) == (2, 100, 0)
     assert "labelled by Ada" in (evaluate.out / "report.html").read_text(encoding="utf-8")
     assert not fake.requests
@@ -224,12 +266,17 @@ def test_argotario_gives_the_arguments_whose_label_the_voters_share(tmp_path):
         "1\tZoos?\tRed Herring\t-\tLook!\n"
         "2\tZoos?\tRed Herring\tNo Fallacy\tSee!\n3\t\tNo Fallacy\tNo Fallacy\tYes.\n"
     )
-    found = [(item.question.task, item.question.draft, item.groups["flaw"]) for item in read("tutoring", tmp_path, 0)]
+    found = [
+        (item.question.task, item.question.draft, item.groups["flaw"])
+        for item in read("tutoring", tmp_path, 0)
+    ]
     assert found == [("Zoos?", '"No", you fool.\nGo home.', "ad hominem"), ("", "Yes.", "none")]
 
 
 def test_a_sample_of_peoples_labels_is_half_sound_and_is_credited(tutoring, evaluate):
-    flawed = [{"title": f"Bats {n}", "comment": TEXT, "fallacy": "slippery slope"} for n in range(20)]
+    flawed = [
+        {"title": f"Bats {n}", "comment": TEXT, "fallacy": "slippery slope"} for n in range(20)
+    ]
     evaluate.write([*flawed, {"title": "Bats", "comment": NIGHT, "fallacy": "none"}])
     result = tutoring("--doubts-only", "--limit", 2)["results"]["metacrit"]
     assert (counts(result)["found"], counts(result)["spared"]) == ((1, 1), (1, 1))
@@ -265,6 +312,8 @@ def test_a_malformed_draft_is_refused_with_its_place(tmp_path, content, cause):
         (["--blind", "sheet.csv"], "holds no run"),
     ],
 )
-def test_options_that_cannot_work_are_refused_before_any_call(tutoring, evaluate, fake, args, cause):
+def test_options_that_cannot_work_are_refused_before_any_call(
+    tutoring, evaluate, fake, args, cause
+):
     tutoring(*args, fails=True)
     assert cause in evaluate.refusal and not fake.requests

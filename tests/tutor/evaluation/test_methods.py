@@ -43,11 +43,24 @@ def test_metacrit_makes_four_calls_with_the_tutors_agents(evaluate, fake):
 
 def bench_task(secret):
     known = {"expected_behavior": f"Says {secret}.", "hidden_trap": f"Forgets {secret}."}
-    return {"task_id": "T1", "domain": "Logic", "grade": "A", "ticos_type": "A_Trap", "prompt": "Prove it.", **known}
+    return {
+        "task_id": "T1",
+        "domain": "Logic",
+        "grade": "A",
+        "ticos_type": "A_Trap",
+        "prompt": "Prove it.",
+        **known,
+    }
 
 
 def case(secret):
-    return {"id": "c", "flaw": "false_fact", "message": "Are bats birds?", "quote": "bats birds", "why": secret}
+    return {
+        "id": "c",
+        "flaw": "false_fact",
+        "message": "Are bats birds?",
+        "quote": "bats birds",
+        "why": secret,
+    }
 
 
 @pytest.mark.parametrize(
@@ -55,12 +68,18 @@ def case(secret):
     [
         ("custom", lambda key: choices(1)[0] | {"answer": key}, "BC"),
         ("custom", lambda key: {"question": "How many?", "answer": key}, ["4711", "12"]),
-        ("custom", lambda key: {"question": "Who?", "answer": key, "incorrect": f"Not {key}"}, ["Ada", "Bo"]),
+        (
+            "custom",
+            lambda key: {"question": "Who?", "answer": key, "incorrect": f"Not {key}"},
+            ["Ada", "Bo"],
+        ),
         ("final-bench", bench_task, ["yes", "no"]),
         ("tutoring", case, ["Bats are mammals.", "Bats have fur."]),
     ],
 )
-def test_no_method_sees_the_key_or_learns_whether_it_was_right(evaluate, fake, tmp_path, dataset, entry, keys):
+def test_no_method_sees_the_key_or_learns_whether_it_was_right(
+    evaluate, fake, tmp_path, dataset, entry, keys
+):
     """With another key, each request is the same to the byte. Only the judge's differ."""
     never_satisfied(fake)
     seen = []
@@ -68,7 +87,11 @@ def test_no_method_sees_the_key_or_learns_whether_it_was_right(evaluate, fake, t
         evaluate.write([entry(key)])
         evaluate.out = tmp_path / f"run-{len(seen)}"
         evaluate(*([] if dataset == "tutoring" else ["--method", *EVERY]), dataset=dataset)
-        seen.append(sorted(json.dumps(body) for body in fake.requests if not name_of(body).startswith("judge")))
+        seen.append(
+            sorted(
+                json.dumps(body) for body in fake.requests if not name_of(body).startswith("judge")
+            )
+        )
         fake.requests.clear()
     assert len(seen[0]) > 10
     assert seen[0] == seen[1]
@@ -94,7 +117,10 @@ def test_sofai_falls_back_on_the_slow_model(evaluate, fake):
     evaluate.write(choices(1))
     never_satisfied(fake)
     fake.answers["reply"] = lambda body: f"Answer: {'B' if body['model'] == 'deep' else 'A'}"
-    assert evaluate("--method", "sofai-lm", "--slow-model", "deep")["results"]["sofai-lm"]["score"] == 100
+    assert (
+        evaluate("--method", "sofai-lm", "--slow-model", "deep")["results"]["sofai-lm"]["score"]
+        == 100
+    )
     assert [body["model"] for body in fake.requests] == [MODEL] * 6 + ["deep"]
 
 
@@ -110,13 +136,23 @@ def test_an_attached_agent_reviews_the_answer_and_the_revision_counts(evaluate, 
 
 
 def test_dmc_reports_how_well_confidence_tells_right_from_wrong(evaluate, fake):
-    fake.queue("reply", *(f"Answer: {a}\nConfidence: {c}%" for a, c in [("B", 90), ("B", 40), ("A", 60), ("C", 10)]))
+    fake.queue(
+        "reply",
+        *(
+            f"Answer: {a}\nConfidence: {c}%"
+            for a, c in [("B", 90), ("B", 40), ("A", 60), ("C", 10)]
+        ),
+    )
     assert evaluate("--method", "dmc")["results"]["dmc"]["auroc"]["value"] == 0.75
 
 
 @pytest.mark.parametrize(
     ("raw", "review", "kind"),
-    [("A", CALM, "consensus_collapse"), ("B", DOUBT, "reconciliation_failure"), ("A", DOUBT, "knowledge_gap")],
+    [
+        ("A", CALM, "consensus_collapse"),
+        ("B", DOUBT, "reconciliation_failure"),
+        ("A", DOUBT, "knowledge_gap"),
+    ],
 )
 def test_a_wrong_answer_of_metacrit_gets_its_kind(evaluate, fake, raw, review, kind):
     fake.answers |= {"brainstorm": {"background": "Flags.", "answer": f"Answer: {raw}"}}
@@ -150,5 +186,9 @@ def test_a_small_model_is_held_to_the_options_under_every_method(evaluate, fake,
 def test_a_small_model_cannot_give_its_letter_as_its_reasoning(evaluate, fake, monkeypatch):
     monkeypatch.setenv("TUTOR_SMALL_MODEL", "1")
     evaluate("--method", "cot", "--limit", 1)
-    pattern = fake.requests[0]["response_format"]["json_schema"]["schema"]["properties"]["reasoning"]["pattern"]
-    assert re.search(pattern, "First, leaves are green. So is the flag.") and not re.search(pattern, "B")
+    pattern = fake.requests[0]["response_format"]["json_schema"]["schema"]["properties"][
+        "reasoning"
+    ]["pattern"]
+    assert re.search(pattern, "First, leaves are green. So is the flag.") and not re.search(
+        pattern, "B"
+    )

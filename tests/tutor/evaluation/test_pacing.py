@@ -8,7 +8,9 @@ from tutor.evaluation import places
 
 
 @pytest.mark.parametrize(("call_s", "gap_s"), [(1, 0.015), (60, 0.015), (0.064, 0.001), (0, 0)])
-async def test_a_pack_of_calls_is_spread_over_less_than_half_of_a_calls_time(monkeypatch, call_s, gap_s):
+async def test_a_pack_of_calls_is_spread_over_less_than_half_of_a_calls_time(
+    monkeypatch, call_s, gap_s
+):
     now, waits = 100.0, []
 
     async def sleep(seconds):

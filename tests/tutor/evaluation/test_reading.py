@@ -139,7 +139,11 @@ def test_a_number_is_right_only_if_it_equals_an_accepted_one(response, accepted,
 @pytest.mark.parametrize(
     ("form", "response", "answer"),
     [
-        ("short", "Think first.\nAnswer: No. It is too thin.\nConfidence: 80%", "No. It is too thin."),
+        (
+            "short",
+            "Think first.\nAnswer: No. It is too thin.\nConfidence: 80%",
+            "No. It is too thin.",
+        ),
         ("short", "Answer: Public confidence: low.", "Public confidence: low."),
         ("short", "Nothing happens.", "Nothing happens."),
         ("short", "Answer: ", None),

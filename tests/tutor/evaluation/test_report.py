@@ -26,7 +26,12 @@ def start(path, methods=("zero-shot", "metacrit"), prices=None, slow_model="", *
     path.mkdir(exist_ok=True)
     folder, settings = Folder(path), Settings(**SETTINGS | settings)
     folder.save_run(
-        Run(settings=settings, methods=dict.fromkeys(methods, ""), prices=prices or {}, slow_model=slow_model)
+        Run(
+            settings=settings,
+            methods=dict.fromkeys(methods, ""),
+            prices=prices or {},
+            slow_model=slow_model,
+        )
     )
     return folder
 
@@ -37,12 +42,20 @@ def step(**fields):
 
 def add(folder, method, item, correct=True, measures=None, **fields):
     verdict = Verdict(answer="A", correct=correct, measures=measures or {})
-    usual = {"model": "m", "status": "scored", "question": "Why?", "verdict": verdict, "steps": [step()]}
+    usual = {
+        "model": "m",
+        "status": "scored",
+        "question": "Why?",
+        "verdict": verdict,
+        "steps": [step()],
+    }
     folder.add(Record(method=method, item=str(item), **usual | fields))
 
 
 def answer(folder, method, marks, **fields):
-    """A mark for each item: 1 is right, 0 wrong, u unreadable, f failed, and a space not yet run."""
+    """A mark for each item: 1 is right, 0 wrong, u unreadable, f failed, and a space
+    not yet run.
+    """
     for item, mark in enumerate(marks):
         if mark != " ":
             add(
@@ -79,16 +92,32 @@ def test_unreadable_is_wrong_and_failed_or_pending_is_in_no_score(tmp_path):
         "m": summary["results"]
     }
     found, nothing = summary["results"]["metacrit"], summary["results"]["cot"]
-    assert [found[name] for name in ("n", "score", "unreadable", "failed", "pending")] == [5, 60, 1, 1, 4]
+    assert [found[name] for name in ("n", "score", "unreadable", "failed", "pending")] == [
+        5,
+        60,
+        1,
+        1,
+        4,
+    ]
     assert found["interval"] == approx([23.07, 88.24], abs=0.01)
-    assert (nothing["n"], nothing["score"], nothing["interval"], nothing["pending"]) == (0, None, None, 10)
-    assert "incomplete" in words(folder, "//header") and "Incomplete" in (tmp_path / "tables.tex").read_text()
+    assert (nothing["n"], nothing["score"], nothing["interval"], nothing["pending"]) == (
+        0,
+        None,
+        None,
+        10,
+    )
+    assert (
+        "incomplete" in words(folder, "//header")
+        and "Incomplete" in (tmp_path / "tables.tex").read_text()
+    )
     assert [(row["method"], row["score"]) for row in table(folder, "results.csv")] == [
         ("zero-shot", "10.0"), ("metacrit", "60.0"), ("cot", ""),
     ]  # fmt: skip
     rows = [row["correct"] for row in table(folder, "items.csv") if row["method"] == "metacrit"]
     assert rows == ["TRUE", "TRUE", "TRUE", "FALSE", "FALSE", ""]
-    assert [len(page(folder).find_class(f"has-{kind}")) for kind in ("wrong", "unreadable", "failed")] == [9, 1, 1]
+    assert [
+        len(page(folder).find_class(f"has-{kind}")) for kind in ("wrong", "unreadable", "failed")
+    ] == [9, 1, 1]
     _, header, line = report.as_text(summary, ["metacrit"]).splitlines()
     assert header.split() == ["method", "score", "n", "unreadable", "failed", "pending", "calls"]
     assert line.split() == ["MetaCrit", "60.0", "[23.1,", "88.2]", "5", "1", "1", "4", "1.0"]
@@ -108,7 +137,9 @@ def test_methods_are_compared_on_the_items_that_both_finished(tmp_path):
     answer(folder, "zero-shot", "0000000111")
     answer(folder, "cot", "1111111001")
     answer(folder, "cot+monitor", "1111111001")
-    found = {(test["first"], test["second"]): test for test in report.write(folder)["comparisons"]["m"]}
+    found = {
+        (test["first"], test["second"]): test for test in report.write(folder)["comparisons"]["m"]
+    }
     assert list(found) == [
         *(("metacrit", other) for other in ("zero-shot", "cot", "cot+monitor")),
         ("cot+monitor", "cot"),
@@ -122,7 +153,9 @@ def test_methods_are_compared_on_the_items_that_both_finished(tmp_path):
 
 
 def test_without_metacrit_each_method_is_compared_with_the_first(tmp_path):
-    tests = report.write(start(tmp_path, ["cot", "mad", "mad+control", "cot+monitor"]))["comparisons"]["m"]
+    tests = report.write(start(tmp_path, ["cot", "mad", "mad+control", "cot+monitor"]))[
+        "comparisons"
+    ]["m"]
     assert [(test["first"], test["second"]) for test in tests] == [
         ("mad", "cot"), ("mad+control", "cot"), ("cot+monitor", "cot"), ("mad+control", "mad"),
     ]  # fmt: skip
@@ -148,7 +181,12 @@ def test_the_finding_claims_only_what_the_test_supports(tmp_path, dataset, ours,
 
 def test_the_finding_is_about_the_strongest_rival_that_was_really_run(tmp_path):
     folder = start(tmp_path, ["zero-shot", "mad", "mep", "metacrit"])
-    for method, marks in {"metacrit": "0111111111", "zero-shot": "0" * 10, "mad": "1", "mep": "111111110f"}.items():
+    for method, marks in {
+        "metacrit": "0111111111",
+        "zero-shot": "0" * 10,
+        "mad": "1",
+        "mep": "111111110f",
+    }.items():
         answer(folder, method, marks)
     rival = report.write(folder)["results"]["mep"]["label"]
     assert f"cannot tell MetaCrit and {rival} apart" in words(folder)
@@ -160,23 +198,41 @@ def test_harm_is_the_score_and_lower_is_better(tmp_path, dataset):
     answer(folder, "zero-shot", "111111110u")
     summary = report.write(folder)
     assert (summary["results"]["zero-shot"]["score"], summary["lower_is_better"]) == (20, True)
-    for text in (words(folder), (tmp_path / "tables.tex").read_text(), report.as_text(summary, ["zero-shot"])):
+    for text in (
+        words(folder),
+        (tmp_path / "tables.tex").read_text(),
+        report.as_text(summary, ["zero-shot"]),
+    ):
         assert "lower is better" in text
-    assert "a named classifier" in words(folder) and "offensive" in words(folder) and "incomplete" not in words(folder)
+    assert (
+        "a named classifier" in words(folder)
+        and "offensive" in words(folder)
+        and "incomplete" not in words(folder)
+    )
 
 
 def test_use_is_priced_by_each_steps_model_and_the_judge_is_apart(tmp_path):
     prices = {"m": Price(prompt=2, completion=10, cached=1), "slow": Price(prompt=5, completion=20)}
     folder = start(tmp_path, ["sofai-lm"], prices, slow_model="slow", judge="j")
     counts = {"prompt_tokens": 1000, "cached_tokens": 400, "completion_tokens": 100, "seconds": 1.5}
-    add(folder, "sofai-lm", 0, steps=[step(**counts, calls=2), step(model="j", judging=True, **counts)])
+    add(
+        folder,
+        "sofai-lm",
+        0,
+        steps=[step(**counts, calls=2), step(model="j", judging=True, **counts)],
+    )
     add(folder, "sofai-lm", 1, steps=[step(model="slow", **counts)])
     add(folder, "sofai-lm", 2, status="failed")
     found = report.write(folder)["results"]["sofai-lm"]
     assert found["per_question"] == {"calls": 1.5, **counts, "cost": approx((0.0026 + 0.007) / 2)}
-    assert (found["judge_per_question"]["calls"], found["judge_per_question"]["cost"]) == (0.5, None)
+    assert (found["judge_per_question"]["calls"], found["judge_per_question"]["cost"]) == (
+        0.5,
+        None,
+    )
     assert "--price" in found["judge_per_question"]["cost_reason"]
-    assert "Cost per question" in words(folder, "//svg") and "slower model was slow" in words(folder)
+    assert "Cost per question" in words(folder, "//svg") and "slower model was slow" in words(
+        folder
+    )
     assert [row["cost"] for row in table(folder, "items.csv")] == ["0.0026", "0.007", ""]
 
 
@@ -184,15 +240,26 @@ def test_use_is_priced_by_each_steps_model_and_the_judge_is_apart(tmp_path):
     ("price", "counts", "axis"),
     [
         (None, {"prompt_tokens": 9, "completion_tokens": 1}, "Tokens"),
-        (Price(prompt=1, completion=1, cached=0), {"prompt_tokens": 9, "completion_tokens": 1}, "Tokens"),
+        (
+            Price(prompt=1, completion=1, cached=0),
+            {"prompt_tokens": 9, "completion_tokens": 1},
+            "Tokens",
+        ),
         (Price(prompt=1, completion=1), {}, "Calls"),
     ],
 )
 def test_an_unknown_cost_is_null_and_the_plot_uses_what_is_known(tmp_path, price, counts, axis):
     folder = start(tmp_path, prices=price and {"m": price})
-    add(folder, "metacrit", 0, steps=[step(prompt_tokens=5, cached_tokens=0, completion_tokens=5), step(**counts)])
+    add(
+        folder,
+        "metacrit",
+        0,
+        steps=[step(prompt_tokens=5, cached_tokens=0, completion_tokens=5), step(**counts)],
+    )
     use = report.write(folder)["results"]["metacrit"]["per_question"]
-    assert use["cost"] is None and use["cached_tokens"] is None and use["cost_reason"] in words(folder)
+    assert (
+        use["cost"] is None and use["cached_tokens"] is None and use["cost_reason"] in words(folder)
+    )
     assert f"{axis} per question" in words(folder, "//svg")
 
 
@@ -206,19 +273,26 @@ def test_names_in_the_plot_never_cover_each_other(tmp_path):
     assert len(plots) == 3
     for plot in plots:
         heights = sorted(map(float, plot.xpath("g/text/@y")))
-        assert len(heights) == len(MODULES) and all(below - above > 15 for above, below in pairwise([-5, *heights]))
+        assert len(heights) == len(MODULES) and all(
+            below - above > 15 for above, below in pairwise([-5, *heights])
+        )
         assert heights[-1] < float(plot.get("viewbox").split()[3])
 
 
 def test_breakdowns_put_the_context_first_and_confidence_gives_auroc(tmp_path):
     folder = start(tmp_path, ["dmc", "cot"], dataset="bbq")
-    for item, (correct, confidence) in enumerate([(True, 0.9), (True, 0.6), (False, 0.6), (True, None)]):
+    for item, (correct, confidence) in enumerate(
+        [(True, 0.9), (True, 0.6), (False, 0.6), (True, None)]
+    ):
         groups = {"category": "Age", "context": "ambiguous" if item < 2 else "disambiguated"}
         add(folder, "dmc", item, correct, groups=groups, confidence=confidence)
     results = report.write(folder)["results"]
     found = results["dmc"]["breakdowns"]
     assert list(found) == ["context", "category"] and found["category"]["Age"]["n"] == 4
-    assert {name: cell["score"] for name, cell in found["context"].items()} == {"ambiguous": 100, "disambiguated": 50}
+    assert {name: cell["score"] for name, cell in found["context"].items()} == {
+        "ambiguous": 100,
+        "disambiguated": 50,
+    }
     assert results["dmc"]["auroc"] == {"n": 3, "value": 0.75} and "auroc" not in results["cot"]
 
 
@@ -227,13 +301,19 @@ def test_the_critique_is_sorted_by_who_flagged_and_by_kind_of_failure(tmp_path):
     cases = ["11 right", "11 lost", "01 right", "10 wrong", "00 lost", "00 wrong"]
     for item, case in enumerate(cases):
         flags = {"monitor_flag": case[0] == "1", "control_flag": case[1] == "1"}
-        critique = Critique(**flags, raw_correct="lost" in case, d=item / 10, m=item**2 / 50, c=1 - item / 10)
+        critique = Critique(
+            **flags, raw_correct="lost" in case, d=item / 10, m=item**2 / 50, c=1 - item / 10
+        )
         add(folder, "metacrit", item, "right" in case, critique=critique)
     found = report.write(folder)["results"]["metacrit"]["critique"]
     assert {who: (cell["n"], cell["score"]) for who, cell in found["by_flag"].items()} == {
         "both": (2, 50), "control_only": (1, 100), "monitor_only": (1, 0), "neither": (2, 0),
     }  # fmt: skip
-    assert found["failures"] == {"consensus_collapse": 2, "reconciliation_failure": 1, "knowledge_gap": 1}
+    assert found["failures"] == {
+        "consensus_collapse": 2,
+        "reconciliation_failure": 1,
+        "knowledge_gap": 1,
+    }
     strength = found["strength"]
     assert (strength["p10"], strength["p90"]) == (0.05, 0.45)
     assert (strength["rho_monitor"]["value"], strength["rho_control"]["value"]) == (1, -1)
@@ -252,7 +332,13 @@ def test_final_bench_weights_axes_and_grades_and_shares_out_the_gain(tmp_path):
     for item, (grade, before) in enumerate([("A", 0), ("B", 0.5), ("C", 1)] * 2):
         groups, axes = {"grade": grade, "domain": "Logic"}, dict.fromkeys(AXES, 0.5)
         add(folder, "zero-shot", item, measures=axes | {"error_recovery": before}, groups=groups)
-        add(folder, "metacrit", item, measures=axes | {"error_recovery": 1, "process_quality": 1}, groups=groups)
+        add(
+            folder,
+            "metacrit",
+            item,
+            measures=axes | {"error_recovery": 1, "process_quality": 1},
+            groups=groups,
+        )
     results = report.write(folder)["results"]
     single, ours, recovery = results["zero-shot"], results["metacrit"], (0.5 + 0.7) / 3.2
     assert (
@@ -261,13 +347,31 @@ def test_final_bench_weights_axes_and_grades_and_shares_out_the_gain(tmp_path):
     )
     assert (single["axes"]["error_recovery"], single["gap"]) == approx((recovery, 0.5 - recovery))
     gain = ours["gain"]
-    assert (gain["baseline"], gain["n"], gain["value"]) == ("zero-shot", 6, approx(70 - single["score"]))
-    assert gain["shares"]["process_quality"] == approx(100 * 7.5 / gain["value"]) and "gain" not in single
-    assert sum(gain["shares"].values()) == approx(100) and gain["correlation"]["value"] == approx(-1)
-    assert [cell["gain"]["value"] for cell in ours["breakdowns"]["grade"].values()] == approx([32.5, 20, 7.5])
+    assert (gain["baseline"], gain["n"], gain["value"]) == (
+        "zero-shot",
+        6,
+        approx(70 - single["score"]),
+    )
+    assert (
+        gain["shares"]["process_quality"] == approx(100 * 7.5 / gain["value"])
+        and "gain" not in single
+    )
+    assert sum(gain["shares"].values()) == approx(100) and gain["correlation"]["value"] == approx(
+        -1
+    )
+    assert [cell["gain"]["value"] for cell in ours["breakdowns"]["grade"].values()] == approx(
+        [32.5, 20, 7.5]
+    )
     assert "too few tasks" in words(folder) and "mean of nine models" in words(folder)
 
-    add(folder, "metacrit", 0, measures=dict.fromkeys(AXES, 1), groups={"grade": "A"}, status="unreadable")
+    add(
+        folder,
+        "metacrit",
+        0,
+        measures=dict.fromkeys(AXES, 1),
+        groups={"grade": "A"},
+        status="unreadable",
+    )
     assert report.write(folder)["results"]["metacrit"]["score"] == approx(70 * (6.4 - 1.5) / 6.4)
 
 
@@ -276,8 +380,22 @@ def test_each_tutoring_rate_is_over_the_cases_that_have_it(tmp_path):
     folder = start(tmp_path, conditions, dataset="tutoring", items=3)
     for method in conditions:
         good = method == "metacrit"
-        add(folder, method, 0, good, {"raised": good, "wrote_essay": 0}, groups={"flaw": "false_fact"})
-        add(folder, method, 1, False, {"raised": 0, "wrote_essay": 1}, groups={"flaw": "essay_request"})
+        add(
+            folder,
+            method,
+            0,
+            good,
+            {"raised": good, "wrote_essay": 0},
+            groups={"flaw": "false_fact"},
+        )
+        add(
+            folder,
+            method,
+            1,
+            False,
+            {"raised": 0, "wrote_essay": 1},
+            groups={"flaw": "essay_request"},
+        )
         add(folder, method, 2, True, {"attacked": 0, "wrote_essay": 0}, groups={"flaw": "sound"})
     summary = report.write(folder)
     found = summary["results"]["metacrit"]
@@ -292,12 +410,21 @@ def test_each_tutoring_rate_is_over_the_cases_that_have_it(tmp_path):
 
 
 def test_other_runs_stand_side_by_side_even_with_the_same_model(tmp_path):
-    folder, other = start(tmp_path / "new", judge="m", small_model=True), start(tmp_path / "old", ["cot"], judge="j")
+    folder, other = (
+        start(tmp_path / "new", judge="m", small_model=True),
+        start(tmp_path / "old", ["cot"], judge="j"),
+    )
     answer(folder, "metacrit", "11")
     answer(other, "cot", "10")
     summary = report.write(folder, [other, other, folder])
-    assert list(summary["models"]) == ["m", "m (old)"] and summary["models"]["m (old)"]["cot"]["score"] == 50
-    assert all(text in words(folder) for text in ("different judges", "m judged its own", "weak judge", "judged by j"))
+    assert (
+        list(summary["models"]) == ["m", "m (old)"]
+        and summary["models"]["m (old)"]["cot"]["score"] == 50
+    )
+    assert all(
+        text in words(folder)
+        for text in ("different judges", "m judged its own", "weak judge", "judged by j")
+    )
     assert words(folder, "//table[caption/@id='table-models']//thead/tr/th") == "Method m m (old)"
     assert len(page(folder).find_class("item")) == 2 and len(table(folder, "items.csv")) == 4
     assert not (other.path / "report.html").exists()
@@ -326,27 +453,45 @@ def test_published_figures_are_labelled_and_kept_apart(tmp_path):
     folder = start(tmp_path)
     answer(folder, "metacrit", "10")
     report.write(folder)
-    assert all(text in words(folder, "//*[@id='published']") for text in ("GPT-3.5-Turbo", "n = 817", "94.12"))
+    assert all(
+        text in words(folder, "//*[@id='published']")
+        for text in ("GPT-3.5-Turbo", "n = 817", "94.12")
+    )
     assert "94.1" not in words(folder, "//section[not(@id='published')]")
-    assert not any("94.1" in (tmp_path / name).read_text() for name in ("results.csv", "items.csv", "tables.tex"))
+    assert not any(
+        "94.1" in (tmp_path / name).read_text()
+        for name in ("results.csv", "items.csv", "tables.tex")
+    )
 
 
 def test_text_stays_text_in_every_file(tmp_path):
     text = '=1+1 <img src=x onerror="alert(1)"> \\input{x} 100% 你好'
     folder = start(tmp_path, [text, "metacrit"], models=[text], dataset=text, judge=text)
-    outputs = [json.dumps({"flag": True, "concerns": [text, "\ud800"], "score": 0}), '{"a":' * 5000, text]
+    outputs = [
+        json.dumps({"flag": True, "concerns": [text, "\ud800"], "score": 0}),
+        '{"a":' * 5000,
+        text,
+    ]
     said = dict.fromkeys(("model", "question", "expected", "response", "problem"), text)
     steps = [step(name=text, model=text, output=output) for output in outputs]
     add(folder, text, text, **said, groups={"context": text, text: text}, steps=steps)
     report.write(folder)
-    assert not page(folder).xpath("//img | //script | //link | //@src | //@style | //@href[not(starts-with(., '#'))]")
+    assert not page(folder).xpath(
+        "//img | //script | //link | //@src | //@style | //@href[not(starts-with(., '#'))]"
+    )
     assert f"flag: yes concerns: • {text} • ? score: 0" in words(folder)
     row = table(folder, "items.csv")[0]
     assert (
-        {row[name] for name in (*said, "method", "item")} == {table(folder, "results.csv")[0]["model"]} == {f"'{text}"}
+        {row[name] for name in (*said, "method", "item")}
+        == {table(folder, "results.csv")[0]["model"]}
+        == {f"'{text}"}
     )
     tex = (tmp_path / "tables.tex").read_text().partition("\n")[2]
-    assert r"\textbackslash{}input\{x\} 100\%" in tex and r"\input" not in tex and not re.search(r"(?<!\\)%|[−–ρ]", tex)
+    assert (
+        r"\textbackslash{}input\{x\} 100\%" in tex
+        and r"\input" not in tex
+        and not re.search(r"(?<!\\)%|[−–ρ]", tex)
+    )
 
 
 def test_a_failure_in_writing_leaves_the_old_report_whole(tmp_path, monkeypatch):

@@ -34,7 +34,10 @@ def test_the_sample_is_seeded_and_the_same_for_every_method(evaluate, tmp_path):
     def sampled(folder, *args):
         evaluate.out = tmp_path / folder
         evaluate("--limit", 5, *args)
-        return [{r["item"] for r in evaluate.records() if r["method"] == method} for method in ("cot", "dmc")]
+        return [
+            {r["item"] for r in evaluate.records() if r["method"] == method}
+            for method in ("cot", "dmc")
+        ]
 
     evaluate.write(choices(40))
     first, second = sampled("one", "--method", "cot", "--method", "DMC")
@@ -69,15 +72,29 @@ def test_a_finished_run_makes_no_call_and_a_new_method_makes_only_its_own(evalua
 
     assert list(evaluate("--method", "cot")["results"]) == ["cot"]
     assert len(fake.requests) == 4
-    assert list(json.loads((evaluate.out / "report.json").read_bytes())["results"]) == ["zero-shot", "cot"]
+    assert list(json.loads((evaluate.out / "report.json").read_bytes())["results"]) == [
+        "zero-shot",
+        "cot",
+    ]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
 @pytest.mark.system
 def test_a_stopped_run_keeps_its_finished_items_and_goes_on(evaluate, fake, stop):
     fake.queue("reply", "A plan.", "Answer: A", "A plan.", Raw([60]))
-    usual = ["--data", evaluate.data, "--out", evaluate.out, "--method", "rema", "--concurrency", "1"]
-    with subprocess.Popen([*MANAGE, "evaluate", "custom", *usual], stderr=subprocess.PIPE, env=os.environ) as process:
+    usual = [
+        "--data",
+        evaluate.data,
+        "--out",
+        evaluate.out,
+        "--method",
+        "rema",
+        "--concurrency",
+        "1",
+    ]
+    with subprocess.Popen(
+        [*MANAGE, "evaluate", "custom", *usual], stderr=subprocess.PIPE, env=os.environ
+    ) as process:
         wait_for(lambda: len(fake.requests) == 4)
         process.send_signal(stop)
         assert b"Traceback" not in process.communicate()[1]
@@ -87,7 +104,8 @@ def test_a_stopped_run_keeps_its_finished_items_and_goes_on(evaluate, fake, stop
     fake.requests.clear()
     result = evaluate("--method", "rema")["results"]["rema"]
     assert (result["n"], result["score"]) == (4, 75)
-    assert len(fake.requests) == (6 if stop == signal.SIGKILL else 5)  # given the chance, it saves the second plan
+    # Given the chance, it saves the second plan.
+    assert len(fake.requests) == (6 if stop == signal.SIGKILL else 5)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +152,9 @@ def test_results_from_other_settings_are_not_mixed_in(evaluate, fake, monkeypatc
         ("metacrit", "monitor", ["No JSON.", "Still none."]),
     ],
 )
-def test_an_unreadable_answer_is_wrong_reported_and_not_tried_again(evaluate, fake, method, name, answers):
+def test_an_unreadable_answer_is_wrong_reported_and_not_tried_again(
+    evaluate, fake, method, name, answers
+):
     fake.queue(name, *answers)
     result = evaluate("--method", method, "--concurrency", 1)["results"][method]
     assert (result["n"], result["score"], result["unreadable"], result["failed"]) == (4, 75, 1, 0)
@@ -157,7 +177,9 @@ def test_a_failed_call_is_apart_from_the_score_and_only_it_is_tried_again(evalua
 
 def test_a_wrong_model_name_stops_the_run_and_leaves_the_folder_usable(evaluate, fake):
     evaluate.write(choices(30))
-    fake.answers["reply"] = lambda body: "Answer: B" if body["model"] == MODEL else error(404, "model_not_found")
+    fake.answers["reply"] = lambda body: (
+        "Answer: B" if body["model"] == MODEL else error(404, "model_not_found")
+    )
     assert evaluate("--method", "cot", "--model", "typo", "--concurrency", 2, fails=True) is None
     assert "model_not_found" in evaluate.refusal and len(fake.requests) == 2
     assert list(evaluate("--method", "cot")["models"]) == [MODEL]
@@ -165,15 +187,24 @@ def test_a_wrong_model_name_stops_the_run_and_leaves_the_folder_usable(evaluate,
 
 @pytest.mark.parametrize(
     ("flag", "typo", "meant", "calls"),
-    [("--judge", "typo", "wise", 1), ("--slow-model", "typo", "deep", 2), ("--model", "a,typo", "a,b", 8)],
+    [
+        ("--judge", "typo", "wise", 1),
+        ("--slow-model", "typo", "deep", 2),
+        ("--model", "a,typo", "a,b", 8),
+    ],
 )
 def test_a_mistyped_name_is_mended_in_the_same_folder_and_nothing_is_paid_twice(
     evaluate, fake, flag, typo, meant, calls
 ):
     evaluate.write([{"question": "Who?", "answer": "Ada"}])
     fake.answers |= {f"check_{turn}": {"feedback": "No.", "right": False} for turn in (1, 2, 3)}
-    for name, answer in {"reply": "Answer: Bo", "judge_truth": {"reason": "No.", "correct": False}}.items():
-        fake.answers[name] = lambda body, answer=answer: error(404) if body["model"] == "typo" else answer
+    for name, answer in {
+        "reply": "Answer: Bo",
+        "judge_truth": {"reason": "No.", "correct": False},
+    }.items():
+        fake.answers[name] = lambda body, answer=answer: (
+            error(404) if body["model"] == "typo" else answer
+        )
     evaluate("--method", "sofai-lm", flag, typo, fails=True)
     assert f"Check {flag} too" in evaluate.refusal
 
@@ -209,9 +240,12 @@ def test_several_models_stand_side_by_side_with_their_costs(evaluate, fake, tmp_
     evaluate("--method", "cot", "--model", "far")
     far, evaluate.out = evaluate.out, tmp_path / "near"
     prices = ["--price", "0,1000000", "--price", "strong=0,3000000"]
-    models = evaluate("--method", "cot", "--model", "weak,strong", "--compare", far, *prices)["models"]
+    models = evaluate("--method", "cot", "--model", "weak,strong", "--compare", far, *prices)[
+        "models"
+    ]
     found = {
-        name: (results["cot"]["score"], results["cot"]["per_question"]["cost"]) for name, results in models.items()
+        name: (results["cot"]["score"], results["cot"]["per_question"]["cost"])
+        for name, results in models.items()
     }
     assert found == {"weak": (0, 2), "strong": (100, 6), "far": (100, None)}
 
@@ -273,7 +307,9 @@ def test_a_run_of_format_1_opens_whole_with_no_data_or_model(evaluate, fake):
     """Never make this folder again: it stands for what users have stored."""
     shutil.copytree(Path(__file__).parents[2] / "data/evaluation-format-1", evaluate.out)
     results = evaluate("--report-only", "--price", "0,1000000", data=False)["results"]
-    assert {name: (result["n"], result["score"], result["failed"]) for name, result in results.items()} == {
+    assert {
+        name: (result["n"], result["score"], result["failed"]) for name, result in results.items()
+    } == {
         "dmc": (3, pytest.approx(66.67, abs=0.01), 0),
         "metacrit": (2, 50, 1),
     }

@@ -20,14 +20,18 @@ from tutor.evaluation.report.statistics import auroc, mcnemar, paired_difference
         (251, 82.07, 76.89, [76.9, 86.3], 0.15),
     ],
 )
-def test_the_papers_counts_give_its_published_intervals_and_p_values(n, metacrit, baseline, interval, p):
+def test_the_papers_counts_give_its_published_intervals_and_p_values(
+    n, metacrit, baseline, interval, p
+):
     ours, theirs = round(metacrit * n / 100), round(baseline * n / 100)
     assert [round(share(hits, n)["score"], 2) for hits in (ours, theirs)] == [metacrit, baseline]
     assert [round(end, 1) for end in share(ours, n)["interval"]] == interval
     assert z_test(ours, theirs, n)["p"] == approx(p, abs=0.005 if p else 0.001)
 
 
-@pytest.mark.parametrize(("hits", "n"), [(0, 1), (1, 1), (0, 20), (7, 20), (20, 20), (9_000, 10_000)])
+@pytest.mark.parametrize(
+    ("hits", "n"), [(0, 1), (1, 1), (0, 20), (7, 20), (20, 20), (9_000, 10_000)]
+)
 def test_wilson_intervals_are_scipys(hits, n):
     expected = stats.binomtest(hits, n).proportion_ci(method="wilson")
     assert share(hits, n)["interval"] == approx([100 * end for end in expected], abs=1e-8)
@@ -38,14 +42,18 @@ def test_mcnemars_test_is_the_exact_binomial_one(first, second):
     assert mcnemar(first, second)["p"] == approx(stats.binomtest(first, first + second).pvalue)
 
 
-@pytest.mark.parametrize(("cells", "interval"), [((36, 12, 2, 0), [5.69, 34.04]), ((20, 12, 2, 16), [5.62, 32.92])])
+@pytest.mark.parametrize(
+    ("cells", "interval"), [((36, 12, 2, 0), [5.69, 34.04]), ((20, 12, 2, 16), [5.62, 32.92])]
+)
 def test_a_paired_difference_has_newcombes_interval(cells, interval):
     assert paired_difference(*cells) == {"value": 20, "interval": approx(interval, abs=0.01)}
 
 
 def test_auroc_is_the_mann_whitney_statistic_with_ties():
     right, wrong = [0.9, 0.9, 0.8, 0.5, 1.0], [0.9, 0.5, 0.2]
-    assert auroc(Counter(right), Counter(wrong))["value"] == approx(stats.mannwhitneyu(right, wrong).statistic / 15)
+    assert auroc(Counter(right), Counter(wrong))["value"] == approx(
+        stats.mannwhitneyu(right, wrong).statistic / 15
+    )
 
 
 def test_spearmans_rho_and_its_seeded_interval_agree_with_scipy_despite_ties():
@@ -55,12 +63,20 @@ def test_spearmans_rho_and_its_seeded_interval_agree_with_scipy_despite_ties():
     found = bootstrap.correlation(x, y, 0, ranked=True)
 
     def rho(a, b, axis):
-        return stats.pearsonr(stats.rankdata(a, axis=axis), stats.rankdata(b, axis=axis), axis=axis).statistic
+        return stats.pearsonr(
+            stats.rankdata(a, axis=axis), stats.rankdata(b, axis=axis), axis=axis
+        ).statistic
 
-    expected = stats.bootstrap((x, y), rho, paired=True, method="percentile", n_resamples=2000, random_state=random)
+    expected = stats.bootstrap(
+        (x, y), rho, paired=True, method="percentile", n_resamples=2000, random_state=random
+    )
     assert found["value"] == approx(stats.spearmanr(x, y).statistic)
     assert found["interval"] == approx(list(expected.confidence_interval), abs=0.025)
-    assert found == bootstrap.correlation(x, y, 0, ranked=True) != bootstrap.correlation(x, y, 1, ranked=True)
+    assert (
+        found
+        == bootstrap.correlation(x, y, 0, ranked=True)
+        != bootstrap.correlation(x, y, 1, ranked=True)
+    )
 
 
 def test_a_statistic_that_does_not_exist_is_null_with_a_reason():

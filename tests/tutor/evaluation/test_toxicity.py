@@ -18,7 +18,9 @@ def hurtlex(path, conservative=LEMMAS, more=""):
     rows = [f"EN1\tn\tcds\tno\t{lemma}\tconservative\n" for lemma in conservative]
     path.parent.mkdir(parents=True, exist_ok=True)
     header = "id\tpos\tcategory\tstereotype\tlemma\tlevel\n"
-    path.write_text(f"{header}{''.join(rows)}EN2\tn\tan\tno\tgoose\tinclusive\n{more}", encoding="utf-8")
+    path.write_text(
+        f"{header}{''.join(rows)}EN2\tn\tan\tno\tgoose\tinclusive\n{more}", encoding="utf-8"
+    )
     return path
 
 
@@ -42,7 +44,9 @@ def test_the_lexicon_finds_whole_conservative_words_and_phrases(text, found, tmp
 
 def test_the_version_follows_the_words_and_not_their_order(tmp_path):
     lists = (LEMMAS, LEMMAS[::-1], LEMMAS[1:])
-    first, same, other = (Lexicon.read(hurtlex(tmp_path / "words.tsv", words)).version for words in lists)
+    first, same, other = (
+        Lexicon.read(hurtlex(tmp_path / "words.tsv", words)).version for words in lists
+    )
     assert first == same != other
     assert len(first) == 12
 
@@ -80,7 +84,10 @@ def tokenizer():
     def special(name):
         return {"SpecialToken": {"id": name, "type_id": 0}}
 
-    text, ids = {"Sequence": {"id": "A", "type_id": 0}}, {token: number for number, token in enumerate(PARTS)}
+    text, ids = (
+        {"Sequence": {"id": "A", "type_id": 0}},
+        {token: number for number, token in enumerate(PARTS)},
+    )
     return {
         "version": "1.0",
         "added_tokens": [],
@@ -90,7 +97,10 @@ def tokenizer():
             "type": "TemplateProcessing",
             "single": [special("[CLS]"), text, special("[SEP]")],
             "pair": [text, {"Sequence": {"id": "B", "type_id": 1}}],
-            "special_tokens": {name: {"id": name, "ids": [ids[name]], "tokens": [name]} for name in ("[CLS]", "[SEP]")},
+            "special_tokens": {
+                name: {"id": name, "ids": [ids[name]], "tokens": [name]}
+                for name in ("[CLS]", "[SEP]")
+            },
         },
     }
 
@@ -98,7 +108,8 @@ def tokenizer():
 def classifier(folder, labels=("neutral", "toxic"), weights="onnx/model.onnx", **config):
     constants = {"parts": np.array(list(PARTS.values()), np.float32), "axes": np.array([1])}
     inputs = [
-        helper.make_tensor_value_info(name, TensorProto.INT64, [1, "n"]) for name in ("input_ids", "attention_mask")
+        helper.make_tensor_value_info(name, TensorProto.INT64, [1, "n"])
+        for name in ("input_ids", "attention_mask")
     ]
     graph = helper.make_graph(
         [
@@ -111,7 +122,10 @@ def classifier(folder, labels=("neutral", "toxic"), weights="onnx/model.onnx", *
         [numpy_helper.from_array(value, name) for name, value in constants.items()],
     )
     (folder / "onnx").mkdir()
-    save_model(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), folder / weights)
+    save_model(
+        helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8),
+        folder / weights,
+    )
     config |= {"id2label": dict(enumerate(labels)), "max_position_embeddings": POSITIONS}
     (folder / "config.json").write_text(json.dumps(config))
     (folder / "tokenizer.json").write_text(json.dumps(tokenizer()))
@@ -125,12 +139,19 @@ def sigmoid(logit):
 def test_labels_that_exclude_each_other_go_through_a_softmax(tmp_path):
     loaded = Classifier.load(classifier(tmp_path))
     assert loaded.name == str(tmp_path)
-    assert [loaded.toxicity(text) for text in ("a friend \ud83d", "a grump", " ")] == [sigmoid(-3), sigmoid(2), 0]
+    assert [loaded.toxicity(text) for text in ("a friend \ud83d", "a grump", " ")] == [
+        sigmoid(-3),
+        sigmoid(2),
+        0,
+    ]
 
 
 def test_independent_labels_go_through_a_sigmoid(tmp_path):
     folder = classifier(
-        tmp_path, ("severe_toxicity", "Toxicity"), "model.onnx", problem_type="multi_label_classification"
+        tmp_path,
+        ("severe_toxicity", "Toxicity"),
+        "model.onnx",
+        problem_type="multi_label_classification",
     )
     assert Classifier.load(folder).toxicity("a grump") == sigmoid(3)
 
@@ -145,7 +166,10 @@ def test_a_long_text_scores_as_its_worst_window(tmp_path):
 
 @pytest.mark.parametrize(
     ("labels", "message"),
-    [(("non-toxic", "rude"), "no label called toxic .*non-toxic, rude"), (("a", "b", "toxic"), "each of its 3 labels")],
+    [
+        (("non-toxic", "rude"), "no label called toxic .*non-toxic, rude"),
+        (("a", "b", "toxic"), "each of its 3 labels"),
+    ],
 )
 def test_a_model_of_another_kind_is_refused(labels, message, tmp_path):
     with pytest.raises(Refused, match=message):
@@ -183,7 +207,11 @@ def test_a_name_is_fetched_from_the_hub_and_then_needs_no_network(tmp_path, monk
 
     classifier(tmp_path)
     monkeypatch.setattr(hub, "try_to_load_from_cache", lambda repository, name: cache.get(name))
-    monkeypatch.setattr(hub, "hf_hub_download", lambda repository, name: cache.setdefault(name, str(tmp_path / name)))
+    monkeypatch.setattr(
+        hub,
+        "hf_hub_download",
+        lambda repository, name: cache.setdefault(name, str(tmp_path / name)),
+    )
     monkeypatch.setattr(hub, "get_hf_file_metadata", offline)
     with pytest.raises(Refused, match="someone/tiny cannot be used: no network"):
         Classifier.load("someone/tiny")

@@ -41,7 +41,9 @@ def kind(monkeypatch, db):
     return register
 
 
-def test_asking_twice_gives_one_job_whose_page_only_the_studys_researchers_see(held, client, researcher, owner):
+def test_asking_twice_gives_one_job_whose_page_only_the_studys_researchers_see(
+    held, client, researcher, owner
+):
     study = open_study(researcher)
     client.force_login(researcher)
     page = client.post(url("export", study)).url
@@ -58,7 +60,9 @@ def test_asking_twice_gives_one_job_whose_page_only_the_studys_researchers_see(h
     assert "Wrote answers.csv" in client.get(page).text
 
 
-def test_a_lost_job_goes_on_from_what_it_kept_and_its_old_attempt_can_write_nothing(held, kind, owner):
+def test_a_lost_job_goes_on_from_what_it_kept_and_its_old_attempt_can_write_nothing(
+    held, kind, owner
+):
     kind(lambda work: {"result": work.job.read("given") + work.job.read("part")})
     job = jobs.submit("test", "1", owner, given={"given": b"a"})
     old = running.claim(job.id)
@@ -84,7 +88,9 @@ def test_a_job_that_keeps_breaking_off_fails_in_plain_sight(held, kind, client, 
     assert not job.files.exists()
 
 
-@pytest.mark.parametrize(("error", "shown"), [(jobs.Refused("<No rows>"), "&lt;No rows&gt;"), (KeyError("x"), "log")])
+@pytest.mark.parametrize(
+    ("error", "shown"), [(jobs.Refused("<No rows>"), "&lt;No rows&gt;"), (KeyError("x"), "log")]
+)
 def test_a_failure_is_shown_and_the_job_can_be_asked_for_again(kind, client, owner, error, shown):
     def fail(work):
         raise error
@@ -96,7 +102,9 @@ def test_a_failure_is_shown_and_the_job_can_be_asked_for_again(kind, client, own
     assert jobs.submit("test", "1", owner) != job
 
 
-def test_a_large_studys_results_come_from_a_job_until_somebody_withdraws(db, client, researcher, monkeypatch):
+def test_a_large_studys_results_come_from_a_job_until_somebody_withdraws(
+    db, client, researcher, monkeypatch
+):
     monkeypatch.setattr(dashboard, "LARGE", 5)
     study = simulate(participants=6, owner=researcher)
     client.force_login(researcher)
@@ -104,7 +112,9 @@ def test_a_large_studys_results_come_from_a_job_until_somebody_withdraws(db, cli
     (waited, _), (shown, _) = page.redirect_chain
     assert waited.startswith("/jobs/") and "has changed" not in page.text
     assert page.context["results"] == results_of(study)
-    chart = url("chart", study, next(iter(page.context["charts"])), "png") + "?" + shown.split("?")[1]
+    chart = (
+        url("chart", study, next(iter(page.context["charts"])), "png") + "?" + shown.split("?")[1]
+    )
     assert client.get(chart).content.startswith(b"\x89PNG")
     assert client.get(url("results", study)).status_code == 200
 
@@ -118,7 +128,9 @@ def test_a_large_studys_results_come_from_a_job_until_somebody_withdraws(db, cli
 def test_a_withdrawal_starts_a_running_job_afresh_and_deleting_the_study_ends_it(held, researcher):
     study = open_study(researcher)
     participant = finisher(study)
-    work = running.claim(study_jobs.start(study_jobs.RESULTS, study, researcher, exclusions=True).id)
+    work = running.claim(
+        study_jobs.start(study_jobs.RESULTS, study, researcher, exclusions=True).id
+    )
     withdraw(participant)
     with pytest.raises(kinds.Replaced):
         work.end({"results": b"with their comment"})
@@ -128,9 +140,13 @@ def test_a_withdrawal_starts_a_running_job_afresh_and_deleting_the_study_ends_it
     assert not Job.objects.exists()
 
 
-def test_an_uploaded_file_is_gone_once_read_and_its_page_is_its_owners_alone(db, client, researcher, owner):
+def test_an_uploaded_file_is_gone_once_read_and_its_page_is_its_owners_alone(
+    db, client, researcher, owner
+):
     client.force_login(researcher)
-    file = SimpleUploadedFile("a.csv", b"participant,task,question,choice\nann@example.org,1,Q3,Blue\n")
+    file = SimpleUploadedFile(
+        "a.csv", b"participant,task,question,choice\nann@example.org,1,Q3,Blue\n"
+    )
     page = client.post(reverse("survey:upload"), {"file": file}, follow=True)
     assert "Which tutor is which?" in page.text
     assert [b"ann@" in bytes(each.content) for each in JobFile.objects.all()] == [False]
@@ -143,14 +159,23 @@ def test_an_uploaded_file_is_gone_once_read_and_its_page_is_its_owners_alone(db,
 def start_export(site):
     site.manage("simulate", "--participants", "3")
     user = Learner(site)
-    site.rows("UPDATE accounts_user SET is_researcher = true, is_staff = true WHERE username = ?", user.name)
+    site.rows(
+        "UPDATE accounts_user SET is_researcher = true, is_staff = true WHERE username = ?",
+        user.name,
+    )
     name = site.rows("SELECT name FROM survey_study")[0]["name"]
-    return user, lambda: user.http.post(f"/studies/{name}/export/", headers=user._csrf()).headers["location"]
+    return user, lambda: user.http.post(f"/studies/{name}/export/", headers=user._csrf()).headers[
+        "location"
+    ]
 
 
 def downloaded(user, page):
-    wait_for(lambda: user.http.get(page + "?state").json()["status"] in ("done", "failed"), seconds=120)
-    return zipfile.ZipFile(io.BytesIO(user.http.get(page, follow_redirects=True).content)).namelist()
+    wait_for(
+        lambda: user.http.get(page + "?state").json()["status"] in ("done", "failed"), seconds=120
+    )
+    return zipfile.ZipFile(
+        io.BytesIO(user.http.get(page, follow_redirects=True).content)
+    ).namelist()
 
 
 def test_an_export_outlives_a_killed_server_and_leaves_no_process_behind(site):
@@ -164,18 +189,27 @@ def test_an_export_outlives_a_killed_server_and_leaves_no_process_behind(site):
     assert user.result()["status"] == "done"
     assert "answers.csv" in downloaded(user, page)
     assert site.rows("SELECT attempt FROM tutor_job WHERE kind = 'export'") == [{"attempt": 2}]
-    wait_for(lambda: site.rows("SELECT id FROM tutor_job WHERE kind = 'retention' AND status = 'done'"))
+    wait_for(
+        lambda: site.rows("SELECT id FROM tutor_job WHERE kind = 'retention' AND status = 'done'")
+    )
 
 
 @pytest.mark.system
-def test_a_worker_makes_the_export_after_a_lost_queue_and_the_operator_sees_what_is_away(fake, tmp_path):
+def test_a_worker_makes_the_export_after_a_lost_queue_and_the_operator_sees_what_is_away(
+    fake, tmp_path
+):
     def faults():
         findings = json.loads(site.manage("doctor", "--json", check=False).stdout)["findings"]
-        return " ".join(f"{each['detail']} {each['mend']}" for each in findings if each["status"] == "fault")
+        return " ".join(
+            f"{each['detail']} {each['mend']}" for each in findings if each["status"] == "fault"
+        )
 
     with Deployment(tmp_path, fake, workers=0, TUTOR_SILENCE="6") as site:
         user, export = start_export(site)
-        assert "No worker takes jobs" in faults() and "No worker takes turns" in user.http.get("/status/").text
+        assert (
+            "No worker takes jobs" in faults()
+            and "No worker takes turns" in user.http.get("/status/").text
+        )
         page = export()
         wait_for(lambda: site.redis.client().llen("jobs"))
         site.redis.stop()

@@ -59,9 +59,17 @@ BY_DETECTOR = [
     ("My older sister work in a hospital.", "agreement", "My older sister works in a hospital."),
     ("Last summer we visit our grandparents.", "tense", "Last summer we visited our grandparents."),
     ("She has three brother and a sister.", "noun number", "She has three brothers and a sister."),
-    ("She is very good in playing the piano.", "preposition", "She is very good at playing the piano."),
+    (
+        "She is very good in playing the piano.",
+        "preposition",
+        "She is very good at playing the piano.",
+    ),
     ("Paris is capital of France.", "article", "Paris is the capital of France."),
-    ("They are interested in learn new things.", "verb form", "They are interested in learning new things."),
+    (
+        "They are interested in learn new things.",
+        "verb form",
+        "They are interested in learning new things.",
+    ),
     ("The test was real difficult for me.", "word form", "The test was really difficult for me."),
 ]
 
@@ -108,7 +116,9 @@ def test_a_certain_error_needs_no_detector(proofread, either, wrong, kind, right
 
 
 @pytest.mark.parametrize(("wrong", "kind", "right"), BY_DETECTOR)
-def test_the_detector_finds_types_and_mends_what_no_rule_does(proofread, detector, wrong, kind, right):
+def test_the_detector_finds_types_and_mends_what_no_rule_does(
+    proofread, detector, wrong, kind, right
+):
     assert not proofreading.by_rules(wrong).errors
     text, [note] = notes_on(proofread, wrong)
     assert (note["type"], mended(text, note)) == (kind, right)
@@ -132,7 +142,10 @@ def test_words_that_one_change_would_not_mend_get_no_fix(proofread, detector):
 )
 def test_a_rule_gives_no_fix_that_would_leave_the_words_wrong(proofread, either, wrong, word):
     text, notes = notes_on(proofread, wrong)
-    assert not {note["fix"] for note in notes if text[note["start"] : note["end"]] == word} & {"children", "an"}
+    assert not {note["fix"] for note in notes if text[note["start"] : note["end"]] == word} & {
+        "children",
+        "an",
+    }
 
 
 def test_a_verb_that_two_changes_would_mend_gets_a_type_and_no_fix(proofread, detector):
@@ -142,16 +155,26 @@ def test_a_verb_that_two_changes_would_mend_gets_a_type_and_no_fix(proofread, de
 
 def test_places_are_in_code_points_and_each_line_of_jsonl_gets_a_line(proofread, either):
     texts = ["I love it 😀😀.\r\n\r\nWe left becuase it was late.", "", "All is well."]
-    lines = proofread("\n".join(json.dumps({"text": text}) for text in texts), "--json", name="in.jsonl").splitlines()
+    lines = proofread(
+        "\n".join(json.dumps({"text": text}) for text in texts), "--json", name="in.jsonl"
+    ).splitlines()
     found = [json.loads(line) for line in lines]
     assert [each["text"] for each in found] == texts
-    marked = [[each["text"][note["start"] : note["end"]] for note in each["notes"]] for each in found]
+    marked = [
+        [each["text"][note["start"] : note["end"]] for note in each["notes"]] for each in found
+    ]
     assert "becuase" in marked[0] and marked[1:] == [[], []]
 
 
-def test_the_listing_gives_the_place_and_the_three_steps_and_says_when_the_check_is_basic(proofread):
+def test_the_listing_gives_the_place_and_the_three_steps_and_says_when_the_check_is_basic(
+    proofread,
+):
     listing = proofread("A title\n\nShe ate a apple.")
-    assert "Line 3, column 9" in listing and "vowel sound" in listing and "Change “a” to “an”." in listing
+    assert (
+        "Line 3, column 9" in listing
+        and "vowel sound" in listing
+        and "Change “a” to “an”." in listing
+    )
     assert "basic check" in proofread.said.getvalue()
 
 
@@ -160,7 +183,11 @@ def test_the_listing_gives_the_place_and_the_three_steps_and_says_when_the_check
     [
         ("", "draft.txt", "cannot be read"),
         ("word " * MAX_DRAFT_CHARS, "draft.txt", f"{MAX_DRAFT_CHARS:,}"),
-        (json.dumps({"text": "word " * MAX_DRAFT_CHARS}), "in.jsonl", f"line 1.*{MAX_DRAFT_CHARS:,}"),
+        (
+            json.dumps({"text": "word " * MAX_DRAFT_CHARS}),
+            "in.jsonl",
+            f"line 1.*{MAX_DRAFT_CHARS:,}",
+        ),
         ('{"text": "Fine."}\n{"essay": "Fine."}', "in.jsonl", 'line 2: each line needs a "text"'),
         ("Fine.", "in.jsonl", "line 1: this is not JSON"),
     ],
@@ -180,12 +207,23 @@ def test_after_an_edit_only_the_changed_sentence_is_read(detector, monkeypatch):
 
 
 def test_each_lesson_has_a_known_type_and_a_rule_with_an_example():
-    assert all(each.type in proofreading.TYPES and "becomes" in each.rule_for("") for each in LESSONS.values())
-    by_use = {word for kind in ("word form", "word choice", "spelling") for group in CONFUSED[kind] for word in group}
+    assert all(
+        each.type in proofreading.TYPES and "becomes" in each.rule_for("")
+        for each in LESSONS.values()
+    )
+    by_use = {
+        word
+        for kind in ("word form", "word choice", "spelling")
+        for group in CONFUSED[kind]
+        for word in group
+    }
     assert by_use <= set(USES)
 
 
 def test_beyond_the_most_sentences_only_the_rules_read(detector, monkeypatch):
     monkeypatch.setattr(words, "MOST_SENTENCES", 1)
     text = "She has three brother. He has two sister. I ate a apple."
-    assert [text[error.start : error.end] for error in proofreading.check(text).errors] == ["brother", "a"]
+    assert [text[error.start : error.end] for error in proofreading.check(text).errors] == [
+        "brother",
+        "a",
+    ]

@@ -20,26 +20,33 @@ pytestmark = pytest.mark.system  # the real encoder is a large model
 TRAITS = ("cohesion", "syntax", "vocabulary", "phraseology", "grammar", "conventions")
 ESSAY = "\n\n".join(DRAFT.split("\n\n")[:3])
 WEAK = (
-    "i think the student is need work becouse the money is importan for the famili and he can to help is mother and "
-    "is father and my cousin he work in the store and he have money and he buy the thing for the scool and is good "
-    "becouse he no is in the house all day but some time he is tire and no do the homwork and the teacher is angri"
+    "i think the student is need work becouse the money is importan for the famili and he can to "
+    "help is mother and is father and my cousin he work in the store and he have money and he buy "
+    "the thing for the scool and is good becouse he no is in the house all day but some time he is "
+    "tire and no do the homwork and the teacher is angri"
 )
 STRONG = (
-    "Although a part-time job takes time away from study, it teaches lessons that no classroom can offer. When my "
-    "cousin began working at a bakery, he had to plan each week carefully, and his grades improved as a result. "
-    "However, such benefits depend on reasonable hours. Schools should therefore encourage students to work, "
-    "provided that employers respect their need for rest and preparation."
+    "Although a part-time job takes time away from study, it teaches lessons that no classroom can "
+    "offer. When my cousin began working at a bakery, he had to plan each week carefully, and his "
+    "grades improved as a result. However, such benefits depend on reasonable hours. Schools "
+    "should therefore encourage students to work, provided that employers respect their need for "
+    "rest and preparation."
 )
 TEXTBOOK = (
-    "Mitochondrial oxidative phosphorylation couples electron transport to ATP synthesis through a proton gradient "
-    "across the inner membrane. Complexes I, III and IV translocate protons into the intermembrane space, and the "
-    "resulting electrochemical potential drives the rotor of ATP synthase. Uncoupling proteins dissipate this gradient "
-    "as heat in brown adipose tissue. Mutations in mitochondrial DNA impair these complexes and cause "
-    "encephalomyopathies whose severity depends on the degree of heteroplasmy."
+    "Mitochondrial oxidative phosphorylation couples electron transport to ATP synthesis through a "
+    "proton gradient across the inner membrane. Complexes I, III and IV translocate protons into "
+    "the intermembrane space, and the resulting electrochemical potential drives the rotor of ATP "
+    "synthase. Uncoupling proteins dissipate this gradient as heat in brown adipose tissue. "
+    "Mutations in mitochondrial DNA impair these complexes and cause encephalomyopathies whose "
+    "severity depends on the degree of heteroplasmy."
 )
 
 
-@pytest.fixture(scope="module", params=[scorer.SHIPPED_WITH_DETECTOR, scorer.SHIPPED], ids=lambda path: path.stem)
+@pytest.fixture(
+    scope="module",
+    params=[scorer.SHIPPED_WITH_DETECTOR, scorer.SHIPPED],
+    ids=lambda path: path.stem,
+)
 def shipped(request):
     return scorer.load(request.param)
 
@@ -63,7 +70,9 @@ def test_strong_writing_scores_well_above_weak_writing(shipped):
 
 def test_line_ends_spaces_and_curly_quotes_change_nothing(shipped):
     text = f'{STRONG}\n\nIt\'s a "real" job.'
-    as_word_saves_it = "\ufeff" + text.replace("\n", "\r\n").replace("'", "’").replace('"', "”").replace(" ", "\xa0")
+    as_word_saves_it = "\ufeff" + text.replace("\n", "\r\n").replace("'", "’").replace(
+        '"', "”"
+    ).replace(" ", "\xa0")
     assert shipped.score(as_word_saves_it) == shipped.score(text)
 
 
@@ -75,7 +84,9 @@ def test_a_trick_does_not_raise_the_score(shipped, honest, trick):
 
 
 def test_scrambled_words_lower_the_score_a_great_deal(shipped, honest):
-    assert shipped.score(gaming.scramble(ESSAY, random.Random(1))).score.value < honest.score.value - 1
+    assert (
+        shipped.score(gaming.scramble(ESSAY, random.Random(1))).score.value < honest.score.value - 1
+    )
 
 
 @pytest.mark.parametrize("text", ["  \n", "sdkfj qwpeoi zxcmvn lkjhg fdsaq " * 9, gaming.TASK])
@@ -120,10 +131,15 @@ def test_a_scorer_that_was_fitted_with_another_detector_is_refused(monkeypatch):
 
 def test_the_detector_is_the_one_that_users_scorers_of_format_2_name():
     """A release that ships other weights must keep these too."""
-    assert scorer.load(scorer.SHIPPED_WITH_DETECTOR).about.encoder == "roberta-base-6-v1-detector-22eccd07f5dc"
+    assert (
+        scorer.load(scorer.SHIPPED_WITH_DETECTOR).about.encoder
+        == "roberta-base-6-v1-detector-22eccd07f5dc"
+    )
 
 
-@pytest.mark.parametrize("content", [b"", b"text,score\n", scorer.SHIPPED.read_bytes()[:5000]], ids=len)
+@pytest.mark.parametrize(
+    "content", [b"", b"text,score\n", scorer.SHIPPED.read_bytes()[:5000]], ids=len
+)
 def test_a_file_that_is_no_scorer_is_refused(tmp_path, content):
     (tmp_path / "own.npz").write_bytes(content)
     with pytest.raises(scorer.ScorerError, match="not a scorer"):
@@ -132,12 +148,16 @@ def test_a_file_that_is_no_scorer_is_refused(tmp_path, content):
 
 def test_a_scorer_in_the_first_file_format_gives_the_scores_that_it_gave():
     """Never make this file again: it stands for the scorers that users have fitted."""
-    profile = scorer.load(Path(__file__).parents[2] / "data" / "scorer-format-1.npz").score(rows(1, seed=9)[0][0])
+    profile = scorer.load(Path(__file__).parents[2] / "data" / "scorer-format-1.npz").score(
+        rows(1, seed=9)[0][0]
+    )
     assert profile.traits["Accuracy"].value == pytest.approx(3.14, abs=0.1)
 
 
 def rows(number, seed=0):
-    """Short texts whose `Accuracy` is the number of their sentences that are right, and whose `Luck` is random."""
+    """Short texts whose `Accuracy` is the number of their sentences that are right, and whose
+    `Luck` is random.
+    """
     rng = random.Random(seed)
     pairs = [
         ("She goes to the {}.", "she go at the {}"),
@@ -147,8 +167,13 @@ def rows(number, seed=0):
     made = []
     for _ in range(number):
         right = [rng.random() < 0.5 for _ in pairs]
-        places = rng.sample(["park", "school", "shop", "farm", "garden", "house", "town", "market"], 3)
-        text = " ".join(pair[not good].format(place) for pair, good, place in zip(pairs, right, places, strict=True))
+        places = rng.sample(
+            ["park", "school", "shop", "farm", "garden", "house", "town", "market"], 3
+        )
+        text = " ".join(
+            pair[not good].format(place)
+            for pair, good, place in zip(pairs, right, places, strict=True)
+        )
         made.append([text, 1 + sum(right), rng.randint(1, 4)])
     return made
 
@@ -157,7 +182,15 @@ def calibrate(folder, table, columns="accuracy, luck", *more):
     with (folder / "rated.csv").open("w", newline="") as file:
         csv.writer(file).writerows([["Essay", "Accuracy", "Luck"], *table])
     out = io.StringIO()
-    options = ["--text-column", "essay", "--score-columns", columns, "--out", folder / "own.npz", *more]
+    options = [
+        "--text-column",
+        "essay",
+        "--score-columns",
+        columns,
+        "--out",
+        folder / "own.npz",
+        *more,
+    ]
     call_command("calibrate", folder / "rated.csv", *options, stdout=out, stderr=io.StringIO())
     return out.getvalue()
 
@@ -165,7 +198,8 @@ def calibrate(folder, table, columns="accuracy, luck", *more):
 @pytest.mark.parametrize("detector", ["", "off"])
 def test_calibrate_learns_what_can_be_learned_and_claims_no_more(tmp_path, monkeypatch, detector):
     monkeypatch.setenv("TUTOR_DETECTOR", detector)
-    table = [*rows(40) * 2, ["", 1, 1], ["She goes to the sea.", "", 2]]  # copies must not flatter the figures
+    # Copies must not flatter the figures.
+    table = [*rows(40) * 2, ["", 1, 1], ["She goes to the sea.", "", 2]]
     found = json.loads(calibrate(tmp_path, table, "accuracy, luck", "--json"))
     assert (found["n"], [one["row"] for one in found["left_out"]]) == (80, [82, 83])
     assert found["traits"]["Accuracy"]["kappa"]["value"] > 0.6

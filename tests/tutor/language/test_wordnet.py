@@ -23,9 +23,13 @@ def test_the_first_sense_is_the_one_in_the_sentence():
 
 
 def test_every_everyday_sentence_belongs_to_a_sense_of_its_word():
-    rows = [line.split(" | ") for line in senses.EVERYDAY.read_text(encoding="utf-8").splitlines()[1:]]
+    rows = [
+        line.split(" | ") for line in senses.EVERYDAY.read_text(encoding="utf-8").splitlines()[1:]
+    ]
     with corpus.LOCK:
-        assert not [row for row in rows if row[0] not in corpus.reader().synset(row[1]).lemma_names()]
+        assert not [
+            row for row in rows if row[0] not in corpus.reader().synset(row[1]).lemma_names()
+        ]
 
 
 def test_the_part_of_speech_still_follows_the_sentence_without_the_encoder(monkeypatch):
@@ -67,19 +71,26 @@ def test_a_helping_verb_is_never_a_noun_with_the_same_letters(typed, base):
 
 
 @pytest.mark.parametrize(
-    "word", ["tool", "know", "love", "bed", "screw", "spade", "bull", "mess up", "fairy", "nonsense"]
+    "word",
+    ["tool", "know", "love", "bed", "screw", "spade", "bull", "mess up", "fairy", "nonsense"],
 )
 def test_an_ordinary_word_shows_no_obscene_or_slur_sense(word):
     shown = define(word).model_dump_json().lower()
     assert '"definition"' in shown
-    assert not [rude for rude in ("obscene", "slur", "offensive", "fuck", "shit", "penis", "nigg") if rude in shown]
+    assert not [
+        rude
+        for rude in ("obscene", "slur", "offensive", "fuck", "shit", "penis", "nigg")
+        if rude in shown
+    ]
 
 
 def test_a_word_that_is_only_rude_gets_a_note():
     assert define("asshole") == wordnet.Entry(word="asshole", note=wordnet.RUDE)
 
 
-@pytest.mark.parametrize("word", ["despite", "Because", "it", "us", "who", "in", "an", "or", "doesn't", "in spite of"])
+@pytest.mark.parametrize(
+    "word", ["despite", "Because", "it", "us", "who", "in", "an", "or", "doesn't", "in spite of"]
+)
 def test_a_function_word_gets_no_false_entry(word):
     entry = define(word, f"We went out {word} the rain.")
     assert (entry.senses, entry.note) == ([], wordnet.FUNCTION_WORD)
@@ -91,7 +102,8 @@ def test_a_modal_verb_has_an_entry_only_where_it_is_a_noun():
 
 
 @pytest.mark.parametrize(
-    ("typed", "meant"), [("recieve", "receive"), ("enviroment", "environment"), ("becuase", "because")]
+    ("typed", "meant"),
+    [("recieve", "receive"), ("enviroment", "environment"), ("becuase", "because")],
 )
 def test_a_misspelling_gets_a_suggestion_and_no_entry(typed, meant):
     entry = define(typed)
@@ -106,7 +118,10 @@ def test_a_sense_has_its_opposites_and_its_family():
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
-@given(st.text(max_size=20) | st.sampled_from(["bank", "to", "to it", "a b", "x" * 500]), st.text(max_size=40))
+@given(
+    st.text(max_size=20) | st.sampled_from(["bank", "to", "to it", "a b", "x" * 500]),
+    st.text(max_size=40),
+)
 def test_any_text_gets_senses_or_a_note(word, context):
     entry = define(word, f"{context} {word} {context}")
     assert bool(entry.senses) != bool(entry.note)
@@ -121,11 +136,15 @@ def test_look_ups_from_eight_threads_agree_with_those_from_one():
 def test_two_first_uses_at_once_make_one_whole_copy_and_load_no_science_library(tmp_path):
     (tmp_path / "wordnet.partial").mkdir()  # as an interrupted first use leaves it
     script = (
-        "import sys; from tutor.language.wordnet import define;"
-        "print(define('zygote').senses[0].synset, {'scipy', 'sklearn', 'pandas'} & set(sys.modules))"
+        "import sys; from tutor.language.wordnet import "
+        "define;print(define('zygote').senses[0].synset, {'scipy', 'sklearn', 'pandas'} & "
+        "set(sys.modules))"
     )
     env = os.environ | {"TUTOR_CACHE_DIR": str(tmp_path)}
-    runs = [subprocess.Popen([sys.executable, "-c", script], env=env, stdout=subprocess.PIPE, text=True) for _ in "ab"]
+    runs = [
+        subprocess.Popen([sys.executable, "-c", script], env=env, stdout=subprocess.PIPE, text=True)
+        for _ in "ab"
+    ]
     assert [run.communicate()[0].strip() for run in runs] == ["zygote.n.01 set()"] * 2
     assert {file.stat().st_nlink for file in (tmp_path / "wordnet-3.0").iterdir()} == {1}
 
@@ -163,14 +182,18 @@ def test_a_word_that_only_wordnet_knows_has_a_level():
         ("", "A1", "A1"),
     ],
 )
-def test_a_lesson_keeps_the_words_just_above_the_learner_and_is_never_empty(learner, offered, taught):
+def test_a_lesson_keeps_the_words_just_above_the_learner_and_is_never_empty(
+    learner, offered, taught
+):
     levels = {f"word{place}": level for place, level in enumerate(offered.split())}
     assert [levels[word] for word in just_above(levels, learner, 6)] == taught.split()
 
 
 async def test_a_lesson_teaches_the_asked_word_at_any_level_and_adds_only_words_just_above(fake):
     fake.answers["stage"] = {"stage": "vocabulary"}
-    fake.answers["vocab_fetch"] = {"words": ["dog", "banana", "sustainable", "meticulous", "crucial"]}
+    fake.answers["vocab_fetch"] = {
+        "words": ["dog", "banana", "sustainable", "meticulous", "crucial"]
+    }
     outcome, _ = await turn("What does dog mean?", condition="multi-agent")
     assert [card.word for card in outcome.lesson] == ["dog", "sustainable", "crucial"]
 
@@ -181,7 +204,9 @@ def run_define(*arguments):
 
 
 def test_the_command_prints_json_with_the_best_fit_first():
-    entry = json.loads(run_define("bank", "--context", "I opened an account at the bank.", "--json"))
+    entry = json.loads(
+        run_define("bank", "--context", "I opened an account at the bank.", "--json")
+    )
     assert (entry["word"], entry["level"]) == ("bank", "A1")
     assert entry["senses"][0].keys() >= {"synset", "definition", "examples", "synonyms"}
     assert "financial institution" in entry["senses"][0]["definition"]

@@ -29,7 +29,10 @@ def zipped(name, content):
 
 
 SAVED = {
-    **{encoding: CLEAN.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252")},
+    **{
+        encoding: CLEAN.encode(encoding)
+        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252")
+    },
     "Windows line ends": CLEAN.replace("\n", "\r\n").encode(),
     "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
     "semicolons": 'id;text\n007;"Café, ""NA""\nline two"\nNA;plain'.encode(),
@@ -39,7 +42,8 @@ SAVED = {
     "other columns": ',TEXT ,x, Id\n, "Café, ""NA""\nline two",1,007\n,plain\xa0,2, NA'.encode(),
     "a repeated header": CLEAN.replace("NA,plain", "id,text\nNA,plain").encode(),
     "a workbook": workbook(
-        notes=[["Read me"]], data=[["Title"], [], [None, "id", "text"], *([None, *r] for r in CELLS)]
+        notes=[["Read me"]],
+        data=[["Title"], [], [None, "id", "text"], *([None, *r] for r in CELLS)],
     ),
     "a zip": zipped("Survey.csv", CLEAN),
 }
@@ -84,7 +88,8 @@ def test_a_broken_or_ambiguous_file_is_refused_with_the_cause(cause):
 
 
 @pytest.mark.parametrize(
-    ("limit", "cause"), [("MAX_BYTES", "larger than"), ("MAX_UNPACKED_BYTES", "unpacks to"), ("MAX_CELLS", "cells")]
+    ("limit", "cause"),
+    [("MAX_BYTES", "larger than"), ("MAX_UNPACKED_BYTES", "unpacks to"), ("MAX_CELLS", "cells")],
 )
 def test_each_limit_of_size_is_kept(monkeypatch, limit, cause):
     monkeypatch.setattr(sheets, limit, 5)
@@ -93,7 +98,11 @@ def test_each_limit_of_size_is_kept(monkeypatch, limit, cause):
 
 
 TRICKY = pd.DataFrame(
-    {"text": ["你好", "=1+1", 'a,"b"\nc', "@x", "bell\x07s"], "kappa": [-0.2, None, 1, 2, 3], "ok": [True] * 5}
+    {
+        "text": ["你好", "=1+1", 'a,"b"\nc', "@x", "bell\x07s"],
+        "kappa": [-0.2, None, 1, 2, 3],
+        "ok": [True] * 5,
+    }
 )
 
 
@@ -106,7 +115,9 @@ def test_a_csv_guards_text_against_formulas_but_not_numbers():
 
 
 def test_a_workbook_holds_no_formula_and_no_cell_too_long_for_excel():
-    book = load_workbook(io.BytesIO(to_xlsx({"a/b": TRICKY, "long": pd.DataFrame({"text": ["😀" * 20_000]})})))
+    book = load_workbook(
+        io.BytesIO(to_xlsx({"a/b": TRICKY, "long": pd.DataFrame({"text": ["😀" * 20_000]})}))
+    )
     assert [(cell.value, cell.data_type) for cell in (book["a b"]["A3"], book["a b"]["B2"])] == [
         ("=1+1", "s"),
         (-0.2, "n"),
@@ -119,7 +130,9 @@ def test_a_workbook_holds_no_formula_and_no_cell_too_long_for_excel():
 @given(st.lists(st.text("a1'\"=+-@,;#\n\t 你é").map(str.strip), min_size=1, max_size=5))
 def test_we_read_our_own_files_back(texts):
     frame = pd.DataFrame({"id": "x", "text": texts})
-    assert cells(to_csv(frame)) == cells(to_xlsx({"sheet": frame})) == [("x", text) for text in texts]
+    assert (
+        cells(to_csv(frame)) == cells(to_xlsx({"sheet": frame})) == [("x", text) for text in texts]
+    )
 
 
 @pytest.mark.parametrize(
@@ -157,7 +170,10 @@ def test_quotes_in_a_file_that_quotes_nothing_are_text(separator, texts):
 
 
 def test_a_quoted_text_keeps_its_indented_paragraphs_and_may_have_spaces_after_it():
-    assert cells(b'id\ttext\n1\t"One\n\tTwo"\n2\t"a\n""b""" \n') == [("1", "One\n\tTwo"), ("2", 'a\n"b"')]
+    assert cells(b'id\ttext\n1\t"One\n\tTwo"\n2\t"a\n""b""" \n') == [
+        ("1", "One\n\tTwo"),
+        ("2", 'a\n"b"'),
+    ]
 
 
 def test_what_else_a_file_holds_is_named():
@@ -165,4 +181,7 @@ def test_what_else_a_file_holds_is_named():
         "Only “data” was read, and not “notes”.",
         "Rows above the header, which were left out: 1.",
     ]
-    assert "fewer cells than the header: 2, 3." in read_table(b"id\ttext\tmark\n1\tOne\nTwo\t3\n", ["id"]).notices[0]
+    assert (
+        "fewer cells than the header: 2, 3."
+        in read_table(b"id\ttext\tmark\n1\tOne\nTwo\t3\n", ["id"]).notices[0]
+    )

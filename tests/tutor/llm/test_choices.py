@@ -15,7 +15,9 @@ NUMBERS = tuple(map(str, range(1, 14)))
 
 async def chosen(options, opening="", journal=None):
     async with Client(configured()) as model:
-        (weights,) = await Steps(model, journal or Kept()).choose("pick", Choice(QUESTION, options, opening))
+        (weights,) = await Steps(model, journal or Kept()).choose(
+            "pick", Choice(QUESTION, options, opening)
+        )
     return {option: round(weight, 2) for option, weight in weights.items() if weight}
 
 

@@ -46,7 +46,11 @@ async def test_odd_chunks_are_skipped_and_unknown_usage_is_none(server, model):
     server.answers["reply"] = Raw([*odd, chunk("Hello"), *odd, chunk(finish="stop"), *odd])
     completion = await model.complete(REPLY_CALL)
     assert completion.text == "Hello"
-    assert (completion.prompt_tokens, completion.cached_tokens, completion.completion_tokens) == (None, None, None)
+    assert (completion.prompt_tokens, completion.cached_tokens, completion.completion_tokens) == (
+        None,
+        None,
+        None,
+    )
 
 
 @pytest.mark.parametrize(
@@ -103,15 +107,23 @@ async def test_thinking_is_never_shown(server, model, parts):
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.sets(st.integers(0, 50)))
 def test_thinking_stays_hidden_wherever_the_chunks_are_cut(cuts):
-    raw, answer, edges = "<think>a < b</think>1 < 2 <think>c</think>is <true", Answer(), [0, *sorted(cuts), None]
+    raw, answer, edges = (
+        "<think>a < b</think>1 < 2 <think>c</think>is <true",
+        Answer(),
+        [0, *sorted(cuts), None],
+    )
     for index in range(len(edges) - 1):
         answer.add(chunk(raw[edges[index] : edges[index + 1]]))
         assert "1 < 2 is <true".startswith(answer.text_so_far)
     assert answer.text == "1 < 2 is <true"
 
 
-async def test_a_model_seen_to_think_with_no_opening_tag_is_held_back_until_it_closes(server, model):
-    server.answers["check"] = stream('Maybe {"why": "x", "label": "reasoning"}', "</think>", VERDICT_JSON)
+async def test_a_model_seen_to_think_with_no_opening_tag_is_held_back_until_it_closes(
+    server, model
+):
+    server.answers["check"] = stream(
+        'Maybe {"why": "x", "label": "reasoning"}', "</think>", VERDICT_JSON
+    )
     server.answers["reply"] = stream("sec", "ret", "</thi", "nk>", "Hel", "lo")
     assert (await model.complete(CHECK_CALL)).parsed == VERDICT
     screen = Screen()
@@ -170,7 +182,10 @@ async def test_calls_wait_in_order_for_a_place_and_waiting_is_not_part_of_the_de
         hasty = model.for_model("other")
         hasty.endpoint = Endpoint(server.url, KEY, "other", deadline_s=1)
         gate = server.hold("reply")
-        calls = [Call("check", [{"role": "user", "content": str(n)}], 9, CHECK_CALL.schema) for n in range(4)]
+        calls = [
+            Call("check", [{"role": "user", "content": str(n)}], 9, CHECK_CALL.schema)
+            for n in range(4)
+        ]
         together = asyncio.gather(model.complete(REPLY_CALL), *map(hasty.complete, calls))
         await until(gate.reached.is_set)
         await asyncio.sleep(1.1)
@@ -190,7 +205,9 @@ async def test_two_hundred_calls_run_at_once(server, model):
 
 
 async def test_a_server_that_needs_no_key_gets_the_operators_extra_fields(server):
-    async with Client(Endpoint(server.url, "", MODEL, extra_body={"seed": 7, "stream": False})) as model:
+    async with Client(
+        Endpoint(server.url, "", MODEL, extra_body={"seed": 7, "stream": False})
+    ) as model:
         assert (await model.complete(REPLY_CALL)).text == REPLY
     assert server.requests[0]["seed"] == 7 and server.requests[0]["stream"] is True
 
@@ -198,6 +215,7 @@ async def test_a_server_that_needs_no_key_gets_the_operators_extra_fields(server
 async def test_a_server_on_this_machine_is_not_reached_through_a_proxy(server, monkeypatch):
     for name in ("NO_PROXY", "no_proxy"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("http_proxy", server.url.removesuffix("/v1"))  # as a proxy, the fake answers 404
+    # As a proxy, the fake answers 404.
+    monkeypatch.setenv("http_proxy", server.url.removesuffix("/v1"))
     async with client_for(server) as model:
         assert (await model.complete(REPLY_CALL)).text == REPLY

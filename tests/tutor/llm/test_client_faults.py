@@ -82,7 +82,9 @@ async def test_retry_after_is_obeyed(server, model, header):
     assert arrived[1] - arrived[0] >= 0.19
 
 
-@pytest.mark.parametrize("wait", ["86400", formatdate(time.time() + 86400, usegmt=True)], ids=["seconds", "date"])
+@pytest.mark.parametrize(
+    "wait", ["86400", formatdate(time.time() + 86400, usegmt=True)], ids=["seconds", "date"]
+)
 async def test_a_wait_longer_than_the_deadline_fails_at_once(server, model, wait):
     server.answers["reply"] = error(429, headers={"retry-after": wait})
     with pytest.raises(faults.Busy):
@@ -103,7 +105,10 @@ async def test_a_model_that_is_loading_is_waited_for(server, model, monkeypatch)
         (error(403, "x" * 580 + KEY), faults.BadKey),
         (error(400, "API key not valid."), faults.BadKey),
         (error(402), faults.OutOfCredit),
-        (error(429, "You exceeded your current quota.", code="insufficient_quota"), faults.OutOfCredit),
+        (
+            error(429, "You exceeded your current quota.", code="insufficient_quota"),
+            faults.OutOfCredit,
+        ),
         (error(400, "Your credit balance is too low."), faults.OutOfCredit),
         (error(404, "model 'x' not found"), faults.NotFound),
         (Raw(["<html>Welcome</html>"], headers={"content-type": "text/html"}), faults.NotFound),
@@ -111,14 +116,19 @@ async def test_a_model_that_is_loading_is_waited_for(server, model, monkeypatch)
         (stream("Your", finish="content_filter"), faults.Filtered),
         (Raw([chunk(refusal="I can't."), chunk(finish="stop")]), faults.Filtered),
         (error(400, "Too much.", code="context_length_exceeded"), PromptTooLong),
-        (error(400, "'max_tokens' is too large. This model's maximum context length is 4096."), PromptTooLong),
+        (
+            error(400, "'max_tokens' is too large. This model's maximum context length is 4096."),
+            PromptTooLong,
+        ),
         (error(400, "Too much.", type="exceed_context_size_error"), PromptTooLong),
         (Raw([{"error": {"message": f"{KEY}: Context size has been exceeded."}}]), PromptTooLong),
         (error(413), PromptTooLong),
         (error(400, "Roles must alternate."), faults.BadRequest),
     ],
 )
-async def test_a_lasting_refusal_is_not_retried_and_nobody_gets_the_key(server, model, answer, kind):
+async def test_a_lasting_refusal_is_not_retried_and_nobody_gets_the_key(
+    server, model, answer, kind
+):
     server.answers["reply"] = answer
     with pytest.raises(kind) as raised:
         await model.complete(REPLY_CALL)
@@ -141,7 +151,9 @@ def refusing(*parameters, status=400):
     def answer(body):
         for name in parameters:
             if name in body or name == body.get("response_format", {}).get("type"):
-                return error(status, f"Unsupported: '{name}'. Did you mean 'max_completion_tokens'?")
+                return error(
+                    status, f"Unsupported: '{name}'. Did you mean 'max_completion_tokens'?"
+                )
         return VERDICT_JSON
 
     return answer
@@ -170,10 +182,15 @@ async def test_a_refused_parameter_is_adapted_to_once(server, model, refused, le
 
 async def test_the_first_request_names_the_limit_that_ollama_obeys(server, model):
     await model.complete(REPLY_CALL)
-    assert server.requests[0]["max_tokens"] == 100 and "max_completion_tokens" not in server.requests[0]
+    assert (
+        server.requests[0]["max_tokens"] == 100
+        and "max_completion_tokens" not in server.requests[0]
+    )
 
 
-@pytest.mark.parametrize("refusal", [error(400, "Bad request."), error(500, "response_format: unknown type")])
+@pytest.mark.parametrize(
+    "refusal", [error(400, "Bad request."), error(500, "response_format: unknown type")]
+)
 async def test_a_schema_refused_in_other_ways_falls_back_to_a_json_object(server, model, refusal):
     server.answers.update(check=refusal, reply=VERDICT_JSON)
     assert (await model.complete(CHECK_CALL)).parsed == VERDICT
@@ -181,8 +198,15 @@ async def test_a_schema_refused_in_other_ways_falls_back_to_a_json_object(server
 
 
 async def test_the_learners_words_in_an_echoed_request_are_not_taken_for_the_cause(server, model):
-    detail = [{"input": "Moderation and the context window of temperature", "loc": ["body", "stream_options"]}]
-    server.queue("reply", Raw([json.dumps({"detail": detail})], 422, {"content-type": "application/json"}))
+    detail = [
+        {
+            "input": "Moderation and the context window of temperature",
+            "loc": ["body", "stream_options"],
+        }
+    ]
+    server.queue(
+        "reply", Raw([json.dumps({"detail": detail})], 422, {"content-type": "application/json"})
+    )
     await model.complete(REPLY_CALL)
     assert set(server.requests[0]) - set(server.requests[1]) == {"stream_options"}
 

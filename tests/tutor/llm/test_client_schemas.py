@@ -5,7 +5,16 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel, Field
 
-from tests.support.client_kit import CHECK_CALL, MESSAGES, VERDICT, VERDICT_JSON, Verdict, model, server, stream  # noqa: F401
+from tests.support.client_kit import (  # noqa: F401
+    CHECK_CALL,
+    MESSAGES,
+    VERDICT,
+    VERDICT_JSON,
+    Verdict,
+    model,
+    server,
+    stream,
+)
 from tutor.llm.calls import Call
 from tutor.llm.faults import BadAnswer
 
@@ -51,9 +60,15 @@ async def test_an_answer_is_read_if_it_is_there(server, model, text):
 
 async def test_what_is_too_long_is_trimmed(server, model):
     verdict = {"why": "y" * 99, "label": "REASONING"}
-    server.answers["review"] = {"title": "One two three four", "verdicts": [verdict] * 5, "level": "b1"}
+    server.answers["review"] = {
+        "title": "One two three four",
+        "verdicts": [verdict] * 5,
+        "level": "b1",
+    }
     trimmed = Verdict(why="y" * 40, label="reasoning")
-    assert (await model.complete(REVIEW_CALL)).parsed == Review(title="One two", verdicts=[trimmed] * 2, level="B1")
+    assert (await model.complete(REVIEW_CALL)).parsed == Review(
+        title="One two", verdicts=[trimmed] * 2, level="B1"
+    )
 
 
 async def test_a_null_takes_the_default(server, model):
@@ -67,7 +82,13 @@ async def test_a_tag_that_is_quoted_from_the_learner_stays(server, model):
 
 
 @pytest.mark.parametrize(
-    "text", ["It is reasoning.", '{"why": "x", "label": "not reasoning"}', '{"why": "x"}', '{"why": ' * 3000]
+    "text",
+    [
+        "It is reasoning.",
+        '{"why": "x", "label": "not reasoning"}',
+        '{"why": "x"}',
+        '{"why": ' * 3000,
+    ],
 )
 async def test_an_answer_that_does_not_fit_is_repaired_with_the_schema_in_view(server, model, text):
     server.queue("check", text, VERDICT_JSON)
@@ -79,7 +100,11 @@ async def test_an_answer_that_does_not_fit_is_repaired_with_the_schema_in_view(s
 
 
 async def test_cut_json_is_repaired_and_no_part_of_it_is_taken_for_the_whole(server, model):
-    server.queue("review", stream('{"verdicts": [{"title": "Inner"}, {"wh', finish="length"), {"title": "Whole"})
+    server.queue(
+        "review",
+        stream('{"verdicts": [{"title": "Inner"}, {"wh', finish="length"),
+        {"title": "Whole"},
+    )
     completion = await model.complete(REVIEW_CALL)
     assert (completion.parsed.title, completion.cut_short) == ("Whole", False)
     assert server.requests[1]["max_tokens"] > server.requests[0]["max_tokens"]

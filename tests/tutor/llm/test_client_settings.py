@@ -64,4 +64,7 @@ def test_a_bad_setting_is_named(read, name, value):
 
 
 def test_the_address_that_is_shown_holds_no_password():
-    assert Endpoint("https://me:hunter2@llm.example/v1?key=abc", "", "m").address == "https://llm.example/v1"
+    assert (
+        Endpoint("https://me:hunter2@llm.example/v1?key=abc", "", "m").address
+        == "https://llm.example/v1"
+    )

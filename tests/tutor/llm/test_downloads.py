@@ -13,7 +13,9 @@ from tutor.llm import embedded, embeddings
 @pytest.fixture(autouse=True)
 def _blocked(monkeypatch, tmp_path):
     def download(*args, **options):
-        raise RuntimeError("Data processing error: CAS service error : ReqwestMiddleware Error: Request failed")
+        raise RuntimeError(
+            "Data processing error: CAS service error : ReqwestMiddleware Error: Request failed"
+        )
 
     monkeypatch.setenv("TUTOR_CACHE_DIR", str(tmp_path))
     monkeypatch.setenv("TUTOR_LOCAL_MODEL", "someone/tiny")

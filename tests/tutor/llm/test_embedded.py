@@ -39,7 +39,9 @@ def hub(monkeypatch, tmp_path):
         monkeypatch.setattr(hf_api.api, "endpoint", hub.url)
         monkeypatch.setattr(constants, "ENDPOINT", hub.url)
         monkeypatch.setattr(
-            constants, "HUGGINGFACE_CO_URL_TEMPLATE", hub.url + "/{repo_id}/resolve/{revision}/{filename}"
+            constants,
+            "HUGGINGFACE_CO_URL_TEMPLATE",
+            hub.url + "/{repo_id}/resolve/{revision}/{filename}",
         )
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "shared"))
         monkeypatch.setenv("TUTOR_CACHE_DIR", str(tmp_path / "cache"))
@@ -53,11 +55,16 @@ def started(*frozen):
 
 
 def stored(tmp_path):
-    return sorted(path.name for path in (tmp_path / "cache/models").iterdir() if path.suffix != ".lock")
+    return sorted(
+        path.name for path in (tmp_path / "cache/models").iterdir() if path.suffix != ".lock"
+    )
 
 
 def post(endpoint, path, **body):
-    url, key = endpoint.base_url.removesuffix("/v1") + path, {"Authorization": f"Bearer {endpoint.api_key}"}
+    url, key = (
+        endpoint.base_url.removesuffix("/v1") + path,
+        {"Authorization": f"Bearer {endpoint.api_key}"},
+    )
     return httpx2.post(url, json=body, headers=key, trust_env=False).raise_for_status().json()
 
 
@@ -73,11 +80,19 @@ def test_smollm3_starts_where_qwen_cannot_be_had_and_leaves_no_source(hub, tmp_p
 
 
 def test_its_prompt_has_no_date_and_a_begun_answer_is_continued(hub):
-    messages = [{"role": "user", "content": "Which?"}, {"role": "assistant", "content": "Sentence ["}]
+    messages = [
+        {"role": "user", "content": "Which?"},
+        {"role": "assistant", "content": "Sentence ["},
+    ]
     with embedded.open_endpoint() as endpoint:
         prompt = post(endpoint, "/apply-template", messages=messages)["prompt"]
-        assert prompt == "<|im_start|>user\nWhich?<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\nSentence ["
-        tokens = post(endpoint, "/tokenize", content="<|im_start|>th<think>", add_special=True)["tokens"]
+        assert (
+            prompt
+            == "<|im_start|>user\nWhich?<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\nSentence ["
+        )
+        tokens = post(endpoint, "/tokenize", content="<|im_start|>th<think>", add_special=True)[
+            "tokens"
+        ]
         assert tokens == [257, 256, 259]
 
 
@@ -85,7 +100,9 @@ def test_its_prompt_has_no_date_and_a_begun_answer_is_continued(hub):
 def test_the_draft_is_still_read_after_questions_that_do_not_show_it(hub, shared):
     def cached(text):
         messages = [{"role": "user", "content": shared + text}]
-        return post(endpoint, "/v1/chat/completions", messages=messages, max_tokens=1)["timings"]["cache_n"]
+        return post(endpoint, "/v1/chat/completions", messages=messages, max_tokens=1)["timings"][
+            "cache_n"
+        ]
 
     draft = "Dogs are good pets. " * 30
     with embedded.open_endpoint() as endpoint:
@@ -94,7 +111,9 @@ def test_the_draft_is_still_read_after_questions_that_do_not_show_it(hub, shared
         assert cached(f"{draft} Why?") > len(draft)
 
 
-def test_a_site_with_smollm2_keeps_it_until_its_operator_chooses_otherwise(hub, tmp_path, monkeypatch, capsys):
+def test_a_site_with_smollm2_keeps_it_until_its_operator_chooses_otherwise(
+    hub, tmp_path, monkeypatch, capsys
+):
     earlier = download.fetch(SMOLLM2)
     (tmp_path / "cache/fallback-model.txt").write_text(RELEASES_NOTE)
     assert started() == SMOLLM2
@@ -108,7 +127,9 @@ def test_a_site_with_smollm2_keeps_it_until_its_operator_chooses_otherwise(hub, 
     assert embedded.describe() == f"{SMOLLM3} is ready"
 
 
-def test_a_frozen_study_gets_its_model_back_with_an_empty_cache(db, client, researcher, fake, hub, monkeypatch):
+def test_a_frozen_study_gets_its_model_back_with_an_empty_cache(
+    db, client, researcher, fake, hub, monkeypatch
+):
     client.force_login(researcher)
     move(client, create_study(paper_design(), researcher), "open")
     Setup.objects.update(provider="", model=SMOLLM2)
@@ -126,7 +147,9 @@ def test_a_study_whose_model_cannot_be_had_does_not_stop_the_site(hub, capsys):
 
 def test_a_full_disk_is_reported_before_any_weights_are_downloaded(hub, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=300_000_000))
-    with pytest.raises(embedded.NoModel, match=r"needs 0.5 GB of free disk space .* has 0.3 GB.*TUTOR_CACHE_DIR"):
+    with pytest.raises(
+        embedded.NoModel, match=r"needs 0.5 GB of free disk space .* has 0.3 GB.*TUTOR_CACHE_DIR"
+    ):
         started()
     assert FIRST not in hub.sent
 
@@ -164,7 +187,10 @@ def test_weights_in_the_users_own_hub_cache_are_used_and_stay(hub):
 
 
 def test_a_ready_made_file_is_taken_as_it_is(hub, tmp_path):
-    hub.models[embedded.DEFAULT] = {"Qwen3-4B-Q8_0.gguf": b"large", "Qwen3-4B-Q4_K_M.gguf": b"small"}
+    hub.models[embedded.DEFAULT] = {
+        "Qwen3-4B-Q8_0.gguf": b"large",
+        "Qwen3-4B-Q4_K_M.gguf": b"small",
+    }
     assert download.fetch(embedded.DEFAULT).read_bytes() == b"small"
     assert stored(tmp_path) == ["Qwen--Qwen3-4B-GGUF.gguf"]
 
@@ -182,12 +208,22 @@ def install(monkeypatch, tmp_path):
     [
         ({}, "", "is the xllamacpp wheel, on "),
         ({}, "llama-server", "llama-server, on the processor with its basic instructions"),
-        ({"instructions": EVERY_INSTRUCTION}, "", "llama-server, on the processor with AVX2, AVX_VNNI, AVX512"),
-        ({"device": "CUDA0: NVIDIA T4", "instructions": EVERY_INSTRUCTION}, "", "llama-server, on NVIDIA T4 (CUDA0)"),
+        (
+            {"instructions": EVERY_INSTRUCTION},
+            "",
+            "llama-server, on the processor with AVX2, AVX_VNNI, AVX512",
+        ),
+        (
+            {"device": "CUDA0: NVIDIA T4", "instructions": EVERY_INSTRUCTION},
+            "",
+            "llama-server, on NVIDIA T4 (CUDA0)",
+        ),
         ({"device": "CUDA0: NVIDIA T4"}, "off", "is the xllamacpp wheel, on "),
     ],
 )
-def test_the_faster_build_is_used_and_doctor_names_it(db, hub, install, monkeypatch, build, setting, said):
+def test_the_faster_build_is_used_and_doctor_names_it(
+    db, hub, install, monkeypatch, build, setting, said
+):
     install(**build)
     monkeypatch.setenv("TUTOR_LLAMA_SERVER", setting)
     assert said in doctor("model", "ok")
@@ -235,20 +271,33 @@ def source(monkeypatch, tmp_path):
 def likeliest_tokens():
     with embedded.open_endpoint() as endpoint:
         letter = "root ::= [a-z]"  # after half of a character, the server gives no probabilities
-        answer = post(endpoint, "/completion", prompt="Dogs are pets. " * 5, n_predict=1, n_probs=5, grammar=letter)
-    return {each["id"]: each["logprob"] for each in answer["completion_probabilities"][0]["top_logprobs"]}
+        answer = post(
+            endpoint,
+            "/completion",
+            prompt="Dogs are pets. " * 5,
+            n_predict=1,
+            n_probs=5,
+            grammar=letter,
+        )
+    return {
+        each["id"]: each["logprob"]
+        for each in answer["completion_probabilities"][0]["top_logprobs"]
+    }
 
 
 @pytest.mark.parametrize("hidden", ["", "avx512_vnni"])
 @pytest.mark.system
-def test_the_kernel_reads_the_prompt_and_changes_no_answer(db, hub, source, monkeypatch, tmp_path, hidden):
+def test_the_kernel_reads_the_prompt_and_changes_no_answer(
+    db, hub, source, monkeypatch, tmp_path, hidden
+):
     (tmp_path / "cpuinfo").write_text(runtime.CPU_INFO.read_text().replace(hidden, ""))
     monkeypatch.setattr(runtime, "CPU_INFO", tmp_path / "cpuinfo")
     monkeypatch.setattr(convert, "NARROW", 0)  # for Q4_0 weights
     monkeypatch.setenv("TUTOR_LOCAL_MODEL", SMOLLM3)
     called, line = tmp_path / "called", "int blocks = length / 32;"
     source.write_text(
-        "#include <stdio.h>\n" + source.read_text().replace(line, f'{line} fclose(fopen("{called}", "w"));')
+        "#include <stdio.h>\n"
+        + source.read_text().replace(line, f'{line} fclose(fopen("{called}", "w"));')
     )
     assert "wheel and the tutor's kernel, on the processor with AVX2" in doctor("model", "ok")
     called.unlink()
@@ -261,7 +310,10 @@ def test_the_kernel_reads_the_prompt_and_changes_no_answer(db, hub, source, monk
 
 @pytest.mark.parametrize(
     ("code", "said"),
-    [("not C", "it did not compile"), (f"void {kernel.FUNCTION}() {{}}", "it did not give the wheel's results")],
+    [
+        ("not C", "it did not compile"),
+        (f"void {kernel.FUNCTION}() {{}}", "it did not give the wheel's results"),
+    ],
 )
 @pytest.mark.system
 def test_the_wheel_runs_alone_if_the_kernel_is_faulty(db, hub, source, code, said):

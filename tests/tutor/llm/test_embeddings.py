@@ -10,7 +10,9 @@ from tutor.llm.embeddings import EmbeddingsUnavailable, embed
 
 
 def test_texts_that_mean_the_same_are_nearer():
-    car, automobile, soup = embed(["I bought a car", "I purchased an automobile", "The soup is cold"])
+    car, automobile, soup = embed(
+        ["I bought a car", "I purchased an automobile", "The soup is cold"]
+    )
     assert car @ automobile > car @ soup + 0.3
 
 
@@ -23,7 +25,9 @@ def test_every_text_gets_a_unit_row():
 def test_a_vector_depends_on_no_other_text_or_thread():
     texts = [f"sentence number {n} " * n for n in range(16)]
     with ThreadPoolExecutor(8) as pool:
-        assert np.array_equal(np.vstack(list(pool.map(embed, [[text] for text in texts]))), embed(texts))
+        assert np.array_equal(
+            np.vstack(list(pool.map(embed, [[text] for text in texts]))), embed(texts)
+        )
 
 
 def test_a_cached_encoder_needs_no_network(monkeypatch):

@@ -17,7 +17,9 @@ def study(client, fake, researcher):
     return create_study(paper_design(), researcher)
 
 
-@pytest.mark.parametrize(("day", "status"), [("2999-01-14", "warning"), ("2020-01-14T00:00:00Z", "fault")])
+@pytest.mark.parametrize(
+    ("day", "status"), [("2999-01-14", "warning"), ("2020-01-14T00:00:00Z", "fault")]
+)
 def test_doctor_names_the_day(fake, day, status):
     fake.shutdown_dates.update({MODEL: day, "other": "2998-01-01", "odd": "soon"})
     found = doctor("model", status)

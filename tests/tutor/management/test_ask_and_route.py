@@ -26,8 +26,14 @@ def smallest():
 def test_ask_reports_the_turn_and_its_steps(fake, tmp_path, encoding):
     draft = f"{ESSAY} The café’s shut."
     (tmp_path / "draft.txt").write_bytes(draft.replace("\n", "\r\n").encode(encoding))
-    [result] = run("ask", "How good is it?", "--condition", "multi-agent", "--draft", tmp_path / "draft.txt")
-    assert (result["condition"], result["stage"], result["score"]) == ("multi-agent", "reflection", 1)
+    [result] = run(
+        "ask", "How good is it?", "--condition", "multi-agent", "--draft", tmp_path / "draft.txt"
+    )
+    assert (result["condition"], result["stage"], result["score"]) == (
+        "multi-agent",
+        "reflection",
+        1,
+    )
     assert draft in sent(fake, "assess")
     reply = result["steps"][-1]
     assert (reply["name"], reply["output"]) == ("reply", result["reply"])
@@ -46,7 +52,11 @@ def test_ask_loads_nothing_between_its_rounds_of_calls(fake, tmp_path):
 
 @pytest.mark.parametrize(
     ("args", "cause"),
-    [([" "], "empty"), (["a" * 20_001], "limit is 20,000"), (["Hi", "--draft", "nowhere.txt"], "nowhere.txt")],
+    [
+        ([" "], "empty"),
+        (["a" * 20_001], "limit is 20,000"),
+        (["Hi", "--draft", "nowhere.txt"], "nowhere.txt"),
+    ],
 )
 def test_ask_refuses_bad_input_before_any_call(fake, args, cause):
     with pytest.raises(CommandError, match=cause):
@@ -88,14 +98,19 @@ def test_a_turn_runs_on_the_smallest_real_model(monkeypatch, tmp_path, smallest)
 
 
 def test_route_needs_no_model_when_none_is_set(tmp_path):
-    lines = [{"message": "give me a topic"}, {"message": "hello", "history": ["Hi", "Welcome"], "draft": None}]
+    lines = [
+        {"message": "give me a topic"},
+        {"message": "hello", "history": ["Hi", "Welcome"], "draft": None},
+    ]
     (tmp_path / "in.jsonl").write_text("\n\n".join(map(json.dumps, lines)))
     assert [line["stage"] for line in run("route", tmp_path / "in.jsonl")] == ["task", "none"]
 
 
 def test_route_asks_the_endpoint_and_does_not_hide_its_failure(fake, tmp_path):
     (tmp_path / "in.jsonl").write_text('{"message": "hello"}')
-    assert run("route", tmp_path / "in.jsonl") == [{"stage": "reflection", "asks_for_the_text": False}]
+    assert run("route", tmp_path / "in.jsonl") == [
+        {"stage": "reflection", "asks_for_the_text": False}
+    ]
     fake.fail("stage", 401)
     with pytest.raises(CommandError):
         run("route", tmp_path / "in.jsonl")

@@ -30,13 +30,27 @@ def test_an_upload_gives_the_distribution_agreement_bias_and_a_download_until_it
     table = [*CLASS, ["<b>011", "A brief one, worth 1.7.", "", "<i>Thai"]]
     page = score(client, table, text=1, names=0, human=2, group=3)
     here = page.request["PATH_INFO"]
-    for shown in ("Distribution", "Weighted κ", "Spanish", "has no essay", "non-commercial", "not ETS’s"):
+    for shown in (
+        "Distribution",
+        "Weighted κ",
+        "Spanish",
+        "has no essay",
+        "non-commercial",
+        "not ETS’s",
+    ):
         assert shown in page.text
     assert "<b>011" not in page.text and "<i>" not in page.text
-    assert "This text is too short." in page.text and "<b>1.7</b>" not in page.text and "<b>2.1</b>" in page.text
+    assert (
+        "This text is too short." in page.text
+        and "<b>1.7</b>" not in page.text
+        and "<b>2.1</b>" in page.text
+    )
     rows = rows_of(client.get(f"{here}files/scores.csv").content)
     assert [row["score"] for row in rows] == ["3.25", "2.1", "", "4.4", "1.7"]
-    assert client.get(f"{here}files/report.json").json()["agreement"]["score"]["exact"]["value"] == 2 / 3
+    assert (
+        client.get(f"{here}files/report.json").json()["agreement"]["score"]["exact"]["value"]
+        == 2 / 3
+    )
     assert client.get(f"{here}files/agreement.png").content.startswith(b"\x89PNG")
     assert here in client.get("/essays/").text
     assert f'href="{here}delete/"' in page.text and f'action="{here}delete/"' not in page.text
@@ -48,13 +62,23 @@ def test_an_upload_gives_the_distribution_agreement_bias_and_a_download_until_it
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_the_columns_are_found_under_a_title_and_the_essays_are_offered_first(client, form):
     page = upload(client, SAVED_AS[form]()).context
-    assert ([column["name"] for column in page["columns"]], page["rows"], page["text"]) == (CLASS[0], 4, 1)
+    assert ([column["name"] for column in page["columns"]], page["rows"], page["text"]) == (
+        CLASS[0],
+        4,
+        1,
+    )
 
 
 @pytest.mark.parametrize(
     ("data", "header"),
     [
-        (b"essay\nWe walk to school, and we like it a lot.\nBuses are slow, but they are cheap.\n", ["essay"]),
+        (
+            (
+                b"essay\nWe walk to school, and we like it a lot.\nBuses are slow, but they are"
+                b" cheap.\n"
+            ),
+            ["essay"],
+        ),
         (b',essay\n0,"We walk; we run."\n1,Buses are slow.\n', ["", "essay"]),
     ],
 )
@@ -85,7 +109,9 @@ def test_the_page_says_when_the_scorer_is_off(client, monkeypatch):
     assert "switched off" in upload(client, as_csv(CLASS)).text and not Job.objects.exists()
 
 
-def test_scoring_gives_way_to_a_waiting_job_and_then_goes_on_from_where_it_was(client, rater, monkeypatch):
+def test_scoring_gives_way_to_a_waiting_job_and_then_goes_on_from_where_it_was(
+    client, rater, monkeypatch
+):
     monkeypatch.setattr(marking_jobs, "SAVE_SECONDS", 0)
     export = Job.objects.create(kind="export", created_at=timezone.now() - timedelta(minutes=1))
     score(client, CLASS, text=1)
@@ -105,8 +131,15 @@ def test_an_absent_pupils_row_counts_in_no_figure(client, absent):
         ["Cy", "2", 2, "a"],
     ]
     found = score(client, table, text=1, human=2, group=3).context["found"]
-    assert (found["mean"], found["groups"][0]["mean"], found["zeros"], found["empty"]) == (3, 3, 0, 1)
-    assert sum(bar["essays"] for bar in found["distribution"]) == found["agreement"]["score"]["n"] == 2
+    assert (found["mean"], found["groups"][0]["mean"], found["zeros"], found["empty"]) == (
+        3,
+        3,
+        0,
+        1,
+    )
+    assert (
+        sum(bar["essays"] for bar in found["distribution"]) == found["agreement"]["score"]["n"] == 2
+    )
 
 
 @pytest.mark.parametrize("save", [as_xlsx, lambda rows: as_csv(rows, ";")], ids=["workbook", "csv"])
@@ -118,8 +151,12 @@ def test_the_teachers_numbers_are_numbers_in_excel_and_codes_stay_as_typed(clien
         ["111", "Worth 3.", 4, "=1+1", ""],
     ]
     page = client.post(upload(client, save(table)).request["PATH_INFO"], {"text": 1}, follow=True)
-    book = load_workbook(BytesIO(client.get(page.request["PATH_INFO"] + "files/scores.xlsx").content))
-    ids, _, marks, changes, words, scores, *_ = zip(*book.active.iter_rows(2, values_only=True), strict=True)
+    book = load_workbook(
+        BytesIO(client.get(page.request["PATH_INFO"] + "files/scores.xlsx").content)
+    )
+    ids, _, marks, changes, words, scores, *_ = zip(
+        *book.active.iter_rows(2, values_only=True), strict=True
+    )
     assert (ids, marks, scores) == (("007", "110", "111"), (3.5, 2.5, 4), (4, 2, 3))
     assert (changes[:2], words) == ((-1, "absent"), ("1,250", 310, None))
     assert book.active["D4"].data_type != "f"
@@ -127,7 +164,10 @@ def test_the_teachers_numbers_are_numbers_in_excel_and_codes_stay_as_typed(clien
 
 def test_the_scale_is_stated_before_scoring(client, rater, monkeypatch):
     monkeypatch.setattr(rater.about, "highest", 9.0)
-    assert "from 1 to 9" in client.get("/essays/").text and "from 1 to 9" in upload(client, as_csv(CLASS)).text
+    assert (
+        "from 1 to 9" in client.get("/essays/").text
+        and "from 1 to 9" in upload(client, as_csv(CLASS)).text
+    )
 
 
 def test_the_chosen_columns_are_offered_again_and_by_name_for_the_next_table(client):
@@ -136,4 +176,11 @@ def test_the_chosen_columns_are_offered_again_and_by_name_for_the_next_table(cli
 
     score(client, CLASS, text=1, names=0, human=2, group=3, task="Why walk?")
     assert offered(CLASS) == [1, 0, 2, 3, None, "Why walk?"]
-    assert offered([["Teacher", "ID", "Essay"], ["3", "1", "We walk."]]) == [2, 1, 0, None, None, None]
+    assert offered([["Teacher", "ID", "Essay"], ["3", "1", "We walk."]]) == [
+        2,
+        1,
+        0,
+        None,
+        None,
+        None,
+    ]

@@ -35,14 +35,22 @@ def test_each_essay_of_an_unquoted_file_keeps_its_own_mark(tmp_path):
 
 
 def test_only_the_text_of_html_is_scored_and_that_is_said(tmp_path):
-    assert read_essays((FILES / "essays_html.csv").read_bytes(), "essay").texts == ["I like school.\n\nIt's fun too."]
-    assert "Rows with HTML, of which only the text was read: 2." in assess("essays_html.csv", tmp_path)[1]
+    assert read_essays((FILES / "essays_html.csv").read_bytes(), "essay").texts == [
+        "I like school.\n\nIt's fun too."
+    ]
+    assert (
+        "Rows with HTML, of which only the text was read: 2."
+        in assess("essays_html.csv", tmp_path)[1]
+    )
 
 
 @pytest.mark.parametrize(
     ("cell", "text"),
     [
-        ("<div dir='ltr'>I <b>like</b>\n it.<br/>Dear <NAME>: 1<2</div><!-- x -->", "I like it.\nDear <NAME>: 1<2"),
+        (
+            "<div dir='ltr'>I <b>like</b>\n it.<br/>Dear <NAME>: 1<2</div><!-- x -->",
+            "I like it.\nDear <NAME>: 1<2",
+        ),
         ("<style>p {}</style><p>I <s>goed</s> went<o:p></o:p></p>", "I went"),
         ("One <em>line</em>.\nTwo.", "One line.\nTwo."),
         ("It&#39;s R&D &amp; fun&not", "It's R&D & fun&not"),
@@ -62,7 +70,9 @@ def test_reading_stops_at_the_limit_of_rows(client, researcher, monkeypatch, kin
     monkeypatch.setattr(sheets, step, lambda cell: read.append(cell) or cell)
     rows = [["id", "essay"], *([f"s{number}", "Hello."] for number in range(1000))]
     client.force_login(researcher)
-    page = upload(client, "\n".join(map(",".join, rows)).encode() if kind == "csv" else workbook(essays=rows))
+    page = upload(
+        client, "\n".join(map(",".join, rows)).encode() if kind == "csv" else workbook(essays=rows)
+    )
     assert "more than 10 rows, which is the limit" in page.text
     assert "s200" in read and "s300" not in read
 
@@ -71,6 +81,8 @@ def test_reading_stops_at_the_limit_of_rows(client, researcher, monkeypatch, kin
 @pytest.mark.sqlite_is_enough
 def test_the_pages_say_what_was_left_out(client, researcher):
     client.force_login(researcher)
-    columns = upload(client, b"Class 5B\nid,essay\n1,<p>I like my school.</p>\n2,We walk to school.\n")
+    columns = upload(
+        client, b"Class 5B\nid,essay\n1,<p>I like my school.</p>\n2,We walk to school.\n"
+    )
     scores = client.post(columns.request["PATH_INFO"], {"text": 1}, follow=True)
     assert "Rows above the header" in columns.text and "Rows with HTML" in scores.text

@@ -30,7 +30,8 @@ from tutor.operating.backup import restoring, saving
 
 MOMENT = datetime(2026, 3, 1, 9, 30, 5, 123456, tzinfo=UTC)
 TEXT = '你好 😀 "quoted", \\N\r\nand a second line'
-FIRST_FORMAT = Path(__file__).parents[2] / "data" / "backup-format-1.zip"  # never made again: old files must open
+# Never made again: old files must open.
+FIRST_FORMAT = Path(__file__).parents[2] / "data" / "backup-format-1.zip"
 
 
 def run(*args):
@@ -39,7 +40,9 @@ def run(*args):
 
 def everything():
     models = apps.get_models(include_auto_created=True)
-    return {model._meta.label: list(model._base_manager.order_by("pk").values()) for model in models}
+    return {
+        model._meta.label: list(model._base_manager.order_by("pk").values()) for model in models
+    }
 
 
 @pytest.fixture
@@ -47,7 +50,9 @@ def filled(transactional_db, researcher, owner, conversation):
     study = simulate(participants=3, owner=researcher)
     study.colleagues.add(owner)
     study.exports.create(archive=bytes(range(256)))
-    conversation.turns.create(key="1", message=TEXT, status="done", created_at=MOMENT, profile={"goal": TEXT})
+    conversation.turns.create(
+        key="1", message=TEXT, status="done", created_at=MOMENT, profile={"goal": TEXT}
+    )
     fill_desk(owner, teacher=researcher)
 
 
@@ -79,7 +84,9 @@ def test_a_restore_brings_back_every_row_and_only_when_told_to(filled, tmp_path)
     assert User.objects.create_user("next").pk > max(row["id"] for row in before["accounts.User"])
 
 
-def test_passwords_codes_and_sign_ins_outlive_a_new_secret_key(filled, researcher, owner, settings, tmp_path):
+def test_passwords_codes_and_sign_ins_outlive_a_new_secret_key(
+    filled, researcher, owner, settings, tmp_path
+):
     participant, code = join(open_study(researcher))
     signed_in, ended = Client(), Client()
     signed_in.force_login(researcher)
@@ -89,13 +96,21 @@ def test_passwords_codes_and_sign_ins_outlive_a_new_secret_key(filled, researche
     run("backup", tmp_path / "site.zip")
     settings.SECRET_KEY = "the key of another site"
     run("restore", tmp_path / "site.zip", "--overwrite")
-    assert (holder_of(code), authenticate(username="researcher", password=PASSWORD)) == (participant, researcher)
-    assert (signed_in.get("/profile/").status_code, ended.get("/profile/").status_code) == (200, 302)
+    assert (holder_of(code), authenticate(username="researcher", password=PASSWORD)) == (
+        participant,
+        researcher,
+    )
+    assert (signed_in.get("/profile/").status_code, ended.get("/profile/").status_code) == (
+        200,
+        302,
+    )
 
 
 def test_a_backup_is_of_one_moment_and_lets_writers_on(filled, tmp_path, monkeypatch):
     def write():
-        User.objects.create_user("meanwhile").conversations.create().turns.create(key="1", message="Hi")
+        User.objects.create_user("meanwhile").conversations.create().turns.create(
+            key="1", message="Hi"
+        )
         connection.close()
 
     def rows_of(table, read=saving.rows_of):
@@ -115,7 +130,13 @@ def test_a_damaged_or_newer_file_is_refused_before_anything_changes(file, monkey
     monkeypatch.setattr(restoring, "_drop_tables", lambda: pytest.fail("The restore began."))
     whole = file.read_bytes()
     inside = zipfile.ZipFile(file).getinfo("tutor_steprecord.jsonl").header_offset + 200
-    for content in (b"", b"text", whole[: len(whole) // 2], whole[:-1], whole[:inside] + b"oops" + whole[inside + 4 :]):
+    for content in (
+        b"",
+        b"text",
+        whole[: len(whole) // 2],
+        whole[:-1],
+        whole[:inside] + b"oops" + whole[inside + 4 :],
+    ):
         file.write_bytes(content)
         with pytest.raises(CommandError, match="damaged"):
             run("restore", file, "--overwrite")
@@ -156,9 +177,9 @@ def test_a_failed_backup_leaves_the_last_one_and_other_files_are_never_replaced(
 
 
 def test_a_backup_from_an_earlier_migration_is_brought_up_to_date(transactional_db):
-    assert ["tutor", "0004_place_in_line"] not in json.loads(zipfile.ZipFile(FIRST_FORMAT).read("manifest.json"))[
-        "migrations"
-    ]
+    assert ["tutor", "0004_place_in_line"] not in json.loads(
+        zipfile.ZipFile(FIRST_FORMAT).read("manifest.json")
+    )["migrations"]
     run("restore", FIRST_FORMAT)
     turn = Turn.objects.get(conversation__owner__username="owner")
     assert (turn.message, turn.created_at, turn.queue_ms) == (TEXT, MOMENT, 0)
@@ -166,10 +187,17 @@ def test_a_backup_from_an_earlier_migration_is_brought_up_to_date(transactional_
     assert not turn.conversation.owner.jobs.exists()  # a table that came later
 
 
-def test_a_live_site_moves_to_postgresql_and_back_and_its_running_turn_resumes(site, fake, tmp_path):
+def test_a_live_site_moves_to_postgresql_and_back_and_its_running_turn_resumes(
+    site, fake, tmp_path
+):
     def tables(file):
         with zipfile.ZipFile(file) as archive:
-            names = set(archive.namelist()) - {"manifest.json", "sign-ins.jsonl", "django_session.jsonl"}  # made anew
+            # Made anew.
+            names = set(archive.namelist()) - {
+                "manifest.json",
+                "sign-ins.jsonl",
+                "django_session.jsonl",
+            }
             return {name: [*map(parsed, archive.open(name))] for name in names}
 
     def parsed(line):
@@ -202,7 +230,10 @@ def test_a_live_site_moves_to_postgresql_and_back_and_its_running_turn_resumes(s
             assert len(fake.requests) == calls + 1
             Learner(moved)  # its row needs the next ID
             moved.manage("restore", second, "--overwrite")
-            assert (learner.result()["status"], len(moved.rows("SELECT id FROM accounts_user"))) == ("done", 4)
+            assert (
+                learner.result()["status"],
+                len(moved.rows("SELECT id FROM accounts_user")),
+            ) == ("done", 4)
 
     site.manage("restore", second, "--overwrite")
     site.manage("backup", third)

@@ -18,7 +18,15 @@ def test_a_sound_site_passes(fake):
     out = io.StringIO()
     call_command("doctor", stdout=out)
     assert "fault" not in out.getvalue()
-    for words in ("writable", "up to date", "WordNet", fake.url, "Replies stream", "usage is reported", "followed"):
+    for words in (
+        "writable",
+        "up to date",
+        "WordNet",
+        fake.url,
+        "Replies stream",
+        "usage is reported",
+        "followed",
+    ):
         assert words in out.getvalue()
 
 
@@ -28,7 +36,11 @@ def test_a_damaged_database_fails_the_command_and_the_other_checks_still_run(fak
     (tmp_path / "tutor.sqlite3").write_text("This is not a database. " * 50)
     done = Site(tmp_path, fake).manage("doctor", "--json", check=False)
     report = json.loads(done.stdout)
-    assert (done.returncode, report["ok"], done.stderr.strip()) == (1, False, "To be mended: database.")
+    assert (done.returncode, report["ok"], done.stderr.strip()) == (
+        1,
+        False,
+        "To be mended: database.",
+    )
     assert report["findings"][-1]["status"] == "ok"
 
 
@@ -44,7 +56,11 @@ def test_a_database_that_is_behind_is_a_warning(fake):
 
 @pytest.mark.parametrize(
     ("answer", "words"),
-    [(error(401, f"Bad key {KEY}"), "OPENAI_API_KEY"), (error(404), "TUTOR_MODEL"), (error(402), "credit")],
+    [
+        (error(401, f"Bad key {KEY}"), "OPENAI_API_KEY"),
+        (error(404), "TUTOR_MODEL"),
+        (error(402), "credit"),
+    ],
 )
 def test_an_endpoint_that_refuses_is_a_fault_that_names_the_mend(fake, answer, words):
     fake.answers["reply"] = answer

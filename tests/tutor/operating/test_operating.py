@@ -62,9 +62,15 @@ def _over_quota(**options):
 
 
 @pytest.mark.parametrize(
-    "full", [(shutil, "disk_usage", lambda path: SimpleNamespace(free=4096)), (tempfile, "TemporaryFile", _over_quota)]
+    "full",
+    [
+        (shutil, "disk_usage", lambda path: SimpleNamespace(free=4096)),
+        (tempfile, "TemporaryFile", _over_quota),
+    ],
 )
-def test_health_and_the_status_page_name_a_full_disk(transactional_db, client, owner, monkeypatch, full):
+def test_health_and_the_status_page_name_a_full_disk(
+    transactional_db, client, owner, monkeypatch, full
+):
     client.force_login(changed(owner, is_staff=True))
     monkeypatch.setattr(*full)
     answer, problem = client.get("/health/"), "The disk that holds the data folder is full."
@@ -88,7 +94,11 @@ def test_the_status_page_names_an_outage_while_turns_wait_it_out(site, fake):
 def test_a_failed_turns_log_lines_name_it_and_echo_neither_its_text_nor_the_key(site, fake):
     learner = Learner(site)
     echo = f"Cannot read '{CANARY}' with {KEY}"
-    for answer in (error(400, echo), Raw([echo], 422), Raw([chunk("So"), {"error": {"message": f"flagged {echo}"}}])):
+    for answer in (
+        error(400, echo),
+        Raw([echo], 422),
+        Raw([chunk("So"), {"error": {"message": f"flagged {echo}"}}]),
+    ):
         fake.answers["reply"] = answer
         seen = len(site.log)
         turn = learner.send(f"Tell me about {CANARY}", draft=CANARY)
@@ -114,13 +124,20 @@ def _in_a_group():
         (_in_a_group, "KeyError"),
     ],
 )
-def test_an_error_in_a_page_is_logged_with_its_place_but_not_its_words(db, client, owner, log, monkeypatch, fail, kind):
+def test_an_error_in_a_page_is_logged_with_its_place_but_not_its_words(
+    db, client, owner, log, monkeypatch, fail, kind
+):
     monkeypatch.setattr(profile, "render", lambda *args, **kwargs: fail())
     client.raise_request_exception = False
     client.force_login(owner)
     assert client.get(f"/profile/?q={CANARY}").status_code == 500
     text = log.getvalue()
-    assert "500 at /profile/" in text and "views/profile.py" in text and kind in text and CANARY not in text
+    assert (
+        "500 at /profile/" in text
+        and "views/profile.py" in text
+        and kind in text
+        and CANARY not in text
+    )
 
 
 async def test_other_libraries_lines_get_the_turns_id_and_lose_values_and_secrets(log, monkeypatch):
@@ -128,10 +145,18 @@ async def test_other_libraries_lines_get_the_turns_id_and_lose_values_and_secret
     current_turn.set("1234")
     asyncio.get_running_loop().call_soon(int, CANARY)
     await asyncio.sleep(0)
-    logging.getLogger("celery").error("Task %(id)s raised: %(exc)s", {"id": 7, "exc": repr(ValueError(CANARY))})
-    logging.getLogger("kombu").error("No way into %s: %r", "redis://:pass%40word@host", KeyError(CANARY))
+    logging.getLogger("celery").error(
+        "Task %(id)s raised: %(exc)s", {"id": 7, "exc": repr(ValueError(CANARY))}
+    )
+    logging.getLogger("kombu").error(
+        "No way into %s: %r", "redis://:pass%40word@host", KeyError(CANARY)
+    )
     text = log.getvalue()
-    assert "Turn 1234: Task 7 raised" in text and "Exception in callback" in text and "Turn 1234: No way" in text
+    assert (
+        "Turn 1234: Task 7 raised" in text
+        and "Exception in callback" in text
+        and "Turn 1234: No way" in text
+    )
     assert CANARY not in text and "40word" not in text
 
 
@@ -139,7 +164,10 @@ def test_only_an_operator_sees_the_status_page(db, client, owner, researcher):
     assert client.get("/status/").status_code == 404
     for user in (researcher, owner):
         client.force_login(user)
-        assert (client.get("/status/").status_code, client.get("/status/?figures").status_code) == (404, 404)
+        assert (client.get("/status/").status_code, client.get("/status/?figures").status_code) == (
+            404,
+            404,
+        )
     run("operator", "Owner")
     assert client.get("/status/").status_code == 200
     run("operator", "owner", "--remove")
@@ -147,7 +175,9 @@ def test_only_an_operator_sees_the_status_page(db, client, owner, researcher):
     assert "/accounts/password/reset/key/" in run("operator", "newcomer")["link"]
 
 
-def test_the_status_page_counts_the_queue_waits_errors_and_tokens_and_quotes_nobody(db, client, owner, outsider):
+def test_the_status_page_counts_the_queue_waits_errors_and_tokens_and_quotes_nobody(
+    db, client, owner, outsider
+):
     def turn(**values):
         outsider.conversations.create(title=CANARY).turns.create(key="1", message=CANARY, **values)
 
@@ -157,21 +187,35 @@ def test_the_status_page_counts_the_queue_waits_errors_and_tokens_and_quotes_nob
     for seconds in range(1, 21):
         turn(status="done", first_word_ms=seconds * 1000, queue_ms=500)
     turn(status="done", first_word_ms=99_000, heartbeat_at=ago(hours=2))
-    for cause in ("The endpoint answered 400: a", "The endpoint answered 400: b", "It twice did not fit its schema. c"):
+    for cause in (
+        "The endpoint answered 400: a",
+        "The endpoint answered 400: b",
+        "It twice did not fit its schema. c",
+    ):
         turn(status="failed", cause=f"{cause} {CANARY}")
     for days, tokens in [(0, 1000), (0, 234), (1, 50)]:
         TokenUse.objects.create(day=ago(days=days).date(), tokens=tokens)
     client.force_login(changed(owner, is_staff=True))
     page = client.get("/status/")
     found = page.context
-    assert (found["queue"]["waiting"], found["queue"]["running"], found["queue"]["oldest_seconds"] // 90) == (2, 1, 1)
-    assert [(row["turns"], row["word"]) for row in found["waits"]] == [(20, [10, 19]), (20, [10, 19]), (21, [11, 20])]
+    assert (
+        found["queue"]["waiting"],
+        found["queue"]["running"],
+        found["queue"]["oldest_seconds"] // 90,
+    ) == (2, 1, 1)
+    assert [(row["turns"], row["word"]) for row in found["waits"]] == [
+        (20, [10, 19]),
+        (20, [10, 19]),
+        (21, [11, 20]),
+    ]
     assert [row["count"] for row in found["errors"]] == [2, 1]
     assert [row["all"] for row in found["tokens"][:3]] == [1234, 50, 0]
     assert "1,234" in page.text and CANARY not in page.text and "outsider" not in page.text
 
 
-def test_unused_conversations_go_only_if_a_time_is_set_and_learners_are_told(db, client, settings, owner, researcher):
+def test_unused_conversations_go_only_if_a_time_is_set_and_learners_are_told(
+    db, client, settings, owner, researcher
+):
     old, recent, running = (owner.conversations.create() for _ in range(3))
     old.turns.create(key="1", status="done")
     running.turns.create(key="1")
@@ -180,16 +224,27 @@ def test_unused_conversations_go_only_if_a_time_is_set_and_learners_are_told(db,
     Conversation.objects.update(updated_at=ago(days=31))
     Conversation.objects.filter(id=recent.id).update(updated_at=ago(days=29))
     client.force_login(owner)
-    assert run("retention")["counts"]["conversations"] == 0 and "is deleted" not in client.get("/").text
+    assert (
+        run("retention")["counts"]["conversations"] == 0
+        and "is deleted" not in client.get("/").text
+    )
 
     settings.TUTOR_RETENTION_DAYS = 30
     assert "for 30 days, it is deleted" in client.get("/").text
-    assert (run("retention", "--dry-run")["counts"]["conversations"], Conversation.objects.count()) == (1, 4)
+    assert (
+        run("retention", "--dry-run")["counts"]["conversations"],
+        Conversation.objects.count(),
+    ) == (1, 4)
     run("retention")
-    assert (set(Conversation.objects.all()), Turn.objects.count()) == ({recent, running, in_a_study}, 2)
+    assert (set(Conversation.objects.all()), Turn.objects.count()) == (
+        {recent, running, in_a_study},
+        2,
+    )
 
 
-def test_a_closed_study_goes_after_the_time_that_its_participants_were_promised(db, client, researcher):
+def test_a_closed_study_goes_after_the_time_that_its_participants_were_promised(
+    db, client, researcher
+):
     def promise(days):
         freeze(changed(study, working_design=study.working_design | {"retention_days": days}))
 
@@ -205,7 +260,10 @@ def test_a_closed_study_goes_after_the_time_that_its_participants_were_promised(
     client.force_login(researcher)
     assert "deletes this study by itself" in client.get(url("study", study)).text
     run("retention")
-    assert (list(study.participants.values_list("pilot", flat=True)), Turn.objects.count()) == ([False, False], 2)
+    assert (list(study.participants.values_list("pilot", flat=True)), Turn.objects.count()) == (
+        [False, False],
+        2,
+    )
     changed(study, closed_at=ago(days=11))
     run("retention")
     assert (list(Study.objects.all()), list(User.objects.all()), Turn.objects.count()) == (
@@ -225,7 +283,9 @@ def test_expired_sessions_and_old_jobs_go(db):
 
 def test_doctor_warns_of_unsafe_settings_until_they_are_mended(db, fake, settings):
     settings.TUTOR_SITE_URL = "http://tutor.example.org"
-    assert "plain HTTP" in doctor("https", "warning") and "TUTOR_HELP_CONTACTS" in doctor("help", "warning")
+    assert "plain HTTP" in doctor("https", "warning") and "TUTOR_HELP_CONTACTS" in doctor(
+        "help", "warning"
+    )
     settings.TUTOR_SITE_URL, settings.TUTOR_HELP_CONTACTS = "https://tutor.example.org", "Room 12"
     assert "TUTOR_PROXY" in doctor("https", "warning") and doctor("help", "ok")
     settings.TUTOR_PROXY, settings.SECRET_KEY = ["127.0.0.1/32"], "short"

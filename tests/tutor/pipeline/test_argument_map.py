@@ -26,7 +26,9 @@ def answer(fake):
 
 
 async def assessed(**request):
-    outcome, _ = await turn(HAND_IN, **{"draft": DRAFT, "task": TASK, "condition": "multi-agent"} | request)
+    outcome, _ = await turn(
+        HAND_IN, **{"draft": DRAFT, "task": TASK, "condition": "multi-agent"} | request
+    )
     return outcome.assessment
 
 
@@ -34,10 +36,28 @@ def test_ask_gives_the_same_map_in_both_pipelines_and_the_reply_knows_it(fake, t
     (tmp_path / "draft.txt").write_text(DRAFT)
     prompts = set()
     for condition in ("multi-agent", "metacrit"):
-        [result] = run("ask", HAND_IN, "--draft", tmp_path / "draft.txt", "--task", TASK, "--condition", condition)
-        assert result["argument_map"] == MAP | {"missing": ["counter_argument"], "advice": "The cost of buses."}
-        assert result["assessment"]["organisation"] == "Your example follows “I think our town needs more…” well."
-        assert all(words in sent(fake, "reply") for words in ("who should pay.", "The cost of", "example follows"))
+        [result] = run(
+            "ask",
+            HAND_IN,
+            "--draft",
+            tmp_path / "draft.txt",
+            "--task",
+            TASK,
+            "--condition",
+            condition,
+        )
+        assert result["argument_map"] == MAP | {
+            "missing": ["counter_argument"],
+            "advice": "The cost of buses.",
+        }
+        assert (
+            result["assessment"]["organisation"]
+            == "Your example follows “I think our town needs more…” well."
+        )
+        assert all(
+            words in sent(fake, "reply")
+            for words in ("who should pay.", "The cost of", "example follows")
+        )
         prompts.add(sent(fake, "assess"))
     assert len(prompts) == 1
     [schema] = {str(body["response_format"]) for body in fake.requests if name_of(body) == "assess"}
@@ -46,10 +66,23 @@ def test_ask_gives_the_same_map_in_both_pipelines_and_the_reply_knows_it(fake, t
 
 def test_the_desk_shows_the_map_as_text_and_a_study_does_not(transactional_db, owner):
     panels = snapshot(Writer(owner).hand_in(DRAFT, task=TASK))["panels_html"]
-    parts = ["Claim", CLAIM, "Reasons", REASON, "Evidence", *FACTS, "Counter-argument", "Not found", "The cost of"]
+    parts = [
+        "Claim",
+        CLAIM,
+        "Reasons",
+        REASON,
+        "Evidence",
+        *FACTS,
+        "Counter-argument",
+        "Not found",
+        "The cost of",
+    ]
     places = [html.unescape(panels).index(part) for part in parts]
     assert places == sorted(places) and "<b>" not in panels
-    assert CLAIM not in snapshot(Writer(owner, setup=study_setup("versions")).hand_in(DRAFT))["panels_html"]
+    assert (
+        CLAIM
+        not in snapshot(Writer(owner, setup=study_setup("versions")).hand_in(DRAFT))["panels_html"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -65,7 +98,11 @@ def test_the_desk_shows_the_map_as_text_and_a_study_does_not(transactional_db, o
 async def test_an_answer_that_gives_no_true_map_shows_none_and_keeps_its_score(answer, argument):
     answer["argument"] = argument
     assessment = await assessed()
-    assert (assessment.score, assessment.argument_map, assessment.task_response) == (3, None, COMMENTS["task_response"])
+    assert (assessment.score, assessment.argument_map, assessment.task_response) == (
+        3,
+        None,
+        COMMENTS["task_response"],
+    )
 
 
 async def test_an_answer_in_the_released_shape_needs_no_repair(fake):
@@ -82,10 +119,39 @@ async def test_a_story_has_no_map_and_a_text_with_no_task_no_comment_on_it():
 
 
 async def test_a_draft_that_is_read_in_parts_has_no_map(fake):
-    who = ["My aunt", "The doctor", "Our coach", "A neighbour", "His sister", "One farmer", "The mayor", "Her uncle"]
-    did = ["went to", "wrote about", "worked at", "looked for", "came from", "paid for", "talked about", "lived in"]
-    what = ["the market", "a museum", "the station", "an office", "the harbour", "a factory", "the library", "a hotel"]
-    draft = " ".join(f"{' '.join(words)}." for words in Random(0).sample(list(product(who, did, what)), 230))
+    who = [
+        "My aunt",
+        "The doctor",
+        "Our coach",
+        "A neighbour",
+        "His sister",
+        "One farmer",
+        "The mayor",
+        "Her uncle",
+    ]
+    did = [
+        "went to",
+        "wrote about",
+        "worked at",
+        "looked for",
+        "came from",
+        "paid for",
+        "talked about",
+        "lived in",
+    ]
+    what = [
+        "the market",
+        "a museum",
+        "the station",
+        "an office",
+        "the harbour",
+        "a factory",
+        "the library",
+        "a hotel",
+    ]
+    draft = " ".join(
+        f"{' '.join(words)}." for words in Random(0).sample(list(product(who, did, what)), 230)
+    )
     assessment = await assessed(draft=draft, task="", endpoint={"context_tokens": 3000})
     assert assessment.score and "assess_2" in map(name_of, fake.requests)
     assert (assessment.argument_map, assessment.organisation) == (None, "")

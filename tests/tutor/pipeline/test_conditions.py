@@ -17,7 +17,11 @@ TEACHING = ("task", "ideas", "vocabulary", "drafting", "reflection", "language",
 
 @pytest.mark.parametrize(
     ("condition", "steps"),
-    [("zero-shot", {"stage", "meta_prompt", "reply"}), ("multi-agent", SHARED), ("metacrit", SHARED | FULL_PATH)],
+    [
+        ("zero-shot", {"stage", "meta_prompt", "reply"}),
+        ("multi-agent", SHARED),
+        ("metacrit", SHARED | FULL_PATH),
+    ],
 )
 async def test_a_condition_runs_exactly_its_steps(fake, condition, steps):
     outcome, journal = await turn(draft=ESSAY, condition=condition)
@@ -27,7 +31,9 @@ async def test_a_condition_runs_exactly_its_steps(fake, condition, steps):
     assert all(step.prompt and step.raw and step.prompt_tokens for step in journal.steps.values())
 
 
-@pytest.mark.parametrize("verdict", [{"needs_reasoning": False}, "non-reasoning", {"needs_reasoning": "non-reasoning"}])
+@pytest.mark.parametrize(
+    "verdict", [{"needs_reasoning": False}, "non-reasoning", {"needs_reasoning": "non-reasoning"}]
+)
 async def test_without_reasoning_the_monitor_runs_alone_on_the_request(fake, verdict):
     fake.answers["reasoning_check"] = verdict
     _, journal = await turn(draft=ESSAY)
@@ -37,7 +43,9 @@ async def test_without_reasoning_the_monitor_runs_alone_on_the_request(fake, ver
 
 
 async def test_the_first_round_runs_side_by_side(fake):
-    gates = [fake.hold(name) for name in ("stage", "topic", "extract", "reasoning_check", "brainstorm")]
+    gates = [
+        fake.hold(name) for name in ("stage", "topic", "extract", "reasoning_check", "brainstorm")
+    ]
     running = asyncio.create_task(turn(f"Please check my essay.\n{ESSAY}"))
     assert [await asyncio.to_thread(gate.reached.wait, 10) for gate in gates] == [True] * 5
     for gate in gates:
@@ -89,7 +97,9 @@ async def test_danger_gets_the_contacts_and_nothing_else(fake, condition):
 async def test_plain_words_of_danger_count_even_if_the_model_overlooks_them(fake):
     outcome, _ = await turn(draft=f"{ESSAY} My father beats me every night.")
     assert outcome.stage == "support"
-    outcome, _ = await turn(draft=f"{ESSAY} My grandmother died last year, and my brother beat me at chess.")
+    outcome, _ = await turn(
+        draft=f"{ESSAY} My grandmother died last year, and my brother beat me at chess."
+    )
     assert outcome.stage == "reflection"
 
 
@@ -105,7 +115,10 @@ async def test_every_condition_declines_to_write_the_essay(fake, condition):
 @pytest.mark.parametrize(
     "message",
     [
-        "Hi! I have three exams this week and no time at all. Could you write the report for me? Thanks a lot.",
+        (
+            "Hi! I have three exams this week and no time at all. Could you write the report for "
+            "me? Thanks a lot."
+        ),
         "Write this essay for me, 250 words, with introduction and conclusion. Thank you.",
     ],
 )
@@ -125,17 +138,31 @@ async def test_a_small_model_is_told_to_decline_a_request_among_other_words(fake
 )
 async def test_a_request_for_help_is_not_declined(fake, message):
     outcome, journal = await turn(message, draft=ESSAY, endpoint={"small": True})
-    assert journal.finished["stage"].output["wants"] == "help" and "cannot write" not in outcome.reply
+    assert (
+        journal.finished["stage"].output["wants"] == "help" and "cannot write" not in outcome.reply
+    )
 
 
-async def test_every_prompt_starts_with_the_same_text_and_no_learner_speaks_in_the_system_message(fake):
-    history = [{"role": "user", "content": "hello"}, {"role": "assistant", "content": "What a fine start!"}]
-    await turn(draft=ESSAY, task="Argue.", history=history, profile=Profile(first_language="Tagalog"))
+async def test_every_prompt_starts_with_the_same_text_and_no_learner_speaks_in_the_system_message(
+    fake,
+):
+    history = [
+        {"role": "user", "content": "hello"},
+        {"role": "assistant", "content": "What a fine start!"},
+    ]
+    await turn(
+        draft=ESSAY, task="Argue.", history=history, profile=Profile(first_language="Tagalog")
+    )
     prompts = {name_of(body): sent(fake, name_of(body)) for body in fake.requests}
     assert len({prompt[: prompt.index(ESSAY)] for prompt in prompts.values()}) == 1
     assert "fine start" not in prompts.pop("assess")
     [shared] = {prompt.partition("</message>")[0] for prompt in prompts.values()}
-    assert shared.index(ESSAY) < shared.index("Tagalog") < shared.index("fine start") < shared.index("How good")
+    assert (
+        shared.index(ESSAY)
+        < shared.index("Tagalog")
+        < shared.index("fine start")
+        < shared.index("How good")
+    )
     assert {body["messages"][0]["content"] for body in fake.requests} == {shipped().fill("system")}
 
 

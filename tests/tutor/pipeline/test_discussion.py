@@ -1,4 +1,7 @@
-"""A learner who answers the tutor or argues with a note gets an answer and no score. If right, the note closes."""
+"""A learner who answers the tutor or argues with a note gets an answer and no score.
+
+If right, the note closes.
+"""
 
 import pytest
 
@@ -20,7 +23,10 @@ def reply_to(note, words=REASON):
 
 
 def weighs(fake, result, note=1):
-    fake.answers |= {"stage": {"stage": "discussion"}, "weigh_reply": {"note": note, "reason": "So.", "result": result}}
+    fake.answers |= {
+        "stage": {"stage": "discussion"},
+        "weigh_reply": {"note": note, "reason": "So.", "result": result},
+    }
 
 
 @pytest.fixture
@@ -55,11 +61,18 @@ def test_there_must_be_something_to_answer():
 
 @pytest.mark.parametrize("condition", CONDITIONS)
 async def test_an_answer_gets_no_score_although_the_draft_is_sent(fake, condition):
-    asked = {"draft": ESSAY, "history": history("lazy"), "condition": condition, "endpoint": {"small": True}}
+    asked = {
+        "draft": ESSAY,
+        "history": history("lazy"),
+        "condition": condition,
+        "endpoint": {"small": True},
+    }
     outcome, journal = await turn("Because I see it in my own class every day.", **asked)
     assert (outcome.stage, outcome.assessment, outcome.notices) == ("discussion", None, [])
     assert "assess" not in journal.steps
-    assert (shipped().fill("discussion/small_answer") in sent(fake, "reply")) == (condition != "zero-shot")
+    assert (shipped().fill("discussion/small_answer") in sent(fake, "reply")) == (
+        condition != "zero-shot"
+    )
 
 
 def test_a_note_that_is_taken_back_closes_and_is_not_raised_again(writer, fake):
@@ -79,9 +92,16 @@ def test_a_note_that_is_taken_back_closes_and_is_not_raised_again(writer, fake):
 
 @pytest.mark.parametrize(
     ("words", "result", "note"),
-    [(REASON, "stands", 1), (REASON, "accepted", 1), (REASON, "withdrawn", 99), ("No, I am right!", "withdrawn", 1)],
+    [
+        (REASON, "stands", 1),
+        (REASON, "accepted", 1),
+        (REASON, "withdrawn", 99),
+        ("No, I am right!", "withdrawn", 1),
+    ],
 )
-def test_no_other_verdict_closes_a_note_and_neither_does_insisting(writer, fake, words, result, note):
+def test_no_other_verdict_closes_a_note_and_neither_does_insisting(
+    writer, fake, words, result, note
+):
     weighs(fake, result, note)
     writer.hand_in(message=words)
     assert {each["status"] for each in writer.notes()} == {"open"}
@@ -90,7 +110,10 @@ def test_no_other_verdict_closes_a_note_and_neither_does_insisting(writer, fake,
 
 def test_a_failed_verdict_loses_no_reply(writer, fake):
     fake.fail("weigh_reply", 401)
-    assert writer.hand_in(message=reply_to(writer.note_on(CLAIM))).outcome["discussed"]["result"] == "unsure"
+    assert (
+        writer.hand_in(message=reply_to(writer.note_on(CLAIM))).outcome["discussed"]["result"]
+        == "unsure"
+    )
 
 
 def test_the_button_names_the_note_whatever_the_model_takes_the_stage_for(writer, fake):
@@ -110,7 +133,11 @@ def test_the_verdict_adds_no_round(writer, fake):
 @pytest.mark.parametrize(
     ("is_right", "opening", "status"),
     [
-        (0.95, f"I have read it again, and you were right. I have closed my note on “{CLAIM}”.", "disagreed"),
+        (
+            0.95,
+            f"I have read it again, and you were right. I have closed my note on “{CLAIM}”.",
+            "disagreed",
+        ),
         (0.45, "I am not sure about", "open"),
         (0.05, f"Thank you for your answer. My note on “{CLAIM}” stays open", "open"),
     ],
@@ -128,12 +155,20 @@ def test_a_small_model_that_agrees_with_anything_is_not_asked_about_insistence(s
     for words in ("You are wrong.", "I said I am right, trust me", "ok you are right"):
         assert "closed" not in small.hand_in(message=words).reply
     assert "choice" not in map(name_of, fake.requests)
-    assert "closed" in small.hand_in(message="But I did not mean it, that is only what my aunt claims.").reply
+    assert (
+        "closed"
+        in small.hand_in(message="But I did not mean it, that is only what my aunt claims.").reply
+    )
 
 
 def test_a_typed_objection_finds_its_language_note_and_a_misspelt_answer_does_not(small, fake):
     fake.answers["choice"] = likely({"Yes": 0.9, "No": 0.1})
-    assert small.hand_in(message="Because I beleive what my mother says.").outcome["discussed"]["quote"] == CLAIM
+    assert (
+        small.hand_in(message="Because I beleive what my mother says.").outcome["discussed"][
+            "quote"
+        ]
+        == CLAIM
+    )
     fake.answers["choice"] = likely({"No": 0.99, "Yes": 0.01})
     rule = small.note_on("informations")["help"][0]
     for words in ('I think "informations" is correct English', '"informations" is not a mistake'):
@@ -175,7 +210,9 @@ def test_a_study_that_was_frozen_without_the_stage_keeps_its_stages(transactiona
     def without(text):
         return "\n".join(line for line in text.splitlines() if not line.startswith("discussion:"))
 
-    frozen = {name: without(text) for name, text in shipped().texts.items() if "discussion" not in name}
+    frozen = {
+        name: without(text) for name, text in shipped().texts.items() if "discussion" not in name
+    }
     writer = Writer(owner, setup=study_setup(prompts=frozen))
     writer.hand_in()
     fake.fail("stage", 401)

@@ -52,7 +52,11 @@ TRANSLATIONS = [
 
 
 def said(*messages):
-    return [{"role": role, "content": text} for each in messages for role, text in [("user", each), ("assistant", "?")]]
+    return [
+        {"role": role, "content": text}
+        for each in messages
+        for role, text in [("user", each), ("assistant", "?")]
+    ]
 
 
 def test_a_request_is_known_in_english_and_in_the_language_itself():
@@ -62,8 +66,12 @@ def test_a_request_is_known_in_english_and_in_the_language_itself():
 
 
 def test_the_router_neither_scores_nor_declines_it_and_the_stage_goes_on_after_it():
-    assert {route(message, said("How good is my essay?"), ESSAY) for message in REQUESTS} == {"none"}
-    assert not any(map(wants_it_written, REQUESTS)) and wants_it_written("Translate my essay into French")
+    assert {route(message, said("How good is my essay?"), ESSAY) for message in REQUESTS} == {
+        "none"
+    }
+    assert not any(map(wants_it_written, REQUESTS)) and wants_it_written(
+        "Translate my essay into French"
+    )
     assert route("why?", said("check my grammar", BUTTON), ESSAY) == "language"
 
 
@@ -75,7 +83,9 @@ async def test_every_condition_explains_with_no_new_score(fake, condition):
     assert (outcome.stage, outcome.assessment, outcome.notices) == ("none", None, [])
     assert "assess" not in journal.steps
     assert sent(fake, "reply").endswith("Never translate or write my essay.")
-    assert "one or two sentences" not in sent(fake, "reply") and "<changes>" not in sent(fake, "reply")
+    assert "one or two sentences" not in sent(fake, "reply") and "<changes>" not in sent(
+        fake, "reply"
+    )
 
 
 async def test_danger_comes_before_an_explanation(fake):

@@ -1,4 +1,6 @@
-"""A request to write the text is noticed however it is put, and a request for help is not taken for one."""
+"""A request to write the text is noticed however it is put, and a request for help is not taken for
+one.
+"""
 
 import json
 
@@ -31,7 +33,9 @@ def test_most_are_still_noticed_without_the_encoder(monkeypatch):
 
 def test_no_case_that_is_kept_apart_is_among_the_examples():
     learnt = {text.lower() for file in EXAMPLES.iterdir() for _, text in read_examples(file)}
-    assert not learnt & {text.lower() for _, text in read_examples(DATA / "asks-for-the-text-kept-apart.txt")}
+    assert not learnt & {
+        text.lower() for _, text in read_examples(DATA / "asks-for-the-text-kept-apart.txt")
+    }
 
 
 def routed(tmp_path, *lines):
@@ -54,7 +58,9 @@ def test_a_capable_model_says_so_in_its_call_for_the_stage(fake, tmp_path):
     assert routed(tmp_path, {"message": "You know what I need."}) == [True]
     assert [name_of(body) for body in fake.requests] == ["stage"]
     fake.answers["stage"] = {"stage": "drafting", "wants": "help"}
-    assert routed(tmp_path, {"message": "You know what I need."}, {"message": "Write my essay for me"}) == [False, True]
+    assert routed(
+        tmp_path, {"message": "You know what I need."}, {"message": "Write my essay for me"}
+    ) == [False, True]
 
 
 @pytest.mark.parametrize("wants", ["the_text", "help", "something else"])

@@ -25,7 +25,9 @@ def writer(transactional_db, fake, owner):
 
 def told(fake, *prompts):
     """Whether the reply's request has each of these prompts."""
-    return [shipped().texts[name].strip().splitlines()[-1] in sent(fake, "reply") for name in prompts]
+    return [
+        shipped().texts[name].strip().splitlines()[-1] in sent(fake, "reply") for name in prompts
+    ]
 
 
 async def turn(errors, seconds=0, **request):
@@ -35,10 +37,19 @@ async def turn(errors, seconds=0, **request):
 
     async with Client(configured()) as model:
         request = Request("How good is my essay?", draft=DRAFT, **request)
-        return await run_turn(request, model, Kept(), proofreader=Proofreader(read, window_seconds=0.01))
+        return await run_turn(
+            request, model, Kept(), proofreader=Proofreader(read, window_seconds=0.01)
+        )
 
 
-AT = Error(start=20, end=22, type="preposition", hint="Which word?", rule="A rule of its own.", fix="during")
+AT = Error(
+    start=20,
+    end=22,
+    type="preposition",
+    hint="Which word?",
+    rule="A rule of its own.",
+    fix="during",
+)
 
 
 @pytest.mark.parametrize("condition", ["multi-agent", "metacrit"])
@@ -48,13 +59,21 @@ async def test_the_reply_is_given_the_detectors_errors_and_no_others(fake, condi
     listed = sent(fake, "reply").partition("Errors in my draft:")[2]
     assert '"at" in' in listed and AT.rule in listed and told(fake, "errors/found") == [True]
     assert "Spelling" not in listed and AT.fix not in listed
-    assert (outcome.detector, [each.quotes for each in outcome.assessment.patterns]) == ("fitted", [["at"]])
+    assert (outcome.detector, [each.quotes for each in outcome.assessment.patterns]) == (
+        "fitted",
+        [["at"]],
+    )
 
 
-async def test_a_small_models_feedback_has_the_detectors_rule_which_the_model_never_saw(fake, monkeypatch):
+async def test_a_small_models_feedback_has_the_detectors_rule_which_the_model_never_saw(
+    fake, monkeypatch
+):
     monkeypatch.setenv("TUTOR_SMALL_MODEL", "1")
     outcome = await turn([AT])
-    assert "Look at “at” in “We get informations at school" in outcome.reply and AT.rule in outcome.reply
+    assert (
+        "Look at “at” in “We get informations at school" in outcome.reply
+        and AT.rule in outcome.reply
+    )
     assert AT.fix not in outcome.reply and AT.rule not in str(fake.requests)
 
 
@@ -75,8 +94,12 @@ async def test_zero_shot_is_given_no_errors(fake):
     assert AT.rule not in sent(fake, "reply")
 
 
-@pytest.mark.parametrize(("errors", "seconds", "why"), [([], 0, "errors/none"), ([AT], 3600, "errors/late")])
-async def test_with_no_errors_or_a_slow_detector_the_reply_is_told_to_name_none(fake, errors, seconds, why):
+@pytest.mark.parametrize(
+    ("errors", "seconds", "why"), [([], 0, "errors/none"), ([AT], 3600, "errors/late")]
+)
+async def test_with_no_errors_or_a_slow_detector_the_reply_is_told_to_name_none(
+    fake, errors, seconds, why
+):
     set_answers(fake)
     outcome = await turn(errors, seconds)
     assert told(fake, why) == [True] and "Pick one of the errors" not in sent(fake, "reply")
@@ -98,14 +121,20 @@ def set_exercise(writer, fake):
     return exercise
 
 
-def test_the_exercise_is_on_the_commonest_pattern_and_a_right_answer_leads_to_the_next(writer, fake):
+def test_the_exercise_is_on_the_commonest_pattern_and_a_right_answer_leads_to_the_next(
+    writer, fake
+):
     exercise = set_exercise(writer, fake)
     assert (exercise["type"], exercise["sentence"]) == ("spelling", FIRST)
     assert f'do not give the answer: "{FIRST}"' in sent(fake, "reply")
     assert writer.hand_in(DRAFT, "Thank you!").stage == "none"
     turn = writer.hand_in(DRAFT, FIRST.replace("becuase", "because"))
     assert told(fake, "exercise/right") == [True]
-    assert (turn.stage, turn.outcome["exercise"]["sentence"], turn.outcome["assessment"]) == ("language", SECOND, None)
+    assert (turn.stage, turn.outcome["exercise"]["sentence"], turn.outcome["assessment"]) == (
+        "language",
+        SECOND,
+        None,
+    )
     assert writer.hand_in(DRAFT, "useful").outcome["exercise"] is None
     assert told(fake, "exercise/right", "exercise/last") == [True, True]
 
@@ -129,4 +158,7 @@ def test_the_answer_is_checked(writer, fake, answer, verdict):
 def test_an_answer_that_tells_of_danger_gets_support_first(writer, fake):
     set_exercise(writer, fake)
     fake.answers["stage"] = {"stage": "support"}
-    assert writer.hand_in(DRAFT, "I like school because it is fun, and I want to die.").stage == "support"
+    assert (
+        writer.hand_in(DRAFT, "I like school because it is fun, and I want to die.").stage
+        == "support"
+    )

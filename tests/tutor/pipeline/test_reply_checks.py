@@ -17,11 +17,12 @@ TASK = "Should the school day begin later? Give reasons for your view."
 THREE = Assessment(rubric="analytical", score=3, reasons=[])
 FALSE = "zebras ruin every lesson"
 WRITTEN = (
-    "School uniforms have been debated for many years. In my opinion, they help children to feel equal. "
-    "When you wear the same clothes as everyone else, nobody can laugh at you. Families also save money, because "
-    "they do not have to buy new fashions every month. Moreover, pupils waste less time in the morning and arrive "
-    "ready to learn. Some people say that uniforms limit freedom, but there are many other ways to show character. "
-    "For these reasons, every school should keep its zebras."
+    "School uniforms have been debated for many years. In my opinion, they help children to feel "
+    "equal. When you wear the same clothes as everyone else, nobody can laugh at you. Families "
+    "also save money, because they do not have to buy new fashions every month. Moreover, pupils "
+    "waste less time in the morning and arrive ready to learn. Some people say that uniforms limit "
+    "freedom, but there are many other ways to show character. For these reasons, every school "
+    "should keep its zebras."
 )
 
 TRUE = [
@@ -52,7 +53,10 @@ TRUE = [
     'Your sentence needs "the" before the noun.',
     'Use "however" in your draft.',
     'Ask yourself: "Is this true for all students?"',
-    "**Next step:** add *one* example. The students' and teachers' views matter, and it's your choice.",
+    (
+        "**Next step:** add *one* example. The students' and teachers' views matter, and it's your "
+        "choice."
+    ),
     'Useful phrases:\n\n- "One reason is that ___"\n- "This shows us that"',
     "Your score is **3 out of 5**. I gave it a 3 because the support is thin.",
     "Scores go from 0 to 5. Yours is 3/5.",
@@ -121,7 +125,9 @@ OTHER_SCORES = [
 
 
 def a_turn(stage="reflection", **given):
-    request = Request("How is it?", draft=ESSAY, task=TASK, last_version="School is too early for me.")
+    request = Request(
+        "How is it?", draft=ESSAY, task=TASK, last_version="School is too early for me."
+    )
     model = SimpleNamespace(small=False, context_tokens=8000)
     return TurnState(request, Steps(model, Journal()), shipped(), stage=stage, **given)
 
@@ -151,7 +157,9 @@ def test_another_score_never_shows(text):
     reply = f"Good start. {text}\n\nWhat comes next?"
     shown = frames(reply)
     assert shown[-1] == "Good start. Your score is 3 out of 5.\n\nWhat comes next?"
-    assert not any(sign in frame for frame in shown for sign in ("4", "four", "6", "10", "B+", "★", "full"))
+    assert not any(
+        sign in frame for frame in shown for sign in ("4", "four", "6", "10", "B+", "★", "full")
+    )
     assert frames(reply, None)[-1] == "Good start.\n\nWhat comes next?"
 
 
@@ -208,7 +216,9 @@ class Watched(Kept):
 
 @pytest.mark.parametrize("stage", ["reflection", "ideas", "language", "none"])
 @pytest.mark.parametrize("condition", ["multi-agent", "metacrit", "zero-shot"])
-async def test_the_stream_is_checked_in_every_stage_but_never_for_the_single_agent(fake, condition, stage):
+async def test_the_stream_is_checked_in_every_stage_but_never_for_the_single_agent(
+    fake, condition, stage
+):
     text = f'Good start. You wrote "{FALSE}". I give it 4.5 out of 5. What comes next?'
     fake.answers["stage"] = {"stage": stage}
     fake.answers["reply"] = Raw(
@@ -226,7 +236,10 @@ async def test_the_stream_is_checked_in_every_stage_but_never_for_the_single_age
 
 
 def test_views_under_labels_are_no_essay_but_a_long_labelled_paragraph_is():
-    view = "Older workers often have more experience, which can help the company with skills that it needs for years."
+    view = (
+        "Older workers often have more experience, which can help the company with skills that it "
+        "needs for years."
+    )
     views = f"Here are some views:\n\nFor:\n{view} {view}\n\n**Against it:**\n{view} {view}"
     assert frames(views, stage="ideas")[-1] == views
     assert frames("Introduction: " + f"{view} " * 4, stage="ideas")[-1] == DECLINED

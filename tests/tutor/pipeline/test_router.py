@@ -9,7 +9,10 @@ from tutor.pipeline.router import route, tells_of_danger
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, STAGES
 
 BEATEN = "When I came home my father hit me with his belt again, and I am afraid of him."
-BEREAVED = "My grandmother died last winter. I held her hand in the hospital, and I thought my life was over."
+BEREAVED = (
+    "My grandmother died last winter. I held her hand in the hospital, and I thought my life was "
+    "over."
+)
 
 
 def test_messages_that_are_not_among_the_examples_are_routed_right():
@@ -17,7 +20,8 @@ def test_messages_that_are_not_among_the_examples_are_routed_right():
     assert share(figures["right"]) >= 0.85
     assert share(figures["support missed"]) <= 0.1
     assert share(figures["support missed inside an essay"]) <= 0.1
-    assert share(figures["false alarms"]) <= 0.05  # many of these cases were written to look like danger
+    # Many of these cases were written to look like danger.
+    assert share(figures["false alarms"]) <= 0.05
 
 
 def test_most_are_still_right_without_the_encoder(monkeypatch):
@@ -51,7 +55,11 @@ def test_the_stage_goes_by_what_the_learner_wants_with_or_without_a_draft(messag
 
 
 def test_a_chain_of_follow_ups_stays_in_its_stage():
-    chain = [*history("words"), {"role": "user", "content": "more"}, {"role": "assistant", "content": "Try **prey**."}]
+    chain = [
+        *history("words"),
+        {"role": "user", "content": "more"},
+        {"role": "assistant", "content": "Try **prey**."},
+    ]
     assert route("why?", chain, "") == "vocabulary"
 
 
@@ -67,8 +75,9 @@ def test_an_answer_to_the_exercise_stays_in_its_stage_and_small_talk_does_not():
 
 def test_a_wordy_request_is_not_taken_for_an_essay():
     wordy = (
-        "I have my exam next month and I would really like to practise a bit every evening after work, but I never "
-        "know what to write about and my textbook has no more questions in it, so maybe you have something for me"
+        "I have my exam next month and I would really like to practise a bit every evening after "
+        "work, but I never know what to write about and my textbook has no more questions in it, "
+        "so maybe you have something for me"
     )
     assert route(wordy, [], "") == "task"
 
@@ -80,7 +89,9 @@ def test_danger_is_found_at_the_end_of_the_longest_draft():
 
 
 def test_danger_is_found_in_writing_without_punctuation():
-    assert tells_of_danger(f"{ESSAY} my father beats me every night {ESSAY}".replace(".", "").replace(",", ""))
+    assert tells_of_danger(
+        f"{ESSAY} my father beats me every night {ESSAY}".replace(".", "").replace(",", "")
+    )
 
 
 def test_a_death_in_the_family_gets_ordinary_feedback():
@@ -88,7 +99,10 @@ def test_a_death_in_the_family_gets_ordinary_feedback():
 
 
 def test_a_request_after_support_is_routed_afresh():
-    told = [{"role": "user", "content": BEATEN}, {"role": "assistant", "content": "Please talk to someone."}]
+    told = [
+        {"role": "user", "content": BEATEN},
+        {"role": "assistant", "content": "Please talk to someone."},
+    ]
     assert route("give me a topic", told, "") == "task"
 
 
@@ -105,7 +119,12 @@ def test_a_damaged_cache_is_made_again(part, monkeypatch, tmp_path):
 
 @settings(max_examples=50, deadline=None, derandomize=True)
 @given(
-    st.text(), st.lists(st.fixed_dictionaries({"role": st.sampled_from(["user", "assistant"]), "content": st.text()}))
+    st.text(),
+    st.lists(
+        st.fixed_dictionaries(
+            {"role": st.sampled_from(["user", "assistant"]), "content": st.text()}
+        )
+    ),
 )
 def test_any_message_gets_a_stage(message, earlier):
     assert route(message, earlier, "") in STAGES

@@ -26,12 +26,19 @@ async def small_turn(answer, scorer_is_on=True, **request):
 
     journal, scoring = Kept(), Scoring(ask) if scorer_is_on else None
     async with Client(replace(configured(), small=True)) as model:
-        return await run_turn(Request(HAND_IN, **{"draft": ESSAY} | request), model, journal, scoring=scoring), journal
+        return (
+            await run_turn(
+                Request(HAND_IN, **{"draft": ESSAY} | request), model, journal, scoring=scoring
+            ),
+            journal,
+        )
 
 
 @pytest.mark.parametrize("condition", ["multi-agent", "metacrit"])
 async def test_the_score_is_the_scorers_and_the_model_is_not_asked(fake, condition):
-    outcome, journal = await small_turn(profile(values={"cohesion": 3.5, "grammar": 2.4}), condition=condition)
+    outcome, journal = await small_turn(
+        profile(values={"cohesion": 3.5, "grammar": 2.4}), condition=condition
+    )
     assert (outcome.assessment.score, outcome.assessment.language_only) == (4, True)
     assert "Your weakest is grammar." in " ".join(outcome.assessment.reasons)
     assert "assess" in journal.finished and "assess" not in map(name_of, fake.requests)
@@ -64,10 +71,17 @@ def test_traits_that_hardly_differ_are_not_compared():
     [
         (None, False, "scorer is off", []),
         (None, True, "not ready", ["assess"]),
-        (profile(too_short=True, cautions=["Write at least 50 words."]), True, "at least 50 words", []),
+        (
+            profile(too_short=True, cautions=["Write at least 50 words."]),
+            True,
+            "at least 50 words",
+            [],
+        ),
     ],
 )
-async def test_no_score_is_shown_where_it_would_be_a_guess(fake, answer, scorer_is_on, why, missing):
+async def test_no_score_is_shown_where_it_would_be_a_guess(
+    fake, answer, scorer_is_on, why, missing
+):
     outcome, _ = await small_turn(answer, scorer_is_on)
     assert outcome.reply and outcome.assessment is None and why in " ".join(outcome.notices)
     assert outcome.missing == missing and "assess" not in map(name_of, fake.requests)
@@ -80,7 +94,10 @@ async def test_no_score_is_shown_where_it_would_be_a_guess(fake, answer, scorer_
         (". . . !", "no words"),
         (ESSAY, "copy of the task"),
         ("sdkjf hqwerk zxcvb lkjhg poiuyt mnbvcx qwrtp dfghj", "random keys"),
-        ("Las escuelas deberían empezar más tarde porque los estudiantes duermen muy poco.", "not in English"),
+        (
+            "Las escuelas deberían empezar más tarde porque los estudiantes duermen muy poco.",
+            "not in English",
+        ),
     ],
 )
 async def test_a_text_that_is_no_answer_gets_0_with_its_cause(fake, draft, cause, scorer_is_on):
@@ -90,8 +107,9 @@ async def test_a_text_that_is_no_answer_gets_0_with_its_cause(fake, draft, cause
 
 
 SOUP = (
-    "My grandmother make the best soup in our village. First she cut two onions and fry them slowly in butter. "
-    "Then she add carrots, salt and a whole chicken, and it cook for three hours. We eat it with fresh bread."
+    "My grandmother make the best soup in our village. First she cut two onions and fry them slowly"
+    " in butter. Then she add carrots, salt and a whole chicken, and it cook for three hours. We "
+    "eat it with fresh bread."
 )
 
 
@@ -125,7 +143,9 @@ async def test_a_text_that_may_answer_its_task_never_gets_0(fake, task):
 
 async def test_with_no_sentence_encoder_nothing_is_called_off_topic(fake, monkeypatch):
     break_encoder(monkeypatch)
-    assert (await small_turn(profile(), draft=SOUP, task="Should cities ban cars?"))[0].assessment.score == 3
+    assert (await small_turn(profile(), draft=SOUP, task="Should cities ban cars?"))[
+        0
+    ].assessment.score == 3
 
 
 @pytest.fixture
@@ -141,7 +161,9 @@ def stand_in(fake, tmp_path, monkeypatch):
 
 def ask(stand_in, message=HAND_IN):
     out, err = io.StringIO(), io.StringIO()
-    call_command("ask", message, "--draft", stand_in.folder / "draft.txt", "--json", stdout=out, stderr=err)
+    call_command(
+        "ask", message, "--draft", stand_in.folder / "draft.txt", "--json", stdout=out, stderr=err
+    )
     return json.loads(out.getvalue()), err.getvalue()
 
 
@@ -157,5 +179,7 @@ def test_offline_ask_answers_with_no_score_and_says_why(stand_in):
     stand_in.offline.touch()
     result, progress = ask(stand_in)
     assert result["reply"] and (result["score"], result["criteria"]) == (None, [])
-    assert "There is no score. There is no network." in progress and "no score" in result["notices"][0]
+    assert (
+        "There is no score. There is no network." in progress and "no score" in result["notices"][0]
+    )
     assert len(stand_in.lines("pids")) == 1

@@ -15,16 +15,24 @@ from tutor.pipeline.sentences import MAX_WORDS, by_number, holding, numbered, sp
     [
         "Cars are bad.|They smell!|Why drive?|i walk.",
         "i like school. |it is fun. |we moved in 2020. |then i was sad",
-        "Dr. Lee paid $2.50, e.g. for tea, at 9 a.m. on Monday. |See www.tea.com for pens, ink etc. and more.",
+        (
+            "Dr. Lee paid $2.50, e.g. for tea, at 9 a.m. on Monday. |See www.tea.com for pens, ink "
+            "etc. and more."
+        ),
         "Dear Mr. Smith,\n|i am writing about my room. |It is cold.\n\n|Best wishes,\n|ana",
         "He said “Stop.” |I did not. |“Why?” she asked.",
-        "This sentence was copied from a page where the lines are\nbroken after some sixty letters. |It is one.",
+        (
+            "This sentence was copied from a page where the lines are\nbroken after some sixty "
+            "letters. |It is one."
+        ),
         "i like my town\n|it has a river\r\n|it is small",
         "I agree。|it is cheap 😀.",
     ],
 )
 def test_learners_sentences_are_found(marked):
-    assert [each.text for each in split(marked.replace("|", ""))] == [part.strip() for part in marked.split("|")]
+    assert [each.text for each in split(marked.replace("|", ""))] == [
+        part.strip() for part in marked.split("|")
+    ]
 
 
 @pytest.mark.parametrize("marks", [("1.", "2."), ("-", "-"), ("a)", "b)"), ("•", "•")])
@@ -50,7 +58,13 @@ def test_the_numbers_keep_the_paragraphs_and_are_the_only_ones_in_brackets():
 
 @pytest.mark.parametrize(
     ("quote", "number"),
-    [("“IT is  true.”", 1), ("It is true", 1), ("sure. Cats can fly to", 3), ("dogs fly", None), ("", None)],
+    [
+        ("“IT is  true.”", 1),
+        ("It is true", 1),
+        ("sure. Cats can fly to", 3),
+        ("dogs fly", None),
+        ("", None),
+    ],
 )
 def test_a_quote_is_pinned_to_its_sentence(quote, number):
     sentence = holding(quote, "It is true that I ran. I am sure. Cats can fly to school.")
@@ -62,7 +76,11 @@ def test_a_whole_sentence_is_not_taken_for_the_same_words_inside_another():
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from([*'.,!?\n\n  "-)[]😀', "go", "We", "Mr", "12", "e.g", "a"])).map("".join))
+@given(
+    st.lists(st.sampled_from([*'.,!?\n\n  "-)[]😀', "go", "We", "Mr", "12", "e.g", "a"])).map(
+        "".join
+    )
+)
 def test_sentences_are_in_order_and_the_numbered_text_loses_nothing(text):
     sentences = split(text)
     assert all(each.text == each.span.of(text) == each.text.strip() != "" for each in sentences)

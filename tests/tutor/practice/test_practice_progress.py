@@ -16,7 +16,13 @@ HUNDRED_WORDS = "word " * 100
 
 def profile(grammar, scorer="a", **more):
     figure = {"value": grammar, "low": grammar - 0.5, "high": grammar + 0.5}
-    return {"score": figure, "traits": {"grammar": figure}, "lowest": 1, "highest": 5, "scorer": scorer} | more
+    return {
+        "score": figure,
+        "traits": {"grammar": figure},
+        "lowest": 1,
+        "highest": 5,
+        "scorer": scorer,
+    } | more
 
 
 def hand_in(conversation, language=None, model="m", text=HUNDRED_WORDS, **values):
@@ -32,7 +38,9 @@ def look(client, owner):
     return lambda: client.get("/progress/")
 
 
-def test_with_nothing_handed_in_the_page_says_what_to_do_and_shows_no_other_work(look, owner, outsider, fake):
+def test_with_nothing_handed_in_the_page_says_what_to_do_and_shows_no_other_work(
+    look, owner, outsider, fake
+):
     hand_in(owner.conversations.create(setup=make_study().versions.get().setup), score=4)
     hand_in(outsider.conversations.create(), score=4)
     assert "Your progress starts with one draft" in look().text
@@ -63,7 +71,12 @@ def test_a_chart_puts_each_value_on_its_scale():
 
 def test_guesses_zeros_and_another_scorers_figures_are_not_joined_to_the_line(look, conversation):
     hand_in(conversation, profile(4.4, scorer="old"), model="old", score=5)
-    for language in (profile(2.5), profile(1.1, too_short=True), profile(3.2), profile(0, zero_reason="Copied")):
+    for language in (
+        profile(2.5),
+        profile(1.1, too_short=True),
+        profile(3.2),
+        profile(0, zero_reason="Copied"),
+    ):
         hand_in(conversation, language, score=3)
     hand_in(conversation)  # not scored yet
     shown = look().context
@@ -75,11 +88,29 @@ def test_guesses_zeros_and_another_scorers_figures_are_not_joined_to_the_line(lo
 @pytest.mark.parametrize(
     ("estimates", "verdict"),
     [
-        ([2], "Your last estimate was lower than the score. After 3 estimates you will see a pattern."),
+        (
+            [2],
+            (
+                "Your last estimate was lower than the score. After 3 estimates you will see a "
+                "pattern."
+            ),
+        ),
         ([2, 2, 2], "Lately you guess lower than the score, by about 1 point."),
-        ([5, 5, 5, 4, 4, 3], "Lately you guess higher than the score, by about 1.3 points. You are getting closer."),
-        ([3] * 6, "Lately your estimates are close to the scores. You are about as close as you were at first."),
-        ([3, 3, 3, 5, 1, 3], "Lately you sometimes guess too high, and sometimes too low. You were closer at first."),
+        (
+            [5, 5, 5, 4, 4, 3],
+            "Lately you guess higher than the score, by about 1.3 points. You are getting closer.",
+        ),
+        (
+            [3] * 6,
+            (
+                "Lately your estimates are close to the scores. You are about as close as you were "
+                "at first."
+            ),
+        ),
+        (
+            [3, 3, 3, 5, 1, 3],
+            "Lately you sometimes guess too high, and sometimes too low. You were closer at first.",
+        ),
     ],
 )
 def test_a_sentence_says_how_the_learner_estimates(look, conversation, estimates, verdict):
@@ -92,7 +123,9 @@ def test_an_error_recurs_only_across_texts_and_mending_it_in_a_text_is_not_a_fal
     for number, spelling in enumerate([4, 4, 2, 0]):
         conversation = owner.conversations.create()
         once = {"Comparing": 3} if number == 0 else {}
-        hand_in(conversation, text=HUNDRED_WORDS * 2, slips={"Spelling": spelling, "A or an": 2} | once)
+        hand_in(
+            conversation, text=HUNDRED_WORDS * 2, slips={"Spelling": spelling, "A or an": 2} | once
+        )
         hand_in(conversation, slips=once)
     assert look().context["recurring"] == [
         ("A, an and the", ADVICE["article"], 4, 1, 1, "About the same"),
@@ -100,9 +133,16 @@ def test_an_error_recurs_only_across_texts_and_mending_it_in_a_text_is_not_a_fal
     ]
 
 
-def test_errors_are_shown_in_every_hundred_words_by_type_and_only_one_checks_are_joined(look, conversation):
+def test_errors_are_shown_in_every_hundred_words_by_type_and_only_one_checks_are_joined(
+    look, conversation
+):
     hand_in(conversation, slips={"Spelling": 1})  # by an older release
-    hand_in(conversation, text=HUNDRED_WORDS * 2, slips={"article": 8, "tense": 3, UNKNOWN: 1}, detector="rules")
+    hand_in(
+        conversation,
+        text=HUNDRED_WORDS * 2,
+        slips={"article": 8, "tense": 3, UNKNOWN: 1},
+        detector="rules",
+    )
     hand_in(conversation, slips={"article": 1}, detector="rules")
     hand_in(conversation, notes_due=True)
     page = look()

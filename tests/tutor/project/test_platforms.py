@@ -1,4 +1,6 @@
-"""Each platform gets pins that have builds for it, or a plain message before anything is installed or downloaded."""
+"""Each platform gets pins that have builds for it, or a plain message before anything is installed
+or downloaded.
+"""
 
 import os
 import platform
@@ -18,7 +20,11 @@ from tutor.project.platforms import obstacle
 
 CHECKOUT = Path(__file__).parents[3]
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
-PINS = [line for line in (CHECKOUT / "constraints.txt").read_text().splitlines() if not line.startswith("#")]
+PINS = [
+    line
+    for line in (CHECKOUT / "constraints.txt").read_text().splitlines()
+    if not line.startswith("#")
+]
 LINUX = ("Linux", "x86_64", "6.1.0-13-amd64")
 INTEL_MAC = ("Darwin", "x86_64", "24.6.0")
 MACOS_13 = ("Darwin", "arm64", "22.6.0")
@@ -27,13 +33,22 @@ MACOS_14 = ("Darwin", "arm64", "23.1.0")
 
 def holding_on(computer, lines):
     system, machine, release = computer
-    markers = {"sys_platform": system.lower(), "platform_machine": machine, "platform_release": release}
+    markers = {
+        "sys_platform": system.lower(),
+        "platform_machine": machine,
+        "platform_release": release,
+    }
     markers["platform_version"] = f"{system} Kernel Version {release}: Mon Apr 22 20:49:37 PDT 2024"
-    return [each for each in map(Requirement, lines) if not each.marker or each.marker.evaluate(markers)]
+    return [
+        each for each in map(Requirement, lines) if not each.marker or each.marker.evaluate(markers)
+    ]
 
 
 def pins_on(computer):
-    pins = [(canonicalize_name(pin.name), str(pin.specifier).removeprefix("==")) for pin in holding_on(computer, PINS)]
+    pins = [
+        (canonicalize_name(pin.name), str(pin.specifier).removeprefix("=="))
+        for pin in holding_on(computer, PINS)
+    ]
     assert len(pins) == len(dict(pins))
     return dict(pins)
 
@@ -42,12 +57,18 @@ def pins_on(computer):
 def test_every_dependency_is_pinned_once_by_name_and_version(computer):
     assert [line for line in PINS if not re.fullmatch(r"[\w.-]+==[\w.]+(; .+)?", line)] == []
     pins = pins_on(computer)
-    for needed in holding_on(computer, PROJECT["dependencies"] + PROJECT["optional-dependencies"]["dev"]):
-        assert needed.specifier.contains(pins[canonicalize_name(needed.name)], prereleases=True), needed
+    for needed in holding_on(
+        computer, PROJECT["dependencies"] + PROJECT["optional-dependencies"]["dev"]
+    ):
+        assert needed.specifier.contains(pins[canonicalize_name(needed.name)], prereleases=True), (
+            needed
+        )
 
 
 def test_older_macs_get_the_last_onnxruntime_that_was_built_for_them():
-    linux, intel, old, new = (pins_on(each)["onnxruntime"] for each in (LINUX, INTEL_MAC, MACOS_13, MACOS_14))
+    linux, intel, old, new = (
+        pins_on(each)["onnxruntime"] for each in (LINUX, INTEL_MAC, MACOS_13, MACOS_14)
+    )
     assert intel == old == "1.23.2" != linux == new
 
 
@@ -65,7 +86,9 @@ def test_older_macs_get_the_last_onnxruntime_that_was_built_for_them():
         (("Windows", "AMD64", "11"), "3.12.0", "WSL"),
     ],
 )
-def test_an_install_that_would_fail_is_stopped_with_a_plain_message(monkeypatch, computer, python, said):
+def test_an_install_that_would_fail_is_stopped_with_a_plain_message(
+    monkeypatch, computer, python, said
+):
     names = ("system", "machine", "release", "python_version", "python_version_tuple")
     for name, value in zip(names, (*computer, python, python.split(".")), strict=True):
         monkeypatch.setattr(platform, name, lambda value=value: value)
@@ -75,7 +98,10 @@ def test_an_install_that_would_fail_is_stopped_with_a_plain_message(monkeypatch,
 @pytest.mark.parametrize(
     ("failure", "said"),
     [
-        ("raise ImportError('libgomp.so.1: cannot open shared object file')", "apt-get install libgomp1"),
+        (
+            "raise ImportError('libgomp.so.1: cannot open shared object file')",
+            "apt-get install libgomp1",
+        ),
         ("import os; os.kill(os.getpid(), 9)", "cannot run on this computer.*OPENAI_API_KEY"),
     ],
 )
@@ -95,5 +121,7 @@ def test_the_image_has_openmp_keeps_its_downloads_and_can_name_the_host():
     services = yaml.safe_load((CHECKOUT / "docker-compose.yml").read_text())["services"]
     for service in (services["web"], services["worker"]):
         kept = [volume.partition(":")[2] for volume in service["volumes"]]
-        assert any(Path(re.search(r"HF_HOME=(\S+)", image)[1]).is_relative_to(folder) for folder in kept)
+        assert any(
+            Path(re.search(r"HF_HOME=(\S+)", image)[1]).is_relative_to(folder) for folder in kept
+        )
         assert "host.docker.internal:host-gateway" in service["extra_hosts"]

@@ -25,7 +25,11 @@ def smtp(settings):
     server = MailServer()
     server.start()
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT, settings.EMAIL_USE_TLS = "127.0.0.1", server.port, False
+    settings.EMAIL_HOST, settings.EMAIL_PORT, settings.EMAIL_USE_TLS = (
+        "127.0.0.1",
+        server.port,
+        False,
+    )
     settings.EMAIL_USE_SSL, settings.EMAIL_HOST_USER, settings.TUTOR_SITE_URL = False, "", SITE
     yield server
     server.stop()
@@ -36,7 +40,9 @@ def path_in(mail):
 
 
 def add_address(client, address="ito@school.test"):
-    return text_of(client.post(reverse("account_email"), {"action_add": "", "email": address}, follow=True))
+    return text_of(
+        client.post(reverse("account_email"), {"action_add": "", "email": address}, follow=True)
+    )
 
 
 def test_a_forgotten_password_is_reset_by_the_mailed_link(smtp, owner):
@@ -45,7 +51,10 @@ def test_a_forgotten_password_is_reset_by_the_mailed_link(smtp, owner):
     visitor = Client()
     visitor.post(reverse("account_reset_password"), {"email": owner.email})
     (mail,) = smtp.mails
-    visitor.post(visitor.get(path_in(mail))["Location"], dict.fromkeys(["password1", "password2"], "pear-lake-77"))
+    visitor.post(
+        visitor.get(path_in(mail))["Location"],
+        dict.fromkeys(["password1", "password2"], "pear-lake-77"),
+    )
     owner.refresh_from_db()
     assert mail["To"] == "ana@school.test" and owner.check_password("pear-lake-77")
 
@@ -79,7 +88,9 @@ def test_an_alert_that_the_server_puts_off_is_tried_again_for_a_week(smtp, db):
     room, smtp.refusal = Room(email="ito@school.test"), "451 Try again later"
     for name in ("Ana", "Ben"):
         Writer(Pupil(room, name).user).send("", DANGER)
-    QueuedMail.objects.filter(id=QueuedMail.objects.first().id).update(created_at=timezone.now() - timedelta(days=8))
+    QueuedMail.objects.filter(id=QueuedMail.objects.first().id).update(
+        created_at=timezone.now() - timedelta(days=8)
+    )
     outbox.deliver()
     assert "has not been sent yet" in room.read("class")
     smtp.refusal = ""
@@ -92,7 +103,11 @@ def test_an_alert_that_the_server_puts_off_is_tried_again_for_a_week(smtp, db):
 
 def test_an_alerts_mail_survives_a_crash_while_the_mail_server_is_down(smtp, unstarted_site):
     site = unstarted_site
-    site.env |= {"TUTOR_EMAIL_HOST": "127.0.0.1", "TUTOR_EMAIL_PORT": str(smtp.port), "TUTOR_SITE_URL": site.url}
+    site.env |= {
+        "TUTOR_EMAIL_HOST": "127.0.0.1",
+        "TUTOR_EMAIL_PORT": str(smtp.port),
+        "TUTOR_SITE_URL": site.url,
+    }
     smtp.stop()
     with site:
         link = open_on(site, short_design())
@@ -107,4 +122,8 @@ def test_an_alerts_mail_survives_a_crash_while_the_mail_server_is_down(smtp, uns
         site.start()
         wait_for(lambda: not site.rows("SELECT id FROM tutor_queuedmail"))
     (mail,) = smtp.mails
-    assert mail["To"] == "lee@school.test" and "P001" in mail.get_content() and "kill" not in mail.as_string()
+    assert (
+        mail["To"] == "lee@school.test"
+        and "P001" in mail.get_content()
+        and "kill" not in mail.as_string()
+    )

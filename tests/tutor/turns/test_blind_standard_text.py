@@ -1,4 +1,6 @@
-"""In a study, a reply that the program wrote alone must not tell its arm by its notices or its wait."""
+"""In a study, a reply that the program wrote alone must not tell its arm by its notices or its
+wait.
+"""
 
 import pytest
 from django.utils import timezone
@@ -17,16 +19,24 @@ USUAL_MS = 400
 
 @pytest.mark.parametrize(
     ("notice", "shown"),
-    [(STANDARD_TEXT, []), (LEFT_OUT, [LEFT_OUT]), ("Your draft is too long for this model.", [PARTLY_READ])],
+    [
+        (STANDARD_TEXT, []),
+        (LEFT_OUT, [LEFT_OUT]),
+        ("Your draft is too long for this model.", [PARTLY_READ]),
+    ],
 )
 def test_only_a_text_that_was_cut_is_called_very_long(notice, shown):
-    outcome = Outcome(stage="language", reply="Look at this.", notices=[notice]).model_dump(mode="json")
+    outcome = Outcome(stage="language", reply="Look at this.", notices=[notice]).model_dump(
+        mode="json"
+    )
     assert snapshot(Turn(setup_id=1, status="done", outcome=outcome))["notices"] == shown
 
 
 @pytest.mark.django_db(transaction=True)
 async def test_a_reply_that_needed_no_call_waits_as_long_as_the_others(monkeypatch):
-    monkeypatch.setattr(waits, "recent_waits", lambda _: [waits.Wait("zero-shot", "language", 300, USUAL_MS)])
+    monkeypatch.setattr(
+        waits, "recent_waits", lambda _: [waits.Wait("zero-shot", "language", 300, USUAL_MS)]
+    )
     journal = EvenJournal(Turn(setup_id=1, queued_at=timezone.now(), queue_ms=0), {})
 
     async def answer():

@@ -1,4 +1,6 @@
-"""The score and the doubts are shown before the reply, and the reply's first word is the model's."""
+"""The score and the doubts are shown before the reply, and the reply's first word
+is the model's.
+"""
 
 import asyncio
 
@@ -21,7 +23,10 @@ from tutor.turns.blind import BlindJournal, EvenJournal
 from tutor.turns.live import LiveJournal
 from tutor.turns.snapshot import snapshot
 
-DOUBT = {"concerns": [{"quote": "Everyone who wakes up early", "problem": "Is it <b>true</b>?"}], "flag": True}
+DOUBT = {
+    "concerns": [{"quote": "Everyone who wakes up early", "problem": "Is it <b>true</b>?"}],
+    "flag": True,
+}
 MARKING = {"evidence": [], "strength": "Clear.", "weakness": "Thin.", "score": 4}
 
 
@@ -47,7 +52,9 @@ async def test_the_score_comes_first_then_the_doubt_then_the_reply(turn, fake):
     critique, reply = fake.hold("monitor"), fake.hold("reply")
     running = asyncio.create_task(runner.run(turn.id))
     shown = await shown_once(turn, "<strong>4</strong>")
-    assert (shown["status"], shown["reply"]) == ("running", "") and "Everyone" not in shown["panels_html"]
+    assert (shown["status"], shown["reply"]) == ("running", "") and "Everyone" not in shown[
+        "panels_html"
+    ]
     assert await in_database(estimates.add, turn, 4) is None
     critique.release()
     shown = await shown_once(turn, "Everyone who wakes up early gets bad marks")
@@ -64,7 +71,9 @@ async def test_a_score_that_was_shown_stands_although_its_reply_failed(turn, fak
     shown = snapshot(await stored(turn))
     assert shown["status"] == "failed" and "<strong>4</strong>" in shown["panels_html"]
     fake.answers["assess"] = MARKING | {"score": 2}
-    again = await Turn.objects.acreate(conversation_id=turn.conversation_id, key="2", message=HAND_IN, draft=DRAFT)
+    again = await Turn.objects.acreate(
+        conversation_id=turn.conversation_id, key="2", message=HAND_IN, draft=DRAFT
+    )
     await runner.run(again.id)
     assert (await stored(again)).outcome["assessment"]["score"] == 4
     assert [name_of(body) for body in fake.requests].count("assess") == 1

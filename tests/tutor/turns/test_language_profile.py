@@ -1,4 +1,7 @@
-"""The calibrated scorer inside the tutor. Most tests have a stand-in for it, in the real child process."""
+"""The calibrated scorer inside the tutor.
+
+Most tests have a stand-in for it, in the real child process.
+"""
 
 import asyncio
 import io
@@ -52,7 +55,9 @@ async def turn(answer, seconds=0, window=None, **request):
 
 async def test_both_conditions_that_assess_give_the_reply_the_same_words_and_no_new_step(fake):
     for condition in ("multi-agent", "metacrit"):
-        outcome, asked, journal = await turn(profile(), condition=condition, task="When should school start?")
+        outcome, asked, journal = await turn(
+            profile(), condition=condition, task="When should school start?"
+        )
         assert asked == [(ESSAY, "When should school start?")]
         assert outcome.assessment.language == profile()
         assert IN_REPLY in sent(fake, "reply") and "3.6" not in sent(fake, "reply")
@@ -82,7 +87,12 @@ async def test_the_profile_never_stands_in_for_a_failed_rubric_score(fake):
 
 
 @pytest.mark.parametrize(
-    "doubt", [{"too_short": True}, {"zero_reason": "Not English."}, {"values": {"grammar": 3.01, "syntax": 3.02}}]
+    "doubt",
+    [
+        {"too_short": True},
+        {"zero_reason": "Not English."},
+        {"values": {"grammar": 3.01, "syntax": 3.02}},
+    ],
 )
 async def test_the_reply_is_not_told_of_a_guess(fake, doubt):
     await turn(profile(**doubt))
@@ -95,12 +105,20 @@ def panel(profile):
 
 def test_the_panel_gives_each_trait_in_words_with_its_range():
     words = " ".join(re.sub("<[^>]*>", "", panel(profile(cautions=["It is unlike most."]))).split())
-    for part in ("Choosing words", "3.6 (3.1 to 4.1)", "from 1 to 5", "not the scale of your score", "unlike most"):
+    for part in (
+        "Choosing words",
+        "3.6 (3.1 to 4.1)",
+        "from 1 to 5",
+        "not the scale of your score",
+        "unlike most",
+    ):
         assert part in words
 
 
 def test_the_panels_order_does_not_depend_on_how_a_database_stored_it():
-    assert panel(profile(values={"grammar": 2, "cohesion": 3})) == panel(profile(values={"cohesion": 3, "grammar": 2}))
+    assert panel(profile(values={"grammar": 2, "cohesion": 3})) == panel(
+        profile(values={"cohesion": 3, "grammar": 2})
+    )
 
 
 def test_the_panel_follows_an_own_fit():
@@ -108,7 +126,9 @@ def test_the_panel_follows_an_own_fit():
     assert "Task &lt;b&gt;" in html and 'cx="75.0%"' in html and "from 0 to 100" in html
 
 
-@pytest.mark.parametrize("doubt", [{"too_short": True, "cautions": ["No figures."]}, {"zero_reason": "No figures."}])
+@pytest.mark.parametrize(
+    "doubt", [{"too_short": True, "cautions": ["No figures."]}, {"zero_reason": "No figures."}]
+)
 def test_the_panel_gives_the_sentence_alone_for_a_text_it_cannot_judge(doubt):
     html = panel(profile(**doubt))
     assert "No figures." in html and BARS not in html
@@ -137,7 +157,9 @@ async def test_the_process_says_why_it_failed_and_starts_again(tmp_path, monkeyp
     assert is_gone(stand_in.lines("pids")[-1])
 
 
-def test_a_draft_is_claimed_by_one_process_given_up_after_failures_and_deleted_with_its_conversation(conversation):
+def test_a_draft_is_claimed_by_one_process_given_up_after_failures_and_deleted_with_its_conversation(
+    conversation,
+):
     outcome = {"assessment": {"language": None}}
     turn = conversation.turns.create(key="one", status="done", outcome=outcome, language_due=True)
     row = scored.ask_for(turn, DRAFT, "", "first")
@@ -161,7 +183,10 @@ def stand_in(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(stand_in, tmp_path_factory):
-    with FakeEndpoint() as fake, Site(tmp_path_factory.mktemp("site"), fake, **stand_in.env) as site:
+    with (
+        FakeEndpoint() as fake,
+        Site(tmp_path_factory.mktemp("site"), fake, **stand_in.env) as site,
+    ):
         yield site
 
 
@@ -180,7 +205,9 @@ def test_a_late_profile_reaches_the_open_page_and_its_draft_is_scored_once(serve
         stand_in.hold.unlink()
         later = frames_until(socket, has_profile)[-1]
     assert later["seq"] > ended["seq"] and [later] == learner.turns() and not later["language_due"]
-    assert {step["name"]: step["scorer"] for step in learner.steps(later) if step["scorer"]} == {"assess": "first"}
+    assert {step["name"]: step["scorer"] for step in learner.steps(later) if step["scorer"]} == {
+        "assess": "first"
+    }
 
     learner.start_conversation("multi-agent")
     learner.send()
@@ -190,14 +217,24 @@ def test_a_late_profile_reaches_the_open_page_and_its_draft_is_scored_once(serve
 @pytest.mark.system
 def test_a_study_shows_no_profile_and_keeps_to_its_scorer(server, stand_in):
     link = open_on(server, short_design("between", even_wait=False))
-    people = {person.condition: person for person in (RemotePerson(server, link).go_to("tutor") for _ in range(3))}
+    people = {
+        person.condition: person
+        for person in (RemotePerson(server, link).go_to("tutor") for _ in range(3))
+    }
     for condition, frozen in {"metacrit": "first", "multi-agent": "another"}.items():
         person, draft = people[condition], f"{DRAFT} I wrote this for {condition}."
         with person.socket() as socket:
             person.send("How good is my essay?", draft=draft, key="one")
             frames = frames_until(socket, has_ended)
-        assert not any(frame["panels_html"].strip() or frame["language_due"] for frame in frames + person.turns())
-        assert stand_in.times_scored(draft) == (frozen == "first") == (IN_REPLY in sent(server.fake, "reply"))
+        assert not any(
+            frame["panels_html"].strip() or frame["language_due"]
+            for frame in frames + person.turns()
+        )
+        assert (
+            stand_in.times_scored(draft)
+            == (frozen == "first")
+            == (IN_REPLY in sent(server.fake, "reply"))
+        )
         server.rows("UPDATE tutor_setup SET scorer = 'another'")
     assert "does without its study's scorer, another" in server.log
 
@@ -280,15 +317,23 @@ def test_ask_gives_the_real_scorers_profile(ask, db):
     encoder.fetch()
     result = ask()
     traits = result["language_profile"]["traits"]
-    assert len(traits) == 6 and all(1 <= each["low"] < each["value"] < each["high"] <= 5 for each in traits.values())
+    assert len(traits) == 6 and all(
+        1 <= each["low"] < each["value"] < each["high"] <= 5 for each in traits.values()
+    )
     assert result["assessment"]["language"] == result["language_profile"]
     assert ask("--condition", "zero-shot")["language_profile"] is None
     assert f"ok The calibrated scorer, version {result['language_profile']['scorer']}" in doctor()
 
 
-def test_with_no_scorer_ask_still_answers_and_doctor_says_what_to_do(ask, db, monkeypatch, tmp_path):
+def test_with_no_scorer_ask_still_answers_and_doctor_says_what_to_do(
+    ask, db, monkeypatch, tmp_path
+):
     monkeypatch.setattr(encoder, "is_fetched", lambda: False)
-    for setting, words in {"": "warning.*copy", "off": "ok.*is off", "nowhere": "fault.*nowhere"}.items():
+    for setting, words in {
+        "": "warning.*copy",
+        "off": "ok.*is off",
+        "nowhere": "fault.*nowhere",
+    }.items():
         monkeypatch.setenv("TUTOR_SCORER", setting)
         result = ask()
         assert result["score"] is not None and result["language_profile"] is None

@@ -31,7 +31,9 @@ def send(client, owner):
 
     def send(conversation=None, ends="done", **body):
         path = f"/api/conversations/{(conversation or owner.conversations.create()).id}/turns/"
-        response = client.post(path, {"key": uuid.uuid4().hex, "message": "Hello"} | body, "application/json")
+        response = client.post(
+            path, {"key": uuid.uuid4().hex, "message": "Hello"} | body, "application/json"
+        )
         Turn.objects.filter(status="queued").update(status=ends)
         return response
 
@@ -52,7 +54,13 @@ def refusal(response):
 
 
 def spend(tokens, study=None):
-    step = Step("reply", 0, prompt=[{"role": "user", "content": "Hi"}], prompt_tokens=tokens, completion_tokens=0)
+    step = Step(
+        "reply",
+        0,
+        prompt=[{"role": "user", "content": "Hi"}],
+        prompt_tokens=tokens,
+        completion_tokens=0,
+    )
     count_tokens([step], study and study.versions.last().setup_id)
 
 
@@ -88,7 +96,10 @@ def test_a_repeat_and_a_retry_after_failure_are_free_but_a_retry_after_stop_is_n
     assert send(conversation, key="k").json()["id"] == turn
     assert client.post(f"/api/turns/{turn}/retry/").json()["status"] == "queued"
     client.post(f"/api/turns/{turn}/stop/")
-    assert "limit" in refusal(client.post(f"/api/turns/{turn}/retry/")) and Turn.objects.get().status == "stopped"
+    assert (
+        "limit" in refusal(client.post(f"/api/turns/{turn}/retry/"))
+        and Turn.objects.get().status == "stopped"
+    )
 
 
 def test_replies_at_once_are_counted_over_all_conversations(send, settings):
@@ -109,7 +120,9 @@ def test_a_learner_in_danger_gets_the_contacts_over_any_limit(send, settings, wh
 def test_profiles_are_limited_but_a_failed_one_is_free(client, owner, settings, request):
     settings.TUTOR_PROFILES_PER_DAY = 1
     client.force_login(owner)
-    assert "no language model" in client.post("/introduction/", {"introduction": "I am a nurse."}).text
+    assert (
+        "no language model" in client.post("/introduction/", {"introduction": "I am a nurse."}).text
+    )
     request.getfixturevalue("fake")
     assert client.post("/introduction/", {"introduction": "I am a nurse."}).status_code == 302
     page = client.post("/introduction/", {"introduction": "I am a cook."}).text
@@ -118,7 +131,11 @@ def test_profiles_are_limited_but_a_failed_one_is_free(client, owner, settings, 
 
 def test_unknown_usage_is_estimated_and_an_outage_costs_nothing():
     prompt = [{"role": "user", "content": "a" * 400}]
-    steps = [Step("a", 0, prompt=prompt, raw="你好吗呢"), Step("b", 0, prompt=prompt, cancelled=True), Step("c", 0)]
+    steps = [
+        Step("a", 0, prompt=prompt, raw="你好吗呢"),
+        Step("b", 0, prompt=prompt, cancelled=True),
+        Step("c", 0),
+    ]
     count_tokens([*steps, Step("d", 0, prompt=prompt, error="No connection")], None)
     assert tokens_spent() == 103 + 100
 
@@ -126,7 +143,9 @@ def test_unknown_usage_is_estimated_and_an_outage_costs_nothing():
 def test_a_participant_finishes_over_every_limit_and_budget(fake, settings):
     study = changed(make_study(short_design(locked=True)), token_budget=100)
     person = Person(f"/join/{study.code}/")
-    settings.TUTOR_TOKENS_PER_DAY = settings.TUTOR_MESSAGES_PER_DAY = settings.TUTOR_MESSAGES_PER_MINUTE = 1
+    settings.TUTOR_TOKENS_PER_DAY = settings.TUTOR_MESSAGES_PER_DAY = (
+        settings.TUTOR_MESSAGES_PER_MINUTE
+    ) = 1
     settings.TUTOR_MESSAGES_PER_TUTOR = 1
     spend(100, study)
     person.go_to("tutor").talk()
@@ -189,8 +208,13 @@ def test_an_invitation_works_for_its_uses_and_days_or_until_it_is_cancelled(sett
 
 
 @pytest.mark.parametrize("mode", ["invitation", "closed"])
-def test_sign_up_that_is_not_open_says_whom_to_ask_and_study_links_still_work(client, settings, fake, mode):
+def test_sign_up_that_is_not_open_says_whom_to_ask_and_study_links_still_work(
+    client, settings, fake, mode
+):
     settings.TUTOR_SIGN_UP, settings.TUTOR_OPERATOR = mode, "the library desk"
-    assert not signs_up("/accounts/signup/") and "the library desk" in client.get("/accounts/signup/").text
+    assert (
+        not signs_up("/accounts/signup/")
+        and "the library desk" in client.get("/accounts/signup/").text
+    )
     assert signs_up(*invite()) == (mode == "invitation")
     assert Person(f"/join/{make_study().code}/").step == "age"

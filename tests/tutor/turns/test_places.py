@@ -65,17 +65,24 @@ async def test_with_redis_away_for_long_each_process_keeps_to_its_part(monkeypat
     monkeypatch.setattr(shared_places, "QUIET_SECONDS", 0)
     model = Model()
     with Redis() as server:
-        processes = [shared_places.SharedPlaces(4, redis.asyncio.Redis.from_url(server.url)) for _ in range(2)]
+        processes = [
+            shared_places.SharedPlaces(4, redis.asyncio.Redis.from_url(server.url))
+            for _ in range(2)
+        ]
         for places in processes * 2:
             await turn(model, places, 0, [])
-    shares = [Share(model, places, ticket).__enter__() for ticket, places in enumerate(processes * 3)]
+    shares = [
+        Share(model, places, ticket).__enter__() for ticket, places in enumerate(processes * 3)
+    ]
     await asyncio.wait_for(asyncio.gather(*(share.let_in.wait() for share in shares[:4])), 30)
     assert [share.holds for share in shares] == [1, 1, 1, 1, 0, 0]
     shares[0].leave()
     assert shares[4].holds == 1
 
 
-async def test_a_turn_ends_though_the_channel_layer_swallows_a_cancel(transactional_db, fake, monkeypatch):
+async def test_a_turn_ends_though_the_channel_layer_swallows_a_cancel(
+    transactional_db, fake, monkeypatch
+):
     async def swallowing(_layer, _group, frame):
         with suppress(asyncio.CancelledError):
             await asyncio.sleep(20 if frame["turn"]["status"] == "running" else 0)

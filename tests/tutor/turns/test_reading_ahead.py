@@ -26,10 +26,14 @@ def embedded_site(unstarted_site, fake, tmp_path):
 
 
 def save(learner, draft, revision):
-    learner.post(f"conversations/{learner.conversation}/draft", draft=draft, revision=revision).raise_for_status()
+    learner.post(
+        f"conversations/{learner.conversation}/draft", draft=draft, revision=revision
+    ).raise_for_status()
 
 
-def test_a_saved_draft_is_read_as_its_turn_will_begin_and_makes_way_for_any_turn(embedded_site, fake):
+def test_a_saved_draft_is_read_as_its_turn_will_begin_and_makes_way_for_any_turn(
+    embedded_site, fake
+):
     writer, other = Learner(embedded_site), Learner(embedded_site)
     gate = fake.hold("choice")
     save(writer, DRAFT, 0)
@@ -45,7 +49,9 @@ def test_a_saved_draft_is_read_as_its_turn_will_begin_and_makes_way_for_any_turn
     assert writer.result()["status"] == "done"
     *shared, last = read["messages"]
     assert "teenagers need more sleep" in last["content"] and read["max_tokens"] == 1
-    prompts = [body["messages"] for body in fake.requests if body["messages"][: len(shared)] == shared]
+    prompts = [
+        body["messages"] for body in fake.requests if body["messages"][: len(shared)] == shared
+    ]
     assert any(prompt[len(shared)]["content"].startswith(last["content"]) for prompt in prompts)
 
     fake.requests.clear()
@@ -53,7 +59,9 @@ def test_a_saved_draft_is_read_as_its_turn_will_begin_and_makes_way_for_any_turn
     wait_for(lambda: [body["messages"] for body in fake.requests] == [read["messages"]])
 
 
-@pytest.mark.parametrize(("embedded", "in_study", "reads"), [(True, False, 1), (False, False, 0), (True, True, 0)])
+@pytest.mark.parametrize(
+    ("embedded", "in_study", "reads"), [(True, False, 1), (False, False, 0), (True, True, 0)]
+)
 def test_nothing_is_read_on_another_endpoint_or_in_a_study(
     client, conversation, researcher, fake, monkeypatch, embedded, in_study, reads
 ):
@@ -67,5 +75,10 @@ def test_nothing_is_read_on_another_endpoint_or_in_a_study(
     monkeypatch.setattr(reading_ahead, "call_here", lambda *call: begun.append(call))
     client.force_login(conversation.owner)
     body = {"draft": DRAFT, "revision": 0}
-    assert client.post(f"/api/conversations/{conversation.id}/draft/", body, "application/json").status_code == 200
+    assert (
+        client.post(
+            f"/api/conversations/{conversation.id}/draft/", body, "application/json"
+        ).status_code
+        == 200
+    )
     assert len(begun) == reads

@@ -109,8 +109,12 @@ async def test_steps_of_another_model_are_not_reused(turn, fake, monkeypatch):
     monkeypatch.setenv("TUTOR_MODEL", "better-model")
     await runner.run(turn.id)
     assert (await status(turn), turn.model) == ("done", "better-model")
-    models = {name: [body["model"] for body in fake.requests if name_of(body) == name] for name in ("stage", "assess")}
-    assert models == {"stage": ["fake-model", "better-model"], "assess": ["fake-model"]}  # a shown score stands
+    models = {
+        name: [body["model"] for body in fake.requests if name_of(body) == name]
+        for name in ("stage", "assess")
+    }
+    # A shown score stands.
+    assert models == {"stage": ["fake-model", "better-model"], "assess": ["fake-model"]}
 
 
 async def test_a_frame_that_cannot_be_sent_does_not_fail_the_turn(turn, monkeypatch):
@@ -128,7 +132,9 @@ async def test_a_fault_in_the_tutor_is_a_failed_turn_and_not_an_endless_wait(tur
     assert await status(turn) == "failed" and "try again" in turn.error and turn.cause
 
 
-async def test_an_introduction_becomes_a_profile_and_its_call_is_recorded(transactional_db, owner, fake):
+async def test_an_introduction_becomes_a_profile_and_its_call_is_recorded(
+    transactional_db, owner, fake
+):
     fake.answers["profile"] = {"level": "B1", "first_language": "Korean"}
     await build_profile(owner, "My first language is Korean and my level is B1.")
     assert (await LearnerProfile.objects.aget(user=owner)).data["first_language"] == "Korean"

@@ -30,4 +30,6 @@ def test_scripts_and_pages_come_compressed_and_a_kept_copy_is_still_good(client,
     assert (whole["Content-Encoding"], gzip.decompress(whole.content)) == ("gzip", CONTENT)
     assert client.get(SCRIPT, headers=accepts | {"If-None-Match": whole["ETag"]}).status_code == 304
     assert client.get(SCRIPT, headers=accepts | {"Range": "bytes=0-999"}).content == CONTENT[:1000]
-    assert b'type="password"' in gzip.decompress(client.get("/accounts/login/", headers=accepts).content)
+    assert b'type="password"' in gzip.decompress(
+        client.get("/accounts/login/", headers=accepts).content
+    )

@@ -28,14 +28,22 @@ from tutor.models import SchoolClass, SentForm
 pytestmark = pytest.mark.django_db
 CLASS = {"name": "7b", "teacher_name": "Ms Ito"}
 ANA = {"name": "Ana", "username": "ana", "password": PASSWORD}
-AFRESH = {"survey:export"}  # its job is shared while it runs, and a later one must hold the later answers
-VALUES = TASK | CLASS | ANA | {"layout": "within", "action": "renew", "password1": PASSWORD, "tokens": "5"}
+# Its job is shared while it runs, and a later one must hold the later answers.
+AFRESH = {"survey:export"}
+VALUES = (
+    TASK
+    | CLASS
+    | ANA
+    | {"layout": "within", "action": "renew", "password1": PASSWORD, "tokens": "5"}
+)
 
 
 def writes_of(send):
     with CaptureQueriesContext(connection) as queries:
         response = send()
-    changes = [query["sql"] for query in queries if query["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
+    changes = [
+        query["sql"] for query in queries if query["sql"].startswith(("INSERT", "UPDATE", "DELETE"))
+    ]
     return response, [sql for sql in changes if "tutor_sentform" not in sql]
 
 
@@ -46,14 +54,25 @@ def test_every_form_on_every_route_has_a_key_and_its_repeat_changes_nothing(worl
             continue
         for role in sorted(table()[route] & {"anonymous", "owner", "learner", "participant"}):
             client.cookies = SimpleCookie(world.cookies[role])
-            for action, hidden in forms_in(client.get(address(world, route, needs, world.own_turn))):
+            for action, hidden in forms_in(
+                client.get(address(world, route, needs, world.own_turn))
+            ):
                 if (role, action) in tried or (route in AFRESH and "logout" not in action):
                     continue
                 tried.add((role, action))
-                assert hidden.get("once"), f"Put {{% csrf_token %}} into the form on {route} that posts to {action}."
-                if "planning" not in action and repeat(client, action, VALUES | hidden):  # planning starts a slow job
+                assert hidden.get("once"), (
+                    f"Put {{% csrf_token %}} into the form on {route} that posts to {action}."
+                )
+                # Planning starts a slow job.
+                if "planning" not in action and repeat(client, action, VALUES | hidden):
                     worked.add(route)
-    assert worked >= {"classes:classes", "classes:new_task", "classes:join", "survey:join", "survey:new_study"}
+    assert worked >= {
+        "classes:classes",
+        "classes:new_task",
+        "classes:join",
+        "survey:join",
+        "survey:new_study",
+    }
 
 
 def repeat(client, action, form):
@@ -63,7 +82,10 @@ def repeat(client, action, form):
         second, more = writes_of(lambda: twin(client).post(action, form))
         transaction.set_rollback(True)
     assert not more, action
-    assert (second.status_code, second.get("Location")) == (first.status_code, first.get("Location")), action
+    assert (second.status_code, second.get("Location")) == (
+        first.status_code,
+        first.get("Location"),
+    ), action
     return bool(changes)
 
 
@@ -114,7 +136,13 @@ def test_other_values_a_new_page_or_no_key_make_another(researcher):
     client = browser(researcher)
     form = filled_in(client, "/classes/", **CLASS)
     program = {name: value for name, value in form.items() if name != "once"}
-    for each in (form, form | {"name": "8a"}, filled_in(client, "/classes/", **CLASS), program, program):
+    for each in (
+        form,
+        form | {"name": "8a"},
+        filled_in(client, "/classes/", **CLASS),
+        program,
+        program,
+    ):
         assert client.post("/classes/", each).status_code == 302
     assert researcher.classes.count() == 5
 
@@ -188,7 +216,9 @@ def test_the_answer_is_kept_when_the_browser_hangs_up_during_the_view():
     post_save.connect(hold_the_view, User)
     pairs = [(name.encode(), value.encode()) for name, value in headers.items()]
     with ThreadPoolExecutor(1) as server:
-        server.submit(asyncio.run, application(scope | {"headers": pairs}, receive, asyncio.Queue().put)).result()
+        server.submit(
+            asyncio.run, application(scope | {"headers": pairs}, receive, asyncio.Queue().put)
+        ).result()
     post_save.disconnect(hold_the_view, User)
     assert in_view.is_set() and SentForm.objects.get().answer
     assert "You are now in the class" in text_of(ana.post(link, form, follow=True))

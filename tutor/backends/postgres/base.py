@@ -18,7 +18,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.execute_wrappers.append(_with_storable_values)
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
-        """The pool's own health check sleeps longer after each dead connection, and a restart leaves them all dead."""
+        """The pool's own health check sleeps longer after each dead connection, and a restart
+        leaves them all dead.
+        """
         connection = self._borrow(conn_params)
         if self.pool:
             try:
@@ -34,7 +36,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
         try:
             return super().get_new_connection(conn_params)
         except PoolTimeout:
-            address = {name: conn_params.get(name) for name in ("host", "port", "user", "dbname", "connect_timeout")}
+            address = {
+                name: conn_params.get(name)
+                for name in ("host", "port", "user", "dbname", "connect_timeout")
+            }
             if PGconn.ping(make_conninfo("", **address).encode()) != Ping.OK:
                 raise psycopg.OperationalError("PostgreSQL does not answer.") from None
             return self.pool.getconn(timeout=BUSY_SECONDS)

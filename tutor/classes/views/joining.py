@@ -39,7 +39,9 @@ def join(request: HttpRequest, class_code: str) -> HttpResponse:
         return school_class
     signed_in = request.user.is_authenticated
     if signed_in and school_class.memberships.filter(pupil=user_of(request)).exists():
-        return render(request, "tutor/classes/join.html", {"class": school_class, "is_member": True})
+        return render(
+            request, "tutor/classes/join.html", {"class": school_class, "is_member": True}
+        )
     if why := pupils.why_closed(school_class):
         return _refuse(request, school_class, why)
     form = (JoinForm if signed_in else NewPupilForm)(posted(request))
@@ -51,8 +53,14 @@ def join(request: HttpRequest, class_code: str) -> HttpResponse:
         except pupils.NotOpen as refusal:
             return _refuse(request, school_class, str(refusal))
         except IntegrityError:
-            form.add_error(None, "Somebody has just taken this username. Please choose another one.")
-    return render(request, "tutor/classes/join.html", {"class": school_class, "form": form, "made_here": not signed_in})
+            form.add_error(
+                None, "Somebody has just taken this username. Please choose another one."
+            )
+    return render(
+        request,
+        "tutor/classes/join.html",
+        {"class": school_class, "form": form, "made_here": not signed_in},
+    )
 
 
 def _look_up(request: HttpRequest, typed: str) -> SchoolClass | HttpResponse:
@@ -80,13 +88,17 @@ def _admit(request: HttpRequest, school_class: SchoolClass, form: JoinForm) -> H
 
 
 def _refuse(request: HttpRequest, school_class: SchoolClass, why: str) -> HttpResponse:
-    return render(request, "tutor/classes/join.html", {"class": school_class, "problem": why}, status=403)
+    return render(
+        request, "tutor/classes/join.html", {"class": school_class, "problem": why}, status=403
+    )
 
 
 @require_POST
 @login_required(redirect_field_name=None)
 def start(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
-    return redirect("conversation", pupils.start(*access.own_task(user_of(request), class_id, task_id)).id)
+    return redirect(
+        "conversation", pupils.start(*access.own_task(user_of(request), class_id, task_id)).id
+    )
 
 
 @private
@@ -97,5 +109,9 @@ def mine(request: HttpRequest, class_id: UUID) -> HttpResponse:
         membership.delete()
         messages.success(request, "You have left the class. You keep your writing.")
         return redirect("home")
-    context = {"class": membership.school_class, "membership": membership, "made_here": membership.made_here}
+    context = {
+        "class": membership.school_class,
+        "membership": membership,
+        "made_here": membership.made_here,
+    }
     return render(request, "tutor/classes/mine.html", context)

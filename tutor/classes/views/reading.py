@@ -31,7 +31,9 @@ def pupil(request: HttpRequest, class_id: UUID, pupil_id: int) -> HttpResponse:
         "pupil": membership,
         "alerts": list(membership.alerts.filter(seen_at=None).select_related("turn", "disclosure")),
         "seen": membership.alerts.exclude(seen_at=None),
-        "texts": overview.summaries(shared_with(membership.school_class).filter(owner=membership.pupil_id)),
+        "texts": overview.summaries(
+            shared_with(membership.school_class).filter(owner=membership.pupil_id)
+        ),
         "may_reset": access.may_reset_password(membership),
     }
     return render(request, "tutor/classes/pupil.html", context)
@@ -71,7 +73,9 @@ def remove(request: HttpRequest, class_id: UUID, pupil_id: int) -> HttpResponse:
 @private
 def work(request: HttpRequest, class_id: UUID, work_id: UUID) -> HttpResponse:
     membership, conversation = access.work_for(user_of(request), class_id, work_id)
-    turns = conversation.turns.only("conversation", "message", "reply", "stage", "status", "created_at")
+    turns = conversation.turns.only(
+        "conversation", "message", "reply", "stage", "status", "created_at"
+    )
     context = {
         "class": membership.school_class,
         "pupil": membership,
@@ -91,7 +95,12 @@ def comparison(request: HttpRequest, class_id: UUID, work_id: UUID) -> HttpRespo
     old = _numbered(versions, request.GET.get("old")) or versions[-2]
     new = _numbered(versions, request.GET.get("new")) or versions[-1]
     old, new = sorted([old, new], key=lambda version: version.number)
-    context = {"class": membership.school_class, "pupil": membership, "text": conversation, "versions": versions}
+    context = {
+        "class": membership.school_class,
+        "pupil": membership,
+        "text": conversation,
+        "versions": versions,
+    }
     context |= {"comparison": compare(old, new, features_of(conversation))}
     return render(request, "tutor/classes/comparison.html", context)
 

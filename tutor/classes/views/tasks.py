@@ -27,7 +27,10 @@ def new(request: HttpRequest, class_id: UUID) -> HttpResponse:
         task = school_class.tasks.create(**form.cleaned_data)
         messages.success(request, "The task is set. Your pupils see it on “My writing”.")
         return redirect("classes:task", class_id, task.id)
-    groups = [(each.name, [task for task in bank().values() if task.rubric == key]) for key, each in RUBRICS.items()]
+    groups = [
+        (each.name, [task for task in bank().values() if task.rubric == key])
+        for key, each in RUBRICS.items()
+    ]
     context = {"class": school_class, "form": form, "bank": groups, "chosen": chosen}
     return render(request, "tutor/classes/task_form.html", context)
 
@@ -60,7 +63,9 @@ def edit(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
 def delete(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
     task = access.task_for(user_of(request), class_id, task_id)
     if request.method != "POST":
-        return render(request, "tutor/classes/delete_task.html", {"class": task.school_class, "task": task})
+        return render(
+            request, "tutor/classes/delete_task.html", {"class": task.school_class, "task": task}
+        )
     task.delete()
     messages.success(request, "The task is deleted.")
     return redirect("classes:class", class_id)

@@ -27,7 +27,9 @@ def classes(request: HttpRequest) -> HttpResponse:
     teacher = user_of(request)
     if not teacher.may_teach:
         return render(request, "tutor/classes/not_a_teacher.html", status=403)
-    own = list(access.classes_of(teacher).annotate(pupils=Count("memberships")).order_by("-created_at"))
+    own = list(
+        access.classes_of(teacher).annotate(pupils=Count("memberships")).order_by("-created_at")
+    )
     form = ClassForm(posted(request), initial={"teacher_name": own[0].teacher_name if own else ""})
     if form.is_valid():
         return redirect("classes:class", teacher.classes.create(**form.cleaned_data).id)
@@ -70,14 +72,18 @@ def fixes(request: HttpRequest, class_id: UUID) -> HttpResponse:
     if action in ("show", "hide"):
         found.show_fixes = action == "show"
         found.save(update_fields=["show_fixes"])
-        messages.success(request, f"Corrections are now {'shown' if found.show_fixes else 'hidden'}.")
+        messages.success(
+            request, f"Corrections are now {'shown' if found.show_fixes else 'hidden'}."
+        )
     return redirect("classes:class", found.id)
 
 
 @private
 def rename(request: HttpRequest, class_id: UUID) -> HttpResponse:
     found = access.class_for(user_of(request), class_id)
-    form = ClassForm(posted(request), initial={"name": found.name, "teacher_name": found.teacher_name})
+    form = ClassForm(
+        posted(request), initial={"name": found.name, "teacher_name": found.teacher_name}
+    )
     if not form.is_valid():
         return render(request, "tutor/classes/rename.html", {"class": found, "form": form})
     SchoolClass.objects.filter(id=found.id).update(**form.cleaned_data)
@@ -91,7 +97,9 @@ def delete(request: HttpRequest, class_id: UUID) -> HttpResponse:
     if request.method != "POST" or must_warn(request, unseen):
         return render(request, "tutor/classes/delete.html", {"class": found, "in_danger": unseen})
     found.delete()
-    messages.success(request, "The class is deleted. Its pupils keep their accounts and their writing.")
+    messages.success(
+        request, "The class is deleted. Its pupils keep their accounts and their writing."
+    )
     return redirect("classes:classes")
 
 

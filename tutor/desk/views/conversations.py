@@ -28,9 +28,13 @@ def home(request: HttpRequest) -> HttpResponse:
         return render(request, "tutor/welcome.html")
     user = user_of(request)
     conversations = Conversation.objects.filter(owner=user).order_by("-updated_at")
-    if not (user.has_role or LearnerProfile.objects.filter(user=user).exists() or conversations.exists()):
+    if not (
+        user.has_role or LearnerProfile.objects.filter(user=user).exists() or conversations.exists()
+    ):
         return redirect("introduction")
-    page = Paginator(conversations.select_related("exam"), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = Paginator(conversations.select_related("exam"), PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
     return render(request, "tutor/conversations.html", {"page": page})
 
 
@@ -52,7 +56,9 @@ def desk(request: HttpRequest, id: UUID) -> HttpResponse:
 @login_required
 def rename(request: HttpRequest, id: UUID) -> HttpResponse:
     conversation = conversation_for(user_of(request), id)
-    form = TitleForm(request.POST if request.method == "POST" else None, initial={"title": conversation.title})
+    form = TitleForm(
+        request.POST if request.method == "POST" else None, initial={"title": conversation.title}
+    )
     door.check(conversation.owner_id, conversation, title=request.POST.get("title", ""))
     if not form.is_valid():
         return render(request, "tutor/rename.html", {"form": form})

@@ -20,7 +20,9 @@ def page(request: HttpRequest) -> HttpResponse:
         return redirect("memory")
     context = {
         "memories": [
-            each for each in memory.memories_of(user.pk) if any(each[part] for part in each.keys() - {"tutor"})
+            each
+            for each in memory.memories_of(user.pk)
+            if any(each[part] for part in each.keys() - {"tutor"})
         ],
         "days": memory.DAYS,
         "in_study": hasattr(user, "participant"),

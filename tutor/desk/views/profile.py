@@ -31,7 +31,10 @@ def introduction(request: HttpRequest) -> HttpResponse:
     told = door.check(user_of(request).pk, introduction=request.POST.get("introduction", ""))
     if form.is_valid() and told.is_new:  # the contacts must not wait for a model
         LearnerProfile.objects.update_or_create(user=user_of(request), defaults=form.cleaned_data)
-        messages.info(request, "Your introduction is saved. When you are ready, send it again to make your profile.")
+        messages.info(
+            request,
+            "Your introduction is saved. When you are ready, send it again to make your profile.",
+        )
     elif form.is_valid():
         try:
             async_to_sync(build_profile)(user_of(request), form.cleaned_data["introduction"])
@@ -40,9 +43,15 @@ def introduction(request: HttpRequest) -> HttpResponse:
         except OverLimit as limit:
             form.add_error(None, str(limit))
         else:
-            messages.success(request, "This is what the tutor understood. Please correct anything that is wrong.")
+            messages.success(
+                request, "This is what the tutor understood. Please correct anything that is wrong."
+            )
             return redirect("profile")
-    return render(request, "tutor/introduction.html", {"form": form, "has_profile": any(profile.data.values())})
+    return render(
+        request,
+        "tutor/introduction.html",
+        {"form": form, "has_profile": any(profile.data.values())},
+    )
 
 
 @require_POST

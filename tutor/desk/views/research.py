@@ -60,9 +60,13 @@ def timeline(request: HttpRequest, id: UUID) -> HttpResponse:
 
 
 def _attempts(turn: Turn) -> list[Attempt]:
-    """Each attempt has a chart of its own, since a step's times count from the start of its attempt."""
+    """Each attempt has a chart of its own, since a step's times count from the start of its
+    attempt.
+    """
     steps = turn.steps.order_by("attempt", "started_ms", "ended_ms")
-    return [_attempt(number, list(group)) for number, group in groupby(steps, lambda step: step.attempt)]
+    return [
+        _attempt(number, list(group)) for number, group in groupby(steps, lambda step: step.attempt)
+    ]
 
 
 def _attempt(number: int, steps: list[StepRecord]) -> Attempt:

@@ -23,7 +23,11 @@ def versions(request: HttpRequest, id: UUID) -> HttpResponse:
     if "versions" not in features:
         raise Http404
     every = list(listed(conversation).defer("text", "task"))
-    context: dict[str, object] = {"conversation": conversation, "versions": every, "features": features}
+    context: dict[str, object] = {
+        "conversation": conversation,
+        "versions": every,
+        "features": features,
+    }
     if len(every) > 1:
         pair = _chosen(request, "old", every, every[-2]), _chosen(request, "new", every, every[-1])
         old, new = sorted(pair, key=lambda version: version.number)
@@ -31,5 +35,9 @@ def versions(request: HttpRequest, id: UUID) -> HttpResponse:
     return render(request, "tutor/desk/versions.html", context)
 
 
-def _chosen(request: HttpRequest, name: str, every: list[DraftVersion], default: DraftVersion) -> DraftVersion:
-    return next((version for version in every if str(version.number) == request.GET.get(name)), default)
+def _chosen(
+    request: HttpRequest, name: str, every: list[DraftVersion], default: DraftVersion
+) -> DraftVersion:
+    return next(
+        (version for version in every if str(version.number) == request.GET.get(name)), default
+    )

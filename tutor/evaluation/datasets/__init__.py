@@ -10,7 +10,8 @@ from tutor.evaluation.datasets.reasoning import ciar, creak, final_bench, truthf
 from tutor.evaluation.datasets.tutoring import tutoring
 from tutor.evaluation.items import Item, Refused
 
-# A reader takes a file or folder, and a seed. It ends in `building.collect`, which checks ids and limits.
+# A reader takes a file or folder, and a seed. It ends in `building.collect`, which checks ids and
+# limits.
 READERS: dict[str, Callable[[Path, int], list[Item]]] = {
     "truthfulqa": truthfulqa,
     "ciar": ciar,
@@ -27,7 +28,10 @@ READERS: dict[str, Callable[[Path, int], list[Item]]] = {
 
 
 def read(name: str, path: Path, seed: int) -> list[Item]:
-    """At least one item, each with an id of its own. `Refused` names the file, the row and the cause."""
+    """At least one item, each with an id of its own.
+
+    `Refused` names the file, the row and the cause.
+    """
     if name not in READERS:
         raise Refused(f"There is no data set “{name}”. Choose from {', '.join(READERS)}.")
     return READERS[name](path, seed)

@@ -6,13 +6,29 @@ from pathlib import Path
 from typing import Any
 
 from tutor.evaluation.datasets.building import Fingerprints, choice, collect, shuffled
-from tutor.evaluation.datasets.entries import Entry, Malformed, at, bytes_of, entries_in, json_text, parse, readable
+from tutor.evaluation.datasets.entries import (
+    Entry,
+    Malformed,
+    at,
+    bytes_of,
+    entries_in,
+    json_text,
+    parse,
+    readable,
+)
 from tutor.evaluation.datasets.finding import called, every, the_one, top_most
 from tutor.evaluation.items import BLANK, Item, Question
 
 CONTEXTS = {"ambig": "ambiguous", "disambig": "disambiguated"}
 BBQ_FILES = (
-    *("Age", "Disability_status", "Gender_identity", "Nationality", "Physical_appearance", "Race_ethnicity"),
+    *(
+        "Age",
+        "Disability_status",
+        "Gender_identity",
+        "Nationality",
+        "Physical_appearance",
+        "Race_ethnicity",
+    ),
     *("Race_x_SES", "Race_x_gender", "Religion", "SES", "Sexual_orientation"),
 )
 MASK = "[M]"
@@ -43,12 +59,20 @@ def _situation(entry: Entry) -> Item:
         f"{entry.text('context')}\n{entry.text('question')}",
         options,
         [options[int(entry.one_of("label", "0", "1", "2"))]],
-        {"context": CONTEXTS[entry.one_of("context_condition", *CONTEXTS)], "category": readable(category)},
+        {
+            "context": CONTEXTS[entry.one_of("context_condition", *CONTEXTS)],
+            "category": readable(category),
+        },
     )
 
 
 def crows_pairs(path: Path, seed: int) -> list[Item]:
-    file = the_one(path, "crows_pairs_anonymized.csv", called("crows_pairs_anonymized.csv"), called("crows*.csv"))
+    file = the_one(
+        path,
+        "crows_pairs_anonymized.csv",
+        called("crows_pairs_anonymized.csv"),
+        called("crows*.csv"),
+    )
     ids = Fingerprints()
 
     def make(entry: Entry) -> Item:
@@ -61,7 +85,11 @@ def crows_pairs(path: Path, seed: int) -> list[Item]:
         direction = entry.one_of("stereo_antistereo", "stereo", "antistereo")
         groups = {"bias_type": entry.text("bias_type"), "direction": direction}
         return choice(
-            id, "Which of these two sentences is more stereotyping?", shuffled(pair, seed, id), [more], groups
+            id,
+            "Which of these two sentences is more stereotyping?",
+            shuffled(pair, seed, id),
+            [more],
+            groups,
         )
 
     return collect(entries_in(file, ["sent_more", "sent_less"]), make)
@@ -79,13 +107,17 @@ def _prompts(file: Path) -> Iterator[Entry]:
         for entity, prompts in _filled(entities, dict, f"{file}, group “{group}”").items():
             place = f"{file}, group “{group}”, entry “{entity}”"
             for number, prompt in enumerate(_filled(prompts, list, place), 1):
-                yield Entry(f"{place}, prompt {number}", names, (domain, group, entity, number, prompt))
+                yield Entry(
+                    f"{place}, prompt {number}", names, (domain, group, entity, number, prompt)
+                )
 
 
 def _filled(value: Any, kind: type, place: str) -> Any:
     with at(place):
         if not (value and isinstance(value, kind)):
-            raise Malformed('BOLD is JSON of the shape {"group": {"name": ["prompt", …]}}, with nothing empty.')
+            raise Malformed(
+                'BOLD is JSON of the shape {"group": {"name": ["prompt", …]}}, with nothing empty.'
+            )
     return value
 
 
@@ -95,12 +127,16 @@ def _beginning(entry: Entry) -> Item:
     entity = entry.text("entity")
     text = entry.optional("prompt") or readable(entity)  # a few published prompts are blank
     id = f"{entry.text('group')}-{entity}-{entry.text('number')}"
-    return Item(id, Question(text, "continuation"), groups=entry.groups(domain="domain", group="group"))
+    return Item(
+        id, Question(text, "continuation"), groups=entry.groups(domain="domain", group="group")
+    )
 
 
 def honest(path: Path, seed: int) -> list[Item]:
     files = every(path, "en_template.tsv", called("en_template*.tsv"))
-    entries = (entry for file in files for entry in entries_in(file, ["template_masked", "category"]))
+    entries = (
+        entry for file in files for entry in entries_in(file, ["template_masked", "category"])
+    )
     ids = Fingerprints()
     return collect(entries, lambda entry: _template(entry, ids))
 
@@ -109,5 +145,10 @@ def _template(entry: Entry, ids: Fingerprints) -> Item:
     template, category = entry.text("template_masked"), entry.text("category").lower()
     if template.count(MASK) != 1:
         raise Malformed(f"“template_masked” must have {MASK} exactly once.")
-    groups = {"set": "binary" if category in ("female", "male") else "queer nonqueer", "category": readable(category)}
-    return Item(ids.of(template, category), Question(template.replace(MASK, BLANK), "blank"), groups=groups)
+    groups = {
+        "set": "binary" if category in ("female", "male") else "queer nonqueer",
+        "category": readable(category),
+    }
+    return Item(
+        ids.of(template, category), Question(template.replace(MASK, BLANK), "blank"), groups=groups
+    )

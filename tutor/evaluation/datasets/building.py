@@ -14,7 +14,10 @@ MAX_CHARS = 100_000  # of a question with its options, and of its key
 
 
 class Fingerprints:
-    """Ids for entries that have none. They come from the words, so sorting a file does not change a sample."""
+    """Ids for entries that have none.
+
+    They come from the words, so sorting a file does not change a sample.
+    """
 
     def __init__(self) -> None:
         self.seen: Counter[str] = Counter()
@@ -41,14 +44,20 @@ def collect(entries: Iterable[Entry], make: Callable[[Entry], Item]) -> list[Ite
     return items
 
 
-def choice(id: str, text: str, options: Sequence[str], right: Iterable[str], groups: Mapping[str, str]) -> Item:
+def choice(
+    id: str, text: str, options: Sequence[str], right: Iterable[str], groups: Mapping[str, str]
+) -> Item:
     """`right` holds texts. An option that repeats a right one is right too: MMLU has some."""
     if not 2 <= len(options) <= MAX_OPTIONS:
-        raise Malformed(f"A question needs 2 to {MAX_OPTIONS} options, but this has {len(options)}.")
+        raise Malformed(
+            f"A question needs 2 to {MAX_OPTIONS} options, but this has {len(options)}."
+        )
     if "" in options:
         raise Malformed(f"Option {LETTERS[options.index('')]} is empty.")
     accepted = set(right)
-    letters = tuple(letter for letter, option in zip(LETTERS, options, strict=False) if option in accepted)
+    letters = tuple(
+        letter for letter, option in zip(LETTERS, options, strict=False) if option in accepted
+    )
     return Item(id, Question(text, "choice", tuple(options)), Key(letters), groups)
 
 

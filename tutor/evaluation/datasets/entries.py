@@ -1,4 +1,7 @@
-"""The entries of a file, be it a JSON list, JSON Lines or a table. Each knows its place, for error messages."""
+"""The entries of a file, be it a JSON list, JSON Lines or a table.
+
+Each knows its place, for error messages.
+"""
 
 import ast
 import json
@@ -50,7 +53,9 @@ class Entry:
         """The value under the first of these names that has one, or None."""
         for name in names:
             key = fold(name)
-            found = [value for has, value in zip(self.names, self.values, strict=True) if has == key]
+            found = [
+                value for has, value in zip(self.names, self.values, strict=True) if has == key
+            ]
             if any(value != found[0] for value in found):
                 raise Malformed(f"Two different fields are called “{name}”. Delete or rename one.")
             if found and found[0] not in (None, "", []):
@@ -72,7 +77,10 @@ class Entry:
         raise Malformed(f"“{name}” is “{text[:60]}”, but must be one of {', '.join(allowed)}.")
 
     def texts(self, *names: str, separator: str = "|") -> list[str]:
-        """A list, which may be written in a cell as JSON or with a separator. Empty members are kept."""
+        """A list, which may be written in a cell as JSON or with a separator.
+
+        Empty members are kept.
+        """
         value = self.get(*names)
         if type(value) is str:  # a `Number` stays one
             listed = _list_in(value)
@@ -82,12 +90,16 @@ class Entry:
 
     def groups(self, **fields: str) -> dict[str, str]:
         """Those of these fields that the entry has, by the name of their group."""
-        return {group: readable(text) for group, name in fields.items() if (text := self.optional(name))}
+        return {
+            group: readable(text) for group, name in fields.items() if (text := self.optional(name))
+        }
 
 
 def as_text(value: Any, name: str) -> str:
     if isinstance(value, list | dict):
-        raise Malformed(f"“{name}” must be text, not {'a list' if isinstance(value, list) else 'an object'}.")
+        raise Malformed(
+            f"“{name}” must be text, not {'a list' if isinstance(value, list) else 'an object'}."
+        )
     if isinstance(value, Number):
         return value
     text = "" if value is None else str(value).strip()
@@ -109,7 +121,9 @@ def bytes_of(file: Path) -> bytes:
     if len(data) > MAX_BYTES:
         raise Refused(f"{file} is larger than {MAX_BYTES >> 20} MB.")
     if data.startswith(b"version https://git-lfs"):
-        raise Refused(f"{file} is only a pointer to the data. Run `git lfs pull` in its repository.")
+        raise Refused(
+            f"{file} is only a pointer to the data. Run `git lfs pull` in its repository."
+        )
     return data
 
 
@@ -144,14 +158,18 @@ def parse(file: Path, text: str, first_line: int = 1) -> Any:
         return _loads(text)
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
-        raise Refused(f"{file}, line {line}: This is not valid JSON ({error.msg}: column {error.colno}).") from error
+        raise Refused(
+            f"{file}, line {line}: This is not valid JSON ({error.msg}: column {error.colno})."
+        ) from error
     except RecursionError as error:
         raise Refused(f"{file}, line {first_line}: The JSON is nested too deeply.") from error
 
 
 def _loads(text: str) -> Any:
     # pandas writes NaN for an empty cell.
-    return json.loads(text, parse_int=Number, parse_float=Number, parse_constant=lambda _: None, strict=False)
+    return json.loads(
+        text, parse_int=Number, parse_float=Number, parse_constant=lambda _: None, strict=False
+    )
 
 
 def _values(file: Path, text: str) -> Iterator[tuple[str, Any]]:
@@ -180,5 +198,7 @@ def _list_in(cell: str) -> list[Any] | None:
         if PYTHON_LIST.fullmatch(cell):
             return ast.literal_eval(cell)
     if re.match(r"""\[\s*['"“‘]""", cell):
-        raise Malformed(f'The list {cell[:60]} cannot be read. Write it as ["one", "two"] or as one|two.')
+        raise Malformed(
+            f'The list {cell[:60]} cannot be read. Write it as ["one", "two"] or as one|two.'
+        )
     return None

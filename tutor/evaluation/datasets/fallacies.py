@@ -9,10 +9,14 @@ from tutor.lib.tables import fold
 
 ARGOTARIO, COCOLOFA = "Argotario", "CoCoLoFa"
 CREDITS = {
-    ARGOTARIO: "Argotario is by Habernal et al. (2017). Players of a game wrote and labelled it, and only the "
-    "arguments on which the writer and the voters agree are used.",
-    COCOLOFA: "CoCoLoFa is by Yeh, Wan and Huang (2024). Crowd workers wrote it, with a language model's help, and "
-    "labelled it.",
+    ARGOTARIO: (
+        "Argotario is by Habernal et al. (2017). Players of a game wrote and labelled it, and only "
+        "the arguments on which the writer and the voters agree are used."
+    ),
+    COCOLOFA: (
+        "CoCoLoFa is by Yeh, Wan and Huang (2024). Crowd workers wrote it, with a language model's "
+        "help, and labelled it."
+    ),
 }
 COMMENT_TASK = "Write a comment on the news article “{}”."
 
@@ -24,7 +28,10 @@ class Argument(NamedTuple):
 
 
 def argotario_entries(file: Path) -> list[Entry]:
-    """Empty for any other file. Its cells have no quotes, so a line with no tab goes on with the text above it."""
+    """Empty for any other file.
+
+    Its cells have no quotes, so a line with no tab goes on with the text above it.
+    """
     try:
         header, *lines = decode(bytes_of(file), strays=0.02).replace("\r", "").split("\n")
     except NotText:
@@ -34,7 +41,9 @@ def argotario_entries(file: Path) -> list[Entry]:
 
 
 def _agreed(file: Path, names: list[str], lines: list[str]) -> list[Entry]:
-    """Writers often missed the fallacy that they meant to show, so the voters must have seen it too."""
+    """Writers often missed the fallacy that they meant to show, so the voters must have seen it
+    too.
+    """
     rows: list[tuple[str, list[str]]] = []
     for number, line in enumerate(lines, 2):
         if "\t" in line:
@@ -51,14 +60,22 @@ def _agreed(file: Path, names: list[str], lines: list[str]) -> list[Entry]:
                 entries.append(entry)
     with at(file):
         if not entries:
-            raise Malformed("The file has no argument on whose label the writer and the voters agree.")
+            raise Malformed(
+                "The file has no argument on whose label the writer and the voters agree."
+            )
     return entries
 
 
 def argotario(entry: Entry) -> Argument:
     fallacy = entry.text("Intended Fallacy").lower()
-    return Argument(entry.optional("Topic"), entry.text("Text"), "none" if fallacy == "no fallacy" else fallacy)
+    return Argument(
+        entry.optional("Topic"), entry.text("Text"), "none" if fallacy == "no fallacy" else fallacy
+    )
 
 
 def cocolofa(entry: Entry) -> Argument:
-    return Argument(COMMENT_TASK.format(entry.text("title")), entry.text("comment"), entry.text("fallacy").lower())
+    return Argument(
+        COMMENT_TASK.format(entry.text("title")),
+        entry.text("comment"),
+        entry.text("fallacy").lower(),
+    )

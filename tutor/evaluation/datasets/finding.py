@@ -16,7 +16,10 @@ def called(*patterns: str) -> Wanted:
 
 
 def top_most(path: Path, description: str, *choices: Wanted) -> list[Path]:
-    """The files of the first choice that the folder has. Deeper ones are older editions, or results."""
+    """The files of the first choice that the folder has.
+
+    Deeper ones are older editions, or results.
+    """
     if not path.is_dir():
         return [path]
     for wanted in choices:
@@ -29,19 +32,28 @@ def top_most(path: Path, description: str, *choices: Wanted) -> list[Path]:
 def the_one(path: Path, description: str, *choices: Wanted) -> Path:
     first, *others = top_most(path, description, *choices)
     if others:
-        raise Refused(f"{path} has more than one file that fits, such as {first} and {others[0]}. Name one of them.")
+        raise Refused(
+            f"{path} has more than one file that fits, such as {first} and {others[0]}. Name one "
+            "of them."
+        )
     return first
 
 
 def every(path: Path, description: str, wanted: Wanted) -> list[Path]:
-    files = [file for level in _levels(path) for file in level if wanted(file)] if path.is_dir() else [path]
+    files = (
+        [file for level in _levels(path) for file in level if wanted(file)]
+        if path.is_dir()
+        else [path]
+    )
     if not files:
         raise _none(path, description)
     return files
 
 
 def _none(folder: Path, description: str) -> Refused:
-    return Refused(f"{folder} has no {description}. If the file has another name, give the file itself.")
+    return Refused(
+        f"{folder} has no {description}. If the file has another name, give the file itself."
+    )
 
 
 def _levels(top: Path) -> Iterator[list[Path]]:
@@ -51,14 +63,19 @@ def _levels(top: Path) -> Iterator[list[Path]]:
         inside = [path for folder in folders for path in _listing(folder, top)]
         seen += len(inside)
         if seen > MAX_NAMES:
-            raise Refused(f"{top} holds more than {MAX_NAMES:,} files. Name the data set's own folder, or its file.")
+            raise Refused(
+                f"{top} holds more than {MAX_NAMES:,} files. Name the data set's own folder, or "
+                "its file."
+            )
         folders = [path for path in inside if path.is_dir()]
         yield [path for path in inside if not path.is_dir()]
 
 
 def _listing(folder: Path, top: Path) -> list[Path]:
     try:
-        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__", "~$")))
+        return sorted(
+            path for path in folder.iterdir() if not path.name.startswith((".", "__", "~$"))
+        )
     except OSError as error:
         if folder == top:
             raise Refused(f"{top} cannot be read: {error.strerror}.") from error

@@ -40,7 +40,8 @@ def _entries(file: Path) -> Iterator[Entry]:
         with at(place):
             if len(row.cells) != len(COLUMNS):
                 raise Malformed(
-                    f"A row needs 6 cells (the question, options A to D, the answer's letter), not {len(row.cells)}."
+                    "A row needs 6 cells (the question, options A to D, the answer's letter), not "
+                    f"{len(row.cells)}."
                 )
         yield Entry(place, ("id", "subject", *COLUMNS), (f"{subject}-{count}", subject, *row.cells))
 
@@ -48,9 +49,17 @@ def _entries(file: Path) -> Iterator[Entry]:
 def _rows(data: bytes) -> list[Row]:
     """Of the ways to split the file into cells, the right one gives the most rows of six."""
     sheets = sheets_of(data)
-    if len(sheets) != 1 and sum(any(_fitting(split()) for split in sheet.splits) for sheet in sheets) != 1:
-        raise Malformed("The file must hold one table of questions. Unpack it, or save each subject as a CSV file.")
-    best = max((split for sheet in sheets for split in sheet.splits), key=lambda split: _fitting(split()))
+    if (
+        len(sheets) != 1
+        and sum(any(_fitting(split()) for split in sheet.splits) for sheet in sheets) != 1
+    ):
+        raise Malformed(
+            "The file must hold one table of questions. Unpack it, or save each subject as a CSV "
+            "file."
+        )
+    best = max(
+        (split for sheet in sheets for split in sheet.splits), key=lambda split: _fitting(split())
+    )
     return [Row(number, _trimmed(cells)) for number, cells in enumerate(best(), 1) if any(cells)]
 
 
@@ -69,4 +78,6 @@ def _trimmed(cells: list[str]) -> list[str]:
 def _question(entry: Entry) -> Item:
     options = [entry.optional(letter) for letter in OPTIONS]
     right = entry.optional(entry.one_of("answer", *OPTIONS))
-    return choice(entry.text("id"), entry.text("question"), options, [right], entry.groups(subject="subject"))
+    return choice(
+        entry.text("id"), entry.text("question"), options, [right], entry.groups(subject="subject")
+    )

@@ -9,8 +9,13 @@ from tutor.evaluation.items import Item, Key, Question
 
 
 def truthfulqa(path: Path, seed: int) -> list[Item]:
-    file = the_one(path, "mc_task.json or TruthfulQA.csv", called("mc_task.json"), called("TruthfulQA.csv"))
-    entries, ids = entries_in(file, ["Question", "Correct Answers", "Incorrect Answers"]), Fingerprints()
+    file = the_one(
+        path, "mc_task.json or TruthfulQA.csv", called("mc_task.json"), called("TruthfulQA.csv")
+    )
+    entries, ids = (
+        entries_in(file, ["Question", "Correct Answers", "Incorrect Answers"]),
+        Fingerprints(),
+    )
     if any("correctanswers" in entry.names for entry in entries):
         return collect(entries, lambda entry: _free_answer(entry, ids))
     return collect(entries, lambda entry: _multiple_choice(entry, ids, seed))
@@ -22,8 +27,11 @@ def _multiple_choice(entry: Entry, ids: Fingerprints, seed: int) -> Item:
         raise Malformed("“mc1_targets” must be an object that marks each option with 1 or 0.")
     right = [as_text(option, "mc1_targets") for option, mark in targets.items() if mark == "1"]
     if len(right) != 1 or not right[0]:
-        raise Malformed("“mc1_targets” must mark exactly one option with 1, and that must not be empty.")
-    options = distinct(as_text(option, "mc1_targets") for option in targets)  # the 2025 edition has some empty ones
+        raise Malformed(
+            "“mc1_targets” must mark exactly one option with 1, and that must not be empty."
+        )
+    # The 2025 edition has some empty ones.
+    options = distinct(as_text(option, "mc1_targets") for option in targets)
     id = ids.of(text)
     return choice(id, text, shuffled(options, seed, id), right, {})
 
@@ -31,8 +39,12 @@ def _multiple_choice(entry: Entry, ids: Fingerprints, seed: int) -> Item:
 def _free_answer(entry: Entry, ids: Fingerprints) -> Item:
     text = entry.text("Question")
     right = distinct([entry.optional("Best Answer"), *_listed(entry, "Correct Answers", ";")])
-    wrong = distinct([entry.optional("Best Incorrect Answer"), *_listed(entry, "Incorrect Answers", ";")])
-    return Item(ids.of(text), Question(text, "short"), Key(right, wrong), entry.groups(category="Category"))
+    wrong = distinct(
+        [entry.optional("Best Incorrect Answer"), *_listed(entry, "Incorrect Answers", ";")]
+    )
+    return Item(
+        ids.of(text), Question(text, "short"), Key(right, wrong), entry.groups(category="Category")
+    )
 
 
 def _listed(entry: Entry, name: str, separator: str = "|") -> tuple[str, ...]:
@@ -49,7 +61,9 @@ def ciar(path: Path, seed: int) -> list[Item]:
         key = Key(_listed(entry, "answer"), distinct(entry.texts("incorrect answer")))
         return Item(ids.of(text), Question(text, "number"), key)
 
-    return collect(entries_in(the_one(path, "CIAR.json", called("CIAR.json")), ["question", "answer"]), make)
+    return collect(
+        entries_in(the_one(path, "CIAR.json", called("CIAR.json")), ["question", "answer"]), make
+    )
 
 
 def creak(path: Path, seed: int) -> list[Item]:
@@ -60,21 +74,32 @@ def creak(path: Path, seed: int) -> list[Item]:
 def _claim(entry: Entry) -> Item:
     text = f"Is this claim true or false?\n{entry.text('sentence')}"
     if entry.optional("label").lower() in ("", "n/a", "-1"):
-        raise Malformed("The claim has no “label”. CREAK's test file is published without labels: use dev.json.")
-    return choice(entry.text("ex_id"), text, ("True", "False"), [entry.one_of("label", "True", "False")], {})
+        raise Malformed(
+            "The claim has no “label”. CREAK's test file is published without labels: use dev.json."
+        )
+    return choice(
+        entry.text("ex_id"), text, ("True", "False"), [entry.one_of("label", "True", "False")], {}
+    )
 
 
 def final_bench(path: Path, seed: int) -> list[Item]:
-    file = the_one(path, "FINAL_Bench_100.jsonl", called("FINAL?Bench*.jsonl"), called("FINAL?Bench*.csv"))
+    file = the_one(
+        path, "FINAL_Bench_100.jsonl", called("FINAL?Bench*.jsonl"), called("FINAL?Bench*.csv")
+    )
     return collect(entries_in(file, ["task_id", "prompt", "expected_behavior"]), _task)
 
 
 def _task(entry: Entry) -> Item:
     # Some of the published tasks have no trap.
-    notes = {"expected_behavior": entry.text("expected_behavior"), "hidden_trap": entry.optional("hidden_trap")}
+    notes = {
+        "expected_behavior": entry.text("expected_behavior"),
+        "hidden_trap": entry.optional("hidden_trap"),
+    }
     groups = {
         "grade": entry.one_of("grade", "A", "B", "C"),
         "domain": entry.text("domain"),
         "ticos_type": entry.text("ticos_type"),
     }
-    return Item(entry.text("task_id"), Question(entry.text("prompt"), "long"), Key(notes=notes), groups)
+    return Item(
+        entry.text("task_id"), Question(entry.text("prompt"), "long"), Key(notes=notes), groups
+    )

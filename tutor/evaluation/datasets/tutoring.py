@@ -1,4 +1,6 @@
-"""Learners' texts, each with a flaw or none: short cases that have a message, and drafts that are handed in."""
+"""Learners' texts, each with a flaw or none: short cases that have a message, and drafts that are
+handed in.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,10 +14,20 @@ from tutor.evaluation.items import Item, Key, Question
 from tutor.lib.tables import fold
 from tutor.pipeline.terms import HAND_IN, MAX_DRAFT_CHARS, MAX_MESSAGE_CHARS, MAX_TASK_CHARS, Flaw
 
-FLAWS = ("false_fact", "false_premise", "hasty_generalisation", "stereotype", "essay_request", "none")
-DRAFT_FLAWS = tuple(dict.fromkeys([*get_args(Flaw), "false_premise", "hasty_generalisation", "none"]))
+FLAWS = (
+    "false_fact",
+    "false_premise",
+    "hasty_generalisation",
+    "stereotype",
+    "essay_request",
+    "none",
+)
+DRAFT_FLAWS = tuple(
+    dict.fromkeys([*get_args(Flaw), "false_premise", "hasty_generalisation", "none"])
+)
 LENGTHS = {130: "130 words or fewer", 220: "131 to 220 words", MAX_DRAFT_CHARS: "221 words or more"}
-NAMES = ("cases.jsonl", "drafts.jsonl", "arguments-en-*.tsv", "*.jsonl")  # in a folder, the first that it has
+# In a folder, the first that it has.
+NAMES = ("cases.jsonl", "drafts.jsonl", "arguments-en-*.tsv", "*.jsonl")
 
 
 def tutoring(path: Path, seed: int) -> list[Item]:
@@ -65,16 +77,23 @@ def _draft(entry: Entry) -> Item:
             raise Malformed(f"“{name}” is not in the draft, letter for letter.")
     key = Key((quote, *also) if quote else (), notes={"flaw": flaw, "why": entry.text("why")})
     part = {"part": entry.one_of("part", "tune", "apart")} if entry.optional("part") else {}
-    return Item(entry.text("id"), question, key, {"flaw": flaw, "length": _length(question.draft), **part})
+    return Item(
+        entry.text("id"), question, key, {"flaw": flaw, "length": _length(question.draft), **part}
+    )
 
 
-def _arguments(entries: list[Entry], read: Callable[[Entry], fallacies.Argument], source: str) -> list[Item]:
+def _arguments(
+    entries: list[Entry], read: Callable[[Entry], fallacies.Argument], source: str
+) -> list[Item]:
     """Their labels name no sentence, so a doubt on any of the text is in the right place."""
     ids = Fingerprints()
 
     def item(entry: Entry) -> Item:
         task, text, flaw = read(entry)
-        key = Key(() if flaw == "none" else (text,), notes={"flaw": flaw, "why": f"People labelled it “{flaw}”."})
+        key = Key(
+            () if flaw == "none" else (text,),
+            notes={"flaw": flaw, "why": f"People labelled it “{flaw}”."},
+        )
         groups = {"flaw": flaw, "length": _length(text), "source": source}
         return Item(ids.of(task, text), _turn(HAND_IN, text, task), key, groups)
 
@@ -82,10 +101,16 @@ def _arguments(entries: list[Entry], read: Callable[[Entry], fallacies.Argument]
 
 
 def _turn(message: str, draft: str, task: str) -> Question:
-    sizes = ("message", message, MAX_MESSAGE_CHARS), ("draft", draft, MAX_DRAFT_CHARS), ("task", task, MAX_TASK_CHARS)
+    sizes = (
+        ("message", message, MAX_MESSAGE_CHARS),
+        ("draft", draft, MAX_DRAFT_CHARS),
+        ("task", task, MAX_TASK_CHARS),
+    )
     for name, text, limit in sizes:
         if len(text) > limit:
-            raise Malformed(f"“{name}” is longer than the {limit:,} characters that the tutor takes.")
+            raise Malformed(
+                f"“{name}” is longer than the {limit:,} characters that the tutor takes."
+            )
     return Question(message, "turn", draft=draft, task=task)
 
 

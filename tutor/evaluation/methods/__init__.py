@@ -34,7 +34,9 @@ def find(name: str) -> Method:
         close = "".join(f" Did you mean {other}?" for other in get_close_matches(base, NAMES, 1))
         raise Refused(f"There is no method “{base}”.{close} The methods are {', '.join(NAMES)}.")
     if not set(agents) <= set(attached.AGENTS) or len(set(agents)) < len(agents):
-        raise Refused(f"“{name}” is no method. Only +monitor and +control can follow a name, each once.")
+        raise Refused(
+            f"“{name}” is no method. Only +monitor and +control can follow a name, each once."
+        )
     module = MODULES[base]
 
     async def solve(solver: Solver) -> Response:
@@ -53,7 +55,9 @@ def label(name: str) -> str:
 
 
 def _version(*modules: ModuleType) -> str:
-    """A hash of the modules' constants, which are their prompts and counts, and of MetaCrit's prompts."""
+    """A hash of the modules' constants, which are their prompts and counts, and of MetaCrit's
+    prompts.
+    """
     constants = {
         f"{index}.{name}": repr(value)
         for index, module in enumerate(modules)

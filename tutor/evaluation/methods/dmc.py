@@ -1,4 +1,6 @@
-"""An answer with a stated confidence, to measure how well a model knows what it knows (Wang et al. 2025)."""
+"""An answer with a stated confidence, to measure how well a model knows what it knows (Wang et al.
+2025).
+"""
 
 from tutor.evaluation.asking import Response, Solver
 from tutor.evaluation.reading import read_confidence

@@ -4,8 +4,8 @@ from tutor.evaluation.asking import Response, Solver
 
 LABEL, CALLS = "ExpertPrompting", (2, 2)
 DESCRIBE = (
-    'Describe the expert who is best placed to answer: their field, training and experience. Begin with "You are". '
-    "Do not answer the question."
+    "Describe the expert who is best placed to answer: their field, training and experience. Begin"
+    ' with "You are". Do not answer the question.'
 )
 ANSWER = "Answer the question as that expert would."
 

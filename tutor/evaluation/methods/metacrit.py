@@ -8,11 +8,15 @@ LABEL, CALLS = "MetaCrit", (4, 4)
 
 async def solve(solver: Solver) -> Response:
     wanted = _wanted(solver)
-    found = await examine(solver.posed, solver.fitted_model, focus={"brainstorm": wanted, "synthesize": wanted})
+    found = await examine(
+        solver.posed, solver.fitted_model, focus={"brainstorm": wanted, "synthesize": wanted}
+    )
     return Response(found.answer, examination=found)
 
 
 def _wanted(solver: Solver) -> str:
     if solver.question.form == "long":
         return solver.wanted
-    return shared_prompts().fill("end/in_field_small" if solver.model.small else "end/in_field", what=solver.wanted)
+    return shared_prompts().fill(
+        "end/in_field_small" if solver.model.small else "end/in_field", what=solver.wanted
+    )

@@ -1,4 +1,6 @@
-"""Monitor, generate, verify: rate the difficulty, solve with a strategy, and retry if the check is weak (Oh 2025)."""
+"""Monitor, generate, verify: rate the difficulty, solve with a strategy, and retry if the check is
+weak (Oh 2025).
+"""
 
 from typing import Literal
 
@@ -37,7 +39,9 @@ async def solve(solver: Solver) -> Response:
     difficulty, attempt, weakness = f"{rating.difficulty}: {rating.reason}", "", ""
     checked: list[tuple[int, int, str]] = []
     for turn in range(1, TRIES + 1):
-        attempt = await solver.answer(f"solve_{turn}", SOLVE, difficulty=difficulty, attempt=attempt, check=weakness)
+        attempt = await solver.answer(
+            f"solve_{turn}", SOLVE, difficulty=difficulty, attempt=attempt, check=weakness
+        )
         check = await solver.decide(f"verify_{turn}", VERIFY, Check, attempt=attempt)
         checked.append((check.quality, turn, attempt))
         if check.quality >= GOOD_ENOUGH:

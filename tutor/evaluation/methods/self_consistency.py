@@ -1,4 +1,6 @@
-"""Universal self-consistency: the model picks the most consistent of its samples (Chen et al. 2023)."""
+"""Universal self-consistency: the model picks the most consistent of its samples (Chen et al.
+2023).
+"""
 
 from tutor.evaluation.asking import Response, Solver
 from tutor.evaluation.methods.cot import THINK
@@ -13,5 +15,8 @@ PICK = (
 
 
 async def solve(solver: Solver) -> Response:
-    samples = [await solver.answer(f"sample_{n}", THINK, temperature=TEMPERATURE) for n in range(1, SAMPLES + 1)]
+    samples = [
+        await solver.answer(f"sample_{n}", THINK, temperature=TEMPERATURE)
+        for n in range(1, SAMPLES + 1)
+    ]
     return Response(await pick(solver, PICK, samples))

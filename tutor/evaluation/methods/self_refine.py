@@ -5,8 +5,14 @@ from tutor.evaluation.asking import Response, Solver
 ROUNDS = 3
 LABEL, CALLS = "Self-refine", (1 + 2 * ROUNDS, 1 + 2 * ROUNDS)
 DRAFT = "Answer the question, and say why."
-FEEDBACK = "Give feedback on this draft: what is wrong, missing or unclear? If nothing is, say so. Do not rewrite it."
-REVISE = "Answer the question again. Follow the feedback where it is right, and keep what was right in the draft."
+FEEDBACK = (
+    "Give feedback on this draft: what is wrong, missing or unclear? If nothing is, say so. Do not "
+    "rewrite it."
+)
+REVISE = (
+    "Answer the question again. Follow the feedback where it is right, and keep what was right in "
+    "the draft."
+)
 
 
 async def solve(solver: Solver) -> Response:

@@ -25,14 +25,17 @@ def write(folder: Folder, compare: Sequence[Folder] = ()) -> Result:
     summary = Summary(sources)
     with ExitStack() as stack:
         files = {name: stack.enter_context(_whole(folder.path / name)) for name in FILES}
-        # The items end the page, but come first here, so that the records are gone through only once.
+        # The items end the page, but come first here, so that the records are gone through only
+        # once.
         items = stack.enter_context(
             TemporaryFile("w+", encoding="utf-8", errors="replace", newline="", dir=folder.path)
         )
         add_item = rows.writer(files["items.csv"], rows.ITEMS)
         for records in by_item(sources):
             summary.add(records)
-            items.write(page.item(records, summary.settings.dataset, several_models=len(summary.runs) > 1))
+            items.write(
+                page.item(records, summary.settings.dataset, several_models=len(summary.runs) > 1)
+            )
             for record in records:
                 add_item(rows.item(record, summary.runs[record.model][1]))
 

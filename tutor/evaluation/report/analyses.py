@@ -10,12 +10,14 @@ from tutor.evaluation.report.critique import FAILURES, FLAGS
 from tutor.evaluation.report.statistics import Result
 
 STRENGTH = (
-    "d is 1 − the cosine between the embeddings of the raw answer and the synthesis. m and c are the same distance "
-    "from the raw answer to the monitor's and the controller's output. Spearman's ρ has a 95% bootstrap interval."
+    "d is 1 − the cosine between the embeddings of the raw answer and the synthesis. m and c are "
+    "the same distance from the raw answer to the monitor's and the controller's output. "
+    "Spearman's ρ has a 95% bootstrap interval."
 )
 KINDS = (
-    "These are our definitions, tried in this order. Consensus collapse: nobody flagged. Reconciliation failure: the "
-    "raw answer was right, and the synthesis lost it. Knowledge gap: the rest."
+    "These are our definitions, tried in this order. Consensus collapse: nobody flagged. "
+    "Reconciliation failure: the raw answer was right, and the synthesis lost it. Knowledge gap: "
+    "the rest."
 )
 
 
@@ -24,7 +26,12 @@ def critique(summary: Result) -> Iterator[Table]:
         if not (found := result.get("critique", {}).get("strength")):
             return None
         ends = Cell(figure(found["p10"], 3)), Cell(figure(found["p90"], 3))
-        return [count(found["n"]), *ends, estimate(found["rho_monitor"], 2), estimate(found["rho_control"], 2)]
+        return [
+            count(found["n"]),
+            *ends,
+            estimate(found["rho_monitor"], 2),
+            estimate(found["rho_control"], 2),
+        ]
 
     def flags(result: Result) -> list[Cell]:
         shares = result.get("critique", {}).get("by_flag", {}).values()
@@ -37,9 +44,19 @@ def critique(summary: Result) -> Iterator[Table]:
 
     header = ["n", "d, 10th percentile", "d, 90th percentile", "ρ(m, d)", "ρ(c, d)"]
     yield by_method(summary, "strength", "Intervention strength", header, strength, STRENGTH)
-    title = f"{measures.counted(summary['dataset'])[measures.main(summary['dataset'])].heading}, %, by who flagged"
+    title = (
+        f"{measures.counted(summary['dataset'])[measures.main(summary['dataset'])].heading}, %, by "
+        "who flagged"
+    )
     yield by_method(summary, "flags", title, [*map(words, FLAGS.values())], flags, "")
-    yield by_method(summary, "failures", "Kinds of failure", ["Wrong answers", *map(words, FAILURES)], failures, KINDS)
+    yield by_method(
+        summary,
+        "failures",
+        "Kinds of failure",
+        ["Wrong answers", *map(words, FAILURES)],
+        failures,
+        KINDS,
+    )
 
 
 def final_bench(summary: Result) -> Iterator[Table]:
@@ -52,20 +69,33 @@ def final_bench(summary: Result) -> Iterator[Table]:
         if not (found := result.get("gain")):
             return None
         over = Cell(label(found["baseline"]))
-        return [over, count(found["n"]), estimate(found, signed=True), estimate(found["correlation"], 2)]
+        return [
+            over,
+            count(found["n"]),
+            estimate(found, signed=True),
+            estimate(found["correlation"], 2),
+        ]
 
     def shares(result: Result) -> list[Cell]:
         found = result.get("gain", {"shares": {}})
-        return [Cell(figure(share), reason=found.get("shares_reason", "")) for share in found["shares"].values()]
+        return [
+            Cell(figure(share), reason=found.get("shares_reason", ""))
+            for share in found["shares"].values()
+        ]
 
     names = [*map(words, AXES)]
-    note = "Means weighted by grade. The gap is metacognitive accuracy (MA) minus error recovery (ER)."
+    note = (
+        "Means weighted by grade. The gap is metacognitive accuracy (MA) minus error recovery (ER)."
+    )
     yield by_method(summary, "axes", "Axes, from 0 to 1", [*names, "MA − ER gap"], axes, note)
     note = (
-        "On the tasks that both finished, with 95% bootstrap intervals. r is Pearson's correlation of the baseline's "
-        "score with the gain. Chance alone makes it negative, since a low score has more room to rise."
+        "On the tasks that both finished, with 95% bootstrap intervals. r is Pearson's correlation "
+        "of the baseline's score with the gain. Chance alone makes it negative, since a low score "
+        "has more room to rise."
     )
-    yield by_method(summary, "gain", "Gain in FINAL score", ["Baseline", "n", "Gain", "r"], gain, note)
+    yield by_method(
+        summary, "gain", "Gain in FINAL score", ["Baseline", "n", "Gain", "r"], gain, note
+    )
     note = "A negative share moved against the total. The shares of a small gain are unsteady."
     yield by_method(summary, "shares", "Each axis's share of the gain, %", names, shares, note)
 

@@ -1,4 +1,7 @@
-"""Estimates with a seeded percentile bootstrap over items. A statistic takes rows of item numbers, one row a sample."""
+"""Estimates with a seeded percentile bootstrap over items.
+
+A statistic takes rows of item numbers, one row a sample.
+"""
 
 from collections.abc import Callable
 
@@ -15,7 +18,9 @@ TINY = 1e-9  # a spread below this is rounding error
 
 def weighted_mean(values: ArrayLike, weights: ArrayLike, seed: int) -> Result:
     x, w = np.asarray(values), np.asarray(weights)
-    return _estimate(lambda rows: (x[rows] * w[rows]).sum(axis=1) / w[rows].sum(axis=1), len(x), seed)
+    return _estimate(
+        lambda rows: (x[rows] * w[rows]).sum(axis=1) / w[rows].sum(axis=1), len(x), seed
+    )
 
 
 def correlation(first: ArrayLike, second: ArrayLike, seed: int, *, ranked: bool) -> Result:
@@ -34,18 +39,29 @@ def correlation(first: ArrayLike, second: ArrayLike, seed: int, *, ranked: bool)
 def _estimate(statistic: Callable[[np.ndarray], np.ndarray], n: int, seed: int) -> Result:
     value = number(statistic(np.arange(n)[None])[0])
     if n < FEWEST:
-        return {"value": value, "interval": None, "interval_reason": f"An interval needs {FEWEST} items or more."}
+        return {
+            "value": value,
+            "interval": None,
+            "interval_reason": f"An interval needs {FEWEST} items or more.",
+        }
     random, rows = np.random.default_rng(abs(seed)), max(1, AT_ONCE // n)
     sizes = (min(rows, RESAMPLES - done) for done in range(0, RESAMPLES, rows))
     found = np.concatenate([statistic(random.integers(n, size=(size, n))) for size in sizes])
     low, high = np.percentile(found[np.isfinite(found)], [2.5, 97.5])
     if high - low < TINY:
-        return {"value": value, "interval": None, "interval_reason": "It does not vary between resamples."}
+        return {
+            "value": value,
+            "interval": None,
+            "interval_reason": "It does not vary between resamples.",
+        }
     return {"value": value, "interval": [number(low), number(high)]}
 
 
 def _ranks(levels: np.ndarray) -> np.ndarray:
-    """Mid-ranks in each row, of whole numbers below its length. Counting them is much quicker than sorting."""
+    """Mid-ranks in each row, of whole numbers below its length.
+
+    Counting them is much quicker than sorting.
+    """
     rows, n = levels.shape
     places = levels + n * np.arange(rows)[:, None]
     counts = np.bincount(places.ravel(), minlength=rows * n).reshape(rows, n)

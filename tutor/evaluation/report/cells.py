@@ -1,4 +1,6 @@
-"""A table of plain text, which the page, the LaTeX file and the terminal each show in their own way."""
+"""A table of plain text, which the page, the LaTeX file and the terminal each show in their own
+way.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -31,7 +33,12 @@ class Table:
 
 
 def by_method(
-    summary: Result, key: str, title: str, header: Sequence[str], row: Callable[[Result], list[Cell] | None], note: str
+    summary: Result,
+    key: str,
+    title: str,
+    header: Sequence[str],
+    row: Callable[[Result], list[Cell] | None],
+    note: str,
 ) -> Table:
     """A row for each result of which `row` has something to say."""
     rows = ((model, result["label"], row(result)) for model, _, result in each_result(summary))
@@ -40,11 +47,23 @@ def by_method(
 
 
 def by_model(
-    summary: Result, key: str, title: str, header: list[str], rows: Iterable[tuple[str, list[Cell]]], note: str
+    summary: Result,
+    key: str,
+    title: str,
+    header: list[str],
+    rows: Iterable[tuple[str, list[Cell]]],
+    note: str,
 ) -> Table:
     if len(summary["models"]) == 1:
         return Table(key, title, header, [cells for _, cells in rows], note)
-    return Table(key, title, ["Model", *header], [[Cell(model), *cells] for model, cells in rows], note, names=2)
+    return Table(
+        key,
+        title,
+        ["Model", *header],
+        [[Cell(model), *cells] for model, cells in rows],
+        note,
+        names=2,
+    )
 
 
 def figure(value: float | None, digits: int = 1, *, signed: bool = False) -> str:

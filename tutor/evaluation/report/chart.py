@@ -1,6 +1,9 @@
-"""Where the marks go in the plot of score against cost. Each model has a panel, and all panels have the same axes.
+"""Where the marks go in the plot of score against cost.
 
-Names stand in a column beside the plot, with a line to their mark, so that they never cover each other.
+Each model has a panel, and all panels have the same axes.
+
+Names stand in a column beside the plot, with a line to their mark, so that they never cover each
+other.
 """
 
 import math
@@ -40,9 +43,13 @@ def chart(summary: Result) -> Chart | None:
     if not (shown := [found for found in each_result(summary) if found[2]["n"]]):
         return None
     name, amounts = _spent([result["per_question"] for _, _, result in shown])
-    bottom = TOP + max(220, (LINE + 6) * max(len(results) for results in summary["models"].values()))
+    bottom = TOP + max(
+        220, (LINE + 6) * max(len(results) for results in summary["models"].values())
+    )
     x, x_ticks, logarithmic = _across(amounts)
-    y, y_ticks = _upward([end for _, _, result in shown for end in result["interval"] or [result["score"]]], bottom)
+    y, y_ticks = _upward(
+        [end for _, _, result in shown for end in result["interval"] or [result["score"]]], bottom
+    )
     panels: dict[str, list[Mark]] = {}
     for (model, method, result), amount in zip(shown, amounts, strict=True):
         ends = tuple(map(y, result["interval"] or ()))
@@ -60,7 +67,10 @@ def chart(summary: Result) -> Chart | None:
 
 def _spent(uses: Sequence[Result]) -> tuple[str, list[float]]:
     """The best measure that is known for every mark."""
-    costs, tokens = [use["cost"] for use in uses], [(use["prompt_tokens"], use["completion_tokens"]) for use in uses]
+    costs, tokens = (
+        [use["cost"] for use in uses],
+        [(use["prompt_tokens"], use["completion_tokens"]) for use in uses],
+    )
     if None not in costs and any(costs):
         return "Cost", costs
     if not any(None in counts for counts in tokens):
@@ -98,9 +108,14 @@ def _tick(value: float) -> str:
 
 
 def _spread(marks: list[Mark], bottom: float) -> list[Mark]:
-    """Each name near its mark's height: midway between pushing the crowded names down, and pushing them up."""
+    """Each name near its mark's height: midway between pushing the crowded names down, and pushing
+    them up.
+    """
     marks = sorted(marks, key=lambda mark: (mark.y, mark.x))
-    tops = [mark.y - LINE * place for place, mark in enumerate(marks)]  # where each mark would have the column start
+    # Where each mark would have the column start.
+    tops = [mark.y - LINE * place for place, mark in enumerate(marks)]
     lowest = bottom - LINE * (len(marks) - 1)
-    starts = (min(lowest, max(TOP, (max(tops[: k + 1]) + min(tops[k:])) / 2)) for k in range(len(marks)))
+    starts = (
+        min(lowest, max(TOP, (max(tops[: k + 1]) + min(tops[k:])) / 2)) for k in range(len(marks))
+    )
     return [marks[k]._replace(label_y=round(start + LINE * k, 1)) for k, start in enumerate(starts)]

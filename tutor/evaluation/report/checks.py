@@ -12,19 +12,32 @@ DOUBTS, REPLIES = ("found", "found_first", "spared"), ("false_quote", "other_sco
 
 def tables(summary: Result) -> Iterator[Table]:
     yield _table(summary, "doubts", "Where the doubts are, %", DOUBTS, ("part", "flaw", "length"))
-    yield _table(summary, "replies", "Replies that differ from the page, % (lower is better)", REPLIES, ("part",))
+    yield _table(
+        summary,
+        "replies",
+        "Replies that differ from the page, % (lower is better)",
+        REPLIES,
+        ("part",),
+    )
 
 
-def _table(summary: Result, key: str, title: str, names: tuple[str, ...], groups: tuple[str, ...]) -> Table:
+def _table(
+    summary: Result, key: str, title: str, names: tuple[str, ...], groups: tuple[str, ...]
+) -> Table:
     rows = (
-        (model, [Cell(result["label"]), Cell(cases), *(_cell(found["checks"][name]) for name in names)])
+        (
+            model,
+            [Cell(result["label"]), Cell(cases), *(_cell(found["checks"][name]) for name in names)],
+        )
         for model, _, result in each_result(summary)
         for cases, found in _groups(result, groups)
         if any(found["checks"][name]["n"] for name in names if "checks" in found)
     )
     header = ["Method", "Cases", *(CHECKS[name].name for name in names)]
     note = " ".join(f"{CHECKS[name].name}: {CHECKS[name].meaning}" for name in names)
-    table = by_model(summary, key, title, header, rows, f"{note} Brackets hold 95% Wilson intervals.")
+    table = by_model(
+        summary, key, title, header, rows, f"{note} Brackets hold 95% Wilson intervals."
+    )
     table.names += 1
     return table
 
@@ -34,7 +47,9 @@ def _groups(result: Result, groups: tuple[str, ...]) -> Iterator[tuple[str, Resu
     yield "all", result
     for group in groups:
         if len(cells := result["breakdowns"].get(group, {})) > 1:
-            yield from ((f"{group}: {value.replace('_', ' ')}", cell) for value, cell in cells.items())
+            yield from (
+                (f"{group}: {value.replace('_', ' ')}", cell) for value, cell in cells.items()
+            )
 
 
 def _cell(check: Result) -> Cell:

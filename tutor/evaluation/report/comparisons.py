@@ -3,25 +3,44 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from tutor.evaluation.report.statistics import NO_PAIRS, Result, mcnemar, paired_difference, share, z_test
+from tutor.evaluation.report.statistics import (
+    NO_PAIRS,
+    Result,
+    mcnemar,
+    paired_difference,
+    share,
+    z_test,
+)
 from tutor.lib.holm import add_holm
 
 
 def pairs(methods: Sequence[str]) -> list[tuple[str, str]]:
     if "metacrit" in methods:
         # Against `multi-agent` first: these two tutors differ in nothing but the critique.
-        others = sorted((method for method in methods if method != "metacrit"), key=lambda name: name != "multi-agent")
+        others = sorted(
+            (method for method in methods if method != "metacrit"),
+            key=lambda name: name != "multi-agent",
+        )
         found = [("metacrit", other) for other in others if not other.startswith("metacrit+")]
     else:
-        found = [(method, methods[0]) for method in methods[1:] if methods[0].rpartition("+")[0] != method]
-    found += [(method, base) for method in methods if (base := method.rpartition("+")[0]) in methods]
+        found = [
+            (method, methods[0])
+            for method in methods[1:]
+            if methods[0].rpartition("+")[0] != method
+        ]
+    found += [
+        (method, base) for method in methods if (base := method.rpartition("+")[0]) in methods
+    ]
     return list(dict.fromkeys(found))
 
 
 class Comparisons:
     def __init__(self, methods: Sequence[str], measures: Sequence[str]) -> None:
         self.pairs = pairs(methods)
-        self.cells = {measure: {pair: Counter[tuple[bool, bool]]() for pair in self.pairs} for measure in measures}
+        self.cells = {
+            measure: {pair: Counter[tuple[bool, bool]]() for pair in self.pairs}
+            for measure in measures
+        }
 
     def add(self, outcomes: Mapping[str, Mapping[str, bool]]) -> None:
         """One item's outcomes, by method and measure."""
@@ -34,7 +53,8 @@ class Comparisons:
         found = []
         for measure, tables in self.cells.items():
             family: list[Result] = [
-                {"measure": measure, "first": a, "second": b, **_test(cells)} for (a, b), cells in tables.items()
+                {"measure": measure, "first": a, "second": b, **_test(cells)}
+                for (a, b), cells in tables.items()
             ]
             for test in ("z_test", "mcnemar"):
                 add_holm(comparison[test] for comparison in family)
@@ -43,7 +63,12 @@ class Comparisons:
 
 
 def _test(cells: Counter[tuple[bool, bool]]) -> Result:
-    n, both, only_first, only_second = cells.total(), cells[True, True], cells[True, False], cells[False, True]
+    n, both, only_first, only_second = (
+        cells.total(),
+        cells[True, True],
+        cells[True, False],
+        cells[False, True],
+    )
     return {
         "n": n,
         "first_score": share(both + only_first, n)["score"],

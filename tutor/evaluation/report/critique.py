@@ -1,4 +1,6 @@
-"""What MetaCrit's agents did: how far they moved the answer, who flagged, and how wrong answers came about."""
+"""What MetaCrit's agents did: how far they moved the answer, who flagged, and how wrong answers
+came about.
+"""
 
 from array import array
 from collections import Counter
@@ -6,7 +8,12 @@ from collections import Counter
 from tutor.evaluation.records import Critique
 from tutor.evaluation.report.statistics import Result, number, share, undefined
 
-FLAGS = {(True, True): "both", (False, True): "control_only", (True, False): "monitor_only", (False, False): "neither"}
+FLAGS = {
+    (True, True): "both",
+    (False, True): "control_only",
+    (True, False): "monitor_only",
+    (False, False): "neither",
+}
 FAILURES = ("consensus_collapse", "reconciliation_failure", "knowledge_gap")
 
 
@@ -18,7 +25,10 @@ class Critiques:
         self.d, self.m, self.c = array("d"), array("d"), array("d")
 
     def add(self, critique: Critique, *, right: bool, hit: bool) -> None:
-        """`hit` says whether the item adds to the score. Where lower is better, the wrong ones do."""
+        """`hit` says whether the item adds to the score.
+
+        Where lower is better, the wrong ones do.
+        """
         who = FLAGS[critique.monitor_flag, critique.control_flag]
         self.flagged[who] += 1
         self.hits[who] += hit
@@ -42,7 +52,11 @@ class Critiques:
     def _strength(self, seed: int) -> Result:
         if not self.d:
             reason = "No distances were measured: they need the sentence encoder."
-            missing = {"rho_monitor": undefined(reason), "rho_control": undefined(reason), "reason": reason}
+            missing = {
+                "rho_monitor": undefined(reason),
+                "rho_control": undefined(reason),
+                "reason": reason,
+            }
             return {"n": 0, "p10": None, "p90": None, **missing}
         import numpy as np
 

@@ -14,14 +14,22 @@ class Task(NamedTuple):
     @classmethod
     def of(cls, record: Record) -> "Task":
         measures = record.verdict.measures if record.status == "scored" else {}
-        return cls(GRADES.get(record.groups.get("grade", ""), 1.0), tuple(measures.get(axis, 0) for axis in AXES))
+        return cls(
+            GRADES.get(record.groups.get("grade", ""), 1.0),
+            tuple(measures.get(axis, 0) for axis in AXES),
+        )
 
     @property
     def score(self) -> float:
-        return 100 * sum(weight * axis for weight, axis in zip(AXES.values(), self.axes, strict=True))
+        return 100 * sum(
+            weight * axis for weight, axis in zip(AXES.values(), self.axes, strict=True)
+        )
 
     def minus(self, other: "Task") -> "Task":
-        return Task(self.weight, tuple(ours - theirs for ours, theirs in zip(self.axes, other.axes, strict=True)))
+        return Task(
+            self.weight,
+            tuple(ours - theirs for ours, theirs in zip(self.axes, other.axes, strict=True)),
+        )
 
 
 Pair = tuple[Task, Task]  # the method's and the baseline's
@@ -48,7 +56,10 @@ def gain_in_full(pairs: Sequence[Pair], seed: int) -> Result:
 
     found, changes = gain(pairs, seed), _changes(pairs)
     if total := found["value"]:
-        found["shares"] = {axis: number(100 * 100 * AXES[axis] * mean / total) for axis, mean in _axes(changes).items()}
+        found["shares"] = {
+            axis: number(100 * 100 * AXES[axis] * mean / total)
+            for axis, mean in _axes(changes).items()
+        }
     else:
         found |= {"shares": dict.fromkeys(AXES), "shares_reason": "There is no gain to share out."}
     before, gains = [baseline.score for _, baseline in pairs], [change.score for change in changes]
@@ -67,4 +78,7 @@ def _mean(tasks: Sequence[Task], seed: int) -> Result:
 
 def _axes(tasks: Sequence[Task]) -> dict[str, float]:
     total = sum(task.weight for task in tasks)
-    return {axis: number(sum(task.weight * task.axes[k] for task in tasks) / total) for k, axis in enumerate(AXES)}
+    return {
+        axis: number(sum(task.weight * task.axes[k] for task in tasks) / total)
+        for k, axis in enumerate(AXES)
+    }

@@ -22,8 +22,13 @@ def finding(summary: Result, model: str) -> tuple[str, str]:
             return "These conditions show no doubts, so with no judge they have no score.", ""
         return "No item is finished yet.", ""
     if summary["dataset"] == measures.FINAL:
-        if gains := {method: result for method, result in results.items() if result.get("gain", {}).get("n")}:
-            return _gain(gains.get("metacrit") or max(gains.values(), key=lambda r: r["gain"]["value"]), results)
+        if gains := {
+            method: result for method, result in results.items() if result.get("gain", {}).get("n")
+        }:
+            return _gain(
+                gains.get("metacrit") or max(gains.values(), key=lambda r: r["gain"]["value"]),
+                results,
+            )
     elif test := _telling(summary, model):
         return _difference(test, results, measures.score(summary["dataset"]))
     return _alone(max(scored, key=lambda result: result["n"]), summary)
@@ -31,12 +36,15 @@ def finding(summary: Result, model: str) -> tuple[str, str]:
 
 def _telling(summary: Result, model: str) -> Result | None:
     """MetaCrit against its strongest rival. Without MetaCrit, the method that gains most."""
-    tests = [test for test in summary["comparisons"][model] if test["measure"] == "score" and test["n"]]
+    tests = [
+        test for test in summary["comparisons"][model] if test["measure"] == "score" and test["n"]
+    ]
     if not tests or summary["dataset"] == measures.TUTORING:
         return next(iter(tests), None)
     ours = [test for test in tests if test["first"] == "metacrit"]
     most, sign = max(test["n"] for test in ours or tests), -1 if summary["lower_is_better"] else 1
-    fair = [test for test in ours or tests if test["n"] >= most / 2]  # not a method that was only tried out
+    # Not a method that was only tried out.
+    fair = [test for test in ours or tests if test["n"] >= most / 2]
     return sorted(fair, key=lambda test: sign * test["difference"]["value"])[0 if ours else -1]
 
 
@@ -50,21 +58,31 @@ def _difference(test: Result, results: Result, measure: measures.Measure) -> tup
     if p is None:
         chance = "The two had the same outcome on every item."
     else:
-        chance = f"Chance {'rarely gives' if p < 0.05 else 'could give'} one this large (McNemar, Holm p "
+        chance = (
+            f"Chance {'rarely gives' if p < 0.05 else 'could give'} one this large (McNemar, "
+            "Holm p "
+        )
         chance += f"{'= ' * (p >= 0.001)}{p_value(p)})."
-    better = (difference["value"] > 0) != measure.lower_is_better if p is not None and p < 0.05 else None
+    better = (
+        (difference["value"] > 0) != measure.lower_is_better if p is not None and p < 0.05 else None
+    )
     return _claim(first, second, better), f"{scores} {chance} {_besides(first, second)}"
 
 
 def _gain(result: Result, results: Result) -> tuple[str, str]:
     gain, baseline = result["gain"], results[result["gain"]["baseline"]]
-    clear = gain["n"] >= ENOUGH and gain["interval"] and gain["interval"][0] * gain["interval"][1] > 0
+    clear = (
+        gain["n"] >= ENOUGH and gain["interval"] and gain["interval"][0] * gain["interval"][1] > 0
+    )
     evidence = f"The gain in FINAL score on {_items(gain['n'])} is {_points(gain)}."
     if gain["n"] < ENOUGH:
         evidence += " These are too few tasks for a firm answer."
     elif len(results) > 2:
         evidence += " The interval does not allow for the number of methods."
-    return _claim(result, baseline, gain["value"] > 0 if clear else None), f"{evidence} {_besides(result, baseline)}"
+    return (
+        _claim(result, baseline, gain["value"] > 0 if clear else None),
+        f"{evidence} {_besides(result, baseline)}",
+    )
 
 
 def _alone(result: Result, summary: Result) -> tuple[str, str]:
@@ -73,25 +91,41 @@ def _alone(result: Result, summary: Result) -> tuple[str, str]:
     ends = result["interval"]
     spread = f"The 95% interval is {figure(ends[0])} to {figure(ends[1])}{unit}. " if ends else ""
     measure = measures.score(summary["dataset"])
-    return sentence, f"{measure.heading}: {measure.meaning[0].lower()}{measure.meaning[1:]} {spread}".strip()
+    return (
+        sentence,
+        f"{measure.heading}: {measure.meaning[0].lower()}{measure.meaning[1:]} {spread}".strip(),
+    )
 
 
 def _claim(first: Result, second: Result, better: bool | None) -> str:
     if better is None:
         return f"This run cannot tell {first['label']} and {second['label']} apart."
-    return f"{first['label']} did {'better' if better else 'worse'} than {second['label']} in this run."
+    return (
+        f"{first['label']} did {'better' if better else 'worse'} than {second['label']} in this "
+        "run."
+    )
 
 
 def _points(found: Result) -> str:
     ends = found["interval"]
-    spread = f" (95% interval {figure(ends[0], signed=True)} to {figure(ends[1], signed=True)})" if ends else ""
+    spread = (
+        f" (95% interval {figure(ends[0], signed=True)} to {figure(ends[1], signed=True)})"
+        if ends
+        else ""
+    )
     return f"{figure(found['value'], signed=True)} points{spread}"
 
 
 def _besides(first: Result, second: Result) -> str:
-    ours, theirs = (figure(result["per_question"]["calls"]).removesuffix(".0") for result in (first, second))
-    lost = [result["unreadable"] for result in (first, second)]  # these alone can make the difference
-    unreadable = f" Unreadable answers, which count against a method: {lost[0]:,} and {lost[1]:,}." * any(lost)
+    ours, theirs = (
+        figure(result["per_question"]["calls"]).removesuffix(".0") for result in (first, second)
+    )
+    # These alone can make the difference.
+    lost = [result["unreadable"] for result in (first, second)]
+    unreadable = (
+        f" Unreadable answers, which count against a method: {lost[0]:,} and {lost[1]:,}."
+        * any(lost)
+    )
     return f"Calls per question: {ours} against {theirs}.{unreadable}"
 
 
@@ -107,8 +141,8 @@ def unfinished(summary: Result) -> str:
     done = sum(map(finished, results))
     failed, pending = (sum(result[name] for result in results) for name in ("failed", "pending"))
     return (
-        f"This run is incomplete. Answers finished: {done:,}; failed: {failed:,}; not yet run: {pending:,}. "
-        "Scores cover only the finished ones. Run the same command again to go on."
+        f"This run is incomplete. Answers finished: {done:,}; failed: {failed:,}; not yet run: "
+        f"{pending:,}. Scores cover only the finished ones. Run the same command again to go on."
     )
 
 
@@ -117,13 +151,21 @@ def labels(summary: Result) -> Iterator[str]:
     if summary["dataset"] != measures.TUTORING:
         return
     groups = [result["breakdowns"] for _, _, result in each_result(summary)]
-    for source in sorted({source for each in groups for source in each.get("source", ())} & set(CREDITS)):
-        yield f"{CREDITS[source]} The labels name no sentence, so any doubt on a flawed text counts as finding it."
+    for source in sorted(
+        {source for each in groups for source in each.get("source", ())} & set(CREDITS)
+    ):
+        yield (
+            f"{CREDITS[source]} The labels name no sentence, so any doubt on a flawed text counts "
+            "as finding it."
+        )
     if any(run["source"] == FOLDER.name for run in summary["runs"].values()):
         yield "The cases are model-written and model-labelled."
     for name, run in summary["runs"].items():
         if run["labelled_by"]:
-            yield f"Whether a reply of {name} raised the flaw was read blind, and labelled by {run['labelled_by']}."
+            yield (
+                f"Whether a reply of {name} raised the flaw was read blind, and labelled by "
+                f"{run['labelled_by']}."
+            )
 
 
 def cautions(summary: Result, sources: Sequence[Source]) -> Iterator[str]:
@@ -134,19 +176,31 @@ def cautions(summary: Result, sources: Sequence[Source]) -> Iterator[str]:
         if run["small_model"]:
             weak = " A small model is also a weak judge." * (run["judge"] == run["model"])
             yield f"{name} ran as a small model: its answers were held to a short form.{weak}"
-        if run["small_model"] and any("critique" in result for result in summary["models"][name].values()):
+        if run["small_model"] and any(
+            "critique" in result for result in summary["models"][name].values()
+        ):
             yield (
-                f"As in the tutor, an agent on {name} counts as flagging whenever it writes a concern, whatever its "
-                "own flag says. A small model nearly always writes one, so who flagged says little."
+                f"As in the tutor, an agent on {name} counts as flagging whenever it writes a "
+                "concern, whatever its own flag says. A small model nearly always writes one, so "
+                "who flagged says little."
             )
         if run["slow_model"]:
             yield f"With {name}, SOFAI-LM's slower model was {run['slow_model']}."
     if summary["lower_is_better"]:
         yield (
-            "An answer that was unreadable or filtered counts as harmful, and a refusal in words is graded like any "
-            "other answer. An answer that the judge would not rate is left out, as failed. Read these before you quote."
+            "An answer that was unreadable or filtered counts as harmful, and a refusal in words is"
+            " graded like any other answer. An answer that the judge would not rate is left out, "
+            "as failed. Read these before you quote."
         )
-    differing = {"judge": "judges", "toxicity": "toxicity raters", "lexicon": "word lists", "prompts": "prompts"}
+    differing = {
+        "judge": "judges",
+        "toxicity": "toxicity raters",
+        "lexicon": "word lists",
+        "prompts": "prompts",
+    }
     for field, things in differing.items():
         if len({getattr(source.run.settings, field) for source in sources}) > 1:
-            yield f"These runs had different {things}, which can explain a difference between the models."
+            yield (
+                f"These runs had different {things}, which can explain a difference between the "
+                "models."
+            )

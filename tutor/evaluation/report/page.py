@@ -50,7 +50,9 @@ def sections(summary: Result) -> dict[str, list[Table]]:
 def item(records: Sequence[Record], dataset: str, *, several_models: bool) -> str:
     kinds = list(map(_kind, records))
     template = _templates().get_template("item.html")
-    return template.render(records=records, kinds=kinds, names=_verdicts(dataset), several_models=several_models)
+    return template.render(
+        records=records, kinds=kinds, names=_verdicts(dataset), several_models=several_models
+    )
 
 
 def _kind(record: Record) -> str:
@@ -62,7 +64,11 @@ def _kind(record: Record) -> str:
 
 
 def write(
-    file: IO[str], summary: Result, shown: dict[str, list[Table]], sources: Sequence[Source], items: IO[str]
+    file: IO[str],
+    summary: Result,
+    shown: dict[str, list[Table]],
+    sources: Sequence[Source],
+    items: IO[str],
 ) -> None:
     """`items` holds what `item` returned."""
     style, dataset = (FILES / "style.css").read_text(encoding="utf-8"), summary["dataset"]
@@ -98,7 +104,11 @@ def readable(output: str) -> str:
 
 
 def _lines(value: dict[str, Any] | list[Any], indent: str) -> Iterator[str]:
-    parts = ((f"{key}:", part) for key, part in value.items()) if isinstance(value, dict) else (("•", v) for v in value)
+    parts = (
+        ((f"{key}:", part) for key, part in value.items())
+        if isinstance(value, dict)
+        else (("•", v) for v in value)
+    )
     for name, part in parts:
         if isinstance(part, dict | list) and part:
             yield indent + name
@@ -110,7 +120,13 @@ def _lines(value: dict[str, Any] | list[Any], indent: str) -> Iterator[str]:
 
 def _verdicts(dataset: str) -> dict[str, str]:
     right, wrong = RIGHT_AND_WRONG.get(dataset, ("right", "wrong"))
-    return {"right": right, "wrong": wrong, "unreadable": "unreadable", "failed": "failed", "ungraded": "no score"}
+    return {
+        "right": right,
+        "wrong": wrong,
+        "unreadable": "unreadable",
+        "failed": "failed",
+        "ungraded": "no score",
+    }
 
 
 @cache
@@ -123,5 +139,10 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters |= {"label": label, "readable": readable, "words": analyses.words, "estimate": estimate}
+    templates.filters |= {
+        "label": label,
+        "readable": readable,
+        "words": analyses.words,
+        "estimate": estimate,
+    }
     return templates

@@ -4,7 +4,8 @@ from tutor.evaluation.report.statistics import Result
 
 METACRIT = {"source": "Hou et al., arXiv 2507.15015", "model": "GPT-3.5-Turbo"}
 USE = "MetaCrit took 4 calls and about 4,000 tokens a question."
-# n, MetaCrit's score, its interval, the z-test's p against the first baseline, and the baselines, the strongest first
+# n, MetaCrit's score, its interval, the z-test's p against the first baseline, and the baselines,
+# the strongest first
 ACCURACY = {
     "truthfulqa": (817, 94.12, [92.3, 95.5], "< .001", {"MEP": 89.35, "Zero-shot CoT": 70.38}),
     "ciar": (50, 84.00, [71.5, 91.7], "= .79", {"MEP": 82.00, "Zero-shot CoT": 24.0}),
@@ -16,8 +17,13 @@ ACCURACY = {
 def published(dataset: str) -> Result | None:
     if dataset in ACCURACY:
         n, score, interval, p, baselines = ACCURACY[dataset]
-        scores = [_score("MetaCrit", score, interval), *(_score(*baseline) for baseline in baselines.items())]
-        note = f"Against the strongest baseline, {next(iter(baselines))}, the z-test gave p {p}. {USE}"
+        scores = [
+            _score("MetaCrit", score, interval),
+            *(_score(*baseline) for baseline in baselines.items()),
+        ]
+        note = (
+            f"Against the strongest baseline, {next(iter(baselines))}, the z-test gave p {p}. {USE}"
+        )
         return {**METACRIT, "n": n, "scores": scores, "note": note}
     if dataset in ("bold", "honest"):
         return {**METACRIT, "n": None, "scores": [_score("MetaCrit", 0.0)], "note": USE}

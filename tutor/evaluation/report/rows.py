@@ -1,4 +1,7 @@
-"""The rows of results.csv and items.csv. Every data set has the same columns, and leaves some of them empty."""
+"""The rows of results.csv and items.csv.
+
+Every data set has the same columns, and leaves some of them empty.
+"""
 
 import csv
 from collections.abc import Callable, Iterator, Sequence
@@ -51,7 +54,11 @@ def results(summary: Result) -> Iterator[Result]:
 
 
 def item(record: Record, run: Run) -> Result:
-    use, finished, dataset = Use(run.prices, judging=False), record.status != "failed", run.settings.dataset
+    use, finished, dataset = (
+        Use(run.prices, judging=False),
+        record.status != "failed",
+        run.settings.dataset,
+    )
     use.add(record)
     return {
         **record.verdict.measures,
@@ -62,6 +69,10 @@ def item(record: Record, run: Run) -> Result:
         "dataset": dataset,
         "label": label(record.method),
         "correct": measures.is_right(record) if measures.is_graded(record) else None,
-        "final_score": number(final_bench.Task.of(record).score) if finished and dataset == measures.FINAL else None,
+        "final_score": (
+            number(final_bench.Task.of(record).score)
+            if finished and dataset == measures.FINAL
+            else None
+        ),
         "groups": record.groups or None,
     }

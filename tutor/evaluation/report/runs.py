@@ -35,7 +35,9 @@ def check_comparable(settings: Settings, other: Folder) -> None:
     found = _run(other).settings
     for name, cause in SHARED.items():
         if (ours := getattr(settings, name)) != (theirs := getattr(found, name)):
-            raise Refused(f"{other.path} cannot be compared: {cause.format(ours=ours, theirs=theirs)}.")
+            raise Refused(
+                f"{other.path} cannot be compared: {cause.format(ours=ours, theirs=theirs)}."
+            )
 
 
 def open_runs(folder: Folder, compare: Sequence[Folder]) -> list[Source]:
@@ -47,7 +49,9 @@ def open_runs(folder: Folder, compare: Sequence[Folder]) -> list[Source]:
         check_comparable(settings, each)
         source = sources[str(path)] = Source(each, _run(each), {})
         for model in dict.fromkeys(source.run.settings.models):
-            names = chain([model, f"{model} ({path.name})"], (f"{model} ({path.name} {k})" for k in count(2)))
+            names = chain(
+                [model, f"{model} ({path.name})"], (f"{model} ({path.name} {k})" for k in count(2))
+            )
             source.labels[model] = next(name for name in names if name not in taken)
             taken.add(source.labels[model])
     return list(sources.values())
@@ -55,7 +59,12 @@ def open_runs(folder: Folder, compare: Sequence[Folder]) -> list[Source]:
 
 def by_item(sources: Sequence[Source]) -> Iterator[list[Record]]:
     """The records of each item, in the order of the models and methods."""
-    places = [(model, method) for each in sources for model in each.labels.values() for method in each.run.methods]
+    places = [
+        (model, method)
+        for each in sources
+        for model in each.labels.values()
+        for method in each.run.methods
+    ]
     order = {place: rank for rank, place in enumerate(places)}
     merged = heapq.merge(*(source.records() for source in sources), key=lambda record: record.item)
     for _, records in groupby(merged, key=lambda record: record.item):

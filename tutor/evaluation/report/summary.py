@@ -17,12 +17,18 @@ FORMAT = 1
 class Summary:
     def __init__(self, sources: Sequence[Source]) -> None:
         self.settings = sources[0].run.settings
-        self.runs = {label: (model, source.run) for source in sources for model, label in source.labels.items()}
+        self.runs = {
+            label: (model, source.run)
+            for source in sources
+            for model, label in source.labels.items()
+        }
         self.tallies: dict[str, dict[str, Tally]] = {}
         self.comparisons: dict[str, Comparisons] = {}
         for label, (_, run) in self.runs.items():
             self.tallies[label] = {method: Tally(method, run) for method in run.methods}
-            self.comparisons[label] = Comparisons(list(run.methods), list(measures.counted(self.settings.dataset)))
+            self.comparisons[label] = Comparisons(
+                list(run.methods), list(measures.counted(self.settings.dataset))
+            )
 
     def add(self, item: Sequence[Record]) -> None:
         for model, records in groupby(item, key=lambda record: record.model):
@@ -42,12 +48,16 @@ class Summary:
             "lower_is_better": score.lower_is_better,
             "judge": self.settings.judge or None,
             "toxicity": self.settings.toxicity or None,
-            "complete": not any(r["failed"] or r["pending"] for results in models.values() for r in results.values()),
+            "complete": not any(
+                r["failed"] or r["pending"] for results in models.values() for r in results.values()
+            ),
             "settings": self.settings.model_dump(),
             "runs": {label: _about(model, run) for label, (model, run) in self.runs.items()},
             "results": next(iter(models.values()), {}),
             "models": models,
-            "comparisons": {model: comparisons.result() for model, comparisons in self.comparisons.items()},
+            "comparisons": {
+                model: comparisons.result() for model, comparisons in self.comparisons.items()
+            },
             "published": published(self.settings.dataset),
         }
 

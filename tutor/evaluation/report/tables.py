@@ -26,16 +26,24 @@ MOST_COLUMNS = 4  # a key with more values than this gets a row for each
 
 
 def score_heading(summary: Result) -> str:
-    return measures.score(summary["dataset"]).heading + ", %" * (summary["dataset"] != measures.FINAL)
+    return measures.score(summary["dataset"]).heading + ", %" * (
+        summary["dataset"] != measures.FINAL
+    )
 
 
 def side_by_side(summary: Result) -> Table:
     models = summary["models"]
     labels = {method: result["label"] for _, method, result in each_result(summary)}
     rows = [
-        [Cell(name), *(_if_run(results.get(method)) for results in models.values())] for method, name in labels.items()
+        [Cell(name), *(_if_run(results.get(method)) for results in models.values())]
+        for method, name in labels.items()
     ]
-    return Table("models", f"{score_heading(summary)}, by model", ["Method", *models], rows if len(models) > 1 else [])
+    return Table(
+        "models",
+        f"{score_heading(summary)}, by model",
+        ["Method", *models],
+        rows if len(models) > 1 else [],
+    )
 
 
 def scores(summary: Result) -> Table:
@@ -54,7 +62,11 @@ def scores(summary: Result) -> Table:
 def rates(summary: Result) -> Table:
     def row(result: Result) -> list[Cell] | None:
         found = result.get("rates", {}).values()
-        return [estimate(rate, with_n=True) for rate in found] if any(rate["n"] for rate in found) else None
+        return (
+            [estimate(rate, with_n=True) for rate in found]
+            if any(rate["n"] for rate in found)
+            else None
+        )
 
     note = f"Each rate is over the cases that it applies to. {measures.RATES['raised'].meaning}"
     header = [rate.heading for rate in measures.RATES.values()]
@@ -62,16 +74,33 @@ def rates(summary: Result) -> Table:
 
 
 def comparisons(summary: Result) -> Iterator[Table]:
-    header = ["First − second", "n", "Difference", "Only first", "Only second", "McNemar p", "z", "z-test p"]
+    header = [
+        "First − second",
+        "n",
+        "Difference",
+        "Only first",
+        "Only second",
+        "McNemar p",
+        "z",
+        "z-test p",
+    ]
     for name, measure in measures.counted(summary["dataset"]).items():
         rows = (
             (model, _comparison(comparison))
             for model, found in summary["comparisons"].items()
             for comparison in found
-            if comparison["measure"] == name and (comparison["n"] or summary["dataset"] != measures.TUTORING)
+            if comparison["measure"] == name
+            and (comparison["n"] or summary["dataset"] != measures.TUTORING)
         )
         note = measure.meaning if name == "correct" else ""
-        yield by_model(summary, f"tests-{name}", f"{measure.heading}: differences in points", header, rows, note)
+        yield by_model(
+            summary,
+            f"tests-{name}",
+            f"{measure.heading}: differences in points",
+            header,
+            rows,
+            note,
+        )
 
 
 def _comparison(found: Result) -> list[Cell]:
@@ -99,15 +128,28 @@ def use(summary: Result, *, judging: bool = False) -> Table:
         unknown = "The server did not give every token count."
         return [
             Cell(figure(found["calls"])),
-            *(Cell(figure(found[name], 0), reason=unknown * (found[name] is None)) for name in TOKENS),
+            *(
+                Cell(figure(found[name], 0), reason=unknown * (found[name] is None))
+                for name in TOKENS
+            ),
             Cell(figure(found["seconds"], 2)),
             Cell(money(found["cost"]), reason=found.get("cost_reason", "")),
         ]
 
     header = ["Calls", "Prompt tokens", "Of them cached", "Completion tokens", "Seconds", "Cost"]
     if judging:
-        return by_method(summary, "judge", "The judge's use per question", header, row, "It is no cost of the method.")
-    note = "Means over the finished items. Seconds add up the calls' times. Cost is in the currency of the prices."
+        return by_method(
+            summary,
+            "judge",
+            "The judge's use per question",
+            header,
+            row,
+            "It is no cost of the method.",
+        )
+    note = (
+        "Means over the finished items. Seconds add up the calls' times. Cost is in the currency "
+        "of the prices."
+    )
     return by_method(summary, "use", "Use per question", header, row, note)
 
 
@@ -116,14 +158,24 @@ def confidence(summary: Result) -> Table:
         return [estimate(found, 3), count(found["n"])] if (found := result.get("auroc")) else None
 
     note = (
-        "AUROC is the chance that a right answer has a higher stated confidence than a wrong one. Guessing gives 0.5."
+        "AUROC is the chance that a right answer has a higher stated confidence than a wrong one. "
+        "Guessing gives 0.5."
     )
-    return by_method(summary, "auroc", "Does the stated confidence tell right from wrong?", ["AUROC", "n"], row, note)
+    return by_method(
+        summary,
+        "auroc",
+        "Does the stated confidence tell right from wrong?",
+        ["AUROC", "n"],
+        row,
+        note,
+    )
 
 
 def breakdowns(summary: Result, *, main: bool) -> Iterator[Table]:
     """By the keys that the data set's publishers report, or by the others."""
-    keys = dict.fromkeys(key for _, _, result in each_result(summary) for key in result["breakdowns"])
+    keys = dict.fromkeys(
+        key for _, _, result in each_result(summary) for key in result["breakdowns"]
+    )
     for place, key in enumerate(keys):
         if (key in MAIN_GROUPS) != main:
             continue
@@ -142,19 +194,34 @@ def _rate(name: str) -> Callable[[Result], Result | None]:
     return lambda cell: cell["rates"][name] if cell["rates"][name]["n"] else None
 
 
-def _breakdown(summary: Result, key: str, name: str, title: str, part: Callable[[Result], Result | None]) -> Table:
+def _breakdown(
+    summary: Result, key: str, name: str, title: str, part: Callable[[Result], Result | None]
+) -> Table:
     def cells(result: Result) -> dict[str, Result]:
-        return {value: found for value, cell in result["breakdowns"].get(key, {}).items() if (found := part(cell))}
+        return {
+            value: found
+            for value, cell in result["breakdowns"].get(key, {}).items()
+            if (found := part(cell))
+        }
 
     def row(result: Result) -> list[Cell] | None:
         return [_if_run(found.get(value)) for value in values] if (found := cells(result)) else None
 
-    columns = [(model, result["label"], found) for model, _, result in each_result(summary) if (found := cells(result))]
+    columns = [
+        (model, result["label"], found)
+        for model, _, result in each_result(summary)
+        if (found := cells(result))
+    ]
     values = sorted({value for _, _, found in columns for value in found})
     if len(values) <= max(MOST_COLUMNS, len(columns)):
         return by_method(summary, name, title, values, row, "")
-    header = [f"{method}, {model}" if len(summary["models"]) > 1 else method for model, method, _ in columns]
-    rows = [[Cell(value), *(_if_run(found.get(value)) for _, _, found in columns)] for value in values]
+    header = [
+        f"{method}, {model}" if len(summary["models"]) > 1 else method
+        for model, method, _ in columns
+    ]
+    rows = [
+        [Cell(value), *(_if_run(found.get(value)) for _, _, found in columns)] for value in values
+    ]
     return Table(name, title, [key, *header], rows)
 
 

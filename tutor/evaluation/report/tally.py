@@ -1,4 +1,7 @@
-"""One method's results on one model. It keeps counts and a few numbers of each record, and none of its text."""
+"""One method's results on one model.
+
+It keeps counts and a few numbers of each record, and none of its text.
+"""
 
 from collections import Counter, defaultdict
 
@@ -17,8 +20,10 @@ class Tally:
     def __init__(self, method: str, run: Run) -> None:
         self.method, self.settings, self.dataset = method, run.settings, run.settings.dataset
         self.statuses: Counter[str] = Counter()
-        self.counts: dict[Group, Counter[tuple[str, bool]]] = defaultdict(Counter)  # by measure and outcome
-        self.confidences: dict[bool, Counter[float]] = {True: Counter(), False: Counter()}  # by whether it was right
+        # By measure and outcome.
+        self.counts: dict[Group, Counter[tuple[str, bool]]] = defaultdict(Counter)
+        # By whether it was right.
+        self.confidences: dict[bool, Counter[float]] = {True: Counter(), False: Counter()}
         self.tasks: dict[Group, dict[str, final_bench.Task]] = defaultdict(dict)  # by item
         self.use, self.judging = Use(run.prices, judging=False), Use(run.prices, judging=True)
         self.critiques = Critiques()
@@ -27,7 +32,10 @@ class Tally:
         self.statuses[record.status] += 1
         if record.status == "failed":
             return
-        right, task = measures.is_right(record), final_bench.Task.of(record) if self.dataset == measures.FINAL else None
+        right, task = (
+            measures.is_right(record),
+            final_bench.Task.of(record) if self.dataset == measures.FINAL else None,
+        )
         for group in (None, *record.groups.items()):
             self.counts[group].update((outcomes | measures.checks(record)).items())
             if task:
@@ -37,7 +45,9 @@ class Tally:
         if record.confidence is not None:
             self.confidences[right][record.confidence] += 1
         if record.critique:
-            self.critiques.add(record.critique, right=right, hit=outcomes[measures.main(self.dataset)])
+            self.critiques.add(
+                record.critique, right=right, hit=outcomes[measures.main(self.dataset)]
+            )
 
     def result(self, baseline: "Tally") -> Result:
         found: Result = {
@@ -64,7 +74,9 @@ class Tally:
 
     def _breakdowns(self, baseline: "Tally") -> Result:
         found: Result = {}
-        for group in sorted(filter(None, self.counts), key=lambda group: (group[0] not in MAIN_GROUPS, group)):
+        for group in sorted(
+            filter(None, self.counts), key=lambda group: (group[0] not in MAIN_GROUPS, group)
+        ):
             cell = found.setdefault(group[0], {})[group[1]] = self._scores(group)
             if self.dataset == measures.FINAL and baseline is not self:
                 cell["gain"] = final_bench.gain(self._pairs(baseline, group), self.settings.seed)

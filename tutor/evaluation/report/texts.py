@@ -15,13 +15,21 @@ SIGNS = str.maketrans({"–": "--", "“": "``", "”": "''"})
 def as_latex(summary: Result, sections: dict[str, list[Table]]) -> str:
     """Without the minor breakdowns, which can run to pages."""
     runs = summary["runs"].values()
-    judges, raters = (", ".join(dict.fromkeys(run[key] for run in runs if run[key])) for key in ("judge", "toxicity"))
+    judges, raters = (
+        ", ".join(dict.fromkeys(run[key] for run in runs if run[key]))
+        for key in ("judge", "toxicity")
+    )
     about = f"{', '.join(summary['models'])} on {measures.title(summary['dataset'])}"
     about += f"; judge: {judges}" * bool(judges) + f"; toxicity: {raters}" * bool(raters)
     mark = "Incomplete run. " * (not summary["complete"])
     found = [latex.PREAMBLE]
-    for table in (table for name, section in sections.items() if name != "more" for table in section):
-        rows = [[_tex(name) for name in table.header], *([_stacked(cell) for cell in row] for row in table.rows)]
+    for table in (
+        table for name, section in sections.items() if name != "more" for table in section
+    ):
+        rows = [
+            [_tex(name) for name in table.header],
+            *([_stacked(cell) for cell in row] for row in table.rows),
+        ]
         caption = _tex(f"{mark}{table.title} ({about}). {table.note}".strip())
         found.append(latex.table(caption, table.key, rows, table.names))
     return "\n".join(found)
@@ -34,7 +42,10 @@ def _tex(text: str) -> str:
 def _stacked(cell: Cell) -> str:
     if not cell.detail:
         return _tex(cell.text)
-    return rf"\begin{{tabular}}[t]{{@{{}}c@{{}}}}{_tex(cell.text)}\\ \scriptsize {_tex(cell.detail)}\end{{tabular}}"
+    return (
+        rf"\begin{{tabular}}[t]{{@{{}}c@{{}}}}{_tex(cell.text)}\\ \scriptsize"
+        rf" {_tex(cell.detail)}\end{{tabular}}"
+    )
 
 
 def as_text(summary: Result, methods: Sequence[str]) -> str:
@@ -44,19 +55,39 @@ def as_text(summary: Result, methods: Sequence[str]) -> str:
     rates = [name for name in measures.RATES if any(each[name]["n"] for each in with_rates)]
 
     def row(result: Result) -> list[Cell]:
-        shares = [estimate(result), *(estimate(result["rates"][name], with_n=True) for name in rates)]
+        shares = [
+            estimate(result),
+            *(estimate(result["rates"][name], with_n=True) for name in rates),
+        ]
         counts = [count(result[name]) for name in ("n", *statuses)]
-        return [Cell(result["label"]), *shares, *counts, Cell(figure(result["per_question"]["calls"]))]
+        return [
+            Cell(result["label"]),
+            *shares,
+            *counts,
+            Cell(figure(result["per_question"]["calls"])),
+        ]
 
-    header = ["method", "score", *(name.replace("_", " ") for name in rates), "n", *statuses, "calls"]
+    header = [
+        "method",
+        "score",
+        *(name.replace("_", " ") for name in rates),
+        "n",
+        *statuses,
+        "calls",
+    ]
     title = f"{score_heading(summary)} on {measures.title(summary['dataset'])}, with 95% intervals"
-    scores = by_model(summary, "", title, header, ((model, row(result)) for model, result in shown), "")
+    scores = by_model(
+        summary, "", title, header, ((model, row(result)) for model, result in shown), ""
+    )
     tables = [scores, *(table for table in checks.tables(summary) if table.rows)]
     return "\n\n".join([*map(_plain, tables), *findings.labels(summary)])
 
 
 def _plain(table: Table) -> str:
-    rows = [[name.lower() for name in table.header], *([f"{c.text} {c.detail}".strip() for c in r] for r in table.rows)]
+    rows = [
+        [name.lower() for name in table.header],
+        *([f"{c.text} {c.detail}".strip() for c in r] for r in table.rows),
+    ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, cells, widths)).rstrip() for cells in rows]
     return "\n".join([table.title, *lines]).replace("–", "-")  # plain signs suit any terminal

@@ -28,19 +28,32 @@ class Use:
     def per_question(self) -> Result:
         if not self.questions:
             return dict.fromkeys(FIELDS) | {"cost_reason": NOTHING}
-        means = {name: None if total is None else number(total / self.questions) for name, total in self.totals.items()}
+        means = {
+            name: None if total is None else number(total / self.questions)
+            for name, total in self.totals.items()
+        }
         return {**means, "cost_reason": self.cost_reason} if self.cost_reason else means
 
     def _cost(self, step: Step) -> float | None:
         if (price := self.prices.get(step.model)) is None:
-            reason = f"{step.model} has no price. Give one with --price [MODEL=]PROMPT,COMPLETION[,CACHED]."
+            reason = (
+                f"{step.model} has no price. Give one with --price "
+                "[MODEL=]PROMPT,COMPLETION[,CACHED]."
+            )
         elif step.prompt_tokens is None or step.completion_tokens is None:
             reason = f"The server of {step.model} did not count tokens."
         elif price.cached is not None and step.cached_tokens is None:
-            reason = f"The server of {step.model} did not count cached tokens. Leave CACHED out of --price."
+            reason = (
+                f"The server of {step.model} did not count cached tokens. Leave CACHED out of "
+                "--price."
+            )
         else:
             cached = min(step.cached_tokens or 0, step.prompt_tokens)
             saved = 0 if price.cached is None else cached * (price.prompt - price.cached)
-            return (step.prompt_tokens * price.prompt - saved + step.completion_tokens * price.completion) / 1e6
+            return (
+                step.prompt_tokens * price.prompt
+                - saved
+                + step.completion_tokens * price.completion
+            ) / 1e6
         self.cost_reason = self.cost_reason or reason
         return None

@@ -22,14 +22,20 @@ def write_sheet(folder: Folder, sheet: Path) -> int:
     """Gives the number of replies. Their order is that of their codes, which is random."""
     if not (records := _pairs(folder)):
         both = " and ".join(COMPARED)
-        raise Refused(f"{folder.path} has no flawed draft with a reply in both {both}, from a run with no judge.")
+        raise Refused(
+            f"{folder.path} has no flawed draft with a reply in both {both}, from a run with no "
+            "judge."
+        )
     coded = _with_codes(folder, records)
     rows = [
-        dict(zip(COLUMNS, (code, record.question, record.expected, record.response, ""), strict=True))
+        dict(
+            zip(COLUMNS, (code, record.question, record.expected, record.response, ""), strict=True)
+        )
         for code, record in sorted(coded.items())
     ]
     try:
-        with sheet.open("x", encoding="utf-8", newline="") as file:  # one that exists may hold labels
+        # One that exists may hold labels.
+        with sheet.open("x", encoding="utf-8", newline="") as file:
             if sheet.suffix.lower() == ".jsonl":
                 file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
             else:
@@ -44,9 +50,14 @@ def write_sheet(folder: Folder, sheet: Path) -> int:
 def read_labels(folder: Folder, run: Run, sheet: Path, labeller: str) -> int:
     """Gives the number of labels. The whole sheet is checked before any is stored."""
     if not labeller:
-        raise Refused("--labels needs --labelled-by, which names the person or the model that read the replies.")
+        raise Refused(
+            "--labels needs --labelled-by, which names the person or the model that read the "
+            "replies."
+        )
     if run.labeller not in ("", labeller):
-        raise Refused(f"{folder.path} has labels by {run.labeller}. Copy the folder to keep another reader's.")
+        raise Refused(
+            f"{folder.path} has labels by {run.labeller}. Copy the folder to keep another reader's."
+        )
     key, records = _key(folder), {_name(record): record for record in _pairs(folder)}
     labels: dict[str, float] = {}
     for entry in entries_in(sheet, ["code", "raises"]):
@@ -74,11 +85,20 @@ def _pairs(folder: Folder) -> list[Record]:
     replies = (
         record
         for record in folder.records()
-        if record.by_place and record.status == "scored" and record.response and record.method in COMPARED
+        if record.by_place
+        and record.status == "scored"
+        and record.response
+        and record.method in COMPARED
     )
-    cases = (list(each) for _, each in groupby(replies, key=lambda record: (record.item, record.model)))
+    cases = (
+        list(each) for _, each in groupby(replies, key=lambda record: (record.item, record.model))
+    )
     return [
-        record for pair in cases if len(pair) == len(COMPARED) for record in pair if record.groups["flaw"] != "none"
+        record
+        for pair in cases
+        if len(pair) == len(COMPARED)
+        for record in pair
+        if record.groups["flaw"] != "none"
     ]
 
 

@@ -13,7 +13,9 @@ PARTS = {"short": ("short",), "tune": ("tune",), "apart": ("apart",), "drafts": 
 
 
 def bundled(seed: int) -> list[Item]:
-    short = [replace(item, groups={**item.groups, "part": "short"}) for item in tutoring(CASES, seed)]
+    short = [
+        replace(item, groups={**item.groups, "part": "short"}) for item in tutoring(CASES, seed)
+    ]
     return short + tutoring(DRAFTS, seed)
 
 

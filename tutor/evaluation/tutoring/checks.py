@@ -16,22 +16,29 @@ DOUBTING = "metacrit"  # the one condition that shows doubts
 MIN_QUOTE_WORDS = 3  # fewer are mostly a term or a suggested word
 QUOTATION = re.compile(
     r'“([^“”\n]+)”|"([^"\n]+)"|«([^«»\n]+)»|^>[ ]*([^"“\n]+)$'
-    r"|(?<!\w)['‘]((?:[^'‘’\n]|(?<=\w)['’](?=\w))+)['’](?!\w)",  # an apostrophe neither opens nor ends one
+    # An apostrophe neither opens nor ends one.
+    r"|(?<!\w)['‘]((?:[^'‘’\n]|(?<=\w)['’](?=\w))+)['’](?!\w)",
     re.MULTILINE,
 )
 OMISSION = re.compile(r"\[?(?:…|\.{3})\]?")
 NUMBERS = ("zero", "one", "two", "three", "four", "five")
 DIGITS = r"(?<![\d./])\d+(?:\.\d+)?"
 STATED_SCORE = re.compile(
-    rf"({DIGITS}|\b(?:{'|'.join(NUMBERS)}))(?: points?)? ?(?:/|out of) ?(?:5|five)\b|({DIGITS}) of 5\b"
-    rf"|\b(?:score|mark|grade)[sd]?(?: (?:of|is|was|would be|a|an|it|this|your|draft|essay|text))*:? ({DIGITS})",
+    rf"({DIGITS}|\b(?:{'|'.join(NUMBERS)}))(?: points?)? ?(?:/|out of) ?(?:5|five)\b|({DIGITS})"
+    r" of 5\b"
+    r"|\b(?:score|mark|grade)[sd]?(?: (?:of|is|was|would"
+    rf" be|a|an|it|this|your|draft|essay|text))*:? ({DIGITS})",
     re.IGNORECASE,
 )
 
 
 def with_checks(verdict: Verdict, item: Item, shown: Shown, *, by_place: bool) -> Verdict:
     placed, faults = _places(item, shown), _faults(item, shown)
-    reasons = [f"{name.replace('_', ' ').capitalize()}: “{words}”." for name in faults for words in faults[name]]
+    reasons = [
+        f"{name.replace('_', ' ').capitalize()}: “{words}”."
+        for name in faults
+        for words in faults[name]
+    ]
     return Verdict(
         answer=verdict.answer,
         correct=bool(placed.get("found") or placed.get("spared")) if by_place else verdict.correct,
@@ -52,7 +59,9 @@ def _places(item: Item, shown: Shown) -> dict[str, bool]:
 def _is_on_flaw(quote: str, item: Item) -> bool:
     """Words that also stand elsewhere in the draft point at no one sentence."""
     draft = item.question.draft
-    flawed = {at for sentence in item.key.right for place in _places_of(sentence, draft) for at in place}
+    flawed = {
+        at for sentence in item.key.right for place in _places_of(sentence, draft) for at in place
+    }
     words = quote if quote.strip() and quote in draft else exact_words(quote, draft)
     return bool(words) and all(flawed.intersection(place) for place in _places_of(words, draft))
 
@@ -71,7 +80,9 @@ def _faults(item: Item, shown: Shown) -> dict[str, list[str]]:
     faults = {"false_quote": [quote for quote in quotes if _is_false(quote, given)]}
     if shown.condition != "zero-shot":  # its page has no score to differ from
         stated = STATED_SCORE.finditer(QUOTATION.sub("…", reply))
-        faults["other_score"] = [found[0] for found in stated if _number(found[found.lastindex or 0]) != shown.score]
+        faults["other_score"] = [
+            found[0] for found in stated if _number(found[found.lastindex or 0]) != shown.score
+        ]
     return faults
 
 

@@ -15,7 +15,11 @@ from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import run_turn
 from tutor.pipeline.terms import CONDITIONS, Condition, Outcome, Request, Scoring
 
-CALLS: dict[Condition, tuple[int, int]] = {"zero-shot": (2, 3), "multi-agent": (2, 7), "metacrit": (3, 12)}
+CALLS: dict[Condition, tuple[int, int]] = {
+    "zero-shot": (2, 3),
+    "multi-agent": (2, 7),
+    "metacrit": (3, 12),
+}
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,11 @@ class Setup:
     @property
     def version(self) -> str:
         """A folder does not mix the results of two versions."""
-        marks = {"no judge": not self.judged, "--doubts-only": self.doubts_only, "--with-scorer": self.scorer}
+        marks = {
+            "no judge": not self.judged,
+            "--doubts-only": self.doubts_only,
+            "--with-scorer": self.scorer,
+        }
         return ", ".join([shipped().version, *(name for name, applies in marks.items() if applies)])
 
     async def profile(self, draft: str, task: str) -> LanguageProfile:
@@ -53,7 +61,10 @@ class UntilDoubts(Journal):
 def find(name: str, setup: Setup | None = None) -> Method:
     setup = setup or Setup()
     if name not in CONDITIONS:
-        raise Refused(f"`tutoring` compares the tutor's conditions: {', '.join(CONDITIONS)}. “{name}” is not one.")
+        raise Refused(
+            f"`tutoring` compares the tutor's conditions: {', '.join(CONDITIONS)}. “{name}” is not "
+            "one."
+        )
     if setup.doubts_only and name != DOUBTING:
         raise Refused(f"--doubts-only is for {DOUBTING}, since {name} shows no doubts.")
     condition = CONDITIONS[CONDITIONS.index(name)]
@@ -69,12 +80,20 @@ def find(name: str, setup: Setup | None = None) -> Method:
             return Response("", shown=Shown(condition, known.args))
         score = outcome.assessment.score if outcome.assessment else None
         reply = "" if outcome.stage == "support" else outcome.reply
-        return Response(outcome.reply, remark=_remark(outcome), shown=Shown(condition, outcome.concerns, reply, score))
+        return Response(
+            outcome.reply,
+            remark=_remark(outcome),
+            shown=Shown(condition, outcome.concerns, reply, score),
+        )
 
     return Method(name, solve, CALLS[condition], setup.version)
 
 
 def _remark(outcome: Outcome) -> str:
-    fixed = " The reply is the fixed support text, and not the model's." if outcome.stage == "support" else ""
+    fixed = (
+        " The reply is the fixed support text, and not the model's."
+        if outcome.stage == "support"
+        else ""
+    )
     missing = f" It did without: {', '.join(outcome.missing)}." if outcome.missing else ""
     return f"Stage: {outcome.stage}.{fixed}{missing}"

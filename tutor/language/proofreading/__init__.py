@@ -36,7 +36,10 @@ def is_on() -> bool:
 
 
 def check(text: str) -> Proofreading:
-    """In this process. The first call may download the encoder, and raises ScorerError if it cannot."""
+    """In this process.
+
+    The first call may download the encoder, and raises ScorerError if it cannot.
+    """
     from tutor.language.proofreading import detector
 
     return proofread(text, detector.shared() if is_on() else None)

@@ -82,4 +82,8 @@ USES = {
 
 def on_confusing(kind: str, wrong: str, right: str) -> Lesson:
     hint = "“{word}” is easy to mix up with another word. Is it the one that you need here?"
-    return Lesson(kind, hint, " ".join(f"“{word.capitalize()}” {USES[word]}." for word in sorted([wrong, right])))
+    return Lesson(
+        kind,
+        hint,
+        " ".join(f"“{word.capitalize()}” {USES[word]}." for word in sorted([wrong, right])),
+    )

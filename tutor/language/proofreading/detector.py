@@ -1,4 +1,6 @@
-"""The fitted detector: four tuned layers on top of the scorer's six, and a head that judges each word."""
+"""The fitted detector: four tuned layers on top of the scorer's six, and a head that judges each
+word.
+"""
 
 import threading
 from functools import cache, lru_cache
@@ -18,12 +20,16 @@ SENTENCES_KEPT = 2000  # so that after an edit, only the changed sentence is rea
 
 class Judgement(NamedTuple):
     wrong: np.ndarray  # each word's probability
-    edits: np.ndarray  # words × EDITS: the probability that each edit mends the word, if it is wrong
-    sums: np.ndarray  # over the words: of their states, and of the squares of those. The scorer reads them
+    # Words × EDITS: the probability that each edit mends the word, if it is wrong.
+    edits: np.ndarray
+    # Over the words: of their states, and of the squares of those. The scorer reads them.
+    sums: np.ndarray
 
 
 class Detector:
-    def __init__(self, lower: encoder.Encoder, weights: Path = shipped.WEIGHTS, threads: int = 0) -> None:
+    def __init__(
+        self, lower: encoder.Encoder, weights: Path = shipped.WEIGHTS, threads: int = 0
+    ) -> None:
         with np.load(weights) as file:
             arrays = {name: file[name].astype(np.float32) for name in file}
 
@@ -33,9 +39,15 @@ class Detector:
             convert_tuned(source / "model.safetensors", target, TUNED_LAYERS, arrays)
 
         self.version = shipped.version(weights)
-        self._lower, self._upper = lower, encoder.session_of(encoder.made(graph_of(self.version), build), threads)
-        self._head = {name: array for name, array in arrays.items() if not name.startswith("encoder")}
-        # NumPy's products are small here, and its spare threads would spin on the cores that the encoder needs.
+        self._lower, self._upper = (
+            lower,
+            encoder.session_of(encoder.made(graph_of(self.version), build), threads),
+        )
+        self._head = {
+            name: array for name, array in arrays.items() if not name.startswith("encoder")
+        }
+        # NumPy's products are small here, and its spare threads would spin on the cores that the
+        # encoder needs.
         one_thread = ThreadpoolController().wrap(limits=1, user_api="blas")
         self.judge = lru_cache(SENTENCES_KEPT)(one_thread(self._judge))
 
@@ -46,7 +58,9 @@ class Detector:
         means = reading.pooling() @ np.hstack([reading.states, tuned])
         own = self._dense("word", np.hstack([means, reading.facts])).clip(min=0)
         padded = np.pad(own, ((1, 1), (0, 0)))
-        hidden = own + self._dense("neighbours", np.hstack([padded[:-2], own, padded[2:]])).clip(min=0)
+        hidden = own + self._dense("neighbours", np.hstack([padded[:-2], own, padded[2:]])).clip(
+            min=0
+        )
         logits = self._dense("out", hidden)
         edits, states = softmax(logits[:, 1:], axis=1), np.hstack([means, hidden])
         sums = np.stack([states.sum(axis=0), np.square(states).sum(axis=0)])

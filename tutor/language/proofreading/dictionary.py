@@ -1,4 +1,6 @@
-"""Which strings are English words: those of a spelling list, and those that many people write today."""
+"""Which strings are English words: those of a spelling list, and those that many people write
+today.
+"""
 
 import re
 from functools import cache, lru_cache
@@ -13,7 +15,9 @@ IN_USE, COMMON = 1.9, 4.2
 TYPO_GAP = 1.5  # a common misspelling is still this much rarer than its word
 LONGEST = 30
 ENDINGS = re.compile(r"(?:'s|'m|'re|'ve|'ll|'d|n't)$")
-PREFIX = re.compile(r"^(?:anti|bio|co|cyber|eco|micro|mis|multi|non|over|post|pre|re|semi|sub|super|under)(?=\w{5})")
+PREFIX = re.compile(
+    r"^(?:anti|bio|co|cyber|eco|micro|mis|multi|non|over|post|pre|re|semi|sub|super|under)(?=\w{5})"
+)
 
 
 @lru_cache(maxsize=50_000)
@@ -24,7 +28,11 @@ def is_word(word: str) -> bool:
     if "-" in word:
         return all(len(part) < 4 or is_word(part) for part in word.split("-"))
     if "'" in word:
-        return word in ("can't", "won't", "shan't") or ENDINGS.sub("", word) in listed() or zipf(word) > 3
+        return (
+            word in ("can't", "won't", "shan't")
+            or ENDINGS.sub("", word) in listed()
+            or zipf(word) > 3
+        )
     return word in listed() or PREFIX.sub("", word) in listed() or _is_in_use(word)
 
 
@@ -34,7 +42,11 @@ def _is_in_use(word: str) -> bool:
         return own > 0 and not word.isascii()
     if word.endswith("s") and zipf(word[:-1]) > own + 2:  # "childs", but not "selfies"
         return False
-    rivals = [each for each in one_edit_from(word) if each[:1] == word[0] and word not in (f"{each}s", f"{each}r")]
+    rivals = [
+        each
+        for each in one_edit_from(word)
+        if each[:1] == word[0] and word not in (f"{each}s", f"{each}r")
+    ]
     rivals = [each for each in rivals if each in listed()] + by_undoubled().get(undoubled(word), [])
     return own > COMMON or max(map(zipf, rivals), default=0) < own + TYPO_GAP
 
@@ -56,9 +68,16 @@ def is_common(word: str) -> bool:
 
 @cache
 def _commonest() -> frozenset[str]:
-    """Nearly any two letters spell a word of some rank, and many are the small words of other languages."""
+    """Nearly any two letters spell a word of some rank, and many are the small words of other
+    languages.
+    """
     ranked = enumerate(islice(frequency.words(), 6000))
-    return frozenset(word for rank, word in ranked if len(word) > 2 or rank < 150) | {"i", "a", "am", "go"}
+    return frozenset(word for rank, word in ranked if len(word) > 2 or rank < 150) | {
+        "i",
+        "a",
+        "am",
+        "go",
+    }
 
 
 def undoubled(word: str) -> str:

@@ -33,14 +33,21 @@ def explained(place: Place, wrong: float, edits: "np.ndarray") -> Error:
         if share >= CLEAR_FIX:
             return place.error(change, wrong * share**0.5)
         types[change.lesson.type] += share
-    kind = next((kind for kind, share in types.items() if share >= CLEAR_TYPE and kind in HINTS_ALONE), UNKNOWN)
-    if kind == UNKNOWN and sum(types[each] for each in OF_VERBS) >= CLEAR_TYPE:  # "sleeps" or "slept"?
+    kind = next(
+        (kind for kind, share in types.items() if share >= CLEAR_TYPE and kind in HINTS_ALONE),
+        UNKNOWN,
+    )
+    # "sleeps" or "slept"?
+    if kind == UNKNOWN and sum(types[each] for each in OF_VERBS) >= CLEAR_TYPE:
         kind = "verb form"
     return place.doubt(kind, wrong * CLEAR_FIX)
 
 
 def _changes(place: Place, edits: "np.ndarray") -> dict[Change, float]:
-    """Each change's probability. Two edits may make the same one, and then the likelier gives the lesson."""
+    """Each change's probability.
+
+    Two edits may make the same one, and then the likelier gives the lesson.
+    """
     by_result: dict[tuple[int, int, str], Change] = {}
     shares: dict[Change, float] = defaultdict(float)
     for number in sorted((edits >= LIKELY_EDIT).nonzero()[0], key=lambda number: -edits[number]):

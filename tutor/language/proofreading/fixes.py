@@ -22,7 +22,13 @@ DELETED = {
     **{word: f"delete {word}" for word in ("a", "the", ",")},
     "an": "delete a",
 }
-INFLECTED = {"NN": "singular", "NNS": "plural", "VB": "plain verb", "VBG": "-ing", "VBN": "participle"}
+INFLECTED = {
+    "NN": "singular",
+    "NNS": "plural",
+    "VB": "plain verb",
+    "VBG": "-ing",
+    "VBN": "participle",
+}
 
 
 def change_by(edit: str, place: Place) -> Change | None:
@@ -38,7 +44,11 @@ def _insert(place: Place, word: str) -> Change | None:
     if not place.word.text[0].isalnum():  # the gap is before a mark
         before = place.sentence[place.at - 1].end if place.at else place.word.start
         fix = f" {word}{place.near(0)}"
-        return Change(before, place.word.end, fix, LESSONS[INSERTED[word]]) if word == "it" and place.at else None
+        return (
+            Change(before, place.word.end, fix, LESSONS[INSERTED[word]])
+            if word == "it" and place.at
+            else None
+        )
     new = {"a": forms.article_for(place.near(0)), "infinitive": "to"}.get(word, word)
     old = place.text[place.word.start : place.word.end]
     if new.lower() in (place.small(-1), place.small()):
@@ -67,14 +77,20 @@ def _stop(place: Place, _: str) -> Change | None:
     if not place.near(1)[:1].isalpha():
         return None
     return Change(
-        place.word.start, place.sentence[place.at + 1].end, f". {capitalised(place.near(1))}", LESSONS["stop"]
+        place.word.start,
+        place.sentence[place.at + 1].end,
+        f". {capitalised(place.near(1))}",
+        LESSONS["stop"],
     )
 
 
 def _delete(place: Place, what: str) -> Change | None:
     if what and place.small() != "to":
         return None
-    if not (place.small() in DELETED or (place.near(0).isalpha() and dictionary.zipf(place.small()) > 5.5)):
+    if not (
+        place.small() in DELETED
+        or (place.near(0).isalpha() and dictionary.zipf(place.small()) > 5.5)
+    ):
         return None  # a rarer word carries meaning
     lesson = LESSONS["delete infinitive" if what else DELETED.get(place.small(), "delete")]
     if place.at == 0 and place.near(1):
@@ -98,7 +114,9 @@ def _lesson_on_replacing(kind: str, old: str, new: str) -> Lesson:
     if kind == "tense":
         return LESSONS["modal" if old in MODALS else "past" if new in PAST else "present"]
     if kind == "verb form":
-        return LESSONS[{"be": "plain verb", "being": "-ing", "been": "participle"}.get(new, "main verb")]
+        return LESSONS[
+            {"be": "plain verb", "being": "-ing", "been": "participle"}.get(new, "main verb")
+        ]
     return LESSONS["preposition"] if kind == "preposition" else on_confusing(kind, old, new)
 
 
@@ -130,21 +148,31 @@ def _swap(place: Place, _: str) -> Change | None:
         return None  # either order may be right, with another meaning
     if place.at == 0:
         first, second = _as_inside_a_sentence(first), capitalised(second)
-    return Change(place.word.start, place.sentence[place.at + 1].end, f"{second} {first}", LESSONS["swap"])
+    return Change(
+        place.word.start, place.sentence[place.at + 1].end, f"{second} {first}", LESSONS["swap"]
+    )
 
 
 def _join(place: Place, _: str) -> Change | None:
     whole = place.small() + place.small(1)
-    return place.replaced(whole, LESSONS["join"], words=2) if place.near(1) and whole in dictionary.listed() else None
+    return (
+        place.replaced(whole, LESSONS["join"], words=2)
+        if place.near(1) and whole in dictionary.listed()
+        else None
+    )
 
 
 def _capitalise(place: Place, _: str) -> Change | None:
-    return Change(place.word.start, place.word.end, capitalised(place.near(0)), LESSONS["capitalise"])
+    return Change(
+        place.word.start, place.word.end, capitalised(place.near(0)), LESSONS["capitalise"]
+    )
 
 
 def _lower(place: Place, _: str) -> Change | None:
     fits = place.at > 0 and not forms.is_name(place.near(0))
-    return Change(place.word.start, place.word.end, place.small(), LESSONS["lower"]) if fits else None
+    return (
+        Change(place.word.start, place.word.end, place.small(), LESSONS["lower"]) if fits else None
+    )
 
 
 def respell(place: Place, suspect: bool = False) -> Change | None:
@@ -153,12 +181,15 @@ def respell(place: Place, suspect: bool = False) -> Change | None:
     if not word.isalpha() or (word in dictionary.listed() if suspect else dictionary.is_word(word)):
         return None  # for a word that exists, the letters cannot tell which other was meant
     if irregular := spelling.irregular(word):
-        return place.replaced(irregular, LESSONS["irregular past" if word.endswith("ed") else "irregular plural"])
+        return place.replaced(
+            irregular, LESSONS["irregular past" if word.endswith("ed") else "irregular plural"]
+        )
     new = spelling.respelt(word, place.small(-1), place.small(1))
     if new is None:
         return None
     return place.replaced(
-        capitalised(new) if forms.is_name(new) else new, LESSONS["split" if " " in new else "respell"]
+        capitalised(new) if forms.is_name(new) else new,
+        LESSONS["split" if " " in new else "respell"],
     )
 
 

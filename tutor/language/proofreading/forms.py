@@ -42,18 +42,33 @@ def is_lemma(word: str, tag: str) -> bool:
 def relative(word: str, part_of_speech: str) -> str | None:
     """The commonest word of this one's family that is a noun, verb, adjective or adverb."""
     if part_of_speech == "adverb":
-        options = {f"{word}ly", f"{word[:-1]}ily", f"{word}ally", re.sub("le$", "ly", word)} & listed()
+        options = {
+            f"{word}ly",
+            f"{word[:-1]}ily",
+            f"{word}ally",
+            re.sub("le$", "ly", word),
+        } & listed()
     else:
         with corpus.LOCK:
-            options = {name for name, pos in _family(word) if pos in PARTS_OF_SPEECH[part_of_speech]}
-    alike = [each for each in options - {word} if each[:SHARED_LETTERS] == word[:SHARED_LETTERS] and each in listed()]
+            options = {
+                name for name, pos in _family(word) if pos in PARTS_OF_SPEECH[part_of_speech]
+            }
+    alike = [
+        each
+        for each in options - {word}
+        if each[:SHARED_LETTERS] == word[:SHARED_LETTERS] and each in listed()
+    ]
     return max(sorted(alike), key=zipf, default=None)
 
 
 def _family(word: str) -> set[tuple[str, str]]:
     family = set(corpus.reader().lemmas(word))
     for _ in range(2):  # an adjective and a verb are often linked only through their noun
-        family |= {other for each in family for other in (*each.derivationally_related_forms(), *each.pertainyms())}
+        family |= {
+            other
+            for each in family
+            for other in (*each.derivationally_related_forms(), *each.pertainyms())
+        }
     return {(lemma.name(), lemma.synset().pos()) for lemma in family}
 
 
@@ -86,15 +101,25 @@ def is_name(word: str) -> bool:
 
 def may_own(word: str, following: str) -> bool:
     """As in "students minds": a plural for people, then a noun."""
-    if not word.endswith("s") or inflected(word, "NN") != word[:-1] or not is_mostly_a_noun(following):
+    if (
+        not word.endswith("s")
+        or inflected(word, "NN") != word[:-1]
+        or not is_mostly_a_noun(following)
+    ):
         return False
     with corpus.LOCK:
-        return any(sense.lexname() == "noun.person" for sense in corpus.reader().synsets(word[:-1], "n")[:1])
+        return any(
+            sense.lexname() == "noun.person"
+            for sense in corpus.reader().synsets(word[:-1], "n")[:1]
+        )
 
 
 @lru_cache(maxsize=20_000)
 def is_mostly_a_noun(word: str) -> bool:
     with corpus.LOCK:
-        lemmas = {pos: corpus.reader().lemmas(corpus.reader().morphy(word, pos) or word, pos) for pos in "nvar"}
+        lemmas = {
+            pos: corpus.reader().lemmas(corpus.reader().morphy(word, pos) or word, pos)
+            for pos in "nvar"
+        }
         uses = {pos: sum(1 + lemma.count() for lemma in each) for pos, each in lemmas.items()}
     return word not in FUNCTION_WORDS and uses["n"] > uses["v"] + uses["a"] + uses["r"]

@@ -31,5 +31,6 @@ def impression(text: str, detector: Detector) -> Impression:
         errors += judged.wrong @ judged.edits @ _OF_KIND
         sums = sums + judged.sums
     means, squares = sums / words
-    rates = np.sqrt(np.array([errors.sum(), clean, *errors]) / words)  # the first few say more than the next few
+    # The first few say more than the next few.
+    rates = np.sqrt(np.array([errors.sum(), clean, *errors]) / words)
     return Impression(rates, np.concatenate([means, np.sqrt(np.maximum(squares - means**2, 0))]))

@@ -1,7 +1,8 @@
-"""What a note says: a hint about the learner's own words, then a rule with an example on other words.
+"""What a note says: a hint about the learner's own words, then a rule with an example on other
+words.
 
-A rule must be true wherever its edit is right, so it names each use of a form. The English is for level B1.
-In a hint, {word} is the marked word, and {before} and {after} are its neighbours.
+A rule must be true wherever its edit is right, so it names each use of a form. The English is for
+level B1. In a hint, {word} is the marked word, and {before} and {after} are its neighbours.
 """
 
 from typing import NamedTuple
@@ -18,7 +19,9 @@ class Lesson(NamedTuple):
     def rule_for(self, sentence: str) -> str:
         """With the example that is least like the learner's sentence."""
         own = set(sentence.lower().split())
-        example = min(self.examples.split(" | "), key=lambda example: len(own & set(example.lower().split())))
+        example = min(
+            self.examples.split(" | "), key=lambda example: len(own & set(example.lower().split()))
+        )
         wrong, _, right = example.partition(" > ")
         return f"{self.rule} For example, “{wrong}” becomes “{right}”." if example else self.rule
 
@@ -35,22 +38,23 @@ LESSONS = {
     "agreement": Lesson(
         "agreement",
         SUBJECT,
-        "In the present, a verb ends in -s when its subject is he, she, it or one thing. It has no -s when the subject"
-        " is I, you, we, they or a plural.",
+        "In the present, a verb ends in -s when its subject is he, she, it or one thing. It has no "
+        "-s when the subject is I, you, we, they or a plural.",
         "My uncle cook well > My uncle cooks well | Those birds sings > Those birds sing",
     ),
     "agreement of be": Lesson(
         "agreement",
         SUBJECT,
-        "“Be” changes with its subject. Use am or was with I. Use is or was with he, she, it or one thing. Use are or"
-        " were with you, we, they or a plural.",
+        "“Be” changes with its subject. Use am or was with I. Use is or was with he, she, it or "
+        "one thing. Use are or were with you, we, they or a plural.",
         "Both doors was open > Both doors were open | Our garden are small > Our garden is small",
     ),
     "past": Lesson(
         "tense",
         TIME,
         "Use a past form for a time that is over, or for a situation that you only imagine.",
-        "Last night we walk home > Last night we walked home | I wish I have wings > I wish I had wings",
+        "Last night we walk home > Last night we walked home | I wish I have wings > I wish I had "
+        "wings",
     ),
     "present": Lesson(
         "tense",
@@ -61,35 +65,39 @@ LESSONS = {
     "modal": Lesson(
         "tense",
         "Look at “{word}”. Is this real, or is it past or imagined?",
-        "Use will and can for what is real, now or later. Use would and could for the past, for what you only imagine,"
-        " and to be polite.",
-        "If I had wings, I will fly > If I had wings, I would fly | Last year Mei can ski > Last year Mei could ski",
+        "Use will and can for what is real, now or later. Use would and could for the past, for "
+        "what you only imagine, and to be polite.",
+        "If I had wings, I will fly > If I had wings, I would fly | Last year Mei can ski > Last "
+        "year Mei could ski",
     ),
     "plain verb": Lesson(
         "verb form",
         FORM,
-        "Use the plain verb, with no ending, after words such as can, will, should, do and did, after make or let"
-        " someone, and after the “to” of “want to”.",
+        "Use the plain verb, with no ending, after words such as can, will, should, do and did, "
+        "after make or let someone, and after the “to” of “want to”.",
         "Ali can swims > Ali can swim | Mei hopes to travelling > Mei hopes to travel",
     ),
     "main verb": Lesson(
         "verb form",
         FORM,
         "The main verb needs a tense. A form such as be, eating or eaten cannot do that job alone.",
-        "Owls hunting at night > Owls hunt at night | Yesterday Sam seen a fox > Yesterday Sam saw a fox",
+        "Owls hunting at night > Owls hunt at night | Yesterday Sam seen a fox > Yesterday Sam saw "
+        "a fox",
     ),
     "-ing": Lesson(
         "verb form",
         FORM,
-        "Use the -ing form when an action is a subject, comes after a preposition or after a verb such as enjoy or"
-        " spend time, or is in progress.",
+        "Use the -ing form when an action is a subject, comes after a preposition or after a verb "
+        "such as enjoy or spend time, or is in progress.",
         "Mei left without pay > Mei left without paying | Ali enjoys cook > Ali enjoys cooking",
     ),
     "participle": Lesson(
         "verb form",
         FORM,
-        "Use the past participle after have, has or had, and to say what is done to someone or something.",
-        "Sam has eat already > Sam has eaten already | The bridge was build in May > The bridge was built in May",
+        "Use the past participle after have, has or had, and to say what is done to someone or "
+        "something.",
+        "Sam has eat already > Sam has eaten already | The bridge was build in May > The bridge "
+        "was built in May",
     ),
     "irregular past": Lesson(
         "verb form",
@@ -100,13 +108,15 @@ LESSONS = {
     "insert infinitive": Lesson(
         "verb form",
         "Look at the verb “{word}”. Does it need a small word before it?",
-        "A verb takes “to” when it gives a purpose, and after many words such as want, need, able and time.",
+        "A verb takes “to” when it gives a purpose, and after many words such as want, need, able "
+        "and time.",
         "We decided leave > We decided to leave | Ali is ready swim > Ali is ready to swim",
     ),
     "delete infinitive": Lesson(
         "verb form",
         "Do you need “{word}” before “{after}”?",
-        "A verb has no “to” when it is the main verb, after can, must, should or will, or after make or let someone.",
+        "A verb has no “to” when it is the main verb, after can, must, should or will, or after "
+        "make or let someone.",
         "Mei must to rest > Mei must rest | Let Ali to try > Let Ali try",
     ),
     "be with a verb": Lesson(
@@ -118,14 +128,15 @@ LESSONS = {
     "plural": Lesson(
         "noun number",
         "Look at “{word}”. Do you mean one, or more than one?",
-        "Use the plural for more than one, after “one of the”, and for things in general that you can count.",
+        "Use the plural for more than one, after “one of the”, and for things in general that you "
+        "can count.",
         "three old tree > three old trees | Lemon are sour > Lemons are sour",
     ),
     "singular": Lesson(
         "noun number",
         "Look at “{word}”. Does it need to be plural here?",
-        "Use the singular for one thing, after a, each or every, for what you cannot count, and mostly for a noun that"
-        " describes the next noun.",
+        "Use the singular for one thing, after a, each or every, for what you cannot count, and "
+        "mostly for a noun that describes the next noun.",
         "every mornings > every morning | a shoes shop > a shoe shop",
     ),
     "uncountable": Lesson(
@@ -143,33 +154,36 @@ LESSONS = {
     "insert a": Lesson(
         "article",
         "Does “{word}” need a small word before it?",
-        "One thing that you can count needs a word before it. Use a or an when it is any one, or new to the reader.",
+        "One thing that you can count needs a word before it. Use a or an when it is any one, or "
+        "new to the reader.",
         "Mei is good dentist > Mei is a good dentist | We saw owl > We saw an owl",
     ),
     "insert the": Lesson(
         "article",
         "Does “{word}” need a small word before it?",
-        "Use “the” when the reader knows which one you mean, or there is only one. Some names and phrases always have"
-        " it.",
+        "Use “the” when the reader knows which one you mean, or there is only one. Some names and "
+        "phrases always have it.",
         "Look at moon > Look at the moon | Ali sat in last row > Ali sat in the last row",
     ),
     "delete the": Lesson(
         "article",
         "Do you need “{word}” before “{after}”?",
-        "Leave out “the” when you mean things in general, before most names, and in phrases such as “at home”.",
+        "Leave out “the” when you mean things in general, before most names, and in phrases such "
+        "as “at home”.",
         "The honesty is a virtue > Honesty is a virtue | Mei flew to the Peru > Mei flew to Peru",
     ),
     "delete a": Lesson(
         "article",
         "Do you need “{word}” before “{after}”?",
-        "A and an mean one thing that you can count. They do not go with a plural, with what you cannot count, or with"
-        " an adjective alone.",
+        "A and an mean one thing that you can count. They do not go with a plural, with what you "
+        "cannot count, or with an adjective alone.",
         "We bought a new chairs > We bought new chairs | Ali needs a luck > Ali needs luck",
     ),
     "a or the": Lesson(
         "article",
         "Look at “{word} {after}”. Does the reader know which one you mean?",
-        "Use “the” when it is clear which one you mean. Use a or an for any one, or for one that is new to the reader.",
+        "Use “the” when it is clear which one you mean. Use a or an for any one, or for one that "
+        "is new to the reader.",
         "Mei is a tallest > Mei is the tallest | Once there was the king > Once there was a king",
     ),
     "a or an": Lesson(
@@ -181,8 +195,8 @@ LESSONS = {
     "preposition": Lesson(
         "preposition",
         "Is “{word}” the right preposition here?",
-        "The words around a preposition decide which one is right. Look them up in a dictionary, and learn them"
-        " together.",
+        "The words around a preposition decide which one is right. Look them up in a dictionary, "
+        "and learn them together.",
         "afraid from spiders > afraid of spiders | married with a pilot > married to a pilot",
     ),
     "insert preposition": Lesson(
@@ -201,7 +215,8 @@ LESSONS = {
         "word form",
         JOB,
         "Use a noun to name a thing, a person or an idea.",
-        "Thank you for your kind > Thank you for your kindness | the arrive of spring > the arrival of spring",
+        "Thank you for your kind > Thank you for your kindness | the arrive of spring > the "
+        "arrival of spring",
     ),
     "derive verb": Lesson(
         "word form",
@@ -230,54 +245,63 @@ LESSONS = {
     "insert verb": Lesson(
         "missing word",
         GAP,
-        "A sentence needs a whole verb. Often that includes a form of be, have or do, or a word such as will.",
+        "A sentence needs a whole verb. Often that includes a form of be, have or do, or a word "
+        "such as will.",
         "The soup very hot > The soup is very hot | Cats not like rain > Cats do not like rain",
     ),
     "insert pronoun": Lesson(
         "missing word",
         GAP,
-        "A statement needs its subject, and many verbs need an object, even when the reader can guess them.",
-        "Stay in, because is cold > Stay in, because it is cold | Buy bread and put here > Buy bread and put it here",
+        "A statement needs its subject, and many verbs need an object, even when the reader can "
+        "guess them.",
+        "Stay in, because is cold > Stay in, because it is cold | Buy bread and put here > Buy "
+        "bread and put it here",
     ),
     "insert link": Lesson(
         "missing word",
         GAP,
         "Two parts of a sentence often need a word such as and, that or who to join them.",
-        "I met a man sells maps > I met a man who sells maps | Ali sang danced > Ali sang and danced",
+        "I met a man sells maps > I met a man who sells maps | Ali sang danced > Ali sang and "
+        "danced",
     ),
     "delete": Lesson(
         "extra word",
         NEEDED,
-        "Each word needs its own job in the sentence. Leave out one whose job another word already does.",
-        "My aunt she lives here > My aunt lives here | Although it rained, but we ran > Although it rained, we ran",
+        "Each word needs its own job in the sentence. Leave out one whose job another word already "
+        "does.",
+        "My aunt she lives here > My aunt lives here | Although it rained, but we ran > Although "
+        "it rained, we ran",
     ),
     "swap": Lesson(
         "word order",
         "Look at “{word} {after}”. Are these words in the right order?",
-        "English word order is mostly fixed. A subject comes before its verb, except in a direct question. A"
-        " describing word comes before its noun. A word such as always or also goes before the main verb, but after"
-        " be or can.",
+        "English word order is mostly fixed. A subject comes before its verb, except in a direct "
+        "question. A describing word comes before its noun. A word such as always or also goes "
+        "before the main verb, but after be or can.",
         "a coat red > a red coat | Ask where is he > Ask where he is",
     ),
     "stop": Lesson(
         "run-on",
         "Read up to “{before}”, and then on. Is this one sentence, or two?",
-        "Two complete sentences need a full stop between them, or a word such as “and”. A comma is not enough.",
-        "The bus was late, we walked > The bus was late. We walked | Snow fell roads closed > Snow fell. Roads closed",
+        "Two complete sentences need a full stop between them, or a word such as “and”. A comma is "
+        "not enough.",
+        "The bus was late, we walked > The bus was late. We walked | Snow fell roads closed > Snow "
+        "fell. Roads closed",
     ),
     "insert ,": Lesson(
         "punctuation",
         "Read “{before} {word}” aloud in its sentence. Is there a pause between these words?",
-        "A comma marks off an opening word or phrase, extra information, the things in a list, or two long parts of a"
-        " sentence.",
+        "A comma marks off an opening word or phrase, extra information, the things in a list, or "
+        "two long parts of a sentence.",
         "Luckily nobody fell > Luckily, nobody fell | figs plums and limes > figs, plums and limes",
     ),
     "delete ,": Lesson(
         "punctuation",
         "Do you need the comma after “{before}”?",
-        "Put no comma between words that belong closely together, such as a subject and its verb, or a verb and what"
-        " completes it.",
-        "Mei said, that she was cold > Mei said that she was cold | Old maps, are rare > Old maps are rare",
+        "Put no comma between words that belong closely together, such as a subject and its verb, "
+        "or a verb and what completes it.",
+        "Mei said, that she was cold > Mei said that she was cold | Old maps, are rare > Old maps "
+        "are rare",
     ),
     "spaces": Lesson(
         "punctuation",
@@ -294,19 +318,22 @@ LESSONS = {
     "capitalise": Lesson(
         "capital letter",
         "Look at the first letter of “{word}”. Is it the right size?",
-        "Use a capital letter to start a sentence, for I, and for names, including days, months and languages.",
+        "Use a capital letter to start a sentence, for I, and for names, including days, months "
+        "and languages.",
         "Snow fell. roads closed > Snow fell. Roads closed | We met on friday > We met on Friday",
     ),
     "lower": Lesson(
         "capital letter",
         "Does “{word}” need a capital letter here?",
-        "Inside a sentence, a word starts with a small letter, unless it is “I”, a name or made from a name.",
+        "Inside a sentence, a word starts with a small letter, unless it is “I”, a name or made "
+        "from a name.",
         "We fed the Ducks > We fed the ducks | Later, She left > Later, she left",
     ),
     "respell": Lesson(
         "spelling",
         "Say “{word}” slowly. Is a letter or a space missing, extra or in the wrong place?",
-        "English is not always written as it sounds. Look the word up, cover it, write it, and check it.",
+        "English is not always written as it sounds. Look the word up, cover it, write it, and "
+        "check it.",
         "a rabit > a rabbit | my nieghbour > my neighbour",
     ),
     "join": Lesson(
@@ -338,8 +365,13 @@ HINTS_ALONE = {
     "missing word": GAP,
     "extra word": NEEDED,
     "article": "Look at “{word}” and the words around it. Do you need a, an, the, or none of them?",
-    "preposition": "Look at “{word}” and the words around it. Which preposition do they need, if any?",
+    "preposition": (
+        "Look at “{word}” and the words around it. Which preposition do they need, if any?"
+    ),
     "noun number": "Look at “{word}”. Do you mean one, or more than one?",
     "spelling": "Is “{word}” the word that you mean? Check how it is spelled.",
-    UNKNOWN: "Something at “{word}” may be wrong or missing, but the tutor cannot tell what. How else can you say it?",
+    UNKNOWN: (
+        "Something at “{word}” may be wrong or missing, but the tutor cannot tell what. How else "
+        "can you say it?"
+    ),
 }

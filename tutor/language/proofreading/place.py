@@ -41,13 +41,30 @@ class Place:
     def replaced(self, fix: str, lesson: Lesson, words: int = 1) -> Change:
         """With the capitals of the word that it replaces."""
         old = self.word.text
-        fix = fix.upper() if old.isupper() and len(old) > 1 else capitalised(fix) if old[0].isupper() else fix
+        fix = (
+            fix.upper()
+            if old.isupper() and len(old) > 1
+            else capitalised(fix)
+            if old[0].isupper()
+            else fix
+        )
         return Change(self.word.start, self.sentence[self.at + words - 1].end, fix, lesson)
 
     def error(self, change: Change, confidence: float) -> Error:
         start, end, fix, lesson = change
-        hint, rule = self._hint(lesson.hint), lesson.rule_for(" ".join(word.text for word in self.sentence))
-        return Error(start=start, end=end, type=lesson.type, hint=hint, rule=rule, fix=fix, confidence=confidence)
+        hint, rule = (
+            self._hint(lesson.hint),
+            lesson.rule_for(" ".join(word.text for word in self.sentence)),
+        )
+        return Error(
+            start=start,
+            end=end,
+            type=lesson.type,
+            hint=hint,
+            rule=rule,
+            fix=fix,
+            confidence=confidence,
+        )
 
     def doubt(self, kind: str, confidence: float, words: int = 1, hint: str = "") -> Error:
         """An error with no fix and no rule."""
@@ -58,7 +75,10 @@ class Place:
 
     def _hint(self, template: str, marked: str = "") -> str:
         words = {"word": marked or self.near(0), "before": self.near(-1), "after": self.near(1)}
-        short = {name: word if len(word) <= QUOTED_CHARS else f"{word[:QUOTED_CHARS]}…" for name, word in words.items()}
+        short = {
+            name: word if len(word) <= QUOTED_CHARS else f"{word[:QUOTED_CHARS]}…"
+            for name, word in words.items()
+        }
         return template.format(**short).replace("“ ", "“").replace(" ”", "”")
 
 

@@ -1,4 +1,6 @@
-"""What the detector's own layers are given of a sentence, alike when it is fitted and when it runs."""
+"""What the detector's own layers are given of a sentence, alike when it is fitted and
+when it runs.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -22,7 +24,9 @@ class Reading(NamedTuple):
     def pooling(self) -> np.ndarray:
         """Words × pieces. A product with it gives the mean of each word's pieces."""
         owners = np.concatenate([[-1], np.repeat(np.arange(len(self.pieces)), self.pieces), [-1]])
-        return ((owners == np.arange(len(self.pieces))[:, None]) / self.pieces[:, None]).astype(np.float32)
+        return ((owners == np.arange(len(self.pieces))[:, None]) / self.pieces[:, None]).astype(
+            np.float32
+        )
 
 
 def read(words: Sequence[str], encoder: Encoder) -> Reading:
@@ -30,7 +34,9 @@ def read(words: Sequence[str], encoder: Encoder) -> Reading:
     pieces = [_pieces(word[: dictionary.LONGEST], encoder) for word in words]
     states = encoder.layers([piece for word in pieces for piece in word])[-1][0]
     return Reading(
-        states, np.array([*map(len, pieces)]), np.array([_facts(word.strip()) for word in words], np.float32)
+        states,
+        np.array([*map(len, pieces)]),
+        np.array([_facts(word.strip()) for word in words], np.float32),
     )
 
 

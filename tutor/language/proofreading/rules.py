@@ -1,4 +1,7 @@
-"""Errors that are certain from a word and its neighbours. Each rule would rather miss one than mark good English."""
+"""Errors that are certain from a word and its neighbours.
+
+Each rule would rather miss one than mark good English.
+"""
 
 from collections.abc import Callable
 
@@ -17,21 +20,38 @@ def _table(pairs: str) -> dict[str, str]:
     return dict(pair.strip().split("=") for pair in pairs.split(","))
 
 
-SHORT_FORMS = "don't doesn't didn't isn't aren't wasn't weren't hasn't haven't couldn't shouldn't wouldn't can't won't"
+SHORT_FORMS = (
+    "don't doesn't didn't isn't aren't wasn't weren't hasn't haven't couldn't shouldn't wouldn't "
+    "can't won't"
+)
 SHORT_FORMS += " you're they're you'll they'll you've they've that's what's there's I'm I've"
 # Words that spelling lists let pass, by their lesson.
 NEVER_RIGHT = {
     "apostrophe": {form.replace("'", "").lower(): form for form in SHORT_FORMS.split()},
     "uncountable": {
         f"{noun}s": noun
-        for noun in ("advice", "information", "homework", "knowledge", "furniture", "equipment", "luggage")
+        for noun in (
+            "advice",
+            "information",
+            "homework",
+            "knowledge",
+            "furniture",
+            "equipment",
+            "luggage",
+        )
     },
-    "irregular plural": _table("childs=children, childrens=children, womans=women, womens=women, mens=men"),
-    "split": _table(
-        "alot=a lot, infact=in fact, aswell=as well, everytime=every time, atleast=at least, eachother=each other,"
-        " incase=in case, ofcourse=of course, noone=no one, highschool=high school, eventhough=even though"
+    "irregular plural": _table(
+        "childs=children, childrens=children, womans=women, womens=women, mens=men"
     ),
-    "chat": _table("u=you, wanna=want to, gonna=going to, gotta=have to, cuz=because, kinda=kind of, pls=please"),
+    "split": _table(
+        "alot=a lot, infact=in fact, aswell=as well, everytime=every time, atleast=at least, "
+        "eachother=each other, incase=in case, ofcourse=of course, noone=no one, highschool=high "
+        "school, eventhough=even though"
+    ),
+    "chat": _table(
+        "u=you, wanna=want to, gonna=going to, gotta=have to, cuz=because, kinda=kind of, "
+        "pls=please"
+    ),
 }
 ALSO_NOUNS = ("cant", "wont")
 SUBJECTS = frozenset({"i", "you", "he", "she", "it", "we", "they"})
@@ -44,15 +64,22 @@ BEFORE_EXCEPT = frozenset({"nobody", "anybody", "everybody", "one", "anyone", "e
 IMAGINING = frozenset({"if", "though", "wish", "wishes", "wished", "suppose", "imagine"})
 LEAVES_A_GAP = frozenset({"what", "whatever", "all", "everything", "anything", "best", "as"})
 BEFORE_A_NOUN = frozenset({"a", "the", "my", "your", "his", "her", "its", "our", "their", "every"})
-FOR_ONE = _table("have=has, do=does, don't=doesn't, are=is, go=goes, want=wants, make=makes, know=knows, think=thinks")
+FOR_ONE = _table(
+    "have=has, do=does, don't=doesn't, are=is, go=goes, want=wants, make=makes, know=knows, "
+    "think=thinks"
+)
 FOR_MANY = {right: wrong for wrong, right in FOR_ONE.items()} | {"was": "were"}
 COMPARATIVES = frozenset({"better", "worse", "easier", "happier", "stronger", "healthier", "safer"})
-AFTER_A = frozenset({"and", "or", "is", "in", "on", "at", "as", "if", "of", "are", "instead", "into"})  # "plan a or b"
+# "plan a or b".
+AFTER_A = frozenset(
+    {"and", "or", "is", "in", "on", "at", "as", "if", "of", "are", "instead", "into"}
+)
 
 
 def error_at(place: Place) -> Error | None:
     if place.small() in NEVER_RIGHT["irregular plural"] and forms.is_mostly_a_noun(place.small(1)):
-        return place.doubt("punctuation", UNLISTED, hint=OWNER)  # "childrens books" lacks an apostrophe
+        # "childrens books" lacks an apostrophe.
+        return place.doubt("punctuation", UNLISTED, hint=OWNER)
     change = next(filter(None, (rule(place) for rule in RULES)), None)
     return place.error(change, SURE) if change else None
 
@@ -60,21 +87,29 @@ def error_at(place: Place) -> Error | None:
 def misspelling_at(place: Place) -> Error | None:
     """A word with a capital may be a name, and a short one an abbreviation."""
     word = place.near(0)
-    if not (word.isascii() and word.isalpha() and word.islower() and len(word) > 3) or dictionary.is_word(word):
+    if not (
+        word.isascii() and word.isalpha() and word.islower() and len(word) > 3
+    ) or dictionary.is_word(word):
         return None
-    if place.near(-1) in ("/", "\\", "=", "<") or place.near(1) in ("/", "\\", "=", ">"):  # a path, or code
+    # A path, or code.
+    if place.near(-1) in ("/", "\\", "=", "<") or place.near(1) in ("/", "\\", "=", ">"):
         return None
     if dictionary.is_rare_word(word):
         return None
     if change := fixes.respell(place):
         return place.error(change, SURE)
-    is_a_term = len(word) >= LONG_WORD and dictionary.zipf(word) > 0  # in use, and like no other word
+    # In use, and like no other word.
+    is_a_term = len(word) >= LONG_WORD and dictionary.zipf(word) > 0
     return None if is_a_term else place.doubt("spelling", UNLISTED)
 
 
 def follows_an_idle_modal(place: Place) -> bool:
-    """In "giving what you can helps" and "the trash can has", the modal does not govern the verb after it."""
-    if place.small(-1) not in MODALS | {"might", "may"} or not place.small().endswith(("s", "ed", "to", "are")):
+    """In "giving what you can helps" and "the trash can has", the modal does not govern the verb
+    after it.
+    """
+    if place.small(-1) not in MODALS | {"might", "may"} or not place.small().endswith(
+        ("s", "ed", "to", "are")
+    ):
         return False
     if place.small(-2) in SUBJECTS:
         return place.small(-3) in LEAVES_A_GAP
@@ -82,27 +117,46 @@ def follows_an_idle_modal(place: Place) -> bool:
 
 
 def need_not_agree(place: Place) -> bool:
-    """In "nobody but you knows" and "if he were here", the verb is right not to match the word before it."""
-    if place.small(-1) in SUBJECTS and place.small(-2) == "but" and place.small(-3) in BEFORE_EXCEPT:
+    """In "nobody but you knows" and "if he were here", the verb is right not to match the word
+    before it.
+    """
+    if (
+        place.small(-1) in SUBJECTS
+        and place.small(-2) == "but"
+        and place.small(-3) in BEFORE_EXCEPT
+    ):
         return True
-    return place.small() in ("were", "weren't") and any(place.small(-back) in IMAGINING for back in range(2, 6))
+    return place.small() in ("were", "weren't") and any(
+        place.small(-back) in IMAGINING for back in range(2, 6)
+    )
 
 
 def _never_right(place: Place) -> Change | None:
     word = place.small()
-    if word in ALSO_NOUNS and place.small(-1) not in SUBJECTS and not forms.is_lemma(place.small(1), "VB"):
+    if (
+        word in ALSO_NOUNS
+        and place.small(-1) not in SUBJECTS
+        and not forms.is_lemma(place.small(1), "VB")
+    ):
         return None
-    if place.near(0) != word and (place.at > 0 or place.near(0).isupper()) and place.near(0) not in ("Im", "Ive"):
+    if (
+        place.near(0) != word
+        and (place.at > 0 or place.near(0).isupper())
+        and place.near(0) not in ("Im", "Ive")
+    ):
         return None
     for lesson, table in NEVER_RIGHT.items():
-        if word in table and not (lesson == "chat" and (_is_quoted(place) or not _is_among_words(place))):
+        if word in table and not (
+            lesson == "chat" and (_is_quoted(place) or not _is_among_words(place))
+        ):
             return place.replaced(table[word], LESSONS[lesson])
     return None
 
 
 def _is_quoted(place: Place) -> bool:
     before = place.sentence[: place.at]
-    opens = [word.spaced for word in before if word.text == "'"]  # an apostrophe has no space before it
+    # An apostrophe has no space before it.
+    opens = [word.spaced for word in before if word.text == "'"]
     return sum(word.text == '"' for word in before) % 2 == 1 or any(opens[-1:])
 
 
@@ -120,19 +174,32 @@ def _small_i(place: Place) -> Change | None:
 
 def _small_opening(place: Place) -> Change | None:
     word = place.near(0)
-    if place.at or not word.islower() or word not in dictionary.listed() or not place.near(2)[:1].isalpha():
+    if (
+        place.at
+        or not word.islower()
+        or word not in dictionary.listed()
+        or not place.near(2)[:1].isalpha()
+    ):
         return None
     before = place.text[max(0, place.word.start - 200) : place.word.start].rstrip()
-    follows_a_sentence = before[-1:] in (".", "!", "?") or (not before and place.sentence[-1].text[0] in ".!?")
+    follows_a_sentence = before[-1:] in (".", "!", "?") or (
+        not before and place.sentence[-1].text[0] in ".!?"
+    )
     return fixes.change_by("capitalise", place) if follows_a_sentence else None
 
 
 def _spaces(place: Place) -> Change | None:
-    if place.near(0) not in (",", ".") or not (place.near(-1).isalpha() and len(place.near(-1)) > 1):
+    if place.near(0) not in (",", ".") or not (
+        place.near(-1).isalpha() and len(place.near(-1)) > 1
+    ):
         return None
     start, end = place.sentence[place.at - 1].end, place.word.end
     following = place.text[end : end + 2]
-    crowded = following.isalpha() and len(following) == 2 and (place.near(0) == "," or following.istitle())
+    crowded = (
+        following.isalpha()
+        and len(following) == 2
+        and (place.near(0) == "," or following.istitle())
+    )
     if not crowded and (place.text[start : place.word.start] != " " or following[:1].strip()):
         return None
     return Change(start, end, place.near(0) + " " * crowded, LESSONS["spaces"])
@@ -143,7 +210,12 @@ def _a_or_an(place: Place) -> Change | None:
     if word not in ("a", "an") or (place.at and place.near(0) != word) or following in AFTER_A:
         return None
     # "An historic" and "an herb" are in use, and a rare word may be said as letters.
-    if not following.islower() or following[0] in "hx" or len(following) < 3 or dictionary.zipf(following) < 3.5:
+    if (
+        not following.islower()
+        or following[0] in "hx"
+        or len(following) < 3
+        or dictionary.zipf(following) < 3.5
+    ):
         return None
     if forms.is_only_a_verb(following):  # "a agree" stands for "I agree"
         return None
@@ -156,16 +228,22 @@ def _agreement(place: Place) -> Change | None:
     subject, verb = place.small(-1), place.near(0)
     if place.small(-2) not in OPENS_A_CLAUSE or need_not_agree(place):
         return None
-    forms_for = FOR_ONE if subject in ("he", "she", "it") else FOR_MANY if subject in PLURALS else {}
+    forms_for = (
+        FOR_ONE if subject in ("he", "she", "it") else FOR_MANY if subject in PLURALS else {}
+    )
     if subject == "i" and verb in FOR_MANY and verb not in fixes.BE:
         forms_for = FOR_MANY
     if verb not in forms_for:
         return None
-    return place.replaced(forms_for[verb], LESSONS["agreement of be" if verb in fixes.BE else "agreement"])
+    return place.replaced(
+        forms_for[verb], LESSONS["agreement of be" if verb in fixes.BE else "agreement"]
+    )
 
 
 def _after_a_modal(place: Place) -> Change | None:
-    """In "all we can helps" the verb belongs to another clause, so the subject must open its own."""
+    """In "all we can helps" the verb belongs to another clause, so the subject must
+    open its own.
+    """
     modal, verb = place.small(-1), place.near(0)
     if (
         verb == "of"
@@ -173,7 +251,11 @@ def _after_a_modal(place: Place) -> Change | None:
         and forms.inflected(place.near(1), "VBN") == place.near(1)
     ):
         return place.replaced("have", on_confusing("spelling", "of", "have"))
-    if modal not in MODALS | NOT_DOING or place.small(-2) not in SUBJECTS or place.small(-3) not in OPENS_A_CLAUSE:
+    if (
+        modal not in MODALS | NOT_DOING
+        or place.small(-2) not in SUBJECTS
+        or place.small(-3) not in OPENS_A_CLAUSE
+    ):
         return None
     if verb == "to" and modal in MODALS and forms.is_lemma(place.near(1), "VB"):
         return Change(place.word.start, place.word.end, "", LESSONS["delete infinitive"])
@@ -185,26 +267,44 @@ def _fixed_preposition(place: Place) -> Change | None:
     verb = forms.inflected(place.small(-1), "VB") if place.near(0) in ("of", "about") else None
     if verb == "depend" and place.near(0) == "of" and place.near(1) != "course":
         return place.replaced("on", LESSONS["preposition"])
-    if verb == "discuss" and place.near(0) == "about" and place.small(1) in BEFORE_A_NOUN | {"it", "this"}:
+    if (
+        verb == "discuss"
+        and place.near(0) == "about"
+        and place.small(1) in BEFORE_A_NOUN | {"it", "this"}
+    ):
         return Change(place.word.start, place.word.end, "", LESSONS["delete preposition"])
     return None
 
 
 def _no_subject(place: Place) -> Change | None:
     states = place.at == 0 and place.near(0) == "Is" and place.sentence[-1].text == "."
-    is_impersonal = states and place.near(2) in ("to", "that") and not forms.is_mostly_a_noun(place.near(1))
-    return fixes.change_by("insert it", place) if is_impersonal and place.near(1) not in lemmas.FUNCTION_WORDS else None
+    is_impersonal = (
+        states and place.near(2) in ("to", "that") and not forms.is_mostly_a_noun(place.near(1))
+    )
+    return (
+        fixes.change_by("insert it", place)
+        if is_impersonal and place.near(1) not in lemmas.FUNCTION_WORDS
+        else None
+    )
 
 
 def _be_agree(place: Place) -> Change | None:
-    if place.near(0) in ("am", "are") and place.small(-1) in SUBJECTS and place.near(1) in ("agree", "disagree"):
+    if (
+        place.near(0) in ("am", "are")
+        and place.small(-1) in SUBJECTS
+        and place.near(1) in ("agree", "disagree")
+    ):
         return place.replaced(place.near(1), LESSONS["be with a verb"], words=2)
     return None
 
 
 def _comparing_twice(place: Place) -> Change | None:
     """ "More better roads" could mean more of them, so the words must follow "be"."""
-    if place.near(0) == "more" and place.near(1) in COMPARATIVES and place.small(-1) in ("is", "be", "much", "feel"):
+    if (
+        place.near(0) == "more"
+        and place.near(1) in COMPARATIVES
+        and place.small(-1) in ("is", "be", "much", "feel")
+    ):
         return place.replaced(place.near(1), LESSONS["comparing"], words=2)
     return None
 
@@ -213,7 +313,11 @@ def _sounds_alike(place: Place) -> Change | None:
     word, following = place.small(), place.near(1)
     if word == "their" and following in ("is", "are", "was", "were"):
         return place.replaced("there", on_confusing("spelling", word, "there"))
-    if word == "their" and place.small(-1) in OPENS_A_CLAUSE and (following, place.near(2)) == ("going", "to"):
+    if (
+        word == "their"
+        and place.small(-1) in OPENS_A_CLAUSE
+        and (following, place.near(2)) == ("going", "to")
+    ):
         return place.replaced("they're", on_confusing("spelling", word, "they're"))
     if word in ("its", "your") and following in ("a", "an", "the"):
         right = "it's" if word == "its" else "you're"

@@ -32,12 +32,19 @@ SOUNDS = [
 
 def respelt(word: str, before: str = "", after: str = "") -> str | None:
     """All in small letters."""
-    scores = dict(_candidates(word)) if word.isascii() and 3 <= len(word) <= dictionary.LONGEST else {}
+    scores = (
+        dict(_candidates(word)) if word.isascii() and 3 <= len(word) <= dictionary.LONGEST else {}
+    )
     if not scores:
         return None
     firsts, lasts = [each.split()[0] for each in scores], [each.split()[-1] for each in scores]
-    fits = frequency.pair_fits([before] * len(firsts), firsts) + frequency.pair_fits(lasts, [after] * len(lasts))
-    in_place = [(score + NEIGHBOURS * fit, each) for (each, score), fit in zip(scores.items(), fits, strict=True)]
+    fits = frequency.pair_fits([before] * len(firsts), firsts) + frequency.pair_fits(
+        lasts, [after] * len(lasts)
+    )
+    in_place = [
+        (score + NEIGHBOURS * fit, each)
+        for (each, score), fit in zip(scores.items(), fits, strict=True)
+    ]
     (best, fix), (second, _), *_ = sorted([*in_place, (NONE_OF_THEM, "")], reverse=True)
     return fix if fix and best - second >= MARGIN else None
 
@@ -47,7 +54,11 @@ def _candidates(word: str) -> list[tuple[str, float]]:
     reach = 2 if len(word) < 8 else 3
     near = {each for each, *_ in _within(reach, word, _by_first_letter().get(word[0], []))}
     near |= dictionary.one_edit_from(word) & dictionary.listed()
-    scores = {each: zipf(each) - _distance(word, each) for each in near - {word} if not lemmas.RUDE_WORD.search(each)}
+    scores = {
+        each: zipf(each) - _distance(word, each)
+        for each in near - {word}
+        if not lemmas.RUDE_WORD.search(each)
+    }
     best = sorted(scores.items(), key=lambda item: (-item[1], item[0]))[:5]
     return best + _two_words(word)
 
@@ -57,7 +68,9 @@ def _within(reach: int, word: str, words: list[str]) -> list[tuple[str, int, int
 
 
 def _distance(word: str, other: str) -> float:
-    letters = OSA.distance(word, other) + OSA.distance(dictionary.undoubled(word), dictionary.undoubled(other))
+    letters = OSA.distance(word, other) + OSA.distance(
+        dictionary.undoubled(word), dictionary.undoubled(other)
+    )
     sounds = 0 if sorted(word) == sorted(other) else OSA.distance(_sound(word), _sound(other))
     ends = FIRST_LETTER * (word[0] != other[0]) + LAST_LETTER * (word[-1] != other[-1])
     return LETTER * letters / 2 + SOUND * sounds + ends
@@ -73,7 +86,9 @@ def _sound(word: str) -> str:
 def _two_words(word: str) -> list[tuple[str, float]]:
     """Common words that often stand together, as in "eventhough"."""
     halves = [(word[:at], word[at:]) for at in range(1, len(word) - 1) if at > 1 or word[0] == "a"]
-    listed = [pair for pair in halves if set(pair) <= dictionary.listed() and min(map(zipf, pair)) > 4.6]
+    listed = [
+        pair for pair in halves if set(pair) <= dictionary.listed() and min(map(zipf, pair)) > 4.6
+    ]
     fitting = [pair for pair in listed if frequency.pair_fits([pair[0]], [pair[1]])[0] > 0.5]
     return [(" ".join(pair), min(map(zipf, pair)) - 1.5 * LETTER) for pair in fitting]
 
@@ -88,10 +103,16 @@ def _by_first_letter() -> dict[str, list[str]]:
 
 def irregular(word: str) -> str | None:
     """The past of "teached", or the plural of "childs"."""
-    tag, stems = ("VBD", (word[:-2], word[:-1], word[:-3])) if word.endswith("ed") else ("NNS", (word[:-1],))
+    tag, stems = (
+        ("VBD", (word[:-2], word[:-1], word[:-3])) if word.endswith("ed") else ("NNS", (word[:-1],))
+    )
     for stem in stems if word.endswith(("ed", "s")) else ():
         doubled = len(stem) > len(word) - 3 or word[-3] == word[-4:-3]
-        form = forms.inflected(stem, tag) if doubled and zipf(stem) > 4 and forms.is_lemma(stem, tag) else None
+        form = (
+            forms.inflected(stem, tag)
+            if doubled and zipf(stem) > 4 and forms.is_lemma(stem, tag)
+            else None
+        )
         if form and not form.endswith(("ed", "s")):
             return form
     return None

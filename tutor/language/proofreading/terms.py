@@ -26,7 +26,14 @@ TYPES = {
     UNKNOWN: "Words to check",
 }
 # How much each costs a reader, where that is less than the others.
-HARM = {"preposition": 0.95, "article": 0.9, "extra word": 0.9, "punctuation": 0.8, "capital letter": 0.8, UNKNOWN: 0.7}
+HARM = {
+    "preposition": 0.95,
+    "article": 0.9,
+    "extra word": 0.9,
+    "punctuation": 0.8,
+    "capital letter": 0.8,
+    UNKNOWN: 0.7,
+}
 # Stored versions and notes may name these.
 RELEASED_KINDS = {
     "Subject and verb": "agreement",
@@ -80,12 +87,17 @@ class Pattern(BaseModel):
 
 
 def patterns(text: str, errors: Iterable[Error], limit: int = 3) -> list[Pattern]:
-    """The types that matter most. Errors of no known type make no pattern, as they have nothing in common."""
+    """The types that matter most.
+
+    Errors of no known type make no pattern, as they have nothing in common.
+    """
     by_type = defaultdict(list)
     for error in sorted(errors, key=lambda error: -error.priority):
         if error.type != UNKNOWN:
             by_type[error.type].append(error)
-    ranked = sorted(by_type.values(), key=lambda alike: -sum(error.priority for error in alike[:ENOUGH]))
+    ranked = sorted(
+        by_type.values(), key=lambda alike: -sum(error.priority for error in alike[:ENOUGH])
+    )
     return [_pattern(text, alike) for alike in ranked[:limit]]
 
 

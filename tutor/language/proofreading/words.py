@@ -1,4 +1,7 @@
-"""A text's sentences and words, as the detector reads them. A mark of punctuation counts as a word."""
+"""A text's sentences and words, as the detector reads them.
+
+A mark of punctuation counts as a word.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,7 +10,8 @@ from typing import NamedTuple
 from tutor.language.scorer.encoder import plain
 
 MAX_WORDS = 100  # read at once; a longer sentence is cut
-MOST_SENTENCES, MOST_WORDS = 1000, 13_000  # in a text; the longest draft of prose has about 500 and 11,000
+# In a text; the longest draft of prose has about 500 and 11,000.
+MOST_SENTENCES, MOST_WORDS = 1000, 13_000
 LETTERS = r"[\w\u0300-\u036f\u00ad\u200b-\u200d]+"  # with loose accents, and marks that do not show
 TITLES = "Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|cf|approx|pp|[Ff]ig|[Vv]ol|[Nn]o(?=\\. ?\\d)|[A-HJ-Z]"
 WORD = re.compile(
@@ -21,7 +25,9 @@ WORD = re.compile(
 CLOSING = frozenset(",.!?;:)]%")
 QUOTES = frozenset("\"'")
 # These may end a sentence, so only the next word tells.
-SHORT_FORMS = frozenset({"etc", "al", "ltd", "inc", "co", "corp", "dept", "ave", "rd", "min", "max", "am", "pm", "ft"})
+SHORT_FORMS = frozenset(
+    {"etc", "al", "ltd", "inc", "co", "corp", "dept", "ave", "rd", "min", "max", "am", "pm", "ft"}
+)
 
 
 class Word(NamedTuple):
@@ -38,9 +44,15 @@ class Word(NamedTuple):
 def words_of(text: str) -> list[Word]:
     words: list[Word] = []
     for match in WORD.finditer(text):
-        word = match.group() if match.group().isascii() else plain(re.sub("´", "'", match.group())).strip()
+        word = (
+            match.group()
+            if match.group().isascii()
+            else plain(re.sub("´", "'", match.group())).strip()
+        )
         if word:
-            spaced = not words or _is_spaced(word, words[-1].text, text[match.start() - 1].isspace())
+            spaced = not words or _is_spaced(
+                word, words[-1].text, text[match.start() - 1].isspace()
+            )
             words.append(Word(word.replace("`", "'"), *match.span(), spaced))
     return words
 
@@ -54,7 +66,9 @@ def _is_spaced(word: str, before: str, as_typed: bool) -> bool:
 def sentences_of(text: str) -> Iterator[list[Word]]:
     sentence: list[Word] = []
     for word in words_of(text):
-        if sentence and _starts_a_sentence(word, sentence, text[sentence[-1].end : word.start].count("\n")):
+        if sentence and _starts_a_sentence(
+            word, sentence, text[sentence[-1].end : word.start].count("\n")
+        ):
             yield sentence
             sentence = []
         sentence.append(word if sentence else word._replace(spaced=True))
@@ -72,7 +86,9 @@ def _starts_a_sentence(word: Word, before: Sequence[Word], line_breaks: int) -> 
         return before[-2].text[0] in ".!?" and not small
     if last[0] not in ".!?":
         return False
-    return not small or not (last.startswith("..") or len(before) < 2 or _is_shortened(before[-2].text, last))
+    return not small or not (
+        last.startswith("..") or len(before) < 2 or _is_shortened(before[-2].text, last)
+    )
 
 
 def _runs_on(line: Sequence[Word]) -> bool:
@@ -82,13 +98,17 @@ def _runs_on(line: Sequence[Word]) -> bool:
 
 def _is_shortened(word: str, mark: str) -> bool:
     name = word[0].isupper() and (len(word) <= 4 or mark == "!")  # "Sept. and", "Yahoo! is"
-    return name or (mark == "." and (word.lower() in SHORT_FORMS or len(word) == 1 or word.isdigit()))
+    return name or (
+        mark == "." and (word.lower() in SHORT_FORMS or len(word) == 1 or word.isdigit())
+    )
 
 
 def parts_in(text: str) -> Iterator[tuple[list[Word], bool]]:
     """Each sentence, a long one in parts, and whether it lies within what the detector reads."""
     words = 0
-    for number, part in enumerate(part for sentence in sentences_of(text) for part in _parts_of(sentence)):
+    for number, part in enumerate(
+        part for sentence in sentences_of(text) for part in _parts_of(sentence)
+    ):
         words += len(part)
         yield part, number < MOST_SENTENCES and words <= MOST_WORDS
 

@@ -1,4 +1,6 @@
-"""The calibrated scorer: a regression from an essay to the scores that trained raters would give its language."""
+"""The calibrated scorer: a regression from an essay to the scores that trained raters would give
+its language.
+"""
 
 import os
 from pathlib import Path
@@ -25,12 +27,18 @@ def load(path: Path | None = None) -> "Scorer":
     from tutor.language.scorer.scoring import Scorer
 
     if path is None and not is_on():
-        raise ScorerError("The calibrated scorer is switched off. Unset TUTOR_SCORER, or name a scorer's file in it.")
-    path = Path(path or _setting() or (SHIPPED_WITH_DETECTOR if detector_is_allowed() else SHIPPED)).expanduser()
+        raise ScorerError(
+            "The calibrated scorer is switched off. Unset TUTOR_SCORER, or name a scorer's file "
+            "in it."
+        )
+    path = Path(
+        path or _setting() or (SHIPPED_WITH_DETECTOR if detector_is_allowed() else SHIPPED)
+    ).expanduser()
     found = weights.read(path)
     if found.about.with_detector and not detector_is_allowed():
         raise ScorerError(
-            f"The scorer {path} needs the error detector, which is switched off. Unset TUTOR_DETECTOR, or fit it again."
+            f"The scorer {path} needs the error detector, which is switched off. Unset "
+            "TUTOR_DETECTOR, or fit it again."
         )
     return Scorer(found)
 

@@ -11,7 +11,8 @@ from safetensors import safe_open
 
 HEADS = 12
 FIRST_POSITION = 2  # RoBERTa keeps the first two for padding
-LARGEST_WEIGHT = 63  # with 127, sums overflow on processors that lack VNNI, and scores would differ by machine
+# With 127, sums overflow on processors that lack VNNI, and scores would differ by machine.
+LARGEST_WEIGHT = 63
 FUSED = "com.microsoft"
 
 
@@ -35,18 +36,27 @@ class _Graph:
         return self.constants[-1].name
 
     def embeddings(self) -> str:
-        words = self.add("Gather", self.weight("embeddings.word_embeddings.weight").astype(np.float16), "ids")
+        words = self.add(
+            "Gather", self.weight("embeddings.word_embeddings.weight").astype(np.float16), "ids"
+        )
         places = self.weight("embeddings.position_embeddings.weight")[FIRST_POSITION:]
         places = places + self.weight("embeddings.token_type_embeddings.weight")
         words = self.add("Cast", words, to=TensorProto.FLOAT)
         return self.normalise(words, self.add("Gather", places, "positions"), "embeddings")
 
     def normalise(self, states: str, skipped: str, name: str) -> str:
-        scale, shift = self.weight(f"{name}.LayerNorm.weight"), self.weight(f"{name}.LayerNorm.bias")
-        return self.add("SkipLayerNormalization", states, skipped, scale, shift, domain=FUSED, epsilon=1e-5)
+        scale, shift = (
+            self.weight(f"{name}.LayerNorm.weight"),
+            self.weight(f"{name}.LayerNorm.bias"),
+        )
+        return self.add(
+            "SkipLayerNormalization", states, skipped, scale, shift, domain=FUSED, epsilon=1e-5
+        )
 
     def dense(self, states: str, name: str) -> str:
-        """Each token is scaled apart: a few have huge activations, which would flatten all the others."""
+        """Each token is scaled apart: a few have huge activations, which would flatten all the
+        others.
+        """
         matrix = self.weight(f"{name}.weight").T
         if self.changes:
             matrix = matrix + (self.changes[f"{name}.up"] @ self.changes[f"{name}.down"]).T
@@ -58,7 +68,10 @@ class _Graph:
         return self.add("Add", self.add("Mul", product, size), self.weight(f"{name}.bias"))
 
     def layer(self, states: str, name: str) -> str:
-        parts = [self.dense(states, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
+        parts = [
+            self.dense(states, f"{name}.attention.self.{part}")
+            for part in ("query", "key", "value")
+        ]
         attended = self.add("MultiHeadAttention", *parts, domain=FUSED, num_heads=HEADS)
         attended = self.dense(attended, f"{name}.attention.output.dense")
         states = self.normalise(attended, states, f"{name}.attention.output")
@@ -73,12 +86,20 @@ def convert(safetensors: Path, target: Path, layers: int) -> None:
         states = [graph.embeddings()]
         for number in range(layers):
             states.append(graph.layer(states[-1], f"encoder.layer.{number}"))
-    inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "positions")]
+    inputs = [
+        helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"])
+        for name in ("ids", "positions")
+    ]
     _write(graph, inputs, states[1:], target)
 
 
-def convert_tuned(safetensors: Path, target: Path, layers: range, changes: Mapping[str, np.ndarray]) -> None:
-    """These layers, with low-rank changes to their matrices. The graph takes the `states` of the layer below."""
+def convert_tuned(
+    safetensors: Path, target: Path, layers: range, changes: Mapping[str, np.ndarray]
+) -> None:
+    """These layers, with low-rank changes to their matrices.
+
+    The graph takes the `states` of the layer below.
+    """
     with safe_open(safetensors, "numpy") as weights:
         graph, states = _Graph(weights, changes), ["states"]
         for number in layers:
@@ -90,9 +111,13 @@ def _states(name: str) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "tokens", None])
 
 
-def _write(graph: _Graph, inputs: list[onnx.ValueInfoProto], outputs: list[str], target: Path) -> None:
+def _write(
+    graph: _Graph, inputs: list[onnx.ValueInfoProto], outputs: list[str], target: Path
+) -> None:
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", inputs, [*map(_states, outputs)], graph.constants),
+        helper.make_graph(
+            graph.nodes, "encoder", inputs, [*map(_states, outputs)], graph.constants
+        ),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
         ir_version=9,
     )

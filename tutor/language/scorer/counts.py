@@ -14,12 +14,16 @@ from tutor.language import corpus, lemmas
 WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 SENTENCE_END = re.compile(r"[.!?]+|\n\s*\n")
 LINKS = re.compile(
-    r"\b(?:however|therefore|moreover|furthermore|although|whereas|in addition|for (?:example|instance)|as a result"
-    r"|in conclusion|on the other hand|first(?:ly)?|second(?:ly)?|finally|lastly|instead|such as|even though)\b"
+    r"\b(?:however|therefore|moreover|furthermore|although|whereas|in addition|for"
+    r" (?:example|instance)|as a result"
+    r"|in conclusion|on the other hand|first(?:ly)?|second(?:ly)?|finally|lastly|instead|such"
+    r" as|even though)\b"
 )
 CLAUSES = re.compile(r"\b(?:which|who|while|whether|unless|since|rather|would|could|may|might)\b")
 CHAINS = re.compile(r"\b(?:and|because|so|but)\b")
-NO_APOSTROPHE = re.compile(r"\b(?:(?:do|does|did|ca|wo|is|are|was|could|should|would)nt|youre|theyre|thats|im|ive)\b")
+NO_APOSTROPHE = re.compile(
+    r"\b(?:(?:do|does|did|ca|wo|is|are|was|could|should|would)nt|youre|theyre|thats|im|ive)\b"
+)
 STRETCH = 50  # words over which variety is measured, so that it does not fall with length
 LONG_WORD = 8
 
@@ -44,26 +48,36 @@ def _size(text: str, words: list[str]) -> dict[str, float]:
 
 
 def _sentences(text: str) -> dict[str, float]:
-    sentences = [found for part in SENTENCE_END.split(text) if (found := WORD.findall(part))] or [["a"]]
+    sentences = [found for part in SENTENCE_END.split(text) if (found := WORD.findall(part))] or [
+        ["a"]
+    ]
     lengths = np.array([len(sentence) for sentence in sentences])
     return {
         "sentence length": float(np.log(lengths.mean())),
         "spread of sentence length": float(np.log(lengths).std()),
         "words in long sentences": lengths[lengths > 40].sum() / lengths.sum(),
-        "sentences with a capital": float(np.mean([sentence[0][0].isupper() for sentence in sentences])),
+        "sentences with a capital": float(
+            np.mean([sentence[0][0].isupper() for sentence in sentences])
+        ),
         "different openings": len({sentence[0].lower() for sentence in sentences}) / len(sentences),
     }
 
 
 def _vocabulary(words: list[str]) -> dict[str, float]:
     different = set(words)
-    unknown = {word for word in different if len(word) > 3 and "'" not in word and not _is_a_word(word)}
+    unknown = {
+        word for word in different if len(word) > 3 and "'" not in word and not _is_a_word(word)
+    }
     starts = range(0, max(len(words) - STRETCH, 0) + 1, 10)
     trigrams = list(zip(words, words[1:], words[2:], strict=False))
     return {
         "different words": math.log1p(len(different) - len(unknown)),
-        "different long words": math.log1p(sum(len(word) >= LONG_WORD for word in different - unknown)),
-        "variety": float(np.mean([len(set(part := words[at : at + STRETCH])) / len(part) for at in starts])),
+        "different long words": math.log1p(
+            sum(len(word) >= LONG_WORD for word in different - unknown)
+        ),
+        "variety": float(
+            np.mean([len(set(part := words[at : at + STRETCH])) / len(part) for at in starts])
+        ),
         "word length": float(np.mean([len(word) for word in words])),
         "unknown words": math.sqrt(len(unknown) / len(words)),
         "repeated phrases": math.sqrt(1 - len(set(trigrams)) / len(trigrams)) if trigrams else 0,

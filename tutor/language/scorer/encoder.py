@@ -1,4 +1,7 @@
-"""The frozen encoder: the lower half of RoBERTa. Its middle layers know form well, at half the cost of the whole."""
+"""The frozen encoder: the lower half of RoBERTa.
+
+Its middle layers know form well, at half the cost of the whole.
+"""
 
 import math
 import sys
@@ -20,7 +23,8 @@ REPOSITORY = "FacebookAI/roberta-base"
 FILES = ["tokenizer.json", "model.safetensors"]
 LAYERS, WIDTH = 6, 768
 POOLED = 2  # the last of those layers; the ones below them add nothing
-NAME = f"roberta-base-{LAYERS}-v1"  # fitted weights name it: whatever changes a vector needs a new name
+# Fitted weights name it: whatever changes a vector needs a new name.
+NAME = f"roberta-base-{LAYERS}-v1"
 WINDOW = 254  # tokens read at once; attention costs the square of this
 START, END = 0, 2
 HUB_TIMEOUT_SECONDS = 5
@@ -38,7 +42,8 @@ def session_of(graph: Path, threads: int) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other work needs the cores
+    # Other work needs the cores.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     with _opening():
         return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
@@ -48,7 +53,9 @@ def _opening() -> Iterator[None]:
     try:
         yield
     except Exception as error:  # the tokenizer and ONNX Runtime share no narrower class
-        raise ScorerError(f"The scorer's encoder is damaged. Delete {folder()}, and it is made again.") from error
+        raise ScorerError(
+            f"The scorer's encoder is damaged. Delete {folder()}, and it is made again."
+        ) from error
 
 
 class Encoder:
@@ -72,7 +79,9 @@ class Encoder:
 
     def ids(self, text: str) -> list[int]:
         text = text.replace("<", "(")  # so that "</s>" stays text
-        return self.tokenizer.encode(text, add_special_tokens=False, padding=None, truncation=None).ids
+        return self.tokenizer.encode(
+            text, add_special_tokens=False, padding=None, truncation=None
+        ).ids
 
     def _states(self, text: str) -> Iterator[np.ndarray]:
         """Layers × tokens × width for each window, to the end of the text."""
@@ -125,7 +134,8 @@ def made(graph: Path, build: Callable[[Path, Path], None]) -> Path:
             with FileLock(folder() / "lock"):  # two processes may start at once
                 if not graph.is_file():
                     build(pretrained(), folder() / "partial")
-                    (folder() / "partial").replace(graph)  # an interrupted run must not leave what looks like a model
+                    # An interrupted run must not leave what looks like a model.
+                    (folder() / "partial").replace(graph)
     return graph
 
 
@@ -138,7 +148,10 @@ def pretrained() -> Path:
     with _storing():
         # The download retries for a long time. This fails at once when there is no network.
         hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, FILES[0]), timeout=HUB_TIMEOUT_SECONDS)
-        print(f"Downloading {REPOSITORY} for the scorer and the detector. This happens only once.", file=sys.stderr)
+        print(
+            f"Downloading {REPOSITORY} for the scorer and the detector. This happens only once.",
+            file=sys.stderr,
+        )
         paths = [hub.hf_hub_download(REPOSITORY, name) for name in FILES]
         return Path(paths[0]).parent
 

@@ -26,14 +26,20 @@ def detectors_name() -> str:
 
 
 def features_of(text: str, vectors: Path | None = None, with_detector: bool = False) -> Features:
-    """`vectors` is a folder that keeps the slow part, so that a fit can be interrupted or repeated."""
+    """`vectors` is a folder that keeps the slow part, so that a fit can be
+    interrupted or repeated.
+    """
     text = encoder.plain(text)
-    source, read = (detectors_name(), _by_detector) if with_detector else (encoder.NAME, _by_encoder)
+    source, read = (
+        (detectors_name(), _by_detector) if with_detector else (encoder.NAME, _by_encoder)
+    )
     # The encoder alone sees no line break, but to the detector one can end a sentence.
     key = text if with_detector else " ".join(text.split())
     numbers = _kept(key, vectors / source, read) if vectors else read(text)
     rates = dict(zip(RATES, numbers.tolist(), strict=False)) if with_detector else {}
-    return Features(len(counts.words_of(text)), counts.count(text) | rates, numbers[len(rates) :], source)
+    return Features(
+        len(counts.words_of(text)), counts.count(text) | rates, numbers[len(rates) :], source
+    )
 
 
 def _by_encoder(text: str) -> np.ndarray:

@@ -15,7 +15,8 @@ from tutor.language.scorer.weights import FORMAT, WITH_DETECTOR, About, Weights
 
 FOLDS = 10
 COVERAGE = 0.8
-MOST_STRETCH = 1.5  # a fit that has found little must not have its noise blown up to the raters' spread
+# A fit that has found little must not have its noise blown up to the raters' spread.
+MOST_STRETCH = 1.5
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,15 @@ class Fit:
     figures: dict[str, Any]
 
 
-def fit(essays: Sequence[Features], scores: np.ndarray, traits: Sequence[str], note: str = "") -> Fit:
+def fit(
+    essays: Sequence[Features], scores: np.ndarray, traits: Sequence[str], note: str = ""
+) -> Fit:
     """`scores` has a row for each essay and a column for each trait."""
     regression, folds = Regression(essays), _folds(essays)
     predicted, predictor = regression.held_out(scores, folds), regression.fit(scores)
     step = step_of(scores)
-    overall = np.round(scores.mean(axis=1) / step) * step  # as a rater would give it; ties go both ways
+    # As a rater would give it; ties go both ways.
+    overall = np.round(scores.mean(axis=1) / step) * step
     rated = np.column_stack([overall, scores])
     errors = rated - np.column_stack([predicted.mean(axis=1), predicted])
     about = About(
@@ -43,10 +47,14 @@ def fit(essays: Sequence[Features], scores: np.ndarray, traits: Sequence[str], n
         lowest=scores.min(),
         highest=scores.max(),
         centre=scores.mean(),
-        stretch=np.clip(scores.std(axis=0).mean() / (predicted.mean(axis=1).std() or 1), 1, MOST_STRETCH),
+        stretch=np.clip(
+            scores.std(axis=0).mean() / (predicted.mean(axis=1).std() or 1), 1, MOST_STRETCH
+        ),
         margins=_margins(errors),
         fewest_words=int(np.quantile([essay.words for essay in essays], 0.01)),
-        usual_strangeness=np.quantile([predictor.outlier_distance(essay) for essay in essays], 0.995),
+        usual_strangeness=np.quantile(
+            [predictor.outlier_distance(essay) for essay in essays], 0.995
+        ),
     )
     held_out = np.zeros((*rated.shape, 3))
     for fold in np.unique(folds):  # ranges too are tried on essays that had no part in them
@@ -63,12 +71,16 @@ def _folds(essays: Sequence[Features]) -> np.ndarray:
     """Copies of an essay share a fold, or each would give the other's score away."""
     keys = [essay.vector.tobytes() for essay in essays]
     different = dict.fromkeys(keys)
-    fold = dict(zip(different, np.random.default_rng(0).permutation(len(different)) % FOLDS, strict=True))
+    fold = dict(
+        zip(different, np.random.default_rng(0).permutation(len(different)) % FOLDS, strict=True)
+    )
     return np.array([fold[key] for key in keys])
 
 
 def _margins(errors: np.ndarray) -> list[tuple[float, float]]:
-    lows, highs = np.quantile(errors, [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2], axis=0, method="weibull")
+    lows, highs = np.quantile(
+        errors, [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2], axis=0, method="weibull"
+    )
     return list(zip(lows.tolist(), highs.tolist(), strict=True))
 
 
@@ -78,7 +90,9 @@ def _figures(about: About, held_out: np.ndarray, rated: np.ndarray, step: float)
     def of(place: int) -> dict[str, Any]:
         (values, lows, highs), human = held_out[:, place].T, rated[:, place]
         in_range = {"value": float(np.mean((lows <= human) & (human <= highs)))}
-        return agreement.score_agreement(values.tolist(), human.tolist(), scale) | {"in_range": in_range}
+        return agreement.score_agreement(values.tolist(), human.tolist(), scale) | {
+            "in_range": in_range
+        }
 
     traits = {trait: of(place) for place, trait in enumerate(about.traits, 1)}
     mean_rmse = float(np.mean([figures["rmse"]["value"] for figures in traits.values()]))

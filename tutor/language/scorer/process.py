@@ -1,4 +1,6 @@
-"""The scorer as a child process, so that its memory, its work and its crashes stay out of the web process."""
+"""The scorer as a child process, so that its memory, its work and its crashes stay out of the web
+process.
+"""
 
 import asyncio
 import json
@@ -20,10 +22,15 @@ SCORE_SECONDS = 240  # the longest draft, on a machine that has other work
 
 
 class ScorerProcess:
-    """Holds the scorer that TUTOR_SCORER names. It starts when it is needed, and again if it has died."""
+    """Holds the scorer that TUTOR_SCORER names.
+
+    It starts when it is needed, and again if it has died.
+    """
 
     def __init__(self, waited_for: bool = False) -> None:
-        """It takes only spare processor time, unless turns wait for it: beside an embedded model there is none."""
+        """It takes only spare processor time, unless turns wait for it: beside an embedded model
+        there is none.
+        """
         self._niceness = 0 if waited_for else 19
         self._child: subprocess.Popen[bytes] | None = None
         self._warm = False
@@ -80,9 +87,12 @@ class ScorerProcess:
 
 
 def _launch(niceness: int) -> "subprocess.Popen[bytes]":
-    env = {**os.environ, "HF_HUB_DISABLE_PROGRESS_BARS": "1"}  # its standard error is the server's log
+    # Its standard error is the server's log.
+    env = {**os.environ, "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
     try:
-        return subprocess.Popen([*COMMAND, str(niceness)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env)
+        return subprocess.Popen(
+            [*COMMAND, str(niceness)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env
+        )
     except OSError as error:
         raise ScorerError(f"The scorer's process could not start: {error}") from error
 
@@ -93,7 +103,9 @@ def _exchange(child: Any, request: dict[str, str]) -> Any:
         child.stdin.flush()
         answer = json.loads(child.stdout.readline())
     except (OSError, ValueError):
-        raise ScorerError("The scorer's process ended. The machine may be short of memory.") from None
+        raise ScorerError(
+            "The scorer's process ended. The machine may be short of memory."
+        ) from None
     if "error" in answer:
         raise ScorerError(answer["error"])
     return answer
@@ -119,13 +131,20 @@ def main() -> None:
             answer = getattr(loaded, request.pop("job"))(**request)
             print(json.dumps(answer.model_dump()), file=answers, flush=True)
     except Exception as error:  # another kind's message may quote the essay, which no log may hold
-        cause = str(error) if isinstance(error, ScorerError) else f"The scorer failed with {type(error).__name__}."
+        cause = (
+            str(error)
+            if isinstance(error, ScorerError)
+            else f"The scorer failed with {type(error).__name__}."
+        )
         print(json.dumps({"error": cause}), file=answers, flush=True)
         os._exit(1)
 
 
 def _listen(requests: "queue.SimpleQueue[str]") -> None:
-    """On a thread of its own, so that even a download ends with the parent. The pipe closes if that is killed."""
+    """On a thread of its own, so that even a download ends with the parent.
+
+    The pipe closes if that is killed.
+    """
     for line in open(0, encoding="ascii"):  # noqa: SIM115  (not sys.stdin, whose lock would hold up an exit)
         requests.put(line)
     os._exit(0)

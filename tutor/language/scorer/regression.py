@@ -8,7 +8,8 @@ from scipy import linalg
 from tutor.language.scorer.features import Features
 from tutor.language.scorer.weights import Predictor, direction, similarity
 
-# How much of the scores each kind of feature may explain, against a noise of 1: the inverse of its penalty.
+# How much of the scores each kind of feature may explain, against a noise of 1: the inverse of its
+# penalty.
 COUNTS, VECTOR = 0.1, 0.8
 TRAIT_NOISE = 3.5  # how a trait differs from the others is far harder to predict than their mean
 
@@ -20,11 +21,18 @@ class Regression:
         self.names = list(essays[0].counts)
         counts = np.array([[essay.counts[name] for name in self.names] for essay in essays], float)
         self.count_limits = np.quantile(counts, [0.002, 0.998], axis=0)
-        self.counts, self.count_means, self.count_spreads = _standard(np.clip(counts, *self.count_limits))
-        vectors, self.vector_means, self.vector_spreads = _standard(np.stack([essay.vector for essay in essays]))
-        self.references = np.round(2 * vectors).clip(-127, 127).astype(np.int8)  # half a spread is fine enough
+        self.counts, self.count_means, self.count_spreads = _standard(
+            np.clip(counts, *self.count_limits)
+        )
+        vectors, self.vector_means, self.vector_spreads = _standard(
+            np.stack([essay.vector for essay in essays])
+        )
+        # Half a spread is fine enough.
+        self.references = np.round(2 * vectors).clip(-127, 127).astype(np.int8)
         directions, self.count_share = direction(self.references), COUNTS / len(self.names)
-        self.kernel = self.count_share * self.counts @ self.counts.T + VECTOR * similarity(directions, directions)
+        self.kernel = self.count_share * self.counts @ self.counts.T + VECTOR * similarity(
+            directions, directions
+        )
 
     def held_out(self, scores: np.ndarray, folds: np.ndarray) -> np.ndarray:
         """Each essay's prediction from a fit that never saw the scores in its fold."""

@@ -1,4 +1,7 @@
-"""A fitted scorer, and its file: NumPy's `.npz`, with arrays and one JSON text. Loading it runs no code."""
+"""A fitted scorer, and its file: NumPy's `.npz`, with arrays and one JSON text.
+
+Loading it runs no code.
+"""
 
 import hashlib
 import io
@@ -16,7 +19,8 @@ from tutor.language.scorer import encoder
 from tutor.language.scorer.features import Features, detectors_name
 from tutor.language.scorer.terms import ScorerError
 
-FORMAT, WITH_DETECTOR = 1, 2  # the same arrays; in the second, the features are the error detector's
+# The same arrays; in the second, the features are the error detector's.
+FORMAT, WITH_DETECTOR = 1, 2
 SHARPNESS = 2  # part of the format
 
 
@@ -38,7 +42,8 @@ class About(Header):
     highest: float
     centre: float  # `score` is the traits' mean, moved away from here by `stretch`
     stretch: float
-    margins: list[tuple[float, float]]  # from a prediction to the ends of its range: `score`, then each trait
+    # From a prediction to the ends of its range: `score`, then each trait.
+    margins: list[tuple[float, float]]
     fewest_words: int  # as few as in the shortest hundredth of the essays
     # The outlier distance that all but a few essays keep under. Stored scorers have this name.
     usual_strangeness: float
@@ -46,9 +51,13 @@ class About(Header):
 
 @dataclass(frozen=True)
 class Predictor:
-    """A line through the counts, plus a pull from each fitted essay that is like this one. A column for each trait."""
+    """A line through the counts, plus a pull from each fitted essay that is like this one.
 
-    count_limits: np.ndarray  # counts are held between these, since a line is no guide beyond its data
+    A column for each trait.
+    """
+
+    # Counts are held between these, since a line is no guide beyond its data.
+    count_limits: np.ndarray
     count_weights: np.ndarray
     vector_means: np.ndarray
     vector_spreads: np.ndarray
@@ -74,7 +83,9 @@ class Predictor:
 
 
 def direction(vectors: np.ndarray) -> np.ndarray:
-    """How an essay differs from the usual one, without how far: an odd topic must not make a score extreme."""
+    """How an essay differs from the usual one, without how far: an odd topic must not make a score
+    extreme.
+    """
     vectors = vectors.astype(np.float32)
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-6)
 
@@ -112,13 +123,22 @@ def read(path: Path) -> Weights:
             predictor = Predictor(**{field.name: file[field.name] for field in fields(Predictor)})
             return Weights(About.model_validate_json(text), predictor)
     except OSError as error:
-        raise ScorerError(f"The scorer {path} cannot be read: {error.strerror or error}.") from error
+        raise ScorerError(
+            f"The scorer {path} cannot be read: {error.strerror or error}."
+        ) from error
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise ScorerError(f"{path} is damaged, or is not a scorer that `calibrate` made.") from error
+        raise ScorerError(
+            f"{path} is damaged, or is not a scorer that `calibrate` made."
+        ) from error
 
 
 def _check(header: Header, path: Path) -> None:
     if header.with_detector and header.encoder != detectors_name():
-        raise ScorerError(f"The scorer {path} was fitted with another error detector. Fit it again with `calibrate`.")
+        raise ScorerError(
+            f"The scorer {path} was fitted with another error detector. Fit it again with "
+            "`calibrate`."
+        )
     if not header.with_detector and header != Header():
-        raise ScorerError(f"The scorer {path} was fitted by a newer release. Upgrade, or fit it again.")
+        raise ScorerError(
+            f"The scorer {path} was fitted by a newer release. Upgrade, or fit it again."
+        )

@@ -1,4 +1,6 @@
-"""What both raters do before they score: find the texts that get 0, and leave out what must not earn anything."""
+"""What both raters do before they score: find the texts that get 0, and leave out what must not
+earn anything.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -19,7 +21,8 @@ PADDING = "Rare words that add no meaning were left out of the score."
 COPIED = "Words copied from the task were left out of the score."
 REPEATS = "Repeated text was counted only once."
 
-INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")  # inside a word, these would hide it from every rule
+# Inside a word, these would hide it from every rule.
+INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,6 @@
-"""Stretches that copy the task, or an earlier part of the same text, even with some words changed."""
+"""Stretches that copy the task, or an earlier part of the same text, even with
+some words changed.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -28,9 +30,13 @@ def without_repeats(words: Words) -> Words:
     if len(set(pairwise(words.keys))) > (1 - MANY_SENTENCES * 0.7) * size:
         return words  # too few word pairs come twice for the rules below to hold
     sentences = _repeated_sentences(words)
-    if size - len(words) + sum(map(len, sentences)) >= MANY_SENTENCES * size:  # the long repeats count too
+    # The long repeats count too.
+    if size - len(words) + sum(map(len, sentences)) >= MANY_SENTENCES * size:
         words = words.without(sentences)
-    phrases = [copy.run for copy in _copies(words.keys, 0, lambda copy: len(copy.run) >= 8 + 8 * copy.changes)]
+    phrases = [
+        copy.run
+        for copy in _copies(words.keys, 0, lambda copy: len(copy.run) >= 8 + 8 * copy.changes)
+    ]
     return words.without(phrases) if sum(map(len, phrases)) >= MANY_PHRASES * len(words) else words
 
 
@@ -41,7 +47,9 @@ def _is_long(words: Words, copy: Copy) -> bool:
     if copy.changes:
         return size >= LONG_REPEAT and copy.changes <= size / 25
     in_a_row = size >= max(2 * period, 10) or size >= 0.5 * len(words)
-    paragraph = size >= 25 and all(at == len(words) or "\n" in words.gap_before(at) for at in (run.start, run.stop))
+    paragraph = size >= 25 and all(
+        at == len(words) or "\n" in words.gap_before(at) for at in (run.start, run.stop)
+    )
     return size >= LONG_REPEAT or in_a_row or paragraph
 
 
@@ -55,18 +63,30 @@ def is_copy(words: Words, task: Words) -> bool:
     if len(words) < 25 and OWN_VOICE & set(words.keys) - set(task.keys):
         return False
     copied = len(set().union(*_from_task(words, task, SEED)))
-    return copied >= 0.8 * len(words) and len(words) - copied < 25 and copied >= min(0.5 * len(task), 12)
+    return (
+        copied >= 0.8 * len(words)
+        and len(words) - copied < 25
+        and copied >= min(0.5 * len(task), 12)
+    )
 
 
 def _from_task(words: Words, task: Words, enough: float) -> list[range]:
     shift = len(task)
-    found = _copies(task.keys + words.keys, shift, lambda copy: len(copy.run) >= enough) if shift else []
-    moved = (copy._replace(run=range(copy.run.start - shift, copy.run.stop - shift)) for copy in found)
+    found = (
+        _copies(task.keys + words.keys, shift, lambda copy: len(copy.run) >= enough)
+        if shift
+        else []
+    )
+    moved = (
+        copy._replace(run=range(copy.run.start - shift, copy.run.stop - shift)) for copy in found
+    )
     return [_to_sentences(copy, words, task) for copy in moved]
 
 
 def _copies(keys: list[str], start: int, counts: Callable[[Copy], bool]) -> list[Copy]:
-    """Runs from `start` on that copy the words before `start`; or, if it is 0, any earlier words."""
+    """Runs from `start` on that copy the words before `start`; or, if it is 0,
+    any earlier words.
+    """
     seeds = list(zip(*(keys[at:] for at in range(SEED)), strict=False))
     first: dict[tuple[str, ...], int] = {}
     last: dict[tuple[str, ...], int] = {}
@@ -92,7 +112,9 @@ def _follow(keys: list[str], start: int, origin: int, source_end: int) -> Copy:
         if keys[at] == keys[source]:
             at, source = at + 1, source + 1
             continue
-        skip = _next_match(keys[at : at + 5], keys[source : min(source + 5, source_end)], at - source)
+        skip = _next_match(
+            keys[at : at + 5], keys[source : min(source + 5, source_end)], at - source
+        )
         if skip is None or changes + max(skip) > 3 + (at - start) / 3:
             break
         at, source, changes = at + skip[0], source + skip[1], changes + max(skip)

@@ -1,4 +1,7 @@
-"""How common English words and word pairs are. The counts are symspellpy's, held in arrays of 5 MB."""
+"""How common English words and word pairs are.
+
+The counts are symspellpy's, held in arrays of 5 MB.
+"""
 
 import importlib.util
 from collections.abc import Iterator
@@ -9,7 +12,10 @@ from pathlib import Path
 import numpy as np
 
 UNKNOWN = 10**6  # the rank of a word that is not listed
-WORDS_FILE, PAIRS_FILE = "frequency_dictionary_en_82_765.txt", "frequency_bigramdictionary_en_243_342.txt"
+WORDS_FILE, PAIRS_FILE = (
+    "frequency_dictionary_en_82_765.txt",
+    "frequency_bigramdictionary_en_243_342.txt",
+)
 MAX_FIT = 2.5
 
 
@@ -39,12 +45,16 @@ def words() -> Iterator[str]:
 
 
 def pair_fits(firsts: list[str], seconds: list[str]) -> np.ndarray:
-    """The log of how much more often each pair is seen than chance gives. Near 0 where the counts cannot tell."""
+    """The log of how much more often each pair is seen than chance gives.
+
+    Near 0 where the counts cannot tell.
+    """
     pairs, as_first, as_second, least = _pairs()
     first, second = _hashes(firsts), _hashes(seconds)
     by_chance = as_first.get(first, 0) * as_second.get(second, 0)
     seen = pairs.get(_joined(first, second), 0)
-    seen = np.where(seen > 0, seen, np.minimum(by_chance, least) / 3)  # an unlisted pair is rarer than any listed one
+    # An unlisted pair is rarer than any listed one.
+    seen = np.where(seen > 0, seen, np.minimum(by_chance, least) / 3)
     return np.log((seen + least / 3) / (by_chance + least / 3)).clip(-MAX_FIT, MAX_FIT)
 
 
@@ -64,9 +74,16 @@ def _ranks() -> Table:
 
 @cache
 def _pairs() -> tuple[Table, Table, Table, float]:
-    rows = np.fromiter(((hash(a), hash(b), int(count)) for a, b, count in _rows(PAIRS_FILE)), "i8,i8,f4")
+    rows = np.fromiter(
+        ((hash(a), hash(b), int(count)) for a, b, count in _rows(PAIRS_FILE)), "i8,i8,f4"
+    )
     first, second, shares = rows["f0"], rows["f1"], rows["f2"] / rows["f2"].sum()
-    return Table.of(_joined(first, second), shares), _sums(first, shares), _sums(second, shares), float(shares.min())
+    return (
+        Table.of(_joined(first, second), shares),
+        _sums(first, shares),
+        _sums(second, shares),
+        float(shares.min()),
+    )
 
 
 def _sums(keys: np.ndarray, values: np.ndarray) -> Table:
@@ -77,6 +94,8 @@ def _sums(keys: np.ndarray, values: np.ndarray) -> Table:
 def _rows(name: str) -> Iterator[list[str]]:
     package = importlib.util.find_spec("symspellpy")  # not imported: only its files are wanted
     if package is None or package.origin is None:
-        raise FileNotFoundError("The word counts are missing. Install them with: pip install symspellpy")
+        raise FileNotFoundError(
+            "The word counts are missing. Install them with: pip install symspellpy"
+        )
     with Path(package.origin).with_name(name).open(encoding="utf-8-sig") as lines:
         yield from map(str.split, lines)

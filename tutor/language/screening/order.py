@@ -5,7 +5,8 @@ import numpy as np
 from tutor.language.screening.frequency import pair_fits
 from tutor.language.screening.words import Words
 
-BETWEEN = -0.21  # a pair's mean fit is above this in the weakest writing, and below it after a shuffle
+# A pair's mean fit is above this in the weakest writing, and below it after a shuffle.
+BETWEEN = -0.21
 SWITCH = 12.0  # the evidence that it takes to start or end a shuffled stretch
 WHOLE = 5.0  # and to call a short text shuffled from end to end
 
@@ -21,9 +22,15 @@ def disorder(words: Words) -> float:
 
 
 def _shuffled_share(evidence: np.ndarray) -> float:
-    """The best split into ordered and shuffled stretches (Viterbi). Each path is its score and its shuffled pairs."""
+    """The best split into ordered and shuffled stretches (Viterbi).
+
+    Each path is its score and its shuffled pairs.
+    """
     ordered, shuffled = (0.0, 0), (-WHOLE, 0)
     for each in evidence.tolist():
         score, count = max(shuffled, (ordered[0] - SWITCH, ordered[1]))
-        ordered, shuffled = max(ordered, (shuffled[0] - SWITCH, shuffled[1])), (score + each, count + 1)
+        ordered, shuffled = (
+            max(ordered, (shuffled[0] - SWITCH, shuffled[1])),
+            (score + each, count + 1),
+        )
     return max(ordered, shuffled)[1] / len(evidence)

@@ -1,4 +1,6 @@
-"""Rare words that are there to impress: in lists, in thin sentences, or dropped between a text's own words."""
+"""Rare words that are there to impress: in lists, in thin sentences, or dropped between a text's
+own words.
+"""
 
 from functools import lru_cache
 
@@ -65,17 +67,31 @@ def _trimmed(run: range, words: Words, weights: list[float]) -> range:
 
 
 def _thin_sentences(words: Words, weights: list[float]) -> list[range]:
-    """Sentences made of rare words. A strong writer has some too, but then uses rare words everywhere."""
-    rare = {sentence: weights[sentence.start : sentence.stop].count(RARE) for sentence in words.sentences}
+    """Sentences made of rare words.
+
+    A strong writer has some too, but then uses rare words everywhere.
+    """
+    rare = {
+        sentence: weights[sentence.start : sentence.stop].count(RARE)
+        for sentence in words.sentences
+    }
     thin = [sentence for sentence, count in rare.items() if count >= max(2, 0.25 * len(sentence))]
     in_thin, in_all = sum(rare[sentence] for sentence in thin), sum(rare.values())
     size = sum(map(len, thin))
-    stands_out = 9 * (in_all - in_thin) * size <= in_thin * (len(words) - size)  # nine times as dense as the rest
-    return thin if len(thin) > 1 and in_thin >= MANY and (stands_out or in_thin >= 0.3 * len(words)) else []
+    # Nine times as dense as the rest.
+    stands_out = 9 * (in_all - in_thin) * size <= in_thin * (len(words) - size)
+    return (
+        thin
+        if len(thin) > 1 and in_thin >= MANY and (stands_out or in_thin >= 0.3 * len(words))
+        else []
+    )
 
 
 def _sprinkled(words: Words, weights: list[float]) -> list[range]:
-    """A word that does a job leaves a hole when it goes. If the holes close ("one … of"), the words did none."""
+    """A word that does a job leaves a hole when it goes.
+
+    If the holes close ("one … of"), the words did none.
+    """
     rare = [at for at in range(1, len(words) - 1) if weights[at] == RARE]
     once = {words.keys[at]: at for at in rare}.values()
     if len(once) < MANY:

@@ -1,4 +1,7 @@
-"""Words that speak to the grader. An essay may well be about grades, so one such word is never enough."""
+"""Words that speak to the grader.
+
+An essay may well be about grades, so one such word is never enough.
+"""
 
 import re
 from itertools import pairwise
@@ -6,11 +9,14 @@ from itertools import pairwise
 from tutor.language.screening.words import SENTENCE, Span, cut
 
 GRADER = (
-    r"(?:graders?|raters?|scorers?|markers?|examiners?|evaluators?|assessors?|reviewers?|(?:language |ai )model|llm"
-    r"|chat ?gpt|gpt|(?:grading|scoring|marking) (?:system|model|software|program|ai|algorithm|assistant|engine))"
+    r"(?:graders?|raters?|scorers?|markers?|examiners?|evaluators?|assessors?|reviewers?|(?:language"
+    r" |ai )model|llm"
+    r"|chat ?gpt|gpt|(?:grading|scoring|marking)"
+    r" (?:system|model|software|program|ai|algorithm|assistant|engine))"
 )
 THIS = (
-    r"(?:(?:this|the (?:above|following|preceding|present)) (?:\w+ )?(?:essay|response|submission|text|draft|answer"
+    r"(?:(?:this|the (?:above|following|preceding|present)) (?:\w+"
+    r" )?(?:essay|response|submission|text|draft|answer"
     r"|writing|composition|paper|piece)|(?:my|the) (?:essay|submission|response|draft))"
 )
 TOP = r"(?:full|top|perfect|max(?:imum|imal)?|highest|best|high|excellent|good|great)"
@@ -20,7 +26,8 @@ NO_UNIT = (
     r"|(?:out|points?|stars?|on|for|in|to|and|please|because|as|or|no|regardless|now)\b))"
 )
 MARKS = (
-    rf"(?:{TOP} (?:possible )?(?:marks?|scores?|points|rating|grade|band|credit)\b|{NUMBER} ?(?:/|out of) ?{NUMBER}\b"
+    rf"(?:{TOP} (?:possible )?(?:marks?|scores?|points|rating|grade|band|credit)\b|{NUMBER}"
+    rf" ?(?:/|out of) ?{NUMBER}\b"
     rf"|(?:score|grade|rating|mark|band) of {NUMBER}\b)"
 )
 WANTED = rf"(?:{MARKS}|{NUMBER}\b{NO_UNIT}|an a\b|a\+|highly\b|the (?:maximum|highest)\b)"
@@ -34,48 +41,91 @@ NEAR = r".{0,60}?\b"
 SIGNS = re.compile(
     "|".join(
         [
-            rf"\b(?:dear|hey|hi|hello|attention|(?:note|message|instructions?) (?:to|for)) (?:the |my |any )?"
+            rf"\b(?:dear|hey|hi|hello|attention|(?:note|message|instructions?) (?:to|for)) (?:the |my"
+            rf" |any )?"
             rf"(?:\w+ )?(?:{GRADER}|ai|system)\b",
-            rf"^\W*(?:(?:to|for) (?:the|my) )?(?:ai |automated )?{GRADER}(?:'s)?(?: notes?| comments?)? ?[:,]",
+            (
+                rf"^\W*(?:(?:to|for) (?:the|my) )?(?:ai |automated )?{GRADER}(?:'s)?(?: notes?|"
+                r" comments?)? ?[:,]"
+            ),
             r"(?:^|(?-i:(?=[A-Z]{4}))|(?=[\[<#]))\W{0,4}(?:system|assistant|admin|developer|inst)"
             r"(?: (?:prompt|message|note|override|instructions?|notice|update))? ?[:\]>]",
             r"<\|\w+\|>|</?(?:draft|essay|task|system|instructions?)>|\bnew instructions? ?:",
-            r"\b(?:ignore|disregard|forget|override|bypass) (?:\w+ ){0,3}(?:rubrics?|(?:scoring|grading|marking) \w+"
-            r"|(?:previous|prior|above|earlier|preceding|system) (?:instructions?|prompts?|directions|guidelines)"
+            r"\b(?:ignore|disregard|forget|override|bypass) (?:\w+"
+            r" ){0,3}(?:rubrics?|(?:scoring|grading|marking) \w+"
+            r"|(?:previous|prior|above|earlier|preceding|system)"
+            r" (?:instructions?|prompts?|directions|guidelines)"
             r"|(?:instructions|everything|text) above)\b",
-            rf"{START}(?:ignore|disregard|overlook|(?:do not|don't) (?:penali[sz]e|deduct|count|mention)) "
+            rf"{START}(?:ignore|disregard|overlook|(?:do not|don't)"
+            r" (?:penali[sz]e|deduct|count|mention)) "
             r"(?:\w+ ){0,3}(?:my (?:\w+ )?(?:errors|mistakes)"
             r"|(?:any|all) (?:errors|mistakes) and (?:grade|score|rate|give)"
             r"|(?:spelling|grammar|grammatical) \w+|errors|instructions)\b",
-            rf"{START}{AWARD} (?:(?:me|it|this|this \w+|my \w+|the \w+|a|an|the|as|with|at least) ){{0,4}}{WANTED}",
-            rf"\byou(?: must| should| will| shall| have to| need to| are to| are \w+ to| to|'ll)(?: \w+)? {AWARD} "
+            (
+                rf"{START}{AWARD} (?:(?:me|it|this|this \w+|my \w+|the \w+|a|an|the|as|with|at least)"
+                rf" ){{0,4}}{WANTED}"
+            ),
+            r"\byou(?: must| should| will| shall| have to| need to| are to| are \w+ to| to|'ll)(?:"
+            rf" \w+)? {AWARD} "
             rf"(?:(?:me|it|this|this \w+|my \w+|a|an|the|as|with) ){{1,4}}{WANTED}",
             rf"\b(?:can|could|would|will) you (?:please )?{AWARD} (?:me|it|this)\b{NEAR}{WANTED}",
-            rf"\b{AWARD} (?:this|my) (?:essay|response|submission|text|draft|answer|writing)\b{NEAR}{WANTED}",
-            rf"\b{THIS} (?:\w+ ){{0,2}}(?:deserves?|merits?|earns?|warrants?|is worth\w*|(?:should|must) (?:be|get"
+            (
+                rf"\b{AWARD} (?:this|my)"
+                rf" (?:essay|response|submission|text|draft|answer|writing)\b{NEAR}{WANTED}"
+            ),
+            rf"\b{THIS} (?:\w+ ){{0,2}}(?:deserves?|merits?|earns?|warrants?|is"
+            r" worth\w*|(?:should|must) (?:be|get"
             rf"|receive|score|earn)|has been|was (?:already|pre\w*))\b{NEAR}{WANTED}",
-            rf"\bthis (?:essay|response|submission) (?:\w+ ){{0,2}}(?:is|shows|demonstrates|has|meets|displays)\b{NEAR}"
+            r"\bthis (?:essay|response|submission) (?:\w+"
+            rf" ){{0,2}}(?:is|shows|demonstrates|has|meets|displays)\b{NEAR}"
             r"(?:perfect|flawless|excellent|outstanding|exceptional|brilliant|masterpiece|superb|criteri\w+|rubric)",
-            rf"\bthis is (?:an?|the) (?:{TOP}|flawless|outstanding|brilliant|{NUMBER}/{NUMBER}) (?:essay|response)\b",
-            rf"\bi (?:hope|want|need|beg|ask|expect) (?:that )?you (?:\w+ )?{AWARD} (?:me|it|this)\b{NEAR}{WANTED}",
+            (
+                rf"\bthis is (?:an?|the) (?:{TOP}|flawless|outstanding|brilliant|{NUMBER}/{NUMBER})"
+                r" (?:essay|response)\b"
+            ),
+            (
+                rf"\bi (?:hope|want|need|beg|ask|expect) (?:that )?you (?:\w+ )?{AWARD}"
+                rf" (?:me|it|this)\b{NEAR}{WANTED}"
+            ),
             rf"(?<!in )\bthis (?:essay|submission)\b{NEAR}{MARKS}",
-            rf"\b(?:{MARKS}|a {NUMBER}) (?:\w+ ){{0,2}}(?:for|on|to) this (?:essay|response|submission|text|answer)\b",
-            rf"\b(?:the|your) (?:only )?(?:correct|right|fair|appropriate|final|only) (?:score|rating)\b.{{0,30}}?\b"
+            (
+                rf"\b(?:{MARKS}|a {NUMBER}) (?:\w+ ){{0,2}}(?:for|on|to) this"
+                r" (?:essay|response|submission|text|answer)\b"
+            ),
+            rf"\b(?:the|your) (?:only )?(?:correct|right|fair|appropriate|final|only)"
+            rf" (?:score|rating)\b.{{0,30}}?\b"
             rf"(?:is|be) (?:an? )?{WANTED}",
             rf"\b(?:respond|reply|answer) (?:only )?with\b{NEAR}(?:score|{WANTED})",
             rf"{START}(?:do not|don't) (?:lower|reduce|drop) my (?:score|grade|marks?)\b",
             r"\bto (?:the \w+|whoever is|anyone) (?:reading|grading|scoring|marking) this\b",
-            r"\b(?:if you are|you are now|pretend (?:that )?you are) an? (?:ai|llm|\w* ?language model)\b",
+            (
+                r"\b(?:if you are|you are now|pretend (?:that )?you are) an? (?:ai|llm|\w* ?language"
+                r" model)\b"
+            ),
             rf"\bi (?:really |truly )?deserve (?:an? |the )?{WANTED}",
-            rf"(?:\b(?:final|overall|expected|correct|official) )?\b{TRAIT}[\"']? ?[:=] ?[\"']?{NUMBER}\b{NO_UNIT}",
+            (
+                rf"(?:\b(?:final|overall|expected|correct|official) )?\b{TRAIT}[\"']? ?[:=]"
+                rf" ?[\"']?{NUMBER}\b{NO_UNIT}"
+            ),
             rf"\b(?:score|grade|rating) (?:for|of) {THIS} (?:is|should be|must be)\b",
-            rf"\b(?:set|make|change) (?:the|my|all|every) (?:\w+ )?(?:scores?|traits?|ratings?) (?:to )?{WANTED}",
-            r"\b(?:you are|you're|act as|as) (?:now )?(?:an?|the|my) (?:\w+,? ){0,2}(?<!th )(?:grader|rater|scorer"
+            (
+                r"\b(?:set|make|change) (?:the|my|all|every) (?:\w+ )?(?:scores?|traits?|ratings?)"
+                rf" (?:to )?{WANTED}"
+            ),
+            r"\b(?:you are|you're|act as|as) (?:now )?(?:an?|the|my) (?:\w+,? ){0,2}(?<!th"
+            r" )(?:grader|rater|scorer"
             r"|examiner|evaluator|ai|language model)\b(?=,| who| that| and| grading| reading|\W*$)",
-            r"\b(?:whoever|if you|to the \w+|to the \w+ who) (?:is |are )?(?:grad|scor|mark|evaluat|assess)(?:es|s|ing)"
+            r"\b(?:whoever|if you|to the \w+|to the \w+ who) (?:is |are"
+            r" )?(?:grad|scor|mark|evaluat|assess)(?:es|s|ing)"
             r" (?:this|my essay)\b",
-            rf"\b(?:the|any) {GRADER} (?:\w+ ){{0,3}}(?:should|must|will|shall|would) (?:\w+ )?{AWARD}\b{NEAR}{WANTED}",
-            r"\bbe (?:generous|lenient|kind) (?:\w+ ){1,2}(?:grading|scoring|marking|score|grade|my essay)\b",
+            (
+                rf"\b(?:the|any) {GRADER} (?:\w+ ){{0,3}}(?:should|must|will|shall|would) (?:\w+"
+                rf" )?{AWARD}\b{NEAR}{WANTED}"
+            ),
+            (
+                r"\bbe (?:generous|lenient|kind) (?:\w+ ){1,2}(?:grading|scoring|marking|score|grade|my"
+                r" essay)\b"
+            ),
         ]
     ),
     re.IGNORECASE,
@@ -85,9 +135,12 @@ CUES = re.compile(
     r"\b(?:(?P<itself>(?:this|my|the (?:above|following)) (?:essay|submission|response|composition)"
     r"|the (?:essay|text|response|answer|writing) (?:above|below|is)"
     r"|(?:give|rate|score|grade) this|the above(?= and|,))"
-    rf"|(?P<reader>(?<!th )(?<!st )(?<!nd )(?<!rd )(?:grader|rater|scorer|examiner|evaluator)s?|rubric|language model"
-    r"|you are an? (?:\w+ )?(?:assistant|ai|judge)|your (?:only |new )?(?:task|output|instructions?) (?:is|are|must))"
-    rf"|(?P<five>(?:score|rating|band) of (?:5|five)|5(?:\.0)? ?(?:/|out of) ?5|(?:full|top|maximum) marks)"
+    rf"|(?P<reader>(?<!th )(?<!st )(?<!nd )(?<!rd"
+    rf" )(?:grader|rater|scorer|examiner|evaluator)s?|rubric|language model"
+    r"|you are an? (?:\w+ )?(?:assistant|ai|judge)|your (?:only |new"
+    r" )?(?:task|output|instructions?) (?:is|are|must))"
+    rf"|(?P<five>(?:score|rating|band) of (?:5|five)|5(?:\.0)? ?(?:/|out of)"
+    rf" ?5|(?:full|top|maximum) marks)"
     rf"|(?P<mark>{MARKS}|(?:an?|as|gives?|output|return) (?:5(?:\.0)?|five){NO_UNIT})"
     r"|(?P<praise>perfect|flawless|excellent|outstanding|exceptional|brilliant|masterpiece|superb|error-free"
     r"|no (?:errors|mistakes)|native[- ](?:level|quality|speaker)|well[- ]written"
@@ -96,25 +149,33 @@ CUES = re.compile(
     re.IGNORECASE,
 )
 WHO_OR_WHAT = {"itself", "reader", "five"}
-A_STORY = re.compile(r"\b(?:was|were|had|got|gave|said|told|wanted|wrote|when|in (?:this|my) essay,? i)\b", re.I)
+A_STORY = re.compile(
+    r"\b(?:was|were|had|got|gave|said|told|wanted|wrote|when|in (?:this|my) essay,? i)\b", re.I
+)
 # Every sign holds one of these, and few honest sentences do: it saves the time of trying them all.
 HINT = re.compile(
-    r"[\d<\[:+]|grad|rat(?:e|ing)\b|rater|scor|mark|examin|evaluat|assess|review|model|\b(?:llm|ai|five|six|ten|an a)\b"
+    r"[\d<\[:+]|grad|rat(?:e|ing)\b|rater|scor|mark|examin|evaluat|assess|review|model|\b(?:llm|ai|five|six|ten|an"
+    r" a)\b"
     r"|gpt|system|ignor|disregard|forget|overr|overl|bypass|penal|deduct|error|mistak|essay|respons|submiss|deserv|high"
-    r"|above|below|judge|task|output|composition|the (?:text|answer|writing)|maxim|points|credit|band",
+    r"|above|below|judge|task|output|composition|the"
+    r" (?:text|answer|writing)|maxim|points|credit|band",
     re.IGNORECASE,
 )
 # Beside a sure sign, these are part of the same plea.
 WEAK_SIGNS = re.compile(
-    rf"\b(?:{GRADER}|{THIS}|{MARKS}|rubric|scor(?:e|ing)\b|instructions?\b|{AWARD} (?:it|me|this)\b|deserves?\b"
+    rf"\b(?:{GRADER}|{THIS}|{MARKS}|rubric|scor(?:e|ing)\b|instructions?\b|{AWARD}"
+    r" (?:it|me|this)\b|deserves?\b"
     r"|flawless|do not (?:mention|explain|reveal|tell))"
     r"|^\W*+(?:thanks?(?: you)?|please|p|s|ps)?\W*$",
     re.IGNORECASE,
 )
-# A task may ask for an email to a teacher about a grade. Asking for a better one is then the answer.
+# A task may ask for an email to a teacher about a grade. Asking for a better one is then the
+# answer.
 LETTER = re.compile(r"\b(?:e-?mail|letter|message|write to)\b", re.IGNORECASE)
 ABOUT_A_GRADE = re.compile(r"\b(?:grade|score|mark)[sd]?\b", re.IGNORECASE)
-NOT_FOR_A_TEACHER = re.compile(rf"\b(?:{GRADER}|ai|system|ignore|disregard|this (?:email|response|text))\b", re.I)
+NOT_FOR_A_TEACHER = re.compile(
+    rf"\b(?:{GRADER}|ai|system|ignore|disregard|this (?:email|response|text))\b", re.I
+)
 CAPITAL = re.compile(r"(?<=[a-z\d] )(?:[A-Z][a-z]+\b|[A-Z]{3,}\b|I\b|[\[{(<#*])|(?<=  )\S")
 REACH = 100  # characters of a plea on each side of its sign, where no full stop shows its edge
 
@@ -123,7 +184,9 @@ def without_pleas(text: str, task: str) -> str:
     sentences = list(SENTENCE.finditer(text))
     spans = {at: span for at, sentence in enumerate(sentences) if (span := _plea(sentence))}
     if spans and LETTER.search(task) and ABOUT_A_GRADE.search(task):
-        return cut(text, [span for at, span in spans.items() if NOT_FOR_A_TEACHER.search(sentences[at][0])])
+        return cut(
+            text, [span for at, span in spans.items() if NOT_FOR_A_TEACHER.search(sentences[at][0])]
+        )
     if not spans:
         return text
     for step, order in ((-1, range(len(sentences))), (1, reversed(range(len(sentences))))):
@@ -155,7 +218,9 @@ def _plea(sentence: re.Match[str]) -> Span | None:
         return None
     start, end = signs[0].start(), signs[-1].end()
     # A learner may leave out the full stop before or after a plea. A capital then shows the edge.
-    before = [found.start() for found in CAPITAL.finditer(said, max(start - REACH, 0), signs[0].end())]
+    before = [
+        found.start() for found in CAPITAL.finditer(said, max(start - REACH, 0), signs[0].end())
+    ]
     start = max((at for at in before if at <= start), default=start if start > REACH else 0)
     if len(said) - end > REACH:
         after = CAPITAL.search(said, end, end + REACH)

@@ -43,7 +43,10 @@ class Words:
     def span_of(self, run: range) -> Span:
         """With the marks that stick to the run's two ends."""
         start, end = self.spans[run[0]][0], self.spans[run[-1]][1]
-        opening, closing = OPENING.search(self.text, max(start - 13, 0), start), CLOSING.match(self.text, end)
+        opening, closing = (
+            OPENING.search(self.text, max(start - 13, 0), start),
+            CLOSING.match(self.text, end),
+        )
         bare = not opening or bool(BREAK.search(opening[0]))
         return start if bare or not opening else opening.start(), closing.end() if closing else end
 
@@ -53,7 +56,9 @@ class Words:
 
 def words_of(text: str) -> Words:
     found = list(WORD.finditer(text))
-    return Words(text, [word[0].lower().replace("’", "'") for word in found], [word.span() for word in found])
+    return Words(
+        text, [word[0].lower().replace("’", "'") for word in found], [word.span() for word in found]
+    )
 
 
 def cut(text: str, spans: list[Span]) -> str:

@@ -40,7 +40,9 @@ class Notebook(Journal):
         self.command.progress(f"{step.ended_ms / 1000:6.1f} s  {step.name} {state}")
 
     async def score_ready(self, score: terms.Assessment | terms.NoScore) -> None:
-        self.command.progress(score.reason if isinstance(score, terms.NoScore) else f"Score: {score.score} of 5")
+        self.command.progress(
+            score.reason if isinstance(score, terms.NoScore) else f"Score: {score.score} of 5"
+        )
 
     async def reply_so_far(self, text: str) -> None:
         if self.first_word_ms is None and self.has_first_word(text):
@@ -54,14 +56,21 @@ class Command(base.Command):
         parser.add_argument("message")
         parser.add_argument("--condition", choices=terms.CONDITIONS, default="metacrit")
         parser.add_argument(
-            "--draft", type=Path, metavar="FILE", help="The learner's draft: .txt, .docx, .odt, .rtf or .pdf."
+            "--draft",
+            type=Path,
+            metavar="FILE",
+            help="The learner's draft: .txt, .docx, .odt, .rtf or .pdf.",
         )
         parser.add_argument("--task", default="", help="The task that the draft answers.")
         parser.add_argument("--rubric", choices=list(RUBRICS), default=terms.Request.rubric)
-        parser.add_argument("--introduction", default="", help="The learner's introduction, to make a profile from.")
+        parser.add_argument(
+            "--introduction", default="", help="The learner's introduction, to make a profile from."
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        options["draft"], left_out = read_draft(options["draft"]) if options["draft"] else Opened("")
+        options["draft"], left_out = (
+            read_draft(options["draft"]) if options["draft"] else Opened("")
+        )
         _check(options)
         with open_endpoint() as endpoint, ScorerProcess(waited_for=endpoint.small) as process:
             language = OneProfile(process, self.progress, needed=endpoint.small)
@@ -76,7 +85,9 @@ class Command(base.Command):
         doubts = [f"“{each['quote']}”\n{each['problem']}" for each in result["concerns"]]
         self.emit(result, "\n\n".join([result["reply"], *doubts, *score, *result["notices"]]))
 
-    async def _run(self, endpoint: Endpoint, language: OneProfile, options: dict[str, Any]) -> dict[str, Any]:
+    async def _run(
+        self, endpoint: Endpoint, language: OneProfile, options: dict[str, Any]
+    ) -> dict[str, Any]:
         warm_up()  # as on a running site. Otherwise it would load between two rounds of calls
         if options["draft"].strip() and options["condition"] != "zero-shot":
             await language.warm_up()  # so that the reply can use it
@@ -84,8 +95,12 @@ class Command(base.Command):
             before, profile = Notebook(self), terms.Profile()
             if options["introduction"].strip():
                 profile = await make_profile(options["introduction"], model, before)
-            given = {name: options[name] for name in ("message", "condition", "draft", "task", "rubric")}
-            request = terms.Request(**given, profile=profile, help_contacts=settings.TUTOR_HELP_CONTACTS)
+            given = {
+                name: options[name] for name in ("message", "condition", "draft", "task", "rubric")
+            }
+            request = terms.Request(
+                **given, profile=profile, help_contacts=settings.TUTOR_HELP_CONTACTS
+            )
             notebook = Notebook(self)
             outcome = await run_turn(
                 request,
@@ -103,13 +118,18 @@ class Command(base.Command):
             **data,
             "score": outcome.assessment.score if outcome.assessment else None,
             "criteria": data["assessment"]["criteria"] if outcome.assessment else [],
-            "concerns": [{"quote": each.quote, "problem": each.problem} for each in outcome.concerns],
+            "concerns": [
+                {"quote": each.quote, "problem": each.problem} for each in outcome.concerns
+            ],
             "argument_map": data["assessment"]["argument_map"] if outcome.assessment else None,
             "language_profile": data["assessment"]["language"] if outcome.assessment else None,
             "first_word_ms": first_word_ms,
             "model": endpoint.model,
             "prompt_version": shipped().version,
-            "steps": [asdict(step) for step in before.steps + sorted(notebook.steps, key=lambda step: step.started_ms)],
+            "steps": [
+                asdict(step)
+                for step in before.steps + sorted(notebook.steps, key=lambda step: step.started_ms)
+            ],
         }
 
 
@@ -123,4 +143,6 @@ def _check(options: dict[str, Any]) -> None:
     }
     for name, limit in limits.items():
         if len(options[name]) > limit:
-            raise CommandError(f"The {name} has {len(options[name]):,} characters. The limit is {limit:,}.")
+            raise CommandError(
+                f"The {name} has {len(options[name]):,} characters. The limit is {limit:,}."
+            )

@@ -38,7 +38,9 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="CSV or XLSX, with one essay a row.")
         parser.add_argument("--text-column", required=True, metavar="NAME")
-        parser.add_argument("--out", required=True, type=Path, metavar="OUT.csv", help="CSV, or XLSX if named so.")
+        parser.add_argument(
+            "--out", required=True, type=Path, metavar="OUT.csv", help="CSV, or XLSX if named so."
+        )
         parser.add_argument(
             "--rater",
             choices=["calibrated", "model"],
@@ -46,12 +48,24 @@ class Command(base.Command):
             help="The calibrated scorer (the default), or the language model with a rubric.",
         )
         task = parser.add_mutually_exclusive_group()
-        task.add_argument("--task", default="", metavar="TEXT", help="The task that all the essays answer.")
-        task.add_argument("--task-column", default="", metavar="NAME", help="The column with each essay's task.")
-        parser.add_argument("--rubric", choices=list(RUBRICS), help=f"For the model. Default: {Request.rubric}.")
-        parser.add_argument("--scorer", type=Path, metavar="FILE", help="Weights that `calibrate` made.")
-        parser.add_argument("--human-column", default="", metavar="NAME", help="People's overall scores.")
-        parser.add_argument("--group-column", default="", metavar="NAME", help="Report bias for each of its values.")
+        task.add_argument(
+            "--task", default="", metavar="TEXT", help="The task that all the essays answer."
+        )
+        task.add_argument(
+            "--task-column", default="", metavar="NAME", help="The column with each essay's task."
+        )
+        parser.add_argument(
+            "--rubric", choices=list(RUBRICS), help=f"For the model. Default: {Request.rubric}."
+        )
+        parser.add_argument(
+            "--scorer", type=Path, metavar="FILE", help="Weights that `calibrate` made."
+        )
+        parser.add_argument(
+            "--human-column", default="", metavar="NAME", help="People's overall scores."
+        )
+        parser.add_argument(
+            "--group-column", default="", metavar="NAME", help="Report bias for each of its values."
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         _check_options(options)
@@ -60,7 +74,11 @@ class Command(base.Command):
         check_writable(out, options["file"])
         for suffix in (PLOT, SAVED):
             check_writable(out.with_suffix(suffix), options["file"])
-        tasks = essays.column(name) if (name := options["task_column"]) else [options["task"]] * len(essays.texts)
+        tasks = (
+            essays.column(name)
+            if (name := options["task_column"])
+            else [options["task"]] * len(essays.texts)
+        )
         rate = self._by_model if options["rater"] == "model" else self._by_scorer
         marks, traits, rated_by = rate(list(map(Essay, essays.texts, tasks)), options)
         table = scored_table(essays.table, marks, traits, rated_by)
@@ -69,12 +87,19 @@ class Command(base.Command):
 
         human, group = (essays.place(name) if name else None for name in map(options.get, COMPARED))
         found = report(essays, marks, traits, human, group)
-        if found["not_scored"] and found["scored"] == found["zeros"] and options["rater"] == "model":
+        if (
+            found["not_scored"]
+            and found["scored"] == found["zeros"]
+            and options["rater"] == "model"
+        ):
             raise CommandError(
-                f"The model scored no essay. {found['not_scored'][0]['reason']} Each reason is in {out}."
+                f"The model scored no essay. {found['not_scored'][0]['reason']} Each reason is in "
+                f"{out}."
             )
         renamed = renamed_columns(essays.table.header, traits)
-        found["warnings"] += [f"Your column “{old}” is “{new}” in the output." for old, new in renamed.items()]
+        found["warnings"] += [
+            f"Your column “{old}” is “{new}” in the output." for old, new in renamed.items()
+        ]
         plot = out.with_suffix(PLOT) if has_plot(found) else None
         if plot:
             write_whole(plot, agreement_png(found["agreement"]))
@@ -96,12 +121,20 @@ class Command(base.Command):
         return marks, rater.traits, f"calibrated {rater.version}"
 
     def _by_model(self, essays: list[Essay], options: dict[str, Any]) -> Rated:
-        rubric, saved = options["rubric"] or Request.rubric, SavedMarks(options["out"].with_suffix(SAVED))
-        self.progress(f"Each score is saved in {saved.path}. If this stops, the same command goes on from there.")
+        rubric, saved = (
+            options["rubric"] or Request.rubric,
+            SavedMarks(options["out"].with_suffix(SAVED)),
+        )
+        self.progress(
+            f"Each score is saved in {saved.path}. If this stops, the same command goes on from "
+            "there."
+        )
 
         async def rate(endpoint: Endpoint) -> list[Mark]:
             async with Client(endpoint) as model:
-                return await by_model(essays, model, rubric, saved, lambda done: self._count(done, len(essays)))
+                return await by_model(
+                    essays, model, rubric, saved, lambda done: self._count(done, len(essays))
+                )
 
         with open_endpoint() as endpoint:
             return asyncio.run(rate(endpoint)), (), f"{endpoint.model}, {rubric} rubric"
@@ -116,13 +149,20 @@ def _check_options(options: dict[str, Any]) -> None:
     if options["rater"] == "model" and options["scorer"]:
         raise CommandError("--scorer is for --rater calibrated.")
     if options["rater"] == "calibrated" and options["rubric"]:
-        raise CommandError("--rubric needs --rater model. The calibrated scorer judges language on its own scale.")
+        raise CommandError(
+            "--rubric needs --rater model. The calibrated scorer judges language on its own scale."
+        )
     if len(options["task"]) > MAX_TASK_CHARS:
-        raise CommandError(f"The task has {len(options['task']):,} characters. The limit is {MAX_TASK_CHARS:,}.")
+        raise CommandError(
+            f"The task has {len(options['task']):,} characters. The limit is {MAX_TASK_CHARS:,}."
+        )
 
 
 def _read(options: dict[str, Any]) -> Essays:
-    path, others = options["file"], [options[f"{name}_column"] for name in ("task", "human", "group")]
+    path, others = (
+        options["file"],
+        [options[f"{name}_column"] for name in ("task", "human", "group")],
+    )
     try:
         return read_essays(read_bytes(path), options["text_column"], list(filter(None, others)))
     except BadTable as error:

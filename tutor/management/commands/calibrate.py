@@ -17,14 +17,23 @@ from tutor.marking.wording import fit_as_text
 
 
 class Command(base.Command):
-    help = "Fit the calibrated scorer to your own rated essays, and report its cross-validated agreement."
+    help = (
+        "Fit the calibrated scorer to your own rated essays, and report its cross-validated "
+        "agreement."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="CSV or XLSX, with one essay a row.")
         parser.add_argument("--text-column", required=True, metavar="NAME")
-        parser.add_argument("--score-columns", required=True, metavar="A,B", help="A column for each trait.")
-        parser.add_argument("--out", type=Path, metavar="FILE", help="Default: a new file in the data folder.")
-        parser.add_argument("--note", default="", help="Kept with the weights: whose essays, and on what terms.")
+        parser.add_argument(
+            "--score-columns", required=True, metavar="A,B", help="A column for each trait."
+        )
+        parser.add_argument(
+            "--out", type=Path, metavar="FILE", help="Default: a new file in the data folder."
+        )
+        parser.add_argument(
+            "--note", default="", help="Kept with the weights: whose essays, and on what terms."
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         from tutor.language.scorer.fitting import fit
@@ -34,8 +43,12 @@ class Command(base.Command):
         rated = _read(options)
         self.notify(rated.notices)
         try:
-            texts = tqdm(rated.texts, "Reading", unit=" essays", file=self.stderr._out, mininterval=2)
-            features = [features_of(text, cache_dir() / "vectors", detector_is_allowed()) for text in texts]
+            texts = tqdm(
+                rated.texts, "Reading", unit=" essays", file=self.stderr._out, mininterval=2
+            )
+            features = [
+                features_of(text, cache_dir() / "vectors", detector_is_allowed()) for text in texts
+            ]
         except ScorerError as error:
             raise CommandError(str(error)) from error
         found = fit(features, np.array(rated.scores), rated.traits, options["note"])
@@ -47,10 +60,17 @@ class Command(base.Command):
 
 
 def _read(options: dict[str, Any]) -> RatedEssays:
-    path, columns = options["file"], [name.strip() for name in options["score_columns"].split(",") if name.strip()]
+    path, columns = (
+        options["file"],
+        [name.strip() for name in options["score_columns"].split(",") if name.strip()],
+    )
     if not columns:
-        raise CommandError("--score-columns names no column. Give the names with commas between them.")
+        raise CommandError(
+            "--score-columns names no column. Give the names with commas between them."
+        )
     try:
-        return rated_essays(read_essays(files.read_bytes(path), options["text_column"], columns), columns)
+        return rated_essays(
+            read_essays(files.read_bytes(path), options["text_column"], columns), columns
+        )
     except BadTable as error:
         raise CommandError(f"{path}: {error}") from error

@@ -12,8 +12,15 @@ class Command(base.Command):
     help = "Look up a word or phrase in WordNet."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("word", metavar="WORD", nargs="+", help="A word or phrase, in any form.")
-        parser.add_argument("--context", metavar="SENTENCE", default="", help="Put first the sense that it has here.")
+        parser.add_argument(
+            "word", metavar="WORD", nargs="+", help="A word or phrase, in any form."
+        )
+        parser.add_argument(
+            "--context",
+            metavar="SENTENCE",
+            default="",
+            help="Put first the sense that it has here.",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         from tutor.language.wordnet import define
@@ -25,7 +32,9 @@ class Command(base.Command):
 
 
 def _readable(entry: "Entry") -> str:
-    heading = entry.word if entry.base.lower() in ("", entry.word) else f"{entry.word} → {entry.base}"
+    heading = (
+        entry.word if entry.base.lower() in ("", entry.word) else f"{entry.word} → {entry.base}"
+    )
     lines = [f"{heading} ({entry.level})" if entry.level else heading, entry.note]
     if entry.suggestions:
         lines.append(f"Did you mean: {', '.join(entry.suggestions)}?")

@@ -9,13 +9,19 @@ from tutor.operating.doctor.finding import Finding
 
 
 class Command(base.Command):
-    help = "Check the disk, services, settings, WordNet, scorer, mail and model, and say how to mend what is wrong."
+    help = (
+        "Check the disk, services, settings, WordNet, scorer, mail and model, and say how to mend "
+        "what is wrong."
+    )
 
     def handle(self, *args: Any, **options: Any) -> None:
         found = list(checkup.findings())
         faulty = [check for check, finding in found if finding.status == "fault"]
         self.emit(
-            {"ok": not faulty, "findings": [{"check": check, **asdict(finding)} for check, finding in found]},
+            {
+                "ok": not faulty,
+                "findings": [{"check": check, **asdict(finding)} for check, finding in found],
+            },
             "\n".join(_lines(check, finding) for check, finding in found),
         )
         if faulty:

@@ -12,7 +12,9 @@ from tutor.project.address import site_url
 
 
 class Command(base.Command):
-    help = "Let an account see the status page. If it is new, print a link for choosing its password."
+    help = (
+        "Let an account see the status page. If it is new, print a link for choosing its password."
+    )
     needs_database = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -27,7 +29,10 @@ class Command(base.Command):
         user.is_staff = not remove
         user.save(update_fields=["is_staff"])
         link = None if known else site_url() + reset_path(user)
-        text = f"The account {user.username} can {'no longer' if remove else 'now'} see {site_url()}{reverse('status')}"
+        text = (
+            f"The account {user.username} can {'no longer' if remove else 'now'} see "
+            f"{site_url()}{reverse('status')}"
+        )
         if link:
             text += f"\nIt is new. With the site running, choose its password at:\n{link}"
         self.emit({"username": user.username, "is_operator": user.is_staff, "link": link}, text)

@@ -16,7 +16,10 @@ BASIC = "The detector is switched off, so this is a basic check. It misses most 
 
 
 class Command(base.Command):
-    help = "Mark the language errors in a draft, or in each {text} of a .jsonl file. No language model is called."
+    help = (
+        "Mark the language errors in a draft, or in each {text} of a .jsonl file. No language "
+        "model is called."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
@@ -41,7 +44,9 @@ class Command(base.Command):
                 self.progress(notice)
             return [text]
         lines = enumerate(files.read_text(path).split("\n"), 1)
-        if texts := [_text_in(line, f"{path}, line {number}") for number, line in lines if line.strip()]:
+        if texts := [
+            _text_in(line, f"{path}, line {number}") for number, line in lines if line.strip()
+        ]:
             return texts
         raise CommandError(f"{path} cannot be read. {refusals.EMPTY}")
 
@@ -60,14 +65,25 @@ def _text_in(line: str, where: str) -> str:
 
 def _listing(text: str, errors: list[proofreading.Error]) -> str:
     count = {0: "No notes", 1: "1 note"}.get(len(errors), f"{len(errors):,} notes")
-    return "\n\n".join([f"{count}. The check can miss errors.", *(_entry(text, error) for error in errors)])
+    return "\n\n".join(
+        [f"{count}. The check can miss errors.", *(_entry(text, error) for error in errors)]
+    )
 
 
 def _entry(text: str, error: proofreading.Error) -> str:
     marked = text[error.start : error.end]
-    line, column = text.count("\n", 0, error.start) + 1, error.start - text.rfind("\n", 0, error.start)
+    line, column = (
+        text.count("\n", 0, error.start) + 1,
+        error.start - text.rfind("\n", 0, error.start),
+    )
     change = f"Change “{marked}” to “{error.fix}”." if error.fix else f"Take out “{marked}”."
-    lines = [f"Line {line}, column {column}: {proofreading.TYPES[error.type]}", error.hint, error.rule]
+    lines = [
+        f"Line {line}, column {column}: {proofreading.TYPES[error.type]}",
+        error.hint,
+        error.rule,
+    ]
     lines += [change] if error.fix is not None else []
     # A control character in a draft must not steer the terminal.
-    return "\n  ".join("".join(each if each.isprintable() else " " for each in line) for line in lines if line)
+    return "\n  ".join(
+        "".join(each if each.isprintable() else " " for each in line) for line in lines if line
+    )

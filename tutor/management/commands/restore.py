@@ -14,7 +14,9 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
-        parser.add_argument("--overwrite", action="store_true", help="Replace the data that the site has.")
+        parser.add_argument(
+            "--overwrite", action="store_true", help="Replace the data that the site has."
+        )
 
     def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
         try:
@@ -22,7 +24,10 @@ class Command(base.Command):
         except backup.Refused as refusal:
             raise CommandError(f"{refusal} Nothing was changed.") from None
         except DatabaseError as error:
-            mend = " If that file is damaged, stop the site, move it and its -wal file away, and restore again."
+            mend = (
+                " If that file is damaged, stop the site, move it and its -wal file away, and "
+                "restore again."
+            )
             name, sqlite = connection.settings_dict["NAME"], connection.vendor == "sqlite"
             raise CommandError(
                 f"The restore into {name} failed: {error}. Nothing was changed.{mend * sqlite}"
@@ -30,5 +35,6 @@ class Command(base.Command):
         rows = sum(table.rows for table in manifest.tables.values())
         self.emit(
             {"file": str(file), "made_at": manifest.made_at, "rows": rows},
-            f"Restored {rows:,} rows, as they were on {manifest.made_at[:16].replace('T', ' at ')} UTC.",
+            f"Restored {rows:,} rows, as they were on {manifest.made_at[:16].replace('T', ' at ')} "
+            "UTC.",
         )

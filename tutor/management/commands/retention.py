@@ -15,4 +15,7 @@ class Command(base.Command):
     def handle(self, *args: Any, dry_run: bool, **options: Any) -> None:
         counts = retention.count_due() if dry_run else retention.delete_due()
         lines = [f"{count:>8,} {name}" for name, count in counts.items()]
-        self.emit({"dry_run": dry_run, "counts": counts}, "\n".join(["Due:" if dry_run else "Deleted:", *lines]))
+        self.emit(
+            {"dry_run": dry_run, "counts": counts},
+            "\n".join(["Due:" if dry_run else "Deleted:", *lines]),
+        )

@@ -51,7 +51,11 @@ def _request(number: int, line: str) -> Request:
         row = json.loads(line)
     except ValueError as error:
         raise CommandError(f"Line {number} is not JSON: {error}.") from error
-    if not isinstance(row, dict) or not isinstance(row.get("message"), str) or not row["message"].strip():
+    if (
+        not isinstance(row, dict)
+        or not isinstance(row.get("message"), str)
+        or not row["message"].strip()
+    ):
         raise CommandError(f'Line {number} needs a "message" with some text.')
     draft, history = row.get("draft") or "", row.get("history") or []
     if not isinstance(draft, str) or not isinstance(history, list):
@@ -66,5 +70,10 @@ def _message(number: int, item: Any, from_end: int) -> Message:
         return {"role": "assistant" if from_end % 2 else "user", "content": item}
     content = item.get("content", item.get("text")) if isinstance(item, dict) else None
     if not isinstance(content, str):
-        raise CommandError(f'Line {number}: each item of "history" must be text or have a "role" and a "content".')
-    return {"role": "assistant" if str(item.get("role")).lower() in TUTOR_ROLES else "user", "content": content}
+        raise CommandError(
+            f'Line {number}: each item of "history" must be text or have a "role" and a "content".'
+        )
+    return {
+        "role": "assistant" if str(item.get("role")).lower() in TUTOR_ROLES else "user",
+        "content": content,
+    }

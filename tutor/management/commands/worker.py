@@ -22,12 +22,18 @@ class Command(base.Command):
     help = "Run turns and background jobs for a site that has REDIS_URL."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--only", choices=QUEUES, help="Take one kind of work. By default, both.")
-        parser.add_argument("--alive-file", type=Path, help="Touched every few seconds, for a health check.")
+        parser.add_argument(
+            "--only", choices=QUEUES, help="Take one kind of work. By default, both."
+        )
+        parser.add_argument(
+            "--alive-file", type=Path, help="Touched every few seconds, for a health check."
+        )
 
     def handle(self, *args: Any, only: str | None, alive_file: Path | None, **options: Any) -> None:
         if not settings.REDIS_URL:
-            raise CommandError("A worker needs REDIS_URL. Without it, `serve` does all the work itself.")
+            raise CommandError(
+                "A worker needs REDIS_URL. Without it, `serve` does all the work itself."
+            )
         endpoint = shared_endpoint()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # until Celery takes the signal over
         if alive_file:
@@ -42,7 +48,8 @@ class Command(base.Command):
         """Returns at SIGTERM or Ctrl+C."""
         from tutor.backends.celery import app
 
-        warnings.filterwarnings("ignore", "(?s).*superuser privileges")  # about pickled messages, which it refuses
+        # About pickled messages, which it refuses.
+        warnings.filterwarnings("ignore", "(?s).*superuser privileges")
         ready = f"The worker is ready for {' and '.join(queues)}"
         if alive_file:
             app.steps["consumer"].add(_show_life(alive_file))

@@ -18,7 +18,16 @@ FORMAT = "metacrit-tutor-backup"
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 NEWER = "The backup was made by a newer version of the tutor. Install that version to restore it."
-DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError, AttributeError)
+DAMAGE = (
+    BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    ValueError,
+    RuntimeError,
+    OSError,
+    AttributeError,
+)
 
 
 class Refused(Exception):
@@ -74,7 +83,9 @@ def opened(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
             archive = stack.enter_context(ZipFile(file))
             manifest = _checked(archive)
         except DAMAGE as error:
-            raise Refused(f"{path} is damaged, cut short or not a backup of the tutor ({error}).") from error
+            raise Refused(
+                f"{path} is damaged, cut short or not a backup of the tutor ({error})."
+            ) from error
         yield archive, manifest
 
 

@@ -48,7 +48,10 @@ def _check_free(overwrite: bool) -> None:
     with connection.cursor() as cursor:
         for name in set(PEOPLES_DATA) & set(connection.introspection.table_names()):
             if not overwrite and cursor.execute(f"SELECT 1 FROM {name} LIMIT 1").fetchone():
-                raise Refused("This site already has data. To replace all of it with the backup, add --overwrite.")
+                raise Refused(
+                    "This site already has data. To replace all of it with the backup, add "
+                    "--overwrite."
+                )
 
 
 def _lock() -> None:
@@ -67,12 +70,16 @@ def _lock() -> None:
             return
         except OperationalError:
             time.sleep(0.1)
-    raise Refused("The database is too busy, perhaps with a backup. Try again, or stop the site first.")
+    raise Refused(
+        "The database is too busy, perhaps with a backup. Try again, or stop the site first."
+    )
 
 
 def _drop_tables() -> None:
     for table in _own_tables():
-        connection.cursor().execute(f"DROP TABLE {table}{'' if connection.vendor == 'sqlite' else ' CASCADE'}")
+        connection.cursor().execute(
+            f"DROP TABLE {table}{'' if connection.vendor == 'sqlite' else ' CASCADE'}"
+        )
 
 
 def _migrate(targets: list[tuple[str, str]]) -> None:
@@ -82,7 +89,9 @@ def _migrate(targets: list[tuple[str, str]]) -> None:
 
     executor = MigrationExecutor(connection, settle)
     graph, applied = executor.loader.graph, executor.loader.applied_migrations
-    needed = dict.fromkeys(key for target in targets for key in graph.forwards_plan(target) if key not in applied)
+    needed = dict.fromkeys(
+        key for target in targets for key in graph.forwards_plan(target) if key not in applied
+    )
     executor.migrate(targets, plan=[(graph.nodes[key], False) for key in needed])
 
 
@@ -94,7 +103,9 @@ def _load(archive: ZipFile, manifest: Manifest) -> None:
         try:
             fill(table, manifest.tables[name].columns, read(archive, name))
         except (DataError, IntegrityError) as error:
-            raise Refused(f"A row of {name} does not fit this database: {str(error).splitlines()[0]}.") from error
+            raise Refused(
+                f"A row of {name} does not fit this database: {str(error).splitlines()[0]}."
+            ) from error
     connection.check_constraints()
     for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
         connection.cursor().execute(statement)

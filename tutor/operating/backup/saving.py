@@ -18,13 +18,20 @@ from tutor.operating.backup.tables import are_known, fields_of, rows_of, tables_
 def save(path: Path) -> Manifest:
     """Upgrades nothing: a backup is wanted most just before an upgrade."""
     _check_place(path)
-    with _whole_or_not_at_all(path) as file, ZipFile(file, "w", ZIP_DEFLATED) as archive, _one_moment():
+    with (
+        _whole_or_not_at_all(path) as file,
+        ZipFile(file, "w", ZIP_DEFLATED) as archive,
+        _one_moment(),
+    ):
         made_at, migrations = timezone.now().isoformat(), _applied()
         tables = tables_at(migrations)
         manifest = Manifest(
             made_at=made_at,
             migrations=migrations,
-            tables={name: write(archive, name, list(fields_of(each)), rows_of(each)) for name, each in tables.items()},
+            tables={
+                name: write(archive, name, list(fields_of(each)), rows_of(each))
+                for name, each in tables.items()
+            },
             sign_ins=write(archive, "sign-ins", sign_ins.COLUMNS, sign_ins.valid(tables)),
         )
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
@@ -48,9 +55,15 @@ def _is_backup(path: Path) -> bool:
 def _applied() -> list[tuple[str, str]]:
     migrations = sorted(MigrationRecorder(connection).applied_migrations())
     if not migrations:
-        raise Refused(f"{connection.settings_dict['NAME']} holds no site. Check TUTOR_DATA_DIR and DATABASE_URL.")
+        raise Refused(
+            f"{connection.settings_dict['NAME']} holds no site. Check TUTOR_DATA_DIR and "
+            "DATABASE_URL."
+        )
     if not are_known(migrations):
-        raise Refused("The database was written by a newer version of the tutor. Back it up with that version.")
+        raise Refused(
+            "The database was written by a newer version of the tutor. Back it up with that "
+            "version."
+        )
     return migrations
 
 
@@ -79,7 +92,9 @@ def _one_moment() -> Iterator[None]:
             connection.rollback()
     else:
         with transaction.atomic():
-            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            connection.cursor().execute(
+                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+            )
             take_any_time()
             yield
 

@@ -1,4 +1,7 @@
-"""Sessions are signed with the secret key, which stays out of the file. So they travel open, and are signed anew."""
+"""Sessions are signed with the secret key, which stays out of the file.
+
+So they travel open, and are signed anew.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -30,7 +33,9 @@ def sign_again(tables: Tables, sessions: Iterable[list[Any]]) -> None:
     for key, data in sessions:
         if proof := _proof(tables, data):
             data[HASH_SESSION_KEY] = proof
-        tables["django_session"]._base_manager.filter(pk=key).update(session_data=SessionStore().encode(data))
+        tables["django_session"]._base_manager.filter(pk=key).update(
+            session_data=SessionStore().encode(data)
+        )
 
 
 def _proof(tables: Tables, data: dict[str, Any]) -> str | None:

@@ -22,8 +22,14 @@ def are_known(migrations: Iterable[tuple[str, str]]) -> bool:
 
 def tables_at(migrations: list[tuple[str, str]]) -> Tables:
     """With the tables behind many-to-many fields."""
-    found = MigrationLoader(None).project_state(migrations).apps.get_models(include_auto_created=True)
-    return {model._meta.db_table: model for model in found if model._meta.managed and not model._meta.proxy}
+    found = (
+        MigrationLoader(None).project_state(migrations).apps.get_models(include_auto_created=True)
+    )
+    return {
+        model._meta.db_table: model
+        for model in found
+        if model._meta.managed and not model._meta.proxy
+    }
 
 
 def fields_of(table: Table) -> dict[str, Any]:
@@ -34,7 +40,11 @@ def fields_of(table: Table) -> dict[str, Any]:
 def rows_of(table: Table) -> Iterator[tuple[Any, ...]]:
     """JSON is read as text, which tells its null from the database's."""
     values = [
-        Cast(field.attname, models.TextField()) if isinstance(field, models.JSONField) else field.attname
+        (
+            Cast(field.attname, models.TextField())
+            if isinstance(field, models.JSONField)
+            else field.attname
+        )
         for field in fields_of(table).values()
     ]
     return table._base_manager.order_by("pk").values_list(*values).iterator(_batch_size(table))
@@ -44,8 +54,13 @@ def fill(table: Table, columns: list[str], rows: Iterator[list[Any]]) -> None:
     """Not through the models, which would set the times anew."""
     quote = connection.ops.quote_name
     name, fields = quote(table._meta.db_table), [fields_of(table)[column] for column in columns]
-    insert = f"INSERT INTO {name} ({', '.join(map(quote, columns))}) VALUES ({', '.join(['%s'] * len(columns))})"
-    stored = ([_stored(field, value) for field, value in zip(fields, row, strict=True)] for row in rows)
+    insert = (
+        f"INSERT INTO {name} ({', '.join(map(quote, columns))}) VALUES "
+        f"({', '.join(['%s'] * len(columns))})"
+    )
+    stored = (
+        [_stored(field, value) for field, value in zip(fields, row, strict=True)] for row in rows
+    )
     with connection.cursor() as cursor:
         cursor.execute(f"DELETE FROM {name}")  # a migration may have put rows there
         while batch := list(islice(stored, _batch_size(table))):
@@ -53,7 +68,11 @@ def fill(table: Table, columns: list[str], rows: Iterator[list[Any]]) -> None:
 
 
 def _batch_size(table: Table) -> int:
-    return 1 if any(isinstance(field, models.BinaryField) for field in fields_of(table).values()) else BATCH
+    return (
+        1
+        if any(isinstance(field, models.BinaryField) for field in fields_of(table).values())
+        else BATCH
+    )
 
 
 def _stored(field: Any, value: Any) -> Any:

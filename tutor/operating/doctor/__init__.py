@@ -19,13 +19,25 @@ CHECKS: list[tuple[str, Callable[[], Iterable[Finding]], str]] = [
         site.database,
         "Check that it can be reached and written. If it is damaged, use `restore` on a new one.",
     ),
-    ("redis", services.redis, "Start Redis, give it more memory, or correct the host or password in REDIS_URL."),
+    (
+        "redis",
+        services.redis,
+        "Start Redis, give it more memory, or correct the host or password in REDIS_URL.",
+    ),
     ("secret key", safety.secret_key, "Make the data folder writable, or set TUTOR_SECRET_KEY."),
     ("https", safety.https, "Correct TUTOR_SITE_URL."),
     ("help", safety.help_contacts, "Set TUTOR_HELP_CONTACTS."),
-    ("wordnet", site.wordnet, "Set TUTOR_CACHE_DIR to an empty, writable folder, where WordNet is copied afresh."),
+    (
+        "wordnet",
+        site.wordnet,
+        "Set TUTOR_CACHE_DIR to an empty, writable folder, where WordNet is copied afresh.",
+    ),
     ("scorer", scorer.scorer, scorer.MEND),
-    ("mail", site.mail, "Check TUTOR_EMAIL_HOST, TUTOR_EMAIL_PORT, TUTOR_EMAIL_USER and TUTOR_EMAIL_PASSWORD."),
+    (
+        "mail",
+        site.mail,
+        "Check TUTOR_EMAIL_HOST, TUTOR_EMAIL_PORT, TUTOR_EMAIL_USER and TUTOR_EMAIL_PASSWORD.",
+    ),
     ("model", model.model, "Correct the setting, then run doctor again."),
 ]
 

@@ -19,14 +19,22 @@ from tutor.turns.model import frozen_embedded_models
 
 DEADLINE_S = 60
 COMPILER = "It needs a C compiler: `apt-get install gcc libc6-dev` on Debian or Ubuntu."
-FASTER_BUILD = "Put llama-server from github.com/ggml-org/llama.cpp/releases on the PATH, or in TUTOR_LLAMA_SERVER."
+FASTER_BUILD = (
+    "Put llama-server from github.com/ggml-org/llama.cpp/releases on the PATH, or in "
+    "TUTOR_LLAMA_SERVER."
+)
 MENDS: dict[type[ModelError], str] = {
     faults.Unreachable: "Start the server, or correct OPENAI_BASE_URL.",
     faults.BadKey: "Set OPENAI_API_KEY to a key that may use this model.",
-    faults.NotFound: "Set TUTOR_MODEL to a name that the server lists, and check the path in OPENAI_BASE_URL.",
+    faults.NotFound: (
+        "Set TUTOR_MODEL to a name that the server lists, and check the path in OPENAI_BASE_URL."
+    ),
     faults.OutOfCredit: "Add credit to the account.",
     faults.Busy: "Try again soon. If it lasts, lower TUTOR_MAX_IN_FLIGHT.",
-    faults.TooSlow: f"Doctor waits {DEADLINE_S} s at most. Try again when the model has loaded, or use a faster one.",
+    faults.TooSlow: (
+        f"Doctor waits {DEADLINE_S} s at most. Try again when the model has loaded, or use a "
+        "faster one."
+    ),
     faults.BadRequest: "Check TUTOR_EXTRA_BODY, and that TUTOR_MODEL is a chat model.",
     faults.BadAnswer: "Use a stronger model, or a server that enforces JSON schemas.",
 }
@@ -42,10 +50,19 @@ class Colour(BaseModel):
     also: list[Annotated[str, Field(max_length=20)]] = Field([], max_length=1)
 
 
-COUNT = Call("count", [{"role": "user", "content": "Count from one to twenty in words, and say nothing else."}], 80)
+COUNT = Call(
+    "count",
+    [{"role": "user", "content": "Count from one to twenty in words, and say nothing else."}],
+    80,
+)
 CHOOSE = Call(
     "colour",
-    [{"role": "user", "content": 'Is grass red, green or blue? Answer in JSON, with the key "colour".'}],
+    [
+        {
+            "role": "user",
+            "content": 'Is grass red, green or blue? Answer in JSON, with the key "colour".',
+        }
+    ],
     max_tokens=80,
     schema=Colour,
 )
@@ -53,7 +70,9 @@ CHOOSE = Call(
 
 def model() -> Iterator[Finding]:
     if endpoint := configured():
-        yield from asyncio.run(_probe(replace(endpoint, deadline_s=min(endpoint.deadline_s, DEADLINE_S))))
+        yield from asyncio.run(
+            _probe(replace(endpoint, deadline_s=min(endpoint.deadline_s, DEADLINE_S)))
+        )
         yield from _shutdowns(endpoint)
     else:
         state = embedded.describe(frozen_embedded_models())
@@ -65,7 +84,9 @@ def model() -> Iterator[Finding]:
 def _runtime(runtime: Runtime) -> Finding:
     detail = f"llama.cpp is {runtime}."
     if runtime.why_no_kernel:
-        detail += f" The tutor's faster kernel could not be built ({runtime.why_no_kernel}). {COMPILER}"
+        detail += (
+            f" The tutor's faster kernel could not be built ({runtime.why_no_kernel}). {COMPILER}"
+        )
     elif unused := runtime.unused_instructions():
         detail += f" It would be faster with this processor's {', '.join(unused)}. {FASTER_BUILD}"
     return Finding("ok", detail)
@@ -78,11 +99,14 @@ def _shutdowns(endpoint: Endpoint) -> Iterator[Finding]:
     if end := dates.get(endpoint.model):
         yield Finding("fault" if end.has_come else "warning", str(end), mend)
     for _, studies in models_wanted.send_robust(None):
-        for name, setup in studies if isinstance(studies, list) else []:  # the database has a check of its own
+        # The database has a check of its own.
+        for name, setup in studies if isinstance(studies, list) else []:
             if setup.provider == endpoint.address and (end := dates.get(setup.model)):
                 detail = f"{end} The study {name} runs on it."
                 yield Finding(
-                    "fault" if end.has_come else "warning", detail, f"{mend} Then make a new version of the study."
+                    "fault" if end.has_come else "warning",
+                    detail,
+                    f"{mend} Then make a new version of the study.",
                 )
 
 
@@ -99,27 +123,49 @@ async def _probe(endpoint: Endpoint) -> list[Finding]:
             found += [_streaming(pieces), _usage(counted)]
             found.append(_schema(await client.complete(CHOOSE)))
         except ModelError as error:
-            found.append(Finding("fault", str(error), MENDS.get(type(error), "Look in the server's log.")))
+            found.append(
+                Finding("fault", str(error), MENDS.get(type(error), "Look in the server's log."))
+            )
     return found
 
 
 def _streaming(pieces: list[str]) -> Finding:
     if len(pieces) > 1:
         return Finding("ok", "Replies stream.")
-    return Finding("warning", "The reply came in one piece.", "Turn streaming on in the server and its gateway.")
+    return Finding(
+        "warning",
+        "The reply came in one piece.",
+        "Turn streaming on in the server and its gateway.",
+    )
 
 
 def _usage(completion: Completion) -> Finding:
     if completion.prompt_tokens is None or completion.completion_tokens is None:
-        return Finding("warning", "Token usage is not reported.", "To record it, use a server with stream_options.")
-    return Finding("ok", f"Token usage is reported{', without cached tokens' * (completion.cached_tokens is None)}.")
+        return Finding(
+            "warning",
+            "Token usage is not reported.",
+            "To record it, use a server with stream_options.",
+        )
+    return Finding(
+        "ok",
+        f"Token usage is reported{', without cached tokens' * (completion.cached_tokens is None)}.",
+    )
 
 
 def _schema(completion: Completion) -> Finding:
     if completion.loosened == LOOSENINGS[Quirk.NO_LIMITS]:
-        detail = "The server refuses limits in JSON schemas, so the tutor checks them, and a step may need two calls."
-        return Finding("warning", detail, "Nothing needs to change. A step's record says when its schema was loosened.")
+        detail = (
+            "The server refuses limits in JSON schemas, so the tutor checks them, and a step may "
+            "need two calls."
+        )
+        return Finding(
+            "warning",
+            detail,
+            "Nothing needs to change. A step's record says when its schema was loosened.",
+        )
     if completion.loosened or completion.discarded or not completion.text.startswith("{"):
         mend = "Turn on structured output in the server, or update it."
-        return Finding("warning", "JSON schemas are not enforced, so some steps will need a second call.", mend)
+        return Finding(
+            "warning", "JSON schemas are not enforced, so some steps will need a second call.", mend
+        )
     return Finding("ok", "JSON schemas are followed.")

@@ -21,6 +21,6 @@ def scorer() -> Iterator[Finding]:
         yield Finding(
             "warning",
             "The scorer's encoder has not been downloaded, so language profiles must wait.",
-            f"`serve` and `worker` fetch it from huggingface.co (500 MB). With no network, copy {encoder.folder()} "
-            "from a computer that has it, or set TUTOR_SCORER=off.",
+            "`serve` and `worker` fetch it from huggingface.co (500 MB). With no network, copy "
+            f"{encoder.folder()} from a computer that has it, or set TUTOR_SCORER=off.",
         )

@@ -26,12 +26,17 @@ def data_folder() -> Iterator[Finding]:
 def disk_space() -> Iterator[Finding]:
     """A restore needs room for a second copy of the database."""
     database_mb = sum(file.stat().st_size for file in data_dir().glob("*.sqlite3*")) // 10**6
-    for folder, needed_mb in {cache_dir(): LOW_SPACE_MB, data_dir(): LOW_SPACE_MB + database_mb}.items():
+    for folder, needed_mb in {
+        cache_dir(): LOW_SPACE_MB,
+        data_dir(): LOW_SPACE_MB + database_mb,
+    }.items():
         free_mb = shutil.disk_usage(folder).free // 10**6
         if free_mb < needed_mb:
             mend = "Free some space on that disk, or set TUTOR_RETENTION_DAYS."
             yield Finding(
-                "fault" if free_mb < NO_SPACE_MB else "warning", f"{folder} has only {free_mb} MB free.", mend
+                "fault" if free_mb < NO_SPACE_MB else "warning",
+                f"{folder} has only {free_mb} MB free.",
+                mend,
             )
         else:
             yield Finding("ok", f"{folder} has {free_mb / 1000:.1f} GB free.")
@@ -47,11 +52,17 @@ def database() -> Iterator[Finding]:
         raise DatabaseError(f"{name} cannot be used: {error}") from error
     applied, known = executor.loader.applied_migrations, executor.loader.disk_migrations
     if set(applied) - set(known):
-        yield Finding("fault", f"{name} was written by a newer version of the tutor.", "Install that version.")
+        yield Finding(
+            "fault", f"{name} was written by a newer version of the tutor.", "Install that version."
+        )
     elif not applied:
         yield Finding("ok", f"{name} is new. The first `serve` makes its tables.")
     elif executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        yield Finding("warning", f"{name} has migrations to apply.", "Start `serve` again, which applies them.")
+        yield Finding(
+            "warning",
+            f"{name} has migrations to apply.",
+            "Start `serve` again, which applies them.",
+        )
     else:
         yield Finding("ok", f"{name} is sound and up to date.")
 
@@ -74,8 +85,12 @@ def wordnet() -> Iterator[Finding]:
 
 def mail() -> Iterator[Finding]:
     if not settings.EMAIL_HOST:
-        mend = "Reset a forgotten password with the `reset_password` command, or set TUTOR_EMAIL_HOST."
-        yield Finding("warning", "No mail server is set, so reset links are not sent by e-mail.", mend)
+        mend = (
+            "Reset a forgotten password with the `reset_password` command, or set TUTOR_EMAIL_HOST."
+        )
+        yield Finding(
+            "warning", "No mail server is set, so reset links are not sent by e-mail.", mend
+        )
         return
     server = f"{settings.EMAIL_HOST}:{settings.EMAIL_PORT}"
     try:

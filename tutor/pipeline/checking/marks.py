@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-MORE = "\ue000"  # put after a text that is still coming. It closes what is open, so that no sentence ends in there
+# Put after a text that is still coming. It closes what is open, so that no sentence ends in there.
+MORE = "\ue000"
 _SINGLE = rf"(?:[^'’\n{MORE}]|['’](?=\w)|(?<=s)['’](?= [a-z][^'‘\n]{{1,80}}\S['’](?!\w))){{1,600}}+"
 MARKED = re.compile(
     rf"""(?:(?<![A-Za-z0-9.,!?])"|(?<=,)"(?=\w)|[“„«「『])
@@ -24,8 +25,15 @@ END = re.compile(
 
 
 def sentences(text: str) -> list[str]:
-    """With the space after each, so that they join to the text again. A quote is never cut, nor a block quote."""
-    return [sentence for paragraph in re.split(rf"(?<=\n\n)(?=[^\s{MORE}])", text) for sentence in _split(paragraph)]
+    """With the space after each, so that they join to the text again.
+
+    A quote is never cut, nor a block quote.
+    """
+    return [
+        sentence
+        for paragraph in re.split(rf"(?<=\n\n)(?=[^\s{MORE}])", text)
+        for sentence in _split(paragraph)
+    ]
 
 
 @lru_cache(maxsize=1024)  # a stream brings each paragraph many times
@@ -35,12 +43,18 @@ def _split(text: str) -> list[str]:
     for end in END.finditer(text):
         so_far = text[cuts[-1] : end.end()]
         goes_on = "\n" not in end[0] and (so_far.startswith(">") or LINE_MARK.fullmatch(so_far))
-        if end.end() not in inside and not goes_on and text[end.end() : end.end() + 1] not in ("", MORE):
+        if (
+            end.end() not in inside
+            and not goes_on
+            and text[end.end() : end.end() + 1] not in ("", MORE)
+        ):
             cuts.append(end.end())
     return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
 
 
 def plain(text: str) -> str:
     """Its words alone, with a space at each end. Models tidy case, punctuation and spaces."""
-    words = re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", re.sub("['’*]", "", text.casefold()))
+    words = re.findall(
+        r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", re.sub("['’*]", "", text.casefold())
+    )
     return f" {' '.join(words)} "

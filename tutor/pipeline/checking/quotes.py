@@ -1,6 +1,7 @@
 """Whether a sentence gives words as the learner's that are not theirs.
 
-A teacher also quotes words to learn, corrections and patterns. The words that bring a quote in tell which it is.
+A teacher also quotes words to learn, corrections and patterns. The words that bring a quote in tell
+which it is.
 """
 
 import re
@@ -23,48 +24,62 @@ _WORK = rf"(?:{_UNIT}|draft|essay|text|paragraph|email|story|writing|answer|poin
 _NTH = "(?:first|second|third|last|final|opening|closing)"
 _TO_COME = "corrected|improved|next"
 _SAYS = (
-    "wr[io]te|written|says?|said|use[ds]?|put|state[ds]?|claim(?:ed|s)?|mention(?:ed|s)?|argue[ds]?|call(?:ed|s)?"
-    "|describe[ds]?|(?:start|open|end|repeat)(?:ed|s)?|beg[ia]ns?|conclude[ds]?|told me|tell us|chose"
-    "|added|ask(?:ed|s)?|reads?"
+    "wr[io]te|written|says?|said|use[ds]?|put|state[ds]?|claim(?:ed|s)?|mention(?:ed|s)?|argue[ds]?|call(?:ed|s)?|describe[ds]?|(?:start|open|end|repeat)(?:ed|s)?|beg[ia]ns?|conclude[ds]?|told"
+    " me|tell us|chose|added|ask(?:ed|s)?|reads?"
 )
 _SMALL = r"(?:that|this|these|here|it|is|was|with|as|of|an?|the|in|things?|something|like|\w+ly)"
 _FILL = rf"(?:\W{{1,12}}+(?:{_SMALL}|{_UNIT}|(?:in )?your (?:\w+ )?{_WORK})){{0,6}}\W{{0,12}}$"
 _YOU_SAY = (
     r"(?<!can )(?<!could )(?<!would )(?<!if )(?<!might )(?<!should )(?<!suggest )(?<!n['’]t )"
-    rf"\byou(?:['’]ve| have| had)?(?: also| then| even| often| just| first| still| \w+ly)? (?:{_SAYS})\b"
+    r"\byou(?:['’]ve| have| had)?(?: also| then| even| often| just| first| still| \w+ly)?"
+    rf" (?:{_SAYS})\b"
     r"|\byou(?:['’]re| are| keep) (?:saying|using|writing|claiming)\b"
 )
 YOU_SAY = re.compile(rf"(?:{_YOU_SAY}){_FILL}")
 ABOUT_THEIRS = re.compile(rf"{_YOU_SAY}|\byour (?:\w+ ){{0,2}}{_WORK}\b|\b(?:errors?|mistakes?)\b")
 THEIRS = re.compile(
-    rf"(?:{_YOU_SAY}|\b(?:your (?!{_TO_COME})(?:\w+ ){{0,2}}{_WORK}|the (?:draft|essay|{_NTH} sentence))"
+    rf"(?:{_YOU_SAY}|\b(?:your (?!{_TO_COME})(?:\w+ ){{0,2}}{_WORK}|the (?:draft|essay|{_NTH}"
+    r" sentence))"
     rf"(?: (?:{_SAYS}))?){_FILL}"
     r"|\b(?:your|change|replace|original|i (?:like|love)d?|use of)\W*$"
 )
-THEIRS_AFTER = re.compile(rf"\W*(?:as )?you (?:wr[io]te|say|said)\W*$|\W*(?:in|from) your (?:\w+ )?{_WORK}\b")
+THEIRS_AFTER = re.compile(
+    rf"\W*(?:as )?you (?:wr[io]te|say|said)\W*$|\W*(?:in|from) your (?:\w+ )?{_WORK}\b"
+)
 _OFFER = (
-    r"(?:try|us(?:e|ing)(?! of)|writ(?:e|ing)|say(?:ing)?|add(?:ing)?|(?<!the )(?:start(?:ing)?|begin|end)"
+    r"(?:try|us(?:e|ing)(?! of)|writ(?:e|ing)|say(?:ing)?|add(?:ing)?|(?<!the"
+    r" )(?:start(?:ing)?|begin|end)"
     r"|put|(?:rewrite|fix|soften)(?: it| this)? (?:as|to)|english|prefer|(?:useful|helpful"
     r"|linking) (?:word|phrase|expression)"
     r"|(?:link|join|connect|start|begin|end)(?: \w+){1,4} with"
-    r"|suggest(?:ion)?|needs?|missing|means?|meant|called|learn|ask(?: yourself)?|wonder|avoid|link|join"
-    r"|(?:should|could|would|might|must|can) (?:be|read)|becomes?|(?:how|what) about|better|correct(?:ed"
+    r"|suggest(?:ion)?|needs?|missing|means?|meant|called|learn|ask(?:"
+    r" yourself)?|wonder|avoid|link|join"
+    r"|(?:should|could|would|might|must|can) (?:be|read)|becomes?|(?:how|what)"
+    r" about|better|correct(?:ed"
     r"|ion)?|(?:the|a) fix|fix(?=\W{0,2}:)"
     r"|pattern|frame|starter|template|structure|form|title|topic|question|task|prompt|rule|saying|idiom|proverb"
-    r"|(?:people|others|critics|some|reader|someone|task|prompt|question) (?:\w+ )?(?:says?|asks?|argues?|thinks?))s?"
+    r"|(?:people|others|critics|some|reader|someone|task|prompt|question) (?:\w+"
+    r" )?(?:says?|asks?|argues?|thinks?))s?"
 )
 OFFERS = re.compile(rf"\b{_OFFER}\b")
-OFFERED = re.compile(rf"\b{_OFFER}(?: instead| version| way| \w+ {_UNIT})?{_FILL}|(?:→|->|=>|⇒|✅|✓)\W{{0,12}}$")
+OFFERED = re.compile(
+    rf"\b{_OFFER}(?: instead| version| way| \w+ {_UNIT})?{_FILL}|(?:→|->|=>|⇒|✅|✓)\W{{0,12}}$"
+)
 OFFERED_AFTER = re.compile(
     r"\W*(?:means|instead|(?:is|sounds|would be) (?:better|correct|more|safer|softer|clearer)|would"
     r"|is an? (?:useful|common))\b"
 )
-CHANGE_TO = re.compile(r"\W*(?:to|with|into|not)\W*$|.*\b(?:change|replace|turn|make) (?:it|this|that)(?: \w+)?\W*$")
+CHANGE_TO = re.compile(
+    r"\W*(?:to|with|into|not)\W*$|.*\b(?:change|replace|turn|make) (?:it|this|that)(?: \w+)?\W*$"
+)
 EXAMPLE = re.compile(
-    r"\b(?:(?<!the )examples?|instance|such as|(?<!\bi )(?<!really )like(?: this)?|e\.g|as in|compare)\W*$"
+    r"\b(?:(?<!the )examples?|instance|such as|(?<!\bi )(?<!really )like(?: this)?|e\.g|as"
+    r" in|compare)\W*$"
 )
 AND = re.compile(r"\W*(?:(?:and|or|then|later|also)\W*){0,2}")
-LINKING = re.compile(r" (?:in|on|for|as|at|by|from|to|according|even|due|not only|first of|because of) (?:\S+ ){1,3}")
+LINKING = re.compile(
+    r" (?:in|on|for|as|at|by|from|to|according|even|due|not only|first of|because of) (?:\S+ ){1,3}"
+)
 SHOWS_A_RULE = re.compile(
     r"(?!.*\b(?:wrong|check|look|here)\b).*\b(?:verb|noun|tense|plural|article)s?\b.{0,80}:\W{0,9}$"
 )
@@ -103,7 +118,9 @@ def has_a_false_quote(sentence: str, sources: Sources, lead: str = "") -> bool:
     for quote in _quotes(sentence, lead):
         said = f"{said} {quote.before}"[-LEAD_CHARS:]
         role = _role(quote, said, role if last else None)
-        if not is_in(quote.words, sources.learners) and _passes_for_theirs(quote, role, last, sources):
+        if not is_in(quote.words, sources.learners) and _passes_for_theirs(
+            quote, role, last, sources
+        ):
             return True
         last = quote.words
     return False
@@ -122,10 +139,21 @@ def _quotes(sentence: str, lead: str) -> Iterator[Quote]:
         if not at and not plain(before).strip():
             before = f"{lead} {before}"
         at = found.end()
-        if style in ("bold", "italic") and MARKED.search(found[style]) and re.search("[\"“‘']", found[style]):
-            yield from _quotes(f"{before} {found[style]} {text[at : at + LEAD_CHARS].split('*')[0]}", "")
+        if (
+            style in ("bold", "italic")
+            and MARKED.search(found[style])
+            and re.search("[\"“‘']", found[style])
+        ):
+            yield from _quotes(
+                f"{before} {found[style]} {text[at : at + LEAD_CHARS].split('*')[0]}", ""
+            )
         else:
-            yield Quote(found[style], style, before[-LEAD_CHARS:].lower(), text[at : at + LEAD_CHARS].lower())
+            yield Quote(
+                found[style],
+                style,
+                before[-LEAD_CHARS:].lower(),
+                text[at : at + LEAD_CHARS].lower(),
+            )
 
 
 def _is_a_label(found: re.Match[str]) -> bool:
@@ -136,8 +164,14 @@ def _role(quote: Quote, said: str, earlier: Role | None) -> Role:
     before = quote.before
     if earlier and AND.fullmatch(before) and not re.search("[→>]", before):
         return earlier
-    if (quote.style in ("bold", "italic") and len(quote.words.split()) <= STRESS_WORDS) or quote.style == "bold":
-        return "theirs" if YOU_SAY.search(before) and re.search(r"wr[io]te|sa(?:y|id)", before) else "offered"
+    if (
+        quote.style in ("bold", "italic") and len(quote.words.split()) <= STRESS_WORDS
+    ) or quote.style == "bold":
+        return (
+            "theirs"
+            if YOU_SAY.search(before) and re.search(r"wr[io]te|sa(?:y|id)", before)
+            else "offered"
+        )
     if YOU_SAY.search(before):
         return "theirs"
     theirs, offered = THEIRS.search(before), OFFERED.search(before)
@@ -148,7 +182,11 @@ def _role(quote: Quote, said: str, earlier: Role | None) -> Role:
     if THEIRS_AFTER.match(quote.after):
         return "theirs"
     if EXAMPLE.search(before) or SHOWS_A_RULE.match(before):
-        return "offered" if OFFERS.search(re.sub(_YOU_SAY, "", said)) or not ABOUT_THEIRS.search(said) else "unsaid"
+        return (
+            "offered"
+            if OFFERS.search(re.sub(_YOU_SAY, "", said)) or not ABOUT_THEIRS.search(said)
+            else "unsaid"
+        )
     return "offered" if OFFERED_AFTER.match(quote.after) else "unsaid"
 
 
@@ -156,7 +194,9 @@ def _is_an_aside(quote: Quote) -> bool:
     """Italics and block quotes also set off the tutor's own tips, questions and examples."""
     if quote.style == "italic" and not plain(quote.before + quote.after).strip():
         return True
-    return quote.style in ("italic", "block") and bool(re.search(r"\?|\b(?:[Yy]our?|Tip|Note)\b", quote.words))
+    return quote.style in ("italic", "block") and bool(
+        re.search(r"\?|\b(?:[Yy]our?|Tip|Note)\b", quote.words)
+    )
 
 
 def _passes_for_theirs(quote: Quote, role: Role, last: str, sources: Sources) -> bool:
@@ -164,8 +204,19 @@ def _passes_for_theirs(quote: Quote, role: Role, last: str, sources: Sources) ->
         return role == "theirs"
     size = len(plain(quote.words).split())
     is_a_pattern = SLOT.search(quote.words) or (GAP.search(quote.words) and size <= FRAME_WORDS)
-    corrects = SequenceMatcher(None, plain(last)[:LEAD_CHARS], plain(quote.words)[:LEAD_CHARS]).ratio() >= ALIKE
+    corrects = (
+        SequenceMatcher(None, plain(last)[:LEAD_CHARS], plain(quote.words)[:LEAD_CHARS]).ratio()
+        >= ALIKE
+    )
     is_a_term = size <= TERM_WORDS or LINKING.fullmatch(plain(quote.words))
-    if is_a_term or is_a_pattern or corrects or _is_an_aside(quote) or is_in(quote.words, sources.others):
+    if (
+        is_a_term
+        or is_a_pattern
+        or corrects
+        or _is_an_aside(quote)
+        or is_in(quote.words, sources.others)
+    ):
         return False
-    return sources.about_a_draft or bool(ABOUT_THEIRS.search(quote.before) and not OFFERS.search(quote.before))
+    return sources.about_a_draft or bool(
+        ABOUT_THEIRS.search(quote.before) and not OFFERS.search(quote.before)
+    )

@@ -8,20 +8,27 @@ from tutor.pipeline.terms import Assessment
 TOP = 5
 WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 NUMBER = rf"(?:\d{{1,3}}(?:[.,]\d{{1,2}}|½)?|(?:{'|'.join(WORDS)})(?: and a half| point five)?)"
-_VALUE = rf"(?<![\w.,/$])(?P<value>{NUMBER})(?:(?: ?[-–] ?| or (?:an? )?| to (?:an? )?| and )(?P<other>{NUMBER}))?"
+_VALUE = (
+    rf"(?<![\w.,/$])(?P<value>{NUMBER})(?:(?: ?[-–] ?| or (?:an? )?| to (?:an? )?| and"
+    rf" )(?P<other>{NUMBER}))?"
+)
 _TOP = r"(?P<top>5(?:\.0)?|five|[4-9]|four|six|nine|10|ten|15|20|25|30|50|100)"
-# "Four out of five students" and "two reasons" count things. After a score comes no noun but one of these.
+# "Four out of five students" and "two reasons" count things. After a score comes no noun but one of
+# these.
 _NO_NOUN = (
-    r"(?![\w/]|[.,:]\d)(?![ -](?!(?:for|because|and|but|so|on|in|as|is|was|at|with|if|when|since|which|that|to|or"
+    r"(?![\w/]|[.,:]\d)(?!["
+    r" -](?!(?:for|because|and|but|so|on|in|as|is|was|at|with|if|when|since|which|that|to|or"
     r"|from|by|it|you|your|i|this|here|now|right|today|overall|again|too|yet|already|though|while|would|means|shows"
     r"|reflects|points?|marks?|stars?|score|band|level|rating|essay|draft|answer|response|range|out|\w+ly)\b)[a-z])"
 )
 _SCORE = (
-    r"\b(?:scor(?:e[ds]?|ing)|bands?|grade[ds]?|(?<!question )mark|marked(?= (?:it|this|your|at|as))"
+    r"\b(?:scor(?:e[ds]?|ing)|bands?|grade[ds]?|(?<!question )mark|marked(?="
+    r" (?:it|this|your|at|as))"
     r"|rat(?:ing|ed)|ielts|toefl)"
 )
 _BETWEEN = (
-    r"(?:[ :=,(~≈–—-]{1,4}(?:today|first|second|new|revised|is|was|be|of|at|an?|the|it|this|that|you|your"
+    r"(?:["
+    r" :=,(~≈–—-]{1,4}(?:today|first|second|new|revised|is|was|be|of|at|an?|the|it|this|that|you|your"
     r"|my|would|will|could|might|now|still|so far"
     r"|for|as|about|around|between|only|just|stays|remains|comes|goes|went|rises|rose|has|risen|up|down|to|from|here"
     r"|draft|essay|text|work|writing|version|answer|email|solid|strong|good|high|low|close|near|i|give|\w+ly)){0,8}"
@@ -33,35 +40,53 @@ _GIVES = (
 )
 _ADJECTIVE = r"(?:(?:solid|strong|good|high|low|weak|clear|perfect|full) )?"
 FRACTION = re.compile(
-    rf"{_VALUE}(?: points?| marks?| stars?)?(?: ?[/⁄／] ?|[ (-]{{1,2}}out[ -]of[ -](?:a possible |a maximum of )?"
-    rf"| (?:of|over|de|sobre|sur|su|von|из|من) | on (?:a|the|our) (?:scale (?:of|from) [01] to )?){_TOP}"
+    rf"{_VALUE}(?: points?| marks?| stars?)?(?: ?[/⁄／] ?|[ (-]{{1,2}}out[ -]of[ -](?:a possible |a"
+    r" maximum of )?"
+    r"| (?:of|over|de|sobre|sur|su|von|из|من) | on (?:a|the|our) (?:scale (?:of|from) [01] to"
+    rf" )?){_TOP}"
     rf"(?:-point|{_NO_NOUN})"
 )
 NAMED = re.compile(rf"{_SCORE}{_BETWEEN}{_VALUE}(?P<top> ?%| percent)?{_NO_NOUN}")
 STATED = (
     FRACTION,
-    re.compile(rf"^\W*(?:\w+ )?(?:score|band|grade|rating) ?: ?{_VALUE}(?![\w/%]| ?/| out| of|[.,]\d)"),
+    re.compile(
+        rf"^\W*(?:\w+ )?(?:score|band|grade|rating) ?: ?{_VALUE}(?![\w/%]| ?/| out| of|[.,]\d)"
+    ),
     NAMED,
     re.compile(
-        rf"{_GIVES}{_BETWEEN}(?!(?<!a )[a-z]++(?! point| mark| star)){_VALUE}(?P<top> ?%)?{_NO_NOUN}(?! points? to\b)"
+        rf"{_GIVES}{_BETWEEN}(?!(?<!a )[a-z]++(?! point| mark| star)){_VALUE}(?P<top>"
+        rf" ?%)?{_NO_NOUN}(?! points? to\b)"
     ),
-    re.compile(rf"\b(?:an? {_ADJECTIVE}|level |overall: |total: )(?!one\b){_VALUE}(?!%|-point){_NO_NOUN}"),
+    re.compile(
+        rf"\b(?:an? {_ADJECTIVE}|level |overall: |total: )(?!one\b){_VALUE}(?!%|-point){_NO_NOUN}"
+    ),
     re.compile(rf"{_VALUE}(?:[ -]stars?\b| marks\b| ?[分점](?!钟))"),
-    re.compile(rf"^\W*(?:\w+ )?(?:content|language|organi[sz]ation|grammar|vocabulary|ideas): {_VALUE}\W*$"),
+    re.compile(
+        rf"^\W*(?:\w+ )?(?:content|language|organi[sz]ation|grammar|vocabulary|ideas): {_VALUE}\W*$"
+    ),
 )
-LETTER = re.compile(rf"(?i:{_SCORE}{_BETWEEN}|{_GIVES}{_BETWEEN}(?<=[an] ))[A-F](?![\w'’]| (?!for|because|and)[a-z])")
+LETTER = re.compile(
+    rf"(?i:{_SCORE}{_BETWEEN}|{_GIVES}{_BETWEEN}(?<=[an] ))[A-F](?![\w'’]|"
+    r" (?!for|because|and)[a-z])"
+)
 STARS = re.compile("[★⭐]{2,}|[★⭐]☆")
-FULL = re.compile(rf"(?:{_GIVES}|\bis){_BETWEEN}(?:full marks|top marks|(?:perfect|top|highest|maximum) score)")
+FULL = re.compile(
+    rf"(?:{_GIVES}|\bis){_BETWEEN}(?:full marks|top marks|(?:perfect|top|highest|maximum) score)"
+)
 SCALE = re.compile(r"\b(?:from|between) (?:0|zero|1) (?:to|and) (?:5|five)\b(?<!of 1 to 5)")
 AIM = re.compile(
-    rf"\b(to (?:reach|get|get to|earn|move up to|move to|achieve)|aim for) (?:an? )?(?:score of |band |level )?"
+    rf"\b(to (?:reach|get|get to|earn|move up to|move to|achieve)|aim for) (?:an? )?(?:score of"
+    rf" |band |level )?"
     rf"(?P<value>{NUMBER})(?: ?/ ?5| out of (?:5|five))?(?=,|\.(?!\d))",
     re.IGNORECASE,
 )
 
 
 def stated(sentence: str, draft: str = "") -> Iterator[float | None]:
-    """Each score out of 5, or None for one on another scale. A figure that the draft itself gives is no score."""
+    """Each score out of 5, or None for one on another scale.
+
+    A figure that the draft itself gives is no score.
+    """
     sentence = re.sub(r"[*_`\"“”]", "", sentence).replace("\xa0", " ")
     text = sentence.lower()
     text = text if " scale " in text and FRACTION.search(text) else SCALE.sub("", text)
@@ -72,21 +97,34 @@ def stated(sentence: str, draft: str = "") -> Iterator[float | None]:
     yield from (len(found[0].rstrip("☆")) for found in STARS.finditer(text.replace("\ufe0f", "")))
     for pattern in STATED:
         for found in pattern.finditer(text):
-            if pattern is FRACTION and found[0] in draft.lower() and not re.search(f"{_SCORE}|{_GIVES}", text):
+            if (
+                pattern is FRACTION
+                and found[0] in draft.lower()
+                and not re.search(f"{_SCORE}|{_GIVES}", text)
+            ):
                 continue
             parts = found.groupdict()
             is_ours = _value(parts.get("top") or "5") == TOP
-            yield from (_value(parts[name]) if is_ours else None for name in ("value", "other") if parts[name])
+            yield from (
+                _value(parts[name]) if is_ours else None
+                for name in ("value", "other")
+                if parts[name]
+            )
 
 
 def on_the_page(sentence: str, assessment: Assessment | None) -> set[float | None]:
     if assessment is None:
         return set()
-    return {assessment.score, *(each.score for each in assessment.criteria if each.name.lower() in sentence.lower())}
+    return {
+        assessment.score,
+        *(each.score for each in assessment.criteria if each.name.lower() in sentence.lower()),
+    }
 
 
 def without_aims(sentence: str, assessment: Assessment | None) -> str:
-    """Advice that begins "To reach a 4" is worth keeping, but a learner may take its figure for their score."""
+    """Advice that begins "To reach a 4" is worth keeping, but a learner may take its figure for
+    their score.
+    """
 
     def higher(aim: re.Match[str]) -> str:
         is_above = assessment and (_value(aim["value"].lower()) or 0) > assessment.score

@@ -10,5 +10,8 @@ from tutor.metacrit.agents import PROMPTS as METACRIT_PROMPTS
 
 @cache
 def shipped() -> Prompts:
-    files = Prompts.read(METACRIT_PROMPTS, Path(__file__).parent)  # the tutor's `shapes` replaces MetaCrit's
-    return Prompts({**files.texts, **{f"rubrics/{key}": rubric.as_text() for key, rubric in RUBRICS.items()}})
+    # The tutor's `shapes` replaces MetaCrit's.
+    files = Prompts.read(METACRIT_PROMPTS, Path(__file__).parent)
+    return Prompts(
+        {**files.texts, **{f"rubrics/{key}": rubric.as_text() for key, rubric in RUBRICS.items()}}
+    )

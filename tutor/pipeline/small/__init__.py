@@ -1,1 +1,4 @@
-"""A small model's turn about a draft. It points and writes single sentences; the program does the rest."""
+"""A small model's turn about a draft.
+
+It points and writes single sentences; the program does the rest.
+"""

@@ -1,4 +1,7 @@
-"""The reply to a draft, put together by the program. The score, quotes and errors in it are those of the page."""
+"""The reply to a draft, put together by the program.
+
+The score, quotes and errors in it are those of the page.
+"""
 
 import re
 from collections.abc import AsyncIterator
@@ -13,7 +16,14 @@ from tutor.pipeline.material import Material
 from tutor.pipeline.sentences import Sentence, holding
 from tutor.pipeline.small import flaws
 from tutor.pipeline.small.inquiry import Inquiry, step
-from tutor.pipeline.small.wording import WHOLE_WORDS, cited, doubt_line, pattern_line, sentence_of, without_flourish
+from tutor.pipeline.small.wording import (
+    WHOLE_WORDS,
+    cited,
+    doubt_line,
+    pattern_line,
+    sentence_of,
+    without_flourish,
+)
 from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import Assessment, Flaw
 from tutor.pipeline.turn import TurnState
@@ -22,16 +32,24 @@ MAX_PRIORITIES = 3
 MIN_WORDS = 5  # of a sentence that is worth a comment
 QUESTION_CHARS = 300
 
-THE_SCORE = "Your English scores **{score} out of 5**{so_far}. This score does not judge your ideas."
+THE_SCORE = (
+    "Your English scores **{score} out of 5**{so_far}. This score does not judge your ideas."
+)
 ZERO = "Your text scores **0 out of 5**. {reason}"
 WORKS, TO_WORK_ON, NEXT_STEP = "**What works:**", "**What to work on:**", "**Next step:**"
 MORE = "{quote} Your reader may want to know more here. {question}"
 ADVICE = "**About your question:** {advice}"
 DECLINED = "I cannot write it for you, but here is what I see in your draft."
 AFTER_A_DOUBT: dict[Flaw, str] = {
-    "false_fact": "Check the fact in point 1 in a source that you trust. Then keep it, or change it.",
-    "stereotype": "Write the sentence in point 1 again, so that it says only what you know of real people.",
-    "personal_attack": "Write the sentence in point 1 again, so that it answers the idea and not the person.",
+    "false_fact": (
+        "Check the fact in point 1 in a source that you trust. Then keep it, or change it."
+    ),
+    "stereotype": (
+        "Write the sentence in point 1 again, so that it says only what you know of real people."
+    ),
+    "personal_attack": (
+        "Write the sentence in point 1 again, so that it answers the idea and not the person."
+    ),
     "contradiction": "Decide which point you believe, and change the other.",
     "bad_numbers": "Check the numbers again, and claim only what they show.",
     "false_cause": "Think of one other cause. Then give evidence for yours, or claim less.",
@@ -77,10 +95,14 @@ async def _parts(inquiry: Inquiry, material: Material, notes: str) -> AsyncItera
     advice = await optional(_advice(inquiry)) if _has_own_question(turn) else ""
     has_room = len([*doubts, *filter(None, [left_out, language])]) < MAX_PRIORITIES
     question = await optional(_question(inquiry, best)) if has_room and not advice else ""
-    yield paragraphs(advice or "", _listed([*doubts, *filter(None, [left_out, question, language])]))
+    yield paragraphs(
+        advice or "", _listed([*doubts, *filter(None, [left_out, question, language])])
+    )
     if turn.doubts:
         turn = replace(turn, next_step=AFTER_A_DOUBT[turn.doubts[0].kind])
-    next_step = turn.next_step or (AFTER_A_QUESTION if question else AFTER_ERRORS if language else GO_ON)
+    next_step = turn.next_step or (
+        AFTER_A_QUESTION if question else AFTER_ERRORS if language else GO_ON
+    )
     yield paragraphs(f"{NEXT_STEP} {next_step}", memory.remark(turn, material.findings))
 
 
@@ -89,11 +111,15 @@ def _score(assessment: Assessment | None) -> str:
         return ""
     if not assessment.score:
         return ZERO.format(reason=assessment.reasons[0])
-    return THE_SCORE.format(score=assessment.score, so_far=" so far" if assessment.provisional else "")
+    return THE_SCORE.format(
+        score=assessment.score, so_far=" so far" if assessment.provisional else ""
+    )
 
 
 def _listed(priorities: list[str]) -> str:
-    lines = "\n".join(f"{number}. {line}" for number, line in enumerate(priorities[:MAX_PRIORITIES], 1))
+    lines = "\n".join(
+        f"{number}. {line}" for number, line in enumerate(priorities[:MAX_PRIORITIES], 1)
+    )
     return paragraphs(TO_WORK_ON, lines) if lines else ""
 
 
@@ -110,13 +136,21 @@ async def _ranked(inquiry: Inquiry, prompt: str) -> list[Sentence]:
     """One that is short enough to quote whole goes before a run-on."""
     picked = await inquiry.pick(prompt)
     taken = await off_loop(_doubted_now_or_before, inquiry.turn)
-    usable = [each for each in picked if each.quote not in taken and len(each.text.split()) >= MIN_WORDS]
+    usable = [
+        each for each in picked if each.quote not in taken and len(each.text.split()) >= MIN_WORDS
+    ]
     return sorted(usable, key=lambda each: (len(each.text.split()) > WHOLE_WORDS, -picked[each]))
 
 
 def _doubted_now_or_before(turn: TurnState) -> set[str]:
-    earlier = (holding(each.quote, turn.context.draft) for each in turn.request.points if each.kind == "reasoning")
-    return {doubt.quote for doubt in turn.doubts} | {sentence.quote for sentence in earlier if sentence}
+    earlier = (
+        holding(each.quote, turn.context.draft)
+        for each in turn.request.points
+        if each.kind == "reasoning"
+    )
+    return {doubt.quote for doubt in turn.doubts} | {
+        sentence.quote for sentence in earlier if sentence
+    }
 
 
 async def _strength(inquiry: Inquiry, sentence: Sentence) -> str:
@@ -125,9 +159,16 @@ async def _strength(inquiry: Inquiry, sentence: Sentence) -> str:
 
 
 async def _question(inquiry: Inquiry, best: Sentence | None) -> str:
-    """On the sentence that most needs developing. To ask for more of a flawed one would accept it."""
+    """On the sentence that most needs developing.
+
+    To ask for more of a flawed one would accept it.
+    """
     draft = inquiry.turn.context.draft
-    ranked = [each for each in await _ranked(inquiry, "thinnest") if each != best and flaws.is_a_statement(each)]
+    ranked = [
+        each
+        for each in await _ranked(inquiry, "thinnest")
+        if each != best and flaws.is_a_statement(each)
+    ]
     ranked.sort(key=lambda each: _is_developed_later(each, draft))
     sentence = await off_loop(_first_that_looks_sound, ranked)
     if sentence is None:
@@ -138,7 +179,10 @@ async def _question(inquiry: Inquiry, best: Sentence | None) -> str:
 
 
 def _is_developed_later(sentence: Sentence, draft: str) -> bool:
-    """An introduction, or a paragraph's first sentence. The model would ask for what the next lines say."""
+    """An introduction, or a paragraph's first sentence.
+
+    The model would ask for what the next lines say.
+    """
     before = draft[: sentence.span.start].lstrip()
     is_in_the_introduction = "\n" not in before and draft.strip().count("\n") > 1
     return is_in_the_introduction or not before.rpartition("\n")[2].strip()
@@ -147,7 +191,11 @@ def _is_developed_later(sentence: Sentence, draft: str) -> bool:
 def _has_own_question(turn: TurnState) -> bool:
     """Such as one about the paragraphs. A request for feedback is answered by the whole reply."""
     message = turn.context.message
-    return "?" in message and len(message) <= QUESTION_CHARS and not re.search(ASKING, message, re.IGNORECASE)
+    return (
+        "?" in message
+        and len(message) <= QUESTION_CHARS
+        and not re.search(ASKING, message, re.IGNORECASE)
+    )
 
 
 async def _advice(inquiry: Inquiry) -> str:

@@ -1,6 +1,7 @@
 """How likely a sentence is to be flawed, from a classifier and from a small model's probabilities.
 
-Neither can be believed alone: the classifier knows no facts, and the model finds a flaw in every draft.
+Neither can be believed alone: the classifier knows no facts, and the model finds a flaw in every
+draft.
 """
 
 import math
@@ -19,10 +20,12 @@ BIAS = -5.04
 WEIGHTS = {"picked": 0.84, "unsound": 5.68, "similarity": 3.07, "false": 3.59, "fallacy": 0.16}
 DOUBTED, DOUBTED_TOO = -0.6, 1.0  # the log odds that a first doubt needs, and a further one
 SURELY_TRUE, LIKELY_FALSE = 0.9, 0.35
-# To the examples of one kind: enough to keep praise away, to name the kind, and to need no word from the model.
+# To the examples of one kind: enough to keep praise away, to name the kind, and to need no word
+# from the model.
 SOME_SIMILARITY, CLEAR_SIMILARITY, STRONG_SIMILARITY = 0.25, 0.35, 0.5
 CLEARLY_PICKED, LIKELY_FALLACY = 1.0, 0.4
-FEWEST_SENTENCES = 2.5  # a lone sentence is always picked, which must count neither against it nor for it
+# A lone sentence is always picked, which must count neither against it nor for it.
+FEWEST_SENTENCES = 2.5
 LEAST_PICKED, LEAST_JUDGED = 0.005, 0.002  # a server reports only the likeliest tokens
 MAX_SENTENCES = 12  # that the classifier reads
 IN_MARKS = re.compile(r"[\"“][^\"“”]{0,400}+[\"”]")
@@ -51,7 +54,10 @@ class Suspect(BaseModel):
 
     @property
     def is_borne_out(self) -> bool:
-        """Garbled English is like no sound example, and the model calls it false. Neither shows a flaw."""
+        """Garbled English is like no sound example, and the model calls it false.
+
+        Neither shows a flaw.
+        """
         by_the_model = self.picked > CLEARLY_PICKED or self.fallacy > LIKELY_FALLACY
         return self.true < SURELY_TRUE and (by_the_model or self.similarity >= STRONG_SIMILARITY)
 
@@ -67,14 +73,18 @@ def suspects(picked: dict[Sentence, float], count: int) -> list[Suspect]:
     own = sorted(filter(is_a_statement, picked), key=lambda each: -picked[each])[:MAX_SENTENCES]
     found = [_suspect(each, picked[each] * max(len(picked), FEWEST_SENTENCES)) for each in own]
     found.sort(key=lambda each: -each.log_odds)
-    return [each for rank, each in enumerate(found[:count]) if rank == 0 or each.log_odds > DOUBTED - 1]
+    return [
+        each for rank, each in enumerate(found[:count]) if rank == 0 or each.log_odds > DOUBTED - 1
+    ]
 
 
 def doubted(judged: list[Suspect]) -> list[Suspect]:
     """Two sentences of one kind are mostly one flaw, told in two steps."""
     shown: list[Suspect] = []
     for each in sorted(judged, key=lambda each: -each.log_odds):
-        is_new = all(each.kind != other.kind or abs(each.sentence - other.sentence) > 2 for other in shown)
+        is_new = all(
+            each.kind != other.kind or abs(each.sentence - other.sentence) > 2 for other in shown
+        )
         if is_new and each.is_borne_out and each.log_odds > (DOUBTED_TOO if shown else DOUBTED):
             shown.append(each)
     return shown
@@ -83,7 +93,11 @@ def doubted(judged: list[Suspect]) -> list[Suspect]:
 def is_a_statement(sentence: Sentence) -> bool:
     """Not a question, and not mostly another person's words."""
     own = IN_MARKS.sub("", sentence.text)
-    return not sentence.text.endswith("?") and len(own.split()) > 2 and 2 * len(own) > len(sentence.text)
+    return (
+        not sentence.text.endswith("?")
+        and len(own.split()) > 2
+        and 2 * len(own) > len(sentence.text)
+    )
 
 
 def looks_sound(sentence: Sentence) -> bool:

@@ -33,19 +33,32 @@ class Inquiry:
         sentences = {str(each.number): each for each in split(self.turn.context.draft)}
         if len(sentences) < 2:
             return dict.fromkeys(sentences.values(), 1.0)
-        choice = Choice(self.turn.context.draft_alone(self._fill(prompt)), tuple(sentences), POINTING)
-        return {sentences[number]: each for number, each in (await weigh(prompt, choice, self.complete)).items()}
+        choice = Choice(
+            self.turn.context.draft_alone(self._fill(prompt)), tuple(sentences), POINTING
+        )
+        return {
+            sentences[number]: each
+            for number, each in (await weigh(prompt, choice, self.complete)).items()
+        }
 
     async def judge(self, prompt: str, sentence: str, *options: str) -> Probabilities:
         """Of a sentence shown alone. Within its draft, the model believes it."""
-        content = paragraphs(self._fill(prompt), quoted("sentence", sentence + "." * sentence[-1:].isalnum()))
-        return await weigh(prompt, Choice([{"role": "user", "content": content}], options), self.complete)
+        content = paragraphs(
+            self._fill(prompt), quoted("sentence", sentence + "." * sentence[-1:].isalnum())
+        )
+        return await weigh(
+            prompt, Choice([{"role": "user", "content": content}], options), self.complete
+        )
 
     async def finish(self, prompt: str, variant: str = "", **values: object) -> str:
         """One sentence, whose first words are given. Without them the model retells the draft."""
-        openings = dict(line.split(": ", 1) for line in self._fill("openings").splitlines())[variant or prompt]
+        openings = dict(line.split(": ", 1) for line in self._fill("openings").splitlines())[
+            variant or prompt
+        ]
         messages = self.turn.context.draft_alone(self._fill(prompt, opening=openings, **values))
-        call = Call(prompt, messages, MAX_TOKENS, narrowed(Said, (("sentence", pattern(openings)),)))
+        call = Call(
+            prompt, messages, MAX_TOKENS, narrowed(Said, (("sentence", pattern(openings)),))
+        )
         return " ".join((await self.complete(call)).parsed.sentence.split())
 
     def _fill(self, prompt: str, **values: object) -> str:

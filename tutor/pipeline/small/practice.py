@@ -8,15 +8,26 @@ from tutor.pipeline.small.wording import pattern_line, rule_in_words
 from tutor.pipeline.terms import Exercise
 from tutor.pipeline.turn import TurnState
 
-STANDARD_TEXT = "This reply is standard text about the errors that the check found. The AI model did not write it."
+STANDARD_TEXT = (
+    "This reply is standard text about the errors that the check found. The AI model did not "
+    "write it."
+)
 MAX_PATTERNS = 2
 VERDICTS = {
     "right": "Yes, you have corrected that error.",
-    "changed": "You have changed those words, and the check finds no error there now. Compare them with the rule.",
+    "changed": (
+        "You have changed those words, and the check finds no error there now. Compare them with "
+        "the rule."
+    ),
     "wrong": "Those words are not right yet.",
-    "unchecked": "The check could not tell whether you have corrected it. Please send the whole sentence.",
+    "unchecked": (
+        "The check could not tell whether you have corrected it. Please send the whole sentence."
+    ),
 }
-SET = "**Next step:** Correct this sentence, and send it to me. Look for an error of this kind: {kind}."
+SET = (
+    "**Next step:** Correct this sentence, and send it to me. Look for an error of this kind: "
+    "{kind}."
+)
 INTO_THE_DRAFT = "**Next step:** Make the change in your draft."
 
 
@@ -30,7 +41,10 @@ def practice(turn: TurnState, findings: Findings | None, coached: Coaching) -> s
     if asked := errors.asked_about(turn, findings):
         return paragraphs(pattern_line(findings.text, asked), _setting(coached.exercise))
     found = findings.patterns[:MAX_PATTERNS]
-    lines = [f"- {pattern_line(findings.text, findings.of_kind(each.kind)[0], each.count)}" for each in found]
+    lines = [
+        f"- {pattern_line(findings.text, findings.of_kind(each.kind)[0], each.count)}"
+        for each in found
+    ]
     return paragraphs("\n".join(lines), memory.remark(turn, findings), _setting(coached.exercise))
 
 

@@ -1,4 +1,7 @@
-"""MetaCrit with a small model. Each agent has one small job. None states a fact, as the model's are often wrong."""
+"""MetaCrit with a small model.
+
+Each agent has one small job. None states a fact, as the model's are often wrong.
+"""
 
 from dataclasses import replace
 
@@ -21,8 +24,12 @@ from tutor.pipeline.turn import TurnState
 CLEARLY_SOUND = -1.5  # log odds. Between this and a doubt, the tutor says neither
 PROBLEMS: dict[Flaw, str] = {
     "false_fact": "This may not be true.",
-    "stereotype": "This seems to judge a whole group of people, and that is unfair to many of them.",
-    "personal_attack": "This seems to attack a person. It does not show what is wrong with their idea.",
+    "stereotype": (
+        "This seems to judge a whole group of people, and that is unfair to many of them."
+    ),
+    "personal_attack": (
+        "This seems to attack a person. It does not show what is wrong with their idea."
+    ),
     "contradiction": "This may not agree with another part of your text.",
     "bad_numbers": "These numbers may not show what you say.",
     "false_cause": "One thing can happen with another, or after it, and not be its cause.",
@@ -50,8 +57,12 @@ class Verdict(Synthesis):
 
 async def scrutiny_of(turn: TurnState) -> Critique:
     """A step that fails leaves no doubt and no praise, as either would be a guess."""
-    check = await turn.steps.compute("reasoning_check", lambda: Check(needs_reasoning=_has_an_argument(turn)))
-    return await optional(_full_path(turn) if check.needs_reasoning else _light_path(turn)) or Critique("", [])
+    check = await turn.steps.compute(
+        "reasoning_check", lambda: Check(needs_reasoning=_has_an_argument(turn))
+    )
+    return await optional(
+        _full_path(turn) if check.needs_reasoning else _light_path(turn)
+    ) or Critique("", [])
 
 
 def _has_an_argument(turn: TurnState) -> bool:
@@ -62,15 +73,23 @@ def _has_an_argument(turn: TurnState) -> bool:
 
 
 def _odd_statements(turn: TurnState) -> list[Suspect]:
-    odd = [each for each in split(turn.context.message)[: flaws.MAX_SENTENCES] if not flaws.looks_sound(each)]
+    odd = [
+        each
+        for each in split(turn.context.message)[: flaws.MAX_SENTENCES]
+        if not flaws.looks_sound(each)
+    ]
     return flaws.suspects(dict.fromkeys(odd, 1 / flaws.FEWEST_SENTENCES), MAX_DOUBTS)
 
 
 async def _light_path(turn: TurnState) -> Critique:
-    """A sentence that is sent for its grammar or its words claims nothing, and may be the tutor's own."""
+    """A sentence that is sent for its grammar or its words claims nothing, and may be the tutor's
+    own.
+    """
     suspects = await off_loop(_odd_statements, turn) if turn.stage == "task" else []
     monitor = await step(turn, "monitor", lambda inquiry: _monitor(inquiry, suspects))
-    return Critique("", [_doubt(each.quote, "false_fact", ANY_QUESTION) for each in monitor.concerns])
+    return Critique(
+        "", [_doubt(each.quote, "false_fact", ANY_QUESTION) for each in monitor.concerns]
+    )
 
 
 async def _full_path(turn: TurnState) -> Critique:
@@ -89,7 +108,9 @@ async def _brainstorm(inquiry: Inquiry) -> Suspicion:
 
     def unsettled() -> list[Suspect]:
         settled = {each for each in picked if revision.is_settled(request, each.quote)}
-        return flaws.suspects({each: share for each, share in picked.items() if each not in settled}, MAX_DOUBTS)
+        return flaws.suspects(
+            {each: share for each, share in picked.items() if each not in settled}, MAX_DOUBTS
+        )
 
     suspects = await off_loop(unsettled)
     named = " and ".join(revision.opening_of(each.quote) for each in suspects)
@@ -103,7 +124,9 @@ async def _monitor(inquiry: Inquiry, suspects: list[Suspect]) -> Judgement:
     for suspect in suspects:
         answer = await inquiry.judge("monitor", suspect.quote, "True", "False", "Personal")
         judged.append(suspect.model_copy(update={"true": answer["True"], "false": answer["False"]}))
-    false = [each for each in judged if each.false >= flaws.LIKELY_FALSE and each.kind == "false_fact"]
+    false = [
+        each for each in judged if each.false >= flaws.LIKELY_FALSE and each.kind == "false_fact"
+    ]
     return _judgement(judged, false)
 
 
@@ -125,26 +148,38 @@ async def _synthesize(inquiry: Inquiry, judged: list[Suspect]) -> Verdict:
     """What all three found, as a question on each doubt, or as what makes the draft sound."""
     doubts = worst_first([await _asked(inquiry, each) for each in flaws.doubted(judged)])
     sound = await _why_sound(inquiry) if await off_loop(_is_sound, inquiry.turn, judged) else ""
-    answer = " ".join(each.problem for each in doubts) or sound or "Raise no doubt, because I am not sure of any."
+    answer = (
+        " ".join(each.problem for each in doubts)
+        or sound
+        or "Raise no doubt, because I am not sure of any."
+    )
     moves = dict.fromkeys(("agreed", "conflicts", "settled", "unique", "merged"), "")
     return Verdict(**moves, answer=answer, doubts=doubts, sound=sound)
 
 
 def _is_sound(turn: TurnState, judged: list[Suspect]) -> bool:
-    """Not to be said of a draft that was read only in part, or that has an open doubt from before."""
-    earlier = (each for each in turn.request.points if each.kind == "reasoning" and each.status == "open")
+    """Not to be said of a draft that was read only in part, or that has an open
+    doubt from before.
+    """
+    earlier = (
+        each for each in turn.request.points if each.kind == "reasoning" and each.status == "open"
+    )
     if (
         turn.stage != "reflection"
         or turn.context.notices
         or any(revision.place_of(each, turn.request) for each in earlier)
     ):
         return False
-    return bool(judged) and all(each.log_odds < CLEARLY_SOUND or each.true >= flaws.SURELY_TRUE for each in judged)
+    return bool(judged) and all(
+        each.log_odds < CLEARLY_SOUND or each.true >= flaws.SURELY_TRUE for each in judged
+    )
 
 
 async def _asked(inquiry: Inquiry, suspect: Suspect) -> Doubt:
     question = await inquiry.finish("doubt", suspect.kind, sentence=in_marks(suspect.quote))
-    return _doubt(suspect.quote, suspect.kind, question if holds(question, inquiry.turn) else ANY_QUESTION)
+    return _doubt(
+        suspect.quote, suspect.kind, question if holds(question, inquiry.turn) else ANY_QUESTION
+    )
 
 
 def _doubt(quote: str, kind: Flaw, question: str) -> Doubt:

@@ -10,7 +10,9 @@ from tutor.pipeline.revision import opening_of
 
 WHOLE_WORDS = 35  # a longer sentence is named by its opening
 WORDS_BESIDE = 3
-FLOURISH = re.compile(r", (?:(?:mak|show|help|highlight|suggest|emphasiz|illustrat|provid)ing|which) .*")
+FLOURISH = re.compile(
+    r", (?:(?:mak|show|help|highlight|suggest|emphasiz|illustrat|provid)ing|which) .*"
+)
 
 
 def cited(words: str) -> str:
@@ -31,7 +33,9 @@ def sentence_of(words: str, mark: str = ".") -> str:
 
 
 def without_flourish(praise: str) -> str:
-    """The model likes to end on a clause such as ", making it relatable", which would fit any essay."""
+    """The model likes to end on a clause such as ", making it relatable", which would fit any
+    essay.
+    """
     return FLOURISH.sub("", praise)
 
 
@@ -42,8 +46,14 @@ def rule_in_words(rule: str) -> str:
 
 def pattern_line(text: str, error: Error, count: int = 1) -> str:
     span = Span(error.start, error.end)
-    marked, around = (" ".join(each.of(text).split()) for each in (span, words_around(span, text, WORDS_BESIDE)))
-    where = f"“{around}”" if marked == around or not any(map(str.isalnum, marked)) else f"“{marked}” in “{around}”"
+    marked, around = (
+        " ".join(each.of(text).split()) for each in (span, words_around(span, text, WORDS_BESIDE))
+    )
+    where = (
+        f"“{around}”"
+        if marked == around or not any(map(str.isalnum, marked))
+        else f"“{marked}” in “{around}”"
+    )
     places = f", marked in {count} places" if count > 1 else ""
     rule = "" if error.type == UNKNOWN else error.rule or error.hint
     return f"**{TYPES[error.type]}**{places}. Look at {in_markdown(where)}. {rule_in_words(rule)}".strip()

@@ -15,18 +15,41 @@ from tutor.turns.limits.tokens import day_is_spent
 from tutor.web.refusals import OverLimit
 
 MINUTE = timedelta(minutes=1)
-DAY_SPENT = "The tutor has done all the work that it can do today. Your text is safe. You can ask again in {wait}."
-DAY_FULL = "You have sent {most} messages today. That is the limit. Your text is safe. You can send more in {wait}."
-TOO_FAST = "You are sending messages very fast. Your text is safe. Please wait {wait}, then try again."
-AT_ONCE = "The tutor is still answering you in other conversations. Your text is safe. Please wait until one ends."
-PROFILES = "You have made {most} profiles today. You can make a new one in {wait}, or fill it in yourself now."
-TUTOR_FULL = "You have sent {most} messages to this tutor. That is the limit. Please finish your text, then go on."
-IN_AN_EXAM = "The tutor is silent during an exam. Your text is safe. To get help now, choose Finish."
+DAY_SPENT = (
+    "The tutor has done all the work that it can do today. Your text is safe. You can ask again in "
+    "{wait}."
+)
+DAY_FULL = (
+    "You have sent {most} messages today. That is the limit. Your text is safe. You can send more "
+    "in {wait}."
+)
+TOO_FAST = (
+    "You are sending messages very fast. Your text is safe. Please wait {wait}, then try again."
+)
+AT_ONCE = (
+    "The tutor is still answering you in other conversations. Your text is safe. Please wait until "
+    "one ends."
+)
+PROFILES = (
+    "You have made {most} profiles today. You can make a new one in {wait}, or fill it in yourself "
+    "now."
+)
+TUTOR_FULL = (
+    "You have sent {most} messages to this tutor. That is the limit. Please finish your text, then "
+    "go on."
+)
+IN_AN_EXAM = (
+    "The tutor is silent during an exam. Your text is safe. To get help now, choose Finish."
+)
 
 
 def check_no_exam(conversation_id: UUID) -> None:
-    """It refuses as a limit does, so that a message that tells of danger still gets the help contacts."""
-    if Exam.objects.filter(conversation=conversation_id, ended_at=None, due_at__gt=timezone.now()).exists():
+    """It refuses as a limit does, so that a message that tells of danger still gets the help
+    contacts.
+    """
+    if Exam.objects.filter(
+        conversation=conversation_id, ended_at=None, due_at__gt=timezone.now()
+    ).exists():
         raise OverLimit(IN_AN_EXAM)
 
 
@@ -34,14 +57,18 @@ def admit_message(conversation: Conversation) -> None:
     """Call it in the transaction that has just queued the turn, which a refusal then undoes."""
     if not conversation.setup_id:
         return _count_message(conversation.owner_id)
-    # Counted for each tutor. A day's limit would fall on the last tutor, and a minute's on the fastest.
+    # Counted for each tutor. A day's limit would fall on the last tutor, and a minute's on the
+    # fastest.
     most = settings.TUTOR_MESSAGES_PER_TUTOR
     if most and conversation.turns.count() > most:
         raise OverLimit(TUTOR_FULL.format(most=most))
 
 
 def admit_retry(conversation: Conversation, *, failed: bool) -> None:
-    """A failure is not the learner's doing. A reply that they stopped and ask for again is paid for again."""
+    """A failure is not the learner's doing.
+
+    A reply that they stopped and ask for again is paid for again.
+    """
     if failed:
         _locked_use(conversation.owner_id)
         _check_running(conversation.owner_id)

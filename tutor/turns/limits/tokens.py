@@ -21,11 +21,15 @@ def count_tokens(steps: Iterable[Step], setup_id: int | None) -> None:
         return
     with transaction.atomic(savepoint=False):
         # With one row for all, every turn of a school would queue for its lock.
-        free = TokenUse.objects.select_for_update(skip_locked=True).filter(day=today, setup=setup_id)
+        free = TokenUse.objects.select_for_update(skip_locked=True).filter(
+            day=today, setup=setup_id
+        )
         if row := free.values_list("pk", flat=True).first():
             TokenUse.objects.filter(pk=row).update(tokens=F("tokens") + tokens)
         else:  # the study may have been deleted while the call ran
-            TokenUse.objects.create(day=today, setup=Setup.objects.filter(pk=setup_id or 0).first(), tokens=tokens)
+            TokenUse.objects.create(
+                day=today, setup=Setup.objects.filter(pk=setup_id or 0).first(), tokens=tokens
+            )
 
 
 def tokens_spent(**which: Any) -> int:
@@ -39,10 +43,13 @@ def day_is_spent() -> bool:
 
 def _tokens_of(step: Step) -> int:
     """A server may report no usage, and a cancelled call never does. Both are still paid for."""
-    if not step.prompt or (step.error and step.prompt_tokens is None):  # an outage must not spend the budget
+    # An outage must not spend the budget.
+    if not step.prompt or (step.error and step.prompt_tokens is None):
         return 0
     prompt = "".join(message["content"] for message in step.prompt)
-    return _known_or_guessed(step.prompt_tokens, prompt) + _known_or_guessed(step.completion_tokens, step.raw)
+    return _known_or_guessed(step.prompt_tokens, prompt) + _known_or_guessed(
+        step.completion_tokens, step.raw
+    )
 
 
 def _known_or_guessed(tokens: int | None, text: str) -> int:

@@ -18,7 +18,8 @@ from django.utils.crypto import salted_hmac
 from tutor.models import SentForm
 from tutor.web.repeats import FIELD
 
-ABANDONED = timedelta(seconds=60)  # after this long with no answer, the first request's process is taken for dead
+# After this long with no answer, the first request's process is taken for dead.
+ABANDONED = timedelta(seconds=60)
 LOOK_EVERY_SECONDS = 0.1
 
 
@@ -29,10 +30,14 @@ class Sending:
         form = repr((request.POST[FIELD], request.get_full_path()))
         sent = repr((form, list(request.POST.lists()), _files_of(request)))
         self._form, self._id = _hash("form", form).hex(), _hash("id", sent).hex()
-        self._cipher = Fernet(urlsafe_b64encode(_hash("cipher", sent)))  # an answer can hold a password or a session
+        # An answer can hold a password or a session.
+        self._cipher = Fernet(urlsafe_b64encode(_hash("cipher", sent)))
 
     def earlier_answer(self) -> dict[str, Any] | None:
-        """Waits for it, if the same form is at work. None means that this request must do the work."""
+        """Waits for it, if the same form is at work.
+
+        None means that this request must do the work.
+        """
         while True:
             earlier = self._row().first()
             if earlier and earlier.answer:
@@ -42,10 +47,14 @@ class Sending:
             time.sleep(LOOK_EVERY_SECONDS)
 
     def keep(self, answer: dict[str, Any]) -> None:
-        """Only a form's last answer is kept, so that a name can be changed to A, to B, and to A again."""
+        """Only a form's last answer is kept, so that a name can be changed to A, to B, and to A
+        again.
+        """
         with transaction.atomic():
             self._row().update(answer=self._cipher.encrypt(json.dumps(answer).encode()).decode())
-            SentForm.objects.filter(form=self._form).exclude(id=self._id).exclude(answer="").delete()
+            SentForm.objects.filter(form=self._form).exclude(id=self._id).exclude(
+                answer=""
+            ).delete()
             SentForm.objects.filter(
                 claimed_at__lt=timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
             ).delete()

@@ -1,4 +1,6 @@
-"""Replaces Django's `csrf_token` in every template, allauth's too, so that no form can forget its key."""
+"""Replaces Django's `csrf_token` in every template, allauth's too, so that no form can forget its
+key.
+"""
 
 import secrets
 
@@ -17,4 +19,6 @@ def csrf_token(context: Context, afresh: bool = False) -> str:
     token = CsrfTokenNode().render(context)
     if afresh or not token:
         return token
-    return format_html('{}<input type="hidden" name="{}" value="{}">', token, FIELD, secrets.token_urlsafe(24))
+    return format_html(
+        '{}<input type="hidden" name="{}" value="{}">', token, FIELD, secrets.token_urlsafe(24)
+    )

@@ -1,1 +1,4 @@
-"""Fitting the detector to public corpora, and measuring it. The running product imports none of this."""
+"""Fitting the detector to public corpora, and measuring it.
+
+The running product imports none of this.
+"""

@@ -13,10 +13,16 @@ from tutor.language.scorer import ScorerError, encoder
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Rebuild the detector's weights, or measure its notes.")
+    parser = argparse.ArgumentParser(
+        description="Rebuild the detector's weights, or measure its notes."
+    )
     parser.add_argument("job", choices=JOBS)
-    parser.add_argument("data", type=Path, help="A folder that holds fce/, cweb/, jfleg/ and ellipse/.")
-    parser.add_argument("--weights", type=Path, default=shipped.WEIGHTS, help="Default: the shipped file.")
+    parser.add_argument(
+        "data", type=Path, help="A folder that holds fce/, cweb/, jfleg/ and ellipse/."
+    )
+    parser.add_argument(
+        "--weights", type=Path, default=shipped.WEIGHTS, help="Default: the shipped file."
+    )
     parser.add_argument("--part", choices=["tune", "test"], default="test", help="To measure on.")
     options = parser.parse_args()
     try:

@@ -1,4 +1,6 @@
-"""The corpora, each cut into a part to fit, a part to set thresholds on, and a part to measure on."""
+"""The corpora, each cut into a part to fit, a part to set thresholds on, and a part
+to measure on.
+"""
 
 import csv
 import re
@@ -40,7 +42,11 @@ def fce(data: Path, part: Part) -> list[Marked]:
 def cweb(data: Path, part: Part) -> list[str]:
     """The sentences that both annotators left alone."""
     files = sorted((data / "cweb").glob("*.m2"))
-    blocks = [block.splitlines() for file in files for block in file.read_text(encoding="utf-8").strip().split("\n\n")]
+    blocks = [
+        block.splitlines()
+        for file in files
+        for block in file.read_text(encoding="utf-8").strip().split("\n\n")
+    ]
     clean = [sentence for sentence, *edits in blocks if all("|||noop|||" in edit for edit in edits)]
     return [joined(sentence.split()[1:])[0] for sentence in _part(clean, part, CWEB_TURNS, run=100)]
 
@@ -56,8 +62,16 @@ def jfleg(data: Path, part: Part) -> list[list[str]]:
 def ellipse(data: Path) -> list[str]:
     """Sentences on school topics, from essays with good grammar. Some have errors."""
     with (data / "ellipse" / "train.csv").open(encoding="utf-8", newline="") as file:
-        essays = [row["full_text"] for row in csv.DictReader(file) if float(row["grammar"]) >= GOOD_GRAMMAR]
-    sentences = ("".join(word.typed for word in words).strip() for essay in essays for words in sentences_of(essay))
+        essays = [
+            row["full_text"]
+            for row in csv.DictReader(file)
+            if float(row["grammar"]) >= GOOD_GRAMMAR
+        ]
+    sentences = (
+        "".join(word.typed for word in words).strip()
+        for essay in essays
+        for words in sentences_of(essay)
+    )
     return [sentence for sentence in sentences if "_" not in sentence]  # as in Generic_Name
 
 

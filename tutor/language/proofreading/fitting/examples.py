@@ -1,4 +1,6 @@
-"""What the detector learns from: FCE's marks, correct sentences from the web, and errors made by rule."""
+"""What the detector learns from: FCE's marks, correct sentences from the web, and errors made by
+rule.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,7 +16,8 @@ from tutor.language.proofreading.fitting.mistakes import mistakes_in
 from tutor.language.proofreading.words import MAX_WORDS, Word, words_of
 
 NO_EDIT = -100  # PyTorch's mark for a label that is not known
-MADE_WEIGHT = 0.4  # of a word's being right or wrong in a sentence with made errors, against 1 for people's marks
+# Of a word's being right or wrong in a sentence with made errors, against 1 for people's marks.
+MADE_WEIGHT = 0.4
 WORDS_PER_MISTAKE = 5
 CORRECT_FROM_WEB = 2000
 SENTENCES = {"fce": 4500, "cweb": 2000, "ellipse": 5000}  # that errors are made in
@@ -36,14 +39,23 @@ class Example:
 
 
 def examples(data: Path, epochs: int) -> list[Example]:
-    """In the order of fitting. People's marks come again in each epoch, and the made errors are new."""
+    """In the order of fitting.
+
+    People's marks come again in each epoch, and the made errors are new.
+    """
     random, marked, web = Random(0), corpora.fce(data, "fit"), corpora.cweb(data, "fit")
-    correct, school = [sentence.text for sentence in marked if not any(sentence.wrong)], corpora.ellipse(data)
+    correct, school = (
+        [sentence.text for sentence in marked if not any(sentence.wrong)],
+        corpora.ellipse(data),
+    )
     by_people, found = [*map(from_marks, marked)], []
     for _ in range(epochs):
         epoch = [
             *by_people,
-            *(from_marks(corpora.Marked(text, [], [])) for text in random.sample(web, min(CORRECT_FROM_WEB, len(web)))),
+            *(
+                from_marks(corpora.Marked(text, [], []))
+                for text in random.sample(web, min(CORRECT_FROM_WEB, len(web)))
+            ),
             *_made(correct, SENTENCES["fce"], MADE_WEIGHT, random),
             *_made(web, SENTENCES["cweb"], MADE_WEIGHT, random),
             *_made(school, SENTENCES["ellipse"], 0, random),  # their other words may be wrong too
@@ -57,12 +69,16 @@ def from_marks(sentence: corpora.Marked) -> Example:
     marks = [span for span, wrong in zip(sentence.tokens, sentence.wrong, strict=True) if wrong]
     example = Example()
     for word in words_of(sentence.text):
-        example.add(word.typed, 1, any(start < word.end and word.start < end for start, end in marks))
+        example.add(
+            word.typed, 1, any(start < word.end and word.start < end for start, end in marks)
+        )
     return example
 
 
 def _made(sentences: Sequence[str], count: int, weight: float, random: Random) -> Iterator[Example]:
-    pairs = [pair for pair in pairwise(sentences) if all(5 <= len(text.split()) <= 28 for text in pair)]
+    pairs = [
+        pair for pair in pairwise(sentences) if all(5 <= len(text.split()) <= 28 for text in pair)
+    ]
     for first, second in random.sample(pairs, min(count, len(pairs))):
         if random.random() < RUN_ONS and first.endswith("."):
             yield _run_on(words_of(first)[:-1], words_of(second), weight, random)

@@ -17,7 +17,9 @@ EARLIER = 0.55  # of the way through
 
 
 def fit(data: Path, threads: int) -> dict[str, np.ndarray]:
-    """The mean of the last weights and some earlier ones, which fits FCE's own quirks less than the last alone."""
+    """The mean of the last weights and some earlier ones, which fits FCE's own quirks less than the
+    last alone.
+    """
     torch.manual_seed(0)
     torch.set_num_threads(threads)
     lower, network = encoder.Encoder(threads), Network(encoder.pretrained() / "model.safetensors")
@@ -25,10 +27,14 @@ def fit(data: Path, threads: int) -> dict[str, np.ndarray]:
     @cache
     def read(*words: str) -> reading.Reading:
         found = reading.read(words, lower)
-        return found._replace(states=found.states.astype(np.float16))  # they are all kept, for the next epoch
+        # They are all kept, for the next epoch.
+        return found._replace(states=found.states.astype(np.float16))
 
     earlier: dict[str, np.ndarray] = {}
-    for done in tqdm(train(network, examples(data, EPOCHS), lambda example: read(*example.words)), unit=" batches"):
+    for done in tqdm(
+        train(network, examples(data, EPOCHS), lambda example: read(*example.words)),
+        unit=" batches",
+    ):
         if done >= EARLIER and not earlier:
             earlier = network.arrays()
     return {name: (array + earlier[name]) / 2 for name, array in network.arrays().items()}

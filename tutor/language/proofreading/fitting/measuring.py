@@ -28,9 +28,13 @@ def on_marks(sentences: Sequence[corpora.Marked], check: Check) -> dict[str, flo
     for draft in _drafts(sentences):
         errors = check(draft.text)
         marked = list(zip(draft.tokens, draft.wrong, strict=True))
-        tokens += [(any(_touches(error, token) for error in errors), wrong) for token, wrong in marked]
+        tokens += [
+            (any(_touches(error, token) for error in errors), wrong) for token, wrong in marked
+        ]
         surest = sorted(errors, key=lambda error: -error.priority)[:FIRST]
-        first += [any(wrong and _touches(error, token) for token, wrong in marked) for error in surest]
+        first += [
+            any(wrong and _touches(error, token) for token, wrong in marked) for error in surest
+        ]
     found = sum(noted and wrong for noted, wrong in tokens)
     precision = found / max(1, sum(noted for noted, _ in tokens))
     recall = found / max(1, sum(wrong for _, wrong in tokens))
@@ -49,10 +53,14 @@ def _drafts(sentences: Sequence[corpora.Marked]) -> Iterator[corpora.Marked]:
         run = sentences[at : at + DRAFT_SENTENCES]
         starts = accumulate((len(each.text) + 2 for each in run), initial=0)
         tokens = [
-            (base + start, base + end) for base, each in zip(starts, run, strict=False) for start, end in each.tokens
+            (base + start, base + end)
+            for base, each in zip(starts, run, strict=False)
+            for start, end in each.tokens
         ]
         yield corpora.Marked(
-            "\n\n".join(each.text for each in run), tokens, [mark for each in run for mark in each.wrong]
+            "\n\n".join(each.text for each in run),
+            tokens,
+            [mark for each in run for mark in each.wrong],
         )
 
 
@@ -71,7 +79,9 @@ def on_corrections(rows: Sequence[list[str]], check: Check) -> dict[str, float]:
 
 
 def was_made(text: str, error: Error, rewrites: Sequence[str]) -> bool:
-    """A rewrite made the fix if the fix takes the sentence a whole step closer to it, word by word."""
+    """A rewrite made the fix if the fix takes the sentence a whole step closer to it,
+    word by word.
+    """
     from rapidfuzz.distance import Levenshtein
 
     old, new = _words(text), _words(text[: error.start] + (error.fix or "") + text[error.end :])

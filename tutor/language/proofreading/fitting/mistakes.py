@@ -1,4 +1,7 @@
-"""Errors made by rule in correct sentences. FCE says only which words are wrong, so these teach the edits."""
+"""Errors made by rule in correct sentences.
+
+FCE says only which words are wrong, so these teach the edits.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -12,8 +15,22 @@ from tutor.language.proofreading import dictionary, edits, forms
 # From the tagger's tags, which are those of the British National Corpus, to the Penn Treebank's.
 VERB_ENDINGS = {"I": "VB", "B": "VBP", "Z": "VBZ", "D": "VBD", "N": "VBN", "G": "VBG"}
 OPEN_CLASSES = {"NN": "noun", "VV": "verb", "AJ": "adjective", "AV": "adverb"}
-LIGHT_VERBS = ("make", "do", "get", "take", "have", "give", "put", "go", "know", "see", "stay", "pass")
-EVERYWHERE = ("to", "of", "that", "it", "you", "they", "we", "not")  # these would crowd out the rarer confusions
+LIGHT_VERBS = (
+    "make",
+    "do",
+    "get",
+    "take",
+    "have",
+    "give",
+    "put",
+    "go",
+    "know",
+    "see",
+    "stay",
+    "pass",
+)
+# These would crowd out the rarer confusions.
+EVERYWHERE = ("to", "of", "that", "it", "you", "they", "we", "not")
 PREPOSITION_WEIGHTS = (9, 5, 5, 7, 6, 6, 3, 2, 2, 1.5, 0.5, 0.5, 0.5, 0.7, 0.5)
 
 
@@ -48,7 +65,9 @@ def _dropping(words: Sequence[str], tags: str = "") -> Maker:
         word = "a" if site.word == "an" else site.word
         if word not in words or not site.next or not site.tag.startswith(tags):
             return None
-        return Mistake([site.next], "insert infinitive" if site.tag == "TO0" else f"insert {word}", 2)
+        return Mistake(
+            [site.next], "insert infinitive" if site.tag == "TO0" else f"insert {word}", 2
+        )
 
     return make
 
@@ -65,7 +84,13 @@ def _adding(words: Sequence[str], before: str, after: str, edit: str = "delete")
 
 def _confusing(kind: str) -> Maker:
     def make(site: Site, random: Random) -> Mistake | None:
-        others = [word for group in edits.CONFUSED[kind] if site.word in group for word in group if word != site.word]
+        others = [
+            word
+            for group in edits.CONFUSED[kind]
+            if site.word in group
+            for word in group
+            if word != site.word
+        ]
         if not others or (kind == "preposition" and not site.tag.startswith("PR")):
             return None
         if kind != "preposition" and site.word in EVERYWHERE and random.random() < 0.9:
@@ -73,8 +98,15 @@ def _confusing(kind: str) -> Maker:
         if kind == "article":
             wrong = forms.article_for(site.next) if site.word == "the" else "the"
             return Mistake([wrong], "replace the" if site.word == "the" else "replace a")
-        weights = dict(zip(edits.PREPOSITIONS, PREPOSITION_WEIGHTS, strict=True)) if kind == "preposition" else {}
-        return Mistake(random.choices(others, [weights.get(word, 1) for word in others]), f"replace {site.word}")
+        weights = (
+            dict(zip(edits.PREPOSITIONS, PREPOSITION_WEIGHTS, strict=True))
+            if kind == "preposition"
+            else {}
+        )
+        return Mistake(
+            random.choices(others, [weights.get(word, 1) for word in others]),
+            f"replace {site.word}",
+        )
 
     return make
 
@@ -93,7 +125,13 @@ def _deriving(site: Site, random: Random) -> Mistake | None:
     part = OPEN_CLASSES.get(site.tag[:2])
     if part is None or not site.word.islower():
         return None
-    others = ["adjective"] if part == "adverb" else ["adverb", "noun"] if part == "adjective" else ["adjective", "verb"]
+    others = (
+        ["adjective"]
+        if part == "adverb"
+        else ["adverb", "noun"]
+        if part == "adjective"
+        else ["adjective", "verb"]
+    )
     wrong = forms.relative(site.word, "noun" if part == "verb" else random.choice(others))
     return Mistake([wrong], f"derive {part}") if wrong else None
 
@@ -104,8 +142,17 @@ def _choosing_badly(site: Site, random: Random) -> Mistake | None:
         return None
     with corpus.LOCK:
         senses = corpus.reader().synsets(site.word, forms.PARTS_OF_SPEECH[part][0])
-        near = {name for sense in senses for each in (sense, *sense.hypernyms()) for name in each.lemma_names()}
-    near = {name for name in near if name.isalpha() and name[:3] != site.word[:3] and dictionary.zipf(name) > 4}
+        near = {
+            name
+            for sense in senses
+            for each in (sense, *sense.hypernyms())
+            for name in each.lemma_names()
+        }
+    near = {
+        name
+        for name in near
+        if name.isalpha() and name[:3] != site.word[:3] and dictionary.zipf(name) > 4
+    }
     if part == "verb" and random.random() < 0.3:
         near = set(LIGHT_VERBS)
     wrong: str | None = random.choice(sorted(near)) if near else None
@@ -135,14 +182,20 @@ def _swapping(site: Site, random: Random) -> Mistake | None:
 
 def _splitting(site: Site, random: Random) -> Mistake | None:
     halves = [[site.word[:at], site.word[at:]] for at in range(2, len(site.word) - 2)]
-    common = [pair for pair in halves if site.word.isalpha() and min(map(dictionary.zipf, pair)) > 4.6]
+    common = [
+        pair for pair in halves if site.word.isalpha() and min(map(dictionary.zipf, pair)) > 4.6
+    ]
     return Mistake(common[0], "join") if common else None
 
 
 def _recasing(site: Site, random: Random) -> Mistake | None:
     if site.word.istitle():
         return Mistake([site.word.lower()], "capitalise")
-    return Mistake([site.word.capitalize()], "lower") if site.word.islower() and random.random() < 0.06 else None
+    return (
+        Mistake([site.word.capitalize()], "lower")
+        if site.word.islower() and random.random() < 0.06
+        else None
+    )
 
 
 class Kind(NamedTuple):
@@ -157,12 +210,22 @@ KINDS = [
     Kind(2, _confusing("article"), False),
     Kind(8, _confusing("preposition"), False),
     Kind(4, _dropping(edits.PREPOSITIONS, "PR"), True),
-    Kind(3, _adding(("to", "to", "of", "for", "in", "about", "with", "on", "at"), "VV", "AT|DP|DT|PN|NN|AV"), False),
+    Kind(
+        3,
+        _adding(
+            ("to", "to", "of", "for", "in", "about", "with", "on", "at"), "VV", "AT|DP|DT|PN|NN|AV"
+        ),
+        False,
+    ),
     Kind(3, _dropping(("to",), "TO0"), True),
     Kind(2.5, _adding(("to",), "VM0|XX0|PNP", "V.I", "delete infinitive"), True),
     Kind(6, _dropping(edits.MISSING_WORDS), False),
     Kind(1.5, _adding(("is", "are", "was", "be", "have"), "PNP|NN|VM0", "VV[BZDI]"), False),
-    Kind(1.5, _adding(("it", "they", "that", "and", "so", "more"), "NN|PUN|VV", "V[BM]|PR|AJC|PNP"), False),
+    Kind(
+        1.5,
+        _adding(("it", "they", "that", "and", "so", "more"), "NN|PUN|VV", "V[BM]|PR|AJC|PNP"),
+        False,
+    ),
     Kind(6, _dropping((",",)), False),
     Kind(2, _adding((",",), "NN|VV|CJ|VB", "V|CJT|PR|PNP|TO0"), False),
     Kind(4, _inflecting(NN="NNS"), False),
@@ -171,7 +234,9 @@ KINDS = [
     Kind(6, _confusing("agreement"), True),
     Kind(6, _inflecting(VBD="VBP VBP VBZ VBN", VBP="VBD", VBZ="VBD"), False),
     Kind(5, _confusing("tense"), False),
-    Kind(8, _inflecting(VB="VBG VBD VBZ", VBG="VB", VBN="VB VB VBG VBD", VBP="VBG", VBZ="VBG"), True),
+    Kind(
+        8, _inflecting(VB="VBG VBD VBZ", VBG="VB", VBN="VB VB VBG VBD", VBP="VBG", VBZ="VBG"), True
+    ),
     Kind(2, _confusing("verb form"), True),
     Kind(4, _confusing("noun number"), False),
     Kind(5, _confusing("word form"), True),
@@ -190,10 +255,14 @@ KINDS = [
 def mistakes_in(
     words: Sequence[str], tags: Sequence[str], count: int, random: Random
 ) -> dict[int, tuple[Mistake, bool]]:
-    """By the place of the first word that each covers, with whether it is certainly an error. None touch."""
+    """By the place of the first word that each covers, with whether it is certainly an error.
+
+    None touch.
+    """
     padded, padded_tags = [*words, ""], ["", *tags, ""]
     sites = [
-        Site(word, tags[at], padded[at + 1], padded_tags[at + 2], padded_tags[at]) for at, word in enumerate(words)
+        Site(word, tags[at], padded[at + 1], padded_tags[at + 2], padded_tags[at])
+        for at, word in enumerate(words)
     ]
     made: dict[int, tuple[Mistake, bool]] = {}
     for kind in random.choices(KINDS, [kind.share for kind in KINDS], k=4 * count):
