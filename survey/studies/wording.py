@@ -42,7 +42,7 @@ SOURCES = {
     ),
     "Breaks, their data and the end": f"{PAGES}*.html survey/views/taking_part/*.py",
     "If something goes wrong": (
-        "tutor/desk/api.py tutor/web/api_kit.py tutor/turns/snapshot.py "
+        "tutor/desk/api.py tutor/web/json_routes.py tutor/turns/snapshot.py "
         "tutor/pipeline/reply.py:CUT_SHORT tutor/llm/calls.py:ModelError "
         "tutor/llm/endpoint.py:BadSetting tutor/turns/limits/learners.py:TUTOR_FULL "
         "tutor/turns/limits/learners.py:TOO_FAST tutor/web/sizes.py:LONG_TEXT "

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from tutor.drafts.advice import ADVICE
-from tutor.drafts.noting import counts_of, span_of, type_of
+from tutor.drafts.note_making import counts_of, span_of, type_of
 from tutor.language.alignment import words_around
 from tutor.language.proofreading import TYPES, UNKNOWN
 from tutor.models import Conversation, DraftVersion, Note

@@ -25,7 +25,7 @@ from tutor.turns import actions
 from tutor.turns.reading_ahead import read_ahead
 from tutor.turns.snapshot import snapshot
 from tutor.web.access import conversation_for, turn_for
-from tutor.web.api_kit import Json, Refusal, body_of, route, text_in
+from tutor.web.json_routes import Json, Refusal, body_of, route, text_in
 from tutor.web.users import user_of
 
 MAX_KEY_CHARS = 100

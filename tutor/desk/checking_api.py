@@ -6,7 +6,7 @@ from django.template.loader import render_to_string
 from tutor.drafts.checking import checking_of, was_checked
 from tutor.drafts.features import features_of
 from tutor.web.access import turn_for
-from tutor.web.api_kit import Refusal, route
+from tutor.web.json_routes import Refusal, route
 
 
 @route("GET")

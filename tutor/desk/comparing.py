@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tutor.drafts.gathering import errors_in, still_at
+from tutor.drafts.note_making import NO_FAULT, span_of, type_of
 from tutor.drafts.notes import allowed_notes
-from tutor.drafts.noting import NO_FAULT, span_of, type_of
 from tutor.language.alignment import Alignment, Span, sentence_around
 from tutor.language.reworking import successor_of
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.traits import in_order, trait_named
 from tutor.models import DraftVersion, Note
-from tutor.turns.scored import profile_of
+from tutor.turns.scorer_queue import profile_of
 
 
 class Piece(NamedTuple):

@@ -19,7 +19,7 @@ from tutor.lib import markdown
 from tutor.models import Conversation
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_TASK_CHARS
 from tutor.web.access import conversation_for
-from tutor.web.api_kit import Json, Refusal, body_of, route, text_in
+from tutor.web.json_routes import Json, Refusal, body_of, route, text_in
 
 MAX_NAME_CHARS = 60
 

@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from tutor.drafts.features import features_of
 from tutor.language import wordnet
 from tutor.web.access import conversation_for
-from tutor.web.api_kit import Json, Refusal, body_of, route, text_in
+from tutor.web.json_routes import Json, Refusal, body_of, route, text_in
 
 MAX_SENTENCE_CHARS = 1_000
 OTHER_SENSES = 5

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from tutor.drafts import language_notes
 from tutor.drafts.features import SHOW_FIXES, features_of, has_language_notes
 from tutor.drafts.gathering import ranked
+from tutor.drafts.note_making import type_of
 from tutor.drafts.notes import (
     Action,
     act,
@@ -17,7 +18,6 @@ from tutor.drafts.notes import (
     help_of,
     kinds_for,
 )
-from tutor.drafts.noting import type_of
 from tutor.language.alignment import unix_lines
 from tutor.language.proofreading import BASIC
 from tutor.models import Conversation, Note
@@ -25,7 +25,7 @@ from tutor.pipeline.terms import HAND_IN, MAX_DRAFT_CHARS
 from tutor.turns.actions import check_open
 from tutor.turns.detector import errors_now
 from tutor.web.access import conversation_for
-from tutor.web.api_kit import Json, Refusal, body_of, route, text_in
+from tutor.web.json_routes import Json, Refusal, body_of, route, text_in
 
 FIELDS = ("id", "kind", "title", "start", "end", "quote", "hint", "rank", "status")
 

@@ -11,7 +11,7 @@ from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_PLAN_PART_CHARS, PLAN_PART
 from tutor.safeguarding import contacts, door
 from tutor.turns import actions
 from tutor.web.access import conversation_for
-from tutor.web.api_kit import Json, Refusal, body_of, route, text_in
+from tutor.web.json_routes import Json, Refusal, body_of, route, text_in
 
 
 @route("GET")

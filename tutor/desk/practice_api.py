@@ -9,7 +9,7 @@ from tutor.models import Conversation
 from tutor.practice import exams
 from tutor.practice.tasks import MAX_WORD_TARGET
 from tutor.web.access import conversation_for
-from tutor.web.api_kit import Json, Refusal, body_of, route
+from tutor.web.json_routes import Json, Refusal, body_of, route
 
 
 @route("POST")

@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest
 from tutor.drafts import estimates
 from tutor.drafts.features import features_of
 from tutor.web.access import conversation_for, turn_for
-from tutor.web.api_kit import Json, Refusal, body_of, route
+from tutor.web.json_routes import Json, Refusal, body_of, route
 
 
 @route("GET")

@@ -5,7 +5,7 @@ of all.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from tutor.drafts.noting import NO_FAULT, STRENGTH, note_on, span_of, tutor_notes
+from tutor.drafts.note_making import NO_FAULT, STRENGTH, note_on, span_of, tutor_notes
 from tutor.language.alignment import Alignment, Span
 from tutor.language.reworking import stands_at
 from tutor.models import Note

@@ -17,7 +17,7 @@ from django.utils import timezone
 from rapidfuzz import fuzz
 
 from tutor.drafts.features import features_of
-from tutor.drafts.noting import counts_of, type_of
+from tutor.drafts.note_making import counts_of, type_of
 from tutor.language.proofreading import TYPES, UNKNOWN
 from tutor.llm.quoting import exact_words
 from tutor.models import Conversation, DraftVersion, MemoryErasure, Note, Turn

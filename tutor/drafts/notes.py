@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from tutor.drafts.features import SHOW_FIXES, features_of, has_language_notes
-from tutor.drafts.noting import span_of
+from tutor.drafts.note_making import span_of
 from tutor.language.alignment import Alignment, Span
 from tutor.models import Conversation, DraftVersion, LanguageCheck, Note, NoteAction
 

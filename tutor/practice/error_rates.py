@@ -6,7 +6,7 @@ from math import ceil
 from typing import NamedTuple
 
 from tutor.drafts.advice import ADVICE
-from tutor.drafts.noting import counts_of
+from tutor.drafts.note_making import counts_of
 from tutor.language.proofreading import TYPES, UNKNOWN
 from tutor.models import DraftVersion
 from tutor.models.setup import detector_in_use

@@ -9,7 +9,7 @@ from accounts.models import User
 from tutor.language.traits import Trait, in_order, trait_named
 from tutor.models import DraftVersion
 from tutor.practice.charts import Chart, chart
-from tutor.turns.scored import profile_of
+from tutor.turns.scorer_queue import profile_of
 
 MAX_VERSIONS = 500
 TOP_SCORE = 5

@@ -28,7 +28,7 @@ from tutor.turns.detector import detecting_here
 from tutor.turns.dispatch import running_here
 from tutor.turns.model import current_model
 from tutor.turns.recovery import keep_sweeping, sweep
-from tutor.turns.scoring import scoring_here
+from tutor.turns.scorer import scoring_here
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from tutor.turns.live import LiveJournal
-from tutor.turns.places import Share
+from tutor.turns.slots import Share
 
 UNNOTICED_SECONDS = 0.3  # a shorter wait is not shown
 LOOK_SECONDS = 1

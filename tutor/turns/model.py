@@ -17,7 +17,7 @@ from tutor.llm.prompts import Prompts
 from tutor.pipeline.prompts import shipped
 from tutor.signals import models_wanted
 from tutor.turns import outages
-from tutor.turns.places import Places, Share
+from tutor.turns.slots import Places, Share
 
 if TYPE_CHECKING:
     from tutor.llm.client import Client
@@ -65,7 +65,7 @@ def _client_and_places() -> "tuple[Client, Places]":
 
 def _places(endpoint: Endpoint) -> Places:
     if redis := async_client():
-        from tutor.turns.shared_places import SharedPlaces
+        from tutor.turns.shared_slots import SharedPlaces
 
         return SharedPlaces(endpoint.max_in_flight, redis)
     return Places(endpoint.max_in_flight)

@@ -25,8 +25,8 @@ from tutor.turns.detector import errors_so_far, proofreader_for
 from tutor.turns.line import wait_in_line
 from tutor.turns.live import LiveJournal
 from tutor.turns.model import model_name, prompts_for, share_for
-from tutor.turns.places import Share
-from tutor.turns.scoring import scoring_for, with_late_profile
+from tutor.turns.scorer import scoring_for, with_late_profile
+from tutor.turns.slots import Share
 from tutor.turns.snapshot import publish
 
 log = logging.getLogger(__name__)

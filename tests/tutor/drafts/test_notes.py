@@ -15,8 +15,8 @@ from tests.support.revision_kit import (
     study_setup,
 )
 from tutor.desk.comparing import compare
+from tutor.drafts.note_making import MAX_LANGUAGE_NOTES
 from tutor.drafts.notes import MAX_ACTIONS, placed_notes
-from tutor.drafts.noting import MAX_LANGUAGE_NOTES
 from tutor.language.alignment import Alignment, Span
 from tutor.llm.embedded import FALLBACK
 from tutor.models import DraftVersion, Note, NoteAction

@@ -34,7 +34,7 @@ from tutor.models import ScoredDraft, Turn
 from tutor.models.scored_draft import MAX_FAILURES
 from tutor.pipeline.run import run_turn
 from tutor.pipeline.terms import Request, Scoring
-from tutor.turns import scored
+from tutor.turns import scorer_queue
 
 IN_REPLY = "I am best at choosing words, and I most need to practise grammar."
 BARS = 'class="traits"'
@@ -162,16 +162,16 @@ def test_a_draft_is_claimed_by_one_process_given_up_after_failures_and_deleted_w
 ):
     outcome = {"assessment": {"language": None}}
     turn = conversation.turns.create(key="one", status="done", outcome=outcome, language_due=True)
-    row = scored.ask_for(turn, DRAFT, "", "first")
+    row = scorer_queue.ask_for(turn, DRAFT, "", "first")
     for _ in range(MAX_FAILURES):
-        assert scored.add_late_profiles() == []
-        assert (scored.claim("first"), scored.claim("first")) == (row, None)
-        scored.note_failure(row)
-        scored.release()
-    assert scored.claim("first") is None
-    assert [each.language_due for each in scored.add_late_profiles()] == [False]
-    scored.save(row, profile())
-    assert scored.profile_of(Turn.objects.get()) == profile()
+        assert scorer_queue.add_late_profiles() == []
+        assert (scorer_queue.claim("first"), scorer_queue.claim("first")) == (row, None)
+        scorer_queue.note_failure(row)
+        scorer_queue.release()
+    assert scorer_queue.claim("first") is None
+    assert [each.language_due for each in scorer_queue.add_late_profiles()] == [False]
+    scorer_queue.save(row, profile())
+    assert scorer_queue.profile_of(Turn.objects.get()) == profile()
     conversation.delete()
     assert not ScoredDraft.objects.exists()
 
@@ -286,11 +286,11 @@ def test_a_slow_scorer_keeps_its_draft(server, stand_in):
 
 
 def test_the_draft_of_a_killed_worker_is_free_within_half_a_minute(conversation, monkeypatch):
-    row = scored.ask_for(conversation.turns.create(key="one"), DRAFT, "", "first")
-    assert (scored.claim("first"), scored.claim("first")) == (row, None)
+    row = scorer_queue.ask_for(conversation.turns.create(key="one"), DRAFT, "", "first")
+    assert (scorer_queue.claim("first"), scorer_queue.claim("first")) == (row, None)
     later = timezone.now() + timedelta(seconds=30)
     monkeypatch.setattr(timezone, "now", lambda: later)
-    assert scored.claim("first") == row
+    assert scorer_queue.claim("first") == row
 
 
 def command(*args):

@@ -11,8 +11,8 @@ from channels.layers import InMemoryChannelLayer
 
 from accounts.models import User
 from tests.support.services import Redis
-from tutor.turns import runner, shared_places
-from tutor.turns.places import Places, Share
+from tutor.turns import runner, shared_slots
+from tutor.turns.slots import Places, Share
 
 CALL = SimpleNamespace(name="step")
 
@@ -61,13 +61,12 @@ async def test_whatever_is_cancelled_no_place_is_lost_or_lies_free_while_a_turn_
 
 @pytest.mark.system
 async def test_with_redis_away_for_long_each_process_keeps_to_its_part(monkeypatch):
-    monkeypatch.setattr(shared_places, "LEASE_SECONDS", 1)
-    monkeypatch.setattr(shared_places, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(shared_slots, "LEASE_SECONDS", 1)
+    monkeypatch.setattr(shared_slots, "QUIET_SECONDS", 0)
     model = Model()
     with Redis() as server:
         processes = [
-            shared_places.SharedPlaces(4, redis.asyncio.Redis.from_url(server.url))
-            for _ in range(2)
+            shared_slots.SharedPlaces(4, redis.asyncio.Redis.from_url(server.url)) for _ in range(2)
         ]
         for places in processes * 2:
             await turn(model, places, 0, [])

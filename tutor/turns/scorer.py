@@ -21,7 +21,7 @@ from tutor.language.scorer.terms import LanguageProfile, ScorerError
 from tutor.models import ScoredDraft, Turn
 from tutor.models.setup import scorer_for, scorer_in_use
 from tutor.pipeline.terms import Scoring
-from tutor.turns import scored
+from tutor.turns import scorer_queue
 from tutor.turns.model import current_endpoint
 from tutor.turns.snapshot import publish
 
@@ -46,14 +46,14 @@ class _Worker:
 
     async def profile(self, turn: Turn, draft: str, task: str) -> LanguageProfile | None:
         try:
-            row = await in_database(scored.ask_for, turn, draft, task, self._version)
+            row = await in_database(scorer_queue.ask_for, turn, draft, task, self._version)
         except Error as error:
             log.warning("Turn %s gets no language profile: %s", turn.id, error)
             return None
         finally:
             self._asked.set()
         if row.profile or self._cause:
-            return scored.read(row)
+            return scorer_queue.read(row)
         coming = asyncio.get_running_loop().create_future()
         self._listeners[coming] = row.id
         try:
@@ -63,7 +63,7 @@ class _Worker:
 
     async def run(self) -> None:
         if not settings.REDIS_URL:
-            await retry_while_down(scored.release)
+            await retry_while_down(scorer_queue.release)
         while True:
             self._asked.clear()
             try:
@@ -94,7 +94,7 @@ class _Worker:
         return True
 
     async def _score_next(self) -> bool:
-        row = await in_database(scored.claim, self._version)
+        row = await in_database(scorer_queue.claim, self._version)
         if row:
             await self._score(row)
         return row is not None
@@ -105,29 +105,29 @@ class _Worker:
                 profile = await self._process.score(row.draft, row.task)
         except ScorerError as error:
             log.warning("%s was not scored: %s", row, str(error))
-            await in_database(scored.note_failure, row)
+            await in_database(scorer_queue.note_failure, row)
         except asyncio.CancelledError:
             with suppress(Error):
-                await in_database(scored.release, row.id)
+                await in_database(scorer_queue.release, row.id)
             raise
         else:
-            await retry_while_down(scored.save, row, profile)
+            await retry_while_down(scorer_queue.save, row, profile)
 
     async def _hand_over(self) -> None:
         rows = (
-            await in_database(scored.finished, set(self._listeners.values()))
+            await in_database(scorer_queue.finished, set(self._listeners.values()))
             if self._listeners
             else []
         )
         # The weights may have been replaced under a running server, and no study's reply may draw
         # on those.
         profiles = {
-            row.id: scored.read(row) if row.scorer == self._version else None for row in rows
+            row.id: scorer_queue.read(row) if row.scorer == self._version else None for row in rows
         }
         for coming, row_id in self._listeners.items():
             if row_id in profiles and not coming.done():
                 coming.set_result(profiles[row_id])
-        for turn in await in_database(scored.add_late_profiles):
+        for turn in await in_database(scorer_queue.add_late_profiles):
             if turn.setup_id is None:
                 await publish(turn)
 
@@ -138,7 +138,7 @@ def _leased(row: ScoredDraft) -> Iterator[None]:
         while True:
             await asyncio.sleep(RENEW_SECONDS)
             with suppress(Error):  # at worst, another process scores it too
-                await in_database(scored.renew, row)
+                await in_database(scorer_queue.renew, row)
 
     renewing = asyncio.create_task(renew())
     try:
@@ -187,5 +187,5 @@ async def with_late_profile(turn: Turn) -> Turn:
     """For a turn that has just ended: its profile has often come while the reply was written."""
     if turn.language_due:
         with suppress(Error):  # the worker adds it later
-            return next(iter(await in_database(scored.add_late_profiles, id=turn.id)), turn)
+            return next(iter(await in_database(scorer_queue.add_late_profiles, id=turn.id)), turn)
     return turn

@@ -16,7 +16,7 @@ from itertools import islice
 from typing import Any
 
 from tutor.backends.redis import is_cancelled
-from tutor.turns.places import Places
+from tutor.turns.slots import Places
 
 BEAT_SECONDS = 0.5
 POLL_SECONDS = 0.025  # while a call waits for a place that another process may give back
