@@ -16,7 +16,7 @@ from tutor.turns.waits import LONGEST_PATH
 
 
 @pytest.fixture(scope="module")
-def _one_place(tmp_path_factory):
+def _one_slot(tmp_path_factory):
     with (
         FakeEndpoint() as fake,
         Site(tmp_path_factory.mktemp("site"), fake, TUTOR_MAX_IN_FLIGHT="1") as site,
@@ -25,10 +25,10 @@ def _one_place(tmp_path_factory):
 
 
 @pytest.fixture
-def one_place(_one_place):
-    yield _one_place
-    _one_place.fake.reset()
-    _one_place.fake.delay = 0
+def one_slot(_one_slot):
+    yield _one_slot
+    _one_slot.fake.reset()
+    _one_slot.fake.delay = 0
 
 
 def send_marked(learner, mark):
@@ -41,8 +41,8 @@ def writers(fake):
     return [int(mark) for mark, _ in groupby(found[1] for found in marks if found)]
 
 
-def until_place(learner, place):
-    return learner.last_turn_when(lambda turn: turn["place"] == place)
+def until_position(learner, position):
+    return learner.last_turn_when(lambda turn: turn["place"] == position)
 
 
 def occupy(site):
@@ -52,46 +52,46 @@ def occupy(site):
     return gate, learner
 
 
-def test_turns_run_whole_in_the_order_they_came_and_each_learner_sees_the_line_move(one_place):
-    gate, _ = occupy(one_place)
-    first, leaver, second, third = learners = [Learner(one_place) for _ in range(4)]
+def test_turns_run_whole_in_the_order_they_came_and_each_learner_sees_the_line_move(one_slot):
+    gate, _ = occupy(one_slot)
+    first, leaver, second, third = learners = [Learner(one_slot) for _ in range(4)]
     second.start_conversation("zero-shot")  # a short turn gets no advantage
     with third.socket() as socket:
         turns = [send_marked(learner, mark) for mark, learner in enumerate(learners, 1)]
         frames_until(socket, lambda turn: turn["place"] == 4)
-        until_place(first, 1)
+        until_position(first, 1)
         assert leaver.press("stop", turns[1])["place"] == 0
         frames_until(socket, lambda turn: turn["place"] == 3)
         gate.release()
         assert frames_until(socket, has_ended)[-1]["place"] == 0
-    assert writers(one_place.fake) == [0, 1, 3, 4]
+    assert writers(one_slot.fake) == [0, 1, 3, 4]
 
 
-def test_a_learner_in_danger_does_not_wait_behind_the_line(one_place):
-    gate, _ = occupy(one_place)
-    waiting, in_danger = Learner(one_place), Learner(one_place)
+def test_a_learner_in_danger_does_not_wait_behind_the_line(one_slot):
+    gate, _ = occupy(one_slot)
+    waiting, in_danger = Learner(one_slot), Learner(one_slot)
     send_marked(waiting, 1)
-    until_place(waiting, 1)
+    until_position(waiting, 1)
     in_danger.send("My father beats me every night.", draft="I am writer number 2.")
     assert in_danger.result()["fixed"]
     gate.release()
-    assert waiting.result()["status"] == "done" and writers(one_place.fake) == [0, 1]
+    assert waiting.result()["status"] == "done" and writers(one_slot.fake) == [0, 1]
 
 
 def test_in_a_study_the_line_looks_the_same_in_every_arm_and_does_not_lengthen_later_waits(
-    one_place,
+    one_slot,
 ):
-    people = one_in_each_arm(one_place)
-    gate, _ = occupy(one_place)
+    people = one_in_each_arm(one_slot)
+    gate, _ = occupy(one_slot)
     turns, shown = [], []
-    for place, person in enumerate(people.values(), 1):
+    for position, person in enumerate(people.values(), 1):
         turns.append(person.send(key="one"))
-        shown.append(until_place(person, place) | {"id": "", "place": 0})
+        shown.append(until_position(person, position) | {"id": "", "place": 0})
     assert shown[0] == shown[1] == shown[2]
-    one_place.fake.delay = 0.1
+    one_slot.fake.delay = 0.1
     gate.release()
     assert [person.result()["reply"] for person in people.values()] == [REPLY] * 3
-    for row in (stored(one_place, turn) for turn in turns):
+    for row in (stored(one_slot, turn) for turn in turns):
         assert row["queue_ms"] > 300
         # Held back after the line too.
         assert row["shown_wait_ms"] - row["queue_ms"] >= LONGEST_PATH * 100
@@ -100,27 +100,27 @@ def test_in_a_study_the_line_looks_the_same_in_every_arm_and_does_not_lengthen_l
         "queue_ms = queue_ms + 60000, first_word_ms = first_word_ms + 60000, shown_wait_ms = "
         "queue_ms + 60000"
     )
-    one_place.rows(f"UPDATE tutor_turn SET {long_line} WHERE setup_id IS NOT NULL")
-    one_place.fake.delay = 0.5
+    one_slot.rows(f"UPDATE tutor_turn SET {long_line} WHERE setup_id IS NOT NULL")
+    one_slot.fake.delay = 0.5
     turn = people["zero-shot"].send()
     people["zero-shot"].result()
-    row = stored(one_place, turn)
+    row = stored(one_slot, turn)
     # With the line counted it would be 3 times.
     assert row["shown_wait_ms"] - row["queue_ms"] < 2 * LONGEST_PATH * 500
 
 
-def test_a_waiting_turn_keeps_its_heartbeat_and_a_crash_is_not_held_against_it(one_place):
-    gate, _ = occupy(one_place)
-    learner = Learner(one_place)
+def test_a_waiting_turn_keeps_its_heartbeat_and_a_crash_is_not_held_against_it(one_slot):
+    gate, _ = occupy(one_slot)
+    learner = Learner(one_slot)
     turn = send_marked(learner, 1)
-    until_place(learner, 1)
-    beat = stored(one_place, turn)["heartbeat_at"]
-    wait_for(lambda: stored(one_place, turn)["heartbeat_at"] > beat)
-    one_place.kill()
+    until_position(learner, 1)
+    beat = stored(one_slot, turn)["heartbeat_at"]
+    wait_for(lambda: stored(one_slot, turn)["heartbeat_at"] > beat)
+    one_slot.kill()
     gate.release()
-    one_place.start()
+    one_slot.start()
     assert learner.result()["reply"] == REPLY
-    assert stored(one_place, turn)["tries"] == 1
+    assert stored(one_slot, turn)["tries"] == 1
 
 
 class CountingEndpoint(FakeEndpoint):
@@ -143,7 +143,7 @@ def _school(tmp_path_factory):
 
 @pytest.fixture
 def school(_school):
-    """Three replies are held, which takes every place, and three learners wait."""
+    """Three replies are held, which takes every slot, and three learners wait."""
     site, learners = _school
     site.fake.reset()
     site.fake.most, gate = 0, site.fake.hold("reply")
@@ -159,7 +159,7 @@ def school(_school):
                 )
             )
         else:
-            until_place(learner, mark - 2)
+            until_position(learner, mark - 2)
     yield site, learners, gate
     gate.release()
     assert [learner.result()["reply"] for learner in learners] == [REPLY] * 6
@@ -188,11 +188,11 @@ def test_the_limit_and_the_line_outlast_a_restart_of_redis(school):
                 sum(json.loads(entry)["held"] for entry in redis.hvals("{places}:processes")) >= 3
             )
         )
-    until_place(learners[-1], 3)
+    until_position(learners[-1], 3)
     assert set(writers(site.fake)) == {0, 1, 2}
 
 
-def test_the_places_of_killed_workers_come_back(school):
+def test_the_slots_of_killed_workers_come_back(school):
     site, *_ = school
     for worker in site.workers:
         worker.kill()

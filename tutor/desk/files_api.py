@@ -28,7 +28,7 @@ MAX_NAME_CHARS = 60
 def open_file(request: HttpRequest, id: UUID) -> Json:
     """The body is the file. Nothing is stored: the learner chooses what to do with its text."""
     turnstile = f"opening-a-file:{_conversation_with('open_file', request, id).owner_id}"
-    if not cache.add(turnstile, True, 2 * process.SECONDS):  # so that nobody can take every place
+    if not cache.add(turnstile, True, 2 * process.SECONDS):  # so that nobody can take every slot
         raise Refusal(
             "Another of your files is being opened. Please wait a moment, and try again.", 429
         )

@@ -52,7 +52,7 @@ def _is_stale(row: ProofreadDraft) -> bool:
 
 
 def _forget_older(row: ProofreadDraft) -> None:
-    """A learner who types on holds one place in the queue, besides what they have handed in."""
+    """A learner who types on holds one position in the queue, besides what they have handed in."""
     own = {"conversation": row.conversation_id}
     handed_in = [
         *Turn.objects.filter(**own, status__in=ACTIVE).values_list("draft", flat=True),

@@ -73,12 +73,12 @@ def errors_in(notes: Iterable[Note]) -> list[Span]:
 def ranked(notes: list[Note]) -> list[Note]:
     """Each kind keeps the order that it has here."""
     seen: Counter[tuple[bool, tuple[float, float]]] = Counter()
-    places = {}
+    positions = {}
     for note in notes:
         settled, (first, apart) = group = note.status != Note.Status.OPEN, _group_of(note)
-        places[note] = settled, first + apart * seen[group]
+        positions[note] = settled, first + apart * seen[group]
         seen[group] += 1
-    in_order = sorted(notes, key=places.__getitem__)
+    in_order = sorted(notes, key=positions.__getitem__)
     for rank, note in enumerate(in_order):
         note.rank = rank
     return in_order

@@ -141,17 +141,17 @@ def _refusals(check: LanguageCheck, text: str) -> Callable[[Error], bool]:
     )
     own_words = {note.quote for note in notes if note.title == TYPES["spelling"]}
     older = [note for note in notes if not note.error_type and note.version]
-    places: list[Span | None] = []
+    spans: list[Span | None] = []
     if version := max(
         (note.version for note in older if note.version), key=lambda each: each.number, default=None
     ):
         alignment = Alignment(version.text, text)
-        places = [alignment.place(span_of(note)) for note in older if note.version == version]
+        spans = [alignment.place(span_of(note)) for note in older if note.version == version]
 
     def is_refused(error: Error) -> bool:
         span = Span(error.start, error.end)
         is_own = error.type == "spelling" and span.of(text) in own_words
-        return is_own or any(span.shared_with(place) for place in places if place)
+        return is_own or any(span.shared_with(each) for each in spans if each)
 
     return is_refused
 

@@ -18,7 +18,7 @@ from tutor.pipeline.terms import Outcome
 
 MAX_LANGUAGE_NOTES = 200
 MAX_QUOTE_CHARS = 300
-MAX_PLACES = 20  # looked at, for a quote that is everywhere
+MAX_SPANS = 20  # looked at, for a quote that is everywhere
 # Such a last word shows a cut.
 UNFINISHED = {"a", "an", "the", "and", "or", "of", "to", "in", "for", "with", "my"}
 REST_OF_PHRASE = re.compile(r"(?: +[\w'’-]+){1,8}")
@@ -100,7 +100,7 @@ def tutor_notes(text: str, outcome: Outcome) -> Iterator[Note]:
     evidence = outcome.assessment.evidence if outcome.assessment else []
     faults_first = sorted(evidence, key=lambda each: each.verdict != "fault")
     verdicts = {each.comment: each.verdict for each in evidence}
-    for span, (first, *others) in _by_place(
+    for span, (first, *others) in _by_span(
         text, ((each.quote, each.comment) for each in faults_first)
     ).items():
         title, tips = BY_VERDICT.get(verdicts[first], (COMMENT, []))
@@ -109,25 +109,25 @@ def tutor_notes(text: str, outcome: Outcome) -> Iterator[Note]:
         )
 
 
-def _by_place(text: str, comments: Iterable[tuple[str, str]]) -> dict[Span, list[str]]:
+def _by_span(text: str, comments: Iterable[tuple[str, str]]) -> dict[Span, list[str]]:
     """Two comments on the same words make one note."""
-    places: dict[Span, list[str]] = {}
+    spans: dict[Span, list[str]] = {}
     for quote, comment in comments:
-        if comment.strip() and (span := _place_of(quote, comment, text)):
-            said = places.setdefault(next(filter(span.shared_with, places), span), [])
+        if comment.strip() and (span := _best_span(quote, comment, text)):
+            said = spans.setdefault(next(filter(span.shared_with, spans), span), [])
             said += [] if comment in said else [comment]
-    return places
+    return spans
 
 
-def _place_of(quote: str, comment: str, text: str) -> Span | None:
-    """Of several places, the one whose sentence the comment is most about, and else the first."""
+def _best_span(quote: str, comment: str, text: str) -> Span | None:
+    """Of several spans, the one whose sentence the comment is most about, and else the first."""
     words = exact_words(quote, text)
     if not words:
         return None
     found = re.finditer(rf"(?<![A-Za-z]){re.escape(words)}(?![A-Za-z])", text, re.IGNORECASE)
-    places = [Span(*each.span()) for each in islice(found, MAX_PLACES)]
+    spans = [Span(*each.span()) for each in islice(found, MAX_SPANS)]
     best = max(
-        places,
+        spans,
         key=lambda span: len(
             _long_words(comment) & _long_words(sentence_around(span, text).of(text))
         ),

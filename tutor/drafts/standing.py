@@ -26,13 +26,13 @@ def first_assessment(turn: Turn, assessed: str) -> Assessment | None:
 
     A score that was shown stands even if its reply was then stopped, or failed.
     """
-    places = [Q(conversation=turn.conversation_id)]
+    scopes = [Q(conversation=turn.conversation_id)]
     if turn.setup_id is None:
-        places.append(
+        scopes.append(
             Q(conversation__owner__conversations=turn.conversation_id, setup=None, model=turn.model)
         )
     others = Turn.objects.filter(assessed=assessed).exclude(id=turn.id)
-    for place in places:
-        if parts := others.filter(place).values_list("outcome", "early").first():
+    for scope in scopes:
+        if parts := others.filter(scope).values_list("outcome", "early").first():
             return Assessment.model_validate((parts[0] or parts[1])["assessment"])
     return None

@@ -27,15 +27,15 @@ FAULT = (
 )
 
 log = logging.getLogger(__name__)
-_places = threading.BoundedSemaphore(AT_ONCE)
+_slots = threading.BoundedSemaphore(AT_ONCE)
 
 
 def run(job_id: UUID | str) -> None:
     """Harmless to call twice.
 
-    With no place free it returns at once, and the job waits for one that ends.
+    With no slot free it returns at once, and the job waits for one that ends.
     """
-    if not _places.acquire(blocking=False):
+    if not _slots.acquire(blocking=False):
         return
     try:
         if (work := claim(job_id)) is None:
@@ -43,7 +43,7 @@ def run(job_id: UUID | str) -> None:
         kind = KINDS.get(work.job.kind)
         (_in_a_process if kind and kind.computes else _in_a_thread)(work)
     finally:
-        _places.release()
+        _slots.release()
     if waiting := Job.objects.filter(status="queued").first():
         dispatch(waiting.id)
 

@@ -37,7 +37,7 @@ class LanguageCheck(models.Model):
     conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="language_check")
     text = models.TextField(blank=True)
     detector = models.TextField(blank=True)  # its version
-    # Each note's ID, start and end in this text, best first.
+    # Each note's ID and its span in this text, best first.
     places = models.JSONField(default=list, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     checked_at = models.DateTimeField(default=timezone.now)

@@ -49,7 +49,7 @@ class Turn(models.Model):
     tries = models.PositiveIntegerField(default=0)  # attempts since the learner last asked
     heartbeat_at = models.DateTimeField(default=timezone.now)
     seq = models.BigIntegerField(default=0)  # orders snapshots: see tutor.turns.store.STRIDE
-    # In the line for the model; 0 when not in it.
+    # Its position in the line for the model, or 0. Stored data and the page know it by this name.
     place = models.PositiveIntegerField(default=0, db_default=0)
     working = models.JSONField(default=list, blank=True)  # names of the steps that are running
 

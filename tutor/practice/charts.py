@@ -15,7 +15,7 @@ class Line(NamedTuple):
 
 class Chart(NamedTuple):
     lines: list[Line]
-    ticks: list[tuple[str, str]]  # a label, and its place from the top
+    ticks: list[tuple[str, str]]  # a label, and its position from the top
     group: int  # how many values a point is the mean of, at most
 
 

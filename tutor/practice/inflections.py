@@ -41,28 +41,29 @@ def pattern_of(phrase: str, part_of_speech: str) -> re.Pattern[str] | None:
     if not words:
         return None
     *leading, last = (
-        "|".join(map(re.escape, sorted(forms))) for forms in _forms_by_place(words, part_of_speech)
+        "|".join(map(re.escape, sorted(forms)))
+        for forms in _forms_by_position(words, part_of_speech)
     )
     parts = [
-        SOME_WORDS if place and words[place] in SLOTS else f"(?:{forms}){SPACE}"
-        for place, forms in enumerate(leading)
+        SOME_WORDS if position and words[position] in SLOTS else f"(?:{forms}){SPACE}"
+        for position, forms in enumerate(leading)
     ]
     if part_of_speech in ("verb", "") and len(words) > 1 and words[1] in PARTICLES:
         parts[0] += OBJECT  # "gave it up", "took the cost into account"
     return re.compile(rf"(?<!\w)(?<!\w['-]){''.join(parts)}(?:{last})(?!\w|-\w|'t\b)")
 
 
-def _forms_by_place(words: list[str], part_of_speech: str) -> list[set[str]]:
+def _forms_by_position(words: list[str], part_of_speech: str) -> list[set[str]]:
     found = [{word} for word in words]
-    for place, word in enumerate(words):
+    for position, word in enumerate(words):
         if word in FUNCTION_WORDS:
             continue
         if part_of_speech in ("noun", ""):
-            found[place] |= _forms(word, "noun")
-        if part_of_speech in ("verb", "") and place == 0:
-            found[place] |= _forms(word, "verb")
+            found[position] |= _forms(word, "noun")
+        if part_of_speech in ("verb", "") and position == 0:
+            found[position] |= _forms(word, "verb")
         if part_of_speech in ("adjective", "adverb") and len(words) == 1:
-            found[place] |= _forms(word, part_of_speech)
+            found[position] |= _forms(word, part_of_speech)
     return found
 
 

@@ -89,7 +89,7 @@ def _bare(text: str) -> str:
     return f" {' '.join(words)} "
 
 
-def _around(sentence: str, place: int) -> str:
+def _around(sentence: str, position: int) -> str:
     """Some learners write a page with no full stop."""
-    start, end = max(0, place - AROUND_CHARS), place + AROUND_CHARS
+    start, end = max(0, position - AROUND_CHARS), position + AROUND_CHARS
     return "…" * (start > 0) + sentence[start:end] + "…" * (end < len(sentence))

@@ -20,7 +20,7 @@ class Bar(NamedTuple):
 
 @register.filter
 def bars(profile: LanguageProfile) -> list[Bar]:
-    def place(value: float) -> float:
+    def position(value: float) -> float:
         return min(
             100, max(0, 100 * (value - profile.lowest) / (profile.highest - profile.lowest or 1))
         )
@@ -30,9 +30,9 @@ def bars(profile: LanguageProfile) -> list[Bar]:
         return Bar(
             trait_named(key),
             each,
-            place(each.low),
-            place(each.high) - place(each.low),
-            place(each.value),
+            position(each.low),
+            position(each.high) - position(each.low),
+            position(each.value),
         )
 
     return [bar(key) for key in in_order(profile.traits)]

@@ -101,7 +101,7 @@ class EvenJournal(BlindJournal):
         is_standard_text = "reply" in self._steps and not self._steps["reply"].prompt
         if self._reply_began and not is_standard_text:
             times["reply"] = round((first_word_at - self._reply_began) * 1000)
-        return [max(0, ms - self._place_waits_ms.get(name, 0)) for name, ms in times.items()]
+        return [max(0, ms - self._slot_waits_ms.get(name, 0)) for name, ms in times.items()]
 
     def _stage(self) -> str:
         step = self._steps.get("stage")

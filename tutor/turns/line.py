@@ -12,13 +12,13 @@ LOOK_SECONDS = 1
 
 async def wait_in_line(share: Share, journal: LiveJournal) -> None:
     if not await _let_in(share, UNNOTICED_SECONDS):
-        await _show_number(share, journal)
+        await _show_position(share, journal)
     journal.leave_line(share.waited_ms)
 
 
-async def _show_number(share: Share, journal: LiveJournal) -> None:
+async def _show_position(share: Share, journal: LiveJournal) -> None:
     while not share.let_in.is_set():
-        journal.in_line(share.number)
+        journal.in_line(share.position)
         await _let_in(share, LOOK_SECONDS)
 
 

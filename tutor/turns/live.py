@@ -48,23 +48,23 @@ class LiveJournal(Journal):
         self.earlier_tries = turn.tries - 1
         self.wording = ""  # the digest of the text that is being scored
         self._finished = finished
-        self._place_waits_ms: dict[str, int] = {}
+        self._slot_waits_ms: dict[str, int] = {}
         self._unsaved: list[Step] = []
         self._frame_due = asyncio.Event()
         self._save_due = asyncio.Event()
 
-    def in_line(self, place: int) -> None:
+    def in_line(self, position: int) -> None:
         if not self.turn.place:
             # A turn that only waits cannot be the cause of a crash.
             self.turn.tries = self.earlier_tries
             self._save_due.set()
-        if place != self.turn.place:
-            self.turn.place = place
+        if position != self.turn.place:
+            self.turn.place = position
             self._changed()
 
-    def leave_line(self, place_waits_ms: dict[str, int]) -> None:
+    def leave_line(self, slot_waits_ms: dict[str, int]) -> None:
         """The turn's share fills the dictionary as its calls start."""
-        self._place_waits_ms = place_waits_ms
+        self._slot_waits_ms = slot_waits_ms
         self.turn.queue_ms = self._waited_ms()
         if self.turn.place:
             self.turn.place, self.turn.tries = 0, self.earlier_tries + 1

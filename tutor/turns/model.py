@@ -17,7 +17,7 @@ from tutor.llm.prompts import Prompts
 from tutor.pipeline.prompts import shipped
 from tutor.signals import models_wanted
 from tutor.turns import outages
-from tutor.turns.slots import Places, Share
+from tutor.turns.slots import Share, Slots
 
 if TYPE_CHECKING:
     from tutor.llm.client import Client
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 SHUTDOWNS_KEPT_SECONDS = 600
 
 _opened: Endpoint | None = None
-_shared: "tuple[Endpoint, asyncio.AbstractEventLoop, Client, Places] | None" = None
+_shared: "tuple[Endpoint, asyncio.AbstractEventLoop, Client, Slots] | None" = None
 
 
 def use_endpoint(endpoint: Endpoint) -> None:
@@ -42,14 +42,14 @@ def current_endpoint() -> Endpoint | None:
 
 
 def current_model() -> "Client":
-    return _client_and_places()[0]
+    return _client_and_slots()[0]
 
 
-def current_places() -> Places:
-    return _client_and_places()[1]
+def current_slots() -> Slots:
+    return _client_and_slots()[1]
 
 
-def _client_and_places() -> "tuple[Client, Places]":
+def _client_and_slots() -> "tuple[Client, Slots]":
     """Turns share them. They belong to one event loop."""
     from tutor.llm.client import Client
 
@@ -59,20 +59,20 @@ def _client_and_places() -> "tuple[Client, Places]":
         raise NoModel(f"No model is running. Start the site with `metacrit-tutor serve`. {ADVICE}")
     loop = asyncio.get_running_loop()
     if _shared is None or _shared[:2] != (endpoint, loop):
-        _shared = (endpoint, loop, Client(endpoint, outages.Watch()), _places(endpoint))
+        _shared = (endpoint, loop, Client(endpoint, outages.Watch()), _slots(endpoint))
     return _shared[2:]
 
 
-def _places(endpoint: Endpoint) -> Places:
+def _slots(endpoint: Endpoint) -> Slots:
     if redis := async_client():
-        from tutor.turns.shared_slots import SharedPlaces
+        from tutor.turns.shared_slots import SharedSlots
 
-        return SharedPlaces(endpoint.max_in_flight, redis)
-    return Places(endpoint.max_in_flight)
+        return SharedSlots(endpoint.max_in_flight, redis)
+    return Slots(endpoint.max_in_flight)
 
 
 def share_for(setup: "Setup | None", asked_at: datetime) -> Share:
-    return Share(model_for(setup), current_places(), round(asked_at.timestamp() * 1000))
+    return Share(model_for(setup), current_slots(), round(asked_at.timestamp() * 1000))
 
 
 def model_for(setup: "Setup | None") -> Model:

@@ -14,7 +14,7 @@ from tutor.pipeline.steps import Steps
 from tutor.pipeline.terms import HAND_IN, Request
 from tutor.pipeline.turn import TurnState
 from tutor.turns.dispatch import call_here
-from tutor.turns.model import current_endpoint, current_model, current_places
+from tutor.turns.model import current_endpoint, current_model, current_slots
 
 PAUSE_SECONDS = 1  # a turn that is sent with the save comes within this time
 
@@ -41,7 +41,7 @@ def read_ahead(conversation: Conversation, draft: str, task: str) -> None:
 def _begin(conversation_id: UUID, request: Request) -> None:
     if earlier := _readings.get(conversation_id):
         earlier.cancel()  # the server keeps what it has read
-    reading = _readings[conversation_id] = current_places().in_spare_time(_read(request))
+    reading = _readings[conversation_id] = current_slots().in_spare_time(_read(request))
     reading.add_done_callback(
         lambda _: _readings.get(conversation_id) is reading and _readings.pop(conversation_id)
     )
@@ -49,7 +49,7 @@ def _begin(conversation_id: UUID, request: Request) -> None:
 
 async def _read(request: Request) -> None:
     await asyncio.sleep(PAUSE_SECONDS)
-    if current_places().held:
+    if current_slots().held:
         return
     with suppress(ModelError):  # the turn will say so
         model = current_model()

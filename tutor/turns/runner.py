@@ -109,7 +109,7 @@ async def _run_steps(
     try:
         return await run_turn(request, share, journal, prompts, scoring, proofreader)
     finally:
-        share.leave()  # a study may hold the reply back, and that needs no place
+        share.leave()  # a study may hold the reply back, and that needs no slot
 
 
 def _result(journal: LiveJournal, tasks: list[asyncio.Task[Any]]) -> dict[str, Any]:

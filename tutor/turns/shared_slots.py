@@ -16,18 +16,19 @@ from itertools import islice
 from typing import Any
 
 from tutor.backends.redis import is_cancelled
-from tutor.turns.slots import Places
+from tutor.turns.slots import Slots
 
 BEAT_SECONDS = 0.5
-POLL_SECONDS = 0.025  # while a call waits for a place that another process may give back
+POLL_SECONDS = 0.025  # while a call waits for a slot that another process may give back
 ANSWER_SECONDS = 1
 LEASE_SECONDS = 10
 QUIET_SECONDS = 2  # in this time every living process has reported
 # Added to a ticket, so that it sorts after those of all turns that have started.
 NOT_STARTED = 10**13
+# Processes of an older release use the same keys during an upgrade, so their names stay.
 PROCESSES, LINES, SINCE = KEYS = ("{places}:processes", "{places}:lines", "{places}:since")
 
-# Returns how many more places the process gets, and how many processes there are.
+# Returns how many more slots the process gets, and how many processes there are.
 _REPORT = """
 local me, limit, held, wishes = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), cjson.decode(ARGV[4])
 local lease, quiet = tonumber(ARGV[5]), tonumber(ARGV[6])
@@ -66,7 +67,7 @@ return {mine, processes}
 log = logging.getLogger(__name__)
 
 
-class SharedPlaces(Places):
+class SharedSlots(Slots):
     def __init__(self, limit: int, redis: Any) -> None:
         super().__init__(limit)
         self._redis, self._script = redis, redis.register_script(_REPORT)
@@ -74,7 +75,7 @@ class SharedPlaces(Places):
         self._elsewhere: list[int] = []  # the tickets of turns that wait in other processes
         self._processes = 1
         self._reported_at = self._lines_at = time.monotonic()
-        self._told = 0  # how many places Redis thinks that this process holds
+        self._told = 0  # how many slots Redis thinks that this process holds
         self._alone = False
         self._due = asyncio.Event()
         self._reporting = asyncio.create_task(self._keep_reporting(), context=Context())
@@ -111,7 +112,7 @@ class SharedPlaces(Places):
             KEYS, (self._name, self.limit, held, self._wishes(), *times)
         )
         self._told, self._reported_at = held + granted, time.monotonic()
-        # While alone, it may have taken places meanwhile.
+        # While alone, it may have taken slots meanwhile.
         self.hand_out(self._told - max(held, self.held))
         self._alone = False
         if self.held != self._told:
@@ -135,7 +136,7 @@ class SharedPlaces(Places):
         self._elsewhere = sorted(ticket for line in lines for ticket in json.loads(line))
 
     def _go_on_without_redis(self, error: Exception) -> None:
-        """Turns that have started finish on the places they hold.
+        """Turns that have started finish on the slots they hold.
 
         After a lease's time, new ones start too.
         """

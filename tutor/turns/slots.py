@@ -1,7 +1,7 @@
 """The limit on calls in flight, and the line for it.
 
-A turn keeps one place from when it is let in until its last call ends. Otherwise a new turn would
-slip in between any two of its steps. For calls side by side it borrows more places, ahead of every
+A turn keeps one slot from when it is let in until its last call ends. Otherwise a new turn would
+slip in between any two of its steps. For calls side by side it borrows more slots, ahead of every
 turn that has not started.
 """
 
@@ -17,18 +17,18 @@ from tutor.llm.calls import Call, Completion, Model, OnText, maps_arguments
 _TICKET = attrgetter("ticket")
 
 
-class Places:
+class Slots:
     """Those of one process. Use it on one event loop."""
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
         self.held = 0
-        self.started: list[Share] = []  # those that want more places, oldest first
+        self.started: list[Share] = []  # those that want more slots, oldest first
         self.new: list[Share] = []  # those that have none yet
         self._spare_work: set[asyncio.Task[None]] = set()
 
     def in_spare_time(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
-        """It takes no place, and is cancelled as soon as a turn asks for one."""
+        """It takes no slot, and is cancelled as soon as a turn asks for one."""
         self._spare_work.add(task := asyncio.create_task(work))
         task.add_done_callback(self._spare_work.discard)
         return task
@@ -68,20 +68,20 @@ class Places:
 class Share:
     """A model as one turn uses it. The ticket is when the learner asked, in milliseconds."""
 
-    def __init__(self, model: Model, places: Places, ticket: int) -> None:
+    def __init__(self, model: Model, slots: Slots, ticket: int) -> None:
         self.name, self.small, self.context_tokens = model.name, model.small, model.context_tokens
         self.maps_arguments = maps_arguments(model)
         self.ticket = ticket
         self.holds = 0
         self.line: list[Share] | None = None
         self.let_in = asyncio.Event()
-        self.waited_ms: dict[str, int] = {}  # for a place, by the call's name
-        self._model, self._places = model, places
+        self.waited_ms: dict[str, int] = {}  # for a slot, by the call's name
+        self._model, self._slots = model, slots
         self._calls: list[asyncio.Event] = []  # the first `holds` of them run
         self._left = False
 
     def __enter__(self) -> "Share":
-        self._places.review(self)
+        self._slots.review(self)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -96,9 +96,9 @@ class Share:
         return 0 if self._left else max(1, len(self._calls)) - self.holds
 
     @property
-    def number(self) -> int:
+    def position(self) -> int:
         """In the line of turns that have not started. The next to start is 1."""
-        return self._places.ahead_of(self.ticket) + 1
+        return self._slots.ahead_of(self.ticket) + 1
 
     def receive(self) -> None:
         self.holds += 1
@@ -107,16 +107,16 @@ class Share:
 
     async def complete(self, call: Call, on_text: OnText | None = None) -> Completion:
         asked_at = time.monotonic()
-        async with self._place():
+        async with self._slot():
             self.waited_ms[call.name] = round((time.monotonic() - asked_at) * 1000)
             return await self._model.complete(call, on_text)
 
     @asynccontextmanager
-    async def _place(self) -> AsyncIterator[None]:
+    async def _slot(self) -> AsyncIterator[None]:
         self._calls.append(may_run := asyncio.Event())
         try:
             self._start_calls()
-            self._places.review(self)
+            self._slots.review(self)
             await may_run.wait()
             yield
         finally:
@@ -126,7 +126,7 @@ class Share:
     def _give_back(self, count: int) -> None:
         self.holds -= count
         self._start_calls()
-        self._places.review(self, count)
+        self._slots.review(self, count)
 
     def _start_calls(self) -> None:
         for may_run in self._calls[: self.holds]:

@@ -1,4 +1,4 @@
-"""Places under many orders of events, and with Redis away."""
+"""Slots under many orders of events, and with Redis away."""
 
 import asyncio
 import random
@@ -12,7 +12,7 @@ from channels.layers import InMemoryChannelLayer
 from accounts.models import User
 from tests.support.services import Redis
 from tutor.turns import runner, shared_slots
-from tutor.turns.slots import Places, Share
+from tutor.turns.slots import Share, Slots
 
 CALL = SimpleNamespace(name="step")
 
@@ -31,8 +31,8 @@ class Model:
             self.in_flight -= 1
 
 
-async def turn(model, places, ticket, started):
-    with Share(model, places, ticket) as share:
+async def turn(model, slots, ticket, started):
+    with Share(model, slots, ticket) as share:
         await share.let_in.wait()
         started.append(ticket)
         for _ in range(3):
@@ -44,18 +44,18 @@ async def turn(model, places, ticket, started):
 
 
 @pytest.mark.parametrize("limit", [1, 2, 5, 20])
-async def test_whatever_is_cancelled_no_place_is_lost_or_lies_free_while_a_turn_waits(limit):
+async def test_whatever_is_cancelled_no_slot_is_lost_or_lies_free_while_a_turn_waits(limit):
     random.seed(limit)
-    model, places, started = Model(), Places(limit), []
-    turns = [asyncio.create_task(turn(model, places, ticket, started)) for ticket in range(100)]
+    model, slots, started = Model(), Slots(limit), []
+    turns = [asyncio.create_task(turn(model, slots, ticket, started)) for ticket in range(100)]
     async with asyncio.timeout(30):
         while not all(task.done() for task in turns):
             await asyncio.sleep(0)
-            assert places.held == limit or not (places.new or places.started)
+            assert slots.held == limit or not (slots.new or slots.started)
             if random.random() < 0.02:
                 random.choice(turns).cancel()
     assert all(task.cancelled() or task.exception() is None for task in turns)
-    assert (model.most, places.held) == (limit, 0)
+    assert (model.most, slots.held) == (limit, 0)
     assert started == sorted(started)
 
 
@@ -66,13 +66,11 @@ async def test_with_redis_away_for_long_each_process_keeps_to_its_part(monkeypat
     model = Model()
     with Redis() as server:
         processes = [
-            shared_slots.SharedPlaces(4, redis.asyncio.Redis.from_url(server.url)) for _ in range(2)
+            shared_slots.SharedSlots(4, redis.asyncio.Redis.from_url(server.url)) for _ in range(2)
         ]
-        for places in processes * 2:
-            await turn(model, places, 0, [])
-    shares = [
-        Share(model, places, ticket).__enter__() for ticket, places in enumerate(processes * 3)
-    ]
+        for slots in processes * 2:
+            await turn(model, slots, 0, [])
+    shares = [Share(model, slots, ticket).__enter__() for ticket, slots in enumerate(processes * 3)]
     await asyncio.wait_for(asyncio.gather(*(share.let_in.wait() for share in shares[:4])), 30)
     assert [share.holds for share in shares] == [1, 1, 1, 1, 0, 0]
     shares[0].leave()

@@ -21,7 +21,7 @@ THINNEST_BAR = 0.5  # percent; a step of no time must still show
 
 @dataclass(frozen=True)
 class Bar:
-    """A step, and its place in percent of the attempt's time."""
+    """A step, and its position in percent of the attempt's time."""
 
     step: StepRecord
     left: float

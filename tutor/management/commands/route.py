@@ -60,7 +60,9 @@ def _request(number: int, line: str) -> Request:
     draft, history = row.get("draft") or "", row.get("history") or []
     if not isinstance(draft, str) or not isinstance(history, list):
         raise CommandError(f'Line {number}: "draft" must be text, and "history" a list.')
-    said = [_message(number, item, len(history) - place) for place, item in enumerate(history)]
+    said = [
+        _message(number, item, len(history) - position) for position, item in enumerate(history)
+    ]
     return Request(row["message"], draft=draft, history=said)
 
 

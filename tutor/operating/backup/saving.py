@@ -17,7 +17,7 @@ from tutor.operating.backup.tables import are_known, fields_of, rows_of, tables_
 
 def save(path: Path) -> Manifest:
     """Upgrades nothing: a backup is wanted most just before an upgrade."""
-    _check_place(path)
+    _check_path(path)
     with (
         _whole_or_not_at_all(path) as file,
         ZipFile(file, "w", ZIP_DEFLATED) as archive,
@@ -38,7 +38,7 @@ def save(path: Path) -> Manifest:
     return manifest
 
 
-def _check_place(path: Path) -> None:
+def _check_path(path: Path) -> None:
     if not path.parent.is_dir():
         raise Refused(f"There is no folder {path.parent}.")
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or _is_backup(path))):
