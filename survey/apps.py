@@ -11,7 +11,7 @@ class SurveyConfig(AppConfig):
         from survey.studies.versions import running_models
         from survey.taking_part.alerts import alert_researchers
         from tutor import jobs, signals
-        from tutor.operating.retention import RULES
+        from tutor.for_studies import RULES
         from tutor.signals import danger_told
 
         danger_told.connect(alert_researchers)

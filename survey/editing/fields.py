@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from survey.design import Design
 from survey.editing.paths import item_of, pattern_of
-from tutor.drafts.features import FOR_STUDIES
+from tutor.for_studies import FOR_STUDIES
 from tutor.language.rubrics import RUBRICS
 from tutor.pipeline.terms import MAX_TASK_CHARS
 

@@ -14,8 +14,8 @@ from survey.export import codebook, desk, latex, methods, tables, transcripts
 from survey.models import Participant, StoredExport, Study, Version
 from survey.results.results import METHOD, Results, designs_of, results_of
 from survey.results.tidy import sample_and_all
+from tutor.for_studies import PARTS
 from tutor.lib.spreadsheets import to_csv, to_xlsx
-from tutor.turns.treatment import PARTS
 
 Progress = Callable[[str], None]
 Files = Iterator[tuple[str, bytes | str]]

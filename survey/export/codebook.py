@@ -6,7 +6,7 @@ from survey.design import Design, Plan
 from survey.export import transcripts
 from survey.export.tables import Frames
 from survey.studies.exclusions import REASONS
-from tutor.turns.treatment import FROM_THE_SERVER
+from tutor.for_studies import FROM_THE_SERVER
 
 # A column means the same in every file.
 MEANINGS = {

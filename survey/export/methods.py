@@ -7,7 +7,7 @@ from survey.design import Design
 from survey.editing.fields import desk_in_words
 from survey.models import Version
 from survey.results.results import Results
-from tutor.turns.treatment import PARTS
+from tutor.for_studies import PARTS
 
 SIMULATED = (
     "SIMULATED: a program made these data up. No person took part, and no model was called.\n\n"

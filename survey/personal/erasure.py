@@ -9,7 +9,7 @@ from survey.models import DraftScore, Participant, Study
 from survey.studies.versions import delete_study
 from survey.taking_part import departures
 from tutor import jobs
-from tutor.turns import actions
+from tutor.for_studies import actions
 
 PERSONAL = {
     "user": None,

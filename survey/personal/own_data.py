@@ -10,10 +10,14 @@ from accounts.models import User
 from survey.models import DraftScore, Participant, Study
 from survey.personal.whole_rows import parts_of, whole
 from survey.taking_part.progress import code_of
-from tutor.classes.pupils import class_data_of
-from tutor.drafts import memory
-from tutor.drafts.features import SHOW_FIXES, features_of
-from tutor.drafts.notes import kinds_for, without_fixes
+from tutor.for_studies import (
+    SHOW_FIXES,
+    class_data_of,
+    features_of,
+    kinds_for,
+    memory,
+    without_fixes,
+)
 from tutor.models import Conversation, DraftPlan, Exam, LanguageCheck, LearnerProfile, Note
 from tutor.pipeline.terms import PLAN_PARTS
 

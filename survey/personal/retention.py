@@ -9,7 +9,7 @@ from survey.export.jobs import scope_of
 from survey.models import Participant, Study
 from survey.studies.versions import delete_study
 from tutor import jobs
-from tutor.operating.retention import Rule
+from tutor.for_studies import Rule
 
 
 def keep_until(study: Study) -> datetime | None:

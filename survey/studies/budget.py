@@ -7,8 +7,7 @@ from django.db import transaction
 
 from survey.models import Study
 from survey.studies import versions
-from tutor.turns.limits.learners import until_tomorrow
-from tutor.turns.limits.tokens import day_is_spent, tokens_spent
+from tutor.for_studies import day_is_spent, tokens_spent, until_tomorrow
 
 
 def spent_by(study: Study) -> int:

@@ -9,9 +9,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from tutor.for_studies import ABOUT_A_DRAFT, MIN_SOURCE_WORDS, PRE_PHASE
 from tutor.language.rubrics import RUBRICS
-from tutor.pipeline.assess import MIN_SOURCE_WORDS
-from tutor.pipeline.turn import ABOUT_A_DRAFT, PRE_PHASE
 
 FULL_PATH = ("brainstorm", "monitor", "control", "synthesize")
 # The steps whose output is read here.

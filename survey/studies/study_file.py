@@ -12,8 +12,8 @@ from survey.design import Design
 from survey.editing.rules import faults
 from survey.models import Study, Version
 from survey.studies.versions import working_design
+from tutor.for_studies import PARTS
 from tutor.lib.decoding import NotText, decode
-from tutor.turns.treatment import PARTS
 from tutor.web.sizes import STUDY_FILE_MEGABYTES
 
 FORMAT = "metacrit-tutor-study"

@@ -14,10 +14,16 @@ from survey.editing.changes import Change, design_changes, setup_changes
 from survey.models import Participant, Study, Version
 from survey.models.study import new_code
 from survey.studies import closing
+from tutor.for_studies import (
+    PARTS,
+    changes_since,
+    current_endpoint,
+    pipeline_now,
+    provider_of,
+    shipped,
+    shutdown_of,
+)
 from tutor.models import Conversation, Setup
-from tutor.pipeline.prompts import shipped
-from tutor.turns.model import current_endpoint, provider_of, shutdown_of
-from tutor.turns.treatment import PARTS, changes_since, pipeline_now
 
 # Each move, and the statuses that it can start from. Tests show once a study is closed, so it never
 # opens again.

@@ -10,9 +10,8 @@ from django.urls import reverse
 from accounts.models import User
 from survey.models import Participant, Study
 from survey.taking_part import presence
+from tutor.for_studies import door, queue_alert
 from tutor.models import Disclosure
-from tutor.safeguarding import door
-from tutor.safeguarding.outbox import queue_alert
 
 WRITER = "learner__participant"
 # By a field's name, less its number.

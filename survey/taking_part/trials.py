@@ -8,8 +8,8 @@ from django.utils import timezone
 from survey.design import Task
 from survey.models import Trial
 from survey.taking_part.assignment import UNAIDED
+from tutor.for_studies import actions
 from tutor.models import Conversation
-from tutor.turns import actions
 
 
 def task_of(trial: Trial) -> Task:

@@ -4,10 +4,11 @@ An app registers a Kind, submits a job, and sends the user to its page.
 """
 
 from tutor.jobs.kinds import Files, Kind, Refused, Work, register
-from tutor.jobs.queue import forget, job_for, submit, sweep
+from tutor.jobs.queue import JOB_DAYS, forget, job_for, submit, sweep
 from tutor.jobs.running import run
 
 __all__ = [
+    "JOB_DAYS",
     "Files",
     "Kind",
     "Refused",

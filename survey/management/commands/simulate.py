@@ -9,8 +9,8 @@ from survey.analysis.power import participants_needed
 from survey.analysis.simulation import MAX_EFFECT
 from survey.demo.simulating import EFFECT, MAX_PARTICIPANTS, PARTICIPANTS, simulate
 from survey.studies.planning import advice
+from tutor.for_studies import site_url
 from tutor.management import base
-from tutor.project.address import site_url
 
 MAX_SEED = 2**31 - 1
 

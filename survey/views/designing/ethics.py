@@ -12,8 +12,8 @@ from survey.editing.fields import LAYOUTS, desk_in_words
 from survey.studies import versions
 from survey.studies.wording import site_words
 from survey.taking_part import progress
+from tutor.for_studies import Prompts
 from tutor.lib import markdown
-from tutor.llm.prompts import Prompts
 
 WORDS = "survey/taking_part/words"
 # The fixed texts that have a place in the pack's walk through the study. Any other is printed after

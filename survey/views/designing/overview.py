@@ -17,7 +17,7 @@ from survey.editing.fields import LAYOUTS, desk_in_words
 from survey.models import Study
 from survey.personal.retention import keep_until
 from survey.studies import budget, versions
-from tutor.turns.limits.tokens import day_is_spent
+from tutor.for_studies import day_is_spent
 
 DONE = {
     "pilot": "The pilot has started. Try the link yourself.",

@@ -17,8 +17,8 @@ from survey.analysis.reading_labels import MEANINGS, RATINGS
 from survey.results.uploads import MOST_LABELS, UPLOAD
 from survey.views.results.dashboard import AGREEMENT
 from tutor import jobs
-from tutor.backends.database import storable
-from tutor.jobs.queue import JOB_DAYS
+from tutor.for_studies import storable
+from tutor.jobs import JOB_DAYS
 from tutor.lib.tables import MAX_BYTES
 from tutor.web.users import user_of
 

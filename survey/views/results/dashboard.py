@@ -18,7 +18,7 @@ from survey.results.results import (
     results_of,
 )
 from survey.studies.exclusions import REASONS
-from tutor.turns.treatment import PARTS
+from tutor.for_studies import PARTS
 from tutor.web.users import user_of
 
 AGREEMENT = {

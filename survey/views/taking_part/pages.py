@@ -17,7 +17,7 @@ from survey.taking_part import presence, progress
 from survey.taking_part.alerts import check_step
 from survey.views.taking_part import session
 from survey.views.taking_part.steps import PAGES, Page, TurnedAway
-from tutor.safeguarding import contacts
+from tutor.for_studies import contacts
 from tutor.web.security import signed_out
 
 PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete"

@@ -17,11 +17,10 @@ from survey.models import Participant, Trial
 from survey.taking_part import enrolment, progress, trials
 from survey.taking_part.answering import AnswersForm, trials_asked_about
 from survey.views.taking_part.forms import AgeForm, GuardianForm, WritingForm
+from tutor.for_studies import ModelError, build_profile
 from tutor.language.rubrics import RUBRICS
 from tutor.lib import markdown
-from tutor.llm.calls import ModelError
 from tutor.models import Conversation, LearnerProfile, Setup
-from tutor.turns.profile import build_profile
 from tutor.web.forms import IntroductionForm
 
 PROFILE_SECONDS = 90

@@ -1,0 +1,26 @@
+"""What `survey` may use of the tutor's features.
+
+It imports the shared floors directly, and all else from here. So a feature's own modules can change
+without a search through the studies. The import rules in pyproject.toml list those floors.
+"""
+
+from tutor.backends.database import storable
+from tutor.classes.pupils import class_data_of
+from tutor.drafts import memory
+from tutor.drafts.features import FOR_STUDIES, SHOW_FIXES, features_of
+from tutor.drafts.notes import kinds_for, without_fixes
+from tutor.llm.calls import ModelError
+from tutor.llm.prompts import Prompts
+from tutor.operating.retention import RULES, Rule
+from tutor.pipeline.assess import MIN_SOURCE_WORDS
+from tutor.pipeline.prompts import shipped
+from tutor.pipeline.turn import ABOUT_A_DRAFT, PRE_PHASE
+from tutor.project.address import site_url
+from tutor.safeguarding import contacts, door
+from tutor.safeguarding.outbox import queue_alert
+from tutor.turns import actions
+from tutor.turns.limits.learners import until_tomorrow
+from tutor.turns.limits.tokens import day_is_spent, tokens_spent
+from tutor.turns.model import current_endpoint, provider_of, shutdown_of
+from tutor.turns.profile import build_profile
+from tutor.turns.treatment import FROM_THE_SERVER, PARTS, changes_since, pipeline_now
