@@ -11,6 +11,8 @@ danger_told = Signal()  # with `disclosure`, inside the transaction that stores 
 lesson_given = Signal()  # with `turn`, once it is stored as done with words to learn
 models_wanted = Signal()  # a receiver returns the name and the Setup of each study that is running
 version_made = Signal()  # with `version`, once a new one is stored
+# With `submission`, inside the transaction that stores it. Not sent for a teacher's preview.
+work_handed_in = Signal()
 
 
 async def announce_lesson(turn: Turn) -> None:

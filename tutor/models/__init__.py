@@ -10,6 +10,7 @@ from tutor.models.safeguarding import Disclosure, QueuedMail
 from tutor.models.scored_draft import ScoredDraft
 from tutor.models.sent_form import SentForm
 from tutor.models.setup import Setup
+from tutor.models.submission import Extension, RevisionRequest, Submission
 from tutor.models.turn import StepRecord, Turn
 from tutor.models.usage import LearnerUse, TokenUse
 from tutor.models.version import DraftVersion, Note, NoteAction
@@ -24,6 +25,7 @@ __all__ = [
     "DraftPlan",
     "DraftVersion",
     "Exam",
+    "Extension",
     "Job",
     "JobFile",
     "LanguageCheck",
@@ -35,11 +37,13 @@ __all__ = [
     "NoteAction",
     "ProofreadDraft",
     "QueuedMail",
+    "RevisionRequest",
     "SchoolClass",
     "ScoredDraft",
     "SentForm",
     "Setup",
     "StepRecord",
+    "Submission",
     "TokenUse",
     "Turn",
     "WordUse",

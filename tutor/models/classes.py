@@ -1,5 +1,6 @@
 import secrets
 import uuid
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.db import models
@@ -28,7 +29,10 @@ class SchoolClass(models.Model):
     is_open = models.BooleanField(default=True)  # to new pupils
     # The last step of help on a language note.
     show_fixes = models.BooleanField(default=True, db_default=True)
+    # An IANA name, such as Europe/Madrid. Empty for the site's.
+    time_zone = models.CharField(max_length=64, blank=True, default="", db_default="")
     created_at = models.DateTimeField(default=timezone.now)
+    archived_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         ordering = ["-created_at"]
@@ -39,6 +43,10 @@ class SchoolClass(models.Model):
     @property
     def spaced_code(self) -> str:
         return f"{self.code[:4]}-{self.code[4:]}"
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone or settings.TIME_ZONE)
 
 
 class Membership(models.Model):
@@ -62,11 +70,41 @@ class Membership(models.Model):
 
 
 class ClassTask(models.Model):
+    """An assignment."""
+
+    class Help(models.TextChoices):
+        ALL = "all", "All of the tutor’s help"
+        LANGUAGE = "language", "Language notes only"
+        QUESTIONS = "questions", "Questions only"
+        NONE = "none", "No help"
+
+    class LateWork(models.TextChoices):
+        ACCEPTED = "accepted", "Accept it, marked as late"
+        REFUSED = "refused", "Do not accept it"
+
     school_class = models.ForeignKey(SchoolClass, models.CASCADE, related_name="tasks")
     title = models.CharField(max_length=200)
-    text = models.TextField()
+    text = models.TextField()  # the instructions
+    sources = models.JSONField(default=list, blank=True, db_default=[])  # each: title, text
     rubric = models.CharField(max_length=40)
-    words = models.PositiveIntegerField(null=True, blank=True)  # the target
+    words = models.PositiveIntegerField(null=True, blank=True)  # the target, and the range's start
+    max_words = models.PositiveIntegerField(null=True, blank=True)
+
+    is_draft = models.BooleanField(default=False, db_default=False)  # so pupils do not see it
+    opens_at = models.DateTimeField(null=True, blank=True)
+    due_at = models.DateTimeField(null=True, blank=True)
+    late_work = models.CharField(
+        max_length=20, choices=LateWork, default=LateWork.ACCEPTED, db_default=LateWork.ACCEPTED
+    )
+    late_until = models.DateTimeField(null=True, blank=True)  # if it is accepted, but not for ever
+
+    help = models.CharField(max_length=20, choices=Help, default=Help.ALL, db_default=Help.ALL)
+    feedback_rounds = models.PositiveIntegerField(null=True, blank=True)  # None for any number
+    show_scores = models.BooleanField(default=True, db_default=True)  # the tutor's, to pupils
+    exam_minutes = models.PositiveIntegerField(null=True, blank=True)  # None unless it is timed
+    # The teacher's word to the tutor on what this assignment is about.
+    focus = models.TextField(blank=True, default="", db_default="")
+
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -90,6 +128,8 @@ class ClassWork(models.Model):
     # The task as the pupil got it. Later, both they and the teacher can edit their own copy.
     given_text = models.TextField(blank=True, default="", db_default="")
     given_rubric = models.CharField(max_length=40, blank=True, default="", db_default="")
+    # A teacher is trying the task as a pupil. It has no membership, so it is not the class's work.
+    is_preview = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         constraints = [
