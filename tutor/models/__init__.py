@@ -6,6 +6,7 @@ from tutor.models.memory import MemoryErasure
 from tutor.models.plan import DraftPlan
 from tutor.models.practice import BankWord, Exam, WordUse
 from tutor.models.profile import LearnerProfile
+from tutor.models.rubric import RubricVersion
 from tutor.models.safeguarding import Disclosure, QueuedMail
 from tutor.models.scored_draft import ScoredDraft
 from tutor.models.sent_form import SentForm
@@ -38,6 +39,7 @@ __all__ = [
     "ProofreadDraft",
     "QueuedMail",
     "RevisionRequest",
+    "RubricVersion",
     "SchoolClass",
     "ScoredDraft",
     "SentForm",

@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from tutor.models.conversation import Conversation
+from tutor.models.points import PointsField
 
 
 class DraftVersion(models.Model):
@@ -16,7 +17,8 @@ class DraftVersion(models.Model):
     rubric = models.CharField(max_length=40)
     # That scored it.
     turn = models.ForeignKey("Turn", models.SET_NULL, null=True, blank=True, related_name="+")
-    score = models.PositiveSmallIntegerField(null=True, blank=True)  # on the rubric
+    score = PointsField(null=True, blank=True)  # on the rubric
+    out_of = PointsField(default=5, db_default=5)
     # The score is the calibrated scorer's.
     language_only = models.BooleanField(default=False, db_default=False)
     # The learner's, before they saw the score.

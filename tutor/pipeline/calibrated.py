@@ -84,9 +84,8 @@ def _earned_levels(rubric: Rubric) -> list[int]:
 
 
 def _compared(criteria: list[Criterion]) -> list[str]:
-    ranked = sorted(criteria, key=lambda each: each.score)
-    if not ranked or round(ranked[-1].score - ranked[0].score, 1) < CLEAR_GAP:
+    scores = {each.name.lower(): each.score or 0 for each in criteria}
+    ranked = sorted(scores, key=lambda name: scores[name])
+    if not ranked or round(scores[ranked[-1]] - scores[ranked[0]], 1) < CLEAR_GAP:
         return []
-    return [
-        TRAITS_COMPARED.format(strongest=ranked[-1].name.lower(), weakest=ranked[0].name.lower())
-    ]
+    return [TRAITS_COMPARED.format(strongest=ranked[-1], weakest=ranked[0])]

@@ -230,9 +230,15 @@ class Doubt(Concern):
 
 
 class Criterion(BaseModel):
+    """The level that one criterion was given."""
+
     name: str
-    score: float
+    score: int | float | None  # None where no level is proposed; the reason then says why
     reason: str
+    # On a teacher's rubric:
+    label: str = ""  # the level's
+    evidence: str = ""  # the learner's exact words; empty if the model's quote was false
+    rater: Literal["", "model", "scorer"] = ""
 
 
 class NoScore(BaseModel):

@@ -20,6 +20,7 @@ from tutor.models import (
     Exam,
     Note,
     NoteAction,
+    RubricVersion,
     WordUse,
 )
 from tutor.operating.backup.tables import fields_of, tables_at
@@ -53,6 +54,7 @@ def tutors_rows():
 def test_every_table_that_leads_to_a_user_is_deleted_with_them():
     deleted = leading_to_a_user(lambda field: field.remote_field.on_delete is models.CASCADE)
     left = leading_to_a_user(lambda field: True) - deleted
+    left.remove(RubricVersion)  # pupils' work keeps the rubric that it was written to
     assert NoteAction in deleted
     assert {model._meta.app_label for model in left} <= OUTLAST_AN_ACCOUNT
 
