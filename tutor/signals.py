@@ -9,6 +9,8 @@ from tutor.models import DraftVersion, Turn
 
 danger_told = Signal()  # with `disclosure`, inside the transaction that stores it
 lesson_given = Signal()  # with `turn`, once it is stored as done with words to learn
+# With `mark`, inside the transaction that returns it. One that is taken back is returned again.
+mark_returned = Signal()
 models_wanted = Signal()  # a receiver returns the name and the Setup of each study that is running
 version_made = Signal()  # with `version`, once a new one is stored
 # With `submission`, inside the transaction that stores it. Not sent for a teacher's preview.

@@ -2,6 +2,7 @@ from tutor.models.classes import ClassAlert, ClassTask, ClassWork, Membership, S
 from tutor.models.conversation import Conversation
 from tutor.models.job import Job, JobFile
 from tutor.models.language_check import LanguageCheck, ProofreadDraft
+from tutor.models.mark import Comment, Mark, MarkReply, TutorReading
 from tutor.models.memory import MemoryErasure
 from tutor.models.plan import DraftPlan
 from tutor.models.practice import BankWord, Exam, WordUse
@@ -15,12 +16,14 @@ from tutor.models.submission import Extension, RevisionRequest, Submission
 from tutor.models.turn import StepRecord, Turn
 from tutor.models.usage import LearnerUse, TokenUse
 from tutor.models.version import DraftVersion, Note, NoteAction
+from tutor.models.writing_record import Paste, Sitting
 
 __all__ = [
     "BankWord",
     "ClassAlert",
     "ClassTask",
     "ClassWork",
+    "Comment",
     "Conversation",
     "Disclosure",
     "DraftPlan",
@@ -32,10 +35,13 @@ __all__ = [
     "LanguageCheck",
     "LearnerProfile",
     "LearnerUse",
+    "Mark",
+    "MarkReply",
     "Membership",
     "MemoryErasure",
     "Note",
     "NoteAction",
+    "Paste",
     "ProofreadDraft",
     "QueuedMail",
     "RevisionRequest",
@@ -44,9 +50,11 @@ __all__ = [
     "ScoredDraft",
     "SentForm",
     "Setup",
+    "Sitting",
     "StepRecord",
     "Submission",
     "TokenUse",
     "Turn",
+    "TutorReading",
     "WordUse",
 ]

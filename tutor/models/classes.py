@@ -104,6 +104,7 @@ class ClassTask(models.Model):
     exam_minutes = models.PositiveIntegerField(null=True, blank=True)  # None unless it is timed
     # The teacher's word to the tutor on what this assignment is about.
     focus = models.TextField(blank=True, default="", db_default="")
+    hide_names = models.BooleanField(default=False, db_default=False)  # while it is being marked
 
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -24,6 +24,7 @@ class Disclosure(models.Model):
         INTRODUCTION = "introduction", "their introduction"
         PROFILE = "profile", "their profile"
         COMMENT = "comment", "an answer to a question"
+        REPLY = "reply", "a reply to a teacher"
 
     learner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="disclosures"
