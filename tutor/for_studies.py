@@ -5,6 +5,7 @@ without a search through the studies. The import rules in pyproject.toml list th
 """
 
 from tutor.backends.database import storable
+from tutor.classes.people.teachers import pass_on_classes
 from tutor.classes.pupils import class_data_of
 from tutor.drafts import memory
 from tutor.drafts.features import FOR_STUDIES, SHOW_FIXES, features_of

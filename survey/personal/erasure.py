@@ -9,7 +9,7 @@ from survey.models import DraftScore, Participant, Study
 from survey.studies.versions import delete_study
 from survey.taking_part import departures
 from tutor import jobs
-from tutor.for_studies import actions
+from tutor.for_studies import actions, pass_on_classes
 
 PERSONAL = {
     "user": None,
@@ -90,4 +90,5 @@ def delete_account(user: User) -> None:
     """The profile, conversations, turns and recorded prompts go with it."""
     for conversation in user.conversations.all():
         actions.close(conversation)
+    pass_on_classes(user)
     user.delete()

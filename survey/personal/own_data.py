@@ -26,6 +26,7 @@ STEP = ("name", "model", "prompt", "raw", "created_at")
 GIVEN_BY_HAND = {  # some hold other people's data. Any other table of a user's is given whole
     *("profile", "profile_steps", "conversations", "disclosures", "bank_words", "emailaddress_set"),
     *("participant", "memberships", "classes", "own_studies", "jobs", "memory_erasure"),
+    "co_teaching",
 }
 
 

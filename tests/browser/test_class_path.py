@@ -27,7 +27,7 @@ def visit_links(page, *names):
     "classes:classes classes:class classes:rename classes:delete classes:by_code classes:join "
     "classes:mine"
 )
-@checks("classes:new_task classes:task classes:edit_task classes:delete_task")
+@checks("classes:teachers classes:new_task classes:task classes:edit_task classes:delete_task")
 @checks("classes:pupil classes:reset_password classes:remove classes:work classes:comparison")
 def test_a_pupil_joins_and_starts_a_task_and_an_alert_reaches_the_teachers_open_page(
     page, username, site, browser
@@ -83,5 +83,5 @@ def test_a_pupil_joins_and_starts_a_task_and_an_alert_reaches_the_teachers_open_
     visit(page, work)
     visit_links(page, "Compare versions")
     page.goto(class_page)
-    visit_links(page, "Rename", "Delete the class", title)
+    visit_links(page, "Rename", "Teachers", "Delete the class", title)
     visit_links(page, "Edit", "Delete the task")

@@ -1,5 +1,6 @@
 """A class and its pupils, who use the pages as a browser would."""
 
+from copy import copy
 from html import unescape
 
 from django.test import Client
@@ -50,6 +51,16 @@ class Room:
     def set_task(self, **changes):
         assert self.post("new_task", **TASK | changes).status_code == 302
         return self.school_class.tasks.first()
+
+    def add_co_teacher(self, username="li", **fields):
+        """The same room, as that teacher sees it."""
+        theirs = copy(self)
+        theirs.teacher = User.objects.create_user(
+            username, password=PASSWORD, is_teacher=True, **fields
+        )
+        theirs.client = signed_in(theirs.teacher)
+        assert self.post("teachers", username=username, name=f"Mr {username}").status_code == 302
+        return theirs
 
     def banners(self):
         return [

@@ -16,7 +16,8 @@ from tutor.models import LearnerProfile
 OWNER = {"owner"}  # of a conversation, and of a study
 TEAM = OWNER | {"colleague"}
 RESEARCHERS = TEAM | {"other researcher"}
-TEACHERS = RESEARCHERS | {"teacher"}
+CLASS_TEAM = OWNER | {"co-teacher"}  # the teachers of the owner's class
+TEACHERS = RESEARCHERS | CLASS_TEAM | {"teacher"}
 ACCOUNTS = TEACHERS | {"learner", "operator"}
 SIGNED_IN = ACCOUNTS | {"participant"}
 EVERYONE = SIGNED_IN | {"anonymous"}
@@ -60,8 +61,10 @@ WHO_MAY = [
     (TEACHERS, "upload_essays classes:classes"),
     (EVERYONE - {"participant"}, "classes: by_code join alerts"),
     ({"learner"}, "classes: mine start"),  # a pupil in the owner's class
-    (OWNER, "classes: class joining fixes rename delete new_task task edit_task delete_task"),
-    (OWNER, "classes: pupil mark_seen reset_password remove work comparison"),
+    (CLASS_TEAM, "classes: class joining fixes rename new_task task edit_task delete_task"),
+    (CLASS_TEAM, "classes: pupil mark_seen reset_password remove work comparison"),
+    (CLASS_TEAM, "classes: teachers remove_teacher"),
+    (OWNER, "classes: delete hand_over"),
     (OWNER, "marking marking_file delete_marking"),
     (TEAM, "job"),  # the study's export
 ]
@@ -99,7 +102,7 @@ def world(fake):
     kinds = dict.fromkeys([*RESEARCHERS, "second colleague"], "is_researcher") | {
         "operator": "is_staff"
     }
-    kinds |= {"teacher": "is_teacher"}
+    kinds |= {"teacher": "is_teacher", "co-teacher": "is_teacher"}
     users = {
         role: User.objects.create_user(
             role.replace(" ", "-"), password=PASSWORD, **{kinds.get(role, "is_active"): True}
@@ -126,7 +129,7 @@ def world(fake):
     users["participant"] = join(study)[0].user
     return SimpleNamespace(
         study=study,
-        in_class=make_class(owner, users["learner"]),
+        in_class=make_class(owner, users["learner"]) | add_people(owner, users["co-teacher"]),
         note=note,
         export=owner.jobs.create(
             kind="export", arguments={"study": study.name}, doing=STUDYS_TEXT, status="running"
@@ -155,6 +158,11 @@ def make_class(teacher, learner):
         "pupil_id": pupil.id,
     }
     return ids | {"class_id": school_class.id, "class_code": school_class.code, "work_id": work.id}
+
+
+def add_people(owner, co_teacher):
+    added = owner.classes.get(name="7b").co_teachers.create(user=co_teacher, name="Mr Li")
+    return {"co_teacher_id": added.id}
 
 
 def session_of(user):

@@ -6,22 +6,50 @@ What they may not see seems not to exist.
 from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import QuerySet
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from accounts.models import User
-from tutor.models import ClassAlert, ClassTask, Conversation, Membership, SchoolClass
+from tutor.models import ClassAlert, ClassTask, Conversation, CoTeacher, Membership, SchoolClass
 from tutor.web.sharing import shared_with
 
 
 def classes_of(user: User | AnonymousUser) -> QuerySet[SchoolClass]:
+    """Those that they own or co-teach."""
     if not isinstance(user, User) or not user.may_teach:
         return SchoolClass.objects.none()
-    return user.classes.all()
+    co_taught = user.co_teaching.values("school_class")
+    return SchoolClass.objects.filter(Q(teacher=user) | Q(id__in=co_taught))
+
+
+def teachers_of(school_class: SchoolClass) -> list[User]:
+    """Those who can open it now: its owner and its co-teachers, unless they have lost the role."""
+    co_teachers = [each.user for each in school_class.co_teachers.select_related("user")]
+    return [user for user in (school_class.teacher, *co_teachers) if user.may_teach]
+
+
+def owns(teacher: User, school_class: SchoolClass) -> bool:
+    return school_class.teacher_id == teacher.pk
 
 
 def class_for(teacher: User, class_id: UUID) -> SchoolClass:
     return get_object_or_404(classes_of(teacher), id=class_id)
+
+
+def own_class_for(teacher: User, class_id: UUID) -> SchoolClass:
+    """For what a co-teacher may not do: deleting the class, and choosing its teachers."""
+    school_class = class_for(teacher, class_id)
+    if not owns(teacher, school_class):
+        raise PermissionDenied
+    return school_class
+
+
+def co_teacher_for(teacher: User, class_id: UUID, co_teacher_id: int) -> CoTeacher:
+    """The owner gets any of them, and a co-teacher only their own."""
+    school_class = class_for(teacher, class_id)
+    only_own = {} if owns(teacher, school_class) else {"user": teacher}
+    return get_object_or_404(school_class.co_teachers, id=co_teacher_id, **only_own)
 
 
 def pupil_for(teacher: User, class_id: UUID, pupil_id: int) -> Membership:
@@ -42,15 +70,13 @@ def alerts_for(user: User | AnonymousUser) -> QuerySet[ClassAlert]:
     return ClassAlert.objects.filter(membership__school_class__in=classes_of(user))
 
 
-def may_reset_password(membership: Membership) -> bool:
+def may_reset_password(teacher: User, membership: Membership) -> bool:
     """Whoever sets a password can sign in with it.
 
-    Pupils are told so of the teacher whose class made the account.
+    Pupils are told so of the teachers whose class made the account.
     """
     pupil = membership.pupil
-    made_by_them = pupil.memberships.filter(
-        made_here=True, school_class__teacher=membership.school_class.teacher_id
-    )
+    made_by_them = pupil.memberships.filter(made_here=True, school_class__in=classes_of(teacher))
     return not (pupil.has_role or pupil.is_superuser) and made_by_them.exists()
 
 

@@ -7,6 +7,7 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
+from tutor.classes.access import teachers_of
 from tutor.models import ClassAlert, Disclosure, Membership
 from tutor.pipeline.danger import is_heard
 from tutor.safeguarding.outbox import queue_alert
@@ -54,11 +55,9 @@ def _is_news(disclosure: Disclosure, earlier: list[ClassAlert]) -> bool:
 
 def _mail(membership: Membership) -> None:
     school_class = membership.school_class
-    if school_class.teacher.may_teach:
-        link = settings.TUTOR_SITE_URL + reverse(
-            "classes:pupil", args=[school_class.id, membership.id]
-        )
-        queue_alert(school_class.teacher, "a pupil", MAIL.format(name=school_class.name, link=link))
+    link = settings.TUTOR_SITE_URL + reverse("classes:pupil", args=[school_class.id, membership.id])
+    for teacher in teachers_of(school_class):
+        queue_alert(teacher, "a pupil", MAIL.format(name=school_class.name, link=link))
 
 
 def in_danger(memberships: QuerySet[Membership]) -> list[Membership]:

@@ -6,6 +6,7 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
 from accounts.models import User
+from tutor.classes.access import teachers_of
 from tutor.models import ClassTask, ClassWork, Conversation, Membership, SchoolClass
 from tutor.models.classes import random_letters
 
@@ -17,7 +18,7 @@ class NotOpen(Exception):
 
 
 def why_closed(school_class: SchoolClass) -> str:
-    if not (school_class.is_open and school_class.teacher.may_teach):
+    if not (school_class.is_open and teachers_of(school_class)):
         return "This class takes no new pupils now. Please ask your teacher to open it."
     if school_class.memberships.count() >= MOST_PUPILS:
         return f"This class is full: it has {MOST_PUPILS} pupils. Please tell your teacher."
@@ -93,7 +94,9 @@ def class_data_of(user: User) -> dict[str, Any]:
             {
                 "class": each.school_class.name,
                 "teacher": each.school_class.teacher_name,
+                "co_teachers": [teacher.name for teacher in each.school_class.co_teachers.all()],
                 "my_name": each.name,
+                "my_number": each.pupil_number,
                 "joined_at": each.joined_at,
                 "account_made_here": each.made_here,
                 "tasks_started": list(each.work.values_list("conversation__title", flat=True)),
@@ -108,5 +111,9 @@ def class_data_of(user: User) -> dict[str, Any]:
                 "tasks": list(each.tasks.values("title", "text", "rubric", "words")),
             }
             for each in user.classes.all()
+        ],
+        "co_taught": [
+            {"class": each.school_class.name, "my_name": each.name}
+            for each in user.co_teaching.all()
         ],
     }

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from tutor.classes.people import urls as people
 from tutor.classes.views import joining, reading, tasks, teaching
 
 CLASS = "classes/<uuid:class_id>/"
@@ -13,6 +14,7 @@ urlpatterns = [
     path("class/<str:class_code>/", joining.join, name="join"),
     path(CLASS + "me/", joining.mine, name="mine"),
     path(TASK + "start/", joining.start, name="start"),
+    *people.urlpatterns,
     path("classes/", teaching.classes, name="classes"),
     path("classes/alerts/", teaching.alerts, name="alerts"),
     path(CLASS, teaching.school_class, name="class"),

@@ -1,4 +1,11 @@
-from tutor.models.classes import ClassAlert, ClassTask, ClassWork, Membership, SchoolClass
+from tutor.models.classes import (
+    ClassAlert,
+    ClassTask,
+    ClassWork,
+    CoTeacher,
+    Membership,
+    SchoolClass,
+)
 from tutor.models.conversation import Conversation
 from tutor.models.job import Job, JobFile
 from tutor.models.language_check import LanguageCheck, ProofreadDraft
@@ -23,6 +30,7 @@ __all__ = [
     "ClassAlert",
     "ClassTask",
     "ClassWork",
+    "CoTeacher",
     "Comment",
     "Conversation",
     "Disclosure",

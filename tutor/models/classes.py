@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from django.utils.text import get_text_list
 
 from tutor.models.conversation import Conversation
 
@@ -48,6 +49,29 @@ class SchoolClass(models.Model):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone or settings.TIME_ZONE)
 
+    @property
+    def teacher_names(self) -> str:
+        """All who can read the pupils' work, as the pupils are told."""
+        co_teachers = [each.name for each in self.co_teachers.all()]
+        return str(get_text_list([self.teacher_name, *co_teachers], "and"))
+
+
+class CoTeacher(models.Model):
+    """Another teacher of a class. `SchoolClass.teacher` is its owner."""
+
+    school_class = models.ForeignKey(SchoolClass, models.CASCADE, related_name="co_teachers")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="co_teaching")
+    name = models.CharField(max_length=100)  # as pupils know them
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["school_class", "user"], name="co_teaches_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
 
 class Membership(models.Model):
     """A pupil in a class. Deleting it ends all that the teacher can read."""
@@ -55,6 +79,8 @@ class Membership(models.Model):
     school_class = models.ForeignKey(SchoolClass, models.CASCADE, related_name="memberships")
     pupil = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     name = models.CharField(max_length=100)  # for the teacher
+    # The school's own, from a class list. It tells namesakes apart.
+    pupil_number = models.CharField(max_length=100, blank=True, default="", db_default="")
     made_here = models.BooleanField(default=False)  # the account was made by joining this class
     joined_at = models.DateTimeField(default=timezone.now)
 

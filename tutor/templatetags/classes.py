@@ -5,12 +5,14 @@ from django.db.models import Count, Q
 from django.utils.safestring import SafeString, mark_safe
 
 from accounts.models import User
+from tutor.classes.people.teachers import heir_of
 from tutor.lib import markdown
 from tutor.models import ClassTask, ClassWork, Membership
 from tutor.web.sharing import shared_through
 
 register = template.Library()
 register.filter(shared_through)
+register.filter(heir_of)
 
 
 @register.filter

@@ -13,6 +13,7 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from tests.support.routes_kit import (  # noqa: F401
+    CLASS_TEAM,
     EVERYONE,
     OWNER,
     OWNERS_TEXT,
@@ -54,7 +55,8 @@ def visit(client, world, role, method, path):
         (role, method, path),
     )
     assert response.status_code < 500, where
-    assert role in OWNER or OWNERS_TEXT not in shown, where
+    readers = CLASS_TEAM if "/classes/" in path else OWNER
+    assert role in readers or OWNERS_TEXT not in shown, where
     assert role in TEAM or STUDYS_TEXT not in shown, where
     if refused := is_refusal(response, role, path):
         writes = [

@@ -34,7 +34,7 @@ def pupil(request: HttpRequest, class_id: UUID, pupil_id: int) -> HttpResponse:
         "texts": overview.summaries(
             shared_with(membership.school_class).filter(owner=membership.pupil_id)
         ),
-        "may_reset": access.may_reset_password(membership),
+        "may_reset": access.may_reset_password(user_of(request), membership),
     }
     return render(request, "tutor/classes/pupil.html", context)
 
@@ -51,7 +51,7 @@ def mark_seen(request: HttpRequest, class_id: UUID, pupil_id: int, alert_id: int
 @private
 def reset_password(request: HttpRequest, class_id: UUID, pupil_id: int) -> HttpResponse:
     membership = access.pupil_for(user_of(request), class_id, pupil_id)
-    if not access.may_reset_password(membership):
+    if not access.may_reset_password(user_of(request), membership):
         raise PermissionDenied
     password = pupils.reset_password(membership.pupil) if request.method == "POST" else ""
     context = {"class": membership.school_class, "pupil": membership, "password": password}

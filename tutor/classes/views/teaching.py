@@ -15,6 +15,7 @@ from tutor.classes import access, overview
 from tutor.classes.alerts import banners, in_danger, must_warn
 from tutor.classes.common_errors import common_errors
 from tutor.classes.forms import ClassForm
+from tutor.classes.people.teachers import name_in, rename_teacher
 from tutor.classes.views import posted, private
 from tutor.models import SchoolClass
 from tutor.models.classes import new_class_code
@@ -30,7 +31,8 @@ def classes(request: HttpRequest) -> HttpResponse:
     own = list(
         access.classes_of(teacher).annotate(pupils=Count("memberships")).order_by("-created_at")
     )
-    form = ClassForm(posted(request), initial={"teacher_name": own[0].teacher_name if own else ""})
+    known_as = name_in(own[0], teacher) if own else ""
+    form = ClassForm(posted(request), initial={"teacher_name": known_as})
     if form.is_valid():
         return redirect("classes:class", teacher.classes.create(**form.cleaned_data).id)
     return render(request, "tutor/classes/classes.html", {"classes": own, "form": form})
@@ -42,6 +44,7 @@ def school_class(request: HttpRequest, class_id: UUID) -> HttpResponse:
     site = settings.TUTOR_SITE_URL or request.build_absolute_uri("/").removesuffix("/")
     context = {
         "class": found,
+        "is_owner": access.owns(user_of(request), found),
         "link": site + reverse("classes:join", args=[found.code]),
         "in_danger": in_danger(found.memberships.all()),
         "tasks": overview.tasks_of(found),
@@ -80,19 +83,21 @@ def fixes(request: HttpRequest, class_id: UUID) -> HttpResponse:
 
 @private
 def rename(request: HttpRequest, class_id: UUID) -> HttpResponse:
-    found = access.class_for(user_of(request), class_id)
+    teacher = user_of(request)
+    found = access.class_for(teacher, class_id)
     form = ClassForm(
-        posted(request), initial={"name": found.name, "teacher_name": found.teacher_name}
+        posted(request), initial={"name": found.name, "teacher_name": name_in(found, teacher)}
     )
     if not form.is_valid():
         return render(request, "tutor/classes/rename.html", {"class": found, "form": form})
-    SchoolClass.objects.filter(id=found.id).update(**form.cleaned_data)
+    SchoolClass.objects.filter(id=found.id).update(name=form.cleaned_data["name"])
+    rename_teacher(found, teacher, form.cleaned_data["teacher_name"])
     return redirect("classes:class", found.id)
 
 
 @private
 def delete(request: HttpRequest, class_id: UUID) -> HttpResponse:
-    found = access.class_for(user_of(request), class_id)
+    found = access.own_class_for(user_of(request), class_id)
     unseen = in_danger(found.memberships.all())
     if request.method != "POST" or must_warn(request, unseen):
         return render(request, "tutor/classes/delete.html", {"class": found, "in_danger": unseen})

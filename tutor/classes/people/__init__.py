@@ -1,0 +1,1 @@
+"""Who is in a class: its teachers, and the pupils of a class list."""
