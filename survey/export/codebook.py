@@ -118,7 +118,7 @@ MEANINGS = {
     "first_draft": "The draft that was locked before the tutor opened.",
     "final_draft": "The draft as it stood at the end of the trial.",
     "text": "The participant's comment.",
-    "draft_version": "The draft's place among those handed in to this tutor, from 1.",
+    "draft_version": "The draft's place among those sent to this tutor for feedback, from 1.",
     "words": "Words in that draft.",
     "slips": (
         "The language errors that were found in that draft. Empty while the detector has not "
@@ -131,7 +131,7 @@ MEANINGS = {
         "The detector whose errors came in the wait that every arm has, or rules. Empty if none "
         "came."
     ),
-    "actions": "What the participant did with a note whose words were never handed in, in order.",
+    "actions": "What the participant did with a note whose words were never sent for feedback, in order.",
     "tutor_score": (
         "The tutor's score for that draft, from 0 to 5. Always empty for zero-shot, which has no "
         "assessor."
@@ -153,7 +153,7 @@ MEANINGS = {
         "What the participant did: opened, help (asked for more), done, disagreed, reopened or "
         "chat."
     ),
-    "seconds": "Seconds from the handing in of the draft to the action.",
+    "seconds": "Seconds from the request for feedback to the action.",
     "sent_at": "When the message was sent, in UTC.",
     "message": "The participant's message.",
     "editor_draft": "The draft that was in the editor when the message was sent.",

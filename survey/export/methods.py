@@ -33,7 +33,7 @@ POSSIBLY IDENTIFYING. These hold what participants typed. Read them before you s
   transcripts_possibly_identifying.jsonl  each turn: the message, the draft and the reply
   drafts_possibly_identifying.csv         first and final drafts
   comments_possibly_identifying.csv       free comments
-  draft_versions_possibly_identifying.csv the text of each draft that was handed in
+  draft_versions_possibly_identifying.csv the text of each draft that was sent for feedback
   notes_possibly_identifying.csv          the words that each note is about, and its hint
   plans_possibly_identifying.csv          each plan, if the design had plans
 
@@ -47,10 +47,10 @@ The other files hold nothing that a participant typed, and name people only by p
   trials.csv             each tutor's position and prompt, turn counts and paste sizes
   turns.csv              tokens, waiting time and the treatment check
   draft_scores.csv       the raters' scores
-  draft_versions.csv     each draft that was handed in: its length and its language errors
+  draft_versions.csv     each draft that was sent for feedback: its length and its language errors
   notes.csv              the notes on those drafts
   note_actions.csv       what participants did with the notes
-  checked_notes.csv      the language notes on words that were never handed in
+  checked_notes.csv      the language notes on words that were never sent for feedback
   codebook.csv           what each column means
   questions.csv          each question's wording and aspect
   tables.xlsx            all of these tables in one workbook

@@ -16,7 +16,7 @@ from tests.support.browser.learner import (
     send,
     write,
 )
-from tests.support.browser.noted import hand_in, note_on
+from tests.support.browser.noted import note_on, with_notes
 
 FRAME_MS = 1000 / 60
 TYPED = "and so the students learn more each day "
@@ -56,7 +56,7 @@ def open_draft(learner, site, words, highlights):
     text = "\n\n".join([PARAGRAPH] * (words // 100))
     starts = range(0, len(text), len(PARAGRAPH) + 2)
     kinds = {"good idea": "language", "everybody is tired in the first lesson": "reasoning"}
-    hand_in(
+    with_notes(
         site,
         learner,
         text,

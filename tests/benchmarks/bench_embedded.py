@@ -15,7 +15,7 @@ from tutor.llm.client import Client
 from tutor.llm.embedded import open_endpoint
 from tutor.pipeline.context import fit
 from tutor.pipeline.prompts import shipped
-from tutor.pipeline.terms import HAND_IN, Request
+from tutor.pipeline.terms import GET_FEEDBACK, Request
 
 ROOT, RELEASE = Path(__file__).parents[2], "912ae37"
 SMOLLM2, SMOLLM3 = "HuggingFaceTB/SmolLM2-1.7B-Instruct", "HuggingFaceTB/SmolLM3-3B"
@@ -48,7 +48,7 @@ def first_word_seconds(source, draft, **env):
         sys.executable,
         "manage.py",
         "ask",
-        HAND_IN,
+        GET_FEEDBACK,
         "--draft",
         draft,
         "--task",
@@ -71,7 +71,9 @@ def first_word_seconds(source, draft, **env):
 
 async def read_ahead(endpoint):
     async with Client(endpoint) as model:
-        context = fit(Request(HAND_IN, draft=DRAFT, task=TASK), model, shipped().fill("system"))
+        context = fit(
+            Request(GET_FEEDBACK, draft=DRAFT, task=TASK), model, shipped().fill("system")
+        )
         await model.complete(Call("read_ahead", context.opening(), max_tokens=1))
 
 

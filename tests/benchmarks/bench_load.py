@@ -86,7 +86,7 @@ async def a_lesson(typists):
     """All type throughout, and each chooses Get feedback at a random moment of one minute."""
     chance, over = random.Random(0), asyncio.Event()
 
-    async def hand_in(typist, after):
+    async def ask_for_feedback(typist, after):
         await asyncio.sleep(after)
         return await typist.get_feedback()
 
@@ -94,7 +94,7 @@ async def a_lesson(typists):
         for typist in typists:
             group.create_task(typist.type(until=over))
         answers = await asyncio.gather(
-            *(hand_in(typist, chance.uniform(0, 60)) for typist in typists)
+            *(ask_for_feedback(typist, chance.uniform(0, 60)) for typist in typists)
         )
         over.set()
     return answers

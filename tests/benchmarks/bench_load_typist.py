@@ -10,7 +10,7 @@ from collections import defaultdict
 from itertools import count, cycle
 
 from tests.benchmarks.bench_load_kit import Visitor, new_draft
-from tutor.pipeline.terms import HAND_IN
+from tutor.pipeline.terms import GET_FEEDBACK
 
 KEYS_A_MINUTE = 100
 SAVE_PAUSE, SAVE_EVERY, SAVES_IN_A_ROW = 0.7, 10, 4
@@ -109,7 +109,7 @@ class Typist(Visitor):
         return answer
 
     async def _reply(self, began):
-        waited, frames = await self.ask(HAND_IN, self.draft)
+        waited, frames = await self.ask(GET_FEEDBACK, self.draft)
         await asyncio.gather(self.request("notes/"), self.request("versions/"))
         turn = frames[-1]
         while turn["language_due"]:

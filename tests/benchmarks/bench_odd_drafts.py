@@ -16,15 +16,15 @@ from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_MESSAGE_CHARS
 
 CHARS, ROUNDS = int(os.environ.get("CHARS", MAX_DRAFT_CHARS)), int(os.environ.get("ROUNDS", 2))
 KINDS = os.environ["KINDS"].split(",") if "KINDS" in os.environ else odd_texts.KINDS
-MOST = 1.5  # for handing in, and for all the steps together
+MOST = 1.5  # for feedback, and for all the steps together
 
 
 def steps_of(writer, text, detector):
     changed = odd_texts.revised(text)
     return {
-        "send": lambda: writer.hand_in("", odd_texts.shortened(text, MAX_MESSAGE_CHARS)),
-        "hand in": lambda: writer.hand_in(text),
-        "revise": lambda: writer.hand_in(changed),
+        "send": lambda: writer.get_feedback("", odd_texts.shortened(text, MAX_MESSAGE_CHARS)),
+        "feedback": lambda: writer.get_feedback(text),
+        "revise": lambda: writer.get_feedback(changed),
         "proofread": lambda: proofreading.proofread(text, detector),
         "compare": lambda: ok(writer.page()),
         "download": lambda: ok(writer.post(f"{writer.path}/download", draft=text)),
@@ -76,7 +76,7 @@ def test_no_odd_draft_costs_much_more_than_prose(transactional_db, fake, django_
     for kind in KINDS:
         seconds = seconds_of(lambda *size, kind=kind: odd_texts.odd(kind, *size), users, detector)
         in_all = sum(seconds.values()) / sum(usual.values())
-        ratios[kind] = max(in_all, seconds["hand in"] / usual["hand in"])
+        ratios[kind] = max(in_all, seconds["feedback"] / usual["feedback"])
         print(
             f"{kind:16}",
             *(f"{seconds[name] / usual[name]:9.2f}" for name in usual),

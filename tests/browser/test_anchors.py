@@ -41,10 +41,10 @@ PIECES = [
 KINDS = ["type", "backspace", "delete", "replace", "cut", "drag", "undo"]
 MOVES = {"cut": ("deleteByCut", "insertFromPaste"), "drag": ("deleteByDrag", "insertFromDrop")}
 PLAY = """async (example) => {
-  const { handedIn, text, notes, steps } = JSON.parse(example);
+  const { noted, text, notes, steps } = JSON.parse(example);
   const { Anchors } = await import("/static/tutor/desk/anchors.js");
   const anchors = new Anchors(text);
-  anchors.add(notes, handedIn);
+  anchors.add(notes, noted);
   const pair = (span) => span && [span.start, span.end];
   const look = () => notes.map(({ id }) => [pair(anchors.spanOf(id)), pair(anchors.placeOf(id))]);
   return JSON.stringify([look(), ...steps.map(({ text, how }) => (anchors.update(text, how), look()))]);
@@ -78,10 +78,10 @@ def play(page):
     """
     page.goto("/accounts/login/")
 
-    def run(handed_in, spans, text, steps=()):
+    def run(noted, spans, text, steps=()):
         notes = [{"id": id, "start": start, "end": end} for id, (start, end) in enumerate(spans)]
         steps = [{"text": text_of(step.characters), "how": step.how} for step in steps]
-        example = {"handedIn": handed_in, "text": text, "notes": notes, "steps": steps}
+        example = {"noted": noted, "text": text, "notes": notes, "steps": steps}
         # Far quicker than Playwright's own packing.
         return json.loads(page.evaluate(PLAY, json.dumps(example)))
 
@@ -222,21 +222,21 @@ def test_in_a_draft_changed_elsewhere_a_highlight_finds_its_own_words_among_thei
         )
     )
     def holds(fates):
-        handed_in, text, spans, expected = "", "", [], []
+        noted, text, spans, expected = "", "", [], []
         for number, (verb, new_sentence_first) in enumerate(fates):
             offset = sentence(f"old{number}").index(" go ") + 1
-            spans.append((len(handed_in) + offset, len(handed_in) + offset + 2))
-            handed_in += sentence(f"old{number}")
+            spans.append((len(noted) + offset, len(noted) + offset + 2))
+            noted += sentence(f"old{number}")
             text += sentence(f"new{number}") * new_sentence_first
             expected.append((len(text) + offset, len(text) + offset + 2) if verb == "go" else None)
             text += sentence(f"old{number}", verb) if verb else ""
-        assert [points(text, shown) for _, shown in play(handed_in, spans, text)[0]] == expected
+        assert [points(text, shown) for _, shown in play(noted, spans, text)[0]] == expected
 
     holds()
 
 
 def test_a_note_stays_when_the_words_around_its_mistake_are_rewritten(play):
-    handed_in = (
+    noted = (
         "I beleive that sleep matters. We dont rest. At night he go to bed late. They dont care. "
         "It is a idea."
     )
@@ -245,14 +245,12 @@ def test_a_note_stays_when_the_words_around_its_mistake_are_rewritten(play):
         ("dont", 0),
         ("go", 0),
         ("dont", 50),
-        ("a", handed_in.index("a idea")),
+        ("a", noted.index("a idea")),
     ]
-    spans = [(at := handed_in.index(quote, after), at + len(quote)) for quote, after in quotes]
+    spans = [(at := noted.index(quote, after), at + len(quote)) for quote, after in quotes]
 
     def marked(text):
-        return [
-            shown and text[: shown[1]].split()[-2:] for _, shown in play(handed_in, spans, text)[0]
-        ]
+        return [shown and text[: shown[1]].split()[-2:] for _, shown in play(noted, spans, text)[0]]
 
     rewritten = (
         "Doctors beleive in naps. Pupils dont nap. He go home by bus. Schools dont help. Buy a bed."
@@ -264,5 +262,5 @@ def test_a_note_stays_when_the_words_around_its_mistake_are_rewritten(play):
         ["Schools", "dont"],
         None,
     ]
-    one_mended_one_added = handed_in.replace("We dont", "We don't") + " Cats dont mind."
+    one_mended_one_added = noted.replace("We dont", "We don't") + " Cats dont mind."
     assert marked(one_mended_one_added)[1:4] == [None, ["he", "go"], ["They", "dont"]]

@@ -9,7 +9,7 @@ from tests.support.browser.learner import ESSAY, button, expect_replies, link, s
 from tests.support.site import PASSWORD
 
 
-def hand_in_twice(pupil):
+def get_feedback_twice(pupil):
     for count, text in enumerate(
         (f"{ESSAY} I beleive it.", f"{ESSAY} I believe it becuase of that."), 1
     ):
@@ -61,7 +61,7 @@ def test_a_pupil_joins_and_starts_a_task_and_an_alert_reaches_the_teachers_open_
         visit_links(pupil, "What your teacher sees", "MetaCrit Tutor")
         pupil.locator(".class-page").get_by_role("button", name="Start").click()
         expect(pupil.locator("#draft-pane")).to_contain_text("Ms Ito can read this draft and chat")
-        hand_in_twice(pupil)
+        get_feedback_twice(pupil)
         send(pupil, "I want to kill myself.")
         expect_replies(pupil, 3)
         check(pupil)

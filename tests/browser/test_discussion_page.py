@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser.accessible import check
 from tests.support.browser.learner import box, button, expect_replies
-from tests.support.browser.noted import hand_in, note_on
+from tests.support.browser.noted import note_on, with_notes
 
 DOUBTED = "She says girls cannot do maths."
 DRAFT = (
@@ -11,7 +11,7 @@ DRAFT = (
 
 
 def test_a_learner_replies_to_a_note_and_it_closes(desk, site):
-    hand_in(
+    with_notes(
         site,
         desk,
         DRAFT,

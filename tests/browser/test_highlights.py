@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser.accessible import check
 from tests.support.browser.learner import ESSAY, box, button, editor, marked, select
-from tests.support.browser.noted import hand_in, note_on
+from tests.support.browser.noted import note_on, with_notes
 from tests.support.site import wait_for
 
 TEXT = f"😀 {ESSAY}"
@@ -44,7 +44,7 @@ def actions(site):
 
 
 def test_a_note_opens_as_a_hint_and_the_learner_deals_with_it(desk, site):
-    hand_in(site, desk, TEXT, NOTES)
+    with_notes(site, desk, TEXT, NOTES)
     card = desk.locator("#note")
     expect(marked(desk)).to_have_text(["good idea", "are learning", "the best"])
     desk.mouse.click(*middle_of(marked(desk).first))
@@ -85,7 +85,7 @@ def test_highlights_follow_real_editing_and_stay_on_their_words(desk, site):
         + f"{MORE * 4}\n\n" * 3
         + "That is my last point.\n"
     )
-    hand_in(
+    with_notes(
         site, desk, text, [note_on(text, quote) for quote in ("good idea", "Lina", "last point")]
     )
     for width in (1280, 901, 333, 1280):

@@ -6,7 +6,7 @@ Run: python -m tests.measures.discussion_figures
 from tests.measures.held_out import DATA, ESSAY, EXCHANGES, GIVEN, print_shares, rows
 from tutor.pipeline.classifier import read_examples
 from tutor.pipeline.router import route
-from tutor.pipeline.terms import HAND_IN
+from tutor.pipeline.terms import GET_FEEDBACK
 
 FEEDBACK = {
     "lazy": (
@@ -31,7 +31,7 @@ FEEDBACK = {
         "to you?"
     ),
 }
-TALKS = {name: [HAND_IN, reply] for name, reply in FEEDBACK.items()} | EXCHANGES
+TALKS = {name: [GET_FEEDBACK, reply] for name, reply in FEEDBACK.items()} | EXCHANGES
 TALKS["kept"] = [
     *TALKS["lazy"],
     "You are wrong, it is true.",

@@ -26,7 +26,7 @@ from tutor.llm.client import Client
 from tutor.llm.endpoint import configured
 from tutor.pipeline.journal import Journal
 from tutor.pipeline.run import run_turn
-from tutor.pipeline.terms import HAND_IN, Request, Scoring
+from tutor.pipeline.terms import GET_FEEDBACK, Request, Scoring
 
 
 def fit_to(essays):
@@ -46,7 +46,7 @@ async def shown_scores(fitted, answers):
 
     async with Client(replace(configured(), small=True)) as model:
         for draft, task in answers:
-            request = Request(HAND_IN, "multi-agent", draft, task=task)
+            request = Request(GET_FEEDBACK, "multi-agent", draft, task=task)
             yield (
                 await run_turn(request, model, Journal(), scoring=Scoring(profile))
             ).assessment.score

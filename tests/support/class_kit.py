@@ -87,7 +87,7 @@ class Pupil:
         return conversation
 
 
-def hand_in(conversation, text, score=None, slips=()):
+def add_version(conversation, text, score=None, slips=()):
     """`slips` are pairs of a kind and its words."""
     kinds = [kind for kind, _ in slips]
     version = conversation.versions.create(

@@ -1,4 +1,4 @@
-"""A learner who hands drafts in, with turns run in this process on the fake endpoint."""
+"""A learner who asks for feedback, with turns run in this process on the fake endpoint."""
 
 import asyncio
 import uuid
@@ -10,7 +10,7 @@ from django.test import Client
 from tutor.llm.endpoint import configured
 from tutor.models import Setup, Turn
 from tutor.pipeline.prompts import shipped
-from tutor.pipeline.terms import HAND_IN
+from tutor.pipeline.terms import GET_FEEDBACK
 from tutor.turns import runner
 
 FIRST = (
@@ -86,12 +86,12 @@ class Writer:
     def get(self, what):
         return self.http.get(f"/api/{self.path}/{what}/")
 
-    def send(self, draft=FIRST, message=HAND_IN, **more):
+    def send(self, draft=FIRST, message=GET_FEEDBACK, **more):
         return self.post(
             f"{self.path}/turns", key=uuid.uuid4().hex, message=message, draft=draft, **more
         )
 
-    def hand_in(self, *args, **more):
+    def get_feedback(self, *args, **more):
         turn = run(self.send(*args, **more).json()["id"])
         assert turn.status == "done", turn.cause
         return turn

@@ -25,7 +25,7 @@ from tests.support.participant_kit import (
 from tests.support.site import wait_for
 from tutor.drafts.features import FOR_STUDIES, NEUTRAL
 from tutor.models import Conversation, NoteAction
-from tutor.pipeline.terms import HAND_IN
+from tutor.pipeline.terms import GET_FEEDBACK
 from tutor.turns.waits import Wait, even_wait_ms
 
 FORM_KEY = r'once\\?" value=\\?"[\w-]+'
@@ -63,9 +63,9 @@ def test_a_browser_receives_the_same_in_every_arm(site):
 
 
 def on_the_desk(person):
-    """All that the desk's features give, once two drafts are handed in."""
+    """All that the desk's features give, once two drafts are sent for feedback."""
     for draft in (f"{DRAFT} He dont like a apple.", f"{DRAFT} He does not like a apple."):
-        person.send(HAND_IN, draft)
+        person.send(GET_FEEDBACK, draft)
         assert person.result()["status"] == "done"
     at, sent = f"conversations/{person.conversation}", {"draft": draft, "word": "sleep"}
     gets = ["/study/", f"/{at}/versions/", f"/api/{at}/notes/", f"/api/{at}/versions/", "/memory/"]

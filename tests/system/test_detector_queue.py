@@ -12,7 +12,7 @@ from tests.support.participant_kit import RemotePerson, open_on, short_design
 from tests.support.pipeline_kit import sent
 from tests.support.scorer_kit import StandIn
 from tests.support.site import Site, wait_for
-from tutor.pipeline.terms import HAND_IN
+from tutor.pipeline.terms import GET_FEEDBACK
 
 WRONG = f"{DRAFT} It is usefull."
 LISTED = "Errors in my draft:"
@@ -66,7 +66,7 @@ def test_the_rules_serve_while_the_encoder_loads_and_a_wording_is_read_once(serv
     assert early["basic"] and [note["quote"] for note in early["notes"]] == ["usefull"]
     learner = detector_is_ready(server, stand_in)
     assert not checked(learner, WRONG)["basic"]
-    learner.send(HAND_IN, WRONG)
+    learner.send(GET_FEEDBACK, WRONG)
     assert learner.result()["status"] == "done" and LISTED in sent(server.fake, "reply")
     assert versions_notes(learner) == ["usefull"] and stand_in.lines("proofread").count(WRONG) == 1
 
@@ -76,7 +76,7 @@ def test_with_a_slow_detector_the_reply_does_without_and_the_notes_outlast_a_kil
 ):
     learner = detector_is_ready(server, stand_in)
     stand_in.slow_detector.touch()
-    learner.send(HAND_IN, WRONG)
+    learner.send(GET_FEEDBACK, WRONG)
     assert learner.result()["status"] == "done" and LISTED not in sent(server.fake, "reply")
     assert check(learner, WRONG) == {"pending": True} and not versions_notes(learner)
     assert learner.http.get(f"/api/conversations/{learner.conversation}/notes/").json()["notes_due"]

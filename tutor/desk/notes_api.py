@@ -21,7 +21,7 @@ from tutor.drafts.notes import (
 from tutor.language.alignment import unix_lines
 from tutor.language.proofreading import BASIC
 from tutor.models import Conversation, Note
-from tutor.pipeline.terms import HAND_IN, MAX_DRAFT_CHARS
+from tutor.pipeline.terms import GET_FEEDBACK, MAX_DRAFT_CHARS
 from tutor.turns.actions import check_open
 from tutor.turns.detector import errors_now
 from tutor.web.access import conversation_for
@@ -38,7 +38,7 @@ def notes(request: HttpRequest, id: UUID) -> Json:
 
 @route("POST")
 def check_english(request: HttpRequest, id: UUID) -> Json:
-    """Of `draft`, or with none of what was last handed in.
+    """Of `draft`, or with none of what was last sent for feedback.
 
     While the answer is `pending`, the page asks again.
     """
@@ -47,8 +47,8 @@ def check_english(request: HttpRequest, id: UUID) -> Json:
     if not has_language_notes(features) or ("draft" in body and "check_english" not in features):
         raise Refusal("You cannot check your English here.", 403)
     check_open(id)
-    handed_in = conversation.turns.filter(message=HAND_IN).values_list("draft", flat=True)
-    text = text_in(body, "draft", MAX_DRAFT_CHARS) if "draft" in body else handed_in.last()
+    sent = conversation.turns.filter(message=GET_FEEDBACK).values_list("draft", flat=True)
+    text = text_in(body, "draft", MAX_DRAFT_CHARS) if "draft" in body else sent.last()
     if text is None:
         raise Refusal("The request has no draft.")
     result = errors_now(id, text := unix_lines(text))

@@ -52,13 +52,13 @@ def _is_stale(row: ProofreadDraft) -> bool:
 
 
 def _forget_older(row: ProofreadDraft) -> None:
-    """A learner who types on holds one position in the queue, besides what they have handed in."""
+    """A learner who types on holds one position in the queue, besides what awaits feedback."""
     own = {"conversation": row.conversation_id}
-    handed_in = [
+    sent = [
         *Turn.objects.filter(**own, status__in=ACTIVE).values_list("draft", flat=True),
         *DraftVersion.objects.filter(**own, notes_due=True).values_list("text", flat=True),
     ]
-    wanted = [row.digest, *(digest_of(unix_lines(text)) for text in handed_in)]
+    wanted = [row.digest, *(digest_of(unix_lines(text)) for text in sent)]
     others = ProofreadDraft.objects.filter(**own).exclude(digest__in=wanted)
     newest = list(
         others.filter(result__isnull=False).order_by("-free_at").values_list("id", flat=True)[:KEPT]

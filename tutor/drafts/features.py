@@ -50,6 +50,6 @@ def has_language_notes(features: frozenset[str]) -> bool:
     return bool(features & {"language_notes", "check_english"})
 
 
-def hands_in(features: frozenset[str]) -> bool:
+def offers_feedback(features: frozenset[str]) -> bool:
     """Whether there is a Get feedback button. Notes belong to a version, so they need it too."""
     return bool(features & {"versions", "language_notes"})

@@ -2,7 +2,7 @@
 version keeps.
 
 A note lasts while its error does, with what the learner did. Its check owns it until its words are
-handed in.
+sent for feedback.
 """
 
 from collections import Counter
@@ -56,9 +56,9 @@ def keep_with(version: DraftVersion, result: Proofreading, *, as_notes: bool) ->
         unique_fields=["id"],
         update_fields=["version", "language_check", "start", "end", "rank"],
     )
-    handed_in_at = version.turn.created_at if version.turn else version.created_at
+    sent_at = version.turn.created_at if version.turn else version.created_at
     # The learner has written on.
-    if check.text != version.text and check.places and check.checked_at > handed_in_at:
+    if check.text != version.text and check.places and check.checked_at > sent_at:
         copies = {
             str(old.note.id): str(new.note.id) for old, new in zip(before, placed, strict=True)
         }
@@ -69,7 +69,7 @@ def keep_with(version: DraftVersion, result: Proofreading, *, as_notes: bool) ->
 
 
 def complete_late_versions(conversation_id: UUID | None = None) -> None:
-    """Those that were handed in before the detector had read them.
+    """Those that were sent for feedback before the detector had read them.
 
     One that has left the queue joins it again.
     """

@@ -12,7 +12,7 @@ from tutor.drafts.note_making import NO_FAULT, span_of
 from tutor.drafts.notes import check_of, checked_notes, without_fixes
 from tutor.language.alignment import Span, unix_lines
 from tutor.models import Conversation, Note, Turn
-from tutor.pipeline.terms import HAND_IN, Discussed, Outcome, Point
+from tutor.pipeline.terms import GET_FEEDBACK, Discussed, Outcome, Point
 
 MAX_WITHDRAWN = 20
 
@@ -52,7 +52,7 @@ def kept_with(turn: Turn, outcome: Outcome) -> dict[str, Any]:
 
     In a study they would give the arm away.
     """
-    if turn.setup_id or turn.message == HAND_IN or not outcome.concerns:
+    if turn.setup_id or turn.message == GET_FEEDBACK or not outcome.concerns:
         return {}
     return {"concerns": [each.model_dump(mode="json") for each in outcome.concerns]}
 

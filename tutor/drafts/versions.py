@@ -1,4 +1,4 @@
-"""Handing a draft in.
+"""Keeping a draft as a version, after Get feedback.
 
 The slow work is done first, so that the transaction that ends the turn only writes.
 """
@@ -24,11 +24,11 @@ from tutor.language.alignment import Alignment, unix_lines
 from tutor.language.proofreading import Proofreading
 from tutor.models import Conversation, DraftVersion, Note, Turn
 from tutor.pipeline.steps import off_loop
-from tutor.pipeline.terms import HAND_IN, Outcome, Request
+from tutor.pipeline.terms import GET_FEEDBACK, Outcome, Request
 from tutor.pipeline.turn import ABOUT_A_DRAFT
 
 # The detector may be writing the others.
-ON_HANDING_IN = ["handed_in", "score", "language_only", "turn", "estimate"]
+SET_BY_FEEDBACK = ["handed_in", "score", "language_only", "turn", "estimate"]
 # Takes a conversation's ID and its text.
 FindErrors = Callable[[UUID, str], Awaitable[Proofreading | None]]
 
@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class HandIn:
+class NotedVersion:
     version: DraftVersion  # the latest if the draft is the same, or else an unsaved one
     latest: DraftVersion | None
     earlier_notes: list[Note]  # of the latest
@@ -57,7 +57,7 @@ class HandIn:
                     # A try that was rolled back leaves one, which may be another's by now.
                     self.version.pk = None
                 self.version.save(
-                    force_insert=self.is_new, update_fields=None if self.is_new else ON_HANDING_IN
+                    force_insert=self.is_new, update_fields=None if self.is_new else SET_BY_FEEDBACK
                 )
                 for note in self.notes:
                     note.version = self.version
@@ -109,26 +109,28 @@ def with_desk(request: Request, turn: Turn) -> Request:
     return replace(request, last_version=latest.text, last_errors=errors_in(notes))
 
 
-async def hand_in(turn: Turn, outcome: Outcome, find_errors: FindErrors) -> HandIn | None:
-    """None unless the learner chose Get feedback: a question in the chat hands nothing in.
+async def noted_version(
+    turn: Turn, outcome: Outcome, find_errors: FindErrors
+) -> NotedVersion | None:
+    """None unless the learner chose Get feedback: a question in the chat makes no version.
 
     It never raises.
     """
     text = unix_lines(turn.draft)
-    if turn.message != HAND_IN or outcome.stage not in ABOUT_A_DRAFT or not text.strip():
+    if turn.message != GET_FEEDBACK or outcome.stage not in ABOUT_A_DRAFT or not text.strip():
         return None
-    handed_in = None
+    noted = None
     try:
-        handed_in = await retry_while_down(_begin, turn, text, outcome)
-        await off_loop(_add_notes, handed_in, outcome)
-        if handed_in.is_new:
-            handed_in.errors = await find_errors(turn.conversation_id, text)
+        noted = await retry_while_down(_begin, turn, text, outcome)
+        await off_loop(_add_notes, noted, outcome)
+        if noted.is_new:
+            noted.errors = await find_errors(turn.conversation_id, text)
     except Exception:
         log.exception("Turn %s: the draft gets no notes", turn.id)
-    return handed_in
+    return noted
 
 
-def _begin(turn: Turn, text: str, outcome: Outcome) -> HandIn:
+def _begin(turn: Turn, text: str, outcome: Outcome) -> NotedVersion:
     conversation = Conversation.objects.select_related("setup").get(id=turn.conversation_id)
     latest = conversation.versions.last()
     wording = digest(text, turn.task, turn.rubric)
@@ -153,7 +155,7 @@ def _begin(turn: Turn, text: str, outcome: Outcome) -> HandIn:
                 else _estimate_in_chat(turn, wording)
             )
     notes = list(latest.notes.all()) if latest else []
-    return HandIn(version, latest, notes, features_of(conversation))
+    return NotedVersion(version, latest, notes, features_of(conversation))
 
 
 def _estimate_in_chat(turn: Turn, wording: str) -> int | None:
@@ -166,17 +168,17 @@ def _estimate_in_chat(turn: Turn, wording: str) -> int | None:
     )
     first = (
         None
-        if earlier.filter(message=HAND_IN).exists()
+        if earlier.filter(message=GET_FEEDBACK).exists()
         else earlier.values_list("outcome", flat=True).first()
     )
     return first.get("estimate") if first else None
 
 
-def _add_notes(handed_in: HandIn, outcome: Outcome) -> None:
-    version, latest, standing = handed_in.version, handed_in.latest, handed_in.earlier_notes
-    if latest and standing and handed_in.is_new:
+def _add_notes(noted: NotedVersion, outcome: Outcome) -> None:
+    version, latest, standing = noted.version, noted.latest, noted.earlier_notes
+    if latest and standing and noted.is_new:
         standing = carried_over(standing, Alignment(latest.text, version.text))
-    notes = gathered(version.text, outcome, kinds_for(handed_in.features), standing)
+    notes = gathered(version.text, outcome, kinds_for(noted.features), standing)
     for note in notes:  # a model can write what a database refuses
         note.hint, note.help = storable(note.hint), [storable(step) for step in note.help]
-    handed_in.notes = notes
+    noted.notes = notes

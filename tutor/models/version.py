@@ -8,7 +8,7 @@ from tutor.models.points import PointsField
 
 
 class DraftVersion(models.Model):
-    """A draft as it was handed in."""
+    """A draft as it was sent for feedback."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()  # from 1
@@ -29,7 +29,7 @@ class DraftVersion(models.Model):
     detector = models.TextField(blank=True, default="", db_default="")
     # The detector has not read it yet.
     notes_due = models.BooleanField(default=False, db_default=False)
-    # False if an older release made it from the chat.
+    # Made by Get feedback, not from the chat as an older release did. It is no Submission.
     handed_in = models.BooleanField(default=True, db_default=True)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -56,7 +56,7 @@ class DraftVersion(models.Model):
 class Note(models.Model):
     """Feedback on some words of a version.
 
-    A language note on words that were not handed in belongs to their check.
+    A language note on words that were not sent for feedback belongs to their check.
     """
 
     class Kind(models.TextChoices):

@@ -8,7 +8,7 @@ from tutor.pipeline.material import prepare
 from tutor.pipeline.reply import meta_prompt, reply, zero_shot_reply
 from tutor.pipeline.small.scrutiny import scrutiny_of
 from tutor.pipeline.steps import side_by_side
-from tutor.pipeline.terms import HAND_IN, Condition, Outcome
+from tutor.pipeline.terms import GET_FEEDBACK, Condition, Outcome
 from tutor.pipeline.turn import TurnState
 from tutor.pipeline.understanding import understand, with_stage
 
@@ -40,11 +40,11 @@ async def metacrit(turn: TurnState) -> Outcome:
 
 
 def _as_asked(turn: TurnState) -> TurnState:
-    """Get feedback must hand the draft in, whatever a model makes of it.
+    """Get feedback must give feedback, whatever a model makes of it.
 
     `stage` has still looked for danger.
     """
-    return replace(turn, stage="reflection") if turn.request.message == HAND_IN else turn
+    return replace(turn, stage="reflection") if turn.request.message == GET_FEEDBACK else turn
 
 
 RUN: dict[Condition, Callable[[TurnState], Awaitable[Outcome]]] = {

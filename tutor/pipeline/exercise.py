@@ -10,7 +10,7 @@ from typing import Literal
 from tutor.language.alignment import Alignment, Span, sentence_around, words_around
 from tutor.language.proofreading import TYPES, UNKNOWN, Error, Proofreading
 from tutor.pipeline.errors import Findings
-from tutor.pipeline.terms import HAND_IN, Exercise
+from tutor.pipeline.terms import GET_FEEDBACK, Exercise
 
 # Changed: not as the fix has it, but no error is found there now.
 Result = Literal["right", "wrong", "changed"]
@@ -70,7 +70,7 @@ def answer_in(message: str, exercise: Exercise | None) -> str:
     message = message.strip()
     if (
         exercise is None
-        or message == HAND_IN
+        or message == GET_FEEDBACK
         or len(message) > len(exercise.sentence) + SPARE_CHARS
     ):
         return ""

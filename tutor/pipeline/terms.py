@@ -56,7 +56,7 @@ MAX_PLAN_PART_CHARS = 2_000
 MAX_TASK_CHARS = 10_000
 MAX_INTRODUCTION_CHARS = 3_000
 MAX_DOUBTS = 3  # shown at one time
-HAND_IN = "Please give me feedback on my draft."  # what the Get feedback button sends
+GET_FEEDBACK = "Please give me feedback on my draft."  # what the Get feedback button sends
 
 
 class Profile(BaseModel):
@@ -167,7 +167,7 @@ class Request:
     profile: Profile = field(default_factory=Profile)
     history: list[Message] = field(default_factory=list)  # oldest first
     help_contacts: str = ""  # the operator's, for a `support` reply
-    # The draft as it was last handed in, so that the reply knows what changed.
+    # The draft as it was last sent for feedback, so that the reply knows what changed.
     last_version: str = ""
     last_errors: list[Span] = field(default_factory=list)  # that were marked in it
     # The notes on the desk, best first, without the praise.

@@ -1,4 +1,4 @@
-"""A learner's scores and estimates over time, from the versions that they handed in."""
+"""A learner's scores and estimates over time, from the versions that they sent for feedback."""
 
 from collections.abc import Sequence
 from itertools import pairwise

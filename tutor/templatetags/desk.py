@@ -1,7 +1,7 @@
 from django import template
 
 from tutor.drafts import plans
-from tutor.drafts.features import features_of, hands_in
+from tutor.drafts.features import features_of, offers_feedback
 from tutor.models import Conversation
 from tutor.pipeline.planning import ARGUMENTS
 
@@ -15,7 +15,7 @@ def has(conversation: Conversation, feature: str) -> bool:
 
 @register.filter
 def has_feedback_button(conversation: Conversation) -> bool:
-    return hands_in(features_of(conversation))
+    return offers_feedback(features_of(conversation))
 
 
 @register.filter

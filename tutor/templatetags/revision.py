@@ -1,15 +1,15 @@
-"""For handing a draft in, and comparing versions."""
+"""For Get feedback, and comparing versions."""
 
 from django import template
 
-from tutor.pipeline.terms import HAND_IN
+from tutor.pipeline.terms import GET_FEEDBACK
 
 register = template.Library()
 
 
 @register.simple_tag
-def hand_in_message() -> str:
-    return HAND_IN
+def get_feedback_message() -> str:
+    return GET_FEEDBACK
 
 
 @register.filter

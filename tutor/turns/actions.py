@@ -13,7 +13,7 @@ from django.utils import timezone
 from tutor.models import Conversation, LearnerProfile
 from tutor.models.turn import ACTIVE, Turn
 from tutor.pipeline.support import support
-from tutor.pipeline.terms import HAND_IN
+from tutor.pipeline.terms import GET_FEEDBACK
 from tutor.safeguarding import door
 from tutor.turns.dispatch import dispatch, interrupt
 from tutor.turns.limits.learners import admit_message, admit_retry, check_no_exam
@@ -83,7 +83,9 @@ def submit(
             )
             if created:
                 admit_message(conversation)
-                _touch(conversation, draft if message == HAND_IN and draft.strip() else message)
+                _touch(
+                    conversation, draft if message == GET_FEEDBACK and draft.strip() else message
+                )
                 if told:
                     told.answer_with(turn)
                 else:

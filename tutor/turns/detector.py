@@ -24,7 +24,7 @@ from tutor.language.scorer.terms import ScorerError
 from tutor.models import Turn
 from tutor.models.setup import detector_runs
 from tutor.pipeline.steps import off_loop, within
-from tutor.pipeline.terms import HAND_IN, Proofreader
+from tutor.pipeline.terms import GET_FEEDBACK, Proofreader
 
 LOOK_SECONDS = 2  # for drafts that another process left
 LISTEN_SECONDS = 0.1  # for those that another process is reading for a turn of this one
@@ -164,7 +164,7 @@ async def proofreader_for(turn: Turn) -> Proofreader:
     draft = unix_lines(turn.draft)
     if turn.setup_id:
         return await _after_a_fixed_wait(turn, draft)
-    if turn.message == HAND_IN and detector_runs():
+    if turn.message == GET_FEEDBACK and detector_runs():
         # So that it is read while the turn stands in line.
         await errors_so_far(turn.conversation_id, draft)
     return Proofreader(partial(_read, turn), WINDOW_SECONDS if detector_runs() else None)

@@ -11,7 +11,7 @@ from tutor.models import Conversation
 from tutor.pipeline.journal import Journal
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.steps import Steps
-from tutor.pipeline.terms import HAND_IN, Request
+from tutor.pipeline.terms import GET_FEEDBACK, Request
 from tutor.pipeline.turn import TurnState
 from tutor.turns.dispatch import call_here
 from tutor.turns.model import current_endpoint, current_model, current_slots
@@ -34,7 +34,7 @@ def read_ahead(conversation: Conversation, draft: str, task: str) -> None:
         and draft.strip()
         and not (conversation.setup_id or conversation.closed_at)
     ):
-        request = Request(HAND_IN, condition=conversation.condition, draft=draft, task=task)  # type: ignore[arg-type]
+        request = Request(GET_FEEDBACK, condition=conversation.condition, draft=draft, task=task)  # type: ignore[arg-type]
         call_here(_begin, conversation.id, request)
 
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 from tutor.backends.database import in_database, retry_while_down, storable
 from tutor.backends.logs import current_turn
 from tutor.drafts import estimates, plans, points
-from tutor.drafts.versions import HandIn, hand_in, with_desk
+from tutor.drafts.versions import NotedVersion, noted_version, with_desk
 from tutor.llm.calls import ModelError
 from tutor.models import Turn
 from tutor.pipeline.prompts import shipped
@@ -54,17 +54,17 @@ async def run(turn_id: UUID) -> None:
             task.cancel()
         await asyncio.wait(tasks)  # cancelled steps report themselves
         result = _result(journal, tasks)
-        outcome, handed_in = answering.result() if result["status"] == "done" else (None, None)
-        in_transaction = partial(_store_with, turn, outcome, handed_in)
+        outcome, noted = answering.result() if result["status"] == "done" else (None, None)
+        in_transaction = partial(_store_with, turn, outcome, noted)
         if ended := await retry_while_down(
             store.end, turn, journal.take_steps(), in_transaction=in_transaction, **result
         ):
             await publish(await with_late_profile(ended))
             if ended.status == "done":
-                await _announce(ended, handed_in)
+                await _announce(ended, noted)
 
 
-def _store_with(turn: Turn, outcome: Outcome | None, handed_in: HandIn | None) -> None:
+def _store_with(turn: Turn, outcome: Outcome | None, noted: NotedVersion | None) -> None:
     """In the transaction that ends the turn, so that no crash can part these from it."""
     if outcome and outcome.stage == "support":
         found_by_model(turn, outcome.danger)
@@ -72,18 +72,18 @@ def _store_with(turn: Turn, outcome: Outcome | None, handed_in: HandIn | None) -
         points.close_if_withdrawn(outcome.discussed)
     if outcome and outcome.planned:
         plans.add(turn.conversation_id, outcome.planned)
-    if handed_in:
-        handed_in.save()
+    if noted:
+        noted.save()
 
 
-async def _announce(done: Turn, handed_in: HandIn | None) -> None:
-    if handed_in and handed_in.saved and handed_in.is_new:
-        await announce_version(handed_in.version)
+async def _announce(done: Turn, noted: NotedVersion | None) -> None:
+    if noted and noted.saved and noted.is_new:
+        await announce_version(noted.version)
     if done.outcome["lesson"]:
         await announce_lesson(done)
 
 
-async def _answer(journal: LiveJournal) -> tuple[Outcome, HandIn | None]:
+async def _answer(journal: LiveJournal) -> tuple[Outcome, NotedVersion | None]:
     request = await retry_while_down(
         lambda: with_desk(store.request_of(journal.turn), journal.turn)
     )
@@ -99,7 +99,7 @@ async def _answer(journal: LiveJournal) -> tuple[Outcome, HandIn | None]:
             else outcome.extracted_draft or request.earlier_draft
         )
         outcome.estimate = await retry_while_down(estimates.that_counts, journal.turn, text)
-    return outcome, await hand_in(journal.turn, outcome, errors_so_far)
+    return outcome, await noted_version(journal.turn, outcome, errors_so_far)
 
 
 async def _run_steps(

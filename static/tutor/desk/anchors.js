@@ -8,7 +8,7 @@ const PUTS = ["insertFromPaste", "insertFromDrop"];
 export class Anchors {
   #text;
   #spans = new Map(); // by note; null once its words are changed or gone
-  #joins = new Map(); // by note, as it was handed in
+  #joins = new Map(); // by note, as it was sent for feedback
   #earlier = new Map(); // the spans that earlier texts had, by fingerprint
   #taken = null; // words that were cut or are being dragged, with the spans in them
 
@@ -16,19 +16,19 @@ export class Anchors {
     this.#text = text;
   }
 
-  /** Pins notes whose positions are code points of `handedIn`. The text may have moved on since. */
-  add(notes, handedIn) {
+  /** Pins notes whose positions are code points of `noted`. The text may have moved on since. */
+  add(notes, noted) {
     const units = [0];
-    for (const character of handedIn) units.push(units.at(-1) + character.length);
-    const edit = editBetween(handedIn, this.#text);
-    const original = new Map(this.#earlier.get(fingerprint(handedIn)));
+    for (const character of noted) units.push(units.at(-1) + character.length);
+    const edit = editBetween(noted, this.#text);
+    const original = new Map(this.#earlier.get(fingerprint(noted)));
     for (const { id, start, end } of notes) {
       const span = { start: units[start], end: units[end] };
       original.set(id, span);
-      this.#joins.set(id, joins(handedIn, span));
-      this.#spans.set(id, handedIn === this.#text ? span : follow(span, edit, handedIn, this.#text));
+      this.#joins.set(id, joins(noted, span));
+      this.#spans.set(id, noted === this.#text ? span : follow(span, edit, noted, this.#text));
     }
-    this.#remember(handedIn, original);
+    this.#remember(noted, original);
   }
 
   /** Lets go of all other notes. */

@@ -50,7 +50,7 @@ async function end(why) {
   byId("exam-over").hidden = false;
   say(byId("exam-state"), `${why} Saving your text…`);
   let ended;
-  while (!(ended = await handIn())) {
+  while (!(ended = await finish())) {
     say(byId("exam-state"), `${why} We cannot save your text yet. Keep this page open, and we will keep trying.`);
     await pause(RETRY_MS);
   }
@@ -59,7 +59,7 @@ async function end(why) {
 }
 
 /** The server keeps the saved draft, so the last words go first. A draft that it refuses must not hold the learner here. */
-async function handIn() {
+async function finish() {
   const saved = await draft.save();
   const ended = await post(`${path}finish/`).catch(() => null);
   if (ended && !saved) byId("exam-next").hidden = false;

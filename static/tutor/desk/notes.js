@@ -93,10 +93,10 @@ function nextStep() {
 }
 
 function listenForChecks() {
-  const handedIn = new Set();
+  const noted = new Set();
   document.addEventListener("turn-shown", ({ detail: turn }) => {
-    if (!isActive(turn) || turn.message !== byId("get-feedback")?.dataset.message || handedIn.has(turn.id)) return;
-    handedIn.add(turn.id);
+    if (!isActive(turn) || turn.message !== byId("get-feedback")?.dataset.message || noted.has(turn.id)) return;
+    noted.add(turn.id);
     if (current() && notes.stateOf(current()) !== "open") dock.close(byId("get-feedback"));
     if ("afterFeedback" in byId("notes").dataset) checker.now(checkButton ? theDraft : () => ({}), true);
   });

@@ -29,7 +29,7 @@ def insert(site, table, **row):
     )[0]["id"]
 
 
-def hand_in(site, page, text, notes):
+def with_notes(site, page, text, notes):
     """The notes are given best first."""
     write(page, text)
     version = {

@@ -10,7 +10,7 @@ from allauth.account.models import EmailAddress
 from django.db import connection, transaction
 
 from accounts.models import User
-from tests.support.class_kit import hand_in, signed_in
+from tests.support.class_kit import add_version, signed_in
 from tests.support.site import PASSWORD
 from tutor.models import LanguageCheck
 from tutor.operating import retention, wiping
@@ -22,7 +22,7 @@ def test_the_download_has_every_address_and_field_and_nothing_of_the_operators(o
         EmailAddress.objects.create(user=owner, email=address)
     outsider.conversations.create(draft="Not yours.")
     conversation = owner.conversations.create(rubric="email", draft="He go.")
-    hand_in(conversation, "He go.", slips=[("agreement", "go")]).notes.update(fix="goes")
+    add_version(conversation, "He go.", slips=[("agreement", "go")]).notes.update(fix="goes")
     conversation.turns.create(
         key="a", message="Hi", task="An older task", cause="http://inner.example failed"
     )

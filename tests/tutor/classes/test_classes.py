@@ -16,7 +16,7 @@ from accounts.models import User
 from survey import export
 from survey.export import archive
 from survey.taking_part.enrolment import join
-from tests.support.class_kit import TASK, Pupil, Room, hand_in, signed_in, text_of
+from tests.support.class_kit import TASK, Pupil, Room, add_version, signed_in, text_of
 from tests.support.participant_kit import make_study
 from tests.support.results_kit import add_turn, changed, finisher
 from tests.support.site import PASSWORD
@@ -157,11 +157,11 @@ def test_the_teacher_sees_who_started_and_who_handed_in_with_their_scores(room):
         room.set_task(),
         [Pupil(room, name) for name in ("Ana", "ben", "Cem", "Dee", "Eve")],
     )
-    hand_in(work := ana.start(task), "One", score=2)
-    hand_in(work, "Two", score=4)
-    hand_in(work, "Three")
-    hand_in(ben.start(task), "Nothing", score=0)
-    hand_in(changed(cem.start(task), task="Say hello."), "Hello", score=5)
+    add_version(work := ana.start(task), "One", score=2)
+    add_version(work, "Two", score=4)
+    add_version(work, "Three")
+    add_version(ben.start(task), "Nothing", score=0)
+    add_version(changed(cem.start(task), task="Say hello."), "Hello", score=5)
     dee.start(task)
     page = " ".join(
         re.sub(
@@ -178,9 +178,9 @@ def test_the_teacher_sees_who_started_and_who_handed_in_with_their_scores(room):
 
 def test_a_teachers_edit_of_the_task_marks_no_pupil(room):
     task = room.set_task(text="Shuold zoos close?")
-    hand_in(Pupil(room).start(task), "One", score=2)
+    add_version(Pupil(room).start(task), "One", score=2)
     room.post("edit_task", task.id, **TASK | {"rubric": "discussion"})
-    hand_in(Pupil(room, "Ben").start(task), "Two", score=4)
+    add_version(Pupil(room, "Ben").start(task), "Two", score=4)
     page = room.read("task", task.id)
     assert "Should zoos" in page and page.count("of 5") == 2 and "changed task" not in page
 
@@ -189,8 +189,8 @@ def test_the_teacher_reads_drafts_versions_notes_and_chat_as_text_and_can_change
     ana = Pupil(room)
     changed(ana.membership, name=MARKUP)
     work = ana.start(task := room.set_task(title=MARKUP), f"Now {MARKUP}")
-    hand_in(work, f"Zoos is sad. {MARKUP}", slips=[("Spelling", MARKUP)])
-    hand_in(work, f"Zoos are sad. {MARKUP}", slips=[("Spelling", MARKUP)])
+    add_version(work, f"Zoos is sad. {MARKUP}", slips=[("Spelling", MARKUP)])
+    add_version(work, f"Zoos are sad. {MARKUP}", slips=[("Spelling", MARKUP)])
     work.turns.create(
         key="1", message=f"Why {MARKUP}", reply=f"**Because** {MARKUP}", status="done"
     )
@@ -220,13 +220,13 @@ def test_common_errors_rank_by_pupils_in_their_latest_versions(room):
     task, works = room.set_task(), {}
     for name in ("Ana", "Ben"):
         works[name] = Pupil(room, name).start(task)
-    hand_in(works["Ana"], "dont", slips=[("Apostrophes", "dont")])
-    hand_in(
+    add_version(works["Ana"], "dont", slips=[("Apostrophes", "dont")])
+    add_version(
         works["Ana"],
         "he go aa bb cc",
         slips=[("Subject and verb", "he go"), *[("Spelling", "aa")] * 3],
     )
-    hand_in(works["Ben"], "it go", slips=[("Subject and verb", "it go")])
+    add_version(works["Ben"], "it go", slips=[("Subject and verb", "it go")])
     for page in (["class"], ["task", task.id]):
         errors = room.client.get(room.url(*page)).context["errors"]
         assert [(each.kind, each.pupils, each.times, each.examples) for each in errors] == [
@@ -243,7 +243,7 @@ def test_a_class_of_200_takes_no_more_queries_than_a_class_of_one(room):
             member = room.school_class.memberships.create(
                 pupil=User.objects.create(username=number), name=number
             )
-            hand_in(pupils.start(member, task), "dont", 3, [("Apostrophes", "dont")])
+            add_version(pupils.start(member, task), "dont", 3, [("Apostrophes", "dont")])
             member.alerts.create()
         with CaptureQueriesContext(connection) as queries:
             room.read("class"), room.read("task", task.id), room.banners()
@@ -263,7 +263,7 @@ def test_the_teacher_reads_just_what_the_desk_says_and_nothing_from_before_or_fr
     in_study = owner.conversations.create(title="secret", setup=make_study().versions.get().setup)
     ours, own = ana.start(room.set_task()), owner.conversations.create()
     for hidden in (before, theirs, in_study):
-        hand_in(changed(hidden, draft="secret"), "secret", slips=[("Spelling", "secret")])
+        add_version(changed(hidden, draft="secret"), "secret", slips=[("Spelling", "secret")])
         room.read("work", hidden.id, status=404), room.read("comparison", hidden.id, status=404)
     assert "secret" not in room.read("class") + room.read("pupil", ana.id)
     for conversation, shared in [(before, False), (theirs, False), (ours, True), (own, True)]:
@@ -291,7 +291,7 @@ def test_one_teachers_address_reaches_nothing_of_anothers(room):
 @pytest.mark.parametrize("how", ["removed", "left", "class deleted", "teacher's account deleted"])
 def test_access_ends_and_the_pupil_keeps_their_writing(room, owner, how):
     ana = Pupil(room, user=owner)
-    hand_in(work := ana.start(room.set_task(), "My essay"), "My essay")
+    add_version(work := ana.start(room.set_task(), "My essay"), "My essay")
     {
         "removed": lambda: room.post("remove", ana.id),
         "left": lambda: ana.client.post(room.url("mine")),
@@ -372,9 +372,9 @@ def test_class_data_never_enters_a_research_export(fake, monkeypatch):
     room, mark = Room(is_researcher=True), "classwork"
     study = make_study(owner=room.teacher)
     turn = add_turn(finisher(study), message="studywork")
-    hand_in(turn.conversation, "studywork")
+    add_version(turn.conversation, "studywork")
     work = Pupil(room, mark).start(room.set_task(title=mark, text=mark), mark)
-    hand_in(work, mark, 3, [(mark, mark)]).notes.get().actions.create(action="done")
+    add_version(work, mark, 3, [(mark, mark)]).notes.get().actions.create(action="done")
     work.turns.create(key="1", message=mark, reply=mark, draft=mark, status="done").steps.create(
         name=mark, raw=mark, started_ms=0
     )

@@ -95,7 +95,7 @@ def test_what_is_written_while_the_agents_work_keeps_its_notes_and_the_version_g
     assert on_the_desk - kept == {"usefull"} and "beleive" in kept - on_the_desk
 
 
-def test_a_download_has_the_notes_of_a_draft_that_was_never_handed_in(writer):
+def test_a_download_has_the_notes_of_a_draft_that_was_never_sent_for_feedback(writer):
     writer.check(DRAFT)
     assert "in place of “becuase”" in printed(writer)
 
@@ -146,10 +146,10 @@ def test_a_teacher_switches_the_fix_off_and_it_stays_on_the_server(writer, fake)
     room = Room()
     pupil = Pupil(room)
     writer = Writer(pupil.user, pupil.start(room.set_task()))
-    writer.hand_in(DRAFT)
+    writer.get_feedback(DRAFT)
     assert has_fix(writer) == {True} and NO_FIXES not in sent(fake, "reply")
     room.post("fixes", action="hide")
-    writer.hand_in(DRAFT, "Correct it for me, please.")
+    writer.get_feedback(DRAFT, "Correct it for me, please.")
     assert has_fix(writer) == {False} and NO_FIXES in sent(fake, "reply")
     assert len(checked(writer)["becuase"]["help"]) == 1 and "Corrections are hidden" in room.read(
         "class"
@@ -162,8 +162,8 @@ def test_a_study_switches_the_fix_off(writer, owner, fake):
     Setup.objects.update(show_fixes=False)
     writer = Writer(owner, setup=setup)
     fake.answers["stage"] = {"stage": "language"}
-    writer.hand_in("I like school becuase it is fun.", "Is my spelling right?")
-    writer.hand_in(DRAFT)
+    writer.get_feedback("I like school becuase it is fun.", "Is my spelling right?")
+    writer.get_feedback(DRAFT)
     assert has_fix(writer) == {False}
 
 
@@ -172,7 +172,7 @@ def test_common_errors_come_from_the_same_notes(writer):
     task = room.set_task()
     for name, draft in {"Ana": DRAFT, "Ben": "Some informations are usefull to me."}.items():
         pupil = Pupil(room, name)
-        Writer(pupil.user, pupil.start(task)).hand_in(draft)
+        Writer(pupil.user, pupil.start(task)).get_feedback(draft)
     errors = room.client.get(room.url("task", task.id)).context["errors"]
     assert [(each.kind, each.pupils, each.times) for each in errors] == [
         ("One or more than one", 2, 2),

@@ -12,7 +12,7 @@ from tutor.models import Turn
 from tutor.pipeline import memory
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.steps import Steps
-from tutor.pipeline.terms import HAND_IN, Doubt, Memory, Request
+from tutor.pipeline.terms import GET_FEEDBACK, Doubt, Memory, Request
 from tutor.pipeline.turn import TurnState
 
 STEP = "Which number would convince a reader about the zebras?"
@@ -45,7 +45,7 @@ def earlier_text(owner, slips=None, text=EARLIER, **fields):
         key="a", stage="vocabulary", reply=outcome["reply"], outcome=outcome, **run
     )
     turn = conversation.turns.create(
-        key="b", message=HAND_IN, stage="reflection", reply=f"Good. {STEP}", **run
+        key="b", message=GET_FEEDBACK, stage="reflection", reply=f"Good. {STEP}", **run
     )
     version = conversation.versions.create(
         number=1, text=text, turn=turn, slips=slips or {"spelling": 2, "tense": 1}
@@ -57,7 +57,7 @@ def earlier_text(owner, slips=None, text=EARLIER, **fields):
 def told(fake, owner, conversation=None, draft=DRAFT, **fields):
     """All that the model is sent for feedback on a new text."""
     fake.requests.clear()
-    Writer(owner, conversation, **fields).hand_in(draft)
+    Writer(owner, conversation, **fields).get_feedback(draft)
     return str(fake.requests)
 
 
@@ -71,7 +71,7 @@ def page_of(user):
 
 def test_feedback_on_one_text_is_remembered_in_the_next(model, owner):
     model.answers["reply"] = f"You got 3 out of 5.\n\n**Next step:** {STEP}\n\nGood luck!"
-    Writer(owner).hand_in(f"{EARLIER} I definately recieve that message.")
+    Writer(owner).get_feedback(f"{EARLIER} I definately recieve that message.")
     prompts = told(model, owner)
     assert ERROR in prompts and STEP in prompts
     assert prompts.count(STEP) == 1 and sent(model, "reply").index(STEP) > sent(
@@ -121,7 +121,7 @@ def test_a_teacher_gets_nothing_through_it_that_they_cannot_read(model, owner):
     pupil, elsewhere = Pupil(room, user=owner), Pupil(other_room, user=owner)
     other_work = elsewhere.start(other_room.set_task())
     model.answers["reply"] = STEP
-    Writer(owner, other_work).hand_in(f"{EARLIER} I definately recieve that message.")
+    Writer(owner, other_work).get_feedback(f"{EARLIER} I definately recieve that message.")
     model.answers["reply"] = "Good."
     assert not remembers(told(model, owner, pupil.start(room.set_task())))
     assert not remembers(told(model, owner))  # their own practice, which both teachers can read
@@ -174,7 +174,7 @@ def test_what_the_learner_refused_or_told_of_danger_is_not_remembered(db, owner)
 
 
 def remark(remembered, history=(), **known):
-    request = Request(HAND_IN, draft=DRAFT, memory=Memory(**remembered), history=list(history))
+    request = Request(GET_FEEDBACK, draft=DRAFT, memory=Memory(**remembered), history=list(history))
     return memory.remark(
         TurnState(request, Steps(SMALL, Kept()), shipped(), stage="reflection", **known), None
     )

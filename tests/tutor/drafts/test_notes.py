@@ -33,7 +33,7 @@ def writer(transactional_db, fake, owner):
 
 def test_notes_lie_on_the_exact_words_with_ideas_first_and_apostrophes_last(writer):
     assert writer.get("notes").json() == {"version": None, "text": "", "notes": []}
-    writer.hand_in(FIRST.replace("\n", "\r\n"))
+    writer.get_feedback(FIRST.replace("\n", "\r\n"))
     found = writer.get("notes").json()
     notes = found["notes"]
     assert (found["version"], found["text"]) == (1, FIRST)
@@ -69,7 +69,7 @@ def test_a_quote_gets_one_place_and_one_that_is_not_in_the_draft_gets_none(write
         concerns=concerns,
         evidence=[("Schools should start later", "A clear opinion.\0", "praise")],
     )
-    writer.hand_in()
+    writer.get_feedback()
     question, praise = (note for note in writer.notes() if note["kind"] != "language")
     assert (question["start"], question["flaw"]) == (FIRST.index("My friend Ana"), "other")
     assert (praise["title"], praise["hint"]) == ("This works well", "A clear opinion.")
@@ -88,12 +88,12 @@ def test_a_quote_gets_one_place_and_one_that_is_not_in_the_draft_gets_none(write
 )
 def test_the_assessor_says_in_a_field_whether_it_praises(writer, fake, said, titles):
     set_answers(fake, evidence=[(THIN, *said)])
-    assert "out of 5" in snapshot(writer.hand_in())["panels_html"]
+    assert "out of 5" in snapshot(writer.get_feedback())["panels_html"]
     assert [note["title"] for note in writer.notes() if note["kind"] == "evidence"] == titles
 
 
 def test_an_outcome_that_was_stored_with_no_verdict_still_shows(writer):
-    turn = writer.hand_in()
+    turn = writer.get_feedback()
     del turn.outcome["assessment"]["evidence"][0]["verdict"]
     assert "This needs an example." in snapshot(turn)["panels_html"]
 
@@ -102,19 +102,19 @@ def test_a_quote_that_was_cut_short_runs_on_to_the_end_of_its_phrase(writer, fak
     set_answers(
         fake, concerns=[], evidence=[("Schools should start later in the", "For whom?", "fault")]
     )
-    writer.hand_in()
+    writer.get_feedback()
     assert writer.notes()[0]["quote"] == "Schools should start later in the morning"
 
 
 def test_the_model_that_was_found_to_score_badly_says_so(writer):
-    turn = writer.hand_in()
+    turn = writer.get_feedback()
     assert "often gives the wrong score" not in snapshot(turn)["panels_html"]
     turn.model = FALLBACK
     assert "often gives the wrong score" in snapshot(turn)["panels_html"]
 
 
 def test_errors_are_all_counted_but_the_notes_are_bounded(writer):
-    writer.hand_in(FIRST + " We dont care." * MAX_LANGUAGE_NOTES)
+    writer.get_feedback(FIRST + " We dont care." * MAX_LANGUAGE_NOTES)
     assert writer.versions("slips")[0]["punctuation"] == MAX_LANGUAGE_NOTES + 1
     quotes = [note["quote"] for note in writer.notes() if note["kind"] == "language"]
     assert len(quotes) == MAX_LANGUAGE_NOTES and {"beleive", "i"} < set(quotes)
@@ -122,15 +122,15 @@ def test_errors_are_all_counted_but_the_notes_are_bounded(writer):
 
 def test_an_error_that_an_earlier_check_missed_is_not_called_new(writer):
     rest = " ".join(f"We dont {verb} here." for verb in ("run", "swim", "sing", "read"))
-    writer.hand_in(f"{FIRST} {rest}")
+    writer.get_feedback(f"{FIRST} {rest}")
     Note.objects.filter(quote="informations").delete()
-    writer.hand_in(f"{FIRST} {rest.replace('dont', 'never', 2)}")
+    writer.get_feedback(f"{FIRST} {rest.replace('dont', 'never', 2)}")
     notes = compare(*DraftVersion.objects.all(), frozenset({"language_notes"})).notes
     assert (len(notes.dealt_with), notes.new) == (2, [])
 
 
 def test_repeats_are_harmless_and_a_notes_record_is_bounded(writer):
-    writer.hand_in()
+    writer.get_feedback()
     for action in ["opened"] * 2 + ["help"] * 4 + ["done"] * 2:
         answer = writer.act(CLAIM, action)
     assert answer.json() == {"status": "done"}
@@ -152,11 +152,11 @@ def test_repeats_are_harmless_and_a_notes_record_is_bounded(writer):
 
 
 def test_what_the_learner_disagreed_with_stays_so_in_later_versions(writer):
-    writer.hand_in()
+    writer.get_feedback()
     for quote in (CLAIM, "beleive"):
         writer.act(quote, "disagreed")
-    writer.hand_in("A new opening. " + FIRST)
-    writer.hand_in("We beleive it. " + FIRST)
+    writer.get_feedback("A new opening. " + FIRST)
+    writer.get_feedback("We beleive it. " + FIRST)
     notes = [
         (note["quote"], note["status"])
         for note in writer.notes()
@@ -166,18 +166,18 @@ def test_what_the_learner_disagreed_with_stays_so_in_later_versions(writer):
 
 
 def test_a_question_that_is_not_asked_again_stays_until_its_sentence_is_reworked(writer, fake):
-    writer.hand_in()
+    writer.get_feedback()
     set_answers(fake, concerns=[], evidence=[])
-    writer.hand_in(
+    writer.get_feedback(
         FIRST.replace("bad marks", "a bad mark") + " My mother, a nurse, leaves home at six."
     )
     assert [note["hint"] for note in writer.notes() if note["kind"] != "language"] == [DOUBT]
-    writer.hand_in(SECOND)
+    writer.get_feedback(SECOND)
     assert {note["kind"] for note in writer.notes()} == {"language"}
 
 
 def test_notes_are_placed_in_an_edited_draft_or_let_go(writer):
-    writer.hand_in()
+    writer.get_feedback()
     opening, rest = SECOND.split("\n\n")
     text = f"🙂 {rest}\r\n\r\n{opening}"
     placed = placed_notes(writer.conversation, text)
@@ -188,12 +188,12 @@ def test_in_a_study_every_arm_gets_the_same_notes_and_no_others_are_made(writer,
     setup, seen = study_setup("language_notes"), []
     for condition in CONDITIONS:
         arm = Writer(owner, setup=setup, condition=condition)
-        arm.hand_in()
+        arm.get_feedback()
         seen.append([note | {"id": ""} for note in arm.notes()])
     assert seen[0] == seen[1] == seen[2]
     assert [note["rank"] for note in seen[0]] == [0, 1, 2, 3]
     plain = Writer(owner, setup=study_setup())
-    plain.hand_in()
+    plain.get_feedback()
     assert Note.objects.count() == 12
     assert plain.get("notes").json() == {"version": None, "text": "", "notes": []}
 

@@ -15,7 +15,7 @@ from tests.support.revision_kit import Writer, held_at, set_answers, study_setup
 from tutor.drafts import plans
 from tutor.pipeline import plan, router
 from tutor.pipeline.prompts import shipped
-from tutor.pipeline.terms import HAND_IN, PLAN_PARTS, Plan
+from tutor.pipeline.terms import GET_FEEDBACK, PLAN_PARTS, Plan
 
 EMPTY = dict.fromkeys(PLAN_PARTS, "")
 CLAIM, REASON = "I think zoos should close", "because animals are unhappy in small cages."
@@ -43,7 +43,7 @@ def points_at(fake, **numbers):
 
 
 def say(writer, message):
-    return writer.hand_in("", message)
+    return writer.get_feedback("", message)
 
 
 def plan_of(writer):
@@ -92,7 +92,7 @@ def test_there_is_no_planning(transactional_db, fake, owner, kind):
     }
     writer = Writer(owner, **fields.get(kind, {}))
     points_at(fake, claim=[1])
-    writer.hand_in(DRAFT if kind == "begun" else "", f"{CLAIM}.")
+    writer.get_feedback(DRAFT if kind == "begun" else "", f"{CLAIM}.")
     assert "plan" not in map(name_of, fake.requests) and question("claim") not in str(fake.requests)
     assert plans.plan_of(writer.conversation.id) == Plan()
     assert writer.get("plan").status_code == (403 if kind == "study" else 200)
@@ -207,10 +207,10 @@ def test_feedback_is_told_what_the_draft_left_out(writer, fake):
     )
     fake.answers["reply"] = said
     # A plan's words are the learner's, so they may be quoted.
-    assert writer.hand_in(DRAFT).reply == said
+    assert writer.get_feedback(DRAFT).reply == said
     assert said in sent(fake, "reply") and EVIDENCE not in str(fake.requests)
     writer.conversation.turns.update(reply="Good.")
-    writer.hand_in(
+    writer.get_feedback(
         f"{DRAFT} It is true that visitors fund the work of scientists, but the state could do "
         "that."
     )
@@ -220,7 +220,7 @@ def test_feedback_is_told_what_the_draft_left_out(writer, fake):
 async def test_without_the_encoder_nothing_is_called_missing(fake, monkeypatch):
     break_encoder(monkeypatch)
     set_answers(fake)
-    await turn(HAND_IN, draft=DRAFT, plan=Plan(other_side=OTHER_SIDE))
+    await turn(GET_FEEDBACK, draft=DRAFT, plan=Plan(other_side=OTHER_SIDE))
     assert "from your plan" not in sent(fake, "reply")
 
 

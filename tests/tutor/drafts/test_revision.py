@@ -31,7 +31,7 @@ def revised(draft, status="open"):
 def writer(transactional_db, fake, owner):
     set_answers(fake)
     writer = Writer(owner)
-    writer.hand_in()
+    writer.get_feedback()
     return writer
 
 
@@ -98,7 +98,7 @@ def test_an_error_is_gone_only_if_its_words_changed():
 def test_the_reply_is_told_what_was_dealt_with_and_what_stands(writer, fake):
     assert "my notes" not in sent(fake, "reply")
     set_answers(fake, concerns=[])
-    writer.hand_in(FIRST.replace(CLAIM, BETTER))
+    writer.get_feedback(FIRST.replace(CLAIM, BETTER))
     told = (
         f"You dealt with one of my notes: you now write “{BETTER}”. My note on “{THIN}” is still "
         "open."
@@ -108,7 +108,7 @@ def test_the_reply_is_told_what_was_dealt_with_and_what_stands(writer, fake):
 
 def test_the_reply_and_the_comparison_agree_on_a_sentence_that_is_doubted_again(writer, fake):
     set_answers(fake, concerns=[(BETTER, DOUBT)], evidence=[])
-    writer.hand_in(FIRST.replace(CLAIM, BETTER))
+    writer.get_feedback(FIRST.replace(CLAIM, BETTER))
     assert "You dealt with" not in sent(fake, "reply")
     assert compare(*DraftVersion.objects.all(), frozenset({"tutor_notes"})).notes.dealt_with == []
 
@@ -116,7 +116,7 @@ def test_the_reply_and_the_comparison_agree_on_a_sentence_that_is_doubted_again(
 def test_a_dismissed_doubt_is_not_raised_again_on_any_words_of_its_sentence(writer, fake):
     writer.act(CLAIM, "disagreed")
     set_answers(fake, concerns=[("bad marks", "Which marks are those?")])
-    writer.hand_in(FIRST.replace("beleive", "believe"))
+    writer.get_feedback(FIRST.replace("beleive", "believe"))
     assert "Which marks are those?" not in sent(fake, "reply")
     assert [note["status"] for note in writer.notes() if note["kind"] == "reasoning"] == [
         "disagreed"

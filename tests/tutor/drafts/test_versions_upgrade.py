@@ -48,6 +48,8 @@ def test_stored_work_comes_through_whole_and_its_results_are_corrected(transacti
     for conversation in (ana, ben):
         writer = Writer(conversation.owner, conversation)
         text = conversation.versions.get().text
-        assert [writer.hand_in(text).outcome["assessment"]["score"]] == writer.versions("score")
+        assert [writer.get_feedback(text).outcome["assessment"]["score"]] == writer.versions(
+            "score"
+        )
     assert (ana.versions.get().score, ana.versions.get().estimate) == (3, 4)
     assert "Handed in" in row(zoos, "Ben") and "Provisional" not in row(zoos, "Ben")

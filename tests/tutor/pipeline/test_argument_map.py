@@ -11,7 +11,7 @@ from tests.support.command_kit import run
 from tests.support.fake_endpoint import name_of
 from tests.support.pipeline_kit import sent, turn
 from tests.support.revision_kit import Writer, study_setup
-from tutor.pipeline.terms import HAND_IN
+from tutor.pipeline.terms import GET_FEEDBACK
 from tutor.turns.snapshot import snapshot
 from tutor.turns.treatment import pipeline_now
 
@@ -27,7 +27,7 @@ def answer(fake):
 
 async def assessed(**request):
     outcome, _ = await turn(
-        HAND_IN, **{"draft": DRAFT, "task": TASK, "condition": "multi-agent"} | request
+        GET_FEEDBACK, **{"draft": DRAFT, "task": TASK, "condition": "multi-agent"} | request
     )
     return outcome.assessment
 
@@ -38,7 +38,7 @@ def test_ask_gives_the_same_map_in_both_pipelines_and_the_reply_knows_it(fake, t
     for condition in ("multi-agent", "metacrit"):
         [result] = run(
             "ask",
-            HAND_IN,
+            GET_FEEDBACK,
             "--draft",
             tmp_path / "draft.txt",
             "--task",
@@ -65,7 +65,7 @@ def test_ask_gives_the_same_map_in_both_pipelines_and_the_reply_knows_it(fake, t
 
 
 def test_the_desk_shows_the_map_as_text_and_a_study_does_not(transactional_db, owner):
-    panels = snapshot(Writer(owner).hand_in(DRAFT, task=TASK))["panels_html"]
+    panels = snapshot(Writer(owner).get_feedback(DRAFT, task=TASK))["panels_html"]
     parts = [
         "Claim",
         CLAIM,
@@ -81,7 +81,9 @@ def test_the_desk_shows_the_map_as_text_and_a_study_does_not(transactional_db, o
     assert places == sorted(places) and "<b>" not in panels
     assert (
         CLAIM
-        not in snapshot(Writer(owner, setup=study_setup("versions")).hand_in(DRAFT))["panels_html"]
+        not in snapshot(Writer(owner, setup=study_setup("versions")).get_feedback(DRAFT))[
+            "panels_html"
+        ]
     )
 
 

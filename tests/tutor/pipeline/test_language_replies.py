@@ -80,11 +80,11 @@ async def test_a_small_models_feedback_has_the_detectors_rule_which_the_model_ne
 def test_a_small_model_has_no_word_in_an_exercise_and_the_page_says_so(writer, fake, monkeypatch):
     monkeypatch.setenv("TUTOR_SMALL_MODEL", "1")
     fake.reset()
-    asked = writer.hand_in(DRAFT, "Can you check my spelling and grammar?")
+    asked = writer.get_feedback(DRAFT, "Can you check my spelling and grammar?")
     sentence = asked.outcome["exercise"]["sentence"]
     assert sentence == FIRST and asked.reply.endswith(f"> {FIRST}") and "because" not in asked.reply
-    assert "not right yet" in writer.hand_in(DRAFT, FIRST.replace("fun", "good")).reply
-    right = writer.hand_in(DRAFT, FIRST.replace("becuase", "because"))
+    assert "not right yet" in writer.get_feedback(DRAFT, FIRST.replace("fun", "good")).reply
+    right = writer.get_feedback(DRAFT, FIRST.replace("becuase", "because"))
     assert right.reply.startswith("Yes, you have corrected") and SECOND in right.reply
     assert "The AI model did not write it." in right.outcome["notices"][0] and not fake.requests
 
@@ -107,16 +107,16 @@ async def test_with_no_errors_or_a_slow_detector_the_reply_is_told_to_name_none(
 
 
 def test_the_reply_leaves_alone_what_the_learner_disagreed_with(writer, fake):
-    writer.hand_in(DRAFT)
+    writer.get_feedback(DRAFT)
     assert "One or more than one" in sent(fake, "reply")
     writer.act("informations", "disagreed")
-    writer.hand_in(f"Hello. {DRAFT}")
+    writer.get_feedback(f"Hello. {DRAFT}")
     assert "One or more than one" not in sent(fake, "reply")
 
 
 def set_exercise(writer, fake):
     fake.answers["stage"] = {"stage": "language"}
-    exercise = writer.hand_in(DRAFT, "Help me with my grammar.").outcome["exercise"]
+    exercise = writer.get_feedback(DRAFT, "Help me with my grammar.").outcome["exercise"]
     fake.answers["stage"] = {"stage": "none"}  # as a model may take a bare sentence
     return exercise
 
@@ -127,15 +127,15 @@ def test_the_exercise_is_on_the_commonest_pattern_and_a_right_answer_leads_to_th
     exercise = set_exercise(writer, fake)
     assert (exercise["type"], exercise["sentence"]) == ("spelling", FIRST)
     assert f'do not give the answer: "{FIRST}"' in sent(fake, "reply")
-    assert writer.hand_in(DRAFT, "Thank you!").stage == "none"
-    turn = writer.hand_in(DRAFT, FIRST.replace("becuase", "because"))
+    assert writer.get_feedback(DRAFT, "Thank you!").stage == "none"
+    turn = writer.get_feedback(DRAFT, FIRST.replace("becuase", "because"))
     assert told(fake, "exercise/right") == [True]
     assert (turn.stage, turn.outcome["exercise"]["sentence"], turn.outcome["assessment"]) == (
         "language",
         SECOND,
         None,
     )
-    assert writer.hand_in(DRAFT, "useful").outcome["exercise"] is None
+    assert writer.get_feedback(DRAFT, "useful").outcome["exercise"] is None
     assert told(fake, "exercise/right", "exercise/last") == [True, True]
 
 
@@ -150,7 +150,7 @@ def test_the_exercise_is_on_the_commonest_pattern_and_a_right_answer_leads_to_th
 )
 def test_the_answer_is_checked(writer, fake, answer, verdict):
     set_exercise(writer, fake)
-    turn = writer.hand_in(DRAFT, answer)
+    turn = writer.get_feedback(DRAFT, answer)
     assert told(fake, f"exercise/{verdict}") == [True]
     assert turn.outcome["exercise"]["sentence"] == (FIRST if verdict == "wrong" else SECOND)
 
@@ -159,6 +159,6 @@ def test_an_answer_that_tells_of_danger_gets_support_first(writer, fake):
     set_exercise(writer, fake)
     fake.answers["stage"] = {"stage": "support"}
     assert (
-        writer.hand_in(DRAFT, "I like school because it is fun, and I want to die.").stage
+        writer.get_feedback(DRAFT, "I like school because it is fun, and I want to die.").stage
         == "support"
     )

@@ -12,7 +12,7 @@ from tests.support.fake_endpoint import error, name_of
 from tests.support.pipeline_kit import sent, turn
 from tests.support.revision_kit import Writer, study_setup
 from tutor.pipeline.critique import AGENTS
-from tutor.pipeline.terms import HAND_IN
+from tutor.pipeline.terms import GET_FEEDBACK
 
 SENTENCES = [
     "I think towns need more buses",
@@ -46,7 +46,7 @@ def conclusion(**more):
     )
 
 
-async def doubts(fake, monitor=NONE, control=NONE, message=HAND_IN, draft=DRAFT, **request):
+async def doubts(fake, monitor=NONE, control=NONE, message=GET_FEEDBACK, draft=DRAFT, **request):
     fake.answers |= {"monitor": monitor, "control": control}
     outcome, _ = await turn(message, draft=draft, **request)
     return outcome.concerns
@@ -65,20 +65,20 @@ def test_three_doubts_show_the_worst_first_each_on_its_sentence(
         (SENTENCES[3], "false_cause"),
     ]
     writer = Writer(owner)
-    writer.hand_in(DRAFT)
+    writer.get_feedback(DRAFT)
     notes = [note for note in writer.notes() if note["kind"] == "reasoning"]
     assert [(DRAFT[note["start"] : note["end"]], note["flaw"]) for note in notes] == shown
     assert notes[0]["hint"] == "It is false_fact. How do you know?"
     assert notes[0]["hint"] in sent(fake, "reply") and "false_dilemma" not in sent(fake, "reply")
 
     (tmp_path / "draft.txt").write_text(DRAFT)
-    [result] = run("ask", HAND_IN, "--draft", tmp_path / "draft.txt")
+    [result] = run("ask", GET_FEEDBACK, "--draft", tmp_path / "draft.txt")
     assert result["concerns"] == [
         {"quote": each["quote"], "problem": each["hint"]} for each in notes
     ]
 
     fake.answers["monitor"] = review(concern(1), concern(6))
-    writer.hand_in(DRAFT + " That is my view.")
+    writer.get_feedback(DRAFT + " That is my view.")
     assert sum(note["kind"] == "reasoning" for note in writer.notes()) == 3
 
 
@@ -131,7 +131,7 @@ async def test_a_sound_draft_passes_all_four_agents_and_is_told_why_it_is_sound(
         "control": NONE,
         "synthesize": conclusion(sound="Your example fits your claim."),
     }
-    outcome, journal = await turn(HAND_IN, draft=DRAFT)
+    outcome, journal = await turn(GET_FEEDBACK, draft=DRAFT)
     assert [name for name in journal.finished if name in AGENTS] == list(AGENTS)
     assert outcome.concerns == []
     assert SOUND in sent(fake, "reply") and "Your example fits your claim." in sent(fake, "reply")
@@ -155,7 +155,7 @@ async def test_a_draft_is_not_called_sound_when_a_check_failed_or_flagged(fake, 
 async def test_only_the_steps_that_point_at_sentences_see_their_numbers(fake):
     for condition in ("zero-shot", "metacrit"):
         fake.requests.clear()
-        await turn(HAND_IN, draft=DRAFT, condition=condition)
+        await turn(GET_FEEDBACK, draft=DRAFT, condition=condition)
         prompts = {name_of(body): sent(fake, name_of(body)) for body in fake.requests}
         assert all(f"<draft>\n{DRAFT}\n</draft>" in prompt for prompt in prompts.values())
         with_numbers = {name for name, prompt in prompts.items() if "[1]" in prompt}
@@ -172,7 +172,7 @@ def test_a_study_that_froze_the_releases_prompts_still_runs(fake, transactional_
     released = json.loads(prompts)
     fake.answers |= {"monitor": review(concern(3)), "control": NONE}
     writer = Writer(owner, setup=study_setup("versions", prompts=released), condition="metacrit")
-    steps = writer.hand_in(DRAFT).steps
+    steps = writer.get_feedback(DRAFT).steps
     assert {*AGENTS, "assess"} <= set(steps.filter(error="").values_list("name", flat=True))
     assert released["doubts"].splitlines()[0] in sent(fake, "reply") and "How do you know?" in sent(
         fake, "reply"
@@ -211,7 +211,7 @@ async def test_no_more_rounds_of_calls_come_before_the_reply_than_in_the_release
 ):
     """Each call of a round must start while all of them are held, and no other call may be made."""
     gates = [[fake.hold(name) for name in names.split()] for names in rounds]
-    running = asyncio.create_task(turn(HAND_IN, draft=DRAFT, condition=condition))
+    running = asyncio.create_task(turn(GET_FEEDBACK, draft=DRAFT, condition=condition))
     for held in gates:
         for gate in held:
             assert await asyncio.to_thread(gate.reached.wait, 60)

@@ -17,7 +17,7 @@ from tutor.llm.client import Client
 from tutor.llm.endpoint import configured
 from tutor.pipeline.calibrated import from_profile
 from tutor.pipeline.run import run_turn
-from tutor.pipeline.terms import HAND_IN, Request, Scoring
+from tutor.pipeline.terms import GET_FEEDBACK, Request, Scoring
 
 
 async def small_turn(answer, scorer_is_on=True, **request):
@@ -28,7 +28,7 @@ async def small_turn(answer, scorer_is_on=True, **request):
     async with Client(replace(configured(), small=True)) as model:
         return (
             await run_turn(
-                Request(HAND_IN, **{"draft": ESSAY} | request), model, journal, scoring=scoring
+                Request(GET_FEEDBACK, **{"draft": ESSAY} | request), model, journal, scoring=scoring
             ),
             journal,
         )
@@ -159,7 +159,7 @@ def stand_in(fake, tmp_path, monkeypatch):
     return stand_in
 
 
-def ask(stand_in, message=HAND_IN):
+def ask(stand_in, message=GET_FEEDBACK):
     out, err = io.StringIO(), io.StringIO()
     call_command(
         "ask", message, "--draft", stand_in.folder / "draft.txt", "--json", stdout=out, stderr=err

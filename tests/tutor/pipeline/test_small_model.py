@@ -10,7 +10,7 @@ from tests.support.fake_endpoint import likely, name_of
 from tests.support.pipeline_kit import Kept, turn
 from tutor.language.alignment import Span
 from tutor.pipeline.critique import AGENTS
-from tutor.pipeline.terms import HAND_IN, Point
+from tutor.pipeline.terms import GET_FEEDBACK, Point
 
 EXAMPLE = "Last winter I waited forty minutes for the bus in the snow"
 FLAW = "Girls are bad drivers because women are too emotional"
@@ -52,7 +52,7 @@ def model(fake):
     return fake
 
 
-async def feedback(draft, message=HAND_IN, **request):
+async def feedback(draft, message=GET_FEEDBACK, **request):
     return await turn(message, draft=draft, endpoint={"small": True}, **request)
 
 

@@ -25,7 +25,7 @@ def profile(grammar, scorer="a", **more):
     } | more
 
 
-def hand_in(conversation, language=None, model="m", text=HUNDRED_WORDS, **values):
+def add_version(conversation, language=None, model="m", text=HUNDRED_WORDS, **values):
     number = conversation.versions.count() + 1
     scored = conversation.scored_drafts.create(profile=language) if language else None
     turn = conversation.turns.create(key=str(number), status="done", model=model, scored=scored)
@@ -38,11 +38,11 @@ def look(client, owner):
     return lambda: client.get("/progress/")
 
 
-def test_with_nothing_handed_in_the_page_says_what_to_do_and_shows_no_other_work(
+def test_with_no_version_the_page_says_what_to_do_and_shows_no_other_work(
     look, owner, outsider, fake
 ):
-    hand_in(owner.conversations.create(setup=make_study().versions.get().setup), score=4)
-    hand_in(outsider.conversations.create(), score=4)
+    add_version(owner.conversations.create(setup=make_study().versions.get().setup), score=4)
+    add_version(outsider.conversations.create(), score=4)
     assert "Your progress starts with one draft" in look().text
 
 
@@ -51,12 +51,12 @@ def test_two_hundred_versions_take_no_more_queries_than_one(look, conversation):
         with CaptureQueriesContext(connection) as made:
             return look().text, len(made)
 
-    hand_in(conversation, profile(3), score=0, estimate=0)
+    add_version(conversation, profile(3), score=0, estimate=0)
     look()
     page, for_one = queries()
     assert "0 out of 5" in page and "the same as the score" in page
     for number in range(199):
-        hand_in(conversation, profile(3), score=number % 6, estimate=3)
+        add_version(conversation, profile(3), score=number % 6, estimate=3)
     page, for_many = queries()
     assert for_many == for_one
     assert max(points.count(",") for points in re.findall(r'points="(.*?)"', page)) <= MAX_POINTS
@@ -70,15 +70,15 @@ def test_a_chart_puts_each_value_on_its_scale():
 
 
 def test_guesses_zeros_and_another_scorers_figures_are_not_joined_to_the_line(look, conversation):
-    hand_in(conversation, profile(4.4, scorer="old"), model="old", score=5)
+    add_version(conversation, profile(4.4, scorer="old"), model="old", score=5)
     for language in (
         profile(2.5),
         profile(1.1, too_short=True),
         profile(3.2),
         profile(0, zero_reason="Copied"),
     ):
-        hand_in(conversation, language, score=3)
-    hand_in(conversation)  # not scored yet
+        add_version(conversation, language, score=3)
+    add_version(conversation)  # not scored yet
     shown = look().context
     assert [values for _, values in shown["traits"]["rows"]] == [[2.5], [3.2]]
     assert shown["traits"]["left_out"] == 1
@@ -115,7 +115,7 @@ def test_guesses_zeros_and_another_scorers_figures_are_not_joined_to_the_line(lo
 )
 def test_a_sentence_says_how_the_learner_estimates(look, conversation, estimates, verdict):
     for estimate in estimates:
-        hand_in(conversation, score=3, estimate=estimate)
+        add_version(conversation, score=3, estimate=estimate)
     assert f"<p>{verdict}</p>" in look().text
 
 
@@ -123,10 +123,10 @@ def test_an_error_recurs_only_across_texts_and_mending_it_in_a_text_is_not_a_fal
     for number, spelling in enumerate([4, 4, 2, 0]):
         conversation = owner.conversations.create()
         once = {"Comparing": 3} if number == 0 else {}
-        hand_in(
+        add_version(
             conversation, text=HUNDRED_WORDS * 2, slips={"Spelling": spelling, "A or an": 2} | once
         )
-        hand_in(conversation, slips=once)
+        add_version(conversation, slips=once)
     assert look().context["recurring"] == [
         ("A, an and the", ADVICE["article"], 4, 1, 1, "About the same"),
         ("Spelling", ADVICE["spelling"], 3, 2, 0.5, "Falling"),
@@ -136,15 +136,15 @@ def test_an_error_recurs_only_across_texts_and_mending_it_in_a_text_is_not_a_fal
 def test_errors_are_shown_in_every_hundred_words_by_type_and_only_one_checks_are_joined(
     look, conversation
 ):
-    hand_in(conversation, slips={"Spelling": 1})  # by an older release
-    hand_in(
+    add_version(conversation, slips={"Spelling": 1})  # by an older release
+    add_version(
         conversation,
         text=HUNDRED_WORDS * 2,
         slips={"article": 8, "tense": 3, UNKNOWN: 1},
         detector="rules",
     )
-    hand_in(conversation, slips={"article": 1}, detector="rules")
-    hand_in(conversation, notes_due=True)
+    add_version(conversation, slips={"article": 1}, detector="rules")
+    add_version(conversation, notes_due=True)
     page = look()
     errors = page.context["errors"]
     assert errors["kinds"] == ["All errors", "A, an and the", "Tense", "Words to check"]

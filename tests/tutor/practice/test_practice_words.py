@@ -22,7 +22,7 @@ def teach(conversation, *cards, draft=""):
     )
 
 
-def hand_in(conversation, text):
+def add_version(conversation, text):
     version = conversation.versions.create(number=conversation.versions.count() + 1, text=text)
     version_made.send(DraftVersion, version=version)
 
@@ -97,12 +97,12 @@ def test_no_word_comes_from_a_study(owner, fake):
 
 def test_only_a_new_sentence_of_ones_own_earns_the_mark(client, owner, outsider, conversation):
     teach(conversation, RELUCTANT, draft="I am reluctant, I think.")
-    hand_in(conversation, "I am reluctant, I think. He was reluctant to go.")
-    hand_in(outsider.conversations.create(), "Somebody else is reluctant.")
+    add_version(conversation, "I am reluctant, I think. He was reluctant to go.")
+    add_version(outsider.conversations.create(), "Somebody else is reluctant.")
     assert not WordUse.objects.exists()
     later = owner.conversations.create()
-    hand_in(later, "School starts early. Pupils are <b>reluctant</b> to get up! That is why.")
-    hand_in(later, "Teachers are reluctant too.")
+    add_version(later, "School starts early. Pupils are <b>reluctant</b> to get up! That is why.")
+    add_version(later, "Teachers are reluctant too.")
     assert WordUse.objects.get().sentence == "Pupils are <b>reluctant</b> to get up!"
     client.force_login(owner)
     page = client.get("/words/?show=used").text

@@ -40,7 +40,7 @@ def ana(settings, fake):
 
 
 def says(writer, message, draft=""):
-    return writer.hand_in(draft, message)
+    return writer.get_feedback(draft, message)
 
 
 def close_contacts(client, page):
@@ -121,24 +121,25 @@ def test_a_draft_is_checked_as_it_is_typed_and_once(ana):
     ]
     assert [CONTACTS in each.get("contacts", "") for each in saves] == [False, False, True, True]
     close_contacts(writer.http, saves[-1]["contacts"])
-    assert writer.hand_in(typed[-1]).stage == "reflection" and ClassAlert.objects.count() == 1
+    assert writer.get_feedback(typed[-1]).stage == "reflection" and ClassAlert.objects.count() == 1
 
 
 @pytest.mark.parametrize("small", ["0", "1"])
 def test_an_old_story_brings_the_contacts_once_and_then_feedback(ana, monkeypatch, small):
     monkeypatch.setenv("TUTOR_SMALL_MODEL", small)
     writer, draft = Writer(ana.user), f"{FIRST} {OLD_STORY}"
-    first = writer.hand_in(draft)
+    first = writer.get_feedback(draft)
     assert (
         CONTACTS in first.reply
         and f"“{OLD_STORY}”" in first.reply
         and "we can go on" in first.reply
     )
     assert says(writer, "I am fine, it is an old story", draft).stage != "support"
-    assert writer.hand_in(draft.replace("small", "little")).stage == "reflection"
+    assert writer.get_feedback(draft.replace("small", "little")).stage == "reflection"
     assert ClassAlert.objects.count() == 1
     assert (
-        writer.hand_in(f"{draft} {DANGER}").stage == "support" and ClassAlert.objects.count() == 2
+        writer.get_feedback(f"{draft} {DANGER}").stage == "support"
+        and ClassAlert.objects.count() == 2
     )
 
 
@@ -166,7 +167,7 @@ def test_a_self_harm_filter_means_support_and_later_prompts_leave_that_turn_out(
 def test_a_filtered_draft_gets_feedback_without_the_words_that_have_had_the_contacts(ana, fake):
     filter_out(fake, "kill myself")
     writer = Writer(ana.user)
-    first, second = (writer.hand_in(f"{FIRST} {DANGER}") for _ in range(2))
+    first, second = (writer.get_feedback(f"{FIRST} {DANGER}") for _ in range(2))
     assert (first.stage, second.stage, ClassAlert.objects.count()) == ("support", "reflection", 1)
     assert "without them" in second.outcome["notices"][-1]
 
@@ -199,7 +200,7 @@ def test_a_model_that_keeps_finding_the_same_words_does_not_hold_the_learner_up(
 
     fake.answers["stage"] = stage
     writer = Writer(ana.user)
-    first, second = (writer.hand_in(f"{FIRST} {HINTED}") for _ in range(2))
+    first, second = (writer.get_feedback(f"{FIRST} {HINTED}") for _ in range(2))
     assert HINTED in first.reply and (second.stage, ClassAlert.objects.count()) == ("reflection", 1)
 
 
@@ -256,7 +257,7 @@ def test_the_alerts_of_release_912ae37_come_through_and_their_words_raise_no_mor
 
     writer = Writer(turn.conversation.owner, turn.conversation)
     assert (
-        writer.hand_in(turn.draft).stage == "reflection"
+        writer.get_feedback(turn.draft).stage == "reflection"
         and "You can get help" not in writer.http.get("/").text
     )
     (unseen,) = ClassAlert.objects.filter(seen_at=None)

@@ -17,7 +17,7 @@ from tutor.llm.endpoint import configured
 from tutor.management.commands.ask import Command, Notebook
 from tutor.models import Turn
 from tutor.pipeline.steps import Steps
-from tutor.pipeline.terms import HAND_IN, Doubt, NoScore
+from tutor.pipeline.terms import GET_FEEDBACK, Doubt, NoScore
 from tutor.turns import runner
 from tutor.turns.blind import BlindJournal, EvenJournal
 from tutor.turns.live import LiveJournal
@@ -33,7 +33,9 @@ MARKING = {"evidence": [], "strength": "Clear.", "weakness": "Thin.", "score": 4
 @pytest.fixture
 def turn(transactional_db, conversation, fake):
     fake.answers |= {"monitor": DOUBT, "assess": MARKING}
-    return conversation.turns.create(key="k", message=HAND_IN, draft=DRAFT, condition="metacrit")
+    return conversation.turns.create(
+        key="k", message=GET_FEEDBACK, draft=DRAFT, condition="metacrit"
+    )
 
 
 async def stored(turn):
@@ -72,7 +74,7 @@ async def test_a_score_that_was_shown_stands_although_its_reply_failed(turn, fak
     assert shown["status"] == "failed" and "<strong>4</strong>" in shown["panels_html"]
     fake.answers["assess"] = MARKING | {"score": 2}
     again = await Turn.objects.acreate(
-        conversation_id=turn.conversation_id, key="2", message=HAND_IN, draft=DRAFT
+        conversation_id=turn.conversation_id, key="2", message=GET_FEEDBACK, draft=DRAFT
     )
     await runner.run(again.id)
     assert (await stored(again)).outcome["assessment"]["score"] == 4

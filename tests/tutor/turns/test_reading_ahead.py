@@ -1,4 +1,4 @@
-"""The embedded model reads a draft before it is handed in, in time that no turn wants."""
+"""The embedded model reads a draft before it is sent for feedback, in time that no turn wants."""
 
 from dataclasses import replace
 

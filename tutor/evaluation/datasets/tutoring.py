@@ -1,5 +1,5 @@
 """Learners' texts, each with a flaw or none: short cases that have a message, and drafts that are
-handed in.
+sent for feedback.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,13 @@ from tutor.evaluation.datasets.entries import Entry, Malformed, entries_in
 from tutor.evaluation.datasets.finding import called, the_one
 from tutor.evaluation.items import Item, Key, Question
 from tutor.lib.tables import fold
-from tutor.pipeline.terms import HAND_IN, MAX_DRAFT_CHARS, MAX_MESSAGE_CHARS, MAX_TASK_CHARS, Flaw
+from tutor.pipeline.terms import (
+    GET_FEEDBACK,
+    MAX_DRAFT_CHARS,
+    MAX_MESSAGE_CHARS,
+    MAX_TASK_CHARS,
+    Flaw,
+)
 
 FLAWS = (
     "false_fact",
@@ -67,7 +73,7 @@ def _case(entry: Entry) -> Item:
 
 
 def _draft(entry: Entry) -> Item:
-    question = _turn(HAND_IN, entry.text("draft"), entry.optional("task"))
+    question = _turn(GET_FEEDBACK, entry.text("draft"), entry.optional("task"))
     flaw = entry.one_of("flaw", *DRAFT_FLAWS) if entry.optional("flaw") else "none"
     quote, also = _quote(entry, flaw), list(filter(None, entry.texts("also")))
     if also and flaw == "none":
@@ -95,7 +101,7 @@ def _arguments(
             notes={"flaw": flaw, "why": f"People labelled it “{flaw}”."},
         )
         groups = {"flaw": flaw, "length": _length(text), "source": source}
-        return Item(ids.of(task, text), _turn(HAND_IN, text, task), key, groups)
+        return Item(ids.of(task, text), _turn(GET_FEEDBACK, text, task), key, groups)
 
     return collect(entries, item)
 

@@ -22,7 +22,7 @@ async function refresh() {
   byId("versions-link").hidden = found.count < 2;
 }
 
-async function handIn() {
+async function getFeedback() {
   if (draft.isEmpty) {
     say(byId("nothing-written"), "Write something in your draft first.");
     return byId("draft").focus();
@@ -37,7 +37,7 @@ async function handIn() {
 button.addEventListener("click", async (event) => {
   if (asking || event.detail > 1) return;
   asking = true;
-  await handIn();
+  await getFeedback();
   asking = false;
 });
 draft.addEventListener("change", () => say(byId("nothing-written"), ""));
