@@ -36,7 +36,7 @@ def browser():
     """Not for the session: Playwright's event loop would be in the way of async tests and of
     Django's database.
     """
-    path = program("chromium", "chromium-browser", "google-chrome")
+    path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
