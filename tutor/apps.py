@@ -9,16 +9,18 @@ class TutorConfig(AppConfig):
     def ready(self) -> None:
         from tutor import jobs
         from tutor.classes.alerts import alert_teachers
+        from tutor.desk.hooks import DeskHook, VersionHook
         from tutor.marking import jobs as marking_jobs
         from tutor.operating.chores import RETENTION
         from tutor.operating.wiping import wipe
-        from tutor.practice import word_bank
-        from tutor.signals import danger_told, lesson_given, version_made
+        from tutor.practice.exams import ExamHook
+        from tutor.practice.word_bank import WordBankHook
+        from tutor.signals import danger_told
+        from tutor.turns import hooks
 
         danger_told.connect(alert_teachers)
         post_delete.connect(wipe, settings.AUTH_USER_MODEL)
         jobs.register(RETENTION)
         jobs.register(marking_jobs.READ)
         jobs.register(marking_jobs.SCORE)
-        lesson_given.connect(word_bank.add_lesson)
-        version_made.connect(word_bank.mark_uses)
+        hooks.register(ExamHook, DeskHook, VersionHook, WordBankHook)

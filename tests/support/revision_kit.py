@@ -87,9 +87,8 @@ class Writer:
         return self.http.get(f"/api/{self.path}/{what}/")
 
     def send(self, draft=FIRST, message=GET_FEEDBACK, **more):
-        return self.post(
-            f"{self.path}/turns", key=uuid.uuid4().hex, message=message, draft=draft, **more
-        )
+        body = {"key": uuid.uuid4().hex, "message": message, "draft": draft} | more
+        return self.post(f"{self.path}/turns", **body)
 
     def get_feedback(self, *args, **more):
         turn = run(self.send(*args, **more).json()["id"])

@@ -3,7 +3,6 @@ only in the chat.
 """
 
 from dataclasses import replace
-from typing import Any
 
 from django.db.models import QuerySet
 
@@ -12,7 +11,7 @@ from tutor.drafts.note_making import NO_FAULT, span_of
 from tutor.drafts.notes import check_of, checked_notes, without_fixes
 from tutor.language.alignment import Span, unix_lines
 from tutor.models import Conversation, Note, Turn
-from tutor.pipeline.terms import GET_FEEDBACK, Discussed, Outcome, Point
+from tutor.pipeline.terms import Discussed, Point
 
 MAX_WITHDRAWN = 20
 
@@ -45,16 +44,6 @@ def points_of(
     last = earlier.values_list("outcome__discussed", flat=True).first() or {}
     named = last.get("note_id"), last.get("quote")
     return [replace(each, is_discussed=(each.note_id, each.quote) == named) for each in points]
-
-
-def kept_with(turn: Turn, outcome: Outcome) -> dict[str, Any]:
-    """For the stored outcome: doubts that became no notes.
-
-    In a study they would give the arm away.
-    """
-    if turn.setup_id or turn.message == GET_FEEDBACK or not outcome.concerns:
-        return {}
-    return {"concerns": [each.model_dump(mode="json") for each in outcome.concerns]}
 
 
 def close_if_withdrawn(discussed: Discussed) -> None:

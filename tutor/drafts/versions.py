@@ -5,26 +5,23 @@ The slow work is done first, so that the transaction that ends the turn only wri
 
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 
 from tutor.backends.database import CONNECTION_ERRORS, retry_while_down, storable
-from tutor.drafts.features import SHOW_FIXES, features_of
-from tutor.drafts.gathering import carried_over, errors_in, gathered
+from tutor.drafts.features import features_of
+from tutor.drafts.gathering import carried_over, gathered
 from tutor.drafts.language_notes import keep_with
-from tutor.drafts.memory import with_memory
-from tutor.drafts.notes import allowed_notes, kinds_for
-from tutor.drafts.plans import with_plan
-from tutor.drafts.points import points_of
+from tutor.drafts.notes import kinds_for
 from tutor.drafts.standing import digest
 from tutor.language.alignment import Alignment, unix_lines
 from tutor.language.proofreading import Proofreading
 from tutor.models import Conversation, DraftVersion, Note, Turn
 from tutor.pipeline.steps import off_loop
-from tutor.pipeline.terms import GET_FEEDBACK, Outcome, Request
+from tutor.pipeline.terms import GET_FEEDBACK, Outcome
 from tutor.pipeline.turn import ABOUT_A_DRAFT
 
 # The detector may be writing the others.
@@ -43,7 +40,6 @@ class NotedVersion:
     features: frozenset[str]
     errors: Proofreading | None = None  # of a new version, if they have come
     notes: list[Note] = field(default_factory=list)
-    saved: bool = False
 
     @property
     def is_new(self) -> bool:
@@ -68,7 +64,6 @@ class NotedVersion:
                 )
                 if self.errors:
                     keep_with(self.version, self.errors, as_notes="language_notes" in self.features)
-            self.saved = True
         except CONNECTION_ERRORS:
             raise
         except Exception:
@@ -84,35 +79,10 @@ def listed(conversation: Conversation) -> QuerySet[DraftVersion]:
     )
 
 
-def with_desk(request: Request, turn: Turn) -> Request:
-    """So that the reply knows the notes, the memory, the plan, what changed, and whether it may
-    give fixes.
-    """
-    conversation = (
-        Conversation.objects.select_related("setup").filter(id=turn.conversation_id).first()
-    )
-    if conversation is None:
-        return request
-    features = features_of(conversation)
-    latest = conversation.versions.last()
-    notes = list(allowed_notes(latest, features)) if latest else []
-    request = replace(
-        request,
-        show_fixes=SHOW_FIXES in features,
-        points=points_of(turn, conversation, notes, features),
-    )
-    if turn.condition != "zero-shot":  # it stays the paper's single agent
-        request = with_memory(request, turn) if "memory" in features else request
-        request = with_plan(request, turn) if "plan" in features else request
-    if latest is None or "versions" not in features or (turn.setup_id and not turn.draft.strip()):
-        return request
-    return replace(request, last_version=latest.text, last_errors=errors_in(notes))
-
-
 async def noted_version(
     turn: Turn, outcome: Outcome, find_errors: FindErrors
 ) -> NotedVersion | None:
-    """None unless the learner chose Get feedback: a question in the chat makes no version.
+    """None unless the learner chose Get feedback: a question in the chat hands nothing in.
 
     It never raises.
     """

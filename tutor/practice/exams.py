@@ -7,9 +7,21 @@ from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
 from tutor.models import Conversation, Exam
+from tutor.turns.hooks import TurnHook
+from tutor.web.refusals import OverLimit
 
 MAX_MINUTES = 240
 GRACE = timedelta(seconds=10)  # for the last save, which may be on its way when the time is up
+IN_AN_EXAM = (
+    "The tutor is silent during an exam. Your text is safe. To get help now, choose Finish."
+)
+
+
+class ExamHook(TurnHook):
+    def admit(self) -> None:
+        running = Exam.objects.filter(ended_at=None, due_at__gt=timezone.now())
+        if running.filter(conversation=self.turn.conversation_id).exists():
+            raise OverLimit(IN_AN_EXAM)
 
 
 def start(conversation: Conversation, minutes: int) -> Exam:

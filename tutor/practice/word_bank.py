@@ -1,24 +1,33 @@
 """Words from lessons, and the sentences in which the learner later used them."""
 
 import re
-from typing import Any
 
 from tutor.drafts.features import features_of
 from tutor.language import corpus, lemmas
 from tutor.models import BankWord, DraftVersion, Turn, WordUse
-from tutor.pipeline.terms import Card
+from tutor.pipeline.terms import GET_FEEDBACK, Card, Outcome
 from tutor.practice.inflections import pattern_of, plain
+from tutor.turns.hooks import TurnHook
 
 MAX_KEY_CHARS = 200
 AROUND_CHARS = 200  # of a sentence, on each side of the word
 SENTENCE = re.compile(r"\S.*?(?:[.!?][\"'”’)]*(?=\s|$)|$)", re.MULTILINE)
 
 
-def add_lesson(turn: Turn, **_: Any) -> None:
+class WordBankHook(TurnHook):
+    def react(self, outcome: Outcome) -> None:
+        if self.turn.message == GET_FEEDBACK:
+            for version in DraftVersion.objects.filter(turn=self.turn):
+                mark_uses(version)
+        if outcome.lesson:
+            add_lesson(self.turn, outcome.lesson)
+
+
+def add_lesson(turn: Turn, taught: list[Card]) -> None:
     conversation = turn.conversation
     if "word_bank" not in features_of(conversation):
         return
-    lesson = [_in_base_form(Card.model_validate(card)) for card in turn.outcome["lesson"]]
+    lesson = map(_in_base_form, taught)
     cards = {
         lemmas.key_of(card.word): card.model_dump() for card in lesson if not _is_misspelt(card)
     }
@@ -52,7 +61,7 @@ def _in_base_form(card: Card) -> Card:
     return card
 
 
-def mark_uses(version: DraftVersion, **_: Any) -> None:
+def mark_uses(version: DraftVersion) -> None:
     conversation = version.conversation
     if "word_bank" not in features_of(conversation):
         return
@@ -71,14 +80,14 @@ def _own_sentence(word: BankWord, sentences: dict[str, str], task: str) -> str:
     lesson.
     """
     pattern = pattern_of(word.card["word"], word.card.get("part_of_speech", ""))
-    found = [match for sentence in sentences if pattern and (match := pattern.search(sentence))]
-    if not found:
+    matches = [match for sentence in sentences if pattern and (match := pattern.search(sentence))]
+    if not matches:
         return ""
     given = [task, word.card.get("explanation", ""), *word.card.get("examples", [])]
-    earlier = _bare(
-        " ".join([*given, *([word.turn.draft, word.turn.message] if word.turn else [])])
-    )
-    for match in found:
+    if word.turn:
+        given += [word.turn.draft, word.turn.message]
+    earlier = _bare(" ".join(given))
+    for match in matches:
         if _bare(match.string) not in earlier:
             return _around(sentences[match.string], match.start())
     return ""
@@ -92,4 +101,6 @@ def _bare(text: str) -> str:
 def _around(sentence: str, position: int) -> str:
     """Some learners write a page with no full stop."""
     start, end = max(0, position - AROUND_CHARS), position + AROUND_CHARS
-    return "…" * (start > 0) + sentence[start:end] + "…" * (end < len(sentence))
+    before = "…" if start > 0 else ""
+    after = "…" if end < len(sentence) else ""
+    return before + sentence[start:end] + after

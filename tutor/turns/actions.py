@@ -16,7 +16,8 @@ from tutor.pipeline.support import support
 from tutor.pipeline.terms import GET_FEEDBACK
 from tutor.safeguarding import door
 from tutor.turns.dispatch import dispatch, interrupt
-from tutor.turns.limits.learners import admit_message, admit_retry, check_no_exam
+from tutor.turns.hooks import hooks_for
+from tutor.turns.limits.learners import admit_message, admit_retry
 from tutor.turns.model import prompts_for, runs_with
 from tutor.turns.snapshot import publish
 from tutor.turns.store import move
@@ -41,7 +42,11 @@ def _hold_open(conversation_id: UUID) -> None:
         .values_list("id")
     )
     check_open(conversation_id)
-    check_no_exam(conversation_id)
+
+
+def _admit(turn: Turn) -> None:
+    for hook in hooks_for(turn):
+        hook.admit()
 
 
 def submit(
@@ -82,6 +87,7 @@ def submit(
                 key=key, defaults=sent_with | run | estimated | answer
             )
             if created:
+                _admit(turn)
                 admit_message(conversation)
                 _touch(
                     conversation, draft if message == GET_FEEDBACK and draft.strip() else message
@@ -131,16 +137,9 @@ def retry(turn: Turn) -> Turn:
     try:
         with door.checking(turn.conversation, message=turn.message, draft=turn.draft):
             _hold_open(turn.conversation_id)
-            if move(
-                unanswered,
-                "queued",
-                tries=0,
-                reply="",
-                error="",
-                cause="",
-                queued_at=timezone.now(),
-                ended_at=None,
-            ):
+            afresh = {"tries": 0, "reply": "", "error": "", "cause": "", "ended_at": None}
+            if move(unanswered, "queued", queued_at=timezone.now(), **afresh):
+                _admit(turn)
                 admit_retry(turn.conversation, failed=turn.status == "failed")
                 transaction.on_commit(partial(dispatch, turn.id))
     except IntegrityError:

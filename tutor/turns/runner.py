@@ -10,18 +10,16 @@ from django.utils import timezone
 
 from tutor.backends.database import in_database, retry_while_down, storable
 from tutor.backends.logs import current_turn
-from tutor.drafts import estimates, plans, points
-from tutor.drafts.versions import NotedVersion, noted_version, with_desk
 from tutor.llm.calls import ModelError
 from tutor.models import Turn
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import run_turn
-from tutor.pipeline.terms import Outcome, Proofreader, Request
+from tutor.pipeline.terms import GET_FEEDBACK, Outcome, Proofreader, Request
 from tutor.safeguarding.door import found_by_model
-from tutor.signals import announce_lesson, announce_version
 from tutor.turns import store
 from tutor.turns.blind import journal_for
-from tutor.turns.detector import errors_so_far, proofreader_for
+from tutor.turns.detector import proofreader_for
+from tutor.turns.hooks import TurnHook, hooks_for, react
 from tutor.turns.line import wait_in_line
 from tutor.turns.live import LiveJournal
 from tutor.turns.model import model_name, prompts_for, share_for
@@ -42,11 +40,10 @@ async def run(turn_id: UUID) -> None:
     if turn is None:
         return
     journal = journal_for(turn, await retry_while_down(store.finished_steps, turn))
-    answering = asyncio.create_task(_answer(journal))
-    tasks: list[asyncio.Task[Any]] = [
-        answering,
-        *map(asyncio.create_task, (journal.keep(), journal.stream())),
-    ]
+    hooks = hooks_for(turn)
+    answering = asyncio.create_task(_answer(journal, hooks))
+    keeping, streaming = asyncio.create_task(journal.keep()), asyncio.create_task(journal.stream())
+    tasks: list[asyncio.Task[Any]] = [answering, keeping, streaming]
     try:
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:
@@ -54,52 +51,43 @@ async def run(turn_id: UUID) -> None:
             task.cancel()
         await asyncio.wait(tasks)  # cancelled steps report themselves
         result = _result(journal, tasks)
-        outcome, noted = answering.result() if result["status"] == "done" else (None, None)
-        in_transaction = partial(_store_with, turn, outcome, noted)
-        if ended := await retry_while_down(
-            store.end, turn, journal.take_steps(), in_transaction=in_transaction, **result
-        ):
+        outcome = answering.result() if result["status"] == "done" else None
+        in_transaction = partial(_store_with, turn, hooks, outcome) if outcome else None
+        steps = journal.take_steps()
+        ended = await retry_while_down(
+            store.end, turn, steps, in_transaction=in_transaction, **result
+        )
+        if ended:
             await publish(await with_late_profile(ended))
-            if ended.status == "done":
-                await _announce(ended, noted)
+            if outcome and ended.status == "done":
+                await react(hooks, outcome)
 
 
-def _store_with(turn: Turn, outcome: Outcome | None, noted: NotedVersion | None) -> None:
-    """In the transaction that ends the turn, so that no crash can part these from it."""
-    if outcome and outcome.stage == "support":
+def _request_with(turn: Turn, hooks: list[TurnHook]) -> Request:
+    request = store.request_of(turn)
+    for hook in hooks:
+        request = hook.add_to_request(request)
+    return request
+
+
+def _store_with(turn: Turn, hooks: list[TurnHook], outcome: Outcome) -> None:
+    """In the transaction that ends the turn, so that no crash can part an alert from it."""
+    if outcome.stage == "support":
         found_by_model(turn, outcome.danger)
-    if outcome and outcome.discussed:
-        points.close_if_withdrawn(outcome.discussed)
-    if outcome and outcome.planned:
-        plans.add(turn.conversation_id, outcome.planned)
-    if noted:
-        noted.save()
+    for hook in hooks:
+        hook.store(outcome)
 
 
-async def _announce(done: Turn, noted: NotedVersion | None) -> None:
-    if noted and noted.saved and noted.is_new:
-        await announce_version(noted.version)
-    if done.outcome["lesson"]:
-        await announce_lesson(done)
-
-
-async def _answer(journal: LiveJournal) -> tuple[Outcome, NotedVersion | None]:
-    request = await retry_while_down(
-        lambda: with_desk(store.request_of(journal.turn), journal.turn)
-    )
+async def _answer(journal: LiveJournal, hooks: list[TurnHook]) -> Outcome:
+    request = await retry_while_down(_request_with, journal.turn, hooks)
     setup, proofreader = journal.turn.setup, await proofreader_for(journal.turn)
     with share_for(setup, journal.turn.queued_at) as share:
         await wait_in_line(share, journal)
         outcome = await journal.follow(_run_steps(request, share, journal, proofreader))
     outcome.detector = proofreader.arrived or outcome.detector
-    if outcome.assessment:
-        text = (
-            request.draft
-            if request.draft.strip()
-            else outcome.extracted_draft or request.earlier_draft
-        )
-        outcome.estimate = await retry_while_down(estimates.that_counts, journal.turn, text)
-    return outcome, await noted_version(journal.turn, outcome, errors_so_far)
+    for hook in hooks:
+        await hook.prepare(request, outcome)
+    return outcome
 
 
 async def _run_steps(
@@ -126,25 +114,31 @@ def _result(journal: LiveJournal, tasks: list[asyncio.Task[Any]]) -> dict[str, A
     if answering.cancelled():
         # An orderly shutdown is not the turn's fault.
         return {"status": "queued", "tries": journal.earlier_tries}
-    outcome, _ = answering.result()
-    estimate = {} if outcome.estimate is None else {"estimate": outcome.estimate}
+    outcome = answering.result()
+    lacks_profile = outcome.assessment and not outcome.assessment.language
     return {
         "status": "done",
         "stage": outcome.stage,
         "reply": turn.reply,
-        "outcome": outcome.model_copy(update={"reply": turn.reply}).model_dump(mode="json")
-        | estimate
-        | points.kept_with(turn, outcome),
+        "outcome": _stored(turn, outcome),
         "early": {},
         "assessed": journal.wording if outcome.assessment else "",
-        "language_due": bool(
-            turn.scored_id and outcome.assessment and not outcome.assessment.language
-        ),
+        "language_due": bool(turn.scored_id and lacks_profile),
         "queue_ms": turn.queue_ms,
         "first_word_ms": turn.first_word_ms,
         "shown_wait_ms": turn.shown_wait_ms,
         "ended_at": timezone.now(),
     }
+
+
+def _stored(turn: Turn, outcome: Outcome) -> dict[str, Any]:
+    stored = outcome.model_dump(mode="json") | {"reply": turn.reply}
+    if outcome.estimate is not None:
+        stored["estimate"] = outcome.estimate
+    # After Get feedback the doubts are notes, and in a study they would give the arm away.
+    if outcome.concerns and turn.message != GET_FEEDBACK and not turn.setup_id:
+        stored["concerns"] = [each.model_dump(mode="json") for each in outcome.concerns]
+    return stored
 
 
 def _explain(turn_id: UUID, error: BaseException) -> dict[str, str]:

@@ -25,7 +25,6 @@ from tutor.models import DraftVersion, Turn
 from tutor.pipeline.context import tokens
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.terms import CONDITIONS, MAX_DRAFT_CHARS
-from tutor.signals import version_made
 from tutor.turns.snapshot import snapshot
 
 QUESTION = "How good is my essay?"
@@ -50,12 +49,6 @@ def changes_in(fake):
 
 
 def test_each_new_wording_is_a_version_and_new_notes_join_the_same_one(writer, fake):
-    made = []
-
-    def listen(version, **_):
-        made.append(version.number)
-
-    version_made.connect(listen)
     first = writer.get_feedback()
     writer.act("dont", "done")
     before = {note["id"]: note["status"] for note in writer.notes()}
@@ -74,7 +67,6 @@ def test_each_new_wording_is_a_version_and_new_notes_join_the_same_one(writer, f
         (2, 4, second.id),
         (3, 4, third.id),
     ]
-    assert made == [1, 2, 3]
     writer.conversation.refresh_from_db()
     # Not the button's message.
     assert writer.conversation.title.startswith("Schools should start later")

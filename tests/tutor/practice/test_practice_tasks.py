@@ -16,9 +16,9 @@ from tutor.language.rubrics import RUBRICS
 from tutor.models import Conversation, Exam
 from tutor.pipeline.terms import MAX_TASK_CHARS
 from tutor.practice import exams
+from tutor.practice.exams import IN_AN_EXAM
 from tutor.practice.tasks import FOLDER, LEVELS, bank
 from tutor.templatetags.practice import paragraphs
-from tutor.turns.limits.learners import IN_AN_EXAM
 
 
 @pytest.fixture

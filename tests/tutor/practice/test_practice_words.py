@@ -4,10 +4,10 @@ import pytest
 
 from tests.support.participant_kit import make_study
 from tutor.language import wordnet
-from tutor.models import BankWord, DraftVersion, Turn, WordUse
+from tutor.models import BankWord, WordUse
 from tutor.pipeline.terms import Card
 from tutor.practice.inflections import pattern_of, plain
-from tutor.signals import lesson_given, version_made
+from tutor.practice.word_bank import add_lesson, mark_uses
 
 RELUCTANT = Card(
     word="reluctant", part_of_speech="adjective", level="B2", examples=["He was reluctant to go"]
@@ -15,16 +15,13 @@ RELUCTANT = Card(
 
 
 def teach(conversation, *cards, draft=""):
-    outcome = {"lesson": [card.model_dump() for card in cards]}
     key = str(conversation.turns.count())
-    lesson_given.send(
-        Turn, turn=conversation.turns.create(key=key, status="done", draft=draft, outcome=outcome)
-    )
+    add_lesson(conversation.turns.create(key=key, status="done", draft=draft), list(cards))
 
 
 def add_version(conversation, text):
     version = conversation.versions.create(number=conversation.versions.count() + 1, text=text)
-    version_made.send(DraftVersion, version=version)
+    mark_uses(version)
 
 
 def card_for(word):

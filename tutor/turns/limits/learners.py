@@ -2,14 +2,13 @@
 
 from datetime import timedelta
 from math import ceil
-from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from tutor.models import Conversation, Exam, LearnerUse
+from tutor.models import Conversation, LearnerUse
 from tutor.models.turn import ACTIVE, Turn
 from tutor.turns.limits.tokens import day_is_spent
 from tutor.web.refusals import OverLimit
@@ -38,19 +37,6 @@ TUTOR_FULL = (
     "You have sent {most} messages to this tutor. That is the limit. Please finish your text, then "
     "go on."
 )
-IN_AN_EXAM = (
-    "The tutor is silent during an exam. Your text is safe. To get help now, choose Finish."
-)
-
-
-def check_no_exam(conversation_id: UUID) -> None:
-    """It refuses as a limit does, so that a message that tells of danger still gets the help
-    contacts.
-    """
-    if Exam.objects.filter(
-        conversation=conversation_id, ended_at=None, due_at__gt=timezone.now()
-    ).exists():
-        raise OverLimit(IN_AN_EXAM)
 
 
 def admit_message(conversation: Conversation) -> None:
