@@ -5,17 +5,18 @@ Each test has an account of its own.
 
 import os
 import shutil
+import uuid
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.browser.learner import sign_up, start_conversation
 from tests.support.fake_endpoint import FakeEndpoint
-from tests.support.site import Site
+from tests.support.site import PASSWORD, Site
 
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
+    "--renderer-process-limit=1",  # or each page starts a spare process
     "--disable-background-networking",
     "--disable-component-update",
 ]
@@ -75,13 +76,35 @@ def page(browser, site, device):
     assert not faults
 
 
-@pytest.fixture
-def username(page):
-    return sign_up(page)
+def post(page, path, **form):
+    """Sends a form with the page's cookies, and gives the address that it leads to."""
+    token = next(each["value"] for each in page.context.cookies() if each["name"] == "csrftoken")
+    answer = page.request.post(path, form=form, headers={"X-CSRFToken": token}, max_redirects=0)
+    assert answer.status == 302
+    return answer.headers["location"]
 
 
 @pytest.fixture
-def desk(page, username):
+def _account(page):
+    """Made without drawing the pages, which would take longer than most tests do."""
+    username = f"learner{uuid.uuid4().hex[:8]}"
+    page.request.get("/accounts/signup/")
+    post(page, "/accounts/signup/", username=username, password1=PASSWORD)
+    return username
+
+
+@pytest.fixture
+def username(page, _account, request):
+    """A new learner, who is at the introduction unless the test asks for the desk."""
+    if "desk" not in request.fixturenames:
+        page.goto("/")
+    return _account
+
+
+@pytest.fixture
+def desk(page, _account):
     """A learner's page with a new conversation."""
-    start_conversation(page)
+    post(page, "/introduction/skip/")
+    page.goto(post(page, "/conversations/new/"))
+    expect(page.locator("#starters")).to_be_visible()
     return page

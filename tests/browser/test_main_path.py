@@ -14,6 +14,7 @@ from tests.support.browser.learner import (
     expect_replies,
     make_researcher,
     send,
+    sign_up,
     start_conversation,
     stored_turns,
 )
@@ -23,10 +24,8 @@ from tests.support.browser.learner import (
     ("condition", "own_step"),
     [("metacrit", "synthesize"), ("multi-agent", "assess"), ("zero-shot", "meta_prompt")],
 )
-def test_a_pasted_essay_gets_a_streamed_reply_under_each_condition(
-    page, site, username, condition, own_step
-):
-    make_researcher(site, username)
+def test_a_pasted_essay_gets_a_streamed_reply_under_each_condition(page, site, condition, own_step):
+    make_researcher(site, sign_up(page))
     start_conversation(page)
     with page.expect_navigation():
         button(page, condition).click()
