@@ -14,8 +14,10 @@ from tutor.llm.calls import ModelError
 from tutor.llm.prompts import Prompts
 from tutor.operating.retention import RULES, Rule
 from tutor.pipeline.assess import MIN_SOURCE_WORDS
+from tutor.pipeline.conditions import CONDITIONS, STEPS
 from tutor.pipeline.prompts import shipped
-from tutor.pipeline.turn import ABOUT_A_DRAFT, PRE_PHASE
+from tutor.pipeline.step_kinds import Facts, StepKind
+from tutor.pipeline.turn import ABOUT_A_DRAFT
 from tutor.project.address import site_url
 from tutor.safeguarding import contacts, door
 from tutor.safeguarding.outbox import queue_alert

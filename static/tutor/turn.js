@@ -2,25 +2,7 @@
 import { announce, byId, copy, element, say } from "./dom.js";
 
 const LONG_MESSAGE = 500;
-const STEP_WORDS = {
-  stage: "Reading your message",
-  topic: "Finding your topic",
-  extract: "Finding your writing",
-  reasoning_check: "Looking for ideas to check",
-  brainstorm: "Thinking of a first answer",
-  monitor: "Checking the facts",
-  control: "Looking from another side",
-  synthesize: "Putting the ideas together",
-  aggregate: "Planning how to help",
-  meta_prompt: "Planning how to help",
-  weigh_reply: "Thinking about your answer",
-  assess: "Scoring your draft",
-  plan: "Looking for ideas for your plan",
-  vocab_fetch: "Choosing useful words",
-  wordnet: "Looking in the dictionary",
-  vocab_explain: "Making a word lesson",
-  reply: "Writing the reply",
-};
+const STEP_WORDS = JSON.parse(byId("turn-template")?.dataset.steps ?? "{}"); // a study has none
 
 export const isActive = (turn) => turn.status === "queued" || turn.status === "running";
 

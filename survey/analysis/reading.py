@@ -7,6 +7,7 @@ from survey.analysis.reading_columns import SCORED
 from survey.analysis.reading_labels import (
     AGREEMENT,
     BLANKS,
+    CONDITIONS,
     KNOWN,
     MEANINGS,
     RATINGS,
@@ -17,7 +18,6 @@ from survey.analysis.reading_labels import (
 from survey.analysis.reading_layouts import Entry, Reading, entries_in
 from survey.analysis.reading_responses import of_rows
 from tutor.lib.tables import BadTable, fold, listed
-from tutor.pipeline.terms import CONDITIONS
 
 if TYPE_CHECKING:
     import pandas as pd

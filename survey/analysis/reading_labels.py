@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from tutor.lib.tables import fold
-from tutor.pipeline.terms import CONDITIONS
 
 SKIP = "skip"
 RATINGS = ("1", "2", "3", "4", "5")
+CONDITIONS = ("zero-shot", "multi-agent", "metacrit")
 MEANINGS = (*CONDITIONS, "tie", SKIP)
 KNOWN = {fold(name): name for name in MEANINGS} | {"nodifference": "tie"}
 # As R, Excel, pandas and Qualtrics write "no answer".

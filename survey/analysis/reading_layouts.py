@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from survey.analysis.reading_columns import SCORED, Column, names_a_question, question_columns
-from survey.analysis.reading_labels import BLANKS, KNOWN, label_key, rating_in
+from survey.analysis.reading_labels import BLANKS, CONDITIONS, KNOWN, label_key, rating_in
 from survey.analysis.reading_responses import holds_times, of_rows, responses_in
 from tutor.lib.tables import BadTable, Table, fold, listed, read_table
-from tutor.pipeline.terms import CONDITIONS
 
 WANTED = (
     "the columns participant, task, question and choice, or a column for each question (Q3, Q4…)"

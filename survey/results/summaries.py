@@ -4,7 +4,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from survey.studies.exclusions import REASONS
-from tutor.pipeline.terms import CONDITIONS
+from tutor.for_studies import CONDITIONS
 
 if TYPE_CHECKING:
     import pandas as pd

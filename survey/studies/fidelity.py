@@ -5,19 +5,16 @@ pipeline's own report. So a step that the pipeline never started counts as misse
 failed.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tutor.for_studies import ABOUT_A_DRAFT, MIN_SOURCE_WORDS, PRE_PHASE
+from tutor.for_studies import ABOUT_A_DRAFT, CONDITIONS, MIN_SOURCE_WORDS, STEPS, Facts, StepKind
 from tutor.language.rubrics import RUBRICS
 
 FULL_PATH = ("brainstorm", "monitor", "control", "synthesize")
-# The steps whose output is read here.
-DECIDING = ("reasoning_check", "monitor", "control", "vocab_fetch", "wordnet")
-# Whether these are due can rest on the plan, the notes or an exercise as they stood. Then only a
-# failure shows.
-DUE_IF_BEGUN = {"assess", "plan", "weigh_reply"}
+FLAGGING = ("monitor", "control")
+DECIDING = [name for name, step in STEPS.items() if step.deciding]
 
 Outputs = Mapping[str, Any]  # of the steps that ran, by name
 
@@ -31,6 +28,7 @@ class Situation:
     rubric: str = "analytical"
     task: str = ""
     after_exercise: bool = False  # the message may be its answer, which gets no score
+    steps_off: Collection[str] = ()
 
     @property
     def can_be_scored(self) -> bool:
@@ -38,6 +36,11 @@ class Situation:
         return (self.in_editor or self.in_chat) and not (
             needs_sources and len(self.task.split()) < MIN_SOURCE_WORDS
         )
+
+    @property
+    def score_is_due(self) -> bool:
+        may_be_an_answer = self.after_exercise and self.stage == "language"
+        return self.stage in ABOUT_A_DRAFT and self.can_be_scored and not may_be_an_answer
 
 
 def steps_that_ran(records: Iterable[Mapping[str, Any]]) -> Outputs:
@@ -52,11 +55,8 @@ def steps_that_ran(records: Iterable[Mapping[str, Any]]) -> Outputs:
 def due_steps(turn: Situation, ran: Outputs) -> list[str]:
     if turn.stage == "support":  # a fixed text, the same in every arm
         return []
-    if turn.condition == "zero-shot":
-        return ["stage", "meta_prompt", "reply"]
-    understanding = ["stage", "topic"] if turn.in_editor else ["stage", "topic", "extract"]
-    critique = _critique(ran) if turn.condition == "metacrit" else []
-    return [*understanding, "aggregate", *_material(turn, ran), *critique, "reply"]
+    facts = _facts(turn, ran)
+    return [step.name for step in _steps(turn) if step.due(facts)]
 
 
 def flags_of(turn: Situation, status: str, records: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
@@ -65,38 +65,34 @@ def flags_of(turn: Situation, status: str, records: Iterable[Mapping[str, Any]])
     """
     records = list(records)
     ran = steps_that_ran(records)
-    begun = sorted({record["name"] for record in records if not record["cancelled"]} & DUE_IF_BEGUN)
-    due = dict.fromkeys([*due_steps(turn, ran), *begun])
+    begun = {record["name"] for record in records if not record["cancelled"]}
+    # Whether some steps are due rests on the plan, the notes or an exercise as they stood. Then
+    # only a failure shows.
+    also_due = sorted(begun & {step.name for step in _steps(turn) if not step.only_by_rule})
+    due = dict.fromkeys([*due_steps(turn, ran), *also_due])
     judged = status in ("done", "failed") and turn.stage != "support"
     answered = judged and status == "done"
     missed = [name for name in due if name not in ran] if answered else []
+    full_path, facts = full_path_of(turn.condition, turn.steps_off), _facts(turn, ran)
     return {
         "judged": judged,
         "all_steps_ran": answered and not missed,
         "missed_steps": " ".join(missed),
         "fell_back": bool(missed),
-        "full_path": answered and all(name in ran for name in FULL_PATH),
-        "flag_raised": answered
-        and any(_says(ran, name, "flag") for name in ("monitor", "control")),
+        "full_path": answered and bool(full_path) and all(name in ran for name in full_path),
+        "flag_raised": answered and any(facts.says(name, "flag") for name in FLAGGING),
     }
 
 
-def _material(turn: Situation, ran: Outputs) -> list[str]:
-    if turn.stage in ABOUT_A_DRAFT:
-        may_be_an_answer = turn.after_exercise and turn.stage == "language"
-        return ["assess"] if turn.can_be_scored and not may_be_an_answer else []
-    if turn.stage not in PRE_PHASE:
-        return []
-    look_up = ["wordnet"] if _says(ran, "vocab_fetch", "words") else []
-    return ["vocab_fetch", *look_up, *(["vocab_explain"] if ran.get("wordnet") else [])]
+def full_path_of(condition: str, steps_off: Collection[str]) -> list[str]:
+    """Those of MetaCrit's agents that an arm has. With no `brainstorm` there is no full path."""
+    names = [step.name for step in CONDITIONS[condition].steps_without(steps_off)]
+    return [name for name in FULL_PATH if name in names] if "brainstorm" in names else []
 
 
-def _critique(ran: Outputs) -> list[str]:
-    return [
-        "reasoning_check",
-        *(FULL_PATH if _says(ran, "reasoning_check", "needs_reasoning") else ["monitor"]),
-    ]
+def _steps(turn: Situation) -> list[StepKind]:
+    return CONDITIONS[turn.condition].steps_without(turn.steps_off)
 
 
-def _says(ran: Outputs, step: str, field: str) -> bool:
-    return bool((ran.get(step) or {}).get(field))
+def _facts(turn: Situation, ran: Outputs) -> Facts:
+    return Facts(turn.stage, turn.in_editor, turn.score_is_due, ran)

@@ -120,9 +120,7 @@ def _in_template(text: str) -> list[str]:
 
 
 def _in_script(text: str) -> list[str]:
-    code = re.sub(
-        r"^\s*(//|/\*\*).*| // .*|const STEP_WORDS = {[^}]*}", "", text, flags=re.MULTILINE
-    )  # a study is blind
+    code = re.sub(r"^\s*(//|/\*\*).*| // .*", "", text, flags=re.MULTILINE)
     return [
         *re.findall(r'"([^"\n]*)"', code),
         *re.findall(r"`([^`]*)`", re.sub(r"\${[^}]*}", GAP, code)),

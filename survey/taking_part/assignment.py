@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from random import Random
 
 from survey.design import Design, Task
-from tutor.pipeline.terms import CONDITIONS
+from tutor.for_studies import CONDITIONS
 
 NAMES = ("Tutor Maple", "Tutor Cedar", "Tutor Willow")
 UNAIDED = "unaided"
@@ -50,14 +50,16 @@ def _within(task: Task, seed: int, slot: int) -> list[tuple[str, int]]:
     first, direction = drawn % 3, 1 if drawn < 3 else -1
     rotation = block - direction * first
     return [
-        (CONDITIONS[(first + direction * position) % 3], (rotation + position) % 3)
+        (list(CONDITIONS)[(first + direction * position) % 3], (rotation + position) % 3)
         for position in range(3)
     ]
 
 
 def _between(task: Task, seed: int, slot: int) -> list[tuple[str, int]]:
     block, drawn = _draw(f"{seed} conditions", slot, 3)
-    return [(CONDITIONS[drawn], drawn + block + Random(f"{seed} prompts {task.key}").randrange(3))]
+    return [
+        (list(CONDITIONS)[drawn], drawn + block + Random(f"{seed} prompts {task.key}").randrange(3))
+    ]
 
 
 def _draw(seed: str, slot: int, size: int) -> tuple[int, int]:

@@ -9,7 +9,7 @@ import pytest
 from tests.support.fake_endpoint import FakeEndpoint, name_of
 from tests.support.learner import DRAFT, Learner, frames_until, has_ended, has_words
 from tests.support.site import Site
-from tutor.pipeline.terms import CONDITIONS
+from tutor.pipeline.conditions import CONDITIONS
 
 ESSAY = "\n\n".join([DRAFT] * 5)  # about 250 words
 CALL_SECONDS = 1

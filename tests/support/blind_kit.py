@@ -3,7 +3,7 @@
 import uuid
 
 from tests.support.participant_kit import RemotePerson, open_on, short_design
-from tutor.pipeline.terms import CONDITIONS
+from tutor.pipeline.conditions import CONDITIONS
 
 
 def one_in_each_arm(site, **changes):

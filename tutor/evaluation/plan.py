@@ -17,7 +17,7 @@ from tutor.evaluation.tutoring import cases, conditions
 from tutor.evaluation.tutoring.checks import DOUBTING
 from tutor.language import scorer
 from tutor.language.scorer.process import ScorerProcess
-from tutor.pipeline.terms import CONDITIONS
+from tutor.pipeline.conditions import CONDITIONS
 
 DEFAULT_METHODS = ("zero-shot", "metacrit")
 CONCURRENCY = 32
@@ -125,7 +125,8 @@ def _tutoring_plan(options: Options) -> Plan:
         raise Refused("--with-scorer needs the calibrated scorer, which TUTOR_SCORER turns off.")
     process = ScorerProcess(waited_for=True) if options.with_scorer else None
     setup = conditions.Setup(judged, options.doubts_only, process)
-    names = _each(options.method or ([DOUBTING] if options.doubts_only else CONDITIONS), CONDITIONS)
+    known = list(CONDITIONS)
+    names = _each(options.method or ([DOUBTING] if options.doubts_only else known), known)
     chosen = [conditions.find(name, setup) for name in names]
     items = (cases.balanced_sample if only_drafts else sample)(
         everything, options.limit, options.seed

@@ -3,8 +3,6 @@ import uuid
 from django.conf import settings
 from django.db import models
 
-from tutor.pipeline.terms import CONDITIONS
-
 
 class Conversation(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -12,9 +10,8 @@ class Conversation(models.Model):
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="conversations"
     )
     title = models.CharField(max_length=200, blank=True)
-    condition = models.CharField(
-        max_length=40, choices=[(name, name) for name in CONDITIONS], default="metacrit"
-    )
+    # It lists no choices, so that a new condition needs no migration.
+    condition = models.CharField(max_length=40, default="metacrit")
     # Only in a study, which is blind.
     setup = models.ForeignKey("Setup", models.PROTECT, null=True, blank=True)
     task = models.TextField(blank=True)

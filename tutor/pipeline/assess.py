@@ -73,7 +73,7 @@ def whole_draft(turn: TurnState) -> str:
 
 async def assess(turn: TurnState) -> Assessment | NoScore | None:
     """None if no score is due."""
-    if not is_due(turn):
+    if not is_due(turn) or "assess" in turn.steps.off:
         return None
     if lacks_sources(turn):
         return NoScore(reason=NO_SOURCES)

@@ -1,14 +1,15 @@
-"""The three conditions: which steps run, and what waits for what."""
+"""The conditions: which steps run, and what waits for what."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import dataclass, replace
 
+from tutor.pipeline import step_kinds as kinds
 from tutor.pipeline.critique import critique_of, raw_answer_if_needed
 from tutor.pipeline.material import prepare
 from tutor.pipeline.reply import meta_prompt, reply, zero_shot_reply
 from tutor.pipeline.small.scrutiny import scrutiny_of
 from tutor.pipeline.steps import side_by_side
-from tutor.pipeline.terms import GET_FEEDBACK, Condition, Outcome
+from tutor.pipeline.terms import GET_FEEDBACK, Outcome
 from tutor.pipeline.turn import TurnState
 from tutor.pipeline.understanding import understand, with_stage
 
@@ -47,8 +48,50 @@ def _as_asked(turn: TurnState) -> TurnState:
     return replace(turn, stage="reflection") if turn.request.message == GET_FEEDBACK else turn
 
 
-RUN: dict[Condition, Callable[[TurnState], Awaitable[Outcome]]] = {
-    "zero-shot": zero_shot,
-    "multi-agent": multi_agent,
-    "metacrit": metacrit,
-}
+@dataclass(frozen=True)
+class Condition:
+    """All that the commands, the desk and a study know of one."""
+
+    name: str
+    title: str  # in charts and tables
+    about: str  # completes "a tutor that…", in a study's ethics pack and methods paragraph
+    run: Callable[[TurnState], Awaitable[Outcome]]
+    steps: tuple[kinds.StepKind, ...]
+    calls: tuple[int, int]  # the fewest and the most in a turn, for an estimate of a run's cost
+    rounds: int  # of calls one after another, at most, up to the reply's first word
+
+    def steps_without(self, off: Collection[str]) -> list[kinds.StepKind]:
+        return [step for step in self.steps if step.name not in off and step.part_of not in off]
+
+
+_REGISTERED = (
+    Condition(
+        "zero-shot",
+        "Zero-shot",
+        "writes a prompt for itself and then answers",
+        zero_shot,
+        steps=(kinds.STAGE, kinds.META_PROMPT, kinds.ZERO_SHOT_REPLY),
+        calls=(2, 3),
+        rounds=3,
+    ),
+    Condition(
+        "multi-agent",
+        "Multi-agent",
+        "prepares its answer with several agents",
+        multi_agent,
+        steps=(*kinds.UNDERSTANDING, *kinds.PREPARING, kinds.REPLY),
+        calls=(2, 7),
+        rounds=4,
+    ),
+    Condition(
+        "metacrit",
+        "MetaCrit",
+        "prepares its answer with several agents and adds a metacognitive critique",
+        metacrit,
+        steps=(*kinds.UNDERSTANDING, *kinds.PREPARING, *kinds.CRITIQUE, kinds.REPLY),
+        calls=(3, 12),
+        rounds=5,
+    ),
+)
+CONDITIONS = {condition.name: condition for condition in _REGISTERED}
+STEPS = {step.name: step for condition in _REGISTERED for step in condition.steps}

@@ -52,7 +52,9 @@ async def critique_of(turn: TurnState, raw_answer: RawAnswer | None) -> Critique
     raw = raw_answer.as_text()
     monitor = await _review(turn, "monitor", raw)
     control = await _review(turn, "control", raw, monitor)
-    return _critique(turn, [monitor, control], await _synthesize(turn, raw, monitor, control))
+    reviews = {"monitor": monitor, "control": control}
+    due = [review for name, review in reviews.items() if name not in turn.steps.off]
+    return _critique(turn, due, await _synthesize(turn, raw, monitor, control))
 
 
 async def _review(

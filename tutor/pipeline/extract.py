@@ -43,7 +43,7 @@ class Parts(BaseModel):
 
 async def extract(turn: TurnState) -> str:
     message = turn.request.message
-    if turn.request.draft.strip():
+    if turn.request.draft.strip() or "extract" in turn.steps.off:
         return ""
     spans = _spans(message)
     parts = [message[start:end] for start, end in spans]

@@ -62,6 +62,8 @@ def _with_patterns(assessment: Assessment | None, findings: Findings | None) -> 
 
 
 async def aggregate(turn: TurnState) -> Brief | None:
+    if "aggregate" in turn.steps.off:
+        return None
     if turn.small:  # its own brief says nothing, and takes it longer than the reply
         known = {"topic": turn.topic, "audience": f"a learner at level {turn.level}"}
         return await turn.steps.compute(

@@ -110,6 +110,8 @@ async def _after_a_ruling(turn: TurnState, ruling: discussion.Ruling, notes: str
 
 
 async def meta_prompt(turn: TurnState) -> str:
+    if "meta_prompt" in turn.steps.off:
+        return turn.prompts.fill("general")
     meanings = dict(line.split(": ", 1) for line in turn.prompts.fill("meanings").splitlines())
     if turn.stage not in meanings:
         return (

@@ -10,7 +10,7 @@ from tutor.llm.calls import Model
 from tutor.llm.faults import SelfHarmFiltered
 from tutor.llm.prompts import Prompts
 from tutor.pipeline import assess, danger, router
-from tutor.pipeline.conditions import RUN
+from tutor.pipeline.conditions import CONDITIONS
 from tutor.pipeline.journal import Journal
 from tutor.pipeline.profile import profile
 from tutor.pipeline.prompts import shipped
@@ -36,11 +36,13 @@ async def run_turn(
     proofreader: Proofreader | None = None,
 ) -> Outcome:
     """Raises ModelError if there is no reply. Other steps may fail; the outcome then names them."""
-    turn = TurnState(
-        request, Steps(model, journal or Journal()), prompts or shipped(), scoring, proofreader
-    )
+    condition = CONDITIONS[request.condition]
+    running = condition.steps_without(request.steps_off)
+    off = {step.name for step in condition.steps if step not in running}
+    steps = Steps(model, journal or Journal(), off)
+    turn = TurnState(request, steps, prompts or shipped(), scoring, proofreader)
     try:
-        return await RUN[request.condition](turn)
+        return await condition.run(turn)
     except NeedsSupport as need:
         return support(turn.prompts, request.help_contacts, need.args)
     except SelfHarmFiltered:

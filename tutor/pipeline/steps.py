@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
@@ -64,10 +64,15 @@ async def within(seconds: float | None, coming: Awaitable[T]) -> T | None:
     return None
 
 
+class SwitchedOff(ModelError):
+    """In the place of a step that a study's arm does without. It leaves no record."""
+
+
 class Steps:
-    def __init__(self, model: Model, journal: Journal) -> None:
+    def __init__(self, model: Model, journal: Journal, off: Collection[str] = ()) -> None:
         self.model = model
         self.journal = journal
+        self.off = off
         self.failures: dict[str, Exception] = {}
         self._began = time.monotonic()
         self._wanted: dict[str, asyncio.Event] = {}
@@ -166,6 +171,8 @@ class Steps:
 
     @asynccontextmanager
     async def _recorded(self, name: str) -> AsyncIterator[Step]:
+        if name in self.off:
+            raise SwitchedOff(f"The step {name} is switched off.")
         step = Step(name, self._now())
         try:
             await self.journal.step_started(name)

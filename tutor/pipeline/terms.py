@@ -14,7 +14,6 @@ from tutor.language.scorer.terms import LanguageProfile
 from tutor.llm.calls import Message
 from tutor.metacrit.answers import Concern
 
-Condition = Literal["zero-shot", "multi-agent", "metacrit"]
 Stage = Literal[
     "task",
     "ideas",
@@ -45,7 +44,6 @@ Role = Literal["claim", "reasons", "evidence", "counter_argument"]  # of a sente
 # In the order that the tutor asks for them.
 PlanPart = Literal["claim", "reasons", "evidence", "other_side"]
 PLAN_PARTS: tuple[PlanPart, ...] = get_args(PlanPart)
-CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 STAGES: tuple[Stage, ...] = get_args(Stage)
 FLAWS: tuple[Flaw, ...] = get_args(Flaw)
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -159,7 +157,7 @@ class Request:
     """All that a turn knows."""
 
     message: str
-    condition: Condition = "metacrit"
+    condition: str = "metacrit"  # a key of tutor.pipeline.conditions.CONDITIONS
     draft: str = ""  # from the editor
     earlier_draft: str = ""  # the writing last found in a chat message; used when there is no other
     task: str = ""
@@ -181,6 +179,7 @@ class Request:
     memory: Memory = field(default_factory=Memory)
     plan: Plan | None = None  # None where the desk has no plan
     plan_question: PlanPart | None = None  # that waits for its answer
+    steps_off: frozenset[str] = frozenset()  # by a study's arm
 
 
 @dataclass(frozen=True)

@@ -189,7 +189,7 @@ async def topic(turn: TurnState) -> str:
     """A small model is slow, so it is asked only where a word lesson depends on the answer."""
     answer: Topic | None
     if turn.small and turn.stage not in PRE_PHASE:
-        answer = await turn.steps.compute("topic", lambda: _commonest_words(turn))
+        answer = await optional(turn.steps.compute("topic", lambda: _commonest_words(turn)))
     else:
         answer = await optional(turn.ask("topic", Topic))
     return ", ".join(dict.fromkeys(answer.keywords)) if answer else ""

@@ -41,7 +41,7 @@ class Explanations(BaseModel):
 
 
 async def lesson(turn: TurnState) -> list[Card]:
-    if turn.stage not in PRE_PHASE or not (words := await vocab_fetch(turn)):
+    if turn.stage not in PRE_PHASE or not (words := await optional(vocab_fetch(turn))):
         return []
     cards = await turn.steps.compute("wordnet", lambda: _look_up(words, turn))
     return await vocab_explain(turn, cards) if cards else []

@@ -1,8 +1,11 @@
+import json
+
 from django import template
 
 from tutor.drafts import plans
 from tutor.drafts.features import features_of, offers_feedback
 from tutor.models import Conversation
+from tutor.pipeline.conditions import STEPS
 from tutor.pipeline.planning import ARGUMENTS
 
 register = template.Library()
@@ -28,3 +31,9 @@ def plan_parts(conversation: Conversation) -> list[tuple[str, str, str]]:
 @register.simple_tag
 def planned_rubrics() -> str:
     return " ".join(ARGUMENTS)
+
+
+@register.simple_tag
+def step_words() -> str:
+    """What the learner reads while each step runs, as JSON."""
+    return json.dumps({name: step.waiting for name, step in STEPS.items()})

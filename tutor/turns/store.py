@@ -72,7 +72,7 @@ def request_of(turn: Turn) -> Request:
     disclosed = list(Disclosure.objects.filter(learner__conversations=turn.conversation_id))
     return Request(
         message=turn.message,
-        condition=turn.condition,  # type: ignore[arg-type]
+        condition=turn.condition,
         draft=turn.draft,
         earlier_draft="" if turn.draft.strip() else _last_extracted_draft(newest_first),
         task=turn.task,

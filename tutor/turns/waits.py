@@ -9,7 +9,7 @@ from statistics import fmean
 from django.db.models import F
 
 from tutor.models import Turn
-from tutor.pipeline.terms import CONDITIONS
+from tutor.pipeline.conditions import CONDITIONS
 
 RECENT_TURNS = 200
 ENOUGH = 5  # waits of the slowest condition in a stage, to go by them alone

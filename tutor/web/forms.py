@@ -4,7 +4,8 @@ from typing import Any
 
 from django import forms
 
-from tutor.pipeline.terms import CONDITIONS, MAX_INTRODUCTION_CHARS
+from tutor.pipeline.conditions import CONDITIONS
+from tutor.pipeline.terms import MAX_INTRODUCTION_CHARS
 
 MAX_TITLE_CHARS = 200
 LEVELS = [

@@ -11,8 +11,8 @@ from django.shortcuts import get_object_or_404, render
 
 from survey.access import study_for
 from survey.models import Study, Trial
+from tutor.for_studies import CONDITIONS
 from tutor.models import Turn
-from tutor.pipeline.terms import CONDITIONS
 
 PER_PAGE = 12
 

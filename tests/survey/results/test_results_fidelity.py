@@ -9,7 +9,7 @@ from survey.results.tidy import tables_of
 from survey.studies.fidelity import Situation, due_steps, flags_of
 from tests.support.pipeline_kit import ESSAY
 from tests.support.results_kit import add_turn, finisher, open_study
-from tutor.pipeline.terms import CONDITIONS
+from tutor.pipeline.conditions import CONDITIONS
 from tutor.turns import runner
 
 

@@ -14,7 +14,7 @@ from survey.personal.erasure import withdraw
 from survey.results.results import results_of
 from survey.taking_part.enrolment import join
 from tests.support.results_kit import add_turn, answer, changed, finisher, open_study, url
-from tutor.pipeline.terms import CONDITIONS
+from tutor.pipeline.conditions import CONDITIONS
 
 SCRIPT = "<script>alert(1)</script>"
 

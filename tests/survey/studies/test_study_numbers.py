@@ -7,7 +7,7 @@ import pytest
 from tests.support.designer import design_of, edit, move, url
 from tests.support.participant_kit import Person
 from tests.support.study_kit import Export, dashboard, finisher, link, signed_in, start  # noqa: F401
-from tutor.pipeline.terms import CONDITIONS
+from tutor.pipeline.conditions import CONDITIONS
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("signed_in")]
 

@@ -16,7 +16,7 @@ from survey.models import Participant
 from tests.support.designer import design_of, edit, move
 from tests.support.participant_kit import Person
 from tests.support.study_kit import Export, dashboard, link, signed_in, start  # noqa: F401
-from tutor.pipeline.terms import CONDITIONS
+from tutor.pipeline.conditions import CONDITIONS
 
 pytestmark = [
     pytest.mark.django_db,

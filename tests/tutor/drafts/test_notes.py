@@ -20,7 +20,7 @@ from tutor.drafts.notes import MAX_ACTIONS, placed_notes
 from tutor.language.alignment import Alignment, Span
 from tutor.llm.embedded import FALLBACK
 from tutor.models import DraftVersion, Note, NoteAction
-from tutor.pipeline.terms import CONDITIONS
+from tutor.pipeline.conditions import CONDITIONS
 from tutor.turns.actions import close
 from tutor.turns.snapshot import snapshot
 

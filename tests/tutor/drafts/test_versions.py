@@ -22,9 +22,10 @@ from tests.support.site import wait_for
 from tutor.desk.comparing import compare
 from tutor.drafts.features import features_of
 from tutor.models import DraftVersion, Turn
+from tutor.pipeline.conditions import CONDITIONS
 from tutor.pipeline.context import tokens
 from tutor.pipeline.prompts import shipped
-from tutor.pipeline.terms import CONDITIONS, MAX_DRAFT_CHARS
+from tutor.pipeline.terms import MAX_DRAFT_CHARS
 from tutor.turns.snapshot import snapshot
 
 QUESTION = "How good is my essay?"

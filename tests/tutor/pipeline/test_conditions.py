@@ -7,8 +7,9 @@ import pytest
 from tests.support.fake_endpoint import name_of
 from tests.support.pipeline_kit import ESSAY, Kept, sent, turn
 from tutor.llm.calls import ModelError
+from tutor.pipeline.conditions import CONDITIONS
 from tutor.pipeline.prompts import shipped
-from tutor.pipeline.terms import CONDITIONS, Profile
+from tutor.pipeline.terms import GET_FEEDBACK, Profile
 
 SHARED = {"stage", "topic", "aggregate", "assess", "reply"}
 FULL_PATH = {"reasoning_check", "brainstorm", "monitor", "control", "synthesize"}
@@ -185,3 +186,34 @@ async def test_a_second_attempt_pays_only_for_what_the_first_did_not_finish(fake
     outcome, _ = await turn(draft=ESSAY, journal=Kept(first))
     assert [name_of(body) for body in fake.requests] == ["reply"]
     assert outcome.assessment.score == 1
+
+
+@pytest.mark.parametrize("small", [False, True])
+@pytest.mark.parametrize(
+    ("condition", "stage", "off"),
+    [
+        ("metacrit", "reflection", {"monitor"}),
+        ("metacrit", "reflection", {"control", "assess"}),
+        ("metacrit", "reflection", {"synthesize", "topic", "aggregate"}),
+        ("metacrit", "reflection", {"brainstorm", "control", "synthesize"}),
+        ("multi-agent", "vocabulary", {"vocab_fetch", "extract"}),
+        ("zero-shot", "reflection", {"meta_prompt"}),
+    ],
+)
+async def test_a_step_that_is_switched_off_is_neither_run_nor_missed(
+    fake, condition, stage, off, small
+):
+    fake.answers |= {"stage": {"stage": stage}, "vocab_fetch": {"words": ["alarm"]}}
+    fake.answers["reasoning_check"] = {"needs_reasoning": True}
+    asked = {"message": GET_FEEDBACK, "draft": ESSAY}
+    if stage == "vocabulary":
+        asked = {"message": "What does alarm mean?"}
+    given = {"condition": condition, "endpoint": {"small": small}, **asked}
+    usual, whole = await turn(**given)
+    outcome, without = await turn(**given, steps_off=frozenset(off))
+    registered = CONDITIONS[condition]
+    assert off <= whole.finished.keys() <= {step.name for step in registered.steps}
+    left = {step.name for step in registered.steps_without(off)}
+    assert without.steps.keys() == whole.finished.keys() & left
+    assert outcome.reply and not outcome.missing
+    assert set(outcome.notices) <= set(usual.notices)

@@ -11,9 +11,10 @@ from tests.support.fake_endpoint import REPLY, likely, name_of
 from tests.support.pipeline_kit import ESSAY, sent, turn
 from tests.support.revision_kit import CLAIM, DOUBT, FIRST, THIN, Writer, set_answers, study_setup
 from tutor.models import Note
+from tutor.pipeline.conditions import CONDITIONS
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.router import route
-from tutor.pipeline.terms import CONDITIONS, GET_FEEDBACK
+from tutor.pipeline.terms import GET_FEEDBACK
 
 REASON = "That is only what my aunt claims, and I argue against it later."
 

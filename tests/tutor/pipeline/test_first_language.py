@@ -1,10 +1,10 @@
 import pytest
 
 from tests.support.pipeline_kit import ESSAY, sent, turn
+from tutor.pipeline.conditions import CONDITIONS
 from tutor.pipeline.first_language import asks_to_explain
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.router import route, wants_it_written
-from tutor.pipeline.terms import CONDITIONS
 
 BUTTON = "Please explain your last reply in my first language (Wolof)."
 REQUESTS = [

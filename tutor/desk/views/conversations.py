@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from tutor.language.rubrics import RUBRICS
 from tutor.models import Conversation, LearnerProfile
-from tutor.pipeline.terms import CONDITIONS
+from tutor.pipeline.conditions import CONDITIONS
 from tutor.safeguarding import door
 from tutor.turns.reading_ahead import read_ahead
 from tutor.web.access import conversation_for

@@ -1,4 +1,4 @@
-"""The tutor's three conditions as methods."""
+"""The tutor's conditions as methods."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,16 +10,11 @@ from tutor.evaluation.tutoring.checks import DOUBTING
 from tutor.language.scorer.process import ScorerProcess
 from tutor.language.scorer.terms import LanguageProfile, ScorerError
 from tutor.metacrit.answers import Concern
+from tutor.pipeline.conditions import CONDITIONS
 from tutor.pipeline.journal import Journal
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import run_turn
-from tutor.pipeline.terms import CONDITIONS, Condition, Outcome, Request, Scoring
-
-CALLS: dict[Condition, tuple[int, int]] = {
-    "zero-shot": (2, 3),
-    "multi-agent": (2, 7),
-    "metacrit": (3, 12),
-}
+from tutor.pipeline.terms import Outcome, Request, Scoring
 
 
 @dataclass(frozen=True)
@@ -67,26 +62,25 @@ def find(name: str, setup: Setup | None = None) -> Method:
         )
     if setup.doubts_only and name != DOUBTING:
         raise Refused(f"--doubts-only is for {DOUBTING}, since {name} shows no doubts.")
-    condition = CONDITIONS[CONDITIONS.index(name)]
 
     async def solve(solver: Solver) -> Response:
         case = solver.question
-        request = Request(case.text, condition, draft=case.draft, task=case.task)
+        request = Request(case.text, name, draft=case.draft, task=case.task)
         journal = UntilDoubts() if setup.doubts_only else Journal()
         scoring = Scoring(setup.profile) if setup.scorer else None
         try:
             outcome = await run_turn(request, solver.model, journal, scoring=scoring)
         except DoubtsKnown as known:
-            return Response("", shown=Shown(condition, known.args))
+            return Response("", shown=Shown(name, known.args))
         score = outcome.assessment.score if outcome.assessment else None
         reply = "" if outcome.stage == "support" else outcome.reply
         return Response(
             outcome.reply,
             remark=_remark(outcome),
-            shown=Shown(condition, outcome.concerns, reply, score),
+            shown=Shown(name, outcome.concerns, reply, score),
         )
 
-    return Method(name, solve, CALLS[condition], setup.version)
+    return Method(name, solve, CONDITIONS[name].calls, setup.version)
 
 
 def _remark(outcome: Outcome) -> str:

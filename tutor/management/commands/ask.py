@@ -20,6 +20,7 @@ from tutor.management import base
 from tutor.management.files import read_draft
 from tutor.management.scoring import OneProfile, in_words
 from tutor.pipeline import terms
+from tutor.pipeline.conditions import CONDITIONS
 from tutor.pipeline.journal import Journal, Step
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import make_profile, run_turn, warm_up
@@ -54,7 +55,7 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("message")
-        parser.add_argument("--condition", choices=terms.CONDITIONS, default="metacrit")
+        parser.add_argument("--condition", choices=list(CONDITIONS), default="metacrit")
         parser.add_argument(
             "--draft",
             type=Path,

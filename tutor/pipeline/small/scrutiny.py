@@ -4,6 +4,7 @@ Each agent has one small job. None states a fact, as the model's are often wrong
 """
 
 from dataclasses import replace
+from functools import partial
 
 from tutor.language.screening import screen
 from tutor.llm.quoting import in_marks
@@ -57,12 +58,11 @@ class Verdict(Synthesis):
 
 async def scrutiny_of(turn: TurnState) -> Critique:
     """A step that fails leaves no doubt and no praise, as either would be a guess."""
-    check = await turn.steps.compute(
-        "reasoning_check", lambda: Check(needs_reasoning=_has_an_argument(turn))
+    check = await optional(
+        turn.steps.compute("reasoning_check", lambda: Check(needs_reasoning=_has_an_argument(turn)))
     )
-    return await optional(
-        _full_path(turn) if check.needs_reasoning else _light_path(turn)
-    ) or Critique("", [])
+    path = _full_path if check and check.needs_reasoning else _light_path
+    return await optional(path(turn)) or Critique("", [])
 
 
 def _has_an_argument(turn: TurnState) -> bool:
@@ -95,10 +95,14 @@ async def _light_path(turn: TurnState) -> Critique:
 async def _full_path(turn: TurnState) -> Critique:
     if turn.stage == "ideas":  # the claim is in the message
         turn = replace(turn, request=replace(turn.request, draft=turn.context.message))
-    raw = await step(turn, "brainstorm", _brainstorm)
-    monitor = await step(turn, "monitor", lambda inquiry: _monitor(inquiry, raw.suspects))
-    control = await step(turn, "control", lambda inquiry: _control(inquiry, monitor.suspects))
-    verdict = await step(turn, "synthesize", lambda inquiry: _synthesize(inquiry, control.suspects))
+    suspects = (await step(turn, "brainstorm", _brainstorm)).suspects
+    for name, judge in (("monitor", _monitor), ("control", _control)):
+        if name not in turn.steps.off:
+            suspects = (await step(turn, name, partial(judge, suspects=suspects))).suspects
+    if "synthesize" in turn.steps.off:
+        doubts = [_doubt(each.quote, each.kind, ANY_QUESTION) for each in flaws.doubted(suspects)]
+        return Critique("", worst_first(doubts))
+    verdict = await step(turn, "synthesize", partial(_synthesize, judged=suspects))
     return Critique(verdict.sound, verdict.doubts)
 
 
