@@ -38,6 +38,7 @@ SOURCES = {
     "On the desk, with the features that a study can switch on": (
         "templates/tutor/desk/*.html static/tutor/desk/*.js templates/tutor/cards.html "
         "tutor/language/proofreading/*.py tutor/desk/*_api.py tutor/desk/handout.py "
+        "tutor/drafts/note_kinds.py "
         "tutor/documents/refusals.py templates/tutor/memory.html tutor/desk/views/memory.py"
     ),
     "Breaks, their data and the end": f"{PAGES}*.html survey/views/taking_part/*.py",

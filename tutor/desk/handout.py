@@ -2,17 +2,13 @@
 
 from tutor.documents.handout import Handout, Remark, Section
 from tutor.drafts.features import features_of
+from tutor.drafts.note_kinds import KINDS
 from tutor.drafts.notes import help_of, placed_notes
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.traits import in_order, trait_named
 from tutor.models import Conversation, Note, Turn
 from tutor.pipeline.terms import Assessment, Outcome
 
-KINDS: dict[str, str] = {
-    Note.Kind.EVIDENCE: "Feedback",
-    Note.Kind.LANGUAGE: "Language",
-    Note.Kind.REASONING: "Reasoning",
-}
 STATUSES: dict[str, list[str]] = {
     Note.Status.DONE: ["You marked this as done."],
     Note.Status.DISAGREED: ["You disagreed with this."],
@@ -45,7 +41,8 @@ def _remarks(conversation: Conversation, draft: str) -> list[Remark]:
 
 
 def _label(note: Note) -> str:
-    return ": ".join(dict.fromkeys(filter(None, [KINDS[note.kind], note.title])))
+    label = KINDS[note.kind].download_label or KINDS[note.kind].label
+    return label if note.title in ("", label) else f"{label}: {note.title}"
 
 
 def _texts(note: Note, features: frozenset[str]) -> list[str]:

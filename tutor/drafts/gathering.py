@@ -5,16 +5,14 @@ of all.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from tutor.drafts.note_making import NO_FAULT, STRENGTH, note_on, span_of, tutor_notes
+from tutor.drafts.note_kinds import KINDS
+from tutor.drafts.note_making import NO_FAULT, STRENGTH, note_on, span_of
 from tutor.language.alignment import Alignment, Span
 from tutor.language.reworking import stands_at
 from tutor.models import Note
-from tutor.pipeline.terms import MAX_DOUBTS, Outcome
+from tutor.pipeline.terms import Outcome
 
-MAX_EVIDENCE_NOTES = 8
-# Where a group's first note stands, and how far apart its notes are. So the first few mix kinds,
-# ideas first.
-REASONING, EVIDENCE, LANGUAGE, PRAISE = (0, 3), (1, 3), (2, 2.5), (5, 6)
+PRAISE_SPACING = (5, 6)  # as NoteKind.spacing
 
 
 def gathered(text: str, outcome: Outcome, kinds: list[str], standing: list[Note]) -> list[Note]:
@@ -22,7 +20,11 @@ def gathered(text: str, outcome: Outcome, kinds: list[str], standing: list[Note]
 
     Only notes of these kinds are made, so no others leave a trace.
     """
-    fresh = [note for note in tutor_notes(text, outcome) if note.kind in kinds]
+    fresh = []
+    for kind in kinds:
+        for note in KINDS[kind].make(text, outcome):
+            note.kind = kind
+            fresh.append(note)
     # A fresh note replaces one that was only carried over, but never one that the learner has seen
     # here or refused.
     notes = [note for note in standing if note.version_id or note.status == Note.Status.DISAGREED]
@@ -36,8 +38,7 @@ def _has_room(note: Note, notes: list[Note]) -> bool:
     same_kind = [each for each in notes if each.kind == note.kind]
     if any(span_of(note).shared_with(span_of(each)) for each in same_kind):
         return False
-    most = MAX_DOUBTS if note.kind == Note.Kind.REASONING else MAX_EVIDENCE_NOTES
-    return sum(each.status == Note.Status.OPEN for each in same_kind) < most
+    return sum(each.status == Note.Status.OPEN for each in same_kind) < KINDS[note.kind].most_open
 
 
 def carried_over(notes: list[Note], alignment: Alignment) -> list[Note]:
@@ -75,22 +76,15 @@ def ranked(notes: list[Note]) -> list[Note]:
     seen: Counter[tuple[bool, tuple[float, float]]] = Counter()
     positions = {}
     for note in notes:
-        settled, (first, apart) = group = note.status != Note.Status.OPEN, _group_of(note)
-        positions[note] = settled, first + apart * seen[group]
-        seen[group] += 1
+        settled = note.status != Note.Status.OPEN
+        first, apart = spacing = _spacing_of(note)
+        positions[note] = settled, first + apart * seen[settled, spacing]
+        seen[settled, spacing] += 1
     in_order = sorted(notes, key=positions.__getitem__)
     for rank, note in enumerate(in_order):
         note.rank = rank
     return in_order
 
 
-def _group_of(note: Note) -> tuple[float, float]:
-    if note.kind == Note.Kind.LANGUAGE:
-        return LANGUAGE
-    return (
-        REASONING
-        if note.kind == Note.Kind.REASONING
-        else PRAISE
-        if note.title == STRENGTH
-        else EVIDENCE
-    )
+def _spacing_of(note: Note) -> tuple[float, float]:
+    return PRAISE_SPACING if note.title == STRENGTH else KINDS[note.kind].spacing

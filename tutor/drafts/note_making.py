@@ -91,22 +91,22 @@ def language_note(text: str, error: Error) -> Note:
     return note_on(Span(error.start, error.end), text, **what, **said, rank=0)
 
 
-def tutor_notes(text: str, outcome: Outcome) -> Iterator[Note]:
+def reasoning_notes(text: str, outcome: Outcome) -> Iterator[Note]:
     for doubt in outcome.concerns:
         if sentence := holding(doubt.quote, text):
             span = Span(sentence.span.start, sentence.span.start + len(sentence.quote))
             said = {"hint": doubt.problem, "help": help_on(doubt.kind), "flaw": doubt.kind}
-            yield note_on(span, text, kind=Note.Kind.REASONING, title=QUESTION, **said)
+            yield note_on(span, text, title=QUESTION, **said)
+
+
+def evidence_notes(text: str, outcome: Outcome) -> Iterator[Note]:
     evidence = outcome.assessment.evidence if outcome.assessment else []
     faults_first = sorted(evidence, key=lambda each: each.verdict != "fault")
     verdicts = {each.comment: each.verdict for each in evidence}
-    for span, (first, *others) in _by_span(
-        text, ((each.quote, each.comment) for each in faults_first)
-    ).items():
+    comments = [(each.quote, each.comment) for each in faults_first]
+    for span, (first, *others) in _by_span(text, comments).items():
         title, tips = BY_VERDICT.get(verdicts[first], (COMMENT, []))
-        yield note_on(
-            span, text, kind=Note.Kind.EVIDENCE, title=title, hint=first, help=[*others, *tips]
-        )
+        yield note_on(span, text, title=title, hint=first, help=[*others, *tips])
 
 
 def _by_span(text: str, comments: Iterable[tuple[str, str]]) -> dict[Span, list[str]]:

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from tutor.drafts.features import SHOW_FIXES, features_of, has_language_notes
+from tutor.drafts.note_kinds import KINDS
 from tutor.drafts.note_making import span_of
 from tutor.language.alignment import Alignment, Span
 from tutor.models import Conversation, DraftVersion, LanguageCheck, Note, NoteAction
@@ -30,11 +31,9 @@ class Placed(NamedTuple):
 
 
 def kinds_for(features: frozenset[str]) -> list[str]:
-    language = [Note.Kind.LANGUAGE] if has_language_notes(features) else []
-    return [
-        *language,
-        *([Note.Kind.EVIDENCE, Note.Kind.REASONING] if "tutor_notes" in features else []),
-    ]
+    """A study never has `tutor_notes`, so no kind but language can give an arm away."""
+    language, others = has_language_notes(features), "tutor_notes" in features
+    return [kind for kind in KINDS if (language if kind == Note.Kind.LANGUAGE else others)]
 
 
 def notes_of(conversation_id: UUID) -> QuerySet[Note]:

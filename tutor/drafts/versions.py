@@ -82,7 +82,7 @@ def listed(conversation: Conversation) -> QuerySet[DraftVersion]:
 async def noted_version(
     turn: Turn, outcome: Outcome, find_errors: FindErrors
 ) -> NotedVersion | None:
-    """None unless the learner chose Get feedback: a question in the chat hands nothing in.
+    """None unless the learner chose Get feedback: a question in the chat makes no version.
 
     It never raises.
     """

@@ -60,6 +60,8 @@ class Note(models.Model):
     """
 
     class Kind(models.TextChoices):
+        """Those that the code treats specially. tutor.drafts.note_kinds lists all."""
+
         EVIDENCE = "evidence"  # the assessor's
         LANGUAGE = "language"  # an error that proofreading found
         REASONING = "reasoning"  # one of MetaCrit's concerns
@@ -76,7 +78,7 @@ class Note(models.Model):
     language_check = models.ForeignKey(
         "LanguageCheck", models.CASCADE, null=True, blank=True, related_name="notes"
     )
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20)
     title = models.CharField(max_length=100)
     # A key of proofreading.TYPES.
     error_type = models.CharField(max_length=40, blank=True, default="", db_default="")

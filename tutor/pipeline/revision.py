@@ -143,7 +143,7 @@ def _progress(request: Request, raised_now: dict[str, list[str]]) -> Progress:
         if point.kind == "language" or point.status == "disagreed" or not point.note_id:
             continue
         was, now = sentence_around(point.span, old), successor_of(point.span, alignment)
-        raised = (_span_of(quote, draft) for quote in raised_now[point.kind])
+        raised = (_span_of(quote, draft) for quote in raised_now.get(point.kind, []))
         again = next((span for span in raised if span and now and span.shared_with(now)), None)
         if still := again or place_of(point, request):
             is_open = again or point.status == "open"

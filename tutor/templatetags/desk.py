@@ -4,6 +4,7 @@ from django import template
 
 from tutor.drafts import plans
 from tutor.drafts.features import features_of, offers_feedback
+from tutor.drafts.note_kinds import KINDS, NoteKind
 from tutor.models import Conversation
 from tutor.pipeline.conditions import STEPS
 from tutor.pipeline.planning import ARGUMENTS
@@ -26,6 +27,11 @@ def plan_parts(conversation: Conversation) -> list[tuple[str, str, str]]:
     """Each part's key, label and text."""
     plan = plans.plan_of(conversation.id)
     return [(part, label, getattr(plan, part)) for part, label in plans.LABELS.items()]
+
+
+@register.simple_tag
+def note_kinds() -> dict[str, NoteKind]:
+    return KINDS
 
 
 @register.simple_tag
