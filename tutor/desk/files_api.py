@@ -9,25 +9,25 @@ from django.db import connection
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
+from tutor.desk.access import conversation_with
 from tutor.desk.handout import handout_of
 from tutor.documents import process
 from tutor.documents.handout import Handout
 from tutor.documents.reading import read_draft
 from tutor.documents.refusals import MAX_BYTES, Unreadable
-from tutor.drafts.features import features_of
 from tutor.lib import markdown
-from tutor.models import Conversation
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_TASK_CHARS
-from tutor.web.access import conversation_for
 from tutor.web.json_routes import Json, Refusal, body_of, route, text_in
 
 MAX_NAME_CHARS = 60
+NOT_HERE = "You cannot do this here."
 
 
 @route("POST")
 def open_file(request: HttpRequest, id: UUID) -> Json:
     """The body is the file. Nothing is stored: the learner chooses what to do with its text."""
-    turnstile = f"opening-a-file:{_conversation_with('open_file', request, id).owner_id}"
+    conversation = conversation_with("open_file", request, id, NOT_HERE)
+    turnstile = f"opening-a-file:{conversation.owner_id}"
     if not cache.add(turnstile, True, 2 * process.SECONDS):  # so that nobody can take every slot
         raise Refusal(
             "Another of your files is being opened. Please wait a moment, and try again.", 429
@@ -55,22 +55,12 @@ def download(request: HttpRequest, id: UUID) -> Json:
 def printout(request: HttpRequest, id: UUID) -> Json:
     handout = _handout(request, id)
     sections = [(section, markdown.render(section.markdown)) for section in handout.sections]
-    return {
-        "html": render_to_string(
-            "tutor/desk/printout.html", {"handout": handout, "sections": sections}
-        )
-    }
-
-
-def _conversation_with(feature: str, request: HttpRequest, id: UUID) -> Conversation:
-    conversation = conversation_for(request.user, id)
-    if feature not in features_of(conversation):
-        raise Refusal("You cannot do this here.", 403)
-    return conversation
+    context = {"handout": handout, "sections": sections}
+    return {"html": render_to_string("tutor/desk/printout.html", context)}
 
 
 def _handout(request: HttpRequest, id: UUID) -> Handout:
-    conversation, body = _conversation_with("download", request, id), body_of(request)
+    conversation, body = conversation_with("download", request, id, NOT_HERE), body_of(request)
     draft = text_in(body, "draft", MAX_DRAFT_CHARS, conversation.draft)
     if not draft.strip():
         raise Refusal("Your draft is empty. Write something first.")

@@ -5,9 +5,8 @@ from uuid import UUID
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from tutor.drafts.features import features_of
+from tutor.desk.access import conversation_with
 from tutor.language import wordnet
-from tutor.web.access import conversation_for
 from tutor.web.json_routes import Json, Refusal, body_of, route, text_in
 
 MAX_SENTENCE_CHARS = 1_000
@@ -27,8 +26,7 @@ def look_up(request: HttpRequest, id: UUID) -> Json:
     """Django gives each request a thread of its own, so waiting for WordNet here holds up no other
     page or socket.
     """
-    if "look_up" not in features_of(conversation_for(request.user, id)):
-        raise Refusal("You cannot look up words here.", 403)
+    conversation_with("look_up", request, id, "You cannot look up words here.")
     body = body_of(request)
     word, sentence = (
         text_in(body, "word", wordnet.MAX_WORD_CHARS),

@@ -2,9 +2,9 @@
 
 from uuid import UUID
 
-from django.http import Http404, HttpRequest
-from django.shortcuts import get_object_or_404
+from django.http import HttpRequest
 
+from tutor.desk.access import note_for
 from tutor.drafts import language_notes
 from tutor.drafts.features import SHOW_FIXES, features_of, has_language_notes
 from tutor.drafts.gathering import ranked
@@ -74,12 +74,8 @@ def _on_the_desk(conversation: Conversation, features: frozenset[str]) -> Json:
         answer["notes_due"] = True  # so the page asks again
     if check := check_of(conversation, features):
         checked = checked_notes(check)
-        order = ranked(
-            [
-                *(note for note in kept if note.kind != Note.Kind.LANGUAGE),
-                *(each.note for each in checked),
-            ]
-        )
+        others = [note for note in kept if note.kind != Note.Kind.LANGUAGE]
+        order = ranked([*others, *(each.note for each in checked)])
         answer["language"] = {
             "text": check.text,
             "basic": check.detector == BASIC,
@@ -105,13 +101,9 @@ def _shown(note: Note, features: frozenset[str]) -> Json:
 
 @route("POST")
 def note(request: HttpRequest, id: UUID) -> Json:
-    found = get_object_or_404(Note, id=id)
-    owner = found.version or found.language_check
-    conversation = conversation_for(request.user, owner.conversation_id if owner else "")
-    if found.kind not in kinds_for(features_of(conversation)):
-        raise Http404
+    chosen, conversation = note_for(request, id)
     action = body_of(request).get("action")
     if action not in Action.values:
         raise Refusal(f"The action must be one of: {', '.join(Action.values)}.")
     check_open(conversation.id)
-    return {"status": act(found, str(action))}
+    return {"status": act(chosen, str(action))}

@@ -4,32 +4,31 @@ from uuid import UUID
 
 from django.http import HttpRequest
 
+from tutor.desk.access import conversation_with
 from tutor.drafts import plans
-from tutor.drafts.features import features_of
-from tutor.models import Conversation
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_PLAN_PART_CHARS, PLAN_PARTS, Plan
 from tutor.safeguarding import contacts, door
 from tutor.turns import actions
-from tutor.web.access import conversation_for
 from tutor.web.json_routes import Json, Refusal, body_of, route, text_in
+
+NO_PLAN = "There is no plan on this desk."
 
 
 @route("GET")
 def plan(request: HttpRequest, id: UUID) -> Json:
-    return {"plan": plans.plan_of(_conversation(request, id).id).model_dump()}
+    return {"plan": plans.plan_of(conversation_with("plan", request, id, NO_PLAN).id).model_dump()}
 
 
 @route("POST")
 def save(request: HttpRequest, id: UUID) -> Json:
-    conversation, body = _conversation(request, id), body_of(request)
+    conversation, body = conversation_with("plan", request, id, NO_PLAN), body_of(request)
     typed, seen = _plan_in(body, "plan"), _plan_in(body, "seen")
     new = "\n".join(line.words for line in typed.beyond(seen))
     told = door.check(conversation.owner_id, conversation, plan=new)  # before any refusal
     shown = {"contacts": contacts.panel_for(conversation.owner_id)} if told else {}
     for part, label in plans.LABELS.items():
-        if (size := len(getattr(typed, part))) > MAX_PLAN_PART_CHARS and typed.lines(
-            part
-        ) != seen.lines(part):
+        size = len(getattr(typed, part))
+        if size > MAX_PLAN_PART_CHARS and typed.lines(part) != seen.lines(part):
             limit = f"It has {size:,} characters, and the limit is {MAX_PLAN_PART_CHARS:,}."
             raise Refusal(f"The part “{label}” is too long. {limit}", 400, **shown)
     actions.check_open(id)
@@ -40,10 +39,3 @@ def _plan_in(body: Json, name: str) -> Plan:
     if not isinstance(parts := body.get(name), dict):
         raise Refusal(f"The request needs “{name}”, with a text for each part.")
     return Plan(**{part: text_in(parts, part, MAX_DRAFT_CHARS) for part in PLAN_PARTS})
-
-
-def _conversation(request: HttpRequest, id: UUID) -> Conversation:
-    conversation = conversation_for(request.user, id)
-    if "plan" not in features_of(conversation):
-        raise Refusal("There is no plan on this desk.", 403)
-    return conversation

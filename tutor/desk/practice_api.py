@@ -4,11 +4,10 @@ from uuid import UUID
 
 from django.http import HttpRequest
 
-from tutor.drafts.features import features_of
+from tutor.desk.access import conversation_with
 from tutor.models import Conversation
 from tutor.practice import exams
 from tutor.practice.tasks import MAX_WORD_TARGET
-from tutor.web.access import conversation_for
 from tutor.web.json_routes import Json, Refusal, body_of, route
 
 
@@ -36,7 +35,4 @@ def finish_exam(request: HttpRequest, id: UUID) -> Json:
 
 
 def _conversation(request: HttpRequest, id: UUID) -> Conversation:
-    conversation = conversation_for(request.user, id)
-    if "practice" not in features_of(conversation):
-        raise Refusal("This is not part of the study.", 403)
-    return conversation
+    return conversation_with("practice", request, id, "This is not part of the study.")

@@ -4,11 +4,11 @@ is being scored.
 
 from uuid import UUID
 
-from django.http import Http404, HttpRequest
+from django.http import HttpRequest
 
+from tutor.desk.access import conversation_with, turn_with
 from tutor.drafts import estimates
 from tutor.drafts.features import features_of
-from tutor.web.access import conversation_for, turn_for
 from tutor.web.json_routes import Json, Refusal, body_of, route
 
 
@@ -17,21 +17,16 @@ def versions(request: HttpRequest, id: UUID) -> Json:
     """`scored` is the latest text whose score the learner has seen, so that there is nothing to
     estimate.
     """
-    conversation = conversation_for(request.user, id)
-    features = features_of(conversation)
-    if "versions" not in features:
-        raise Http404
+    conversation = conversation_with("versions", request, id)
     scored = None
-    if "estimates" in features:
+    if "estimates" in features_of(conversation):
         scored = conversation.turns.exclude(assessed="").values("draft", "task", "rubric").last()
     return {"count": conversation.versions.count(), "scored": scored}
 
 
 @route("POST")
 def estimate(request: HttpRequest, id: UUID) -> Json:
-    turn = turn_for(request.user, id)
-    if "estimates" not in features_of(turn.conversation):
-        raise Http404
+    turn = turn_with("estimates", request, id)
     standing = estimates.add(turn, estimate_in(body_of(request)))
     if standing is None:
         raise Refusal(

@@ -46,6 +46,6 @@ def test_what_is_no_word_is_refused(look_up, word, says):
 
 def test_a_desk_without_the_dictionary_refuses(look_up, monkeypatch):
     monkeypatch.setattr(
-        "tutor.desk.look_up_api.features_of", lambda conversation: frozenset(["ask_about"])
+        "tutor.desk.access.features_of", lambda conversation: frozenset(["ask_about"])
     )
     assert look_up("book").status_code == 403

@@ -3,25 +3,22 @@
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
+from tutor.desk.access import conversation_with
 from tutor.desk.comparing import compare
 from tutor.drafts.features import features_of
 from tutor.drafts.versions import listed
 from tutor.models import DraftVersion
-from tutor.web.access import conversation_for
-from tutor.web.users import user_of
 
 
 @never_cache
 @login_required
 def versions(request: HttpRequest, id: UUID) -> HttpResponse:
-    conversation = conversation_for(user_of(request), id)
+    conversation = conversation_with("versions", request, id)
     features = features_of(conversation)
-    if "versions" not in features:
-        raise Http404
     every = list(listed(conversation).defer("text", "task"))
     context: dict[str, object] = {
         "conversation": conversation,
