@@ -22,13 +22,15 @@ from tutor.documents.handout import Handout, Remark, Section
 from tutor.documents.writing import as_docx
 from tutor.evaluation.reading import read_confidence
 from tutor.language import proofreading, usage, wordnet
-from tutor.language.alignment import Alignment, Span
+from tutor.language.alignment import Alignment
 from tutor.language.reworking import is_reworked
 from tutor.language.screening import screen
+from tutor.language.spans import Span
 from tutor.lib import decoding, html_text, latex, markdown, tables
 from tutor.llm.brevity import quotes_from
 from tutor.llm.quoting import exact_words, quoted
 from tutor.pipeline import context, danger, extract, router, sentences
+from tutor.pipeline.message_parts import parts_of
 from tutor.pipeline.terms import Request
 from tutor.practice.progress import count_words
 from tutor.templatetags.practice import paragraphs
@@ -96,9 +98,7 @@ FUNCTIONS = {
     "route": lambda text: router.route(text, [{"role": "user", "content": text}], text),
     "danger": lambda text: (danger.plain_so_far(text), danger.without(text, [OPENING], text)),
     "decline": router.wants_it_written,
-    "extract": lambda text: extract._by_rule(
-        [text[start:end] for start, end in extract._spans(text)]
-    ),
+    "extract": lambda text: extract._by_rule(parts_of(text)),
     "fit": lambda text: context.fit(
         Request(text, draft=text), SimpleNamespace(context_tokens=500, small=True), ""
     ),

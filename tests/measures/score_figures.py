@@ -19,9 +19,10 @@ from tests.measures.held_out import rows
 from tests.measures.raters import TRAITS
 from tests.support.fake_endpoint import FakeEndpoint
 from tutor.language import agreement, scorer
-from tutor.language.scorer import counts, encoder, fitting
+from tutor.language.scorer import counts, fitting
 from tutor.language.scorer.features import Features
 from tutor.language.scorer.scoring import Scorer
+from tutor.language.words import plain
 from tutor.llm.client import Client
 from tutor.llm.endpoint import configured
 from tutor.pipeline.journal import Journal
@@ -35,7 +36,7 @@ def fit_to(essays):
     vectors = kept.references[essays.index] / 2 * kept.vector_spreads + kept.vector_means
     features = [
         Features(len(counts.words_of(text)), counts.count(text), vector, shipped.about.encoder)
-        for text, vector in zip(map(encoder.plain, essays.full_text), vectors, strict=True)
+        for text, vector in zip(map(plain, essays.full_text), vectors, strict=True)
     ]
     return fitting.fit(features, essays[TRAITS].to_numpy(), TRAITS)
 

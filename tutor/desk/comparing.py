@@ -8,9 +8,11 @@ from typing import NamedTuple
 from tutor.drafts.gathering import errors_in, still_at
 from tutor.drafts.note_making import NO_FAULT, span_of, type_of
 from tutor.drafts.notes import allowed_notes
-from tutor.language.alignment import Alignment, Span, sentence_around
+from tutor.language.alignment import Alignment
 from tutor.language.reworking import successor_of
 from tutor.language.scorer.terms import LanguageProfile
+from tutor.language.sentences import sentence_around
+from tutor.language.spans import Span
 from tutor.language.traits import in_order, trait_named
 from tutor.models import DraftVersion, Note
 from tutor.turns.scorer_queue import profile_of

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 
 from tutor.drafts.note_kinds import KINDS
 from tutor.drafts.note_making import NO_FAULT, STRENGTH, note_on, span_of
-from tutor.language.alignment import Alignment, Span
+from tutor.language.alignment import Alignment
 from tutor.language.reworking import stands_at
+from tutor.language.spans import Span
 from tutor.models import Note
 from tutor.pipeline.terms import Outcome
 

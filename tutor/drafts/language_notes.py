@@ -19,8 +19,9 @@ from tutor.drafts.gathering import ranked
 from tutor.drafts.matching import Mark, match
 from tutor.drafts.note_making import best_errors, language_note, span_of
 from tutor.drafts.notes import Placed, checked_notes, notes_of
-from tutor.language.alignment import Alignment, Span
+from tutor.language.alignment import Alignment
 from tutor.language.proofreading import TYPES, Error, Proofreading
+from tutor.language.spans import Span
 from tutor.models import DraftVersion, LanguageCheck, Note
 
 

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from tutor.drafts.flaw_help import help_on
-from tutor.language.alignment import Span, sentence_around
 from tutor.language.proofreading import RELEASED_KINDS, TYPES, Error
+from tutor.language.sentences import sentence_around
+from tutor.language.spans import Span
 from tutor.llm.quoting import exact_words
 from tutor.models import Note
 from tutor.pipeline.sentences import holding

@@ -11,7 +11,8 @@ from django.db.models import Q, QuerySet
 from tutor.drafts.features import SHOW_FIXES, features_of, has_language_notes
 from tutor.drafts.note_kinds import KINDS
 from tutor.drafts.note_making import span_of
-from tutor.language.alignment import Alignment, Span
+from tutor.language.alignment import Alignment
+from tutor.language.spans import Span
 from tutor.models import Conversation, DraftVersion, LanguageCheck, Note, NoteAction
 
 Action = NoteAction.Action

@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 from tutor.drafts.features import SHOW_FIXES
 from tutor.drafts.note_making import NO_FAULT, span_of
 from tutor.drafts.notes import check_of, checked_notes, without_fixes
-from tutor.language.alignment import Span, unix_lines
+from tutor.language.alignment import unix_lines
+from tutor.language.spans import Span
 from tutor.models import Conversation, Note, Turn
 from tutor.pipeline.terms import Discussed, Point
 

@@ -1,32 +1,20 @@
 """Two wordings of a draft, side by side: which words stayed, and where a passage is now."""
 
 import re
-from bisect import bisect_left, bisect_right
-from functools import lru_cache
+from bisect import bisect_right
 from typing import NamedTuple
+
+from tutor.language.sentences import sentence_around
+from tutor.language.spans import Span
 
 # "home,they" is one word and " ," one mark, so that a mended space shows as a change.
 WORD = re.compile(r"""\n\s*| ?[.,;:!?]+|["“”()]|[^\s.,;:!?"“”()]+(?:[.,;:!?]+[^\s.,;:!?"“”()]+)*""")
 MAX_WORDS = 20_000  # memory grows with the square. No prose of a draft's length has so many
 PIECE = re.compile(r"\S.{0,9}", re.DOTALL)  # for a text that has more
-SENTENCE_END = re.compile(r"""[.!?]["”')]?(?=\s|$)|(?=\n)""")
 CHANCE_WORDS = 3  # so few words may be the same in two passages by chance
 SLIDE_WORDS = 12
 LONG_SENTENCE_CHARS = 600  # a search costs the length of the words times that of the text
 LONG_WORD_CHARS = 30
-
-
-class Span(NamedTuple):
-    """In code points."""
-
-    start: int
-    end: int
-
-    def of(self, text: str) -> str:
-        return text[self.start : self.end]
-
-    def shared_with(self, other: "Span") -> int:
-        return max(0, min(self.end, other.end) - max(self.start, other.start))
 
 
 class Change(NamedTuple):
@@ -50,17 +38,6 @@ class _Gap(NamedTuple):
 def unix_lines(text: str) -> str:
     """As a browser's editor holds it."""
     return re.sub(r"\r\n?", "\n", text)
-
-
-def sentence_around(span: Span, text: str) -> Span:
-    ends = _sentence_ends(text)
-    start, end = ends[bisect_right(ends, span.start) - 1], ends[bisect_left(ends, span.end)]
-    return Span(min(span.start, end - len(text[start:end].lstrip())), end)
-
-
-@lru_cache(maxsize=4)  # each note of a text asks
-def _sentence_ends(text: str) -> list[int]:
-    return [0, *map(re.Match.end, SENTENCE_END.finditer(text)), len(text)]
 
 
 def words_around(span: Span, text: str, count: int) -> Span:

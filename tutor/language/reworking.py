@@ -4,16 +4,10 @@ spelling and grammar.
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
-from tutor.language.alignment import (
-    LONG_SENTENCE_CHARS,
-    SENTENCE_END,
-    Alignment,
-    Change,
-    Span,
-    sentence_around,
-)
+from tutor.language.alignment import LONG_SENTENCE_CHARS, Alignment, Change
+from tutor.language.sentences import sentence_around, sentence_spans
+from tutor.language.spans import Span
 
 GRAMMAR_WORDS = re.compile(
     r"\b(an?|the|am|is|are|was|were|be|has|have|had|do|does|did|to|of|in|on|at|for)\b|\W"
@@ -88,14 +82,9 @@ def now_at(span: Span, alignment: Alignment) -> Span | None:
     was, text = sentence_around(span, alignment.old).of(alignment.old), alignment.new
     if len(was) > LONG_SENTENCE_CHARS:
         return None
-    ends = [0, *(end.end() for end in SENTENCE_END.finditer(text)), len(text)]
-    sentences = {end: text[start:end].strip() for start, end in pairwise(ends) if start < end}
+    sentences = {sentence: sentence.of(text) for sentence in sentence_spans(text)}
     best = extractOne(was, sentences, scorer=ratio, processor=str.lower, score_cutoff=SAME_SENTENCE)
-    return (
-        sentence_around(Span(best[2] - 1, best[2]), text)
-        if best and best[0] not in alignment.old
-        else None
-    )
+    return best[2] if best and best[0] not in alignment.old else None
 
 
 def _mends_one_of(errors: list[Span], change: Change, alignment: Alignment) -> bool:
@@ -126,8 +115,9 @@ def _changes_meaning(change: Change, alignment: Alignment) -> bool:
 
 def _has_a_new_next(sentence: Span, alignment: Alignment) -> bool:
     text = alignment.new
-    start = len(text) - len(text[sentence.end :].lstrip())
-    after = sentence_around(Span(start, min(start + 1, len(text))), text)
+    after = next((each for each in sentence_spans(text) if each.start >= sentence.end), None)
+    if after is None:
+        return False
     added = sum(change.new.shared_with(after) for change in alignment.changes)
     return (
         added >= max(ADDED_CHARS, len(after.of(text)) / 2) and after.of(text) not in alignment.old

@@ -6,6 +6,8 @@ from functools import cache
 from typing import Any
 
 from tutor.language import corpus
+from tutor.language.sentences import sentence_around
+from tutor.language.spans import Span
 
 WORD = re.compile(r"\w+(?:-\w+)*")
 TOKEN = re.compile(r"\w+(?=n't)|n't|'\w+|\w+(?:-\w+)*|[^\w\s]")
@@ -65,8 +67,9 @@ def find(key: str, text: str) -> Usage | None:
         )
     if match is None:
         return None
-    before = re.split(r"[.!?]\s+|\n\n", text[: match.start()][-REACH:])[-1]
-    after = re.split(r"(?<=[.!?])\s|\n\n", text[match.end() :][:REACH])[0]
+    sentence = sentence_around(Span(*match.span()), text)
+    before = text[sentence.start : match.start()][-REACH:]
+    after = text[match.end() : sentence.end][:REACH]
     return Usage(before, match[0], after)
 
 

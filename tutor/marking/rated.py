@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from tutor.language.scorer.encoder import plain
 from tutor.language.screening import screen
+from tutor.language.words import plain
 from tutor.lib.tables import BadTable
 from tutor.marking.essays import Essays
 

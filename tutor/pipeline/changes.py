@@ -1,6 +1,7 @@
 """What the learner changed since the last version, for the reply. No other step sees it."""
 
-from tutor.language.alignment import Alignment, Change, Span, unix_lines
+from tutor.language.alignment import Alignment, Change, unix_lines
+from tutor.language.spans import Span
 from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.pipeline.context import tokens
 from tutor.pipeline.steps import off_loop

@@ -24,6 +24,7 @@ SAME_WORDS = 85  # of 100: a sentence whose grammar was mended
 GAP = "[…]"
 UNFINISHED = " …"
 
+# Every stop cuts, even where a sentence may go on: "I want to die...sorry" must not be missed.
 SENTENCE = re.compile(r"[^.!?。！？\s][^.!?。！？\n]*[.!?。！？]?")
 WORD = re.compile(r"\S{1,40}")  # a longer run has no spaces, as in Chinese, or is no word
 UNREAD = str.maketrans(".!?。！？", "      ", "'’")

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from tutor.language.alignment import Span, sentence_around
+from tutor.language.sentences import sentence_around
+from tutor.language.spans import Span
 from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.pipeline import router, subject
 from tutor.pipeline.revision import opening_of, place_of

@@ -6,7 +6,7 @@ A model invents errors, so it may speak of no others.
 from collections.abc import Awaitable
 from dataclasses import dataclass
 
-from tutor.language.alignment import Span, unix_lines, words_around
+from tutor.language.alignment import unix_lines, words_around
 from tutor.language.proofreading import (
     TYPES,
     UNKNOWN,
@@ -16,6 +16,7 @@ from tutor.language.proofreading import (
     by_rules,
     patterns,
 )
+from tutor.language.spans import Span
 from tutor.llm.quoting import in_marks
 from tutor.pipeline.steps import off_loop, within
 from tutor.pipeline.turn import ABOUT_A_DRAFT, TurnState

@@ -7,8 +7,10 @@ from collections import Counter
 from difflib import SequenceMatcher
 from typing import Literal
 
-from tutor.language.alignment import Alignment, Span, sentence_around, words_around
+from tutor.language.alignment import Alignment, words_around
 from tutor.language.proofreading import TYPES, UNKNOWN, Error, Proofreading
+from tutor.language.sentences import sentence_around
+from tutor.language.spans import Span
 from tutor.pipeline.errors import Findings
 from tutor.pipeline.terms import GET_FEEDBACK, Exercise
 

@@ -4,18 +4,17 @@ Only positions come back, so the draft is never retyped.
 """
 
 import re
-from itertools import pairwise
 
 from pydantic import BaseModel
 
 from tutor.llm.quoting import quoted
 from tutor.pipeline import router
+from tutor.pipeline.message_parts import part_spans
 from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.turn import TurnState
 
 MIN_WORDS = 20  # less is a sentence to talk about, not a draft to score
 EDGE = 8  # a request is at the start or the end, so only this many parts of each are looked at
-BOUNDARY = re.compile(r"(?<=[.!?:])\s+|(?<=[.!?][\"”])\s+|(?<!\s)\s*\n\s*")
 GREETING = re.compile(
     r"(?i)^\W*(hi|hello|hey|good (morning|evening)|thanks?|okay|ok|please)\b(\W+\w+){0,3}\W*$"
 )
@@ -45,8 +44,8 @@ async def extract(turn: TurnState) -> str:
     message = turn.request.message
     if turn.request.draft.strip() or "extract" in turn.steps.off:
         return ""
-    spans = _spans(message)
-    parts = [message[start:end] for start, end in spans]
+    spans = part_spans(message)
+    parts = [span.of(message) for span in spans]
     if turn.small or len(message.split()) < MIN_WORDS:  # a small model cannot count parts
         found = await turn.steps.compute("extract", lambda: _by_rule(parts))
     else:
@@ -55,13 +54,11 @@ async def extract(turn: TurnState) -> str:
         ) or await off_loop(_by_rule, parts)
     if not 1 <= found.first <= found.last <= len(spans):
         return ""
-    writing = message[spans[found.first - 1][0] : spans[found.last - 1][1]]
+    # From its neighbours' edges, so that it keeps a list's first mark or a closing emoji.
+    start = spans[found.first - 2].end if found.first > 1 else 0
+    end = spans[found.last].start if found.last < len(spans) else len(message)
+    writing = message[start:end].strip()
     return writing if len(writing.split()) >= MIN_WORDS else ""
-
-
-def _spans(message: str) -> list[tuple[int, int]]:
-    edges = [0, *(edge for gap in BOUNDARY.finditer(message) for edge in gap.span()), len(message)]
-    return [(start, end) for start, end in list(pairwise(edges))[::2] if message[start:end].strip()]
 
 
 def _numbered(parts: list[str]) -> str:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from tutor.llm.calls import Message
 from tutor.pipeline.classifier import EXAMPLES, Classifier, Kernel, read_examples
 from tutor.pipeline.first_language import asks_to_explain
+from tutor.pipeline.message_parts import parts_of
 
 # In cross-validation, everyday wordings then give about as many misses as false alarms.
 LIKELY = 0.42
@@ -21,7 +22,6 @@ SENTENCES_IN_A_ROW = 3  # help with one sentence has then become dictation
 WORD_WORDS, SENTENCE_WORDS = 4, 18
 OTHER_INTENTS = ("task", "ideas", "vocabulary", "reflection", "language", "help", "prose", "none")
 
-SENTENCE_END = re.compile(r"(?<=[.!?:])\s+|[。！？：\n]")
 IN_MARKS = re.compile(r"[\"“«]([^\"“”«»]{1,2000})[\"”»]|(?<!\w)['‘]([^'‘’]{1,200})['’](?!\w)")
 
 
@@ -75,7 +75,7 @@ def _kind(message: str, threshold: float) -> str:
 
 def likelihood(message: str) -> float:
     text, *shortened = _readings(message)
-    sentences = [part.strip() for part in SENTENCE_END.split(text) if re.search(r"\w", part)]
+    sentences = parts_of(text)
     edges = sentences[:EDGE_SENTENCES] + sentences[-EDGE_SENTENCES:]
     clauses = [
         clause

@@ -4,12 +4,11 @@ The sentence encoder decides, and only where it is sure: a 0 for an honest answe
 a score for a stray one.
 """
 
-import re
-
 import numpy as np
 
 from tutor.language.screening import english
 from tutor.language.screening.words import words_of
+from tutor.language.sentences import sentences_of
 from tutor.llm import embeddings
 from tutor.pipeline.classifier import Classifier, Kernel
 
@@ -49,7 +48,7 @@ def _comes_near(text: str, task: str, cosine: float) -> bool:
     """A task's "Give two reasons" is near to any essay, so only its sentences with a subject count
     alone.
     """
-    sentences = re.split(r"(?<=[.?!])\s+|\n+", task.strip())[:MOST_SENTENCES]
+    sentences = sentences_of(task)[:MOST_SENTENCES]
     subjects = embeddings.embed(
         [task, *(each for each in sentences if _names_a_subject(each) >= MAYBE_SET)]
     )

@@ -9,9 +9,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from tutor.language.alignment import Alignment, Span, sentence_around, unix_lines
+from tutor.language.alignment import Alignment, unix_lines
 from tutor.language.proofreading import Error
 from tutor.language.reworking import stands_at, successor_of, unchanged_at
+from tutor.language.sentences import sentence_around
+from tutor.language.spans import Span
 from tutor.llm.quoting import exact_words, in_marks, paragraphs
 from tutor.metacrit.answers import Concern
 from tutor.pipeline.terms import Point, Request

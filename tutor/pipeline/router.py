@@ -12,6 +12,7 @@ from tutor.pipeline.classifier import Classifier, Kernel
 from tutor.pipeline.danger import tells_of_danger
 from tutor.pipeline.first_language import asks_to_explain
 from tutor.pipeline.ghostwriting import asks_for_the_text as wants_it_written
+from tutor.pipeline.message_parts import parts_of
 from tutor.pipeline.terms import Stage
 
 __all__ = ["is_request", "is_statement", "route", "tells_of_danger", "wants_it_written"]
@@ -32,7 +33,7 @@ PLAIN_SCORE = 0.5  # after a question, a statement that scores less as a request
 CLEAR_LEAD = 0.2  # over the score for being a sentence of the essay
 SOME_PROSE, FAINT_PROSE = 0.2, 0.05  # an opinion with no reason looks much like a request for ideas
 
-PART_END = re.compile(r"(?<=[.!?:])[\"”']?\s+|(?<!\s)(?:\s*\n\s*|\s+[\"“](?=[A-Z]))")
+CLOSING_QUOTE = re.compile(r"(?<=[.!?:])[\"”']$")
 # What an essay's own first or last sentence seldom has.
 SPEAKS_TO_TUTOR = re.compile(
     r"\b(please|pl[sz]|(can|could|would|will) (you|u)|(help|tell|give|show|teach) me|stuck|so"
@@ -178,7 +179,7 @@ def _last_question(reply: str) -> str:
 
 def _asks_about_the_writing(reply: str) -> bool:
     """An offer, such as "Shall I check your grammar?", is no such question."""
-    questions = [part for part in _parts(reply) if part.rstrip('”"').endswith("?")]
+    questions = [part for part in _parts(reply) if part.endswith("?")]
     return any(OPEN_QUESTION.match(part) or not _clear_stage(part) for part in questions)
 
 
@@ -308,7 +309,7 @@ def _stage_of_writing(text: str, earlier: str) -> str:
 
 
 def _parts(text: str) -> list[str]:
-    return [part.strip(" *_") for part in PART_END.split(text) if re.search(r"\w", part)]
+    return [CLOSING_QUOTE.sub("", part).strip(" *_") for part in parts_of(text)]
 
 
 @lru_cache(maxsize=512)

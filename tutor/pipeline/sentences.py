@@ -1,19 +1,17 @@
 """A draft as numbered sentences, so that a model can point at one without retyping it."""
 
 import re
-from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from tutor.language.alignment import Span
-from tutor.language.proofreading.words import Word, sentences_of
+from tutor.language.sentences import has_words, sentence_words
+from tutor.language.spans import Span
+from tutor.language.words import Word
 from tutor.llm.quoting import exact_words
 
 # With marks of punctuation. A longer run-on is cut, or a doubt would underline a whole paragraph.
 MAX_WORDS = 60
-WRAPPED_CHARS = range(45, 101)  # the length of a line that a program broke, and not its writer
-LIST_MARK = re.compile(r"^[^\S\n]*(?:[-*•–]|\(?(?:\d{1,2}|[a-z])[.)])[^\S\n]+", re.MULTILINE)
 # A citation, which a model would take for a sentence's number.
 OWN_NUMBER = re.compile(r"\[(\d+)\]")
 # In a model's own words.
@@ -41,18 +39,9 @@ class Sentence(NamedTuple):
 
 @lru_cache(maxsize=16)  # each agent of a turn asks
 def split(text: str) -> tuple[Sentence, ...]:
-    """The detector's sentences, where a greeting, an item of a list and each part of a long run-on
-    count as one.
-    """
-    marks = [found.span() for found in LIST_MARK.finditer(text)]
-    in_marks, items = {at for mark in marks for at in range(*mark)}, {end for _, end in marks}
-    spans = [
-        Span(part[0].start, part[-1].end)
-        for sentence in sentences_of(text)
-        for line in _lines([word for word in sentence if word.start not in in_marks], text, items)
-        for part in _parts(line)
-        if any(word.text[-1].isalnum() for word in part)
-    ]
+    """Each part of a long run-on gets a number of its own."""
+    parts = (part for words in sentence_words(text) for part in _parts(words) if has_words(part))
+    spans = [Span(part[0].start, part[-1].end) for part in parts]
     return tuple(Sentence(number, span, span.of(text)) for number, span in enumerate(spans, 1))
 
 
@@ -105,20 +94,6 @@ def holding(quote: str, text: str, about: str = "") -> Sentence | None:
 
 def _long_words(text: str) -> set[str]:
     return set(re.findall(r"\w{4,}", text.lower()))
-
-
-def _lines(words: list[Word], text: str, items: set[int]) -> Iterator[list[Word]]:
-    """The detector reads on where the next word has no capital, but many learners use none."""
-    cuts = [at for at in range(1, len(words)) if words[at].start in items or _ends(words, at, text)]
-    return (words[start:end] for start, end in pairwise([0, *cuts, len(words)]))
-
-
-def _ends(words: Sequence[Word], at: int, text: str) -> bool:
-    last = words[at - 1]
-    if "\n" in text[last.end : words[at].start]:
-        return last.end - text.rfind("\n", 0, last.end) - 1 not in WRAPPED_CHARS
-    after_a_number = last.text == "." and at > 2 and words[at - 2].text.isdigit()
-    return words[at].text[0].isalpha() and (after_a_number or last.text == "。")
 
 
 def _parts(words: list[Word]) -> list[list[Word]]:

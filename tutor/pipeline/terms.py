@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple, get_args
 from pydantic import BaseModel, Field, computed_field, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from tutor.language.alignment import Span
 from tutor.language.proofreading.terms import Pattern, Proofreading
 from tutor.language.rubrics import LANGUAGE, RUBRICS, Rubric
 from tutor.language.scorer.terms import LanguageProfile
+from tutor.language.spans import Span
 from tutor.llm.calls import Message
 from tutor.metacrit.answers import Concern
 

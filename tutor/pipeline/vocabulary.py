@@ -7,6 +7,7 @@ import re
 from pydantic import BaseModel, Field
 
 from tutor.language import difficulty, wordnet
+from tutor.language.sentences import sentences_of
 from tutor.llm.quoting import exact_words, quoted
 from tutor.pipeline import planning
 from tutor.pipeline.steps import optional
@@ -135,10 +136,10 @@ def _sentence_with(word: str, turn: TurnState) -> str:
 
     A question about a word is not a use of it.
     """
-    text = "\n".join(
+    text = "\n\n".join(
         [turn.request.message, turn.context.draft, turn.context.task, turn.context.history]
     )
     for question in ASKED_ABOUT:
-        text = question.sub("\n", text)
-    sentences = re.split(r"(?<=[.!?])\s+|\n", text)
+        text = question.sub("\n\n", text)
+    sentences = sentences_of(text)
     return next((sentence for sentence in sentences if exact_words(word, sentence)), turn.topic)

@@ -4,6 +4,7 @@ import re
 
 from tutor.drafts.features import features_of
 from tutor.language import corpus, lemmas
+from tutor.language.sentences import sentences_of
 from tutor.models import BankWord, DraftVersion, Turn, WordUse
 from tutor.pipeline.terms import GET_FEEDBACK, Card, Outcome
 from tutor.practice.inflections import pattern_of, plain
@@ -11,7 +12,6 @@ from tutor.turns.hooks import TurnHook
 
 MAX_KEY_CHARS = 200
 AROUND_CHARS = 200  # of a sentence, on each side of the word
-SENTENCE = re.compile(r"\S.*?(?:[.!?][\"'”’)]*(?=\s|$)|$)", re.MULTILINE)
 
 
 class WordBankHook(TurnHook):
@@ -66,7 +66,7 @@ def mark_uses(version: DraftVersion) -> None:
     if "word_bank" not in features_of(conversation):
         return
     known = BankWord.objects.filter(user=conversation.owner_id, created_at__lte=version.created_at)
-    sentences = {plain(sentence): sentence for sentence in SENTENCE.findall(version.text)}
+    sentences = {plain(sentence): sentence for sentence in sentences_of(version.text)}
     uses = [
         WordUse(word=word, conversation=conversation, sentence=sentence)
         for word in known.exclude(uses__conversation=conversation)

@@ -17,7 +17,8 @@ from tests.support.revision_kit import (
 from tutor.desk.comparing import compare
 from tutor.drafts.note_making import MAX_LANGUAGE_NOTES
 from tutor.drafts.notes import MAX_ACTIONS, placed_notes
-from tutor.language.alignment import Alignment, Span
+from tutor.language.alignment import Alignment
+from tutor.language.spans import Span
 from tutor.llm.embedded import FALLBACK
 from tutor.models import DraftVersion, Note, NoteAction
 from tutor.pipeline.conditions import CONDITIONS

@@ -5,7 +5,7 @@ import pytest
 from tests.support.pipeline_kit import sent
 from tests.support.revision_kit import CLAIM, DOUBT, FIRST, THIN, Writer, set_answers
 from tutor.desk.comparing import compare
-from tutor.language.alignment import Span
+from tutor.language.spans import Span
 from tutor.models import DraftVersion
 from tutor.pipeline.revision import is_settled, progress
 from tutor.pipeline.terms import Doubt, Point, Request

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from tutor.language import proofreading
-from tutor.language.proofreading import words
+from tutor.language.proofreading import windows
 from tutor.language.proofreading.confusions import USES
 from tutor.language.proofreading.edits import CONFUSED
 from tutor.language.proofreading.lessons import LESSONS
@@ -221,7 +221,7 @@ def test_each_lesson_has_a_known_type_and_a_rule_with_an_example():
 
 
 def test_beyond_the_most_sentences_only_the_rules_read(detector, monkeypatch):
-    monkeypatch.setattr(words, "MOST_SENTENCES", 1)
+    monkeypatch.setattr(windows, "MOST_SENTENCES", 1)
     text = "She has three brother. He has two sister. I ate a apple."
     assert [text[error.start : error.end] for error in proofreading.check(text).errors] == [
         "brother",

@@ -2,11 +2,20 @@
 
 import re
 from itertools import pairwise
+from unittest.mock import Mock
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tutor.language.proofreading.checking import proofread
+from tutor.language.proofreading.detector import Judgement
+from tutor.language.proofreading.edits import EDITS
+from tutor.language.proofreading.impression import impression
+from tutor.language.sentences import sentence_around
+from tutor.language.spans import Span
+from tutor.pipeline.message_parts import parts_of
 from tutor.pipeline.sentences import MAX_WORDS, by_number, holding, numbered, split
 
 
@@ -27,12 +36,55 @@ from tutor.pipeline.sentences import MAX_WORDS, by_number, holding, numbered, sp
         ),
         "i like my town\n|it has a river\r\n|it is small",
         "I agree。|it is cheap 😀.",
+        "My reasons are these\n|it is 3.5 km away.|It is cheap, e.g. in May.",
     ],
 )
-def test_learners_sentences_are_found(marked):
-    assert [each.text for each in split(marked.replace("|", ""))] == [
-        part.strip() for part in marked.split("|")
+def test_the_agents_the_notes_and_the_detector_have_the_same_sentences(marked):
+    text, expected = marked.replace("|", ""), [part.strip() for part in marked.split("|")]
+    assert [each.text for each in split(text)] == expected
+
+    letters = [Span(at, at + 1) for at, letter in enumerate(text) if letter.isalpha()]
+    noted = sorted({sentence_around(letter, text) for letter in letters})
+    assert [span.of(text) for span in noted] == expected
+
+    detector = Mock(version="", judge=Mock(side_effect=nothing_wrong))
+    proofread(text, detector)
+    read = ["".join(call.args[0]) for call in detector.judge.call_args_list]
+    assert [*map(letters_of, read)] == [*map(letters_of, expected)]
+
+
+def nothing_wrong(words):
+    return [0.0] * len(words), None, None
+
+
+def letters_of(text):
+    return re.sub(r"\W", "", text)
+
+
+def test_a_stored_scorer_still_reads_the_stretches_that_it_was_fitted_on():
+    judged = Judgement(np.zeros(1), np.zeros((1, len(EDITS))), np.zeros((2, 1)))
+    detector = Mock(judge=Mock(return_value=judged))
+    impression("- we moved in 2020. then i was sad\nit rained. It stopped.", detector)
+    assert ["".join(call.args[0]) for call in detector.judge.call_args_list] == [
+        " - we moved in 2020. then i was sad it rained.",
+        " It stopped.",
     ]
+
+
+def test_an_item_of_a_list_needs_no_capital():
+    assert not proofread("My reasons:\n1. it is very cheap\nb. it is very fast", None).errors
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Thanks! |can you check this: |My town is small.|It has a river",
+        "please read what I wrote for school and say if it is good\n|my town is small",
+        "check it |“My town is small.” |is it ok?",
+    ],
+)
+def test_a_request_is_parted_from_the_writing_beside_it(marked):
+    assert parts_of(marked.replace("|", "")) == [part.strip() for part in marked.split("|")]
 
 
 @pytest.mark.parametrize("marks", [("1.", "2."), ("-", "-"), ("a)", "b)"), ("•", "•")])

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.fake_endpoint import likely, name_of
 from tests.support.pipeline_kit import Kept, turn
-from tutor.language.alignment import Span
+from tutor.language.spans import Span
 from tutor.pipeline.critique import AGENTS
 from tutor.pipeline.terms import GET_FEEDBACK, Point
 

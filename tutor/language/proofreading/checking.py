@@ -8,7 +8,9 @@ from tutor.language.proofreading.explaining import CLEAR_FIX, explained
 from tutor.language.proofreading.lessons import HINTS_ALONE
 from tutor.language.proofreading.place import Place
 from tutor.language.proofreading.terms import BASIC, UNKNOWN, Error, Proofreading
-from tutor.language.proofreading.words import Word, parts_in
+from tutor.language.proofreading.windows import windows_of
+from tutor.language.sentences import sentence_words
+from tutor.language.words import Word
 
 if TYPE_CHECKING:
     import numpy as np
@@ -26,7 +28,7 @@ COMMON_SHARE = 0.34  # of the words of an English sentence, however weak
 
 def proofread(text: str, detector: "Detector | None") -> Proofreading:
     errors: list[Error] = []
-    for sentence, is_read in parts_in(text):
+    for sentence, is_read in windows_of(sentence_words(text)):
         if _is_english(sentence):
             places = [Place(text, sentence, at) for at in range(len(sentence))]
             errors += _apart(_in_sentence(places, detector if is_read else None))

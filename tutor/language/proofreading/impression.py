@@ -9,7 +9,8 @@ import numpy as np
 
 from tutor.language.proofreading.detector import Detector
 from tutor.language.proofreading.edits import EDITS, kind_of
-from tutor.language.proofreading.words import parts_in
+from tutor.language.proofreading.windows import windows_of
+from tutor.language.sentences import between_plain_ends
 
 KINDS = sorted({*map(kind_of, EDITS)})
 RATES = ["errors", "clean sentences", *(f"errors of {kind}" for kind in KINDS)]
@@ -22,7 +23,8 @@ class Impression(NamedTuple):
 
 
 def impression(text: str, detector: Detector) -> Impression:
-    sentences = [tuple(word.typed for word in part) for part, is_read in parts_in(text) if is_read]
+    windows = windows_of(between_plain_ends(text))  # as stored scorers were fitted
+    sentences = [tuple(word.typed for word in part) for part, is_read in windows if is_read]
     words, clean, errors, sums = 0, 0.0, np.zeros(len(KINDS)), np.zeros((2, 1))
     for sentence in sentences or [(" .",)]:
         judged = detector.judge(sentence)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tutor.language.proofreading.lessons import HINTS_ALONE, Lesson
 from tutor.language.proofreading.terms import Error
-from tutor.language.proofreading.words import Word
+from tutor.language.words import Word
 
 QUOTED_CHARS = 40
 

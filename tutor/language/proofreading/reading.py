@@ -11,7 +11,7 @@ import numpy as np
 from tutor.language.proofreading import dictionary
 from tutor.language.scorer.encoder import LAYERS, Encoder
 
-MAX_PIECES = 5  # of a word; with `words.MAX_WORDS`, this keeps within the encoder's 512 positions
+MAX_PIECES = 5  # of a word; with `windows.MAX_WORDS`, this keeps within the encoder's 512 positions
 FACTS = 4
 TUNED_LAYERS = range(LAYERS, 10)  # counted from 0; they follow the scorer's
 

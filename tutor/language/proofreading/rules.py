@@ -3,6 +3,7 @@
 Each rule would rather miss one than mark good English.
 """
 
+import re
 from collections.abc import Callable
 
 from tutor.language import lemmas
@@ -14,6 +15,9 @@ from tutor.language.proofreading.terms import Error
 
 SURE, UNLISTED = 0.96, 0.9
 LONG_WORD = 9
+NUMBER_AND_STOP = re.compile(
+    r"(?:\d|(?<!\S)[a-z])\. {0,4}\Z"
+)  # it may be the mark of a list's item
 
 
 def _table(pairs: str) -> dict[str, str]:
@@ -181,7 +185,10 @@ def _small_opening(place: Place) -> Change | None:
         or not place.near(2)[:1].isalpha()
     ):
         return None
-    before = place.text[max(0, place.word.start - 200) : place.word.start].rstrip()
+    before = place.text[max(0, place.word.start - 200) : place.word.start]
+    if NUMBER_AND_STOP.search(before):
+        return None
+    before = before.rstrip()
     follows_a_sentence = before[-1:] in (".", "!", "?") or (
         not before and place.sentence[-1].text[0] in ".!?"
     )

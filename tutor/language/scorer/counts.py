@@ -12,6 +12,7 @@ import numpy as np
 from tutor.language import corpus, lemmas
 
 WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
+# Not `language.sentences`: stored scorers were fitted on these ends, which differ in many essays.
 SENTENCE_END = re.compile(r"[.!?]+|\n\s*\n")
 LINKS = re.compile(
     r"\b(?:however|therefore|moreover|furthermore|although|whereas|in addition|for"

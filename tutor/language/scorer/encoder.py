@@ -6,7 +6,6 @@ Its middle layers know form well, at half the cost of the whole.
 import math
 import sys
 import threading
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -17,6 +16,7 @@ import numpy as np
 from filelock import FileLock
 
 from tutor.language.scorer.terms import ScorerError
+from tutor.language.words import plain
 from tutor.lib.folders import cache_dir
 
 REPOSITORY = "FacebookAI/roberta-base"
@@ -28,13 +28,6 @@ NAME = f"roberta-base-{LAYERS}-v1"
 WINDOW = 254  # tokens read at once; attention costs the square of this
 START, END = 0, 2
 HUB_TIMEOUT_SECONDS = 5
-KEYBOARD = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-"})
-
-
-def plain(text: str) -> str:
-    """The same words score the same, whichever program typed or saved them."""
-    text = unicodedata.normalize("NFKC", text.encode(errors="ignore").decode()).translate(KEYBOARD)
-    return "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
 
 
 def session_of(graph: Path, threads: int) -> Any:

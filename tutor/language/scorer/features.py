@@ -11,6 +11,7 @@ import numpy as np
 from tutor.language.proofreading import detector, shipped
 from tutor.language.proofreading.impression import RATES, impression
 from tutor.language.scorer import counts, encoder
+from tutor.language.words import plain
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ def features_of(text: str, vectors: Path | None = None, with_detector: bool = Fa
     """`vectors` is a folder that keeps the slow part, so that a fit can be
     interrupted or repeated.
     """
-    text = encoder.plain(text)
+    text = plain(text)
     source, read = (
         (detectors_name(), _by_detector) if with_detector else (encoder.NAME, _by_encoder)
     )

@@ -3,11 +3,11 @@
 import numpy as np
 
 from tutor.language import proofreading
-from tutor.language.scorer import encoder
 from tutor.language.scorer.features import Features, features_of
 from tutor.language.scorer.terms import Estimate, LanguageProfile
 from tutor.language.scorer.weights import About, Weights
 from tutor.language.screening import screen
+from tutor.language.words import plain
 
 TOO_FEW_WORDS = 50
 SOME_DISORDER = 0.2
@@ -38,7 +38,7 @@ class Scorer:
 
     def score(self, text: str, task: str = "") -> LanguageProfile:
         """Raises ScorerError if the encoder cannot be had."""
-        screened = screen(encoder.plain(text), encoder.plain(task))
+        screened = screen(plain(text), plain(task))
         if screened.zero_reason:
             return self._profile(
                 np.zeros((1 + len(self.traits), 3)), zero_reason=screened.zero_reason

@@ -9,6 +9,7 @@ from tutor.language.screening.frequency import ranks
 
 Span = tuple[int, int]  # start and end, in characters
 WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
+# Every stop cuts, or a plea could hide behind "Dr." or "etc.". What stored scorers read rests on it.
 SENTENCE = re.compile(r"[^\s.!?](?:[^.!?\n]|(?<=\d)\.(?=\d))*[.!?]*[\"'”’)\]}]*")
 BREAK = re.compile(r"[.!?\n]")
 OPENING = re.compile(r"(?:(?<!\S)[^\w\s]{1,12} ?)?\Z")

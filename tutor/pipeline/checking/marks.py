@@ -1,4 +1,7 @@
-"""A reply's sentences, and the words that it sets apart in them."""
+"""A reply's sentences, and the words that it sets apart in them.
+
+A reply is Markdown that is still arriving, so `language.sentences` does not serve here.
+"""
 
 import re
 from functools import lru_cache

@@ -2,8 +2,9 @@
 
 import re
 
-from tutor.language.alignment import Span, words_around
+from tutor.language.alignment import words_around
 from tutor.language.proofreading import TYPES, UNKNOWN, Error
+from tutor.language.spans import Span
 from tutor.llm.quoting import in_markdown
 from tutor.metacrit import Concern
 from tutor.pipeline.revision import opening_of

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from tutor.language.proofreading.words import sentences_of
+from tutor.language.sentences import between_plain_ends
 
 Part = Literal["fit", "tune", "test"]
 Item = TypeVar("Item")
@@ -70,7 +70,7 @@ def ellipse(data: Path) -> list[str]:
     sentences = (
         "".join(word.typed for word in words).strip()
         for essay in essays
-        for words in sentences_of(essay)
+        for words in between_plain_ends(essay)
     )
     return [sentence for sentence in sentences if "_" not in sentence]  # as in Generic_Name
 

@@ -13,7 +13,8 @@ from tutor.language import usage
 from tutor.language.proofreading.edits import EDITS
 from tutor.language.proofreading.fitting import corpora
 from tutor.language.proofreading.fitting.mistakes import mistakes_in
-from tutor.language.proofreading.words import MAX_WORDS, Word, words_of
+from tutor.language.proofreading.windows import MAX_WORDS
+from tutor.language.words import Word, words_of
 
 NO_EDIT = -100  # PyTorch's mark for a label that is not known
 # Of a word's being right or wrong in a sentence with made errors, against 1 for people's marks.

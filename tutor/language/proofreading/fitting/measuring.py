@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tutor.language.proofreading.fitting import corpora
 from tutor.language.proofreading.terms import Error
-from tutor.language.proofreading.words import words_of
+from tutor.language.words import words_of
 
 Check = Callable[[str], list[Error]]
 DRAFT_SENTENCES, FIRST = 18, 5  # a draft of about 300 words, and the notes that it shows first
