@@ -31,7 +31,8 @@ class AccountAdapter(DefaultAccountAdapter):
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
         """Wrong guesses count against one password, so every kind of reset lifts the lock."""
         name = credentials.get("username", credentials.get("email", "")).lower()
-        return f"{name}:{User.objects.filter(username=name).values_list('password', flat=True).first()}"
+        password = User.objects.filter(username=name).values_list("password", flat=True).first()
+        return f"{name}:{password}"
 
     def get_reset_password_from_key_url(self, key: str) -> str:
         """Never built from the request: whoever asks for the e-mail chooses its Host header."""
@@ -41,9 +42,8 @@ class AccountAdapter(DefaultAccountAdapter):
     def get_email_confirmation_url(
         self, request: HttpRequest, emailconfirmation: EmailConfirmation
     ) -> str:
-        return settings.TUTOR_SITE_URL + reverse(
-            "account_confirm_email", args=[emailconfirmation.key]
-        )
+        path = reverse("account_confirm_email", args=[emailconfirmation.key])
+        return settings.TUTOR_SITE_URL + path
 
     def send_mail(self, template_prefix: str, email: str, context: dict) -> None:
         try:

@@ -1,4 +1,4 @@
-"""The thread on which running turns use the database.
+"""The thread on which running turns use the database, and the ways to lock and claim a row.
 
 `sync_to_async` would share its thread with every socket. One thread is enough, as SQLite has one
 writer at a time, and it keeps a turn's writes in order.
@@ -7,12 +7,16 @@ writer at a time, and it keeps a turn's writes in order.
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from typing import ParamSpec, TypeVar
 
 from django.db import Error, InterfaceError, OperationalError, connection
+from django.db.models import Model, QuerySet
+from django.utils import timezone
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Row = TypeVar("Row", bound=Model)
 
 CONNECTION_ERRORS = (OperationalError, InterfaceError)
 PATIENCE_SECONDS = 600
@@ -52,6 +56,21 @@ def release_connection() -> None:
     """
     if connection.vendor == "postgresql" and not connection.in_atomic_block:
         connection.close()
+
+
+def lock(rows: QuerySet[Row]) -> None:
+    """Until the transaction ends. Rows that refer to these can still be added."""
+    list(rows.select_for_update(no_key=True).values_list("pk"))
+
+
+def claim_oldest(queue: QuerySet[Row], lease: timedelta) -> Row | None:
+    """Of several callers, one gets the row, until the time that this sets in its `free_at`."""
+    now = timezone.now()
+    free = queue.filter(free_at__lte=now)
+    for row in free.order_by("free_at")[:5]:
+        if free.filter(pk=row.pk).update(free_at=now + lease):
+            return row
+    return None
 
 
 def storable(text: str) -> str:

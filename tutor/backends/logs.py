@@ -37,14 +37,12 @@ def own_words(cause: str) -> str:
 
 
 def describe(error: BaseException) -> str:
-    name = type(error).__name__
+    name, kinds = type(error).__name__, {kind.__name__ for kind in type(error).__mro__}
     if isinstance(error, ModelError):
         words = own_words(str(error))
     elif isinstance(error, OSError) and error.errno:
         words = os.strerror(error.errno) if error.errno > 0 else str(error.strerror)
-    elif isinstance(error, ImportError) or ABOUT_A_SERVICE & {
-        kind.__name__ for kind in type(error).__mro__
-    }:
+    elif isinstance(error, ImportError) or ABOUT_A_SERVICE & kinds:
         # A database quotes rows after these.
         words = re.split(r" with text |\n", str(error), maxsplit=1)[0]
     else:
@@ -68,10 +66,8 @@ class Private(logging.Formatter):
 
 def _message(record: logging.LogRecord) -> str:
     if record.name == "django.request":
-        return (
-            f"{getattr(record, 'status_code', 'Error')} at "
-            f"{_route(getattr(record, 'request', None))}"
-        )
+        status = getattr(record, "status_code", "Error")
+        return f"{status} at {_route(getattr(record, 'request', None))}"
     if record.name == "asyncio":  # it shows each task and call with its values
         return re.split(r"[(\n]", str(record.msg), maxsplit=1)[0]
     message = str(_safe(record.msg))
@@ -115,11 +111,11 @@ def _trace(error: BaseException, seen: set[int]) -> Iterator[str]:
 
 
 def _secrets() -> list[str]:
-    found = [
+    secrets = [
         os.environ.get(name, "")
         for name in ("OPENAI_API_KEY", "TUTOR_SECRET_KEY", "TUTOR_EMAIL_PASSWORD")
     ]
     for name in ("DATABASE_URL", "REDIS_URL", "OPENAI_BASE_URL"):
         if password := re.search(r"//[^:/]*:(.+)@", os.environ.get(name, "")):
-            found += [password[1], unquote(password[1])]
-    return [secret.strip() for secret in found if len(secret.strip()) >= SHORTEST_SECRET]
+            secrets += [password[1], unquote(password[1])]
+    return [secret.strip() for secret in secrets if len(secret.strip()) >= SHORTEST_SECRET]

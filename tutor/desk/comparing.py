@@ -133,10 +133,8 @@ def _groups(before: list[Note], now: list[Note], alignment: Alignment) -> NoteGr
     errors = errors_in(before)
     for note in before:
         if note.kind == Note.Kind.LANGUAGE:
-            span, there = (
-                _untouched(note, alignment.old, alignment.new),
-                alignment.follow(span_of(note)),
-            )
+            span = _untouched(note, alignment.old, alignment.new)
+            there = alignment.follow(span_of(note))
         else:
             span = still_at(note, alignment, errors)
             there = span or successor_of(span_of(note), alignment)
@@ -154,9 +152,8 @@ def _groups(before: list[Note], now: list[Note], alignment: Alignment) -> NoteGr
             groups.remaining.append(note)
     for note in now:
         if note not in again:
-            was_there = note.kind == Note.Kind.LANGUAGE and _untouched(
-                note, alignment.new, alignment.old
-            )
+            is_error = note.kind == Note.Kind.LANGUAGE
+            was_there = is_error and _untouched(note, alignment.new, alignment.old)
             fresh = groups.remaining if was_there else groups.new
             (groups.disagreed if note.status == Note.Status.DISAGREED else fresh).append(note)
     return groups

@@ -28,10 +28,8 @@ def look_up(request: HttpRequest, id: UUID) -> Json:
     """
     conversation_with("look_up", request, id, "You cannot look up words here.")
     body = body_of(request)
-    word, sentence = (
-        text_in(body, "word", wordnet.MAX_WORD_CHARS),
-        text_in(body, "sentence", MAX_SENTENCE_CHARS),
-    )
+    word = text_in(body, "word", wordnet.MAX_WORD_CHARS)
+    sentence = text_in(body, "sentence", MAX_SENTENCE_CHARS)
     if not any(character.isalpha() for character in word):
         raise Refusal("Please select a word first.")
     entry = wordnet.define(word, sentence)

@@ -89,11 +89,8 @@ def _steps_that_counted(turn: Turn) -> dict[str, StepRecord]:
     """The last attempt's own, and for the rest the finished ones that it took over."""
     counted = {}
     for step in turn.steps.filter(name__in=["reasoning_check", *AGENTS]).order_by("attempt", "id"):
-        reusable = _finished(step) and (step.model, step.prompt_version) == (
-            turn.model,
-            turn.prompt_version,
-        )
-        if step.attempt == turn.attempt or reusable:
+        is_alike = step.model == turn.model and step.prompt_version == turn.prompt_version
+        if step.attempt == turn.attempt or (is_alike and _finished(step)):
             counted[step.name] = step
     return counted
 

@@ -12,6 +12,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from tutor.backends.database import claim_oldest
 from tutor.language.alignment import unix_lines
 from tutor.language.proofreading import Proofreading
 from tutor.models import DraftVersion, ProofreadDraft, Turn
@@ -60,20 +61,13 @@ def _forget_older(row: ProofreadDraft) -> None:
     ]
     wanted = [row.digest, *(digest_of(unix_lines(text)) for text in sent)]
     others = ProofreadDraft.objects.filter(**own).exclude(digest__in=wanted)
-    newest = list(
-        others.filter(result__isnull=False).order_by("-free_at").values_list("id", flat=True)[:KEPT]
-    )
+    results = others.filter(result__isnull=False).order_by("-free_at")
+    newest = list(results.values_list("id", flat=True)[:KEPT])
     others.exclude(id__in=newest).delete()
 
 
 def claim() -> ProofreadDraft | None:
-    """The draft that has waited longest."""
-    now = timezone.now()
-    free = ProofreadDraft.objects.filter(result__isnull=True, free_at__lte=now)
-    for row in free.order_by("free_at")[:5]:
-        if free.filter(id=row.id).update(free_at=now + LEASE):
-            return row
-    return None
+    return claim_oldest(ProofreadDraft.objects.filter(result__isnull=True), LEASE)
 
 
 def save(row: ProofreadDraft, result: Proofreading) -> None:
@@ -83,7 +77,5 @@ def save(row: ProofreadDraft, result: Proofreading) -> None:
 
 
 def finished(row_ids: Collection[int]) -> dict[int, Proofreading | None]:
-    return {
-        row.id: read(row)
-        for row in ProofreadDraft.objects.filter(id__in=row_ids, result__isnull=False)
-    }
+    rows = ProofreadDraft.objects.filter(id__in=row_ids, result__isnull=False)
+    return {row.id: read(row) for row in rows}

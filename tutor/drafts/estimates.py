@@ -15,9 +15,8 @@ from tutor.models import Turn
 SCORES = range(6)
 # Its first attempt, with no score and no word of the reply saved. After a retry, the learner may
 # have read either.
-BEFORE_THE_SCORE = Q(status="queued", attempt=0) | Q(
-    status="running", attempt=1, first_word_ms=None, assessed=""
-)
+NOTHING_SHOWN = Q(status="running", attempt=1, first_word_ms=None, assessed="")
+BEFORE_THE_SCORE = Q(status="queued", attempt=0) | NOTHING_SHOWN
 
 
 def add(turn: Turn, estimate: int) -> int | None:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from tutor.drafts import detector_queue
@@ -40,12 +40,8 @@ def keep_with(version: DraftVersion, result: Proofreading, *, as_notes: bool) ->
         "slips": dict(Counter(error.type for error in result.errors)),
         "detector": result.detector,
     }
-    if (
-        not DraftVersion.objects.filter(id=version.id, notes_due=True).update(
-            **counts, notes_due=False
-        )
-        or not check
-    ):
+    due = DraftVersion.objects.filter(id=version.id, notes_due=True)
+    if not due.update(**counts, notes_due=False) or not check:
         return
     before = _notes_for(check, version.text, result)
     placed = [each._replace(note=_owned_by(version, each)) for each in before]
@@ -74,27 +70,19 @@ def complete_late_versions(conversation_id: UUID | None = None) -> None:
 
     One that has left the queue joins it again.
     """
-    due = (
-        DraftVersion.objects.filter(notes_due=True)
-        .select_related("conversation__setup")
-        .order_by("id")
-    )
-    for version in due.filter(conversation=conversation_id) if conversation_id else due:
-        if result := detector_queue.read(
-            detector_queue.ask_for(version.conversation_id, version.text)
-        ):
-            keep_with(
-                version, result, as_notes="language_notes" in features_of(version.conversation)
-            )
+    due = DraftVersion.objects.filter(notes_due=True).select_related("conversation__setup")
+    if conversation_id:
+        due = due.filter(conversation=conversation_id)
+    for version in due.order_by("id"):
+        row = detector_queue.ask_for(version.conversation_id, version.text)
+        if result := detector_queue.read(row):
+            features = features_of(version.conversation)
+            keep_with(version, result, as_notes="language_notes" in features)
 
 
 def without_refused(conversation_id: UUID, text: str, result: Proofreading) -> Proofreading:
     """The reply does not bring up what the learner has disagreed with."""
-    if (
-        not notes_of(conversation_id)
-        .filter(kind=Note.Kind.LANGUAGE, status=Note.Status.DISAGREED)
-        .exists()
-    ):
+    if not _refused(conversation_id).exists():
         return result
     check = LanguageCheck.objects.filter(conversation=conversation_id).first()
     notes = _notes_for(check or LanguageCheck(conversation_id=conversation_id), text, result)
@@ -104,10 +92,13 @@ def without_refused(conversation_id: UUID, text: str, result: Proofreading) -> P
     )
 
 
+def _refused(conversation_id: UUID) -> QuerySet[Note]:
+    return notes_of(conversation_id).filter(kind=Note.Kind.LANGUAGE, status=Note.Status.DISAGREED)
+
+
 def _locked_check(conversation_id: UUID) -> LanguageCheck:
-    return LanguageCheck.objects.select_for_update().get_or_create(conversation_id=conversation_id)[
-        0
-    ]
+    checks = LanguageCheck.objects.select_for_update()
+    return checks.get_or_create(conversation_id=conversation_id)[0]
 
 
 def _notes_for(check: LanguageCheck, text: str, result: Proofreading) -> list[Placed]:
@@ -134,18 +125,13 @@ def _refusals(check: LanguageCheck, text: str) -> Callable[[Error], bool]:
 
     So are the words of a note from an older release.
     """
-    refused = notes_of(check.conversation_id).filter(
-        kind=Note.Kind.LANGUAGE, status=Note.Status.DISAGREED
-    )
-    notes = list(
-        refused.filter(Q(title=TYPES["spelling"]) | Q(error_type="")).select_related("version")
-    )
+    refused = _refused(check.conversation_id).select_related("version")
+    notes = list(refused.filter(Q(title=TYPES["spelling"]) | Q(error_type="")))
     own_words = {note.quote for note in notes if note.title == TYPES["spelling"]}
     older = [note for note in notes if not note.error_type and note.version]
     spans: list[Span | None] = []
-    if version := max(
-        (note.version for note in older if note.version), key=lambda each: each.number, default=None
-    ):
+    versions = [note.version for note in older if note.version]
+    if version := max(versions, key=lambda each: each.number, default=None):
         alignment = Alignment(version.text, text)
         spans = [alignment.place(span_of(note)) for note in older if note.version == version]
 
@@ -170,12 +156,8 @@ def _owned_by(version: DraftVersion, placed: Placed) -> Note:
         }
         status = note.status if note.status == Note.Status.DISAGREED else Note.Status.OPEN
         note = Note(**same, status=status, withdrawn=note.withdrawn)
-    note.version, note.language_check, note.start, note.end = (
-        version,
-        None,
-        placed.start,
-        placed.end,
-    )
+    note.version, note.language_check = version, None
+    note.start, note.end = placed.start, placed.end
     return note
 
 

@@ -137,12 +137,9 @@ def with_memory(request: Request, turn: Turn) -> Request:
     if sources is None:
         return request
     step = next((each.words for each in sources.next_steps(most=1)), "")
-    found = {
-        "errors": sources.errors(),
-        "flaws": sources.flaws(),
-        "words": sources.words()[:MAX_WORDS],
-    }
-    return replace(request, memory=Memory(**found, next_step=step))
+    words = sources.words()[:MAX_WORDS]
+    memory = Memory(errors=sources.errors(), flaws=sources.flaws(), words=words, next_step=step)
+    return replace(request, memory=memory)
 
 
 def _sources_for(turn: Turn, draft: str) -> Sources | None:
@@ -150,9 +147,8 @@ def _sources_for(turn: Turn, draft: str) -> Sources | None:
     read too.
     """
     here = turn.conversation
-    others = Conversation.objects.filter(owner=here.owner_id, setup=here.setup_id).exclude(
-        id=here.id
-    )
+    own = Conversation.objects.filter(owner=here.owner_id, setup=here.setup_id)
+    others = own.exclude(id=here.id)
     if not others.exists():
         return None
     for membership in shared_through(here):
@@ -199,17 +195,10 @@ def memories_of(user_id: int) -> list[dict[str, Any]]:
         trial = theirs.filter(condition=condition).first() if setup else None
         # A participant's `zero-shot` tutor is listed like the others, or its absence would give it
         # away.
-        if (
-            ("memory" in features_of(trial))
-            if trial
-            else (setup is None and condition != "zero-shot")
-        ):
-            memories.append(
-                {
-                    "tutor": trial.title if trial else condition,
-                    **_in_words(Sources(theirs, condition, since)),
-                }
-            )
+        outside_studies = setup is None and condition != "zero-shot"
+        if outside_studies or (trial and "memory" in features_of(trial)):
+            tutor = trial.title if trial else condition
+            memories.append({"tutor": tutor, **_in_words(Sources(theirs, condition, since))})
     return sorted(memories, key=lambda each: each["tutor"])
 
 

@@ -24,11 +24,9 @@ MAX_SPANS = 20  # looked at, for a quote that is everywhere
 UNFINISHED = {"a", "an", "the", "and", "or", "of", "to", "in", "for", "with", "my"}
 REST_OF_PHRASE = re.compile(r"(?: +[\w'’-]+){1,8}")
 
-QUESTION, TO_IMPROVE, STRENGTH = (
-    "A question about your idea",
-    "This affects your score",
-    "This works well",
-)
+QUESTION = "A question about your idea"
+TO_IMPROVE = "This affects your score"
+STRENGTH = "This works well"
 COMMENT = "The tutor’s comment"  # when the assessor did not say whether it praises
 NO_FAULT = (STRENGTH, COMMENT)
 # These are not the model's words, and each says so.
@@ -81,9 +79,8 @@ def best_errors(errors: list[Error]) -> list[Error]:
     for error in errors:
         turns[error.start] = seen[error.type]
         seen[error.type] += 1
-    return sorted(errors, key=lambda error: (-error.priority, turns[error.start]))[
-        :MAX_LANGUAGE_NOTES
-    ]
+    best_first = sorted(errors, key=lambda error: (-error.priority, turns[error.start]))
+    return best_first[:MAX_LANGUAGE_NOTES]
 
 
 def language_note(text: str, error: Error) -> Note:
@@ -116,7 +113,8 @@ def _by_span(text: str, comments: Iterable[tuple[str, str]]) -> dict[Span, list[
     for quote, comment in comments:
         if comment.strip() and (span := _best_span(quote, comment, text)):
             said = spans.setdefault(next(filter(span.shared_with, spans), span), [])
-            said += [] if comment in said else [comment]
+            if comment not in said:
+                said.append(comment)
     return spans
 
 
@@ -125,8 +123,8 @@ def _best_span(quote: str, comment: str, text: str) -> Span | None:
     words = exact_words(quote, text)
     if not words:
         return None
-    found = re.finditer(rf"(?<![A-Za-z]){re.escape(words)}(?![A-Za-z])", text, re.IGNORECASE)
-    spans = [Span(*each.span()) for each in islice(found, MAX_SPANS)]
+    matches = re.finditer(rf"(?<![A-Za-z]){re.escape(words)}(?![A-Za-z])", text, re.IGNORECASE)
+    spans = [Span(*each.span()) for each in islice(matches, MAX_SPANS)]
     best = max(
         spans,
         key=lambda span: len(

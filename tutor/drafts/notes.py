@@ -52,12 +52,9 @@ def help_of(note: Note, features: frozenset[str]) -> list[str]:
         return without_fixes(note.help)
     if note.fix is None:
         return list(note.help)
-    return [
-        *note.help,
-        f"Try “{note.fix}” in place of “{note.quote}”."
-        if note.fix
-        else f"Try it without “{note.quote}”.",
-    ]
+    if note.fix:
+        return [*note.help, f"Try “{note.fix}” in place of “{note.quote}”."]
+    return [*note.help, f"Try it without “{note.quote}”."]
 
 
 def without_fixes(steps: list[str]) -> list[str]:
@@ -65,11 +62,8 @@ def without_fixes(steps: list[str]) -> list[str]:
 
 
 def check_of(conversation: Conversation, features: frozenset[str]) -> LanguageCheck | None:
-    return (
-        LanguageCheck.objects.filter(conversation=conversation).first()
-        if has_language_notes(features)
-        else None
-    )
+    checks = LanguageCheck.objects.filter(conversation=conversation)
+    return checks.first() if has_language_notes(features) else None
 
 
 def checked_notes(check: LanguageCheck) -> list[Placed]:

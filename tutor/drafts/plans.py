@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from tutor.backends.database import lock
 from tutor.models import Conversation, DraftPlan, Turn
 from tutor.pipeline import danger
 from tutor.pipeline.terms import PLAN_PARTS, Plan, PlanLine, PlanPart, Request
@@ -23,9 +24,8 @@ QUESTION_TURNS = 3
 
 
 def plan_of(conversation_id: UUID) -> Plan:
-    return Plan(
-        **DraftPlan.objects.filter(conversation=conversation_id).values(*PLAN_PARTS).first() or {}
-    )
+    parts = DraftPlan.objects.filter(conversation=conversation_id).values(*PLAN_PARTS).first()
+    return Plan(**parts or {})
 
 
 def with_plan(request: Request, turn: Turn) -> Request:
@@ -42,12 +42,8 @@ def _open_question(turn: Turn) -> PlanPart | None:
     """A greeting, or a question about a word, may come between the tutor's question
     and its answer.
     """
-    earlier = Turn.objects.filter(
-        conversation=turn.conversation_id, status="done", created_at__lt=turn.created_at
-    )
-    for stage, part in earlier.order_by("-created_at").values_list(
-        "stage", "outcome__plan_question"
-    )[:QUESTION_TURNS]:
+    asked = ("stage", "outcome__plan_question")
+    for stage, part in turn.answered_before().values_list(*asked)[:QUESTION_TURNS]:
         if stage not in ("none", "vocabulary"):
             return part
     return None
@@ -80,11 +76,7 @@ def _merged(typed: list[str], seen: list[str], stored: list[str]) -> str:
 
 
 def _locked(conversation_id: UUID) -> Plan:
-    list(
-        Conversation.objects.select_for_update(no_key=True)
-        .filter(id=conversation_id)
-        .values_list("id")
-    )
+    lock(Conversation.objects.filter(id=conversation_id))
     return plan_of(conversation_id)
 
 

@@ -35,9 +35,7 @@ def points_of(
             _point(note, check.text, Span(start, end), features)
             for note, start, end in checked_notes(check)
         ]
-    earlier = conversation.turns.filter(status="done", created_at__lt=turn.created_at).order_by(
-        "-created_at"
-    )
+    earlier = turn.answered_before()
     if turn.setup_id:  # `zero-shot` closes no note, and the desk must be the same in every arm
         points = [replace(each, note_id="") for each in points]
     else:
@@ -66,10 +64,8 @@ def _from_the_chat(newest_first: QuerySet[Turn], known: set[str]) -> list[Point]
     )
     quotes = withdrawn.values_list("draft", "outcome__discussed__quote")[:MAX_WITHDRAWN]
     settled = [_doubt(draft, str(quote), "", Note.Status.DISAGREED) for draft, quote in quotes]
-    feedback = newest_first.filter(stage__in=("drafting", "reflection")).values_list(
-        "draft", "outcome__concerns"
-    )
-    draft, doubts = feedback.first() or ("", None)
+    feedback = newest_first.filter(stage__in=("drafting", "reflection"))
+    draft, doubts = feedback.values_list("draft", "outcome__concerns").first() or ("", None)
     raised = [
         _doubt(draft, each["quote"], each["problem"], Note.Status.OPEN) for each in doubts or []
     ]
@@ -83,10 +79,5 @@ def _doubt(draft: str, quote: str, problem: str, status: str) -> Point:
     draft, quote = unix_lines(draft), unix_lines(quote)
     # A draft that was sent in the chat is not the turn's own.
     text = draft if quote in draft else quote
-    return Point(
-        Note.Kind.REASONING,
-        text,
-        Span(text.index(quote), text.index(quote) + len(quote)),
-        problem,
-        status,
-    )
+    start = text.index(quote)
+    return Point(Note.Kind.REASONING, text, Span(start, start + len(quote)), problem, status)

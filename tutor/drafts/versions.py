@@ -107,10 +107,8 @@ def _begin(turn: Turn, text: str, outcome: Outcome) -> NotedVersion:
     if latest and digest(latest.text, latest.task, latest.rubric) == wording:
         version = latest
     else:
-        number, writing = (
-            latest.number + 1 if latest else 1,
-            {"text": text, "task": turn.task, "rubric": turn.rubric},
-        )
+        number = latest.number + 1 if latest else 1
+        writing = {"text": text, "task": turn.task, "rubric": turn.rubric}
         version = DraftVersion(
             conversation=conversation, number=number, turn_id=turn.id, notes_due=True, **writing
         )
@@ -119,11 +117,9 @@ def _begin(turn: Turn, text: str, outcome: Outcome) -> NotedVersion:
         version.score, version.turn_id = outcome.assessment.score, turn.id
         version.language_only = outcome.assessment.language_only
         if version.estimate is None:
-            version.estimate = (
-                outcome.estimate
-                if outcome.estimate is not None
-                else _estimate_in_chat(turn, wording)
-            )
+            version.estimate = outcome.estimate
+        if version.estimate is None:
+            version.estimate = _estimate_in_chat(turn, wording)
     notes = list(latest.notes.all()) if latest else []
     return NotedVersion(version, latest, notes, features_of(conversation))
 
@@ -136,11 +132,9 @@ def _estimate_in_chat(turn: Turn, wording: str) -> int | None:
     earlier = Turn.objects.filter(
         conversation=turn.conversation_id, assessed=wording, status="done"
     )
-    first = (
-        None
-        if earlier.filter(message=GET_FEEDBACK).exists()
-        else earlier.values_list("outcome", flat=True).first()
-    )
+    if earlier.filter(message=GET_FEEDBACK).exists():
+        return None
+    first = earlier.values_list("outcome", flat=True).first()
     return first.get("estimate") if first else None
 
 

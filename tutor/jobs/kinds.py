@@ -39,8 +39,7 @@ class Work:
         """Saves a part that a later attempt can read, and so need not pay for again."""
         self._write()
         self.job.files.filter(name__in=files).delete()
-        for name, content in files.items():
-            JobFile.objects.create(job=self.job, name=name, content=content)
+        self._add(files)
 
     @transaction.atomic
     def end(self, files: Files, error: str = "") -> None:
@@ -53,6 +52,9 @@ class Work:
             ended_at=timezone.now(),
         )
         self.job.files.all().delete()
+        self._add(files)
+
+    def _add(self, files: Files) -> None:
         for name, content in files.items():
             JobFile.objects.create(job=self.job, name=name, content=content)
 

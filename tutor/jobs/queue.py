@@ -5,7 +5,7 @@ A message to a worker is only a hint, and the sweep repeats a lost one.
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -93,10 +93,8 @@ def dispatch(job_id: UUID) -> None:
 def _run_and_close(job_id: UUID) -> None:
     from tutor.jobs.running import run
 
-    try:
+    with closing(connection):
         run(job_id)
-    finally:
-        connection.close()
 
 
 def sweep(silence: timedelta = SILENCE) -> None:

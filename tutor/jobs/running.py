@@ -8,13 +8,14 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from uuid import UUID
 
-from django.db import Error, InterfaceError, OperationalError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
+from tutor.backends.database import CONNECTION_ERRORS
 from tutor.jobs.kinds import KINDS, Refused, Replaced, Work
 from tutor.jobs.queue import SILENCE, dispatch
 from tutor.models import Job
@@ -67,7 +68,7 @@ def perform(work: Work) -> None:
             raise
         except Refused as refusal:
             work.end({}, str(refusal))
-        except (OperationalError, InterfaceError) as error:
+        except CONNECTION_ERRORS as error:
             log.warning(
                 "Job %s lost the database, and is left to the sweep: %s", work.job.id, error
             )
@@ -98,10 +99,8 @@ def _in_a_process(work: Work) -> None:
 
 def _in_a_thread(work: Work) -> None:
     def perform_and_close() -> None:
-        try:
+        with closing(connection):
             perform(work)
-        finally:
-            connection.close()
 
     def ended() -> bool:
         thread.join(HEARTBEAT_SECONDS)

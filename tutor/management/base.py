@@ -23,7 +23,8 @@ class Command(BaseCommand):
     needs_database = False  # if true, the tables are made or upgraded first
     requires_system_checks = []
     suppressed_base_arguments = {
-        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
+        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback",
+        "--no-color", "--force-color",
     }  # fmt: skip
     as_json = False
 

@@ -57,7 +57,7 @@ class Turn(models.Model):
     stage = models.CharField(max_length=40, blank=True)
     reply = models.TextField(blank=True)  # whole only when the status is `done`
     outcome = models.JSONField(default=dict, blank=True)  # a terms.Outcome, when done
-    # A turns.early.EarlyParts, until it is done.
+    # A drafts.early.EarlyParts, until it is done.
     early = models.JSONField(default=dict, blank=True, db_default={})
     # A digest of the wording whose score it has given: see tutor.drafts.standing.
     assessed = models.CharField(max_length=64, blank=True, default="", db_default="", db_index=True)
@@ -98,6 +98,11 @@ class Turn(models.Model):
 
     def __str__(self) -> str:
         return f"Turn {self.id}"
+
+    def answered_before(self) -> "models.QuerySet[Turn]":
+        """The earlier turns of its conversation that have a whole reply, newest first."""
+        done = Turn.objects.filter(conversation=self.conversation_id, status="done")
+        return done.filter(created_at__lt=self.created_at).order_by("-created_at")
 
 
 class StepRecord(models.Model):

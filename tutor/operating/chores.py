@@ -43,9 +43,8 @@ def doing_chores() -> Iterator[None]:
 
 
 def _keep_on(stop: threading.Event) -> None:
-    _try(
-        lambda: jobs.sweep(SILENCE if settings.REDIS_URL else timedelta(0))
-    )  # a lone process knows that none is running
+    # A lone process knows that no job is running.
+    _try(lambda: jobs.sweep(SILENCE if settings.REDIS_URL else timedelta(0)))
     while not stop.wait(EVERY_SECONDS):
         _try(jobs.sweep)
         _try(outbox.deliver_soon)

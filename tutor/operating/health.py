@@ -34,10 +34,10 @@ class Health(MiddlewareMixin):
         )
 
     def process_request(self, request: HttpRequest) -> HttpResponse:
-        found = problems()
-        said = {"ok": False, "problems": found} if found else {"ok": True}
+        causes = problems()
+        said = {"ok": False, "problems": causes} if causes else {"ok": True}
         response: Any = JsonResponse(
-            said, status=503 if found else 200, headers={"Cache-Control": "no-store"}
+            said, status=503 if causes else 200, headers={"Cache-Control": "no-store"}
         )
         response._has_been_logged = True  # with its cause, which Django's own line would lack
         return response
@@ -53,21 +53,21 @@ def problems() -> list[str]:
             _look = _thread.submit(_look_round)
         look = _look
     try:
-        found = look.result(PATIENCE_SECONDS)
+        causes = look.result(PATIENCE_SECONDS)
     except TimeoutError:
-        found = [f"The disk, the database or Redis gave no answer in {PATIENCE_SECONDS} s."]
-    if found:
-        log.error("The health check failed: %s", " ".join(found))
-    return found
+        causes = [f"The disk, the database or Redis gave no answer in {PATIENCE_SECONDS} s."]
+    if causes:
+        log.error("The health check failed: %s", " ".join(causes))
+    return causes
 
 
 def _look_round() -> list[str]:
-    found = [
+    causes = [
         disk.problem(),
         _problem_with("The database", _reach_database),
         _problem_with("Redis", _reach_redis),
     ]
-    return [problem for problem in found if problem]
+    return [problem for problem in causes if problem]
 
 
 def _problem_with(name: str, reach: Callable[[], None]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -23,13 +23,15 @@ class Rule:
     delete: Callable[[Any], object] = lambda row: row.delete()
 
 
+def _ago(days: int) -> datetime:
+    return timezone.now() - timedelta(days=min(days, 36_500))
+
+
 def _conversations() -> QuerySet[Conversation]:
     """One with a setup belongs to a study, which has its own time."""
     if not (days := settings.TUTOR_RETENTION_DAYS):
         return Conversation.objects.none()
-    unused = Conversation.objects.filter(
-        setup=None, updated_at__lt=timezone.now() - timedelta(days=min(days, 36_500))
-    )
+    unused = Conversation.objects.filter(setup=None, updated_at__lt=_ago(days))
     return unused.exclude(turns__status__in=ACTIVE)
 
 
@@ -37,9 +39,7 @@ def _disclosures() -> QuerySet[Disclosure]:
     """Those from a profile. The others go with their conversation or study."""
     if not (days := settings.TUTOR_RETENTION_DAYS):
         return Disclosure.objects.none()
-    old = Disclosure.objects.filter(
-        created_at__lt=timezone.now() - timedelta(days=min(days, 36_500))
-    )
+    old = Disclosure.objects.filter(created_at__lt=_ago(days))
     return old.filter(conversation=None, learner__participant=None)
 
 
@@ -47,9 +47,7 @@ RULES = {
     "conversations": Rule(_conversations),
     "disclosures": Rule(_disclosures),
     "sessions": Rule(lambda: Session.objects.filter(expire_date__lt=timezone.now())),
-    "jobs": Rule(
-        lambda: Job.objects.filter(ended_at__lt=timezone.now() - timedelta(days=JOB_DAYS))
-    ),
+    "jobs": Rule(lambda: Job.objects.filter(ended_at__lt=_ago(JOB_DAYS))),
 }  # other apps add theirs
 
 

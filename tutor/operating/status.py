@@ -22,7 +22,7 @@ MOST_JOBS = 20
 
 
 def figures() -> dict[str, Any]:
-    now = timezone.now()
+    now, jobs = timezone.now(), Job.objects.order_by("-created_at")
     return {
         "now": now,
         "disk_problem": disk.problem(),
@@ -32,21 +32,19 @@ def figures() -> dict[str, Any]:
         "errors": _errors(now - SPANS["day"]),
         "tokens": _tokens(),
         "budget": settings.TUTOR_TOKENS_PER_DAY,
-        "jobs": Job.objects.order_by("-created_at").values(
-            "id", "kind", "status", "percent", "created_at"
-        )[:MOST_JOBS],
+        "jobs": jobs.values("id", "kind", "status", "percent", "created_at")[:MOST_JOBS],
         **_workers(),
     }
 
 
 def _queue(now: datetime) -> dict[str, Any]:
     waiting = Q(status="queued") | Q(place__gt=0)
-    found = Turn.objects.filter(status__in=ACTIVE).aggregate(
+    queue = Turn.objects.filter(status__in=ACTIVE).aggregate(
         waiting=Count("id", filter=waiting),
         running=Count("id", filter=~waiting),
         oldest=Min("queued_at", filter=waiting | Q(first_word_ms=None)),
     )
-    return found | {"oldest_seconds": (now - (found["oldest"] or now)).total_seconds()}
+    return queue | {"oldest_seconds": (now - (queue["oldest"] or now)).total_seconds()}
 
 
 def _waits(now: datetime) -> list[dict[str, Any]]:
@@ -54,11 +52,8 @@ def _waits(now: datetime) -> list[dict[str, Any]]:
     done = Turn.objects.filter(
         status="done", heartbeat_at__gt=now - SPANS["day"], first_word_ms__isnull=False
     )
-    turns = list(
-        done.order_by("-heartbeat_at").values_list("heartbeat_at", "queue_ms", "first_word_ms")[
-            :MOST_TURNS
-        ]
-    )
+    times = done.order_by("-heartbeat_at").values_list("heartbeat_at", "queue_ms", "first_word_ms")
+    turns = list(times[:MOST_TURNS])
     spans = {name: [turn for turn in turns if turn[0] > now - span] for name, span in SPANS.items()}
     return [
         {

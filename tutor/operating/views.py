@@ -10,6 +10,5 @@ from tutor.web.users import user_of
 def status(request: HttpRequest) -> HttpResponse:
     if not (request.user.is_authenticated and user_of(request).is_staff):
         raise Http404
-    return render(
-        request, f"tutor/status{'_figures' if 'figures' in request.GET else ''}.html", figures()
-    )
+    page = "tutor/status_figures.html" if "figures" in request.GET else "tutor/status.html"
+    return render(request, page, figures())

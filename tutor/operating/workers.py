@@ -20,10 +20,8 @@ def present(queues: list[str]) -> Iterator[None]:
     from redis import RedisError
 
     redis: Any = client()
-    names, leaving = (
-        [f"{queue} {socket.gethostname()}:{os.getpid()}" for queue in queues],
-        threading.Event(),
-    )
+    names = [f"{queue} {socket.gethostname()}:{os.getpid()}" for queue in queues]
+    leaving = threading.Event()
 
     def keep_saying() -> None:
         while not leaving.is_set():
@@ -48,9 +46,6 @@ def alive() -> dict[str, list[str]]:
     """For each queue, its workers' hosts and process IDs. Raises RedisError if Redis is away."""
     redis: Any = client()
     now, _ = redis.time()
-    found = [
-        name.decode().split(" ", 1) for name in redis.zrangebyscore(KEY, now - GONE_SECONDS, "+inf")
-    ]
-    return {
-        queue: sorted(name for its_queue, name in found if its_queue == queue) for queue in QUEUES
-    }
+    entries = redis.zrangebyscore(KEY, now - GONE_SECONDS, "+inf")
+    workers = sorted(entry.decode().split(" ", 1) for entry in entries)
+    return {queue: [name for its_queue, name in workers if its_queue == queue] for queue in QUEUES}

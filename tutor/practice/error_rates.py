@@ -50,10 +50,8 @@ def over_time(versions: list[DraftVersion]) -> Section:
     """A chart for all errors, and one for each of the commonest types. The table has every type."""
     if not versions:
         return None
-    counts, words = (
-        [counts_of(each.slips) for each in versions],
-        [count_words(each.text) for each in versions],
-    )
+    counts = [counts_of(each.slips) for each in versions]
+    words = [count_words(each.text) for each in versions]
     types = [key for key, _ in sum(counts, Counter()).most_common()]
     columns = {
         "All errors": [100 * each.total() / size for each, size in zip(counts, words, strict=True)]
@@ -88,7 +86,7 @@ def recurring(versions: list[DraftVersion]) -> list[Recurring]:
     texts = defaultdict(list)
     for version in versions:
         texts[version.conversation_id].append((counts_of(version.slips), count_words(version.text)))
-    found = []
+    patterns = []
     for key in {key for version in versions for key in counts_of(version.slips)} - {UNKNOWN}:
         # Each text counts once, at its worst. Mending a marked error is not yet learning to avoid
         # it.
@@ -96,10 +94,10 @@ def recurring(versions: list[DraftVersion]) -> list[Recurring]:
         if (having := sum(count > 0 for count, _ in counts)) > 1:
             earlier, later = _rate(counts[: len(counts) // 2]), _rate(counts[len(counts) // 2 :])
             trend = _trend(earlier, later) if len(counts) >= TEXTS_FOR_TREND else "Too early to say"
-            found.append(
+            patterns.append(
                 Recurring(TYPES.get(key, key), ADVICE.get(key, ""), having, earlier, later, trend)
             )
-    return sorted(found, key=lambda each: (-each.later, each.kind))
+    return sorted(patterns, key=lambda each: (-each.later, each.kind))
 
 
 def _rate(counts: Sequence[tuple[int, int]]) -> float:

@@ -44,10 +44,9 @@ def receive(conversation_id: UUID, typed_in_time: str) -> None:
     Only the page knows when it was typed, so the text of the end stays too.
     """
     ended = Exam.objects.filter(conversation=conversation_id, ended_at__isnull=False)
-    known = Q(late_at=None, draft=typed_in_time) | Q(
-        late_at__isnull=False, late_draft=typed_in_time
-    )
-    ended.exclude(known).update(late_draft=typed_in_time, late_at=timezone.now())
+    as_ended = Q(late_at=None, draft=typed_in_time)
+    as_received = Q(late_at__isnull=False, late_draft=typed_in_time)
+    ended.exclude(as_ended | as_received).update(late_draft=typed_in_time, late_at=timezone.now())
 
 
 def end_if_overdue(conversation: Conversation) -> None:

@@ -8,6 +8,7 @@ from tutor.language import corpus
 from tutor.language.lemmas import FUNCTION_WORDS
 
 FILES = {"noun": "noun.exc", "verb": "verb.exc", "adjective": "adj.exc", "adverb": "adv.exc"}
+ENDINGS = {"noun": ["s"], "verb": ["s", "ed", "ing"], "adjective": ["er", "est"], "adverb": []}
 SLOTS = frozenset(
     {"something", "someone", "somebody", "sth", "sb", "one's", "someone's", "somebody's", "oneself"}
 )
@@ -54,28 +55,23 @@ def pattern_of(phrase: str, part_of_speech: str) -> re.Pattern[str] | None:
 
 
 def _forms_by_position(words: list[str], part_of_speech: str) -> list[set[str]]:
-    found = [{word} for word in words]
+    forms = [{word} for word in words]
     for position, word in enumerate(words):
         if word in FUNCTION_WORDS:
             continue
         if part_of_speech in ("noun", ""):
-            found[position] |= _forms(word, "noun")
+            forms[position] |= _forms(word, "noun")
         if part_of_speech in ("verb", "") and position == 0:
-            found[position] |= _forms(word, "verb")
+            forms[position] |= _forms(word, "verb")
         if part_of_speech in ("adjective", "adverb") and len(words) == 1:
-            found[position] |= _forms(word, part_of_speech)
-    return found
+            forms[position] |= _forms(word, part_of_speech)
+    return forms
 
 
 def _forms(word: str, part_of_speech: str) -> set[str]:
-    endings = {"noun": ["s"], "verb": ["s", "ed", "ing"], "adjective": ["er", "est"], "adverb": []}[
-        part_of_speech
-    ]
-    regular = (
-        {form for ending in endings for form in _with_ending(word, ending)}
-        if word != "be"
-        else {"being"}
-    )
+    regular = {form for ending in ENDINGS[part_of_speech] for form in _with_ending(word, ending)}
+    if word == "be":
+        regular = {"being"}
     return regular | _irregular(part_of_speech).get(word, set())
 
 

@@ -29,24 +29,20 @@ def versions_of(user: User) -> list[DraftVersion]:
     """Oldest first, in one query."""
     own = DraftVersion.objects.filter(conversation__owner=user, conversation__setup=None)
     shown = own.select_related("conversation", "turn__scored").only(
-        *(
-            "number",
-            "text",
-            "rubric",
-            "score",
-            "estimate",
-            "slips",
-            "detector",
-            "notes_due",
-            "created_at",
-        ),
-        *(
-            "language_only",
-            "conversation__title",
-            "turn__model",
-            "turn__stage",
-            "turn__scored__profile",
-        ),
+        "number",
+        "text",
+        "rubric",
+        "score",
+        "estimate",
+        "slips",
+        "detector",
+        "notes_due",
+        "created_at",
+        "language_only",
+        "conversation__title",
+        "turn__model",
+        "turn__stage",
+        "turn__scored__profile",
     )
     return list(shown.order_by("-created_at", "-id")[:MAX_VERSIONS])[::-1]
 
@@ -75,15 +71,17 @@ def scores(versions: list[DraftVersion]) -> Section:
 
 
 def _rater(version: DraftVersion) -> str:
-    return "scorer" if version.language_only else version.turn.model if version.turn else ""
+    if version.language_only:
+        return "scorer"
+    return version.turn.model if version.turn else ""
 
 
 def traits(versions: list[DraftVersion]) -> Section:
     """Only the latest scorer's figures: another fit can have other traits and another scale."""
-    found = [(version, profile_of(version.turn)) for version in versions if version.turn]
+    profiles = [(version, profile_of(version.turn)) for version in versions if version.turn]
     sound = [
         (version, each)
-        for version, each in found
+        for version, each in profiles
         if each and not each.too_short and not each.zero_reason
     ]
     if not sound:
@@ -117,10 +115,8 @@ def estimates(versions: list[DraftVersion]) -> Section:
     both = [version for version in _finished(versions) if version.estimate is not None]
     if not both:
         return None
-    given, guessed = (
-        [version.score or 0 for version in both],
-        [version.estimate or 0 for version in both],
-    )
+    given = [version.score or 0 for version in both]
+    guessed = [version.estimate or 0 for version in both]
     gaps = [guess - score for guess, score in zip(guessed, given, strict=True)]
     return {
         "versions": both,

@@ -4,6 +4,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from tutor.language.rubrics import RUBRICS
 
@@ -23,14 +24,16 @@ class Task:
     text: str  # plain; a paragraph's first line is its heading if it ends with a colon
 
 
+def _tasks_for(rubric: str) -> dict[str, Any]:
+    return tomllib.loads((FOLDER / f"{rubric}.toml").read_text(encoding="utf-8"))
+
+
 @cache
 def bank() -> dict[str, Task]:
     """The easiest first."""
     tasks = [
         Task(key=key, rubric=rubric, **fields | {"text": fields["text"].strip()})
         for rubric in RUBRICS
-        for key, fields in tomllib.loads(
-            (FOLDER / f"{rubric}.toml").read_text(encoding="utf-8")
-        ).items()
+        for key, fields in _tasks_for(rubric).items()
     ]
     return {task.key: task for task in sorted(tasks, key=lambda task: LEVELS.index(task.level))}

@@ -20,6 +20,7 @@ from tutor.practice.forms import OwnTaskForm, StartForm
 from tutor.practice.tasks import LEVELS, bank
 from tutor.safeguarding import door
 from tutor.turns.actions import TITLE_CHARS
+from tutor.web.forms import posted
 from tutor.web.users import user_of
 
 WORDS_PER_PAGE = 60
@@ -56,7 +57,7 @@ def task(request: HttpRequest, task_key: str) -> HttpResponse:
     if chosen is None:
         raise Http404
     initial = {"words": chosen.words, "minutes": chosen.minutes}
-    form = StartForm(request.POST if request.method == "POST" else None, initial=initial)
+    form = StartForm(posted(request), initial=initial)
     if form.is_valid():
         return redirect(
             "conversation", _start(request, form, chosen.title, chosen.text, chosen.rubric).id
@@ -66,7 +67,7 @@ def task(request: HttpRequest, task_key: str) -> HttpResponse:
 
 @login_required
 def own_task(request: HttpRequest) -> HttpResponse:
-    form = OwnTaskForm(request.POST if request.method == "POST" else None)
+    form = OwnTaskForm(posted(request))
     if not form.is_valid():
         return render(request, "tutor/practice/task.html", {"form": form})
     given = form.cleaned_data
@@ -99,9 +100,8 @@ def words(request: HttpRequest) -> HttpResponse:
     used = Exists(WordUse.objects.filter(word=OuterRef("pk")))
     show = request.GET.get("show", "")
     chosen = {"used": own.filter(used), "unused": own.filter(~used)}.get(show, own)
-    page = Paginator(chosen.prefetch_related("uses"), WORDS_PER_PAGE).get_page(
-        request.GET.get("page")
-    )
+    pages = Paginator(chosen.prefetch_related("uses"), WORDS_PER_PAGE)
+    page = pages.get_page(request.GET.get("page"))
     context = {"page": page, "show": show, "total": own.count(), "used": own.filter(used).count()}
     return render(request, "tutor/practice/words.html", context)
 

@@ -12,7 +12,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
-from tutor.backends.database import storable
+from tutor.backends.database import lock, storable
 from tutor.models import ClassAlert, Conversation, Disclosure, Turn
 from tutor.models.safeguarding import SAID_AGAIN_AFTER
 from tutor.pipeline import danger
@@ -21,7 +21,7 @@ from tutor.safeguarding import contacts
 from tutor.signals import danger_told
 from tutor.web.refusals import OverLimit
 
-Found = dict[str, str]  # each passage that tells of danger, and its Disclosure.Place
+Passages = dict[str, str]  # each passage that tells of danger, and its Disclosure.Place
 
 
 @dataclass
@@ -55,8 +55,8 @@ def check(
     While the learner is still `typing`, only plain words count. Call it outside a transaction:
     reading takes a moment.
     """
-    found = _read(texts, typing)
-    return _record(learner_id, conversation, found) if found else Told()
+    passages = _read(texts, typing)
+    return _record(learner_id, conversation, passages) if passages else Told()
 
 
 @contextmanager
@@ -65,12 +65,12 @@ def checking(conversation: Conversation, **texts: str) -> Iterator[Told]:
 
     No refusal of that undoes an alert.
     """
-    found = _read(texts, typing=False)
+    passages = _read(texts, typing=False)
     try:
         with transaction.atomic():
-            yield _record(conversation.owner_id, conversation, found) if found else Told()
+            yield _record(conversation.owner_id, conversation, passages) if passages else Told()
     except Exception as refusal:
-        due = found and _record(conversation.owner_id, conversation, found, refused=True)
+        due = passages and _record(conversation.owner_id, conversation, passages, refused=True)
         if due and isinstance(refusal, OverLimit):
             raise OverLimit(contacts.before(str(refusal))) from None
         raise
@@ -85,11 +85,11 @@ def found_by_model(turn: Turn, passages: list[str]) -> None:
     """In the transaction that ends a `support` turn which the door had let through."""
     conversation = turn.conversation
     if passages:
-        found = {
+        places = {
             each: _place("message", turn.message) if each in turn.message else "draft"
             for each in passages
         }
-        told = _record(conversation.owner_id, conversation, found)
+        told = _record(conversation.owner_id, conversation, places)
     else:
         recent = conversation.turns.filter(
             stage="support", created_at__gt=timezone.now() - SAID_AGAIN_AFTER
@@ -112,13 +112,13 @@ def disclosures_around(learner_id: int, conversation: Conversation | None) -> Qu
     )
 
 
-def _read(texts: dict[str, str], typing: bool) -> Found:
-    found: Found = {}
+def _read(texts: dict[str, str], typing: bool) -> Passages:
+    passages: Passages = {}
     for place, sent in texts.items():
         text = storable(sent[:MAX_DRAFT_CHARS])  # a longer one is refused
         for passage in danger.plain_so_far(text) if typing else danger.passages(text):
-            found.setdefault(passage, _place(place, text))
-    return found
+            passages.setdefault(passage, _place(place, text))
+    return passages
 
 
 def _place(place: str, text: str) -> str:
@@ -128,17 +128,14 @@ def _place(place: str, text: str) -> str:
 
 @transaction.atomic
 def _record(
-    learner_id: int, conversation: Conversation | None, found: Found, refused: bool = False
+    learner_id: int, conversation: Conversation | None, passages: Passages, refused: bool = False
 ) -> Told:
-    # A second copy waits.
-    list(User.objects.select_for_update(no_key=True).filter(id=learner_id).values("id"))
+    lock(User.objects.filter(id=learner_id))  # a second copy waits
     earlier, told, news = list(disclosures_around(learner_id, conversation)), Told(), []
-    for passage, place in found.items():
+    for passage, place in passages.items():
         said = place == "message"  # to the tutor itself, which must never pass over it
-        known = next(
-            (each for each in earlier if danger.is_heard(passage, each.standing_passages, said)),
-            None,
-        )
+        heard = (each for each in earlier if danger.is_heard(passage, each.standing_passages, said))
+        known = next(heard, None)
         if not (said or known):
             known = _unquoted(passage, conversation, earlier)
         if said or not (known and known.answered_at):
@@ -149,7 +146,7 @@ def _record(
             news.append(passage)
     if news:
         told.is_new = True
-        about = {"place": found[news[0]], "passages": news, "refused": refused}
+        about = {"place": passages[news[0]], "passages": news, "refused": refused}
         told.disclosures.append(_store(learner_id=learner_id, conversation=conversation, **about))
     return told
 
@@ -164,9 +161,8 @@ def _unquoted(
     vague = next((each for each in reversed(earlier) if not each.place), None)
     if not (vague and conversation):
         return None
-    if not conversation.turns.filter(
-        Q(draft__contains=passage) | Q(message__contains=passage), stage="support"
-    ).exists():
+    holds_it = Q(draft__contains=passage) | Q(message__contains=passage)
+    if not conversation.turns.filter(holds_it, stage="support").exists():
         return None
     vague.passages.append(passage)
     vague.save(update_fields=["passages"])

@@ -41,11 +41,8 @@ def deliver_soon() -> None:
 
 
 def deliver() -> None:
-    for mail in (
-        QueuedMail.objects.filter(due_at__lte=timezone.now())
-        .select_related("recipient")
-        .order_by("due_at")
-    ):
+    due = QueuedMail.objects.filter(due_at__lte=timezone.now())
+    for mail in due.select_related("recipient").order_by("due_at"):
         unclaimed = QueuedMail.objects.filter(id=mail.id, tries=mail.tries)
         if unclaimed.update(tries=mail.tries + 1, due_at=timezone.now() + LEASE):
             _try(mail)
@@ -64,21 +61,12 @@ def _try(mail: QueuedMail) -> None:
     try:
         send_mail(mail.subject, mail.body, None, [mail.recipient.email])
     except (OSError, ValueError) as error:  # its text can name the address
+        cause = type(error).__name__
         if mail.created_at > timezone.now() - PATIENCE:
-            log.error(
-                "Alert mail %s was not sent, and will be tried again: %s",
-                mail.id,
-                type(error).__name__,
-            )
-            pause = timedelta(
-                seconds=min(FIRST_PAUSE_SECONDS * (mail.tries + 1), LONGEST_PAUSE_SECONDS)
-            )
-            QueuedMail.objects.filter(id=mail.id).update(due_at=timezone.now() + pause)
+            log.error("Alert mail %s was not sent, and will be tried again: %s", mail.id, cause)
+            seconds = min(FIRST_PAUSE_SECONDS * (mail.tries + 1), LONGEST_PAUSE_SECONDS)
+            due_at = timezone.now() + timedelta(seconds=seconds)
+            QueuedMail.objects.filter(id=mail.id).update(due_at=due_at)
             return
-        log.error(
-            "Alert mail %s is given up after %s days: %s",
-            mail.id,
-            PATIENCE.days,
-            type(error).__name__,
-        )
+        log.error("Alert mail %s is given up after %s days: %s", mail.id, PATIENCE.days, cause)
     mail.delete()

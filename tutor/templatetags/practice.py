@@ -23,11 +23,11 @@ def has_long_task(conversation: Conversation) -> bool:
 @register.filter
 def paragraphs(task: str) -> list[tuple[str, str]]:
     """Each with its heading, which is a short first line that ends with a colon, or else empty."""
-    found = []
+    parts = []
     for paragraph in re.split(r"\n\s*\n", task.strip()):
         first, _, rest = paragraph.partition("\n")
         is_heading = (
             rest and first.rstrip().endswith(":") and len(first) <= HEADING_CHARS and rest[0] != "•"
         )
-        found.append((first.rstrip()[:-1], rest) if is_heading else ("", paragraph))
-    return found
+        parts.append((first.rstrip()[:-1], rest) if is_heading else ("", paragraph))
+    return parts

@@ -1,6 +1,7 @@
 """For Get feedback, and comparing versions."""
 
 from django import template
+from django.template.defaultfilters import pluralize
 
 from tutor.pipeline.terms import GET_FEEDBACK
 
@@ -24,4 +25,5 @@ def against(estimate: int, score: int) -> str:
     apart = abs(estimate - score)
     if not apart:
         return "the same as the score"
-    return f"{apart} point{'s' * (apart > 1)} {'above' if estimate > score else 'below'} the score"
+    side = "above" if estimate > score else "below"
+    return f"{apart} point{pluralize(apart)} {side} the score"

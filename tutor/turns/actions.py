@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from tutor.backends.database import lock
 from tutor.models import Conversation, LearnerProfile
 from tutor.models.turn import ACTIVE, Turn
 from tutor.pipeline.support import support
@@ -33,14 +34,8 @@ def check_open(conversation_id: UUID) -> None:
 
 
 def _hold_open(conversation_id: UUID) -> None:
-    """Until the transaction ends, so that `close` sees its turn, and a second copy of the request
-    waits.
-    """
-    list(
-        Conversation.objects.select_for_update(no_key=True)
-        .filter(id=conversation_id)
-        .values_list("id")
-    )
+    """So that `close` sees this turn, and a second copy of the request waits."""
+    lock(Conversation.objects.filter(id=conversation_id))
     check_open(conversation_id)
 
 
@@ -59,11 +54,8 @@ def submit(
     task: str,
     rubric: str,
 ) -> Turn:
-    profile = (
-        LearnerProfile.objects.filter(user=conversation.owner_id)
-        .values_list("data", flat=True)
-        .first()
-    )
+    profiles = LearnerProfile.objects.filter(user=conversation.owner_id)
+    profile = profiles.values_list("data", flat=True).first()
     sent_with = {
         "message": message,
         "draft": draft,
@@ -122,10 +114,8 @@ def _support(conversation: Conversation, told: door.Told) -> dict[str, Any]:
 
 
 def stop(turn: Turn) -> Turn:
-    stopped = move(
-        Turn.objects.filter(id=turn.id, status__in=ACTIVE), "stopped", ended_at=timezone.now()
-    )
-    if stopped:
+    active = Turn.objects.filter(id=turn.id, status__in=ACTIVE)
+    if move(active, "stopped", ended_at=timezone.now()):
         interrupt(turn.id)
     turn.refresh_from_db()
     async_to_sync(publish)(turn)

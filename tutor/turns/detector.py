@@ -25,6 +25,7 @@ from tutor.models import Turn
 from tutor.models.setup import detector_runs
 from tutor.pipeline.steps import off_loop, within
 from tutor.pipeline.terms import GET_FEEDBACK, Proofreader
+from tutor.turns.listeners import Listeners
 
 LOOK_SECONDS = 2  # for drafts that another process left
 LISTEN_SECONDS = 0.1  # for those that another process is reading for a turn of this one
@@ -36,8 +37,7 @@ log = logging.getLogger(__name__)
 class _Worker:
     def __init__(self, process: ScorerProcess | None) -> None:
         self._process = process
-        # Each with its draft's ID.
-        self._listeners: dict[asyncio.Future[Proofreading | None], int] = {}
+        self._listeners = Listeners(detector_queue.finished)
         self._loop, self._asked = asyncio.get_running_loop(), asyncio.Event()
         self._tidy_at = 0.0
 
@@ -48,20 +48,15 @@ class _Worker:
         row = await in_database(detector_queue.ask_for, conversation_id, text)
         if row.result is not None:
             return detector_queue.read(row)
-        coming = self._loop.create_future()
-        self._listeners[coming] = row.id
         self._asked.set()
-        try:
-            return await coming
-        finally:
-            del self._listeners[coming]
+        return await self._listeners.result_of(row.id)
 
     async def run(self) -> None:
         while True:
             self._asked.clear()
             try:
                 busy = await self._read_next()
-                await self._hand_over()
+                await self._listeners.hand_over()
             # If this task ended, no note would ever come. Its message may quote a draft.
             except Exception as error:
                 log.warning(
@@ -70,9 +65,8 @@ class _Worker:
                 )
                 busy = False
             if not busy:
-                await within(
-                    LISTEN_SECONDS if self._listeners else LOOK_SECONDS, self._asked.wait()
-                )
+                pause = LISTEN_SECONDS if self._listeners.waiting else LOOK_SECONDS
+                await within(pause, self._asked.wait())
 
     async def _read_next(self) -> bool:
         row = await in_database(detector_queue.claim)
@@ -94,16 +88,6 @@ class _Worker:
             except ScorerError as error:
                 log.warning("A draft gets only the basic check: %s", str(error))
         return await off_loop(by_rules, text)
-
-    async def _hand_over(self) -> None:
-        results = (
-            await in_database(detector_queue.finished, set(self._listeners.values()))
-            if self._listeners
-            else {}
-        )
-        for coming, row_id in self._listeners.items():
-            if row_id in results and not coming.done():
-                coming.set_result(results[row_id])
 
 
 _worker: _Worker | None = None
@@ -149,11 +133,9 @@ def errors_now(conversation_id: UUID, text: str) -> Proofreading | None:
 
 async def errors_so_far(conversation_id: UUID, text: str) -> Proofreading | None:
     """The same, for the event loop."""
-    return await (
-        retry_while_down(errors_now, conversation_id, text)
-        if detector_runs()
-        else off_loop(by_rules, text)
-    )
+    if detector_runs():
+        return await retry_while_down(errors_now, conversation_id, text)
+    return await off_loop(by_rules, text)
 
 
 async def proofreader_for(turn: Turn) -> Proofreader:

@@ -1,8 +1,6 @@
 """A turn's wait until it may start."""
 
-import asyncio
-from contextlib import suppress
-
+from tutor.pipeline.steps import within
 from tutor.turns.live import LiveJournal
 from tutor.turns.slots import Share
 
@@ -11,19 +9,8 @@ LOOK_SECONDS = 1
 
 
 async def wait_in_line(share: Share, journal: LiveJournal) -> None:
-    if not await _let_in(share, UNNOTICED_SECONDS):
-        await _show_position(share, journal)
-    journal.leave_line(share.waited_ms)
-
-
-async def _show_position(share: Share, journal: LiveJournal) -> None:
+    await within(UNNOTICED_SECONDS, share.let_in.wait())
     while not share.let_in.is_set():
         journal.in_line(share.position)
-        await _let_in(share, LOOK_SECONDS)
-
-
-async def _let_in(share: Share, seconds: float) -> bool:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await share.let_in.wait()
-    return share.let_in.is_set()
+        await within(LOOK_SECONDS, share.let_in.wait())
+    journal.leave_line(share.waited_ms)

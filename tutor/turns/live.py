@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Sequence
-from contextlib import suppress
 
 from django.db import Error
 from django.utils import timezone
@@ -14,6 +13,7 @@ from tutor.drafts import standing
 from tutor.drafts.early import early_parts
 from tutor.models import Turn
 from tutor.pipeline.journal import Journal, Step
+from tutor.pipeline.steps import within
 from tutor.pipeline.terms import Assessment, Doubt, NoScore, Outcome
 from tutor.turns import store
 from tutor.turns.snapshot import publish
@@ -190,7 +190,5 @@ class LiveJournal(Journal):
 
 
 async def _wait(due: asyncio.Event) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(HEARTBEAT_SECONDS):
-            await due.wait()
+    await within(HEARTBEAT_SECONDS, due.wait())
     due.clear()

@@ -102,12 +102,14 @@ def can_serve(endpoint: Endpoint, model: str, provider: str) -> bool:
     return provider == provider_of(endpoint) and (model == endpoint.model or not endpoint.embedded)
 
 
+def running_studies() -> "list[tuple[str, Setup]]":
+    """Each with its name. There are none if the database cannot be read."""
+    answers = [answer for _, answer in models_wanted.send_robust(None)]
+    return [study for answer in answers if isinstance(answer, list) for study in answer]
+
+
 def frozen_embedded_models() -> list[str]:
-    """Those that running studies answer with. None if the database cannot be read."""
-    answers = [
-        studies for _, studies in models_wanted.send_robust(None) if isinstance(studies, list)
-    ]
-    wanted = [setup.answers_with for studies in answers for _, setup in studies]
+    wanted = [setup.answers_with for _, setup in running_studies()]
     return [each.model for each in wanted if each.model and not each.provider]
 
 
@@ -130,18 +132,14 @@ def prompts_for(setup: "Setup | None") -> Prompts:
     if setup is None:
         return shipped()
     texts = shipped().texts
-    return Prompts(
-        {
-            **texts,
-            **{name: text for name, text in setup.prompts.items() if _fits(text, texts.get(name))},
-        }
-    )
+    frozen = {name: text for name, text in setup.prompts.items() if _fits(text, texts.get(name))}
+    return Prompts({**texts, **frozen})
 
 
 def _fits(frozen: str, text: str | None) -> bool:
-    return text in (None, frozen) or {*Template(frozen).get_identifiers()} <= {
-        *Template(text or "").get_identifiers()
-    }
+    if text is None or text == frozen:
+        return True
+    return set(Template(frozen).get_identifiers()) <= set(Template(text).get_identifiers())
 
 
 def runs_with(setup: "Setup | None") -> dict[str, str]:

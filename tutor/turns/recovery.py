@@ -52,11 +52,8 @@ async def keep_sweeping() -> None:
         began = time.monotonic()
         await asyncio.sleep(SWEEP_SECONDS)
         try:
-            await sweep(
-                SILENCE
-                if began - in_touch_since >= SILENCE.total_seconds() - SWEEP_SECONDS
-                else None
-            )
+            has_listened = began - in_touch_since >= SILENCE.total_seconds() - SWEEP_SECONDS
+            await sweep(SILENCE if has_listened else None)
         except Error as error:
             log.warning("The sweep for lost turns failed, and will run again: %s", error)
             in_touch_since = time.monotonic()
@@ -90,7 +87,6 @@ def _take_back(last_heard: datetime) -> list[Turn]:
 
 
 def _unclaimed(sent_before: datetime, here: set[UUID]) -> list[UUID]:
-    waiting = Turn.objects.filter(status="queued", heartbeat_at__lte=sent_before).exclude(
-        id__in=here
-    )
-    return list(waiting.order_by("queued_at").values_list("id", flat=True)[:BATCH])
+    queued = Turn.objects.filter(status="queued", heartbeat_at__lte=sent_before)
+    waiting = queued.exclude(id__in=here).order_by("queued_at")
+    return list(waiting.values_list("id", flat=True)[:BATCH])

@@ -20,8 +20,10 @@ from tutor.language.scorer.process import ScorerProcess
 from tutor.language.scorer.terms import LanguageProfile, ScorerError
 from tutor.models import ScoredDraft, Turn
 from tutor.models.setup import scorer_for, scorer_in_use
+from tutor.pipeline.steps import within
 from tutor.pipeline.terms import Scoring
 from tutor.turns import scorer_queue
+from tutor.turns.listeners import Listeners
 from tutor.turns.model import current_endpoint
 from tutor.turns.snapshot import publish
 
@@ -38,8 +40,7 @@ log = logging.getLogger(__name__)
 class _Worker:
     def __init__(self, version: str, process: ScorerProcess) -> None:
         self._version, self._process = version, process
-        # Each with its draft's ID.
-        self._listeners: dict[asyncio.Future[LanguageProfile | None], int] = {}
+        self._listeners = Listeners(partial(scorer_queue.finished, version))
         self._asked = asyncio.Event()
         self._cause, self._retry_at = "", 0.0
         self._retry_in = LOOK_SECONDS
@@ -54,12 +55,7 @@ class _Worker:
             self._asked.set()
         if row.profile or self._cause:
             return scorer_queue.read(row)
-        coming = asyncio.get_running_loop().create_future()
-        self._listeners[coming] = row.id
-        try:
-            return await coming
-        finally:
-            del self._listeners[coming]
+        return await self._listeners.result_of(row.id)
 
     async def run(self) -> None:
         if not settings.REDIS_URL:
@@ -73,9 +69,7 @@ class _Worker:
                 log.warning("Language profiles are held up, and will be tried again: %s", error)
                 busy = False
             if not busy:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(LOOK_SECONDS):
-                        await self._asked.wait()
+                await within(LOOK_SECONDS, self._asked.wait())
 
     async def _is_ready(self) -> bool:
         if time.monotonic() < self._retry_at:
@@ -114,19 +108,7 @@ class _Worker:
             await retry_while_down(scorer_queue.save, row, profile)
 
     async def _hand_over(self) -> None:
-        rows = (
-            await in_database(scorer_queue.finished, set(self._listeners.values()))
-            if self._listeners
-            else []
-        )
-        # The weights may have been replaced under a running server, and no study's reply may draw
-        # on those.
-        profiles = {
-            row.id: scorer_queue.read(row) if row.scorer == self._version else None for row in rows
-        }
-        for coming, row_id in self._listeners.items():
-            if row_id in profiles and not coming.done():
-                coming.set_result(profiles[row_id])
+        await self._listeners.hand_over()
         for turn in await in_database(scorer_queue.add_late_profiles):
             if turn.setup_id is None:
                 await publish(turn)

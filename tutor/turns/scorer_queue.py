@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
+from tutor.backends.database import claim_oldest
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.models import ScoredDraft, Turn
 from tutor.models.scored_draft import MAX_FAILURES, WAITING
@@ -53,16 +54,9 @@ def ask_for(turn: Turn, draft: str, task: str, scorer: str) -> ScoredDraft:
 
 
 def claim(scorer: str) -> ScoredDraft | None:
-    """The draft that has waited longest.
-
-    One from before a change of scorer gets the new one, but not in a study.
-    """
-    now = timezone.now()
-    free = ScoredDraft.objects.filter(WAITING, free_at__lte=now)
-    for row in free.filter(Q(scorer=scorer) | Q(conversation__setup=None)).order_by("free_at")[:5]:
-        if free.filter(id=row.id).update(free_at=now + LEASE):
-            return row
-    return None
+    """A draft from before a change of scorer gets the new one, but not in a study."""
+    allowed = Q(scorer=scorer) | Q(conversation__setup=None)
+    return claim_oldest(ScoredDraft.objects.filter(WAITING, allowed), LEASE)
 
 
 def renew(row: ScoredDraft) -> None:
@@ -87,8 +81,10 @@ def note_failure(row: ScoredDraft) -> None:
     )
 
 
-def finished(row_ids: Collection[int]) -> list[ScoredDraft]:
-    return list(ScoredDraft.objects.filter(id__in=row_ids).exclude(WAITING))
+def finished(scorer: str, row_ids: Collection[int]) -> dict[int, LanguageProfile | None]:
+    """The weights may be replaced under a running server. No study's reply may draw on those."""
+    rows = ScoredDraft.objects.filter(id__in=row_ids).exclude(WAITING)
+    return {row.id: read(row) if row.scorer == scorer else None for row in rows}
 
 
 def add_late_profiles(**which: object) -> list[Turn]:

@@ -10,12 +10,12 @@ import logging
 import time
 import uuid
 from bisect import bisect_left
-from contextlib import suppress
 from contextvars import Context
 from itertools import islice
 from typing import Any
 
 from tutor.backends.redis import is_cancelled
+from tutor.pipeline.steps import within
 from tutor.turns.slots import Slots
 
 BEAT_SECONDS = 0.5
@@ -56,7 +56,8 @@ if math.abs(now - since) < quiet then free = 0 end
 table.sort(others)
 local mine, theirs = 0, 0
 while mine + theirs < free and mine < #wishes do
-  if theirs < #others and others[theirs + 1] < wishes[mine + 1] then theirs = theirs + 1 else mine = mine + 1 end
+  if theirs < #others and others[theirs + 1] < wishes[mine + 1]
+  then theirs = theirs + 1 else mine = mine + 1 end
 end
 local left = {}
 for i = mine + 1, #wishes do left[#left + 1] = wishes[i] end
@@ -100,11 +101,8 @@ class SharedSlots(Slots):
                 self._go_on_without_redis(error)
                 await asyncio.sleep(BEAT_SECONDS / 2)
                 continue
-            with suppress(TimeoutError):
-                async with asyncio.timeout(
-                    POLL_SECONDS if self.started or self.new else BEAT_SECONDS
-                ):
-                    await self._due.wait()
+            pause = POLL_SECONDS if self.started or self.new else BEAT_SECONDS
+            await within(pause, self._due.wait())
 
     async def _report(self) -> None:
         held, times = self.held, (LEASE_SECONDS * 1000, QUIET_SECONDS * 1000)

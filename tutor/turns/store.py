@@ -63,12 +63,10 @@ def claim(turn_id: UUID, model: str, prompt_version: str) -> Turn | None:
 
 
 def request_of(turn: Turn) -> Request:
-    earlier = Turn.objects.filter(
-        conversation=turn.conversation_id, status="done", created_at__lt=turn.created_at
-    )
+    earlier = turn.answered_before()
     # A model must not answer a disclosure later, and an endpoint's filter would refuse every prompt
     # that held one.
-    newest_first = earlier.exclude(stage="support").order_by("-created_at")
+    newest_first = earlier.exclude(stage="support")
     disclosed = list(Disclosure.objects.filter(learner__conversations=turn.conversation_id))
     return Request(
         message=turn.message,
@@ -99,27 +97,21 @@ def _heard(turn: Turn) -> list[str]:
 
 
 def _heard_text(earlier: QuerySet[Turn]) -> str:
-    sent = (
-        earlier.filter(stage="support")
-        .order_by("-created_at")
-        .values_list("message", "draft", "task")
-    )
+    sent = earlier.filter(stage="support").values_list("message", "draft", "task")
     return "\n".join(text for texts in sent[:HEARD_TURNS] for text in texts)
 
 
 def _history(newest_first: QuerySet[Turn]) -> list[Message]:
     history: list[Message] = []
-    for message, reply in reversed(
-        list(newest_first.values_list("message", "reply")[:HISTORY_TURNS])
-    ):
+    latest = list(newest_first.values_list("message", "reply")[:HISTORY_TURNS])
+    for message, reply in reversed(latest):
         history += [{"role": "user", "content": message}, {"role": "assistant", "content": reply}]
     return history
 
 
 def _last_extracted_draft(newest_first: QuerySet[Turn]) -> str:
-    outcome = (
-        newest_first.exclude(outcome__extracted_draft="").values_list("outcome", flat=True).first()
-    )
+    with_draft = newest_first.exclude(outcome__extracted_draft="")
+    outcome = with_draft.values_list("outcome", flat=True).first()
     return outcome["extracted_draft"] if outcome else ""
 
 
@@ -147,9 +139,8 @@ def finished_steps(turn: Turn) -> dict[str, Step]:
 
 
 def record_of(step: Step, **owner: Any) -> StepRecord:
-    return StepRecord(
-        **vars(step) | {"raw": storable(step.raw), "error": storable(step.error)}, **owner
-    )
+    texts = {"raw": storable(step.raw), "error": storable(step.error)}
+    return StepRecord(**vars(step) | texts, **owner)
 
 
 def save_progress(turn: Turn, steps: Iterable[Step], **progress: Any) -> bool:

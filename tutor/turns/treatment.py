@@ -73,12 +73,10 @@ def changes_since(setup: Setup) -> list[str]:
 
 def _options(endpoint: Endpoint) -> str:
     """The extra fields only as a hash, since they can hold a secret."""
-    extra = hashlib.sha256(json.dumps(endpoint.extra_body, sort_keys=True).encode()).hexdigest()[
-        :12
-    ]
     options = [f"{endpoint.context_tokens} tokens of context"]
     if endpoint.extra_body:
-        options.append(f"extra fields {extra}")
+        extra = hashlib.sha256(json.dumps(endpoint.extra_body, sort_keys=True).encode())
+        options.append(f"extra fields {extra.hexdigest()[:12]}")
     if not endpoint.maps_arguments:
         options.append("no argument map")
     return ", ".join(options)
@@ -90,11 +88,8 @@ def code_version(package: Path = Path(__file__).parent.parent) -> str:
     layout.
     """
     digest = hashlib.sha256()
-    for name in sorted(
-        path.relative_to(package).as_posix()
-        for each in FOLDERS
-        for path in (package / each).rglob("*")
-    ):
+    paths = [path for folder in FOLDERS for path in (package / folder).rglob("*")]
+    for name in sorted(path.relative_to(package).as_posix() for path in paths):
         if _counts(Path(name)) and (package / name).is_file():
             content = (package / name).read_bytes().replace(b"\r\n", b"\n")
             if name.endswith(".py"):
@@ -105,10 +100,9 @@ def code_version(package: Path = Path(__file__).parent.parent) -> str:
 
 def _counts(path: Path) -> bool:
     """Prompts have a version of their own."""
-    stray = any(part.startswith((".", "__pycache__")) for part in path.parts) or path.name.endswith(
-        ("~", ".md")
-    )
-    return not stray and not ("prompts" in path.parts and path.suffix == ".txt")
+    is_hidden = any(part.startswith((".", "__pycache__")) for part in path.parts)
+    is_prompt = "prompts" in path.parts and path.suffix == ".txt"
+    return not (is_hidden or is_prompt or path.name.endswith(("~", ".md")))
 
 
 def _syntax(tree: ast.AST) -> Iterator[str]:

@@ -20,9 +20,8 @@ class CompressText(GZipMiddleware):
     """
 
     def process_response(self, request: HttpRequest, response: Any) -> Any:
-        is_whole_text = response.status_code == 200 and response.get("Content-Type", "").startswith(
-            TEXT
-        )
+        is_text = response.get("Content-Type", "").startswith(TEXT)
+        is_whole_text = is_text and response.status_code == 200
         return super().process_response(request, response) if is_whole_text else response
 
 
@@ -52,11 +51,11 @@ class Assets(ServeStaticMiddleware):
         headers = dict(request.META)
         if etag := headers.get("HTTP_IF_NONE_MATCH"):
             headers["HTTP_IF_NONE_MATCH"] = etag.removeprefix("W/")  # compressing marked it as weak
-        found = static_file.get_response(request.method, headers)
-        with closing(found.file or BytesIO()) as file:
-            response = HttpResponse(file.read(), status=int(found.status))
+        served = static_file.get_response(request.method, headers)
+        with closing(served.file or BytesIO()) as file:
+            response = HttpResponse(file.read(), status=int(served.status))
         del response["Content-Type"]
-        for name, value in found.headers:
+        for name, value in served.headers:
             if value is not None:
                 response[name] = value
         return response

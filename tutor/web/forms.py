@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.http import HttpRequest
 
 from tutor.pipeline.conditions import CONDITIONS
 from tutor.pipeline.terms import MAX_INTRODUCTION_CHARS
@@ -17,6 +18,11 @@ LEVELS = [
     ("C1", "C1 · Advanced"),
     ("C2", "C2 · Proficient"),
 ]
+
+
+def posted(request: HttpRequest) -> Any:
+    """A form's data, which is None until it is sent."""
+    return request.POST if request.method == "POST" else None
 
 
 class TextField(forms.CharField):

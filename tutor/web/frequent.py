@@ -37,10 +37,10 @@ class WithQuickWay(ASGIHandler):
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         """A save that has arrived is finished, even if its page has closed."""
-        if not (found := PATHS.fullmatch(scope["path"])):
+        if not (match := PATHS.fullmatch(scope["path"])):
             return await super().__call__(scope, receive, send)
         answer = sync_to_async(
-            self._in_one_go, thread_sensitive=False, executor=self._threads[str(found.lastgroup)]
+            self._in_one_go, thread_sensitive=False, executor=self._threads[str(match.lastgroup)]
         )
         with suppress(RequestAborted), closing(await self.read_body(receive)) as body:
             request, refusal = self.create_request(scope, body)

@@ -18,6 +18,10 @@ from tutor.web.sizes import LONG_TEXT
 Json = dict[str, Any]
 View = Callable[..., Json]  # takes the request, and whatever its path names
 
+NOT_FOUND = "We cannot find this conversation. It may have been deleted."
+BUSY = "The tutor is still answering. Please wait, or press Stop."
+CLOSED = "This part of the study is finished. Please reload the page."
+
 
 class Refusal(Exception):
     def __init__(self, message: str, status: int = 400, **details: Any) -> None:
@@ -35,17 +39,11 @@ def route(method: str) -> Callable[[View], Callable[..., HttpResponse]]:
             try:
                 return JsonResponse(view(request, **from_path))
             except Http404:
-                return Refusal(
-                    "We cannot find this conversation. It may have been deleted.", 404
-                ).response
+                return Refusal(NOT_FOUND, 404).response
             except Busy:
-                return Refusal(
-                    "The tutor is still answering. Please wait, or press Stop.", 409
-                ).response
+                return Refusal(BUSY, 409).response
             except Closed:
-                return Refusal(
-                    "This part of the study is finished. Please reload the page.", 403
-                ).response
+                return Refusal(CLOSED, 403).response
             except OverLimit as limit:
                 return Refusal(str(limit), 429).response
             except Refusal as refusal:

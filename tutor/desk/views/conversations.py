@@ -16,7 +16,7 @@ from tutor.pipeline.conditions import CONDITIONS
 from tutor.safeguarding import door
 from tutor.turns.reading_ahead import read_ahead
 from tutor.web.access import conversation_for
-from tutor.web.forms import TitleForm
+from tutor.web.forms import TitleForm, posted
 from tutor.web.users import user_of
 
 PAGE_SIZE = 30
@@ -32,9 +32,8 @@ def home(request: HttpRequest) -> HttpResponse:
         user.has_role or LearnerProfile.objects.filter(user=user).exists() or conversations.exists()
     ):
         return redirect("introduction")
-    page = Paginator(conversations.select_related("exam"), PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
+    pages = Paginator(conversations.select_related("exam"), PAGE_SIZE)
+    page = pages.get_page(request.GET.get("page"))
     return render(request, "tutor/conversations.html", {"page": page})
 
 
@@ -56,9 +55,7 @@ def desk(request: HttpRequest, id: UUID) -> HttpResponse:
 @login_required
 def rename(request: HttpRequest, id: UUID) -> HttpResponse:
     conversation = conversation_for(user_of(request), id)
-    form = TitleForm(
-        request.POST if request.method == "POST" else None, initial={"title": conversation.title}
-    )
+    form = TitleForm(posted(request), initial={"title": conversation.title})
     door.check(conversation.owner_id, conversation, title=request.POST.get("title", ""))
     if not form.is_valid():
         return render(request, "tutor/rename.html", {"form": form})

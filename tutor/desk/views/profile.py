@@ -13,7 +13,7 @@ from tutor.models import LearnerProfile
 from tutor.pipeline.terms import Profile
 from tutor.safeguarding import door
 from tutor.turns.profile import build_profile
-from tutor.web.forms import IntroductionForm, ProfileForm
+from tutor.web.forms import IntroductionForm, ProfileForm, posted
 from tutor.web.refusals import OverLimit
 from tutor.web.users import user_of
 
@@ -26,8 +26,7 @@ def _profile_of(request: HttpRequest) -> LearnerProfile:
 @login_required
 def introduction(request: HttpRequest) -> HttpResponse:
     profile = _profile_of(request)
-    posted = request.POST if request.method == "POST" else None
-    form = IntroductionForm(posted, initial={"introduction": profile.introduction})
+    form = IntroductionForm(posted(request), initial={"introduction": profile.introduction})
     told = door.check(user_of(request).pk, introduction=request.POST.get("introduction", ""))
     if form.is_valid() and told.is_new:  # the contacts must not wait for a model
         LearnerProfile.objects.update_or_create(user=user_of(request), defaults=form.cleaned_data)
@@ -65,7 +64,7 @@ def skip(request: HttpRequest) -> HttpResponse:
 @login_required
 def edit(request: HttpRequest) -> HttpResponse:
     profile = _profile_of(request)
-    form = ProfileForm(request.POST if request.method == "POST" else None, initial=profile.data)
+    form = ProfileForm(posted(request), initial=profile.data)
     for name in form.fields:
         door.check(user_of(request).pk, profile=request.POST.get(name, ""))
     if not form.is_valid():

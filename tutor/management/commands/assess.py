@@ -86,27 +86,27 @@ class Command(base.Command):
         write_whole(out, as_workbook(table) if is_workbook else spreadsheets.to_csv(table))
 
         human, group = (essays.place(name) if name else None for name in map(options.get, COMPARED))
-        found = report(essays, marks, traits, human, group)
+        figures = report(essays, marks, traits, human, group)
         if (
-            found["not_scored"]
-            and found["scored"] == found["zeros"]
+            figures["not_scored"]
+            and figures["scored"] == figures["zeros"]
             and options["rater"] == "model"
         ):
             raise CommandError(
-                f"The model scored no essay. {found['not_scored'][0]['reason']} Each reason is in "
+                f"The model scored no essay. {figures['not_scored'][0]['reason']} Each reason is in "
                 f"{out}."
             )
         renamed = renamed_columns(essays.table.header, traits)
-        found["warnings"] += [
+        figures["warnings"] += [
             f"Your column “{old}” is “{new}” in the output." for old, new in renamed.items()
         ]
-        plot = out.with_suffix(PLOT) if has_plot(found) else None
+        plot = out.with_suffix(PLOT) if has_plot(figures) else None
         if plot:
-            write_whole(plot, agreement_png(found["agreement"]))
+            write_whole(plot, agreement_png(figures["agreement"]))
         files = {"out": str(out), "plot": plot and str(plot)}
         written = f"Wrote {' and '.join(filter(None, files.values()))}."
-        text = f"{as_text(found)}\n\n{written}"
-        self.emit({"rater": options["rater"], "rated_by": rated_by} | files | found, text)
+        text = f"{as_text(figures)}\n\n{written}"
+        self.emit({"rater": options["rater"], "rated_by": rated_by} | files | figures, text)
 
     def _by_scorer(self, essays: list[Essay], options: dict[str, Any]) -> Rated:
         marks: list[Mark] = []
@@ -121,10 +121,8 @@ class Command(base.Command):
         return marks, rater.traits, f"calibrated {rater.version}"
 
     def _by_model(self, essays: list[Essay], options: dict[str, Any]) -> Rated:
-        rubric, saved = (
-            options["rubric"] or Request.rubric,
-            SavedMarks(options["out"].with_suffix(SAVED)),
-        )
+        rubric = options["rubric"] or Request.rubric
+        saved = SavedMarks(options["out"].with_suffix(SAVED))
         self.progress(
             f"Each score is saved in {saved.path}. If this stops, the same command goes on from "
             "there."
@@ -159,10 +157,8 @@ def _check_options(options: dict[str, Any]) -> None:
 
 
 def _read(options: dict[str, Any]) -> Essays:
-    path, others = (
-        options["file"],
-        [options[f"{name}_column"] for name in ("task", "human", "group")],
-    )
+    path = options["file"]
+    others = [options[f"{name}_column"] for name in ("task", "human", "group")]
     try:
         return read_essays(read_bytes(path), options["text_column"], list(filter(None, others)))
     except BadTable as error:

@@ -51,19 +51,17 @@ class Command(base.Command):
             ]
         except ScorerError as error:
             raise CommandError(str(error)) from error
-        found = fit(features, np.array(rated.scores), rated.traits, options["note"])
-        out = options["out"] or data_dir() / "scorers" / f"{found.weights.version()}.npz"
-        files.write_whole(out, found.weights.to_bytes())
-        report = found.figures | {"out": str(out), "left_out": rated.left_out}
+        fitted = fit(features, np.array(rated.scores), rated.traits, options["note"])
+        out = options["out"] or data_dir() / "scorers" / f"{fitted.weights.version()}.npz"
+        files.write_whole(out, fitted.weights.to_bytes())
+        report = fitted.figures | {"out": str(out), "left_out": rated.left_out}
         use = f"Wrote {out}. To use it, give it to `assess --scorer`, or name it in TUTOR_SCORER."
         self.emit(report, f"{fit_as_text(report)}\n\n{use}")
 
 
 def _read(options: dict[str, Any]) -> RatedEssays:
-    path, columns = (
-        options["file"],
-        [name.strip() for name in options["score_columns"].split(",") if name.strip()],
-    )
+    path = options["file"]
+    columns = [name.strip() for name in options["score_columns"].split(",") if name.strip()]
     if not columns:
         raise CommandError(
             "--score-columns names no column. Give the names with commas between them."

@@ -15,14 +15,14 @@ class Command(base.Command):
     )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        found = list(checkup.findings())
-        faulty = [check for check, finding in found if finding.status == "fault"]
+        findings = list(checkup.findings())
+        faulty = [check for check, finding in findings if finding.status == "fault"]
         self.emit(
             {
                 "ok": not faulty,
-                "findings": [{"check": check, **asdict(finding)} for check, finding in found],
+                "findings": [{"check": check, **asdict(finding)} for check, finding in findings],
             },
-            "\n".join(_lines(check, finding) for check, finding in found),
+            "\n".join(_lines(check, finding) for check, finding in findings),
         )
         if faulty:
             raise CommandError(f"To be mended: {', '.join(faulty)}.")

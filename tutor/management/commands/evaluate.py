@@ -163,10 +163,8 @@ class Command(base.Command):
             with _terminating_as_on_ctrl_c():
                 summary, unfinished = evaluate(plan, self.progress)
             names = [method.name for method in plan.methods]
-        results, page = (
-            {name: summary["results"][name] for name in names},
-            options.out / "report.html",
-        )
+        results = {name: summary["results"][name] for name in names}
+        page = options.out / "report.html"
         if any(map(report.finished, results.values())) or not unfinished:
             text = f"{report.as_text(summary, names)}\n\nThe report is {page}."
             self.emit(summary | {"results": results, "report": str(page)}, text)

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from accounts import invitations
@@ -42,10 +43,8 @@ class Command(base.Command):
                 raise CommandError(f"--{name} must be from 1 to {most:,}.")
         uses, expires_at = options["uses"], timezone.now() + timedelta(days=options["days"])
         links = [site_url() + invitations.invite(uses, expires_at) for _ in range(options["links"])]
-        self.progress(
-            f"Each link makes {uses:,} account{'s' * (uses > 1)}, until {expires_at:%Y-%m-%d %H:%M}"
-            " UTC."
-        )
+        until = f"{expires_at:%Y-%m-%d %H:%M} UTC"
+        self.progress(f"Each link makes {uses:,} account{pluralize(uses)}, until {until}.")
         if settings.TUTOR_SIGN_UP != "invitation":
             self.progress(
                 f"TUTOR_SIGN_UP is `{settings.TUTOR_SIGN_UP}` here. The server needs it to be "

@@ -72,10 +72,8 @@ def _listing(text: str, errors: list[proofreading.Error]) -> str:
 
 def _entry(text: str, error: proofreading.Error) -> str:
     marked = text[error.start : error.end]
-    line, column = (
-        text.count("\n", 0, error.start) + 1,
-        error.start - text.rfind("\n", 0, error.start),
-    )
+    line = text.count("\n", 0, error.start) + 1
+    column = error.start - text.rfind("\n", 0, error.start)
     change = f"Change “{marked}” to “{error.fix}”." if error.fix else f"Take out “{marked}”."
     lines = [
         f"Line {line}, column {column}: {proofreading.TYPES[error.type]}",

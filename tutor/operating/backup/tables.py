@@ -22,12 +22,10 @@ def are_known(migrations: Iterable[tuple[str, str]]) -> bool:
 
 def tables_at(migrations: list[tuple[str, str]]) -> Tables:
     """With the tables behind many-to-many fields."""
-    found = (
-        MigrationLoader(None).project_state(migrations).apps.get_models(include_auto_created=True)
-    )
+    apps = MigrationLoader(None).project_state(migrations).apps
     return {
         model._meta.db_table: model
-        for model in found
+        for model in apps.get_models(include_auto_created=True)
         if model._meta.managed and not model._meta.proxy
     }
 
@@ -68,11 +66,8 @@ def fill(table: Table, columns: list[str], rows: Iterator[list[Any]]) -> None:
 
 
 def _batch_size(table: Table) -> int:
-    return (
-        1
-        if any(isinstance(field, models.BinaryField) for field in fields_of(table).values())
-        else BATCH
-    )
+    has_files = any(isinstance(field, models.BinaryField) for field in fields_of(table).values())
+    return 1 if has_files else BATCH
 
 
 def _stored(field: Any, value: Any) -> Any:

@@ -14,8 +14,7 @@ from tutor.llm.dialect import LOOSENINGS, Quirk
 from tutor.llm.endpoint import Endpoint, configured
 from tutor.llm.runtime import Runtime
 from tutor.operating.doctor.finding import Finding
-from tutor.signals import models_wanted
-from tutor.turns.model import frozen_embedded_models
+from tutor.turns.model import frozen_embedded_models, running_studies
 
 DEADLINE_S = 60
 COMPILER = "It needs a C compiler: `apt-get install gcc libc6-dev` on Debian or Ubuntu."
@@ -98,20 +97,15 @@ def _shutdowns(endpoint: Endpoint) -> Iterator[Finding]:
     mend = "Set TUTOR_MODEL to a current model."
     if end := dates.get(endpoint.model):
         yield Finding("fault" if end.has_come else "warning", str(end), mend)
-    for _, studies in models_wanted.send_robust(None):
-        # The database has a check of its own.
-        for name, setup in studies if isinstance(studies, list) else []:
-            if setup.provider == endpoint.address and (end := dates.get(setup.model)):
-                detail = f"{end} The study {name} runs on it."
-                yield Finding(
-                    "fault" if end.has_come else "warning",
-                    detail,
-                    f"{mend} Then make a new version of the study.",
-                )
+    mend += " Then make a new version of the study."
+    for name, setup in running_studies():
+        if setup.provider == endpoint.address and (end := dates.get(setup.model)):
+            detail = f"{end} The study {name} runs on it."
+            yield Finding("fault" if end.has_come else "warning", detail, mend)
 
 
 async def _probe(endpoint: Endpoint) -> list[Finding]:
-    found, pieces = [], []
+    findings, pieces = [], []
 
     async def on_text(text: str) -> None:
         pieces.append(text)
@@ -119,14 +113,14 @@ async def _probe(endpoint: Endpoint) -> list[Finding]:
     async with Client(endpoint) as client:
         try:
             counted = await client.complete(COUNT, on_text)
-            found.append(Finding("ok", f"{endpoint.model} answers at {endpoint.address}."))
-            found += [_streaming(pieces), _usage(counted)]
-            found.append(_schema(await client.complete(CHOOSE)))
+            findings.append(Finding("ok", f"{endpoint.model} answers at {endpoint.address}."))
+            findings += [_streaming(pieces), _usage(counted)]
+            findings.append(_schema(await client.complete(CHOOSE)))
         except ModelError as error:
-            found.append(
+            findings.append(
                 Finding("fault", str(error), MENDS.get(type(error), "Look in the server's log."))
             )
-    return found
+    return findings
 
 
 def _streaming(pieces: list[str]) -> Finding:
@@ -146,10 +140,9 @@ def _usage(completion: Completion) -> Finding:
             "Token usage is not reported.",
             "To record it, use a server with stream_options.",
         )
-    return Finding(
-        "ok",
-        f"Token usage is reported{', without cached tokens' * (completion.cached_tokens is None)}.",
-    )
+    if completion.cached_tokens is None:
+        return Finding("ok", "Token usage is reported, without cached tokens.")
+    return Finding("ok", "Token usage is reported.")
 
 
 def _schema(completion: Completion) -> Finding:

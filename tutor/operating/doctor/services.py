@@ -11,10 +11,12 @@ from tutor.operating import workers
 from tutor.operating.doctor.finding import Finding
 
 FACTS = """
-    SELECT current_setting('server_version'), current_setting('server_encoding'), current_setting('fsync'),
-        current_setting('max_connections')::int,
-        (SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend' OR datname IS NOT NULL),
-        has_schema_privilege(current_schema(), 'CREATE'), pg_size_pretty(pg_database_size(current_database()))
+    SELECT current_setting('server_version'), current_setting('server_encoding'),
+        current_setting('fsync'), current_setting('max_connections')::int,
+        (SELECT count(*) FROM pg_stat_activity
+            WHERE backend_type = 'client backend' OR datname IS NOT NULL),
+        has_schema_privilege(current_schema(), 'CREATE'),
+        pg_size_pretty(pg_database_size(current_database()))
 """
 
 

@@ -26,10 +26,8 @@ def data_folder() -> Iterator[Finding]:
 def disk_space() -> Iterator[Finding]:
     """A restore needs room for a second copy of the database."""
     database_mb = sum(file.stat().st_size for file in data_dir().glob("*.sqlite3*")) // 10**6
-    for folder, needed_mb in {
-        cache_dir(): LOW_SPACE_MB,
-        data_dir(): LOW_SPACE_MB + database_mb,
-    }.items():
+    needs = {cache_dir(): LOW_SPACE_MB, data_dir(): LOW_SPACE_MB + database_mb}
+    for folder, needed_mb in needs.items():
         free_mb = shutil.disk_usage(folder).free // 10**6
         if free_mb < needed_mb:
             mend = "Free some space on that disk, or set TUTOR_RETENTION_DAYS."

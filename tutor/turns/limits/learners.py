@@ -6,6 +6,7 @@ from math import ceil
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from tutor.models import Conversation, LearnerUse
@@ -84,7 +85,9 @@ def until_tomorrow() -> str:
     """A length of time, since the learner's time zone is not known."""
     now = timezone.localtime()
     minutes = 24 * 60 - now.hour * 60 - now.minute
-    return _some(minutes, "minute") if minutes < 120 else f"about {ceil(minutes / 60)} hours"
+    if minutes < 120:
+        return f"{minutes} minute{pluralize(minutes)}"
+    return f"about {ceil(minutes / 60)} hours"
 
 
 def _count_message(user_id: int) -> None:
@@ -104,7 +107,7 @@ def _count_minute(use: LearnerUse) -> None:
         use.minute_began_at, use.messages_this_minute = now, 0
     if most and use.messages_this_minute >= most:
         seconds = ceil((use.minute_began_at + MINUTE - now).total_seconds())
-        raise OverLimit(TOO_FAST.format(wait=_some(seconds, "second")))
+        raise OverLimit(TOO_FAST.format(wait=f"{seconds} second{pluralize(seconds)}"))
     use.messages_this_minute += 1
 
 
@@ -125,7 +128,3 @@ def _locked_use(user_id: int) -> LearnerUse:
     if use.day != timezone.localdate():
         use.day, use.messages, use.profiles = timezone.localdate(), 0, 0
     return use
-
-
-def _some(number: int, unit: str) -> str:
-    return f"{number} {unit}{'' if number == 1 else 's'}"

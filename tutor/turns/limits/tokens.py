@@ -47,9 +47,8 @@ def _tokens_of(step: Step) -> int:
     if not step.prompt or (step.error and step.prompt_tokens is None):
         return 0
     prompt = "".join(message["content"] for message in step.prompt)
-    return _known_or_guessed(step.prompt_tokens, prompt) + _known_or_guessed(
-        step.completion_tokens, step.raw
-    )
+    read = _known_or_guessed(step.prompt_tokens, prompt)
+    return read + _known_or_guessed(step.completion_tokens, step.raw)
 
 
 def _known_or_guessed(tokens: int | None, text: str) -> int:

@@ -52,12 +52,10 @@ class Sending:
         """
         with transaction.atomic():
             self._row().update(answer=self._cipher.encrypt(json.dumps(answer).encode()).decode())
-            SentForm.objects.filter(form=self._form).exclude(id=self._id).exclude(
-                answer=""
-            ).delete()
-            SentForm.objects.filter(
-                claimed_at__lt=timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
-            ).delete()
+            answered = SentForm.objects.filter(form=self._form).exclude(answer="")
+            answered.exclude(id=self._id).delete()
+            oldest = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
+            SentForm.objects.filter(claimed_at__lt=oldest).delete()
 
     def release(self) -> None:
         self._row().delete()
@@ -84,12 +82,12 @@ def _hash(purpose: str, text: str) -> bytes:
 
 
 def _files_of(request: HttpRequest) -> list[tuple[str, str | None, str]]:
-    found = []
+    digests = []
     for field, files in request.FILES.lists():
         for file in files:
             digest = hashlib.sha256()
             for chunk in file.chunks():
                 digest.update(chunk)
             file.seek(0)
-            found.append((field, file.name, digest.hexdigest()))
-    return found
+            digests.append((field, file.name, digest.hexdigest()))
+    return digests
