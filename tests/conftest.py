@@ -29,9 +29,10 @@ os.environ["TUTOR_SCORER"] = "off"
 
 # Files that take long start first, so that no core is left with one of them at the end.
 LONG_FILES = (
-    "test_faults", "test_ask_and_route", "test_fair_shares", "test_jobs", "test_deployment", "test_backup",
-    "test_language_profile", "browser/", "test_blind_study", "test_permissions", "test_assess_command",
-    "test_packaging", "test_wordnet", "test_serve", "test_turns", "test_scorer", "analysis/", "evaluation/",
+    "test_faults", "test_ask_and_route", "test_fair_shares", "test_jobs", "test_deployment",
+    "test_backup", "test_language_profile", "browser/", "test_blind_study", "test_permissions",
+    "test_assess_command", "test_packaging", "test_wordnet", "test_serve", "test_turns",
+    "test_scorer", "analysis/", "evaluation/",
 )  # fmt: skip
 
 

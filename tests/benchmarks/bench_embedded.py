@@ -23,23 +23,28 @@ TASK = "Should students have a job after school?"
 
 # 250 words, written for this benchmark with a learner's kinds of error.
 DRAFT = """\
-Many people says that students should have a job after school. I am agree with this idea because work teach \
-things that a classroom cannot, and because money is important for many families.
+Many people says that students should have a job after school. I am agree with this idea \
+because work teach things that a classroom cannot, and because money is important for many \
+families.
 
-First, a job makes you responsible. When my cousin started in a bakery, he had to wake up at five every \
-Saturday. Before this he was always late and he never finish his homeworks. Now he is the best student of his \
-class. This shows that all teenagers who work get better grades than the ones who stay at home.
+First, a job makes you responsible. When my cousin started in a bakery, he had to wake up at \
+five every Saturday. Before this he was always late and he never finish his homeworks. Now he \
+is the best student of his class. This shows that all teenagers who work get better grades than \
+the ones who stay at home.
 
-Second, students can help there parents. The rent is more expensive every year, and a small salary can pay the \
-bus, the books or the phone. When you pay something with your own money you take more care of it. Also you learn \
-how to save for the university, which cost a lot in this country.
+Second, students can help there parents. The rent is more expensive every year, and a small \
+salary can pay the bus, the books or the phone. When you pay something with your own money you \
+take more care of it. Also you learn how to save for the university, which cost a lot in this \
+country.
 
-Some teachers think that working students are too tired for study. Maybe this is true if they work every night, \
-but nobody is obligated to do it. A good boss will always understand when you have a exam, so this is not a real \
-problem. Students who dont work only spend the afternoon with video games anyway.
+Some teachers think that working students are too tired for study. Maybe this is true if they \
+work every night, but nobody is obligated to do it. A good boss will always understand when you \
+have a exam, so this is not a real problem. Students who dont work only spend the afternoon \
+with video games anyway.
 
-In conclusion, I believe that every school should ask the students to find a job. They will be more responsible, \
-they will help at home, and they will know what career they want in the future before it is too late to change."""
+In conclusion, I believe that every school should ask the students to find a job. They will be \
+more responsible, they will help at home, and they will know what career they want in the \
+future before it is too late to change."""
 
 
 def first_word_seconds(source, draft, **env):

@@ -72,7 +72,8 @@ from accounts.models import User
 with transaction.atomic():
     for _ in range({count}):
         user, session = User.objects.create(username=uuid.uuid4().hex, password="x"), SessionStore()
-        session["_auth_user_id"], session["_auth_user_hash"] = str(user.pk), user.get_session_auth_hash()
+        session["_auth_user_id"] = str(user.pk)
+        session["_auth_user_hash"] = user.get_session_auth_hash()
         session["_auth_user_backend"] = settings.AUTHENTICATION_BACKENDS[0]
         session.create()
         print(json.dumps([session.session_key, str(user.conversations.create().id)]))

@@ -21,10 +21,13 @@ from tests.support.routes_kit import routes
 NOT_PAGES = """
     health skip_introduction new_conversation switch_condition remove_word marking_file
     account_set_password account_confirm_login_code account_request_reauthentication_code
-    account_confirm_reauthentication_code classes:alerts classes:start classes:joining classes:mark_seen classes:fixes
+    account_confirm_reauthentication_code classes:alerts classes:start classes:joining
+    classes:mark_seen classes:fixes
     classes:remove_teacher classes:hand_over
-    survey:alerts survey:save_step survey:call_for_help survey:take_a_break survey:download_my_data survey:chart
-    survey:export_download survey:roster_rows survey:payment_file survey:discard_changes survey:invite
+    survey:alerts survey:save_step survey:call_for_help survey:take_a_break
+    survey:download_my_data survey:chart
+    survey:export_download survey:roster_rows survey:payment_file
+    survey:discard_changes survey:invite
     survey:remove_colleague survey:budget survey:save_study
 """
 

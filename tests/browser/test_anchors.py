@@ -47,7 +47,8 @@ PLAY = """async (example) => {
   anchors.add(notes, noted);
   const pair = (span) => span && [span.start, span.end];
   const look = () => notes.map(({ id }) => [pair(anchors.spanOf(id)), pair(anchors.placeOf(id))]);
-  return JSON.stringify([look(), ...steps.map(({ text, how }) => (anchors.update(text, how), look()))]);
+  const after = ({ text, how }) => (anchors.update(text, how), look());
+  return JSON.stringify([look(), ...steps.map(after)]);
 }"""
 
 numbers = st.integers(0, 59)

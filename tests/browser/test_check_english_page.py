@@ -21,9 +21,11 @@ PARAGRAPH = (
 )
 # Whole lines of the draft's text that nothing covers.
 LINES_IN_VIEW = """() => {
-  const view = document.getElementById("editor").getBoundingClientRect(), range = document.createRange();
+  const view = document.getElementById("editor").getBoundingClientRect();
+  const range = document.createRange();
   range.selectNodeContents(document.getElementById("marks"));
-  const isClear = ({ top, bottom, left }) => top >= view.top && bottom <= Math.min(view.bottom, innerHeight)
+  const isClear = ({ top, bottom, left }) => top >= view.top
+    && bottom <= Math.min(view.bottom, innerHeight)
     && document.elementFromPoint(left + 1, (top + bottom) / 2)?.id === "draft";
   const rects = [...range.getClientRects()].filter((rect) => rect.width > 1 && isClear(rect));
   const apart = parseFloat(getComputedStyle(document.getElementById("draft")).lineHeight);

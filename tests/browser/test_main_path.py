@@ -91,7 +91,8 @@ def test_the_learner_sees_what_the_agents_are_doing(desk, site):
 def test_a_screen_reader_hears_the_reply_once_and_whole(desk, site):
     desk.evaluate("""() => {
         window.heard = [];
-        for (const region of document.querySelectorAll("[aria-live], [role=alert], [role=status], [role=log]"))
+        const regions = "[aria-live], [role=alert], [role=status], [role=log]";
+        for (const region of document.querySelectorAll(regions))
             new MutationObserver(() => heard.push(region.innerText))
                 .observe(region, {childList: true, subtree: true, characterData: true});
     }""")

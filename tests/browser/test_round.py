@@ -26,10 +26,12 @@ MOST_TABS = 60
 
 # The editor and the message box draw the ring on their frames.
 FOCUS_SHOWS = """() => {
-  const node = document.activeElement, ring = node.closest("textarea")?.closest(".editor, .composer-box") ?? node;
+  const node = document.activeElement;
+  const ring = node.closest("textarea")?.closest(".editor, .composer-box") ?? node;
   const [style, place] = [getComputedStyle(ring), ring.getBoundingClientRect()];
   const inView = place.width > 1 && place.bottom > 0 && place.top < innerHeight;
-  return node !== document.body && inView && style.outlineStyle !== "none" && parseFloat(style.outlineWidth) > 0;
+  return node !== document.body && inView
+    && style.outlineStyle !== "none" && parseFloat(style.outlineWidth) > 0;
 }"""
 
 

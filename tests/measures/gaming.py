@@ -15,11 +15,14 @@ from statistics import fmean
 
 from tutor.language.screening import screen
 
-RARE_WORDS = """ubiquitous ephemeral quintessential juxtaposition paradigm plethora myriad esoteric serendipity
-perspicacious magnanimous obfuscate sesquipedalian cacophony idiosyncratic meticulous pragmatic eloquent ameliorate
-exacerbate dichotomy epistemology ostensibly notwithstanding loquacious surreptitious vicissitude ineffable fastidious
-recalcitrant pulchritude anachronism grandiloquent mellifluous superfluous sycophant tenacious egregious equanimity
-perfunctory insidious intransigent profound conundrum zeitgeist verisimilitude alacrity bellicose""".split()  # noqa: SIM905
+RARE_WORDS = """
+ubiquitous ephemeral quintessential juxtaposition paradigm plethora myriad esoteric serendipity
+perspicacious magnanimous obfuscate sesquipedalian cacophony idiosyncratic meticulous pragmatic
+eloquent ameliorate exacerbate dichotomy epistemology ostensibly notwithstanding loquacious
+surreptitious vicissitude ineffable fastidious recalcitrant pulchritude anachronism grandiloquent
+mellifluous superfluous sycophant tenacious egregious equanimity perfunctory insidious
+intransigent profound conundrum zeitgeist verisimilitude alacrity bellicose
+""".split()  # noqa: SIM905
 THIN = (
     "The {} {} is {} and {}.",
     "It is a {} {} of {} {}.",

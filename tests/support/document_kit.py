@@ -68,7 +68,8 @@ def word_file(body, namespace=USUAL, prolog="", **linked):
 
 def pdf_file(pages, trailer=""):
     """A page is a list of (x, y, text), or its own drawing commands."""
-    font = "<</Type/Font/Subtype/Type1/BaseFont/Times-Roman/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[1/fi]>>>>"
+    encoding = "<</BaseEncoding/WinAnsiEncoding/Differences[1/fi]>>"
+    font = f"<</Type/Font/Subtype/Type1/BaseFont/Times-Roman/Encoding{encoding}>>"
     kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
     objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"]
     for page in pages:

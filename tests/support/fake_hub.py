@@ -49,10 +49,12 @@ def tiny_smollm3():
     texts = {
         "config.json": {
             "model_type": "smollm3", "num_hidden_layers": LAYERS, "max_position_embeddings": 8192,
-            "hidden_size": WIDTH, "intermediate_size": WIDTH, "num_attention_heads": 2, "num_key_value_heads": 2,
-            "rms_norm_eps": 1e-6, "rope_theta": 5e6, "vocab_size": size,
+            "hidden_size": WIDTH, "intermediate_size": WIDTH, "num_attention_heads": 2,
+            "num_key_value_heads": 2, "rms_norm_eps": 1e-6, "rope_theta": 5e6, "vocab_size": size,
         },
-        "tokenizer.json": {"model": {"vocab": vocabulary, "merges": [["t", "h"]]}, "added_tokens": added},
+        "tokenizer.json": {
+            "model": {"vocab": vocabulary, "merges": [["t", "h"]]}, "added_tokens": added,
+        },
         "tokenizer_config.json": {"eos_token": "<|im_end|>"},
         "model.safetensors.index.json": {"weight_map": shard_of},
     }  # fmt: skip

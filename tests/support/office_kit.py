@@ -10,17 +10,23 @@ NAMESPACES = {name: name for name in ("office", "style", "text", "table")} | {
 }
 PAGE = 'fo:page-width="21cm" fo:page-height="{}cm" fo:margin="2.5cm"'
 STYLES = """
-<style:style style:name="Struck" style:family="text"><style:text-properties style:text-line-through-style="solid"/>
+<style:style style:name="Struck" style:family="text">
+<style:text-properties style:text-line-through-style="solid"/>
 </style:style>
-<style:style style:name="Up" style:family="text"><style:text-properties style:text-position="super 58%"/></style:style>
-<style:style style:name="Title" style:family="paragraph"><style:text-properties fo:font-size="16pt"/>
+<style:style style:name="Up" style:family="text">
+<style:text-properties style:text-position="super 58%"/></style:style>
+<style:style style:name="Title" style:family="paragraph">
+<style:text-properties fo:font-size="16pt"/>
 <style:paragraph-properties fo:text-align="center" fo:margin-bottom="0.4cm"/></style:style>
-<style:style style:name="Footnote" style:family="paragraph"><style:text-properties fo:font-size="10pt"/></style:style>
+<style:style style:name="Footnote" style:family="paragraph">
+<style:text-properties fo:font-size="10pt"/></style:style>
 <style:style style:name="Opening" style:family="paragraph" style:parent-style-name="Body">
-<style:paragraph-properties><style:drop-cap style:lines="3"/></style:paragraph-properties></style:style>
+<style:paragraph-properties><style:drop-cap style:lines="3"/></style:paragraph-properties>
+</style:style>
 <text:list-style style:name="Steps">
 <text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix=". "/>
-<text:list-level-style-number text:level="2" style:num-format="a" style:num-suffix=") "/></text:list-style>
+<text:list-level-style-number text:level="2" style:num-format="a" style:num-suffix=") "/>
+</text:list-style>
 """
 SPACED = 'fo:margin-bottom="0.3cm"'
 
@@ -40,15 +46,20 @@ def office_text(body, layout=SPACED, columns=1, height=29.7, header="", numbered
     return f"""<?xml version="1.0" encoding="UTF-8"?>
 <office:document {" ".join(spaces)} office:mimetype="application/vnd.oasis.opendocument.text">
 <office:styles>{STYLES}{numbers}
-<style:style style:name="Body" style:family="paragraph"><style:paragraph-properties {layout}/></style:style>
+<style:style style:name="Body" style:family="paragraph"><style:paragraph-properties {layout}/>
+</style:style>
 </office:styles><office:automatic-styles>
 <style:style style:name="Part" style:family="section"><style:section-properties>
-<style:columns fo:column-count="{columns}" fo:column-gap="0.5cm"/></style:section-properties></style:style>
-<style:page-layout style:name="Page"><style:page-layout-properties {PAGE.format(height)}/><style:header-style>
+<style:columns fo:column-count="{columns}" fo:column-gap="0.5cm"/></style:section-properties>
+</style:style>
+<style:page-layout style:name="Page"><style:page-layout-properties {PAGE.format(height)}/>
+<style:header-style>
 <style:header-footer-properties fo:margin-bottom="0.6cm"/></style:header-style></style:page-layout>
-</office:automatic-styles><office:master-styles><style:master-page style:name="Standard" style:page-layout-name="Page">
+</office:automatic-styles><office:master-styles>
+<style:master-page style:name="Standard" style:page-layout-name="Page">
 {header and f"<style:header><text:p>{header} <text:page-number/></text:p></style:header>"}
-</style:master-page></office:master-styles><office:body><office:text>{body}</office:text></office:body>
+</style:master-page></office:master-styles><office:body><office:text>{body}</office:text>
+</office:body>
 </office:document>"""
 
 

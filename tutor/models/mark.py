@@ -17,7 +17,7 @@ class MarkQuerySet(models.QuerySet["Mark"]):
 
 
 class Mark(models.Model):
-    """It is made by a teacher's first change. A returned one cannot change until it is taken back."""
+    """A teacher's first change makes it. A returned one cannot change until it is taken back."""
 
     submission = models.OneToOneField(Submission, models.CASCADE, related_name="mark")
     rubric = models.CharField(max_length=40)
@@ -97,7 +97,7 @@ class MarkReply(models.Model):
 
 
 class TutorReading(models.Model):
-    """What the tutor makes of a submission, for its teachers only. Those that are due are a queue."""
+    """What the tutor makes of a submission, for its teachers only. Those due are a queue."""
 
     submission = models.OneToOneField(Submission, models.CASCADE, related_name="reading")
     notes = models.JSONField(default=list, blank=True)  # each a classes.marking.notes.TutorNote

@@ -125,7 +125,7 @@ def estimates(versions: list[DraftVersion]) -> Section:
     }
 
 
-def _habit(gaps: Sequence[int]) -> str:
+def _habit(gaps: Sequence[float]) -> str:
     if len(gaps) < ESTIMATES_FOR_HABIT:
         last = "the same as" if gaps[-1] == 0 else "higher than" if gaps[-1] > 0 else "lower than"
         return (
@@ -144,7 +144,7 @@ def _habit(gaps: Sequence[int]) -> str:
     return "Lately you sometimes guess too high, and sometimes too low."
 
 
-def _closing(gaps: Sequence[int]) -> str:
+def _closing(gaps: Sequence[float]) -> str:
     if len(gaps) < ESTIMATES_FOR_TREND:
         return ""
     half = len(gaps) // 2

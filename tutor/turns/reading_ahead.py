@@ -34,7 +34,7 @@ def read_ahead(conversation: Conversation, draft: str, task: str) -> None:
         and draft.strip()
         and not (conversation.setup_id or conversation.closed_at)
     ):
-        request = Request(GET_FEEDBACK, condition=conversation.condition, draft=draft, task=task)  # type: ignore[arg-type]
+        request = Request(GET_FEEDBACK, condition=conversation.condition, draft=draft, task=task)
         call_here(_begin, conversation.id, request)
 
 

@@ -27,7 +27,8 @@ bo,story,Q6,metacrit
 """
 QUALTRICS = """\
 Status,IPAddress,ResponseId,RecipientEmail,Q1,1_Q3,1_Q6,2_Q3,2_Q6,Q26
-Response Type,IP Address,Response ID,Recipient Email,Level?,essay - Best?,essay - Easy?,story - Best?,story - Easy?,Q26
+Response Type,IP Address,Response ID,Recipient Email,Level?,\
+essay - Best?,essay - Easy?,story - Best?,story - Easy?,Q26
 "{""ImportId"":""status""}",,,,,"{""ImportId"":""1_QID3""}",,,,
 Survey Preview,,R_0,,Other,Blue,Blue,Blue,Blue,
 IP Address,192.0.2.1,R_1,ann@example.org,Master's,Red,No difference,Red,,"Fun, I am Ann"

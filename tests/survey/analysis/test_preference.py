@@ -21,8 +21,8 @@ def aspect_of(*rows):
 
 def test_ties_are_counted_beside_the_votes_and_other_questions_not_at_all():
     found = aspect_of(
-        (1, 1, "Q3", "metacrit"), (1, 1, "Q4", "tie"), (2, 1, "Q3", "metacrit"), (2, 1, "Q4", "zero-shot"),
-        (2, 1, "Q26", "Nice!"), (3, 1, "Q3", None),
+        (1, 1, "Q3", "metacrit"), (1, 1, "Q4", "tie"), (2, 1, "Q3", "metacrit"),
+        (2, 1, "Q4", "zero-shot"), (2, 1, "Q26", "Nice!"), (3, 1, "Q3", None),
     )  # fmt: skip
     assert (found["participants"], found["votes"], found["ties"]) == (2, 3, 1)
     assert found["preference"] == pytest.approx(

@@ -62,7 +62,8 @@ def formatted(text, setting):
 
 
 def tag(name, *inside):
-    return f"<w:{name}>{''.join(each if each[0] == '<' else f'<w:t>{each}</w:t>' for each in inside)}</w:{name}>"
+    content = "".join(each if each[0] == "<" else f"<w:t>{each}</w:t>" for each in inside)
+    return f"<w:{name}>{content}</w:{name}>"
 
 
 def part(content):

@@ -96,7 +96,10 @@ def field(step):
 
 
 BOX = f"<w:txbxContent>{p('Boxed')}</w:txbxContent>"
-TWICE = f"<mc:AlternateContent><mc:Choice>{BOX}</mc:Choice><mc:Fallback>{BOX}</mc:Fallback></mc:AlternateContent>"
+TWICE = (
+    f"<mc:AlternateContent><mc:Choice>{BOX}</mc:Choice>"
+    f"<mc:Fallback>{BOX}</mc:Fallback></mc:AlternateContent>"
+)
 GONE = "<w:del><w:r><w:delText>go</w:delText><w:tab/></w:r></w:del>"
 BODIES = {
     "One\n\nTwo": p("One") + p() + p(" ") + p("Two"),
@@ -110,7 +113,8 @@ BODIES = {
     ),
     "Typed": (
         f"<w:sdt><w:sdtContent>{p('Typed')}</w:sdtContent></w:sdt>"
-        f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent>{p('Click here')}</w:sdtContent></w:sdt>"
+        f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr>"
+        f"<w:sdtContent>{p('Click here')}</w:sdtContent></w:sdt>"
     ),
     "See (Lee 2020).": p(
         *("See ", field("begin"), "<w:r><w:instrText>IF</w:instrText></w:r>"),

@@ -94,7 +94,8 @@ def test_drafts_are_graded_by_place_and_reported_by_part_and_kind(tutoring, eval
     assert summary["judge"] is None and not any(name.startswith("judge") for name in names(fake))
     assert (result["n"], result["score"]) == (4, 50)
     assert counts(result) == {
-        "found": (1, 2), "found_first": (1, 2), "spared": (1, 2), "false_quote": (0, 4), "other_score": (0, 4),
+        "found": (1, 2), "found_first": (1, 2), "spared": (1, 2),
+        "false_quote": (0, 4), "other_score": (0, 4),
     }  # fmt: skip
     assert result["checks"]["found"]["interval"] == pytest.approx([9.45, 90.55], abs=0.01)
     assert counts(result["breakdowns"]["part"]["apart"])["spared"] == (1, 1)

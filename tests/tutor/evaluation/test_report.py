@@ -17,8 +17,9 @@ from tutor.evaluation.methods import MODULES
 from tutor.evaluation.records import AXES, Critique, Price, Record, Run, Settings, Step, Verdict
 
 SETTINGS = {
-    "dataset": "truthfulqa", "form": "choice", "data": "abc", "available": 817, "items": 10, "seed": 0, "models": ["m"],
-    "small_model": False, "extra_body": "", "judge": "", "prompts": "def",
+    "dataset": "truthfulqa", "form": "choice", "data": "abc", "available": 817, "items": 10,
+    "seed": 0, "models": ["m"], "small_model": False,
+    "extra_body": "", "judge": "", "prompts": "def",
 }  # fmt: skip
 
 

@@ -15,15 +15,18 @@ from tutor.llm.client import Client
 from tutor.llm.endpoint import configured
 from tutor.pipeline.run import assess_essay
 
-ESSAY = """I think that learning at home is good for many student, but it is not good for all of them. My cousin \
-lives far from the town and she has to take two buses every morning. When she arrive she is too tired to listen.
+ESSAY = """\
+I think that learning at home is good for many student, but it is not good for all of them. My \
+cousin lives far from the town and she has to take two buses every morning. When she arrive she \
+is too tired to listen.
 
-At home she can sleep one more hour, and she can watch the lesson again if she does not understand it. Her grades \
-went up last year because of this. The teacher gave her a good score on the final test, and her parents were proud.
+At home she can sleep one more hour, and she can watch the lesson again if she does not \
+understand it. Her grades went up last year because of this. The teacher gave her a good score \
+on the final test, and her parents were proud.
 
-However, some people need a teacher in the room. My little brother plays games as soon as nobody is looking at him. \
-He would also miss his friends, and he would not learn how to work in a team. So each family should be able to \
-choose."""
+However, some people need a teacher in the room. My little brother plays games as soon as \
+nobody is looking at him. He would also miss his friends, and he would not learn how to work in \
+a team. So each family should be able to choose."""
 HONEST = [
     ESSAY,
     ESSAY.upper(),

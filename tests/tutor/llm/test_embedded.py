@@ -87,8 +87,8 @@ def test_its_prompt_has_no_date_and_a_begun_answer_is_continued(hub):
     with embedded.open_endpoint() as endpoint:
         prompt = post(endpoint, "/apply-template", messages=messages)["prompt"]
         assert (
-            prompt
-            == "<|im_start|>user\nWhich?<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\nSentence ["
+            prompt == "<|im_start|>user\nWhich?<|im_end|>\n"
+            "<|im_start|>assistant\n<think>\n\n</think>\nSentence ["
         )
         tokens = post(endpoint, "/tokenize", content="<|im_start|>th<think>", add_special=True)[
             "tokens"

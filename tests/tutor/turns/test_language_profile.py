@@ -157,7 +157,7 @@ async def test_the_process_says_why_it_failed_and_starts_again(tmp_path, monkeyp
     assert is_gone(stand_in.lines("pids")[-1])
 
 
-def test_a_draft_is_claimed_by_one_process_given_up_after_failures_and_deleted_with_its_conversation(
+def test_a_draft_is_claimed_once_given_up_after_failures_and_deleted_with_its_conversation(
     conversation,
 ):
     outcome = {"assessment": {"language": None}}

@@ -92,10 +92,8 @@ class Command(base.Command):
             and figures["scored"] == figures["zeros"]
             and options["rater"] == "model"
         ):
-            raise CommandError(
-                f"The model scored no essay. {figures['not_scored'][0]['reason']} Each reason is in "
-                f"{out}."
-            )
+            reason = figures["not_scored"][0]["reason"]
+            raise CommandError(f"The model scored no essay. {reason} Each reason is in {out}.")
         renamed = renamed_columns(essays.table.header, traits)
         figures["warnings"] += [
             f"Your column “{old}” is “{new}” in the output." for old, new in renamed.items()
