@@ -63,7 +63,8 @@ WHO_MAY = [
     ({"learner"}, "classes: mine start"),  # a pupil in the owner's class
     (CLASS_TEAM, "classes: class joining fixes rename new_task task edit_task delete_task"),
     (CLASS_TEAM, "classes: pupil mark_seen reset_password remove work comparison"),
-    (CLASS_TEAM, "classes: teachers remove_teacher"),
+    (CLASS_TEAM, "classes: teachers remove_teacher class_list new_sign_ins"),
+    ({"operator"}, "classes: site_teachers change_teacher"),
     (OWNER, "classes: delete hand_over"),
     (OWNER, "marking marking_file delete_marking"),
     (TEAM, "job"),  # the study's export
@@ -162,7 +163,7 @@ def make_class(teacher, learner):
 
 def add_people(owner, co_teacher):
     added = owner.classes.get(name="7b").co_teachers.create(user=co_teacher, name="Mr Li")
-    return {"co_teacher_id": added.id}
+    return {"co_teacher_id": added.id, "user_id": co_teacher.id}
 
 
 def session_of(user):

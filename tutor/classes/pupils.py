@@ -76,12 +76,14 @@ def start(membership: Membership, task: ClassTask) -> Conversation:
     return conversation
 
 
-def reset_password(pupil: User) -> str:
-    """A new one that is easy to copy by hand.
+def new_password() -> str:
+    """One that is easy to copy by hand."""
+    return "-".join(random_letters(4) for _ in range(3)).lower()
 
-    Sessions hold a hash of the old one, so they all end.
-    """
-    password = "-".join(random_letters(4) for _ in range(3)).lower()
+
+def reset_password(pupil: User) -> str:
+    """Sessions hold a hash of the old one, so they all end."""
+    password = new_password()
     pupil.set_password(password)
     pupil.save(update_fields=["password"])
     return password

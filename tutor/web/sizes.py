@@ -16,6 +16,7 @@ from tutor.web.security import POLICY
 
 STUDY_FILE_MEGABYTES = 20
 UPLOADS = {
+    "classes:class_list": 2**20,
     "upload_essays": MAX_BYTES,
     "survey:upload": MAX_BYTES,
     "survey:load_study": STUDY_FILE_MEGABYTES * 2**20,

@@ -1,8 +1,11 @@
 """Who is signed in."""
 
-from typing import cast
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
 
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse
+from django.views.decorators.cache import never_cache
 
 from accounts.models import User
 
@@ -10,3 +13,15 @@ from accounts.models import User
 def user_of(request: HttpRequest) -> User:
     """For views behind `login_required`."""
     return cast(User, request.user)
+
+
+def operators_only(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """To anybody else the page seems not to exist."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if not (request.user.is_authenticated and user_of(request).is_staff):
+            raise Http404
+        return view(request, **arguments)
+
+    return never_cache(checked)

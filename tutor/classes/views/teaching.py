@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -19,6 +18,7 @@ from tutor.classes.people.teachers import name_in, rename_teacher
 from tutor.classes.views import posted, private
 from tutor.models import SchoolClass
 from tutor.models.classes import new_class_code
+from tutor.web.links import full_url
 from tutor.web.sharing import shared_with
 from tutor.web.users import user_of
 
@@ -41,11 +41,10 @@ def classes(request: HttpRequest) -> HttpResponse:
 @private
 def school_class(request: HttpRequest, class_id: UUID) -> HttpResponse:
     found = access.class_for(user_of(request), class_id)
-    site = settings.TUTOR_SITE_URL or request.build_absolute_uri("/").removesuffix("/")
     context = {
         "class": found,
         "is_owner": access.owns(user_of(request), found),
-        "link": site + reverse("classes:join", args=[found.code]),
+        "link": full_url(request, reverse("classes:join", args=[found.code])),
         "in_danger": in_danger(found.memberships.all()),
         "tasks": overview.tasks_of(found),
         "pupils": overview.pupils_of(found),
