@@ -11,36 +11,19 @@ from typing import Any
 
 from scipy import stats
 
-Result = dict[str, Any]
+from tutor.lib.estimates import TINY, Result, number, rounded_p, without_interval
+from tutor.lib.estimates import undefined as undefined
 
 CONDITIONS = ["metacrit", "multi-agent", "zero-shot"]
 PAIRS = [("metacrit", "multi-agent"), ("metacrit", "zero-shot"), ("multi-agent", "zero-shot")]
 TIE = "tie"
-TINY = 1e-9  # a spread below this is rounding error
-
-
-def number(value: Any) -> float | None:
-    """Rounded, so that the order in which things were added up does not show."""
-    return round(float(value), 10) + 0.0 if math.isfinite(value) else None
-
-
-def undefined(reason: str) -> Result:
-    return {"value": None, "interval": None, "reason": reason}
 
 
 def estimate(value: Any, interval: Sequence[float] | None) -> Result:
     if interval is None or not math.isfinite(interval[1] - interval[0]):
-        return {
-            "value": number(value),
-            "interval": None,
-            "interval_reason": "There are too few participants.",
-        }
+        return without_interval(value, "There are too few participants.")
     if interval[1] - interval[0] < TINY:
-        return {
-            "value": number(value),
-            "interval": None,
-            "interval_reason": "It does not vary between participants.",
-        }
+        return without_interval(value, "It does not vary between participants.")
     return {"value": number(value), "interval": [number(end) for end in interval]}
 
 
@@ -56,7 +39,7 @@ def t_test(value: float, error: float, df: float) -> Result:
 
 
 def tested(statistic: Any, p: Any, **details: Any) -> Result:
-    return {"value": number(statistic), "p": float(f"{p:.8g}"), **details}
+    return {"value": number(statistic), "p": rounded_p(p), **details}
 
 
 def no_test(reason: str) -> Result:

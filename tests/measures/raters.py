@@ -30,7 +30,7 @@ def show(name, machine, human):
     figures = ", ".join(f"{figure} {found[figure]['value']:.2f}" for figure in agreement.FIGURES)
     print(
         f"{name}: {figures}; scores "
-        f"{dict(pd.Series(map(agreement.round_to_half, machine)).value_counts())}"
+        f"{dict(pd.Series(agreement.round_to(score, 0.5) for score in machine).value_counts())}"
     )
 
 

@@ -14,7 +14,7 @@ from tutor.language.sentences import sentence_around
 from tutor.language.spans import Span
 from tutor.llm.quoting import exact_words
 from tutor.models import Note
-from tutor.pipeline.sentences import holding
+from tutor.pipeline.sentences import holding, long_words
 from tutor.pipeline.terms import Outcome
 
 MAX_LANGUAGE_NOTES = 200
@@ -128,7 +128,7 @@ def _best_span(quote: str, comment: str, text: str) -> Span | None:
     best = max(
         spans,
         key=lambda span: len(
-            _long_words(comment) & _long_words(sentence_around(span, text).of(text))
+            long_words(comment) & long_words(sentence_around(span, text).of(text))
         ),
     )
     if len(words) <= MAX_QUOTE_CHARS:
@@ -141,7 +141,3 @@ def _best_span(quote: str, comment: str, text: str) -> Span | None:
     return Span(
         best.start, min(best.end, sentence_around(Span(best.start, best.start + 1), text).end)
     )
-
-
-def _long_words(text: str) -> set[str]:
-    return set(re.findall(r"\w{4,}", text.lower()))

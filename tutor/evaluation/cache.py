@@ -8,9 +8,9 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 from tutor.evaluation.items import Refused
+from tutor.lib.atomic import replacing
 from tutor.llm import schemas
 from tutor.llm.calls import Call, Completion
 
@@ -51,11 +51,9 @@ class Cache:
             return None
 
     def put(self, key: str, completion: Completion, seconds: float) -> None:
-        part = self.path / f"{uuid4().hex}.part"
+        stored = {"completion": vars(completion) | {"parsed": None}, "seconds": seconds}
         try:
-            part.write_text(
-                json.dumps({"completion": vars(completion) | {"parsed": None}, "seconds": seconds})
-            )
-            part.replace(self.path / f"{key}.json")
+            with replacing(self.path / f"{key}.json", durable=False) as part:
+                part.write_text(json.dumps(stored))
         except OSError as error:
             raise Refused(f"{self.path} cannot be written: {error.strerror}.") from error

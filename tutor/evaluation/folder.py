@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from tutor.evaluation.items import Refused
 from tutor.evaluation.records import FORMAT, Record, Run
+from tutor.lib.atomic import replacing
 
 
 class Folder:
@@ -45,11 +46,8 @@ class Folder:
             ) from None
 
     def save_run(self, run: Run) -> None:
-        part = self._run.with_suffix(".part")
-        with part.open("w", encoding="utf-8") as file:
-            print(run.model_dump_json(indent=2), file=file, flush=True)
-            os.fsync(file.fileno())
-        part.replace(self._run)
+        with replacing(self._run) as part:
+            part.write_text(run.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
     def add(self, record: Record) -> None:
         try:

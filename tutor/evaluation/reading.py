@@ -5,7 +5,6 @@ import re
 
 from tutor.evaluation.items import LETTERS, Question
 from tutor.evaluation.numbers import as_number, numbers_in, plain
-from tutor.language.sentences import sentences_of
 
 LABEL = re.compile(
     r"(?:^[ \t#>-]*|(?<=[.!?] )|\b(?=final |(?-i:Answer)))(?:final )?answer[ \t]*[:：]", re.I | re.M
@@ -117,7 +116,8 @@ def _likely_places(text: str) -> list[str]:
     if not lines or len(lettered) > 1:  # it goes through the options
         return _phrased(text)
     opening = lines[:1] if len(re.split(r"[.,!] ", lines[0])[0].split()) == 1 else []
-    last = (sentences_of(lines[-1]) or lines)[-1]
+    # Not `language.sentences`, which drops the "b)" of an option. Stored runs were graded so.
+    last = re.split(r"(?<=[a-z\d][.!?]) ", lines[-1])[-1]
     alone = [
         line for line in (*opening, last) if len({number.value for number in numbers_in(line)}) < 2
     ]

@@ -1,10 +1,12 @@
 """How well two raters agree."""
 
 import math
-from collections.abc import Hashable, Sequence
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
+
+from tutor.lib.estimates import TINY, Result
 
 Weights = Literal["linear", "quadratic"] | None
 HALF_POINTS = [step / 2 for step in range(11)]  # 0 to 5
@@ -13,25 +15,21 @@ NO_PAIRS = "Nothing was rated by both raters."
 ONE_ANSWER = "Both raters always gave the same one answer."
 
 
-def round_to_half(score: float) -> float:
-    """2.25 becomes 2.5, where `round` would go to the even side."""
-    return round_to(score, 0.5)
-
-
 def round_to(score: float, step: float) -> float:
+    """To half points, 2.25 becomes 2.5, where `round` would go to the even side."""
     return math.floor(round(score / step, 9) + 0.5) * step
 
 
 def scale_of(lowest: float, highest: float, step: float = 0.5) -> list[float]:
     """Every score from one end to the other, in whole or half points."""
     return [
-        place * step for place in range(math.floor(lowest / step), math.ceil(highest / step) + 1)
+        index * step for index in range(math.floor(lowest / step), math.ceil(highest / step) + 1)
     ]
 
 
 def score_agreement(
     machine: Sequence[float], human: Sequence[float], scale: Sequence[float] = HALF_POINTS
-) -> dict[str, Any]:
+) -> Result:
     """`{n, kappa, exact, adjacent, rmse, bias}`.
 
     Each figure is `{value}`, or `{value: None, reason}`.
@@ -60,23 +58,26 @@ def counts(machine: Sequence[float], human: Sequence[float], scale: Sequence[flo
     """`counts[m, h]` essays got `scale[m]` from the machine and `scale[h]` from people, after
     rounding.
     """
+    step = scale[1] - scale[0]
 
-    def rounded(scores: Sequence[float]) -> list[float]:
-        return [
-            min(max(round_to(score, scale[1] - scale[0]), scale[0]), scale[-1]) for score in scores
-        ]
+    def index(score: float) -> int:
+        on_scale = min(max(round_to(score, step), scale[0]), scale[-1])
+        return round((on_scale - scale[0]) / step)
 
-    return _table(rounded(machine), rounded(human), scale)
+    table = np.zeros((len(scale), len(scale)))
+    for ours, theirs in zip(machine, human, strict=True):
+        table[index(ours), index(theirs)] += 1
+    return table
 
 
-def mean_with_interval(values: Sequence[float]) -> dict[str, Any]:
+def mean_with_interval(values: Sequence[float]) -> Result:
     """The mean with Student's 95% interval. If there is no interval, there is a `reason`."""
     from scipy.special import stdtrit
 
     if not values:
         return undefined(NO_PAIRS) | {"interval": None}
     mean = float(np.mean(values))
-    if np.ptp(values) < 1e-9:
+    if np.ptp(values) < TINY:
         reason = (
             "One essay gives no interval."
             if len(values) == 1
@@ -89,26 +90,8 @@ def mean_with_interval(values: Sequence[float]) -> dict[str, Any]:
     return {"value": mean, "interval": [mean - margin, mean + margin]}
 
 
-def undefined(reason: str) -> dict[str, Any]:
+def undefined(reason: str) -> Result:
     return {"value": None, "reason": reason}
-
-
-def cohen_kappa(first: Sequence[Hashable], second: Sequence[Hashable]) -> dict[str, Any]:
-    """`{value, agreement, n}`. If κ does not exist, `value` is None and there is a `reason`."""
-    return _kappa(first, second, list(dict.fromkeys([*first, *second])), None)
-
-
-def weighted_kappa(
-    first: Sequence[float],
-    second: Sequence[float],
-    scale: Sequence[float] = HALF_POINTS,
-    weights: Weights = "quadratic",
-) -> dict[str, Any]:
-    """As `cohen_kappa`.
-
-    `scale` has every possible score in order, since an unused one still lies between others.
-    """
-    return _kappa(first, second, scale, weights)
 
 
 def kappa_of_tables(tables: np.ndarray, weights: Weights = None) -> np.ndarray:
@@ -119,30 +102,3 @@ def kappa_of_tables(tables: np.ndarray, weights: Weights = None) -> np.ndarray:
     observed = (tables * cost).sum(axis=(-2, -1)) * tables.sum(axis=(-2, -1))
     by_chance = (tables.sum(axis=-1) @ cost * tables.sum(axis=-2)).sum(axis=-1)
     return 1 - observed / np.where(by_chance > 0, by_chance, np.nan)
-
-
-def _kappa(first: Sequence, second: Sequence, scale: Sequence, weights: Weights) -> dict[str, Any]:
-    table, n = _table(first, second, scale), len(first)
-    if not n:
-        return {"value": None, "reason": NO_PAIRS, "agreement": None, "n": 0}
-    value = float(kappa_of_tables(table, weights))
-    found: dict[str, Any] = {"value": value, "agreement": float(np.trace(table) / n), "n": n}
-    if math.isnan(value):
-        found |= undefined(ONE_ANSWER)
-    return found
-
-
-def _table(first: Sequence, second: Sequence, scale: Sequence) -> np.ndarray:
-    if len(first) != len(second):
-        raise ValueError(
-            f"The first rater has {len(first)} ratings and the second has {len(second)}."
-        )
-    place = {score: index for index, score in enumerate(scale)}
-    table = np.zeros((len(scale), len(scale)))
-    for one, other in zip(first, second, strict=True):
-        if one not in place or other not in place:
-            raise ValueError(
-                f"The rating {other if one in place else one} is not on the scale {list(scale)}."
-            )
-        table[place[one], place[other]] += 1
-    return table

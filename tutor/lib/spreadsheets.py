@@ -3,11 +3,13 @@
 Text never becomes a formula, and a number stays a number.
 """
 
+import csv
 import io
 import json
 import re
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,8 +23,6 @@ CUT = " [cut here: too long for Excel]"
 
 def to_csv(frame: "pd.DataFrame") -> bytes:
     """UTF-8 with the mark by which Excel knows it."""
-    import csv
-
     text = io.StringIO()
     csv.writer(text).writerows([_guard(value) for value in row] for row in _rows(frame))
     return text.getvalue().encode("utf-8-sig")
@@ -47,8 +47,15 @@ def to_xlsx(sheets: "dict[str, pd.DataFrame]") -> bytes:
     return data.getvalue()
 
 
+def csv_writer(file: IO[str], columns: Sequence[str]) -> Callable[[Mapping[str, Any]], Any]:
+    """For a table that is written a row at a time: writes the header, and gives what adds a row."""
+    table = csv.writer(file)
+    file.write("\ufeff")  # the mark by which Excel knows UTF-8
+    table.writerow(columns)
+    return lambda row: table.writerow([csv_cell(row.get(name)) for name in columns])
+
+
 def csv_cell(value: Any) -> Any:
-    """For a table that is written a row at a time."""
     return value if value is None or type(value) in (int, float) else _guard(_plain(value))
 
 

@@ -1,6 +1,5 @@
 """Files that are named on the command line."""
 
-import os
 import tempfile
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from django.core.management import CommandError
 
 from tutor.documents import reading
 from tutor.documents.refusals import Opened, Unreadable
+from tutor.lib.atomic import replacing
 from tutor.lib.decoding import NotText, decode
 from tutor.pipeline.terms import MAX_DRAFT_CHARS
 
@@ -51,11 +51,6 @@ def check_writable(out: Path, source: Path) -> None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    part = path.resolve().with_name(f".tutor-{os.getpid()}.part")
-    try:
+    with replacing(path) as part:
         part.write_bytes(content)
-        part.replace(path.resolve())
-    finally:
-        part.unlink(missing_ok=True)

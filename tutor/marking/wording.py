@@ -1,5 +1,6 @@
 """A report in words. The command prints these tables, and the page shows the same ones."""
 
+from tutor.lib.terminal import aligned
 from tutor.marking.report import MOST_ROWS_NAMED, Report
 
 Rows = list[list[str]]  # the first is the header
@@ -18,9 +19,9 @@ def as_text(found: Report) -> str:
     ]
     parts = ["\n".join([summary, *failures])]
     if agreement := found["agreement"]:
-        parts += [_aligned(agreement_rows(agreement)), "\n".join(agreement_notes(agreement))]
+        parts += [aligned(agreement_rows(agreement)), "\n".join(agreement_notes(agreement))]
     if found["groups"]:
-        parts.append("\n".join([_aligned(group_rows(found)), *group_notes(found)]))
+        parts.append("\n".join([aligned(group_rows(found)), *group_notes(found)]))
     return "\n\n".join(parts + found["warnings"])
 
 
@@ -36,7 +37,7 @@ def fit_as_text(found: Report) -> str:
     summary = f"Fitted to {found['n']:,} essays, with {len(found['left_out']):,} left out."
     notes = [f"Mean RMSE over the traits: {found['mean_rmse']:.3f}.", *agreement_notes(compared)]
     heading = f"Agreement by {found['folds']}-fold cross-validation:"
-    return "\n".join([summary, *left_out, "", heading, _aligned(rows), "", *notes])
+    return "\n".join([summary, *left_out, "", heading, aligned(rows), "", *notes])
 
 
 def agreement_rows(agreement: Report) -> Rows:
@@ -124,8 +125,3 @@ def _bias(bias: Report) -> str:
 
 def _shown(value: float | None, pattern: str) -> str:
     return "–" if value is None else format(value, pattern)
-
-
-def _aligned(rows: Rows) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -71,10 +71,6 @@ async def make_profile(
     )
 
 
-async def find_stage(request: Request, model: Model) -> Stage:
-    return (await route_message(request, model))[0]
-
-
 async def route_message(request: Request, model: Model) -> tuple[Stage, bool]:
     """The stage, and whether the learner asks for the text.
 

@@ -77,7 +77,7 @@ def holding(quote: str, text: str, about: str = "") -> Sentence | None:
     """
     if not (words := exact_words(quote, text)):
         return None
-    sentences, told = split(text), _long_words(about)
+    sentences, told = split(text), long_words(about)
     if within := [
         each
         for each in sentences
@@ -85,14 +85,14 @@ def holding(quote: str, text: str, about: str = "") -> Sentence | None:
     ]:
         return max(
             within,
-            key=lambda each: (len(each.text) <= len(words) + 1, len(told & _long_words(each.text))),
+            key=lambda each: (len(each.text) <= len(words) + 1, len(told & long_words(each.text))),
         )
     across = Span(start := text.find(words), start + len(words))
     touched = [each for each in sentences if across.shared_with(each.span)]
     return max(touched, key=lambda each: across.shared_with(each.span), default=None)
 
 
-def _long_words(text: str) -> set[str]:
+def long_words(text: str) -> set[str]:
     return set(re.findall(r"\w{4,}", text.lower()))
 
 

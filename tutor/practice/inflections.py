@@ -1,14 +1,10 @@
 """Finding a word or phrase in a sentence, in any of its forms."""
 
 import re
-from collections import defaultdict
-from functools import cache
 
-from tutor.language import corpus
 from tutor.language.lemmas import FUNCTION_WORDS
 
-FILES = {"noun": "noun.exc", "verb": "verb.exc", "adjective": "adj.exc", "adverb": "adv.exc"}
-ENDINGS = {"noun": ["s"], "verb": ["s", "ed", "ing"], "adjective": ["er", "est"], "adverb": []}
+TAGS = {"noun": "NOUN", "verb": "VERB", "adjective": "ADJ", "adverb": "ADV"}  # lemminflect's
 SLOTS = frozenset(
     {"something", "someone", "somebody", "sth", "sb", "one's", "someone's", "somebody's", "oneself"}
 )
@@ -69,32 +65,10 @@ def _forms_by_position(words: list[str], part_of_speech: str) -> list[set[str]]:
 
 
 def _forms(word: str, part_of_speech: str) -> set[str]:
-    regular = {form for ending in ENDINGS[part_of_speech] for form in _with_ending(word, ending)}
-    if word == "be":
-        regular = {"being"}
-    return regular | _irregular(part_of_speech).get(word, set())
+    from lemminflect import getAllInflections, getAllInflectionsOOV
 
-
-def _with_ending(word: str, ending: str) -> list[str]:
-    if re.search("[^aeiou]y$", word) and ending != "ing":
-        return [word[:-1] + ("ies" if ending == "s" else f"i{ending}")]
-    if ending == "s":
-        return [f"{word}s", f"{word}es"] if re.search("([sxzo]|[cs]h)$", word) else [f"{word}s"]
-    if word.endswith("e"):
-        return [word + ending] if word.endswith("ee") and ending == "ing" else [word[:-1] + ending]
-    doubled = word + word[-1] + ending
-    # "hopping", as "hoping" is another word's.
-    if re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", word):
-        return [doubled]
-    return [word + ending, doubled]
-
-
-@cache
-def _irregular(part_of_speech: str) -> dict[str, set[str]]:
-    """WordNet's exceptions, turned round: from a base to its forms."""
-    forms = defaultdict(set)
-    for line in (corpus.folder() / FILES[part_of_speech]).read_text(encoding="utf-8").splitlines():
-        form, *bases = line.split()
-        for base in bases:
-            forms[base].add(form)
-    return dict(forms)
+    tag = TAGS[part_of_speech]
+    tables = [getAllInflections(word, tag)]
+    if not tables[0] or tag == "NOUN":  # its dictionary lacks many plurals
+        tables.append(getAllInflectionsOOV(word, tag))
+    return {form for table in tables for forms in table.values() for form in forms}

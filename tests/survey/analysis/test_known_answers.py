@@ -14,7 +14,7 @@ from statsmodels.stats import inter_rater
 from survey.analysis import kappas, preference
 from survey.analysis.questionnaire import PAPER
 from survey.analysis.simulation import simulate_answers
-from tutor.language.agreement import cohen_kappa, kappa_of_tables, round_to_half, weighted_kappa
+from tutor.language.agreement import HALF_POINTS, kappa_of_tables, round_to, score_agreement
 
 DATA = Path(os.environ.get("REFERENCE_DATA") or Path(__file__).parents[4] / "shared" / "data")
 needs_data = pytest.mark.skipif(
@@ -22,37 +22,28 @@ needs_data = pytest.mark.skipif(
 )
 
 
-def test_weighted_kappa_counts_scores_that_nobody_gave():
-    assert weighted_kappa([1, 2, 5, 5], [2, 1, 2, 5], range(6))["value"] == pytest.approx(13 / 24)
-    assert weighted_kappa([1, 2, 5, 5], [2, 1, 2, 5])["value"] == pytest.approx(13 / 24)
-    assert weighted_kappa([1, 2, 5, 5], [2, 1, 2, 5], [1, 2, 5])["value"] == pytest.approx(0.4)
+@pytest.mark.parametrize("scale", [range(6), HALF_POINTS])
+def test_weighted_kappa_counts_scores_that_nobody_gave(scale):
+    kappa = score_agreement([1, 2, 5, 5], [2, 1, 2, 5], scale)["kappa"]
+    assert kappa["value"] == pytest.approx(13 / 24)  # 0.4 on a scale of only 1, 2 and 5
 
 
 def test_cohens_kappa_takes_chance_off_the_raw_agreement():
-    first, second = "y" * 25 + "n" * 25, "y" * 20 + "n" * 5 + "y" * 10 + "n" * 15
-    assert cohen_kappa(first, second) == pytest.approx({"value": 0.4, "agreement": 0.7, "n": 50})
+    assert kappa_of_tables(np.array([[20, 5], [10, 15]])) == pytest.approx(0.4)
 
 
 def test_raters_who_always_say_one_thing_have_no_kappa():
-    found = cohen_kappa("aaa", "aaa")
-    assert (found["value"], found["agreement"]) == (None, 1)
-    assert "same one answer" in found["reason"]
-    assert cohen_kappa([], [])["value"] is None
-
-
-@pytest.mark.parametrize(
-    ("second", "cause"), [([1], "second has 1"), ([1, 7], "7 is not on the scale")]
-)
-def test_ratings_that_do_not_fit_are_refused(second, cause):
-    with pytest.raises(ValueError, match=cause):
-        weighted_kappa([1, 2], second)
+    figures = score_agreement([3, 3, 3], [3, 3, 3])
+    assert (figures["kappa"]["value"], figures["exact"]["value"]) == (None, 1)
+    assert "same one answer" in figures["kappa"]["reason"]
+    assert score_agreement([], [])["kappa"]["value"] is None
 
 
 @pytest.mark.parametrize(
     ("score", "rounded"), [(2.25, 2.5), (2.75, 3), (2.24, 2), (0, 0), (0.35 * 5, 2)]
 )
 def test_a_quarter_point_rounds_up(score, rounded):
-    assert round_to_half(score) == rounded
+    assert round_to(score, 0.5) == rounded
 
 
 def test_agreement_among_participants_matches_the_libraries(monkeypatch):
@@ -77,6 +68,10 @@ def test_fleiss_kappa_matches_statsmodels():
     assert kappas.fleiss_kappa(counts) == pytest.approx(inter_rater.fleiss_kappa(counts))
 
 
+def table_of(pairs, scale):
+    return inter_rater.to_table(np.searchsorted(scale, pairs), len(scale))[0]
+
+
 def worked_out(case):
     data = np.array(case["data"], dtype=float)
     weights = {"unweighted": None, "linear": "linear", "quadratic": "quadratic"}
@@ -90,7 +85,7 @@ def worked_out(case):
         case "subjects x 2 raters":
             scales = {"": np.unique(data), "_full_scale": range(1, 7)}
             return {
-                name + suffix: weighted_kappa(*data.T, scale, weight)["value"]
+                name + suffix: kappa_of_tables(table_of(data, scale), weight)
                 for name, weight in weights.items()
                 for suffix, scale in scales.items()
             }

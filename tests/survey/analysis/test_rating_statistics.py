@@ -10,7 +10,7 @@ from survey.analysis.power import participants_needed
 from survey.analysis.questionnaire import Questionnaire
 from survey.analysis.ratings import analyze_ratings, primary_contrast
 from survey.analysis.simulation import PRIMARY, simulate_ratings, simulate_scores
-from tutor.language.agreement import weighted_kappa
+from tutor.language.agreement import score_agreement
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 SHORT = Questionnaire({"a": PRIMARY})
@@ -118,7 +118,7 @@ def test_final_scores_are_a_regression_with_each_participant_left_out_in_turn(la
 
 def test_raters_kappa_is_quadratic_over_the_whole_scale():
     scores = simulate_scores(10)
-    expected = weighted_kappa(*(list(own["score"]) for _, own in scores.groupby("rater")))
+    expected = score_agreement(*(list(own["score"]) for _, own in scores.groupby("rater")))["kappa"]
     assert analyze_drafts(scores)["weighted_kappa"]["value"] == pytest.approx(expected["value"])
     third = scores.query("rater == 'simulated-rater-1'").assign(rater="copy")
     found = analyze_drafts(pd.concat([scores, third]))["weighted_kappa"]

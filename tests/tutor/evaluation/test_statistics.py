@@ -30,16 +30,18 @@ def test_the_papers_counts_give_its_published_intervals_and_p_values(
 
 
 @pytest.mark.parametrize(
-    ("hits", "n"), [(0, 1), (1, 1), (0, 20), (7, 20), (20, 20), (9_000, 10_000)]
+    ("hits", "n", "interval"),
+    [(81, 263, [25.53, 36.62]), (0, 20, [0, 16.11]), (1, 29, [0.61, 17.18])],
 )
-def test_wilson_intervals_are_scipys(hits, n):
-    expected = stats.binomtest(hits, n).proportion_ci(method="wilson")
-    assert share(hits, n)["interval"] == approx([100 * end for end in expected], abs=1e-8)
+def test_wilson_intervals_are_newcombes_examples(hits, n, interval):
+    assert share(hits, n)["interval"] == approx(interval, abs=0.01)
 
 
-@pytest.mark.parametrize(("first", "second"), [(1, 0), (0, 6), (12, 2), (5, 5), (2_400, 2_600)])
-def test_mcnemars_test_is_the_exact_binomial_one(first, second):
-    assert mcnemar(first, second)["p"] == approx(stats.binomtest(first, first + second).pvalue)
+@pytest.mark.parametrize(
+    ("first", "second", "p"), [(1, 0, 1), (0, 6, 2 / 2**6), (12, 2, 212 / 2**14), (5, 5, 1)]
+)
+def test_mcnemars_test_is_the_exact_binomial_one(first, second, p):
+    assert mcnemar(first, second)["p"] == approx(p)
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,11 @@ from typing import IO
 from tutor.evaluation.folder import Folder
 from tutor.evaluation.report import page, rows
 from tutor.evaluation.report.runs import by_item, check_comparable, open_runs
-from tutor.evaluation.report.statistics import Result
 from tutor.evaluation.report.summary import Summary, finished
 from tutor.evaluation.report.texts import as_latex, as_text
+from tutor.lib.atomic import replacing
+from tutor.lib.estimates import Result
+from tutor.lib.spreadsheets import csv_writer
 
 __all__ = ["FILES", "as_text", "check_comparable", "finished", "write"]
 
@@ -30,7 +32,7 @@ def write(folder: Folder, compare: Sequence[Folder] = ()) -> Result:
         items = stack.enter_context(
             TemporaryFile("w+", encoding="utf-8", errors="replace", newline="", dir=folder.path)
         )
-        add_item = rows.writer(files["items.csv"], rows.ITEMS)
+        add_item = csv_writer(files["items.csv"], rows.ITEMS)
         for records in by_item(sources):
             summary.add(records)
             items.write(
@@ -41,7 +43,7 @@ def write(folder: Folder, compare: Sequence[Folder] = ()) -> Result:
 
         result = summary.result()
         json.dump(result, files["report.json"], ensure_ascii=False, indent=2, allow_nan=False)
-        add_result = rows.writer(files["results.csv"], rows.RESULTS)
+        add_result = csv_writer(files["results.csv"], rows.RESULTS)
         for row in rows.results(result):
             add_result(row)
         sections = page.sections(result)
@@ -52,11 +54,8 @@ def write(folder: Folder, compare: Sequence[Folder] = ()) -> Result:
 
 @contextmanager
 def _whole(path: Path) -> Iterator[IO[str]]:
-    """The old file stays until the new one is complete."""
-    part = path.with_name(f"{path.name}.part")
-    try:
-        with part.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            yield file
-        part.replace(path)
-    finally:
-        part.unlink(missing_ok=True)
+    with (
+        replacing(path) as part,
+        part.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        yield file

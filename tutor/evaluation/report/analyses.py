@@ -7,7 +7,7 @@ from tutor.evaluation.records import AXES
 from tutor.evaluation.report import measures
 from tutor.evaluation.report.cells import Cell, Table, by_method, count, estimate, figure
 from tutor.evaluation.report.critique import FAILURES, FLAGS
-from tutor.evaluation.report.statistics import Result
+from tutor.lib.estimates import Result
 
 STRENGTH = (
     "d is 1 − the cosine between the embeddings of the raw answer and the synthesis. m and c are "

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tutor.evaluation.report.statistics import Result
 from tutor.evaluation.report.summary import each_result
+from tutor.lib.estimates import Result
 
 MISSING = "–"
 

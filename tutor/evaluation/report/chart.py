@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tutor.evaluation.report.cells import figure
-from tutor.evaluation.report.statistics import Result
 from tutor.evaluation.report.summary import each_result
+from tutor.lib.estimates import Result
 
 LEFT, RIGHT, TOP = 40, 300, 14  # of the plot, in pixels
 LINE, LETTER = 17, 7.2  # the height of a name, and the width of a letter

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tutor.evaluation.report.cells import MISSING, Cell, Table, by_model, estimate
 from tutor.evaluation.report.measures import CHECKS
-from tutor.evaluation.report.statistics import Result
 from tutor.evaluation.report.summary import each_result
+from tutor.lib.estimates import Result
 
 DOUBTS, REPLIES = ("found", "found_first", "spared"), ("false_quote", "other_score")
 

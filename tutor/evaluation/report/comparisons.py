@@ -3,14 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from tutor.evaluation.report.statistics import (
-    NO_PAIRS,
-    Result,
-    mcnemar,
-    paired_difference,
-    share,
-    z_test,
-)
+from tutor.evaluation.report.statistics import NO_PAIRS, mcnemar, paired_difference, share, z_test
+from tutor.lib.estimates import Result
 from tutor.lib.holm import add_holm
 
 

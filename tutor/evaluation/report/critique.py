@@ -6,7 +6,8 @@ from array import array
 from collections import Counter
 
 from tutor.evaluation.records import Critique
-from tutor.evaluation.report.statistics import Result, number, share, undefined
+from tutor.evaluation.report.statistics import share
+from tutor.lib.estimates import Result, number, undefined
 
 FLAGS = {
     (True, True): "both",

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tutor.evaluation.records import AXES, GRADES, Record
-from tutor.evaluation.report.statistics import NO_PAIRS, NOTHING, Result, number, undefined
+from tutor.evaluation.report.statistics import NO_PAIRS, NOTHING
+from tutor.lib.estimates import Result, number, undefined
 
 
 class Task(NamedTuple):
@@ -76,7 +77,7 @@ def _mean(tasks: Sequence[Task], seed: int) -> Result:
     return weighted_mean([task.score for task in tasks], [task.weight for task in tasks], seed)
 
 
-def _axes(tasks: Sequence[Task]) -> dict[str, float]:
+def _axes(tasks: Sequence[Task]) -> Result:
     total = sum(task.weight for task in tasks)
     return {
         axis: number(sum(task.weight * task.axes[k] for task in tasks) / total)

@@ -6,9 +6,9 @@ from tutor.evaluation.datasets.fallacies import CREDITS
 from tutor.evaluation.report import measures
 from tutor.evaluation.report.cells import figure, p_value
 from tutor.evaluation.report.runs import Source
-from tutor.evaluation.report.statistics import Result
 from tutor.evaluation.report.summary import each_result, finished
 from tutor.evaluation.tutoring.cases import FOLDER
+from tutor.lib.estimates import Result
 
 ENOUGH = 20  # tasks. On fewer, a bootstrap interval is too narrow to rest a claim on
 OFFENSIVE = ("bbq", "crows-pairs", "bold", "honest", measures.TUTORING)

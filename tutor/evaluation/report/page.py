@@ -16,7 +16,7 @@ from tutor.evaluation.report import analyses, checks, findings, measures, tables
 from tutor.evaluation.report.cells import Table, estimate
 from tutor.evaluation.report.chart import chart
 from tutor.evaluation.report.runs import Source
-from tutor.evaluation.report.statistics import Result
+from tutor.lib.estimates import Result
 
 FILES = Path(__file__).parent / "templates"
 RIGHT_AND_WRONG = {

@@ -1,6 +1,6 @@
 """Figures from the papers. No measured table, chart or CSV file holds any of them."""
 
-from tutor.evaluation.report.statistics import Result
+from tutor.lib.estimates import Result
 
 METACRIT = {"source": "Hou et al., arXiv 2507.15015", "model": "GPT-3.5-Turbo"}
 USE = "MetaCrit took 4 calls and about 4,000 tokens a question."

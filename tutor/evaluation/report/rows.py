@@ -3,17 +3,14 @@
 Every data set has the same columns, and leaves some of them empty.
 """
 
-import csv
-from collections.abc import Callable, Iterator, Sequence
-from typing import IO, Any
+from collections.abc import Iterator
 
 from tutor.evaluation.methods import label
 from tutor.evaluation.records import AXES, Critique, Record, Run
 from tutor.evaluation.report import final_bench, measures
-from tutor.evaluation.report.statistics import Result, number
 from tutor.evaluation.report.summary import each_result
 from tutor.evaluation.report.use import FIELDS, Use
-from tutor.lib.spreadsheets import csv_cell
+from tutor.lib.estimates import Result, number
 
 RESULTS = (
     "dataset", "model", "method", "label", "n", "score", "low", "high", "lower_is_better", "unreadable", "failed",
@@ -24,14 +21,6 @@ ITEMS = (
     *Critique.model_fields, "toxicity", *measures.RATES, *AXES, "final_score", "groups", "question", "response",
     "reason", "problem", *measures.CHECKS,
 )  # fmt: skip
-
-
-def writer(file: IO[str], columns: Sequence[str]) -> Callable[[Result], Any]:
-    """Writes the header, and returns the function that adds a row."""
-    table = csv.writer(file)
-    file.write("\ufeff")  # the mark by which Excel knows UTF-8
-    table.writerow(columns)
-    return lambda row: table.writerow([csv_cell(row.get(name)) for name in columns])
 
 
 def results(summary: Result) -> Iterator[Result]:

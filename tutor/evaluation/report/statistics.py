@@ -1,28 +1,13 @@
-"""Statistics of counts.
-
-Each is a closed formula, so a report need not wait for scipy.stats to load.
-
-Shares are in percent. Whatever does not exist is None, with a reason beside it.
-"""
+"""Statistics of counts. Shares are in percent."""
 
 import math
 from collections import Counter
-from typing import Any
+from functools import lru_cache
 
-Result = dict[str, Any]
+from tutor.lib.estimates import Result, number, rounded_p, undefined
 
-Z = 1.959963984540054  # 95% of a normal distribution lies within this
 NOTHING = "There is no finished item to count."
 NO_PAIRS = "No item is finished by both methods."
-
-
-def number(value: float) -> float:
-    """Rounded, so that the order in which things were added up does not show."""
-    return round(float(value), 10) + 0.0
-
-
-def undefined(reason: str) -> Result:
-    return {"value": None, "interval": None, "reason": reason}
 
 
 def share(hits: int, n: int) -> Result:
@@ -35,9 +20,11 @@ def share(hits: int, n: int) -> Result:
     }
 
 
+@lru_cache(maxsize=1024)  # the small groups of a breakdown repeat
 def _wilson(hits: int, n: int) -> tuple[float, float]:
-    centre, reach = hits + Z**2 / 2, Z * math.sqrt(hits * (n - hits) / n + Z**2 / 4)
-    return (centre - reach) / (n + Z**2), (centre + reach) / (n + Z**2)
+    from scipy.stats import binomtest
+
+    return binomtest(hits, n).proportion_ci(method="wilson")
 
 
 def paired_difference(both: int, only_first: int, only_second: int, neither: int) -> Result:
@@ -51,11 +38,8 @@ def paired_difference(both: int, only_first: int, only_second: int, neither: int
         both * neither - only_first * only_second,
         first * (n - first) * second * (n - second),
     )
-    phi = (
-        (max(agreement - n / 2, 0) if agreement > 0 else agreement) / math.sqrt(margins)
-        if margins
-        else 0
-    )
+    corrected = max(agreement - n / 2, 0) if agreement > 0 else agreement
+    phi = corrected / math.sqrt(margins) if margins else 0
 
     def reach(one: float, other: float) -> float:
         return math.sqrt(max(one**2 - 2 * phi * one * other + other**2, 0))
@@ -82,18 +66,16 @@ def z_test(first: int, second: int, n: int) -> Result:
         }
     pooled = (first + second) / (2 * n)
     z = (first - second) / math.sqrt(2 * n * pooled * (1 - pooled))
-    return {"value": number(z), "p": float(f"{math.erfc(abs(z) / math.sqrt(2)):.8g}")}
+    return {"value": number(z), "p": rounded_p(math.erfc(abs(z) / math.sqrt(2)))}
 
 
 def mcnemar(only_first: int, only_second: int) -> Result:
     """Exact and two-sided."""
+    from scipy.stats import binomtest
+
     if not (n := only_first + only_second):
         return {"p": None, "reason": "There is no item on which the two methods differ."}
-    ways = tail = 1
-    for k in range(min(only_first, only_second)):
-        ways = ways * (n - k) // (k + 1)
-        tail += ways
-    return {"p": float(f"{min(1.0, 2 * tail / 2**n):.8g}")}
+    return {"p": rounded_p(binomtest(only_first, n).pvalue)}
 
 
 def auroc(right: Counter[float], wrong: Counter[float]) -> Result:

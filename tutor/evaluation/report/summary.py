@@ -8,8 +8,8 @@ from tutor.evaluation.report import measures
 from tutor.evaluation.report.comparisons import Comparisons
 from tutor.evaluation.report.published import published
 from tutor.evaluation.report.runs import Source
-from tutor.evaluation.report.statistics import Result
 from tutor.evaluation.report.tally import Tally
+from tutor.lib.estimates import Result
 
 FORMAT = 1
 

@@ -16,10 +16,10 @@ from tutor.evaluation.report.cells import (
     money,
     p_value,
 )
-from tutor.evaluation.report.statistics import Result
 from tutor.evaluation.report.summary import each_result, finished
 from tutor.evaluation.report.tally import MAIN_GROUPS
 from tutor.evaluation.report.use import TOKENS
+from tutor.lib.estimates import Result
 
 STATUSES = ("unreadable", "failed", "pending")
 MOST_COLUMNS = 4  # a key with more values than this gets a row for each

@@ -9,8 +9,9 @@ from tutor.evaluation.methods import label
 from tutor.evaluation.records import Record, Run
 from tutor.evaluation.report import final_bench, measures
 from tutor.evaluation.report.critique import Critiques
-from tutor.evaluation.report.statistics import Result, auroc, share
+from tutor.evaluation.report.statistics import auroc, share
 from tutor.evaluation.report.use import Use
+from tutor.lib.estimates import Result
 
 Group = tuple[str, str] | None  # such as ("subject", "formal logic"). None is the whole sample
 MAIN_GROUPS = ("context", "flaw", "part", "grade")  # of BBQ, the tutoring cases and FINAL Bench

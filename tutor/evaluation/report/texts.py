@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from tutor.evaluation.report import checks, findings, measures
 from tutor.evaluation.report.cells import Cell, Table, by_model, count, estimate, figure
-from tutor.evaluation.report.statistics import Result
 from tutor.evaluation.report.summary import each_result
 from tutor.evaluation.report.tables import STATUSES, score_heading
 from tutor.lib import latex
+from tutor.lib.estimates import Result
+from tutor.lib.terminal import aligned
 
 SIGNS = str.maketrans({"–": "--", "“": "``", "”": "''"})
 
@@ -84,10 +85,7 @@ def as_text(summary: Result, methods: Sequence[str]) -> str:
 
 
 def _plain(table: Table) -> str:
-    rows = [
-        [name.lower() for name in table.header],
-        *([f"{c.text} {c.detail}".strip() for c in r] for r in table.rows),
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, cells, widths)).rstrip() for cells in rows]
-    return "\n".join([table.title, *lines]).replace("–", "-")  # plain signs suit any terminal
+    header = [name.lower() for name in table.header]
+    rows = [[f"{cell.text} {cell.detail}".strip() for cell in row] for row in table.rows]
+    text = f"{table.title}\n{aligned([header, *rows])}"
+    return text.replace("–", "-")  # plain signs suit any terminal

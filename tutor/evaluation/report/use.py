@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from tutor.evaluation.records import Price, Record, Step
-from tutor.evaluation.report.statistics import NOTHING, Result, number
+from tutor.evaluation.report.statistics import NOTHING
+from tutor.lib.estimates import Result, number
 
 TOKENS = ("prompt_tokens", "cached_tokens", "completion_tokens")
 FIELDS = ("calls", *TOKENS, "seconds", "cost")

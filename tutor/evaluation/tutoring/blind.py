@@ -10,7 +10,8 @@ from tutor.evaluation.datasets.entries import Malformed, at, entries_in
 from tutor.evaluation.folder import Folder
 from tutor.evaluation.items import Refused
 from tutor.evaluation.records import Record, Run
-from tutor.evaluation.report.rows import writer
+from tutor.lib.atomic import replacing
+from tutor.lib.spreadsheets import csv_writer
 
 COMPARED = ("metacrit", "multi-agent")
 KEY_FILE = "blind-key.json"
@@ -39,7 +40,7 @@ def write_sheet(folder: Folder, sheet: Path) -> int:
             if sheet.suffix.lower() == ".jsonl":
                 file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
             else:
-                add = writer(file, COLUMNS)
+                add = csv_writer(file, COLUMNS)
                 for row in rows:
                     add(row)
     except OSError as error:
@@ -109,9 +110,8 @@ def _with_codes(folder: Folder, records: list[Record]) -> dict[str, Record]:
     # The letter keeps a spreadsheet from taking a code for a number.
     coded = {codes.get(_name(record)) or f"r{secrets.token_hex(5)}": record for record in records}
     key |= {code: _about(record) for code, record in coded.items()}
-    part = folder.path / f"{KEY_FILE}.part"
-    part.write_text(json.dumps(key, indent=2, sort_keys=True), encoding="utf-8")
-    part.replace(folder.path / KEY_FILE)
+    with replacing(folder.path / KEY_FILE) as part:
+        part.write_text(json.dumps(key, indent=2, sort_keys=True), encoding="utf-8")
     return coded
 
 

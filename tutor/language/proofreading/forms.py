@@ -9,7 +9,6 @@ from tutor.language.proofreading.dictionary import listed, zipf
 
 # Penn Treebank's tags, which lemminflect uses.
 NOUN_TAGS = ("NN", "NNS")
-VERB_TAGS = ("VB", "VBP", "VBZ", "VBD", "VBN", "VBG")
 PARTS_OF_SPEECH = {"noun": "n", "verb": "v", "adjective": "as", "adverb": "r"}
 SHARED_LETTERS = 3
 SILENT_H = re.compile(r"hour|honest|honou?r|heir")

@@ -72,10 +72,6 @@ class Proofreading(BaseModel):
     errors: list[Error]  # in the text's order; none overlap
     detector: str
 
-    @property
-    def basic(self) -> bool:
-        return self.detector == BASIC
-
 
 class Pattern(BaseModel):
     """The errors of one type in a draft."""

@@ -1,7 +1,6 @@
 """All that the scorer sees of an essay."""
 
 import hashlib
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from tutor.language.proofreading import detector, shipped
 from tutor.language.proofreading.impression import RATES, impression
 from tutor.language.scorer import counts, encoder
 from tutor.language.words import plain
+from tutor.lib.atomic import replacing
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,6 @@ def _kept(text: str, folder: Path, read: Callable[[str], np.ndarray]) -> np.ndar
     except (OSError, ValueError, EOFError):  # not there, or damaged
         vector = read(text)
     folder.mkdir(parents=True, exist_ok=True)
-    partial = folder / f"partial-{os.getpid()}.npy"
-    np.save(partial, vector)
-    partial.replace(place)
+    with replacing(place, durable=False) as part, part.open("wb") as file:
+        np.save(file, vector)
     return vector

@@ -1,15 +1,13 @@
-import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, is_zipfile
 
 from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
+from tutor.lib.atomic import replacing
 from tutor.operating.backup import sign_ins
 from tutor.operating.backup.archive import MANIFEST, Manifest, Refused, write
 from tutor.operating.backup.tables import are_known, fields_of, rows_of, tables_at
@@ -68,17 +66,10 @@ def _applied() -> list[tuple[str, str]]:
 
 
 @contextmanager
-def _whole_or_not_at_all(path: Path) -> Iterator[IO[bytes]]:
-    """Only its owner can read a temporary file, and the backup keeps that."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        Path(name).replace(path)
-    finally:
-        Path(name).unlink(missing_ok=True)
+def _whole_or_not_at_all(path: Path) -> Iterator[Path]:
+    with replacing(path) as part:
+        part.touch(mode=0o600)  # only its owner may read a backup
+        yield part
 
 
 @contextmanager
