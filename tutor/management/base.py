@@ -11,13 +11,15 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from tutor.language.scorer.terms import ScorerError
 from tutor.lib.folders import data_dir
 from tutor.llm.calls import ModelError
 
 
 class Command(BaseCommand):
-    """Write `handle`, report through `emit` and `progress`, and raise CommandError or ModelError to
-    fail.
+    """Write `handle`, and report through `emit` and `progress`.
+
+    To fail, raise CommandError, ModelError or ScorerError.
     """
 
     needs_database = False  # if true, the tables are made or upgraded first
@@ -53,7 +55,7 @@ class Command(BaseCommand):
             if self.needs_database:
                 migrate()
             return super().execute(*args, **options)
-        except (ModelError, OSError) as error:
+        except (ModelError, ScorerError, OSError) as error:
             raise CommandError(str(error)) from error
         except DatabaseError as error:
             raise CommandError(

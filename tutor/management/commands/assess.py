@@ -8,7 +8,6 @@ from django.core.management import CommandError
 
 from tutor.language import scorer
 from tutor.language.rubrics import RUBRICS
-from tutor.language.scorer.terms import ScorerError
 from tutor.lib import spreadsheets
 from tutor.lib.tables import BadTable
 from tutor.llm.client import Client
@@ -108,14 +107,11 @@ class Command(base.Command):
 
     def _by_scorer(self, essays: list[Essay], options: dict[str, Any]) -> Rated:
         marks: list[Mark] = []
-        try:
-            rater = scorer.load(options["scorer"])
-            self._count(0, len(essays))
-            for essay in essays:
-                marks.append(by_scorer(essay, rater))
-                self._count(len(marks), len(essays))
-        except ScorerError as error:
-            raise CommandError(str(error)) from error
+        rater = scorer.load(options["scorer"])
+        self._count(0, len(essays))
+        for essay in essays:
+            marks.append(by_scorer(essay, rater))
+            self._count(len(marks), len(essays))
         return marks, rater.traits, f"calibrated {rater.version}"
 
     def _by_model(self, essays: list[Essay], options: dict[str, Any]) -> Rated:

@@ -6,7 +6,7 @@ import numpy as np
 from django.core.management import CommandError
 from tqdm import tqdm
 
-from tutor.language.scorer import ScorerError, detector_is_allowed
+from tutor.language.scorer import detector_is_allowed
 from tutor.language.scorer.features import features_of
 from tutor.lib.folders import cache_dir, data_dir
 from tutor.lib.tables import BadTable
@@ -42,15 +42,10 @@ class Command(base.Command):
             files.check_writable(options["out"], options["file"])
         rated = _read(options)
         self.notify(rated.notices)
-        try:
-            texts = tqdm(
-                rated.texts, "Reading", unit=" essays", file=self.stderr._out, mininterval=2
-            )
-            features = [
-                features_of(text, cache_dir() / "vectors", detector_is_allowed()) for text in texts
-            ]
-        except ScorerError as error:
-            raise CommandError(str(error)) from error
+        texts = tqdm(rated.texts, "Reading", unit=" essays", file=self.stderr._out, mininterval=2)
+        features = [
+            features_of(text, cache_dir() / "vectors", detector_is_allowed()) for text in texts
+        ]
         fitted = fit(features, np.array(rated.scores), rated.traits, options["note"])
         out = options["out"] or data_dir() / "scorers" / f"{fitted.weights.version()}.npz"
         files.write_whole(out, fitted.weights.to_bytes())

@@ -7,7 +7,6 @@ from django.core.management import CommandError
 
 from tutor.documents import refusals
 from tutor.language import proofreading
-from tutor.language.scorer.terms import ScorerError
 from tutor.management import base, files
 from tutor.pipeline.terms import MAX_DRAFT_CHARS
 
@@ -29,10 +28,7 @@ class Command(base.Command):
         if not proofreading.is_on():
             self.progress(BASIC)
         for number, text in enumerate(texts, 1):
-            try:
-                errors = proofreading.check(text).errors
-            except ScorerError as error:
-                raise CommandError(str(error)) from error
+            errors = proofreading.check(text).errors
             notes = [error.model_dump(include=FIELDS) for error in errors]
             title = f"Text {number}: " if len(texts) > 1 else ""
             self.emit({"text": text, "notes": notes}, title + _listing(text, errors))
@@ -44,9 +40,8 @@ class Command(base.Command):
                 self.progress(notice)
             return [text]
         lines = enumerate(files.read_text(path).split("\n"), 1)
-        if texts := [
-            _text_in(line, f"{path}, line {number}") for number, line in lines if line.strip()
-        ]:
+        texts = [_text_in(line, f"{path}, line {number}") for number, line in lines if line.strip()]
+        if texts:
             return texts
         raise CommandError(f"{path} cannot be read. {refusals.EMPTY}")
 
@@ -80,7 +75,8 @@ def _entry(text: str, error: proofreading.Error) -> str:
         error.hint,
         error.rule,
     ]
-    lines += [change] if error.fix is not None else []
+    if error.fix is not None:
+        lines.append(change)
     # A control character in a draft must not steer the terminal.
     return "\n  ".join(
         "".join(each if each.isprintable() else " " for each in line) for line in lines if line

@@ -1,11 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import CommandError
-
 from accounts.adapter import reset_path
-from accounts.models import User
 from tutor.management import base
+from tutor.management.roles import account_named
 from tutor.project.address import site_url
 
 
@@ -17,9 +15,7 @@ class Command(base.Command):
         parser.add_argument("username")
 
     def handle(self, *args: Any, username: str, **options: Any) -> None:
-        user = User.objects.filter(username=username.lower()).first()
-        if user is None:
-            raise CommandError(f"There is no account called {username}.")
+        user = account_named(username)
         link = site_url() + reset_path(user)
         text = f"Give this link only to {user.username}. It works once, for three days:\n{link}"
         self.emit({"username": user.username, "link": link}, text)

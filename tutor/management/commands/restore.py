@@ -24,14 +24,14 @@ class Command(base.Command):
         except backup.Refused as refusal:
             raise CommandError(f"{refusal} Nothing was changed.") from None
         except DatabaseError as error:
-            mend = (
-                " If that file is damaged, stop the site, move it and its -wal file away, and "
-                "restore again."
-            )
-            name, sqlite = connection.settings_dict["NAME"], connection.vendor == "sqlite"
-            raise CommandError(
-                f"The restore into {name} failed: {error}. Nothing was changed.{mend * sqlite}"
-            ) from None
+            name = connection.settings_dict["NAME"]
+            problem = f"The restore into {name} failed: {error}. Nothing was changed."
+            if connection.vendor == "sqlite":
+                problem += (
+                    " If that file is damaged, stop the site, move it and its -wal file away, and "
+                    "restore again."
+                )
+            raise CommandError(problem) from None
         rows = sum(table.rows for table in manifest.tables.values())
         self.emit(
             {"file": str(file), "made_at": manifest.made_at, "rows": rows},

@@ -11,11 +11,10 @@ from django.core.management import CommandError
 from django.db import connection
 
 from tutor.management import base
-from tutor.operating.workers import present
+from tutor.operating.workers import QUEUES, present
 from tutor.project.lifespan import shared_endpoint, turns_in_background
 
 ALIVE_SECONDS = 2
-QUEUES = ["turns", "jobs"]
 
 
 class Command(base.Command):
@@ -40,7 +39,7 @@ class Command(base.Command):
             alive_file.touch()
         base.migrate()
         connection.close()
-        queues = [only] if only else QUEUES
+        queues = [only] if only else list(QUEUES)
         with nullcontext() if only == "jobs" else turns_in_background(), present(queues):
             self._consume(queues, endpoint.model, alive_file)
 
