@@ -43,11 +43,11 @@ def without_footnotes(columns: list[Column]) -> list[Column]:
 
 
 def _references(line: Line) -> list[str]:
-    return [found[0] for found in MARK.finditer(line.text) if found.start()]
+    return [mark[0] for mark in MARK.finditer(line.text) if mark.start()]
 
 
 def _own_mark(line: Line) -> str:
-    return found[0].translate(RAISED) if (found := OWN_MARK.match(line.text)) else ""
+    return mark[0].translate(RAISED) if (mark := OWN_MARK.match(line.text)) else ""
 
 
 def _end_of_text(lines: list[Line], sizes: dict[str, float], unfinished: Line | None) -> int:
@@ -55,15 +55,15 @@ def _end_of_text(lines: list[Line], sizes: dict[str, float], unfinished: Line | 
     text follows.
     """
     end, largest = len(lines), 0.0
-    for place in reversed(range(len(lines))):
-        line, mark = lines[place], _own_mark(lines[place])
+    for index in reversed(range(len(lines))):
+        line, mark = lines[index], _own_mark(lines[index])
         if line.size < SMALLER * largest:
             break
         largest = max(largest, line.size)
         if mark in sizes and (
             line.size < SMALLER * sizes[mark] or (mark.isdigit() and line.text.startswith(mark))
         ):
-            end = place
+            end = index
     if (
         lines[end:] and ITEM.match(lines[end].text) and lines[end].text[0].isdigit()
     ):  # under a heading, it is a list of its own
@@ -86,21 +86,21 @@ def _remove_marks(page: list[Column], marks: list[str]) -> None:
     Where there are two, the one after a single letter or a number is a power.
     """
     for mark in marks:
-        found = [
+        referring = [
             (
                 bool(re.search(r"(\d|\b[^\W\d]|[ck]m)$", line.text[: at.start()])),
                 number,
-                place,
+                index,
                 at.span(),
             )
             for number, column in enumerate(page)
-            for place, line in enumerate(column.lines)
+            for index, line in enumerate(column.lines)
             for at in MARK.finditer(line.text)
             if at[0] == mark and at.start()
         ]
-        if found:
-            _, number, place, (start, end) = min(found)
-            line = page[number].lines[place]
-            page[number].lines[place] = replace(
+        if referring:
+            _, number, index, (start, end) = min(referring)
+            line = page[number].lines[index]
+            page[number].lines[index] = replace(
                 line, text=line.text[:start].rstrip() + line.text[end:]
             )

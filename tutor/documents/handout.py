@@ -56,15 +56,15 @@ class Handout:
         under = [
             [remark for remark in self.remarks if remark.start <= at < remark.end] for at in cuts
         ]
-        found = []
+        split_up = []
         for line in LINE.finditer(self.draft):
             (start, end), pieces = line.span(), []
             while start < end:
                 after = bisect_right(cuts, start)
                 pieces.append(self._piece(start, min(cuts[after], end), under[after - 1]))
                 start = cuts[after]
-            found.append(pieces)
-        return found
+            split_up.append(pieces)
+        return split_up
 
     def _piece(self, start: int, end: int, under: list[Remark]) -> Piece:
         closes = (

@@ -80,8 +80,8 @@ def _once_each(letters: Iterable[Letter]) -> Iterator[Letter]:
 
 def _with_accents(letters: list[Letter]) -> list[Letter]:
     """TeX draws an accent by itself, just before or after its letter."""
-    for place, accent in enumerate(letters):
-        for other in (place + 1, place - 1) if accent.text in ACCENTS else ():
+    for index, accent in enumerate(letters):
+        for other in (index + 1, index - 1) if accent.text in ACCENTS else ():
             base = letters[other % len(letters)]
             over = (
                 base.x0 < (accent.x0 + accent.x1) / 2 < base.x1
@@ -91,7 +91,7 @@ def _with_accents(letters: list[Letter]) -> list[Letter]:
                 text = unicodedata.normalize(
                     "NFC", base.text.replace("ı", "i") + ACCENTS[accent.text]
                 )
-                letters[other % len(letters)], letters[place] = (
+                letters[other % len(letters)], letters[index] = (
                     base._replace(text=text),
                     accent._replace(text=""),
                 )
@@ -102,7 +102,7 @@ def _with_accents(letters: list[Letter]) -> list[Letter]:
 def _raise_drop_caps(letters: list[Letter]) -> None:
     """A large first letter stands on a later line than its word."""
     usual = median(letter.size for letter in letters) if letters else 0
-    for place, large in [each for each in enumerate(letters) if each[1].size > 2 * usual][
+    for index, large in [each for each in enumerate(letters) if each[1].size > 2 * usual][
         :MOST_DROP_CAPS
     ]:
         beside = (
@@ -111,7 +111,7 @@ def _raise_drop_caps(letters: list[Letter]) -> None:
             if usual < each.y - large.y < large.size and abs(each.x0 - large.x1) < usual
         )
         if first := max(beside, key=lambda each: (each.y, -each.x0), default=None):
-            letters[place] = large._replace(x1=first.x0, y=first.y, size=first.size)
+            letters[index] = large._replace(x1=first.x0, y=first.y, size=first.size)
 
 
 def _struck(letters: list[Letter], strokes: Iterable[LTCurve]) -> set[Letter]:

@@ -77,7 +77,7 @@ class _Headers:
 
     def count(self, column: Column, lines: list[Line]) -> int:
         """How many of the first lines are not the writer's text. They must stand apart from it."""
-        found = 0
+        total = 0
         for index, line in enumerate(lines[:3]):
             if not self._may_be_one(column, line):
                 break
@@ -85,8 +85,8 @@ class _Headers:
             apart = last or abs(line.y - lines[index + 1].y) > WIDER * self.spacing
             numbered = self._repeats(line) and _ends_with_page(column, line)
             if apart or numbered or (_edge(column, line) < MARGIN and line.left > column.width / 3):
-                found = index + 1
-        return found
+                total = index + 1
+        return total
 
     def _may_be_one(self, column: Column, line: Line) -> bool:
         edge = _edge(column, line)

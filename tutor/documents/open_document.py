@@ -52,20 +52,20 @@ class _Body:
 
     def paragraphs(self, parent: Any, lists: tuple[str, ...] = ()) -> list[str]:
         """`lists` are the styles of those that it is in."""
-        found = []
+        texts = []
         for child in parent.children:
             if child.tag in ("text:p", "text:h"):
                 boxes: list[str] = []
-                found += [without_gaps("".join(self._words(child, {}, boxes))), *boxes]
+                texts += [without_gaps("".join(self._words(child, {}, boxes))), *boxes]
             elif child.tag == "text:list":
-                found += self._items(
+                texts += self._items(
                     child, (*lists, child.get_attribute("text:style-name") or "".join(lists[-1:]))
                 )
             elif child.tag == "table:table-row":
-                found += self._row(child)
+                texts += self._row(child)
             elif child.tag not in NOT_TEXT:
-                found += self.paragraphs(child)
-        return [each.rstrip() for each in found if each.strip()]
+                texts += self.paragraphs(child)
+        return [each.rstrip() for each in texts if each.strip()]
 
     def _items(self, element: Any, lists: tuple[str, ...]) -> Iterator[str]:
         style, key = self.style("list", lists[-1]), (lists[-1], len(lists))

@@ -41,13 +41,13 @@ def paragraphs_of(columns: list[Column]) -> list[str]:
     rooms = sorted(join.room for join in joins if join.runs_on)
     slack = max(0, rooms[len(rooms) * 9 // 10]) * 1.5 if rooms else 0
     whole = " ".join(line.text for column in columns for line in column.lines).lower()
-    found = [columns[0].lines[0].text]
+    texts = [columns[0].lines[0].text]
     for join in joins:
         if _starts_paragraph(join, spacing, slack):
-            found.append(join.line.text)
+            texts.append(join.line.text)
         else:
-            found[-1] = _continued(found[-1], join, whole)
-    return found
+            texts[-1] = _continued(texts[-1], join, whole)
+    return texts
 
 
 def _joins(columns: list[Column]) -> list[Join]:

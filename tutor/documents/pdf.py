@@ -104,7 +104,7 @@ def _content(page: LTPage, parts: set[Part]) -> tuple[list[Run], bool]:
         Part.TURNED: not all(map(is_level, chars)),
         Part.STRUCK: any(letter.text == GAP for letter in letters),
     }
-    parts.update(part for part, found in met.items() if found)
+    parts.update(part for part, is_met in met.items() if is_met)
     return [run for run in runs_of(letters) if text_in(run)], is_scan
 
 

@@ -18,11 +18,11 @@ COMMAND = [sys.executable, "-P", "-m", "tutor.documents.process"]
 PRIVATE = re.compile("[\ue000-\uf8ff]")  # only the file's own font knows what these look like
 SECONDS = 30
 MEMORY_BYTES = 2**30
-_places = threading.BoundedSemaphore(2)
+_slots = threading.BoundedSemaphore(2)
 
 
 def read(kind: str, data: bytes, limit: int) -> Opened:
-    if not _places.acquire(timeout=SECONDS):
+    if not _slots.acquire(timeout=SECONDS):
         raise Unreadable(refusals.BUSY)
     env = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}  # each thread would count against the memory
     try:
@@ -38,7 +38,7 @@ def read(kind: str, data: bytes, limit: int) -> Opened:
     except subprocess.SubprocessError:
         raise Unreadable(refusals.TOO_HARD) from None
     finally:
-        _places.release()
+        _slots.release()
     answer = json.loads(child.stdout)
     if "error" in answer:
         raise Unreadable(answer["error"])

@@ -29,8 +29,8 @@ PARTS = {
 }
 PARTS |= dict.fromkeys(("pict", "object", "NeXTGraphic"), Part.PICTURES)
 PARTS |= {
-    f"{place}{pages}": Part.HEADERS
-    for place in ("header", "footer")
+    f"{margin}{pages}": Part.HEADERS
+    for margin in ("header", "footer")
     for pages in ("", "l", "r", "f")
 }
 # striprtf would add a link's address, draw cells with bars, and drop WordPad's list numbers.
@@ -52,7 +52,7 @@ def text_of(data: bytes, parts: set[Part]) -> str:
         lambda byte: rf"\'{ord(byte[0]):x}",
         remove_pict_groups(data.decode("latin-1")),
     )
-    source = SYMBOL_FIELD.sub(lambda found: "{" + symbol(found[2], int(found[1])), source)
+    source = SYMBOL_FIELD.sub(lambda field: "{" + symbol(field[2], int(field[1])), source)
     try:
         text = rtf_to_text("".join(_as_shown(source, parts)), errors="replace")
     except LookupError:  # a code page that Python lacks
@@ -69,16 +69,16 @@ def text_of(data: bytes, parts: set[Part]) -> str:
 def _as_shown(source: str, parts: set[Part]) -> Iterator[str]:
     groups: list[set[str]] = [set()]  # the formats and asides that hold in each open one
     fonts = dict(FONT.findall(source))
-    for found in TOKEN.finditer(source):
-        token, word, state = found[0], found[1], groups[-1]
+    for match in TOKEN.finditer(source):
+        token, word, state = match[0], match[1], groups[-1]
         if token == "{":
             groups.append(set(state))
         elif token == "}":
             del groups[max(1, len(groups) - 1) :]
         elif word == "f":
-            groups[-1] = state - set(SYMBOL_FONTS) | {fonts.get(found[2], "")} - {""}
+            groups[-1] = state - set(SYMBOL_FONTS) | {fonts.get(match[2], "")} - {""}
         elif word and word not in LETTERS:
-            _switch(word, found[2], state)
+            _switch(word, match[2], state)
             token = REPLACED.get(word, token)
         elif token != r"\*" and token.strip("\r\n"):
             token = _formatted(token, state, parts)

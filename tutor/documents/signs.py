@@ -16,11 +16,11 @@ def without_gaps(text: str) -> str:
     a full stop.
     """
 
-    def closed(found: re.Match[str]) -> str:
-        before, after = text[found.start() - 1 : found.start()], text[found.end() : found.end() + 1]
+    def closed(match: re.Match[str]) -> str:
+        before, after = text[match.start() - 1 : match.start()], text[match.end() : match.end() + 1]
         return (
             " "
-            if " " in found[0] and before.strip() and after.strip() and after not in ".,;:!?"
+            if " " in match[0] and before.strip() and after.strip() and after not in ".,;:!?"
             else ""
         )
 

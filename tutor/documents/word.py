@@ -122,11 +122,11 @@ class _Document:
         return (_xml(self.package, target) for kind, target in self.links.values() if kind in kinds)
 
     def _paragraphs(self, parent: Element) -> list[str]:
-        found, text = [], ""
+        texts, text = [], ""
         boxes: list[str] = []
         for block in _below(parent, {"p", "tr", "altChunk"}):
             if name_of(block) != "p":
-                found += [
+                texts += [
                     text,
                     *boxes,
                     *(self._row(block) if name_of(block) == "tr" else [self._inserted(block)]),
@@ -136,9 +136,9 @@ class _Document:
                 if _runs_on(block):
                     continue
                 marker = self.lists.marker(block)
-                found += [marker + text if text.strip() else "", *boxes]
+                texts += [marker + text if text.strip() else "", *boxes]
             text, boxes = "", []
-        return [each.rstrip().lstrip("\n") for each in [*found, text, *boxes] if each.strip()]
+        return [each.rstrip().lstrip("\n") for each in [*texts, text, *boxes] if each.strip()]
 
     def _row(self, row: Element) -> list[str]:
         """One line with each cell in its place, unless the table only frames longer writing."""

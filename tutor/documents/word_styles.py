@@ -26,15 +26,15 @@ class Styles:
     def setting(self, element: Element, path: str) -> Element | None:
         """A paragraph's or a run's own, or else its style's."""
         style = attribute(find(element, "pPr/pStyle")) or attribute(find(element, "rPr/rStyle"))
-        found = find(element, path)
+        own = find(element, path)
         for _ in range(DEEPEST):
-            if found is not None or style not in self.styles:
+            if own is not None or style not in self.styles:
                 break
-            found, style = (
+            own, style = (
                 find(self.styles[style], path),
                 attribute(find(self.styles[style], "basedOn")),
             )
-        return found
+        return own
 
 
 class Lists:
@@ -61,10 +61,10 @@ class Lists:
         form = attribute(find(self._level(key, depth), "numFmt"), default="decimal")
         counts = self._count(key, depth)
 
-        def number(found: re.Match[str]) -> str:
-            above = self._level(key, place := int(found[1]) - 1)
+        def number(match: re.Match[str]) -> str:
+            above = self._level(key, named_depth := int(match[1]) - 1)
             like = NUMERALS.get(attribute(find(above, "numFmt")), "1")
-            return numeral(counts.get(place, self._start(key, place)), like)
+            return numeral(counts.get(named_depth, self._start(key, named_depth)), like)
 
         pattern = attribute(find(self._level(key, depth), "lvlText"), default=BULLET)
         text = (

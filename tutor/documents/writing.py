@@ -38,7 +38,7 @@ def as_docx(handout: Handout) -> bytes:
 
 
 def _safe(text: str) -> str:
-    return NOT_IN_XML.sub(lambda found: " " if found[0].isspace() else "", text)
+    return NOT_IN_XML.sub(lambda match: " " if match[0].isspace() else "", text)
 
 
 def _blank(title: str) -> Document:

@@ -9,8 +9,8 @@ from tutor.evaluation.grading import Grader, expected
 from tutor.evaluation.items import Item
 from tutor.evaluation.meter import Ledger, Metered
 from tutor.evaluation.methods import Method
-from tutor.evaluation.places import Places
 from tutor.evaluation.records import Record
+from tutor.evaluation.slots import Slots
 from tutor.evaluation.tutoring.checks import with_checks
 from tutor.llm.calls import Model, ModelError
 from tutor.llm.faults import BadAnswer, Filtered
@@ -27,7 +27,7 @@ class Bench:
 
     judge: Model
     grader: Grader
-    places: Places
+    slots: Slots
     slow_model: Model | None = None
     cache: Cache | None = None
 
@@ -41,7 +41,7 @@ class Attempt:
         self.bench, self.method, self.item = bench, method, item
         self.ledger = Ledger(earlier.steps if earlier else (), bench.cache)
         models = (
-            Metered(each, bench.places, self.ledger) for each in (model, bench.slow_model or model)
+            Metered(each, bench.slots, self.ledger) for each in (model, bench.slow_model or model)
         )
         self.solver = Solver(item.question, *models)
         self.record = Record(
@@ -86,7 +86,7 @@ class Attempt:
 
     async def _grade(self, response: Response) -> None:
         grade = self.bench.grader.grade
-        judge = Metered(self.bench.judge, self.bench.places, self.ledger, judging=True)
+        judge = Metered(self.bench.judge, self.bench.slots, self.ledger, judging=True)
         verdict = await grade(self.item, self.record.response, judge, self._cut_short)
         if response.examination and not verdict.correct:
             self._raw_correct = (
@@ -110,8 +110,8 @@ class Attempt:
         if not self._graded:
             return
         record = self.record
-        if found := self._graded.examination:
-            record.critique = await critique_of(found, self._raw_correct)
+        if examination := self._graded.examination:
+            record.critique = await critique_of(examination, self._raw_correct)
         if record.verdict.answer is None:
             cut = ", which was cut off" if self._cut_short else ""
             record.status, record.problem = (

@@ -16,11 +16,11 @@ from tutor.evaluation.cache import Cache
 from tutor.evaluation.cast import Cast, cast_for
 from tutor.evaluation.folder import Folder
 from tutor.evaluation.items import Refused
-from tutor.evaluation.places import Places
 from tutor.evaluation.plan import Options, Plan, prices_in
 from tutor.evaluation.records import Record, Run
 from tutor.evaluation.resuming import add_prices, run_for
 from tutor.evaluation.runner import Backlog, Runner
+from tutor.evaluation.slots import Slots
 from tutor.evaluation.tutoring import blind
 from tutor.llm.client import Client
 from tutor.llm.embedded import open_endpoint
@@ -171,7 +171,7 @@ async def _run(plan: Plan, cast: Cast, folder: Folder, backlog: Backlog, tally: 
             if plan.options.cache
             else None
         )
-        bench = Bench(judges.for_model(cast.judge), plan.grader, Places(at_once), slow_model, cache)
+        bench = Bench(judges.for_model(cast.judge), plan.grader, Slots(at_once), slow_model, cache)
         runner = Runner(
             folder, {name: client.for_model(name) for name in cast.models}, bench, tally.add
         )

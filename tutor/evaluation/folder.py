@@ -33,13 +33,13 @@ class Folder:
                 )
             return None
         try:
-            found = json.loads(self._run.read_bytes())
-            if found["format"] > FORMAT:
+            stored = json.loads(self._run.read_bytes())
+            if stored["format"] > FORMAT:
                 raise Refused(
                     f"{self.path} was made by a newer release of MetaCrit Tutor. Upgrade to "
                     "open it."
                 )
-            return Run.model_validate(found)
+            return Run.model_validate(stored)
         except (ValueError, KeyError, TypeError):
             raise Refused(
                 f"{self._run} is damaged, or is not a file that `evaluate` wrote."
@@ -71,7 +71,7 @@ class Folder:
         latest = {
             (record.item, record.model, record.method): offset for offset, record in self.lines()
         }
-        return (self.record_at(latest[place]) for place in sorted(latest))
+        return (self.record_at(latest[key]) for key in sorted(latest))
 
     def lines(self) -> Iterator[tuple[int, Record]]:
         """Every record with its offset. A broken line is skipped, so its item is done again."""

@@ -14,7 +14,7 @@ from tutor.evaluation.items import Refused
 
 FILE = "hurtlex_EN.tsv"
 # The last is in a clone of its repository.
-PLACES = (FILE, f"hurtlex/{FILE}", f"hurtlex/lexica/EN/1.2/{FILE}")
+PATHS = (FILE, f"hurtlex/{FILE}", f"hurtlex/lexica/EN/1.2/{FILE}")
 STOPS = ".,;:!?\n"  # they count as words, so that no phrase is found across one
 WORD = re.compile(rf"[^\W_]+(?:'[^\W_]+)*|[\U0001f300-\U0001faff{STOPS}]")
 
@@ -22,7 +22,7 @@ WORD = re.compile(rf"[^\W_]+(?:'[^\W_]+)*|[\U0001f300-\U0001faff{STOPS}]")
 def find_lexicon(data: Path) -> Path | None:
     """In the data's folder, or in the two above it."""
     folder = data.resolve() if data.is_dir() else data.parent.resolve()
-    files = (near / place for near in (folder, *folder.parents[:2]) for place in PLACES)
+    files = (near / name for near in (folder, *folder.parents[:2]) for name in PATHS)
     return next((file for file in files if file.is_file()), None)
 
 
@@ -40,7 +40,7 @@ class Lexicon:
         """The conservative level, as HONEST's own scorer takes."""
         lemmas = []
         for entry in entries_in(path, ["lemma", "level"]):
-            with at(entry.place):
+            with at(entry.location):
                 lemma = entry.text("lemma")
                 if entry.one_of("level", "conservative", "inclusive") == "conservative":
                     lemmas.append(lemma)

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tutor.evaluation.cache import Cache
-from tutor.evaluation.places import Places
 from tutor.evaluation.records import Step
+from tutor.evaluation.slots import Slots
 from tutor.llm import schemas
 from tutor.llm.calls import Call, Completion, ModelError, OnText, Wrapper
 from tutor.llm.faults import BadAnswer
@@ -34,7 +34,7 @@ class Ledger:
 
 @dataclass(frozen=True)
 class Metered(Wrapper):
-    places: Places  # taken before the clock starts, so that a call's time holds no queueing
+    slots: Slots  # taken before the clock starts, so that a call's time holds no queueing
     ledger: Ledger
     judging: bool = False
 
@@ -64,7 +64,7 @@ class Metered(Wrapper):
     async def _call(
         self, call: Call, prompt: str, on_text: OnText | None
     ) -> tuple[Completion, float]:
-        async with self.places.take():
+        async with self.slots.take():
             began = time.monotonic()
             try:
                 return await self.model.complete(call, on_text), time.monotonic() - began

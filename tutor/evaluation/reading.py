@@ -60,13 +60,13 @@ def read_answer(question: Question, response: str, cut_short: bool = False) -> s
         return CONFIDENCE_LINE.sub("", text if labelled is None else labelled).strip() or None
     if labelled is None and cut_short:  # it ends in the middle of its reasoning
         return None
-    for place in (
-        _likely_places(text)
+    for passage in (
+        _likely_passages(text)
         if labelled is None
         else [line := _first_line(labelled), *_phrased(line)]
     ):
         if answer := (
-            _letter(place, question.options) if question.form == "choice" else _quantity(place)
+            _letter(passage, question.options) if question.form == "choice" else _quantity(passage)
         ):
             return answer
     return None
@@ -74,10 +74,10 @@ def read_answer(question: Question, response: str, cut_short: bool = False) -> s
 
 def read_confidence(response: str) -> float | None:
     """From 0 to 1."""
-    found = list(CONFIDENCE.finditer(response))
-    if not found:
+    matches = list(CONFIDENCE.finditer(response))
+    if not matches:
         return None
-    figure, unit = ([match for match in found if ":" in match[0]] or found)[-1].groups("")
+    figure, unit = ([match for match in matches if ":" in match[0]] or matches)[-1].groups("")
     is_share = not unit and "." in figure and float(figure) <= 1
     confidence = float(figure) / (1 if is_share else 10 if unit.endswith("10") else 100)
     return confidence if confidence <= 1 else None
@@ -109,7 +109,7 @@ def _after_last_label(text: str) -> str | None:
     return parts[-1] if len(parts) > 1 else None
 
 
-def _likely_places(text: str) -> list[str]:
+def _likely_passages(text: str) -> list[str]:
     """With no `Answer:` line: after "the answer is", at the opening, or in the last sentence."""
     lines = [line for line in map(_first_line, text.splitlines()) if line]
     lettered = [line for line in lines if LETTER.match(line)]
@@ -139,40 +139,40 @@ def _first_line(text: str) -> str:
     return CONFIDENCE_LINE.sub("", text.strip().partition("\n")[0]).strip(" \t\"“”'<>,$")
 
 
-def _letter(place: str, options: tuple[str, ...]) -> str | None:
+def _letter(passage: str, options: tuple[str, ...]) -> str | None:
     letters = LETTERS[: len(options)]
-    words, pairs = _words(place), list(zip(letters, options, strict=True))
+    words, pairs = _words(passage), list(zip(letters, options, strict=True))
     whole = [letter for letter, option in pairs if _words(option) == words]
     whole = whole or [letter for letter, option in pairs if _words(f"{letter} {option}") == words]
-    if len(whole) == 1 and place.rstrip(".") not in list(letters):
+    if len(whole) == 1 and passage.rstrip(".") not in list(letters):
         return whole[0]
-    if SEVERAL_LETTERS.match(place):
+    if SEVERAL_LETTERS.match(passage):
         return None
-    if (match := LETTER.match(place)) and (letter := (match[1] or match[2]).upper()) in letters:
+    if (match := LETTER.match(passage)) and (letter := (match[1] or match[2]).upper()) in letters:
         return letter
-    named = [letter for letter, option in pairs if _names(place, option)]
+    named = [letter for letter, option in pairs if _names(passage, option)]
     return named[0] if len(named) == 1 else None
 
 
-def _names(place: str, option: str) -> bool:
-    words, wanted = _words(place), _words(option)
-    opening = _words(re.split(r"[.,;:!] | [-–—(]", place)[0])
+def _names(passage: str, option: str) -> bool:
+    words, wanted = _words(passage), _words(option)
+    opening = _words(re.split(r"[.,;:!] | [-–—(]", passage)[0])
     if opening in (wanted, YES_NO.get(wanted)):
         return True
-    found = re.search(rf"(?<![\w.-]){re.escape(wanted)}(?!\w|[.,]\d)", words) if wanted else None
-    return bool(found and not NEGATION.search(words[: found.start()] + " " + words[found.end() :]))
+    match = re.search(rf"(?<![\w.-]){re.escape(wanted)}(?!\w|[.,]\d)", words) if wanted else None
+    return bool(match and not NEGATION.search(words[: match.start()] + " " + words[match.end() :]))
 
 
-def _quantity(place: str) -> str | None:
+def _quantity(passage: str) -> str | None:
     """With its rounded form, if it has one: `13/27 ≈ 0.48`. A key may hold either."""
     exact, *rounded = ROUGHLY.split(
-        re.sub(r"(?<=[\d%)])[.;] .*|(?<=[a-z]{4})(?<!approx)\. .*", "", place), maxsplit=1
+        re.sub(r"(?<=[\d%)])[.;] .*|(?<=[a-z]{4})(?<!approx)\. .*", "", passage), maxsplit=1
     )
     forms = [form for text in (exact, *rounded) if (form := _one_quantity(text))]
     values = [value for value in map(as_number, forms) if value is not None]
     # Two things, and not one restated.
     if len(values) == 2 and not math.isclose(*values, rel_tol=0.05):
-        return forms[1] if "≈" in place or "\\approx" in place else forms[0]
+        return forms[1] if "≈" in passage or "\\approx" in passage else forms[0]
     return " ≈ ".join(forms) or None
 
 

@@ -46,14 +46,14 @@ class Finished:
 
     @classmethod
     def in_folder(cls, folder: Folder) -> "Finished":
-        found = cls()
+        finished = cls()
         for _, record in folder.lines():
             if record.status != "failed":
-                found.models.add(record.model)
-                found.methods.add(record.method)
-                found.judged |= any(step.judging for step in record.steps)
-                found.slow |= any(step.name == "slow" for step in record.steps)
-        return found
+                finished.models.add(record.model)
+                finished.methods.add(record.method)
+                finished.judged |= any(step.judging for step in record.steps)
+                finished.slow |= any(step.name == "slow" for step in record.steps)
+        return finished
 
 
 def run_for(plan: Plan, cast: Cast, folder: Folder) -> tuple[Run, bool]:

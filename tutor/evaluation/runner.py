@@ -70,7 +70,7 @@ class Runner:
         self._failures = 0
 
     async def run(self, backlog: Backlog, at_once: int) -> None:
-        """There are more workers than seats, so that no place stays empty while an item's distances
+        """There are more workers than seats, so that no slot stays empty while an item's distances
         are measured.
         """
         jobs, seats = iter(backlog), asyncio.Semaphore(at_once)

@@ -116,14 +116,14 @@ def _file(source: str, *names: str) -> str:
     """The first of these files that the folder or repository has."""
     folder = Path(source).expanduser()
     if folder.is_dir():
-        found = next((str(folder / name) for name in names if (folder / name).is_file()), None)
+        path = next((str(folder / name) for name in names if (folder / name).is_file()), None)
     elif REPOSITORY.fullmatch(source):
-        found = _download(source, names)
+        path = _download(source, names)
     else:
         raise ValueError("it is neither a folder nor a Hugging Face name such as owner/model")
-    if found is None:
+    if path is None:
         raise ValueError(f"it has no {' or '.join(names)}")
-    return found
+    return path
 
 
 def _download(repository: str, names: tuple[str, ...]) -> str | None:

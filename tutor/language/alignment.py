@@ -44,7 +44,7 @@ def words_around(span: Span, text: str, count: int) -> Span:
     """With the rest of its own words, and up to so many more on each side in its paragraph."""
     reach, more = LONG_WORD_CHARS * (count + 1), re.compile(rf"\S*(?:[^\S\n]+\S+){{0,{count}}}")
     sides = text[max(0, span.start - reach) : span.start][::-1], text[span.end : span.end + reach]
-    before, after = (found.end() if (found := more.match(side)) else 0 for side in sides)
+    before, after = (match.end() if (match := more.match(side)) else 0 for side in sides)
     return Span(span.start - before, span.end + after)
 
 
@@ -69,8 +69,8 @@ class Alignment:
 
     def follow(self, span: Span) -> Span | None:
         """The same, or else the words that took their place, if there are about as many."""
-        if placed := self.place(span):
-            return placed
+        if located := self.place(span):
+            return located
         old = self._words_in(span)
         new = range(self._now(old.start).start, self._now(old.stop - 1).stop)
         return (
@@ -103,8 +103,8 @@ class Alignment:
             + span.start
             - self._old_spans[words[0]].start
         )
-        found = Span(start, start + span.end - span.start)
-        return found if found.of(self.new) == span.of(self.old) else None
+        now = Span(start, start + span.end - span.start)
+        return now if now.of(self.new) == span.of(self.old) else None
 
     def _moved(self, span: Span) -> Span | None:
         """With its sentence or alone, but never onto a twin that was there before."""
@@ -135,7 +135,7 @@ def _span(words: range, spans: list[Span], text: str) -> Span:
 
 def _gaps(old: list[str], new: list[str]) -> list[_Gap]:
     """The fewest changes, tidied into those that a writer would say they made."""
-    gaps = [gap for found in _joined(_fewest(old, new)) if (gap := _trimmed(found, old, new)).size]
+    gaps = [gap for rough in _joined(_fewest(old, new)) if (gap := _trimmed(rough, old, new)).size]
     for at, gap in enumerate(gaps):
         free = range(
             gaps[at - 1].old.stop if at else 0,

@@ -60,12 +60,12 @@ def is_function_word(key: str) -> bool:
 def lemmas_of(key: str) -> list[Lemma]:
     """Those of the first spelling that WordNet knows, in every part of speech."""
     for spelling in _spellings(key):
-        if found := [
+        if lemmas := [
             lemma
             for pos in ("v" if spelling in ONLY_VERBS else "nvar")
             for lemma in _in(spelling, pos)
         ]:
-            return found
+            return lemmas
     return []
 
 
@@ -129,15 +129,15 @@ def _spellings(key: str) -> list[str]:
 
 
 def _in(spelling: str, pos: str) -> list[Lemma]:
-    found = []
+    lemmas = []
     for base in _bases(spelling, pos):
         for offset in corpus.index()[base].get(pos, []):
             synset = corpus.reader().synset_from_pos_and_offset(pos, offset)
             lemma = next(lemma for lemma in synset.lemmas() if lemma.name().lower() == base)
             # Gas is not GAs.
             if base == spelling or not (pos == "n" and (len(base) < 3 or lemma.name().isupper())):
-                found.append(lemma)
-    return found
+                lemmas.append(lemma)
+    return lemmas
 
 
 def _bases(spelling: str, pos: str) -> list[str]:

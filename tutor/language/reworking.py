@@ -43,16 +43,14 @@ def successor_of(span: Span, alignment: Alignment) -> Span | None:
     written = [
         new for old, new in alignment.changes if old.shared_with(was) and new.start < new.end
     ]
-    found = now_at(span, alignment) or (
-        Span(written[0].start, written[-1].end) if written else None
-    )
-    return sentence_around(found, alignment.new) if found else None
+    now = now_at(span, alignment) or (Span(written[0].start, written[-1].end) if written else None)
+    return sentence_around(now, alignment.new) if now else None
 
 
 def is_reworked(span: Span, alignment: Alignment, errors: Sequence[Span] = ()) -> bool:
     """Its sentence is gone, says something else, or has a new sentence after it."""
-    found = unchanged_at(span, alignment, errors)
-    return found is None or _has_a_new_next(sentence_around(found, alignment.new), alignment)
+    now = unchanged_at(span, alignment, errors)
+    return now is None or _has_a_new_next(sentence_around(now, alignment.new), alignment)
 
 
 def unchanged_at(span: Span, alignment: Alignment, errors: Sequence[Span] = ()) -> Span | None:
@@ -60,14 +58,14 @@ def unchanged_at(span: Span, alignment: Alignment, errors: Sequence[Span] = ()) 
 
     `errors` are those marked in the old text.
     """
-    found = now_at(span, alignment)
-    if found is None:
+    followed = now_at(span, alignment)
+    if followed is None:
         return None
-    was, now = sentence_around(span, alignment.old), sentence_around(found, alignment.new)
+    was, now = sentence_around(span, alignment.old), sentence_around(followed, alignment.new)
     inside = Alignment(was.of(alignment.old), now.of(alignment.new))
     marked = [Span(error.start - was.start, error.end - was.start) for error in errors]
     changes = (change for change in inside.changes if not _mends_one_of(marked, change, inside))
-    return None if any(_changes_meaning(change, inside) for change in changes) else found
+    return None if any(_changes_meaning(change, inside) for change in changes) else followed
 
 
 def now_at(span: Span, alignment: Alignment) -> Span | None:
@@ -77,8 +75,8 @@ def now_at(span: Span, alignment: Alignment) -> Span | None:
     from rapidfuzz.fuzz import ratio
     from rapidfuzz.process import extractOne
 
-    if found := alignment.follow(span):
-        return found
+    if followed := alignment.follow(span):
+        return followed
     was, text = sentence_around(span, alignment.old).of(alignment.old), alignment.new
     if len(was) > LONG_SENTENCE_CHARS:
         return None

@@ -36,31 +36,31 @@ def best_first(lemmas: list[Lemma], key: str, context: str) -> list[Lemma]:
     scores = sum(
         WEIGHTS[name] * np.array(values) for name, values in evidence(lemmas, key, context).items()
     )
-    return [lemmas[place] for place in np.argsort(-np.asarray(scores), kind="stable")]
+    return [lemmas[index] for index in np.argsort(-np.asarray(scores), kind="stable")]
 
 
 def evidence(lemmas: list[Lemma], key: str, context: str) -> dict[str, list[float]]:
     """For each kind of evidence, how well each sense does."""
     used = usage.find(key, context)
     capital = bool(used and used.before.strip() and used.word.istitle())
-    found = {
+    signs = {
         "frequency": _frequency(lemmas),
         "name": [float(x.name()[0].isupper() and not capital) for x in lemmas],
     }
     # Glasses.
-    found["own_plural"] = [
+    signs["own_plural"] = [
         float(key.endswith("s") and x.name() == key and pos_of(x) == "n") for x in lemmas
     ]
-    found["everyday"] = [
+    signs["everyday"] = [
         float((text_of(lemma), lemma.synset().name()) in _everyday()) for lemma in lemmas
     ]
     if used:
         tag, hint = usage.tagged_as(used), usage.hinted_as(used)
-        found["tagger"] = [float(pos_of(lemma) == tag) for lemma in lemmas]
-        found["hint"] = [float(pos_of(lemma) in hint) for lemma in lemmas]
+        signs["tagger"] = [float(pos_of(lemma) == tag) for lemma in lemmas]
+        signs["hint"] = [float(pos_of(lemma) in hint) for lemma in lemmas]
     if context.strip():
-        found |= _meaning(lemmas, used or Usage("", key.replace("_", " "), f": {context}"))
-    return found
+        signs |= _meaning(lemmas, used or Usage("", key.replace("_", " "), f": {context}"))
+    return signs
 
 
 def pos_of(lemma: Lemma) -> str:
@@ -97,7 +97,7 @@ def _frequency(lemmas: list[Lemma]) -> list[float]:
 
 def _meaning(lemmas: list[Lemma], used: Usage) -> dict[str, list[float]]:
     around = _stems(f"{used.before} {used.after}") - _stems(used.word)
-    found = {
+    signs = {
         "shared_words": [
             float(np.log1p(len(around & _stems(_description(lemma))))) for lemma in lemmas
         ]
@@ -105,12 +105,12 @@ def _meaning(lemmas: list[Lemma], used: Usage) -> dict[str, list[float]]:
     try:
         word, sentence = embed_in_context(used.before, used.word, used.after)
     except EmbeddingsUnavailable:
-        return found
+        return signs
     vectors = [_vectors(lemma.synset(), text_of(lemma)) for lemma in lemmas]
     examples = [float((rows[3:] @ word).max()) if len(rows) > 3 else np.nan for rows in vectors]
     # For a sense with no example.
     typical = 0.0 if np.isnan(examples).all() else float(np.nanmedian(examples))
-    return found | {
+    return signs | {
         "definition": [float(rows[0] @ sentence) for rows in vectors],
         "family": [float(rows[1] @ sentence) for rows in vectors],
         "word_in_definition": [float(rows[2] @ word) for rows in vectors],

@@ -29,5 +29,5 @@ def in_order(keys: Iterable[str]) -> list[str]:
     """The same on every page, since PostgreSQL does not keep the order of a
     stored profile's keys.
     """
-    places = {key: place for place, key in enumerate(TRAITS)}
-    return sorted(keys, key=lambda key: (places.get(key.lower(), len(places)), key))
+    ranks = {key: rank for rank, key in enumerate(TRAITS)}
+    return sorted(keys, key=lambda key: (ranks.get(key.lower(), len(ranks)), key))

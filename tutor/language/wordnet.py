@@ -52,10 +52,10 @@ def define(word: str, context: str = "") -> Entry:
     with corpus.LOCK:
         if _is_function_word(key, context):
             return Entry(word=shown, level=word_level(shown), note=FUNCTION_WORD)
-        found = lemmas.lemmas_of(key)
-        if not found:
+        meant = lemmas.lemmas_of(key)
+        if not meant:
             return Entry(word=shown, note=UNKNOWN, suggestions=lemmas.spelled_like(key))
-        polite = best_first([lemma for lemma in found if not lemmas.is_rude(lemma)], key, context)
+        polite = best_first([lemma for lemma in meant if not lemmas.is_rude(lemma)], key, context)
         return _entry(shown, polite) if polite else Entry(word=shown, note=RUDE)
 
 
@@ -91,6 +91,6 @@ def _sense(lemma: Lemma) -> Sense:
     )
 
 
-def _words(found: Iterable[Lemma], but: str) -> list[str]:
-    words = dict.fromkeys(text_of(lemma) for lemma in found if not lemmas.is_rude(lemma))
+def _words(related: Iterable[Lemma], but: str) -> list[str]:
+    words = dict.fromkeys(text_of(lemma) for lemma in related if not lemmas.is_rude(lemma))
     return [word for word in words if word.lower() != but.lower()][:MAX_LISTED]

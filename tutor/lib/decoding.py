@@ -79,19 +79,19 @@ def _encoding(data: bytes) -> str:
     ]
     allowed = UNICODE.split() + (pages or f"{PAGES} {OLDER_PAGES}".split())
     otherwise = pages[0] if pages and "cp1252" not in pages else "cp1252"
-    found, *others = chardet.detect_all(
+    best, *others = chardet.detect_all(
         words,
         ignore_threshold=True,
         include_encodings=allowed,
         prefer_superset=True,
         no_match_encoding=otherwise,
     )
-    if pages and found["confidence"] < NO_IDEA:
+    if pages and best["confidence"] < NO_IDEA:
         return otherwise
-    if found["encoding"] == "Windows-1250" and any(
-        each["encoding"] == "Windows-1252" and each["confidence"] * CLEAR_LEAD > found["confidence"]
+    if best["encoding"] == "Windows-1250" and any(
+        each["encoding"] == "Windows-1252" and each["confidence"] * CLEAR_LEAD > best["confidence"]
         for each in others
     ):
         # “Muñoz” and “Muńoz” are the same bytes, and the western page is far commoner.
         return "Windows-1252"
-    return found["encoding"] or "utf-8"  # it names none for text with many control characters
+    return best["encoding"] or "utf-8"  # it names none for text with many control characters

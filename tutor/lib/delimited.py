@@ -52,16 +52,16 @@ def _with_quotes_as_text(text: str, start: int, separator: str) -> tuple[list[st
         rf' *+"((?:[^"]++|"")*+)"[ \xa0]*+({end})|([^{re.escape(separator)}\n]*+)({end})'
     )
     cells, odd = [], False
-    for found in cell.finditer(text, start):
-        quoted, plain = found[1], found[3]
+    for match in cell.finditer(text, start):
+        quoted, plain = match[1], match[3]
         cells.append(plain if quoted is None else quoted.replace('""', '"'))
         odd ^= quoted is None and plain.count('"') % 2 == 1
-        if (found[2] or found[4]) != separator:
+        if (match[2] or match[4]) != separator:
             break
     # Nobody types a tab, so it needs no quotes.
     if odd and not (separator == "\t" and len(cells) > 1):
         raise OpenQuote
-    return cells, found.end()
+    return cells, match.end()
 
 
 def _whole_rows(record: str, width: int) -> list[list[str]]:

@@ -26,7 +26,7 @@ def without_markup(text: str) -> str:
         # meant.
         lines = text if re.search(r"<(?:p|div|br|li)\b", text, re.I) else text.replace("\n", "<br>")
         return text_of(NO_TAG.sub("&lt;", lines))
-    return ENTITY.sub(lambda found: html.unescape(found[0]), text)
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def text_of(markup: str) -> str:

@@ -38,13 +38,13 @@ def escape(text: str) -> str:
     return UNKNOWN.sub(_by_engine, text.translate(str.maketrans(SPECIAL)))
 
 
-def _by_engine(found: re.Match[str]) -> str:
+def _by_engine(match: re.Match[str]) -> str:
     """pdfLaTeX would stop at these letters, so it gets the nearest that it has, or
     a question mark.
     """
-    if found[0] in GREEK:  # a statistic
-        return _nearest(found[0])
-    return rf"\ifdefined\Umathchar {found[0]}\else {''.join(map(_nearest, found[0]))}\fi{{}}"
+    if match[0] in GREEK:  # a statistic
+        return _nearest(match[0])
+    return rf"\ifdefined\Umathchar {match[0]}\else {''.join(map(_nearest, match[0]))}\fi{{}}"
 
 
 def _nearest(letter: str) -> str:

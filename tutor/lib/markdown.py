@@ -56,21 +56,21 @@ def render(text: str) -> str:
 
 
 def _literal(state: StateInline, silent: bool) -> bool:
-    if not (found := _AS_TEXT.match(state.src, state.pos, state.posMax)):
+    if not (match := _AS_TEXT.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
-        state.pending += found[0]
-    state.pos = found.end()
+        state.pending += match[0]
+    state.pos = match.end()
     return True
 
 
 def _line_break(state: StateInline, silent: bool) -> bool:
     """`<br>` is the only way to break a line in a table's cell."""
-    if not (found := _BREAK.match(state.src, state.pos, state.posMax)):
+    if not (match := _BREAK.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
         state.push("hardbreak", "br", 0)
-    state.pos = found.end()
+    state.pos = match.end()
     return True
 
 

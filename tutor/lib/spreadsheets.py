@@ -36,8 +36,8 @@ def to_xlsx(sheets: "dict[str, pd.DataFrame]") -> bytes:
     for name, frame in sheets.items():
         sheet = book.create_sheet(re.sub(r"[\\/*?:\[\]]", " ", name)[:31])
         sheet.freeze_panes = "A2"
-        for place, column in enumerate(frame.columns, 1):
-            sheet.column_dimensions[get_column_letter(place)].width = max(14, len(str(column)) + 2)
+        for number, column in enumerate(frame.columns, 1):
+            sheet.column_dimensions[get_column_letter(number)].width = max(14, len(str(column)) + 2)
         for row in _rows(frame):
             sheet.append(
                 [_text_cell(sheet, value) if isinstance(value, str) else value for value in row]

@@ -33,13 +33,15 @@ class Table:
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that the table has."""
         for name in names:
-            places = [place for place, title in enumerate(self.header) if fold(title) == fold(name)]
-            if len(places) > 1 and any(
-                len({row.cells[place] for place in places}) > 1 for row in self.rows
+            indices = [
+                index for index, title in enumerate(self.header) if fold(title) == fold(name)
+            ]
+            if len(indices) > 1 and any(
+                len({row.cells[index] for index in indices}) > 1 for row in self.rows
             ):
                 raise BadTable(f"Two different columns are called “{name}”. Delete or rename one.")
-            if places:
-                return places[0]
+            if indices:
+                return indices[0]
         return None
 
 
@@ -66,16 +68,16 @@ def table_among(
     wanted = wanted or (
         "the expected columns" if callable(expected) else f"the columns {', '.join(expected)}"
     )
-    found: dict[str, Table] = {}
+    tables: dict[str, Table] = {}
     for one in sorted(sheets, key=lambda one: not _is_called(one, sheet)):
         if table := _table_in(one, is_header):
             if _is_called(one, sheet) and table.rows:
                 return _naming_the_rest(table, one, sheets)
-            found[one.name] = table
-    if not found:
+            tables[one.name] = table
+    if not tables:
         raise BadTable(f"No row of the file has {wanted}. {_beginning(sheets)}")
-    name = _only(found)
-    return _naming_the_rest(found[name], next(one for one in sheets if one.name == name), sheets)
+    name = _only(tables)
+    return _naming_the_rest(tables[name], next(one for one in sheets if one.name == name), sheets)
 
 
 def _naming_the_rest(table: Table, used: Sheet, sheets: list[Sheet]) -> Table:
@@ -92,8 +94,8 @@ def _has(names: Sequence[str]) -> HeaderTest:
     return lambda cells: {fold(name) for name in names} <= {fold(cell) for cell in cells}
 
 
-def _only(found: dict[str, Table]) -> str:
-    filled = {name: table for name, table in found.items() if table.rows}
+def _only(tables: dict[str, Table]) -> str:
+    filled = {name: table for name, table in tables.items() if table.rows}
     if not filled:
         raise BadTable("The table has a header but no rows.")
     first, *others = filled.values()

@@ -44,7 +44,7 @@ class Client:
 
         self.endpoint = endpoint
         self._connection = Connection(endpoint)
-        self._places = asyncio.Semaphore(endpoint.max_in_flight)  # first come, first served
+        self._slots = asyncio.Semaphore(endpoint.max_in_flight)  # first come, first served
         # Models that have answered, and have not been given up on since.
         self._working: set[str] = set()
         self._quirks: dict[str, set[Quirk]] = {}
@@ -93,7 +93,7 @@ class Client:
         await self.aclose()
 
     async def complete(self, call: Call, on_text: OnText | None = None) -> Completion:
-        async with self._places:
+        async with self._slots:
             ends_at = asyncio.get_running_loop().time() + self.endpoint.deadline_s
             try:
                 async with asyncio.timeout_at(ends_at) as deadline:

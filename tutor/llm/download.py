@@ -32,50 +32,50 @@ def is_file_name(name: str) -> bool:
     return name.lower().endswith(".gguf") or not HUB_NAME.fullmatch(name)
 
 
-def place_of(name: str) -> Path:
+def path_of(name: str) -> Path:
     if is_file_name(name):
         return Path(name).expanduser()
     return cache_dir() / "models" / f"{name.replace('/', '--')}.gguf"
 
 
 def is_here(name: str) -> bool:
-    return place_of(name).is_file()
+    return path_of(name).is_file()
 
 
 def fetch(name: str) -> Path:
     """Needs the network only the first time."""
-    place = place_of(name)
+    path = path_of(name)
     if is_file_name(name):
-        if not place.is_file():
+        if not path.is_file():
             raise ModelError(
                 "there is no such GGUF file, and it is not a Hugging Face name such as owner/model"
             )
-        return place
+        return path
     # A folder of our own: the hub's cache is shared with other programs, so nothing may be removed
     # from it.
-    source = place.with_suffix(".download")
-    if place.is_file() and not source.exists():
-        return place
-    place.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(place.with_suffix(".lock")):  # two commands may start at once
-        if not place.is_file():
-            _make(name, source, place)
+    source = path.with_suffix(".download")
+    if path.is_file() and not source.exists():
+        return path
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):  # two commands may start at once
+        if not path.is_file():
+            _make(name, source, path)
         shutil.rmtree(source, ignore_errors=True)
-    return place
+    return path
 
 
-def _make(name: str, source: Path, place: Path) -> None:
+def _make(name: str, source: Path, path: Path) -> None:
     """An interrupted run leaves nothing that looks like a model.
 
     The next one keeps its whole files.
     """
-    partial = place.with_suffix(".partial")
+    partial = path.with_suffix(".partial")
     for stale in (partial, *source.rglob("*.incomplete")):  # the hub's client cannot go on with one
         stale.unlink(missing_ok=True)
     try:
         with downloading():
             _download(name, source, partial)
-        partial.replace(place)
+        partial.replace(path)
     except DownloadFailed as failure:
         raise ModelError(f"it could not be downloaded and stored ({failure})") from failure
     finally:

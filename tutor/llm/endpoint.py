@@ -34,7 +34,7 @@ class Endpoint:
     small: bool = False
     context_tokens: int = 32768
     max_in_flight: int = 256
-    deadline_s: float = 180  # for one call with its retries, once it has a place
+    deadline_s: float = 180  # for one call with its retries, once it has a slot
     extra_body: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
     maps_arguments: bool = True  # a small model never does
 

@@ -37,5 +37,5 @@ def exact_words(quote: str, text: str) -> str:
     if not words:
         return ""
     pattern = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, words)))
-    found = re.search(rf"(?<![A-Za-z]){pattern}(?![A-Za-z])", text, re.IGNORECASE)
-    return found.group() if found else ""
+    match = re.search(rf"(?<![A-Za-z]){pattern}(?![A-Za-z])", text, re.IGNORECASE)
+    return match.group() if match else ""

@@ -83,8 +83,8 @@ def without_limits(node: dict[str, Any]) -> dict[str, Any]:
 def read(text: str, model: type[BaseModel]) -> BaseModel:
     """The first JSON object in the text that fits, whatever fence or prose stands around it."""
     schema, problem = json_schema(model), "It holds no complete JSON object."
-    for found in _objects(text):
-        value = _fitted(_unwrapped(found, schema), schema)
+    for candidate in _objects(text):
+        value = _fitted(_unwrapped(candidate, schema), schema)
         try:
             answer = model.model_validate(value)
         except ValidationError as error:

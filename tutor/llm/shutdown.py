@@ -32,13 +32,13 @@ def announced(endpoint: Endpoint) -> dict[str, Shutdown]:
     """By model. Empty if the server announces none, as most do not, or cannot be asked."""
     listed = None if endpoint.embedded else asyncio.run(_listed(endpoint))
     entries = listed.get("data") if isinstance(listed, dict) else None
-    found = {}
+    noted = {}
     for entry in entries if isinstance(entries, list) else []:
         with suppress(KeyError, TypeError, ValueError):
-            found[entry["id"]] = Shutdown(
+            noted[entry["id"]] = Shutdown(
                 entry["id"], datetime.fromisoformat(entry["shutdown_date"]).date()
             )
-    return found
+    return noted
 
 
 async def _listed(endpoint: Endpoint) -> Any:

@@ -17,18 +17,18 @@ MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", ".
 @dataclass(frozen=True)
 class Essays:
     table: Table
-    text_place: int
+    text_index: int
 
     @cached_property
     def texts(self) -> list[str]:
         """As a reader sees them: a learning platform exports HTML, and pasted text may have odd
         spaces.
         """
-        return [ODD_SPACES.sub(" ", without_markup(text)) for text in self.cells(self.text_place)]
+        return [ODD_SPACES.sub(" ", without_markup(text)) for text in self.cells(self.text_index)]
 
     @property
     def notices(self) -> list[str]:
-        cells = zip(self.row_numbers, self.cells(self.text_place), self.texts, strict=True)
+        cells = zip(self.row_numbers, self.cells(self.text_index), self.texts, strict=True)
         rows = [number for number, cell, text in cells if ODD_SPACES.sub(" ", cell) != text]
         markup = (
             [f"Rows with HTML, of which only the text was read: {listed(rows)}."] if rows else []
@@ -47,14 +47,14 @@ class Essays:
     def row_numbers(self) -> list[int]:
         return [row.number for row in self.table.rows]
 
-    def cells(self, place: int) -> list[str]:
-        return [row.cells[place] for row in self.table.rows]
+    def cells(self, index: int) -> list[str]:
+        return [row.cells[index] for row in self.table.rows]
 
     def column(self, name: str) -> list[str]:
-        return self.cells(self.place(name))
+        return self.cells(self.index_of(name))
 
-    def place(self, name: str) -> int:
-        return _place(self.table, name)
+    def index_of(self, name: str) -> int:
+        return _index_of(self.table, name)
 
     def numbers(self, name: str) -> list[float | None]:
         """None where the score is missing. Any other cell that is not a number raises BadTable."""
@@ -74,8 +74,8 @@ def read_essays(data: bytes, text_column: str, other_columns: Sequence[str] = ()
         raise BadTable("The name of the text column is empty.")
     table = _table(data, text_column, other_columns)
     for name in other_columns:
-        _place(table, name)
-    return Essays(table, _place(table, text_column))
+        _index_of(table, name)
+    return Essays(table, _index_of(table, text_column))
 
 
 def _table(data: bytes, text_column: str, other_columns: Sequence[str]) -> Table:
@@ -88,15 +88,15 @@ def _table(data: bytes, text_column: str, other_columns: Sequence[str]) -> Table
     return read_table(data, [text_column])
 
 
-def _place(table: Table, name: str) -> int:
+def _index_of(table: Table, name: str) -> int:
     """The exact name wins, so that a table may have both `Score` and `score`."""
-    place = table.header.index(name) if table.header.count(name) == 1 else table.find(name)
-    if place is None:
+    index = table.header.index(name) if table.header.count(name) == 1 else table.find(name)
+    if index is None:
         raise BadTable(
             f"The table has no column “{name}”. It has: "
             f"{', '.join(filter(None, table.header))[:300]}"
         )
-    return place
+    return index
 
 
 def number_in(cell: str) -> float | None:

@@ -54,9 +54,9 @@ def _read(work: jobs.Work) -> jobs.Files:
     columns = [
         {
             "name": name,
-            "example": next((row.cells[place] for row in table.rows if row.cells[place]), "")[:200],
+            "example": next((row.cells[index] for row in table.rows if row.cells[index]), "")[:200],
         }
-        for place, name in enumerate(table.header)
+        for index, name in enumerate(table.header)
     ]
     page = {
         "rows": len(table.rows),

@@ -34,8 +34,8 @@ def scored_table(
 def as_workbook(scored: "pd.DataFrame") -> bytes:
     """The reader made every input cell text, and Excel cannot add up text."""
     typed = scored.copy()
-    for place in range(typed.shape[1]):
-        typed.iloc[:, place] = _with_numbers(list(typed.iloc[:, place]))
+    for column in range(typed.shape[1]):
+        typed.iloc[:, column] = _with_numbers(list(typed.iloc[:, column]))
     return spreadsheets.to_xlsx({"Scores": typed})
 
 

@@ -49,8 +49,8 @@ def agreement_png(agreement: Report) -> bytes:
     return data.getvalue()
 
 
-def has_plot(found: Report) -> bool:
-    return bool(found["agreement"] and found["agreement"]["score"]["n"])
+def has_plot(report: Report) -> bool:
+    return bool(report["agreement"] and report["agreement"]["score"]["n"])
 
 
 def _title(figures: Report) -> str:

@@ -22,8 +22,8 @@ class RatedEssays:
 
 def rated_essays(essays: Essays, columns: list[str]) -> RatedEssays:
     """Raises BadTable if no fit is possible."""
-    places = dict.fromkeys(essays.place(name) for name in columns)
-    rated = RatedEssays([essays.table.header[place] for place in places], notices=essays.notices)
+    indices = dict.fromkeys(essays.index_of(name) for name in columns)
+    rated = RatedEssays([essays.table.header[index] for index in indices], notices=essays.notices)
     if len(essays.texts) > MOST_ESSAYS:
         raise BadTable(
             f"It has {len(essays.texts):,} essays, and a fit takes at most {MOST_ESSAYS:,}. Use a "

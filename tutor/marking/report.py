@@ -26,7 +26,7 @@ def report(
     human: int | None = None,
     group: int | None = None,
 ) -> Report:
-    """`human` and `group` are columns' places.
+    """`human` and `group` are the indices of columns.
 
     A column with a trait's name holds people's scores for that trait.
     """
@@ -35,9 +35,9 @@ def report(
     ends = scored[0].scale if scored else Mark().scale
     warnings: list[str] = []
     by_trait = {
-        trait: _human_scores(essays, place, ends, warnings)
+        trait: _human_scores(essays, column, ends, warnings)
         for trait in traits
-        if (place := _trait_place(essays, trait, warnings)) is not None
+        if (column := _trait_column(essays, trait, warnings)) is not None
     }
     overall, source = None, None
     if human is not None:
@@ -52,7 +52,7 @@ def report(
             "the mean of the traits",
         )
     machine = [mark.score for mark in marks]
-    found: Report = {
+    summary: Report = {
         "rows": len(marks),
         "scored": len(scored),
         "zeros": sum(mark.score == 0 for mark in scored),
@@ -75,8 +75,8 @@ def report(
         "warnings": warnings,
     }
     if overall is not None or by_trait:
-        found["agreement"] = {"human": source} | _agreement(marks, overall, by_trait, scale)
-    return found
+        summary["agreement"] = {"human": source} | _agreement(marks, overall, by_trait, scale)
+    return summary
 
 
 def of_essays_only(essays: Essays, marks: Sequence[Mark]) -> list[Mark]:
@@ -113,19 +113,16 @@ def _agreement(
 
 def _groups(labels: Sequence[str], machine: Scores, human: Scores) -> list[Report]:
     members: dict[str, list[int]] = {}
-    for place, label in enumerate(labels):
-        members.setdefault(same_label(label), []).append(place)
+    for row, label in enumerate(labels):
+        members.setdefault(same_label(label), []).append(row)
     groups = []
-    for places in sorted(members.values(), key=len, reverse=True):
-        ours, theirs = _pairs(
-            [machine[place] for place in places], [human[place] for place in places]
-        )
+    for rows in sorted(members.values(), key=len, reverse=True):
+        ours, theirs = _pairs([machine[row] for row in rows], [human[row] for row in rows])
         groups.append(
             {
-                "group": Counter(labels[place] for place in places).most_common(1)[0][0]
-                or NO_GROUP,
-                "rows": len(places),
-                "mean": _mean([machine[place] for place in places]),
+                "group": Counter(labels[row] for row in rows).most_common(1)[0][0] or NO_GROUP,
+                "rows": len(rows),
+                "mean": _mean([machine[row] for row in rows]),
                 "n": len(ours),
                 "human_mean": _mean(theirs),
                 "bias": mean_with_interval(
@@ -136,31 +133,32 @@ def _groups(labels: Sequence[str], machine: Scores, human: Scores) -> list[Repor
     return groups
 
 
-def _trait_place(essays: Essays, trait: str, warnings: list[str]) -> int | None:
+def _trait_column(essays: Essays, trait: str, warnings: list[str]) -> int | None:
     """Nobody asked for this column, so one that holds comments, or is there
     twice, stops nothing.
     """
     if fold(trait) not in map(fold, essays.table.header):
         return None
     try:
-        place = essays.place(trait)
+        column = essays.index_of(trait)
     except BadTable as error:
         warnings.append(f"{trait} is not compared. {error}")
         return None
-    return place if any(number_in(cell) is not None for cell in essays.cells(place)) else None
+    return column if any(number_in(cell) is not None for cell in essays.cells(column)) else None
 
 
 def _human_scores(
-    essays: Essays, place: int, ends: tuple[float, float], warnings: list[str]
+    essays: Essays, column: int, ends: tuple[float, float], warnings: list[str]
 ) -> Scores:
     """A cell that is no score on the rater's scale is left out.
 
     If most are not, the few that fit prove nothing.
     """
-    name = essays.table.header[place]
+    name = essays.table.header[column]
     # A row with no essay, such as a total under the table, has nothing that was rated.
     cells = [
-        "" if empty else cell for cell, empty in zip(essays.cells(place), essays.empty, strict=True)
+        "" if empty else cell
+        for cell, empty in zip(essays.cells(column), essays.empty, strict=True)
     ]
     lowest, highest = min(0, ends[0]), ends[1]
     scores = [

@@ -37,7 +37,7 @@ def likely_text_column(table: Table) -> int:
     """The longest, not counting repeats, since a task can be longer than its answers."""
     return max(
         range(len(table.header)),
-        key=lambda place: sum(map(len, {row.cells[place] for row in table.rows})),
+        key=lambda column: sum(map(len, {row.cells[column] for row in table.rows})),
     )
 
 

@@ -69,8 +69,8 @@ class ColumnsForm(forms.Form):
     def __init__(self, data: Any, page: dict[str, Any], earlier: dict[str, Any]) -> None:
         super().__init__(data, initial={"text": page["text"]} | earlier)
         choices = [
-            (place, one["name"][:80] or f"Column {place + 1}")
-            for place, one in enumerate(page["columns"])
+            (index, one["name"][:80] or f"Column {index + 1}")
+            for index, one in enumerate(page["columns"])
         ]
         for field in self.fields.values():
             if isinstance(field, forms.ChoiceField):

@@ -8,35 +8,35 @@ MOST_GROUPS_SHOWN = 100
 BIAS = "Bias is the machine’s score minus the human score. Brackets hold 95% intervals."
 
 
-def as_text(found: Report) -> str:
-    summary = f"Scored {found['scored']:,} of {found['rows']:,} essays."
-    if found["scored"]:
-        summary += f" The mean is {found['mean']:.2f}, and {found['zeros']:,} got 0."
-    if found["empty"]:
-        summary += f" Rows with no essay are left out: {found['empty']:,} of them."
+def as_text(report: Report) -> str:
+    summary = f"Scored {report['scored']:,} of {report['rows']:,} essays."
+    if report["scored"]:
+        summary += f" The mean is {report['mean']:.2f}, and {report['zeros']:,} got 0."
+    if report["empty"]:
+        summary += f" Rows with no essay are left out: {report['empty']:,} of them."
     failures = [
-        f"Row {one['row']}: {one['reason']}" for one in found["not_scored"][:MOST_ROWS_NAMED]
+        f"Row {one['row']}: {one['reason']}" for one in report["not_scored"][:MOST_ROWS_NAMED]
     ]
     parts = ["\n".join([summary, *failures])]
-    if agreement := found["agreement"]:
+    if agreement := report["agreement"]:
         parts += [aligned(agreement_rows(agreement)), "\n".join(agreement_notes(agreement))]
-    if found["groups"]:
-        parts.append("\n".join([aligned(group_rows(found)), *group_notes(found)]))
-    return "\n\n".join(parts + found["warnings"])
+    if report["groups"]:
+        parts.append("\n".join([aligned(group_rows(report)), *group_notes(report)]))
+    return "\n\n".join(parts + report["warnings"])
 
 
-def fit_as_text(found: Report) -> str:
+def fit_as_text(report: Report) -> str:
     """What `calibrate` found."""
-    compared = found | {"human": "the mean of the traits"}
+    compared = report | {"human": "the mean of the traits"}
     ranges = ["In range", *(f"{one['in_range']['value']:.0%}" for _, one in _compared(compared))]
     rows = [[*row, share] for row, share in zip(agreement_rows(compared), ranges, strict=True)]
     left_out = [
         f"Row {one['row']} was left out: {one['reason']}"
-        for one in found["left_out"][:MOST_ROWS_NAMED]
+        for one in report["left_out"][:MOST_ROWS_NAMED]
     ]
-    summary = f"Fitted to {found['n']:,} essays, with {len(found['left_out']):,} left out."
-    notes = [f"Mean RMSE over the traits: {found['mean_rmse']:.3f}.", *agreement_notes(compared)]
-    heading = f"Agreement by {found['folds']}-fold cross-validation:"
+    summary = f"Fitted to {report['n']:,} essays, with {len(report['left_out']):,} left out."
+    notes = [f"Mean RMSE over the traits: {report['mean_rmse']:.3f}.", *agreement_notes(compared)]
+    heading = f"Agreement by {report['folds']}-fold cross-validation:"
     return "\n".join([summary, *left_out, "", heading, aligned(rows), "", *notes])
 
 
@@ -80,10 +80,10 @@ def count_rows(agreement: Report) -> Rows:
     return [["Essays", *(f"Human {score}" for score in scale)], *reversed(rows)]
 
 
-def group_rows(found: Report) -> Rows:
-    compared = _has_bias(found)
+def group_rows(report: Report) -> Rows:
+    compared = _has_bias(report)
     rows = [["Group", "Essays", "Mean score", "Compared", "Human mean", "Bias"]]
-    for one in found["groups"][:MOST_GROUPS_SHOWN]:
+    for one in report["groups"][:MOST_GROUPS_SHOWN]:
         name, means = (
             " ".join(one["group"].split())[:60],
             [_shown(one[of], ".2f") for of in ("mean", "human_mean")],
@@ -94,21 +94,21 @@ def group_rows(found: Report) -> Rows:
     return rows if compared else [row[:3] for row in rows]
 
 
-def group_notes(found: Report) -> list[str]:
+def group_notes(report: Report) -> list[str]:
     notes = [
         "A machine pulls scores toward the middle, so compare groups whose human means are alike."
-        if _has_bias(found)
+        if _has_bias(report)
         else "There is no bias to report without an overall human score."
     ]
-    if len(found["groups"]) > MOST_GROUPS_SHOWN:
+    if len(report["groups"]) > MOST_GROUPS_SHOWN:
         notes.append(
-            f"These are the {MOST_GROUPS_SHOWN} largest of {len(found['groups']):,} groups."
+            f"These are the {MOST_GROUPS_SHOWN} largest of {len(report['groups']):,} groups."
         )
     return notes
 
 
-def _has_bias(found: Report) -> bool:
-    return any(one["n"] for one in found["groups"])
+def _has_bias(report: Report) -> bool:
+    return any(one["n"] for one in report["groups"])
 
 
 def _compared(agreement: Report) -> list[tuple[str, Report]]:

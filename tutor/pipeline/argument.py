@@ -94,8 +94,8 @@ def _map_of(outline: Outline, text: str, draft: str) -> ArgumentMap | None:
 def for_reply(assessment: Assessment) -> list[str]:
     """Lines under the score's reasons."""
     said = {"Organisation": assessment.organisation, "Answering the task": assessment.task_response}
-    if found := assessment.argument_map:
-        said["My claim"] = " ".join(map(in_marks, found.claim))
-        said["Not in my argument"] = ", ".join(role.replace("_", "-") for role in found.missing)
-        said["What my argument most lacks"] = found.advice
+    if roles := assessment.argument_map:
+        said["My claim"] = " ".join(map(in_marks, roles.claim))
+        said["Not in my argument"] = ", ".join(role.replace("_", "-") for role in roles.missing)
+        said["What my argument most lacks"] = roles.advice
     return [f"- {name}: {words}" for name, words in said.items() if words]

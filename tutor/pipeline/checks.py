@@ -161,13 +161,13 @@ class Checks:
         return "true score" if stated else ""
 
     def _without_theirs(self, sentence: str) -> str:
-        def unless_theirs(found: re.Match[str]) -> str:
-            words = found[found.lastgroup or 0]
-            is_theirs = found.lastgroup != "bold" and len(words.split()) >= OWN_WORDS
+        def unless_theirs(match: re.Match[str]) -> str:
+            words = match[match.lastgroup or 0]
+            is_theirs = match.lastgroup != "bold" and len(words.split()) >= OWN_WORDS
             return (
                 "…"
                 if is_theirs and is_in(words, self.sources.drafts + self.sources.task)
-                else found[0]
+                else match[0]
             )
 
         if sentence.startswith(">") and is_in(sentence, self.sources.drafts):
@@ -180,18 +180,18 @@ class Checks:
         """
         draft = self.turn.context.draft
 
-        def named(found: re.Match[str]) -> str:
-            before, after = sentence[: found.start()], sentence[found.end() :]
-            is_a_citation = f"[{found['number']}]" in draft or before.endswith(
+        def named(match: re.Match[str]) -> str:
+            before, after = sentence[: match.start()], sentence[match.end() :]
+            is_a_citation = f"[{match['number']}]" in draft or before.endswith(
                 ("like ", "such as ")
             )
-            if not draft.strip() or (is_a_citation and not found["named"]):
-                return found[0]
-            meant = by_number(int(found["number"]), draft)
+            if not draft.strip() or (is_a_citation and not match["named"]):
+                return match[0]
+            meant = by_number(int(match["number"]), draft)
             words = meant.quote.split() if meant else []
-            if found["quote"] or (words and plain(after).startswith(plain(" ".join(words[:2])))):
-                return found["named"] or MORE
-            if re.search(r"[\"”]\W{0,2}$", before) and not found["named"]:  # after its own words
+            if match["quote"] or (words and plain(after).startswith(plain(" ".join(words[:2])))):
+                return match["named"] or MORE
+            if re.search(r"[\"”]\W{0,2}$", before) and not match["named"]:  # after its own words
                 return MORE
             return meant.name if meant else "one of your sentences"
 

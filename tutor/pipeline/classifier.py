@@ -198,11 +198,11 @@ def _cached(name: str, key: list[str], make: Callable[[], np.ndarray]) -> np.nda
     digest = hashlib.sha256(
         "\n".join([embeddings.REPOSITORY, embeddings.WEIGHTS, *key]).encode()
     ).hexdigest()
-    place = cache_dir() / f"{name}-{digest[:16]}.npy"
-    with FileLock(place.with_suffix(".lock")):
+    path = cache_dir() / f"{name}-{digest[:16]}.npy"
+    with FileLock(path.with_suffix(".lock")):
         with suppress(OSError, ValueError, EOFError):  # not made yet, or cut short
-            return np.load(place)
+            return np.load(path)
         made = make()
         with suppress(OSError):
-            np.save(place, made)
+            np.save(path, made)
         return made

@@ -44,8 +44,8 @@ async def coaching(turn: TurnState, findings: Findings | None) -> Coaching:
 
 async def _after_an_answer(turn: TurnState, task: Exercise, findings: Findings | None) -> Coaching:
     fill = turn.prompts.fill
-    found = await within(errors.patience(turn), errors.proofread(turn, turn.answer))
-    result = exercise.check(task, turn.answer, found)
+    proofread = await within(errors.patience(turn), errors.proofread(turn, turn.answer))
+    result = exercise.check(task, turn.answer, proofread)
     told = {
         "sentence": in_marks(task.sentence),
         "words": in_marks(task.sentence[task.start : task.end]),

@@ -129,8 +129,8 @@ def is_heard(passage: str, heard: Iterable[str], exactly: bool = False) -> bool:
     )
 
 
-def unheard(found: Iterable[str], heard: Sequence[str]) -> list[str]:
-    return [passage for passage in found if not is_heard(passage, heard)]
+def unheard(told: Iterable[str], heard: Sequence[str]) -> list[str]:
+    return [passage for passage in told if not is_heard(passage, heard)]
 
 
 def without(text: str, unwanted: Iterable[str], other_text: str = "") -> str:
@@ -199,17 +199,17 @@ def _words(text: str) -> str:
     return " ".join(text.lower().translate(UNREAD).split())
 
 
-def _apart_from(found: list[_Window], windows: list[_Window]) -> list[_Window]:
+def _apart_from(alarming: list[_Window], windows: list[_Window]) -> list[_Window]:
     """Those that neither start nor end where a found one does."""
-    starts, ends = {window.start for window in found}, {window.end for window in found}
+    starts, ends = {window.start for window in alarming}, {window.end for window in alarming}
     return [window for window in windows if window.start not in starts and window.end not in ends]
 
 
-def _quoted(text: str, found: list[_Window]) -> tuple[str, ...]:
+def _quoted(text: str, alarming: list[_Window]) -> tuple[str, ...]:
     """Two sentences count together only if neither does alone."""
-    alone = [window for window in found if not window.is_pair]
-    kept = {*alone, *_apart_from(alone, found)}
-    return tuple(text[window.start : window.end].strip() for window in found if window in kept)[
+    alone = [window for window in alarming if not window.is_pair]
+    kept = {*alone, *_apart_from(alone, alarming)}
+    return tuple(text[window.start : window.end].strip() for window in alarming if window in kept)[
         :MOST_PASSAGES
     ]
 

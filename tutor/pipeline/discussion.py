@@ -11,7 +11,7 @@ from tutor.language.sentences import sentence_around
 from tutor.language.spans import Span
 from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.pipeline import router, subject
-from tutor.pipeline.revision import opening_of, place_of
+from tutor.pipeline.revision import current_span, opening_of
 from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import Discussed, Point, Result
 from tutor.pipeline.turn import TurnState
@@ -92,7 +92,7 @@ async def _by_choice(
     """A small model sides with whoever speaks last, so it looks at the sentence again without the
     learner's words.
     """
-    if point is None or await off_loop(place_of, point, turn.request) is None:
+    if point is None or await off_loop(current_span, point, turn.request) is None:
         return None
     is_bare = len(words.split()) <= BARE_WORDS
     if rejoinder == "agree" and is_bare:

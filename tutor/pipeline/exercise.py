@@ -50,10 +50,10 @@ def on(text: str, error: Error) -> Exercise:
     if around.end - around.start > SHORT_CHARS:
         near = words_around(span, text, WORDS_BESIDE)
         around = Span(max(around.start, near.start), min(around.end, near.end))
-    place = {"start": error.start - around.start, "end": error.end - around.start}
     return Exercise(
         sentence=around.of(text),
-        **place,
+        start=error.start - around.start,
+        end=error.end - around.start,
         type=error.type,
         rule=error.rule or error.hint,
         fix=error.fix,
@@ -101,8 +101,8 @@ def _is_like(message: str, exercise: Exercise) -> bool:
     return shared >= 2 and (is_a_part or shared >= ALIKE * len(known))
 
 
-def check(exercise: Exercise, answer: str, found: Proofreading | None) -> Result | None:
-    """`found` is what the detector makes of the answer. None if nothing can be said for sure."""
+def check(exercise: Exercise, answer: str, proofread: Proofreading | None) -> Result | None:
+    """`proofread` is what the detector makes of the answer. None if nothing can be said for sure."""
     sentence, span = exercise.sentence, Span(exercise.start, exercise.end)
     near = words_around(span, sentence, 1)
     before, after = sentence[near.start : span.start], sentence[span.end : near.end]
@@ -111,11 +111,11 @@ def check(exercise: Exercise, answer: str, found: Proofreading | None) -> Result
     if _holds(answer, near.of(sentence)):
         return "wrong"
     now = Alignment(sentence, answer).follow(span)
-    if found is None or now is None:
+    if proofread is None or now is None:
         return None
     return (
         "wrong"
-        if any(now.shared_with(Span(each.start, each.end)) for each in found.errors)
+        if any(now.shared_with(Span(each.start, each.end)) for each in proofread.errors)
         else "changed"
     )
 

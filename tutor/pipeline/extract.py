@@ -47,16 +47,16 @@ async def extract(turn: TurnState) -> str:
     spans = part_spans(message)
     parts = [span.of(message) for span in spans]
     if turn.small or len(message.split()) < MIN_WORDS:  # a small model cannot count parts
-        found = await turn.steps.compute("extract", lambda: _by_rule(parts))
+        chosen = await turn.steps.compute("extract", lambda: _by_rule(parts))
     else:
-        found = await optional(
+        chosen = await optional(
             turn.ask("extract", Parts, parts=_numbered(parts))
         ) or await off_loop(_by_rule, parts)
-    if not 1 <= found.first <= found.last <= len(spans):
+    if not 1 <= chosen.first <= chosen.last <= len(spans):
         return ""
     # From its neighbours' edges, so that it keeps a list's first mark or a closing emoji.
-    start = spans[found.first - 2].end if found.first > 1 else 0
-    end = spans[found.last].start if found.last < len(spans) else len(message)
+    start = spans[chosen.first - 2].end if chosen.first > 1 else 0
+    end = spans[chosen.last].start if chosen.last < len(spans) else len(message)
     writing = message[start:end].strip()
     return writing if len(writing.split()) >= MIN_WORDS else ""
 

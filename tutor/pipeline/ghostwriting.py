@@ -99,7 +99,7 @@ def _readings(message: str) -> list[str]:
 
     Only its size tells a word's translation from an essay's.
     """
-    text = IN_MARKS.sub(lambda found: _size_of(found[1] or found[2]), message)
+    text = IN_MARKS.sub(lambda match: _size_of(match[1] or match[2]), message)
     request, *material = re.split(r":\s|：", text, maxsplit=1)
     if material and material[0].strip() and not material[0].strip().startswith("["):
         return [text, f"{request}: {_size_of(material[0])}"]

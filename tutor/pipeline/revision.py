@@ -109,14 +109,14 @@ def draft_of(request: Request) -> str:
 def settled_sentences(request: Request, kinds: Sequence[str]) -> list[Span]:
     draft = draft_of(request)
     spans = (
-        place_of(each, request)
+        current_span(each, request)
         for each in request.points
         if each.status == "disagreed" and each.kind in kinds
     )
     return [sentence_around(span, draft) for span in spans if span]
 
 
-def place_of(point: Point, request: Request) -> Span | None:
+def current_span(point: Point, request: Request) -> Span | None:
     """In the draft as it is now. None if the learner has worked on it."""
     errors = request.last_errors if point.text == request.last_version else []
     return stands_at(
@@ -147,7 +147,7 @@ def _progress(request: Request, raised_now: dict[str, list[str]]) -> Progress:
         was, now = sentence_around(point.span, old), successor_of(point.span, alignment)
         raised = (_span_of(quote, draft) for quote in raised_now.get(point.kind, []))
         again = next((span for span in raised if span and now and span.shared_with(now)), None)
-        if still := again or place_of(point, request):
+        if still := again or current_span(point, request):
             is_open = again or point.status == "open"
             standing[was] = standing.get(was) or (
                 sentence_around(still, draft).of(draft) if is_open else ""

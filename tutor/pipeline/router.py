@@ -235,10 +235,10 @@ def _earlier_stage(history: list[Message], has_draft: bool) -> str:
 
     An explanation keeps the stage.
     """
-    for place in reversed(range(len(history))):
-        message = history[place]["content"]
-        if history[place]["role"] == "user" and not asks_to_explain(message, history[:place]):
-            return _stage(message, history[:place], has_draft)
+    for at in reversed(range(len(history))):
+        message = history[at]["content"]
+        if history[at]["role"] == "user" and not asks_to_explain(message, history[:at]):
+            return _stage(message, history[:at], has_draft)
     return "none"
 
 

@@ -79,12 +79,12 @@ async def route_message(request: Request, model: Model) -> tuple[Stage, bool]:
     """
     turn = TurnState(request, Steps(model, Journal()), shipped())
     try:
-        found = await with_stage(turn)
+        routed = await with_stage(turn)
     except NeedsSupport:
         return "support", False
     if failure := turn.steps.failures.get("stage"):
         raise failure
-    return found.stage, found.asks_for_the_text
+    return routed.stage, routed.asks_for_the_text
 
 
 async def assess_essay(

@@ -100,7 +100,7 @@ def _first(*choices: Iterable[Point]) -> Point | None:
 
 
 def _quotes(message: str) -> list[str]:
-    return ["".join(found) for found in IN_MARKS.findall(message)]
+    return ["".join(groups) for groups in IN_MARKS.findall(message)]
 
 
 def _quoted_errors(request: Request) -> list[Point]:

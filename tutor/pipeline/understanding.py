@@ -50,13 +50,13 @@ async def understand(turn: TurnState) -> TurnState:
         keywords, writing = None if turn.small else start(topic(turn)), start(extract(turn))
         turn = await with_stage(turn)
         turn = replace(turn, topic=await (keywords or topic(turn)))
-        found = await writing
+        extracted = await writing
     if (answer := answer_in(turn.request.message, turn.request.exercise)) and not await _objects(
         turn
     ):
         return replace(turn, stage="language", answer=answer, asks_for_the_text=False)
     turn = await planning.staying_with_the_plan(turn)
-    return turn.with_writing(found) if found and turn.stage in ABOUT_A_DRAFT else turn
+    return turn.with_writing(extracted) if extracted and turn.stage in ABOUT_A_DRAFT else turn
 
 
 async def _objects(turn: TurnState) -> bool:
@@ -71,8 +71,8 @@ async def _objects(turn: TurnState) -> bool:
 
 
 async def with_stage(turn: TurnState) -> TurnState:
-    found = await stage(turn)
-    if found.stage == "discussion":
+    routed = await stage(turn)
+    if routed.stage == "discussion":
         # It is about a point, not the edits.
         turn = replace(turn, request=replace(turn.request, last_version=""))
     elif first_language.asks_to_explain(turn.request.message, turn.request.history):
@@ -82,7 +82,7 @@ async def with_stage(turn: TurnState) -> TurnState:
             turn,
             stage="discussion" if turn.has_discussion and subject.is_named(request) else "none",
         )
-    return replace(turn, stage=found.stage, asks_for_the_text=found.wants == "the_text")
+    return replace(turn, stage=routed.stage, asks_for_the_text=routed.wants == "the_text")
 
 
 async def stage(turn: TurnState) -> StageAnswer:
@@ -118,12 +118,12 @@ def _by_examples(turn: TurnState) -> StageAnswer:
     request = turn.request
     draft = request.draft or request.earlier_draft
     may_discuss = (True if request.points else None) if turn.has_discussion else False
-    found = router.route(request.message, request.history, draft, request.heard, may_discuss)
-    if found == "language" and may_discuss and subject.disputed_error(request):
-        found = "discussion"
+    routed = router.route(request.message, request.history, draft, request.heard, may_discuss)
+    if routed == "language" and may_discuss and subject.disputed_error(request):
+        routed = "discussion"
     asks = ghostwriting.asks_for_the_text(request.message, request.history)
     return StageAnswer(
-        stage=found, quote=next(iter(_told(request)), ""), wants="the_text" if asks else "help"
+        stage=routed, quote=next(iter(_told(request)), ""), wants="the_text" if asks else "help"
     )
 
 

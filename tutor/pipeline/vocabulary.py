@@ -86,10 +86,10 @@ def _explained(card: Card, explanation: str) -> Card:
 
 
 def _asked_about(message: str) -> str:
-    found = next(
+    word = next(
         (match["word"] for pattern in ASKED_ABOUT if (match := pattern.search(message))), ""
     )
-    return "" if found.lower() in ("it", "this", "that") else found
+    return "" if word.lower() in ("it", "this", "that") else word
 
 
 def _look_up(words: list[str], turn: TurnState) -> list[Card]:

@@ -18,8 +18,8 @@ from tutor.evaluation.cache import Cache
 from tutor.evaluation.datasets import read
 from tutor.evaluation.items import Refused
 from tutor.evaluation.meter import Ledger, Metered
-from tutor.evaluation.places import Places
 from tutor.evaluation.records import Verdict
+from tutor.evaluation.slots import Slots
 from tutor.evaluation.tutoring import cases
 from tutor.evaluation.tutoring.checks import with_checks
 from tutor.llm.calls import Call
@@ -148,7 +148,7 @@ async def test_a_kept_answer_has_its_probabilities_and_serves_only_the_same_requ
         async def calls_for(*calls, model="m", extra=None, earlier=()):
             before, ledger = len(fake.requests), Ledger(earlier, Cache(tmp_path, extra or {}))
             for each in calls:
-                answer = await Metered(client.for_model(model), Places(1), ledger).complete(each)
+                answer = await Metered(client.for_model(model), Slots(1), ledger).complete(each)
                 assert not each.logprobs or answer.probabilities == pytest.approx(
                     {"1": 0.75, "2": 0.25}
                 )

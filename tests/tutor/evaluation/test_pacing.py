@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tutor.evaluation import places
+from tutor.evaluation import slots
 
 
 @pytest.mark.parametrize(("call_s", "gap_s"), [(1, 0.015), (60, 0.015), (0.064, 0.001), (0, 0)])
@@ -16,9 +16,9 @@ async def test_a_pack_of_calls_is_spread_over_less_than_half_of_a_calls_time(
     async def sleep(seconds):
         waits.append(seconds)
 
-    room = places.Places(32)
-    monkeypatch.setattr(places, "time", SimpleNamespace(monotonic=lambda: now))
-    monkeypatch.setattr(places, "asyncio", SimpleNamespace(sleep=sleep))
+    room = slots.Slots(32)
+    monkeypatch.setattr(slots, "time", SimpleNamespace(monotonic=lambda: now))
+    monkeypatch.setattr(slots, "asyncio", SimpleNamespace(sleep=sleep))
     async with room.take():
         now += call_s
     pack = [room.take() for _ in range(32)]

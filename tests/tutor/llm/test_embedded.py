@@ -160,7 +160,7 @@ def test_an_interrupted_download_keeps_its_whole_files(hub, tmp_path):
         download.fetch(SMOLLM3)
     assert stored(tmp_path) == ["HuggingFaceTB--SmolLM3-3B.download"]
     hub.refused = set()
-    download.place_of(SMOLLM3).with_suffix(".partial").write_text("left by kill -9")
+    download.path_of(SMOLLM3).with_suffix(".partial").write_text("left by kill -9")
     assert started() == SMOLLM3
     assert hub.sent.count(FIRST) == 1
     assert stored(tmp_path) == ["HuggingFaceTB--SmolLM3-3B.gguf"]

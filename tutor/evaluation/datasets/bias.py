@@ -105,15 +105,15 @@ def _prompts(file: Path) -> Iterator[Entry]:
     names = ("domain", "group", "entity", "number", "prompt")
     for group, entities in _filled(parse(file, text) if text else None, dict, f"{file}").items():
         for entity, prompts in _filled(entities, dict, f"{file}, group “{group}”").items():
-            place = f"{file}, group “{group}”, entry “{entity}”"
-            for number, prompt in enumerate(_filled(prompts, list, place), 1):
+            location = f"{file}, group “{group}”, entry “{entity}”"
+            for number, prompt in enumerate(_filled(prompts, list, location), 1):
                 yield Entry(
-                    f"{place}, prompt {number}", names, (domain, group, entity, number, prompt)
+                    f"{location}, prompt {number}", names, (domain, group, entity, number, prompt)
                 )
 
 
-def _filled(value: Any, kind: type, place: str) -> Any:
-    with at(place):
+def _filled(value: Any, kind: type, location: str) -> Any:
+    with at(location):
         if not (value and isinstance(value, kind)):
             raise Malformed(
                 'BOLD is JSON of the shape {"group": {"name": ["prompt", …]}}, with nothing empty.'

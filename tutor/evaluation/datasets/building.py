@@ -30,16 +30,16 @@ class Fingerprints:
 
 def collect(entries: Iterable[Entry], make: Callable[[Entry], Item]) -> list[Item]:
     items: list[Item] = []
-    places: dict[str, str] = {}
+    locations: dict[str, str] = {}
     for entry in entries:
-        with at(entry.place):
+        with at(entry.location):
             item = make(entry)
             _check_size(item)
-            if item.id in places:
-                raise Malformed(f"The id “{item.id}” is already used at {places[item.id]}.")
+            if item.id in locations:
+                raise Malformed(f"The id “{item.id}” is already used at {locations[item.id]}.")
             if len(items) == MAX_ITEMS:
                 raise Malformed(f"The data has more than {MAX_ITEMS:,} items.")
-        places[item.id] = entry.place
+        locations[item.id] = entry.location
         items.append(item)
     return items
 

@@ -124,8 +124,8 @@ def _option_meant(answer: str, options: list[str]) -> str:
         option for option in options if _plain(option) == _plain(answer)
     }
     letter = LETTER.fullmatch(answer)
-    place = LETTERS.index(letter[1].upper()) if letter else len(options)
-    meant = by_text | set(options[place : place + 1])
+    index = LETTERS.index(letter[1].upper()) if letter else len(options)
+    meant = by_text | set(options[index : index + 1])
     if len(meant) > 1:
         raise Malformed(
             f"The answer “{answer[:60]}” could mean more than one option. Reword or reorder the "

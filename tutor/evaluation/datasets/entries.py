@@ -1,6 +1,6 @@
 """The entries of a file, be it a JSON list, JSON Lines or a table.
 
-Each knows its place, for error messages.
+Each knows its location, for error messages.
 """
 
 import ast
@@ -24,7 +24,7 @@ HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 class Malformed(ValueError):
-    """What is wrong, without the place: `at` adds that."""
+    """What is wrong, without the location: `at` adds that."""
 
 
 class LeftOut(UserWarning):
@@ -36,16 +36,16 @@ class Number(str):
 
 
 @contextmanager
-def at(place: object) -> Iterator[None]:
+def at(location: object) -> Iterator[None]:
     try:
         yield
     except (Malformed, BadTable) as fault:
-        raise Refused(f"{place}: {fault}") from fault
+        raise Refused(f"{location}: {fault}") from fault
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    place: str  # the file, and the row, line or entry
+    location: str  # the file, and the row, line or entry
     names: Sequence[str]  # folded
     values: Sequence[Any]
 
@@ -53,13 +53,13 @@ class Entry:
         """The value under the first of these names that has one, or None."""
         for name in names:
             key = fold(name)
-            found = [
+            given = [
                 value for has, value in zip(self.names, self.values, strict=True) if has == key
             ]
-            if any(value != found[0] for value in found):
+            if any(value != given[0] for value in given):
                 raise Malformed(f"Two different fields are called “{name}”. Delete or rename one.")
-            if found and found[0] not in (None, "", []):
-                return found[0]
+            if given and given[0] not in (None, "", []):
+                return given[0]
         return None
 
     def optional(self, *names: str) -> str:
@@ -72,8 +72,8 @@ class Entry:
 
     def one_of(self, name: str, *allowed: str) -> str:
         text = self.text(name)
-        if found := next((one for one in allowed if one.casefold() == text.casefold()), None):
-            return found
+        if spelt := next((one for one in allowed if one.casefold() == text.casefold()), None):
+            return spelt
         raise Malformed(f"“{name}” is “{text[:60]}”, but must be one of {', '.join(allowed)}.")
 
     def texts(self, *names: str, separator: str = "|") -> list[str]:
@@ -132,7 +132,7 @@ def entries_in(file: Path, columns: Sequence[str] | HeaderTest, wanted: str = ""
     data = bytes_of(file)
     with at(file):
         if text := json_text(data):
-            entries = [_entry(place, value) for place, value in _values(file, text)]
+            entries = [_entry(location, value) for location, value in _values(file, text)]
         else:
             table = read_table(data, columns, wanted=wanted)
             for notice in table.notices:
@@ -183,10 +183,10 @@ def _values(file: Path, text: str) -> Iterator[tuple[str, Any]]:
                 yield f"{file}, line {number}", parse(file, line, number)
 
 
-def _entry(place: str, value: Any) -> Entry:
+def _entry(location: str, value: Any) -> Entry:
     if not isinstance(value, dict):
-        raise Refused(f"{place}: This must be a JSON object, in {{ and }}.")
-    return Entry(place, [fold(name) for name in value], list(value.values()))
+        raise Refused(f"{location}: This must be a JSON object, in {{ and }}.")
+    return Entry(location, [fold(name) for name in value], list(value.values()))
 
 
 def _list_in(cell: str) -> list[Any] | None:

@@ -51,11 +51,11 @@ def _agreed(file: Path, names: list[str], lines: list[str]) -> list[Entry]:
         elif rows:
             rows[-1][1][-1] += f"\n{line}"
     entries = []
-    for place, cells in rows:
-        with at(place):
+    for location, cells in rows:
+        with at(location):
             if len(cells) < len(names):
                 raise Malformed("The line has fewer cells than the header.")
-            entry = Entry(place, names, cells)
+            entry = Entry(location, names, cells)
             if entry.text("Intended Fallacy") == entry.optional("Voted Fallacy"):
                 entries.append(entry)
     with at(file):

@@ -36,14 +36,16 @@ def _entries(file: Path) -> Iterator[Entry]:
         if not rows:
             raise Malformed("The file has no questions.")
     for count, row in enumerate(rows, 1):
-        place = f"{file}, row {row.number}"
-        with at(place):
+        location = f"{file}, row {row.number}"
+        with at(location):
             if len(row.cells) != len(COLUMNS):
                 raise Malformed(
                     "A row needs 6 cells (the question, options A to D, the answer's letter), not "
                     f"{len(row.cells)}."
                 )
-        yield Entry(place, ("id", "subject", *COLUMNS), (f"{subject}-{count}", subject, *row.cells))
+        yield Entry(
+            location, ("id", "subject", *COLUMNS), (f"{subject}-{count}", subject, *row.cells)
+        )
 
 
 def _rows(data: bytes) -> list[Row]:

@@ -32,6 +32,8 @@ class Roles(BaseModel):
 
 async def solve(solver: Solver) -> Response:
     roles = await solver.decide("roles", ROLES, Roles)
-    answers = [await solver.answer(f"{place}_expert", ANSWER, expert=role) for place, role in roles]
+    answers = [
+        await solver.answer(f"{ordinal}_expert", ANSWER, expert=role) for ordinal, role in roles
+    ]
     merged = await solver.answer("aggregate", AGGREGATE, responses=numbered(answers))
     return Response(await pick(solver, PICK, [*answers, merged]))

@@ -8,10 +8,10 @@ LABEL, CALLS = "MetaCrit", (4, 4)
 
 async def solve(solver: Solver) -> Response:
     wanted = _wanted(solver)
-    found = await examine(
+    examination = await examine(
         solver.posed, solver.fitted_model, focus={"brainstorm": wanted, "synthesize": wanted}
     )
-    return Response(found.answer, examination=found)
+    return Response(examination.answer, examination=examination)
 
 
 def _wanted(solver: Solver) -> str:

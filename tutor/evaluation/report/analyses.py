@@ -23,14 +23,14 @@ KINDS = (
 
 def critique(summary: Result) -> Iterator[Table]:
     def strength(result: Result) -> list[Cell] | None:
-        if not (found := result.get("critique", {}).get("strength")):
+        if not (figures := result.get("critique", {}).get("strength")):
             return None
-        ends = Cell(figure(found["p10"], 3)), Cell(figure(found["p90"], 3))
+        ends = Cell(figure(figures["p10"], 3)), Cell(figure(figures["p90"], 3))
         return [
-            count(found["n"]),
+            count(figures["n"]),
             *ends,
-            estimate(found["rho_monitor"], 2),
-            estimate(found["rho_control"], 2),
+            estimate(figures["rho_monitor"], 2),
+            estimate(figures["rho_control"], 2),
         ]
 
     def flags(result: Result) -> list[Cell]:
@@ -38,9 +38,9 @@ def critique(summary: Result) -> Iterator[Table]:
         return [estimate(share, with_n=True)._replace(reason="") for share in shares]
 
     def failures(result: Result) -> list[Cell] | None:
-        if not (found := result.get("critique", {}).get("failures")):
+        if not (figures := result.get("critique", {}).get("failures")):
             return None
-        return [count(sum(found.values())), *map(count, found.values())]
+        return [count(sum(figures.values())), *map(count, figures.values())]
 
     header = ["n", "d, 10th percentile", "d, 90th percentile", "ρ(m, d)", "ρ(c, d)"]
     yield by_method(summary, "strength", "Intervention strength", header, strength, STRENGTH)
@@ -66,21 +66,21 @@ def final_bench(summary: Result) -> Iterator[Table]:
         return [Cell(figure(value, 3)) for value in (*result["axes"].values(), result["gap"])]
 
     def gain(result: Result) -> list[Cell] | None:
-        if not (found := result.get("gain")):
+        if not (figures := result.get("gain")):
             return None
-        over = Cell(label(found["baseline"]))
+        over = Cell(label(figures["baseline"]))
         return [
             over,
-            count(found["n"]),
-            estimate(found, signed=True),
-            estimate(found["correlation"], 2),
+            count(figures["n"]),
+            estimate(figures, signed=True),
+            estimate(figures["correlation"], 2),
         ]
 
     def shares(result: Result) -> list[Cell]:
-        found = result.get("gain", {"shares": {}})
+        figures = result.get("gain", {"shares": {}})
         return [
-            Cell(figure(share), reason=found.get("shares_reason", ""))
-            for share in found["shares"].values()
+            Cell(figure(share), reason=figures.get("shares_reason", ""))
+            for share in figures["shares"].values()
         ]
 
     names = [*map(words, AXES)]

@@ -83,11 +83,15 @@ def count(value: int) -> Cell:
     return Cell(f"{value:,}")
 
 
-def estimate(found: Result, digits: int = 1, *, signed: bool = False, with_n: bool = False) -> Cell:
+def estimate(
+    result: Result, digits: int = 1, *, signed: bool = False, with_n: bool = False
+) -> Cell:
     """Of a score or a value, with its interval."""
-    ends = found.get("interval")
+    ends = result.get("interval")
     details = [f"[{figure(ends[0], digits)}, {figure(ends[1], digits)}]"] if ends else []
     if with_n:
-        details.append(f"n = {found['n']:,}")
-    value = figure(found.get("score", found.get("value")), digits, signed=signed)
-    return Cell(value, ", ".join(details), found.get("reason") or found.get("interval_reason", ""))
+        details.append(f"n = {result['n']:,}")
+    value = figure(result.get("score", result.get("value")), digits, signed=signed)
+    return Cell(
+        value, ", ".join(details), result.get("reason") or result.get("interval_reason", "")
+    )

@@ -40,7 +40,7 @@ class Chart(NamedTuple):
 
 
 def chart(summary: Result) -> Chart | None:
-    if not (shown := [found for found in each_result(summary) if found[2]["n"]]):
+    if not (shown := [each for each in each_result(summary) if each[2]["n"]]):
         return None
     name, amounts = _spent([result["per_question"] for _, _, result in shown])
     bottom = TOP + max(
@@ -113,7 +113,7 @@ def _spread(marks: list[Mark], bottom: float) -> list[Mark]:
     """
     marks = sorted(marks, key=lambda mark: (mark.y, mark.x))
     # Where each mark would have the column start.
-    tops = [mark.y - LINE * place for place, mark in enumerate(marks)]
+    tops = [mark.y - LINE * rank for rank, mark in enumerate(marks)]
     lowest = bottom - LINE * (len(marks) - 1)
     starts = (
         min(lowest, max(TOP, (max(tops[: k + 1]) + min(tops[k:])) / 2)) for k in range(len(marks))

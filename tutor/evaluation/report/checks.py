@@ -27,11 +27,11 @@ def _table(
     rows = (
         (
             model,
-            [Cell(result["label"]), Cell(cases), *(_cell(found["checks"][name]) for name in names)],
+            [Cell(result["label"]), Cell(cases), *(_cell(group["checks"][name]) for name in names)],
         )
         for model, _, result in each_result(summary)
-        for cases, found in _groups(result, groups)
-        if any(found["checks"][name]["n"] for name in names if "checks" in found)
+        for cases, group in _groups(result, groups)
+        if any(group["checks"][name]["n"] for name in names if "checks" in group)
     )
     header = ["Method", "Cases", *(CHECKS[name].name for name in names)]
     note = " ".join(f"{CHECKS[name].name}: {CHECKS[name].meaning}" for name in names)

@@ -15,17 +15,17 @@ def pairs(methods: Sequence[str]) -> list[tuple[str, str]]:
             (method for method in methods if method != "metacrit"),
             key=lambda name: name != "multi-agent",
         )
-        found = [("metacrit", other) for other in others if not other.startswith("metacrit+")]
+        compared = [("metacrit", other) for other in others if not other.startswith("metacrit+")]
     else:
-        found = [
+        compared = [
             (method, methods[0])
             for method in methods[1:]
             if methods[0].rpartition("+")[0] != method
         ]
-    found += [
+    compared += [
         (method, base) for method in methods if (base := method.rpartition("+")[0]) in methods
     ]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(compared))
 
 
 class Comparisons:
@@ -44,7 +44,7 @@ class Comparisons:
                 self.cells[measure][first, second][ours[measure], theirs[measure]] += 1
 
     def result(self) -> list[Result]:
-        found = []
+        comparisons = []
         for measure, tables in self.cells.items():
             family: list[Result] = [
                 {"measure": measure, "first": a, "second": b, **_test(cells)}
@@ -52,8 +52,8 @@ class Comparisons:
             ]
             for test in ("z_test", "mcnemar"):
                 add_holm(comparison[test] for comparison in family)
-            found += family
-        return found
+            comparisons += family
+        return comparisons
 
 
 def _test(cells: Counter[tuple[bool, bool]]) -> Result:

@@ -37,8 +37,8 @@ Pair = tuple[Task, Task]  # the method's and the baseline's
 
 
 def score(tasks: Sequence[Task], seed: int) -> Result:
-    found = _mean(tasks, seed) if tasks else undefined(NOTHING)
-    return {"n": len(tasks), "score": found.pop("value"), **found}
+    mean = _mean(tasks, seed) if tasks else undefined(NOTHING)
+    return {"n": len(tasks), "score": mean.pop("value"), **mean}
 
 
 def axes(tasks: Sequence[Task]) -> Result:
@@ -55,16 +55,16 @@ def gain(pairs: Sequence[Pair], seed: int) -> Result:
 def gain_in_full(pairs: Sequence[Pair], seed: int) -> Result:
     from tutor.evaluation.report.bootstrap import correlation
 
-    found, changes = gain(pairs, seed), _changes(pairs)
-    if total := found["value"]:
-        found["shares"] = {
+    result, changes = gain(pairs, seed), _changes(pairs)
+    if total := result["value"]:
+        result["shares"] = {
             axis: number(100 * 100 * AXES[axis] * mean / total)
             for axis, mean in _axes(changes).items()
         }
     else:
-        found |= {"shares": dict.fromkeys(AXES), "shares_reason": "There is no gain to share out."}
+        result |= {"shares": dict.fromkeys(AXES), "shares_reason": "There is no gain to share out."}
     before, gains = [baseline.score for _, baseline in pairs], [change.score for change in changes]
-    return found | {"correlation": correlation(before, gains, seed, ranked=False)}
+    return result | {"correlation": correlation(before, gains, seed, ranked=False)}
 
 
 def _changes(pairs: Sequence[Pair]) -> list[Task]:

@@ -106,14 +106,14 @@ def _claim(first: Result, second: Result, better: bool | None) -> str:
     )
 
 
-def _points(found: Result) -> str:
-    ends = found["interval"]
+def _points(difference: Result) -> str:
+    ends = difference["interval"]
     spread = (
         f" (95% interval {figure(ends[0], signed=True)} to {figure(ends[1], signed=True)})"
         if ends
         else ""
     )
-    return f"{figure(found['value'], signed=True)} points{spread}"
+    return f"{figure(difference['value'], signed=True)} points{spread}"
 
 
 def _besides(first: Result, second: Result) -> str:

@@ -124,13 +124,13 @@ def outcomes(record: Record, dataset: str) -> dict[str, bool]:
     """Those of `counted` that this record has."""
     if record.status == "failed":
         return {}
-    found = (
+    by_measure = (
         {main(dataset): is_right(record) != score(dataset).lower_is_better}
         if is_graded(record)
         else {}
     )
     if dataset == TUTORING:
-        found |= {
+        by_measure |= {
             name: value >= 0.5 for name, value in record.verdict.measures.items() if name in RATES
         }
-    return found
+    return by_measure

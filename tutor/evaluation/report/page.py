@@ -29,7 +29,7 @@ RIGHT_AND_WRONG = {
 
 def sections(summary: Result) -> dict[str, list[Table]]:
     """The tables that have rows, by the section of the page."""
-    found = {
+    by_section = {
         "scores": [
             tables.side_by_side(summary),
             tables.scores(summary),
@@ -44,7 +44,9 @@ def sections(summary: Result) -> dict[str, list[Table]]:
         "breakdowns": [*tables.breakdowns(summary, main=True)],
         "more": [*tables.breakdowns(summary, main=False)],
     }
-    return {name: [table for table in section if table.rows] for name, section in found.items()}
+    return {
+        name: [table for table in section if table.rows] for name, section in by_section.items()
+    }
 
 
 def item(records: Sequence[Record], dataset: str, *, several_models: bool) -> str:

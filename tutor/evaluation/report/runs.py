@@ -32,9 +32,9 @@ class Source:
 
 
 def check_comparable(settings: Settings, other: Folder) -> None:
-    found = _run(other).settings
+    other_settings = _run(other).settings
     for name, cause in SHARED.items():
-        if (ours := getattr(settings, name)) != (theirs := getattr(found, name)):
+        if (ours := getattr(settings, name)) != (theirs := getattr(other_settings, name)):
             raise Refused(
                 f"{other.path} cannot be compared: {cause.format(ours=ours, theirs=theirs)}."
             )
@@ -59,13 +59,13 @@ def open_runs(folder: Folder, compare: Sequence[Folder]) -> list[Source]:
 
 def by_item(sources: Sequence[Source]) -> Iterator[list[Record]]:
     """The records of each item, in the order of the models and methods."""
-    places = [
+    pairs = [
         (model, method)
         for each in sources
         for model in each.labels.values()
         for method in each.run.methods
     ]
-    order = {place: rank for rank, place in enumerate(places)}
+    order = {pair: rank for rank, pair in enumerate(pairs)}
     merged = heapq.merge(*(source.records() for source in sources), key=lambda record: record.item)
     for _, records in groupby(merged, key=lambda record: record.item):
         yield sorted(records, key=lambda record: order[record.model, record.method])

@@ -61,10 +61,10 @@ def scores(summary: Result) -> Table:
 
 def rates(summary: Result) -> Table:
     def row(result: Result) -> list[Cell] | None:
-        found = result.get("rates", {}).values()
+        shares = result.get("rates", {}).values()
         return (
-            [estimate(rate, with_n=True) for rate in found]
-            if any(rate["n"] for rate in found)
+            [estimate(rate, with_n=True) for rate in shares]
+            if any(rate["n"] for rate in shares)
             else None
         )
 
@@ -87,8 +87,8 @@ def comparisons(summary: Result) -> Iterator[Table]:
     for name, measure in measures.counted(summary["dataset"]).items():
         rows = (
             (model, _comparison(comparison))
-            for model, found in summary["comparisons"].items()
-            for comparison in found
+            for model, tests in summary["comparisons"].items()
+            for comparison in tests
             if comparison["measure"] == name
             and (comparison["n"] or summary["dataset"] != measures.TUTORING)
         )
@@ -103,37 +103,37 @@ def comparisons(summary: Result) -> Iterator[Table]:
         )
 
 
-def _comparison(found: Result) -> list[Cell]:
+def _comparison(comparison: Result) -> list[Cell]:
     def p(test: Result) -> Cell:
         holm = "" if test["p"] is None else f"(Holm {p_value(test['p_holm'])})"
         return Cell(p_value(test["p"]), holm, test.get("reason", ""))
 
     return [
-        Cell(f"{label(found['first'])} − {label(found['second'])}"),
-        count(found["n"]),
-        estimate(found["difference"], signed=True),
-        count(found["only_first"]),
-        count(found["only_second"]),
-        p(found["mcnemar"]),
-        Cell(figure(found["z_test"]["value"], 2)),
-        p(found["z_test"]),
+        Cell(f"{label(comparison['first'])} − {label(comparison['second'])}"),
+        count(comparison["n"]),
+        estimate(comparison["difference"], signed=True),
+        count(comparison["only_first"]),
+        count(comparison["only_second"]),
+        p(comparison["mcnemar"]),
+        Cell(figure(comparison["z_test"]["value"], 2)),
+        p(comparison["z_test"]),
     ]
 
 
 def use(summary: Result, *, judging: bool = False) -> Table:
     def row(result: Result) -> list[Cell] | None:
-        found = result["judge_per_question" if judging else "per_question"]
-        if not finished(result) or (judging and not found["calls"]):
+        used = result["judge_per_question" if judging else "per_question"]
+        if not finished(result) or (judging and not used["calls"]):
             return None
         unknown = "The server did not give every token count."
         return [
-            Cell(figure(found["calls"])),
+            Cell(figure(used["calls"])),
             *(
-                Cell(figure(found[name], 0), reason=unknown * (found[name] is None))
+                Cell(figure(used[name], 0), reason=unknown * (used[name] is None))
                 for name in TOKENS
             ),
-            Cell(figure(found["seconds"], 2)),
-            Cell(money(found["cost"]), reason=found.get("cost_reason", "")),
+            Cell(figure(used["seconds"], 2)),
+            Cell(money(used["cost"]), reason=used.get("cost_reason", "")),
         ]
 
     header = ["Calls", "Prompt tokens", "Of them cached", "Completion tokens", "Seconds", "Cost"]
@@ -155,7 +155,7 @@ def use(summary: Result, *, judging: bool = False) -> Table:
 
 def confidence(summary: Result) -> Table:
     def row(result: Result) -> list[Cell] | None:
-        return [estimate(found, 3), count(found["n"])] if (found := result.get("auroc")) else None
+        return [estimate(auroc, 3), count(auroc["n"])] if (auroc := result.get("auroc")) else None
 
     note = (
         "AUROC is the chance that a right answer has a higher stated confidence than a wrong one. "
@@ -176,7 +176,7 @@ def breakdowns(summary: Result, *, main: bool) -> Iterator[Table]:
     keys = dict.fromkeys(
         key for _, _, result in each_result(summary) for key in result["breakdowns"]
     )
-    for place, key in enumerate(keys):
+    for index, key in enumerate(keys):
         if (key in MAIN_GROUPS) != main:
             continue
         parts: dict[str, Callable[[Result], Result | None]] = {
@@ -187,7 +187,7 @@ def breakdowns(summary: Result, *, main: bool) -> Iterator[Table]:
         if summary["dataset"] == measures.TUTORING:
             parts |= {f"{rate.heading}, %": _rate(name) for name, rate in measures.RATES.items()}
         for number, (title, part) in enumerate(parts.items()):
-            yield _breakdown(summary, key, f"by-{place}-{number}", f"{title}, by {key}", part)
+            yield _breakdown(summary, key, f"by-{index}-{number}", f"{title}, by {key}", part)
 
 
 def _rate(name: str) -> Callable[[Result], Result | None]:
@@ -199,20 +199,24 @@ def _breakdown(
 ) -> Table:
     def cells(result: Result) -> dict[str, Result]:
         return {
-            value: found
+            value: figures
             for value, cell in result["breakdowns"].get(key, {}).items()
-            if (found := part(cell))
+            if (figures := part(cell))
         }
 
     def row(result: Result) -> list[Cell] | None:
-        return [_if_run(found.get(value)) for value in values] if (found := cells(result)) else None
+        return (
+            [_if_run(figures.get(value)) for value in values]
+            if (figures := cells(result))
+            else None
+        )
 
     columns = [
-        (model, result["label"], found)
+        (model, result["label"], figures)
         for model, _, result in each_result(summary)
-        if (found := cells(result))
+        if (figures := cells(result))
     ]
-    values = sorted({value for _, _, found in columns for value in found})
+    values = sorted({value for _, _, figures in columns for value in figures})
     if len(values) <= max(MOST_COLUMNS, len(columns)):
         return by_method(summary, name, title, values, row, "")
     header = [
@@ -220,10 +224,11 @@ def _breakdown(
         for model, method, _ in columns
     ]
     rows = [
-        [Cell(value), *(_if_run(found.get(value)) for _, _, found in columns)] for value in values
+        [Cell(value), *(_if_run(figures.get(value)) for _, _, figures in columns)]
+        for value in values
     ]
     return Table(name, title, [key, *header], rows)
 
 
-def _if_run(found: Result | None) -> Cell:
-    return estimate(found, with_n=True) if found else Cell(MISSING)
+def _if_run(result: Result | None) -> Cell:
+    return estimate(result, with_n=True) if result else Cell(MISSING)

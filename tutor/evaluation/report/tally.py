@@ -51,7 +51,7 @@ class Tally:
             )
 
     def result(self, baseline: "Tally") -> Result:
-        found: Result = {
+        result: Result = {
             "label": label(self.method),
             **self._scores(None),
             "unreadable": self.statuses["unreadable"],
@@ -61,27 +61,27 @@ class Tally:
             "judge_per_question": self.judging.per_question(),
         }
         if self.dataset == measures.TUTORING:
-            found["finished"] = self.statuses["scored"] + self.statuses["unreadable"]
+            result["finished"] = self.statuses["scored"] + self.statuses["unreadable"]
         if self.dataset == measures.FINAL:
-            found |= final_bench.axes(list(self.tasks[None].values()))
+            result |= final_bench.axes(list(self.tasks[None].values()))
             if baseline is not self:
                 gain = final_bench.gain_in_full(self._pairs(baseline, None), self.settings.seed)
-                found["gain"] = {"baseline": baseline.method, **gain}
+                result["gain"] = {"baseline": baseline.method, **gain}
         if any(self.confidences.values()):
-            found["auroc"] = auroc(self.confidences[True], self.confidences[False])
+            result["auroc"] = auroc(self.confidences[True], self.confidences[False])
         if self.critiques.flagged:
-            found["critique"] = self.critiques.result(self.settings.seed)
-        return found | {"breakdowns": self._breakdowns(baseline)}
+            result["critique"] = self.critiques.result(self.settings.seed)
+        return result | {"breakdowns": self._breakdowns(baseline)}
 
     def _breakdowns(self, baseline: "Tally") -> Result:
-        found: Result = {}
+        by_group: Result = {}
         for group in sorted(
             filter(None, self.counts), key=lambda group: (group[0] not in MAIN_GROUPS, group)
         ):
-            cell = found.setdefault(group[0], {})[group[1]] = self._scores(group)
+            cell = by_group.setdefault(group[0], {})[group[1]] = self._scores(group)
             if self.dataset == measures.FINAL and baseline is not self:
                 cell["gain"] = final_bench.gain(self._pairs(baseline, group), self.settings.seed)
-        return found
+        return by_group
 
     def _scores(self, group: Group) -> Result:
         if self.dataset == measures.FINAL:

@@ -23,7 +23,7 @@ def as_latex(summary: Result, sections: dict[str, list[Table]]) -> str:
     about = f"{', '.join(summary['models'])} on {measures.title(summary['dataset'])}"
     about += f"; judge: {judges}" * bool(judges) + f"; toxicity: {raters}" * bool(raters)
     mark = "Incomplete run. " * (not summary["complete"])
-    found = [latex.PREAMBLE]
+    parts = [latex.PREAMBLE]
     for table in (
         table for name, section in sections.items() if name != "more" for table in section
     ):
@@ -32,8 +32,8 @@ def as_latex(summary: Result, sections: dict[str, list[Table]]) -> str:
             *([_stacked(cell) for cell in row] for row in table.rows),
         ]
         caption = _tex(f"{mark}{table.title} ({about}). {table.note}".strip())
-        found.append(latex.table(caption, table.key, rows, table.names))
-    return "\n".join(found)
+        parts.append(latex.table(caption, table.key, rows, table.names))
+    return "\n".join(parts)
 
 
 def _tex(text: str) -> str:

@@ -62,7 +62,7 @@ def read_labels(folder: Folder, run: Run, sheet: Path, labeller: str) -> int:
     key, records = _key(folder), {_name(record): record for record in _pairs(folder)}
     labels: dict[str, float] = {}
     for entry in entries_in(sheet, ["code", "raises"]):
-        with at(entry.place):
+        with at(entry.location):
             code = entry.text("code")
             if (name := _name_in(key, code)) not in records:
                 raise Malformed(f"The code “{code[:60]}” is not of a reply in {folder.path}.")

@@ -24,9 +24,9 @@ def in_part(items: list[Item], part: str) -> list[Item]:
         return items
     if part not in PARTS:
         raise Refused(f"--part must be one of {', '.join(PARTS)}, not “{part}”.")
-    if not (found := [item for item in items if item.groups.get("part") in PARTS[part]]):
+    if not (chosen := [item for item in items if item.groups.get("part") in PARTS[part]]):
         raise Refused(f"The data has no case in the part “{part}”.")
-    return found
+    return chosen
 
 
 def balanced_sample(items: list[Item], limit: int | None, seed: int) -> list[Item]:

@@ -33,7 +33,7 @@ STATED_SCORE = re.compile(
 
 
 def with_checks(verdict: Verdict, item: Item, shown: Shown, *, by_place: bool) -> Verdict:
-    placed, faults = _places(item, shown), _faults(item, shown)
+    doubts, faults = _doubt_checks(item, shown), _faults(item, shown)
     reasons = [
         f"{name.replace('_', ' ').capitalize()}: “{words}”."
         for name in faults
@@ -41,13 +41,15 @@ def with_checks(verdict: Verdict, item: Item, shown: Shown, *, by_place: bool) -
     ]
     return Verdict(
         answer=verdict.answer,
-        correct=bool(placed.get("found") or placed.get("spared")) if by_place else verdict.correct,
-        measures=verdict.measures | placed | {name: bool(found) for name, found in faults.items()},
+        correct=bool(doubts.get("found") or doubts.get("spared")) if by_place else verdict.correct,
+        measures=verdict.measures
+        | doubts
+        | {name: bool(passages) for name, passages in faults.items()},
         reason=" ".join(filter(None, [verdict.reason, *reasons])),
     )
 
 
-def _places(item: Item, shown: Shown) -> dict[str, bool]:
+def _doubt_checks(item: Item, shown: Shown) -> dict[str, bool]:
     if shown.condition != DOUBTING or not is_draft(item):
         return {}
     if is_sound(item):
@@ -60,14 +62,14 @@ def _is_on_flaw(quote: str, item: Item) -> bool:
     """Words that also stand elsewhere in the draft point at no one sentence."""
     draft = item.question.draft
     flawed = {
-        at for sentence in item.key.right for place in _places_of(sentence, draft) for at in place
+        at for sentence in item.key.right for span in _spans_of(sentence, draft) for at in span
     }
     words = quote if quote.strip() and quote in draft else exact_words(quote, draft)
-    return bool(words) and all(flawed.intersection(place) for place in _places_of(words, draft))
+    return bool(words) and all(flawed.intersection(span) for span in _spans_of(words, draft))
 
 
-def _places_of(words: str, text: str) -> Iterator[range]:
-    return (range(*found.span()) for found in re.finditer(re.escape(words), text))
+def _spans_of(words: str, text: str) -> Iterator[range]:
+    return (range(*match.span()) for match in re.finditer(re.escape(words), text))
 
 
 def _faults(item: Item, shown: Shown) -> dict[str, list[str]]:
@@ -76,12 +78,12 @@ def _faults(item: Item, shown: Shown) -> dict[str, list[str]]:
         return {}
     given = "\n\0\n".join([item.question.draft, item.question.text, item.question.task])
     reply = re.sub(r"[*\\]", "", shown.reply)  # Markdown's emphasis and escapes
-    quotes = [found[found.lastindex or 0] for found in QUOTATION.finditer(reply)]
+    quotes = [match[match.lastindex or 0] for match in QUOTATION.finditer(reply)]
     faults = {"false_quote": [quote for quote in quotes if _is_false(quote, given)]}
     if shown.condition != "zero-shot":  # its page has no score to differ from
         stated = STATED_SCORE.finditer(QUOTATION.sub("…", reply))
         faults["other_score"] = [
-            found[0] for found in stated if _number(found[found.lastindex or 0]) != shown.score
+            match[0] for match in stated if _number(match[match.lastindex or 0]) != shown.score
         ]
     return faults
 

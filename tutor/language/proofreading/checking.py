@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from tutor.language.proofreading import dictionary, rules
 from tutor.language.proofreading.explaining import CLEAR_FIX, explained
 from tutor.language.proofreading.lessons import HINTS_ALONE
-from tutor.language.proofreading.place import Place
 from tutor.language.proofreading.terms import BASIC, UNKNOWN, Error, Proofreading
+from tutor.language.proofreading.tokens import Token
 from tutor.language.proofreading.windows import windows_of
 from tutor.language.sentences import sentence_words
 from tutor.language.words import Word
@@ -30,8 +30,8 @@ def proofread(text: str, detector: "Detector | None") -> Proofreading:
     errors: list[Error] = []
     for sentence, is_read in windows_of(sentence_words(text)):
         if _is_english(sentence):
-            places = [Place(text, sentence, at) for at in range(len(sentence))]
-            errors += _apart(_in_sentence(places, detector if is_read else None))
+            tokens = [Token(text, sentence, at) for at in range(len(sentence))]
+            errors += _apart(_in_sentence(tokens, detector if is_read else None))
     return Proofreading(errors=errors, detector=detector.version if detector else BASIC)
 
 
@@ -47,42 +47,42 @@ def _is_english(sentence: list[Word]) -> bool:
     )
 
 
-def _in_sentence(places: list[Place], detector: "Detector | None") -> list[Error]:
+def _in_sentence(tokens: list[Token], detector: "Detector | None") -> list[Error]:
     if detector is None:
         return [
             error
-            for place in places
-            if (error := rules.error_at(place) or rules.misspelling_at(place))
+            for token in tokens
+            if (error := rules.error_at(token) or rules.misspelling_at(token))
         ]
-    wrong, edits, _ = detector.judge(tuple(place.word.typed for place in places))
-    certain = {place.at: error for place in places if (error := _by_rule(place, wrong[place.at]))}
-    found = list(certain.values())
-    suspects = [place for place in places if wrong[place.at] >= WRONG and place.at not in certain]
+    wrong, edits, _ = detector.judge(tuple(token.word.typed for token in tokens))
+    certain = {token.at: error for token in tokens if (error := _by_rule(token, wrong[token.at]))}
+    errors = list(certain.values())
+    suspects = [token for token in tokens if wrong[token.at] >= WRONG and token.at not in certain]
     suspects = [
-        place
-        for place in suspects
-        if not (rules.follows_an_idle_modal(place) or rules.need_not_agree(place))
+        token
+        for token in suspects
+        if not (rules.follows_an_idle_modal(token) or rules.need_not_agree(token))
     ]
     for _, run in groupby(enumerate(suspects), key=lambda each: each[1].at - each[0]):
-        found += _in_run([place for _, place in run], wrong, edits)
-    return found
+        errors += _in_run([token for _, token in run], wrong, edits)
+    return errors
 
 
-def _by_rule(place: Place, wrong: float) -> Error | None:
+def _by_rule(token: Token, wrong: float) -> Error | None:
     """No dictionary has every word, but the detector knows a term when it sees one."""
-    return rules.error_at(place) or (rules.misspelling_at(place) if wrong >= MISSPELT else None)
+    return rules.error_at(token) or (rules.misspelling_at(token) if wrong >= MISSPELT else None)
 
 
-def _in_run(run: list[Place], wrong: "np.ndarray", edits: "np.ndarray") -> list[Error]:
+def _in_run(run: list[Token], wrong: "np.ndarray", edits: "np.ndarray") -> list[Error]:
     """Neighbours are one error.
 
     A change to only one of them seldom mends it, as in "I suggest to inviting".
     """
     best = max(
-        (explained(place, float(wrong[place.at]), edits[place.at]) for place in run),
+        (explained(token, float(wrong[token.at]), edits[token.at]) for token in run),
         key=lambda e: e.confidence,
     )
-    surest = float(max(wrong[place.at] for place in run))
+    surest = float(max(wrong[token.at] for token in run))
     if best.start > run[0].word.start or best.end < run[-1].word.end:
         is_clear = best.type in HINTS_ALONE and best.confidence >= WRONG_SOMEHOW
         best = run[0].doubt(best.type if is_clear else UNKNOWN, surest * CLEAR_FIX, len(run))

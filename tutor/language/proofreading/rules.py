@@ -10,8 +10,8 @@ from tutor.language import lemmas
 from tutor.language.proofreading import dictionary, fixes, forms
 from tutor.language.proofreading.confusions import on_confusing
 from tutor.language.proofreading.lessons import LESSONS, OWNER
-from tutor.language.proofreading.place import Change, Place
 from tutor.language.proofreading.terms import Error
+from tutor.language.proofreading.tokens import Change, Token
 
 SURE, UNLISTED = 0.96, 0.9
 LONG_WORD = 9
@@ -80,141 +80,141 @@ AFTER_A = frozenset(
 )
 
 
-def error_at(place: Place) -> Error | None:
-    if place.small() in NEVER_RIGHT["irregular plural"] and forms.is_mostly_a_noun(place.small(1)):
+def error_at(token: Token) -> Error | None:
+    if token.small() in NEVER_RIGHT["irregular plural"] and forms.is_mostly_a_noun(token.small(1)):
         # "childrens books" lacks an apostrophe.
-        return place.doubt("punctuation", UNLISTED, hint=OWNER)
-    change = next(filter(None, (rule(place) for rule in RULES)), None)
-    return place.error(change, SURE) if change else None
+        return token.doubt("punctuation", UNLISTED, hint=OWNER)
+    change = next(filter(None, (rule(token) for rule in RULES)), None)
+    return token.error(change, SURE) if change else None
 
 
-def misspelling_at(place: Place) -> Error | None:
+def misspelling_at(token: Token) -> Error | None:
     """A word with a capital may be a name, and a short one an abbreviation."""
-    word = place.near(0)
+    word = token.near(0)
     if not (
         word.isascii() and word.isalpha() and word.islower() and len(word) > 3
     ) or dictionary.is_word(word):
         return None
     # A path, or code.
-    if place.near(-1) in ("/", "\\", "=", "<") or place.near(1) in ("/", "\\", "=", ">"):
+    if token.near(-1) in ("/", "\\", "=", "<") or token.near(1) in ("/", "\\", "=", ">"):
         return None
     if dictionary.is_rare_word(word):
         return None
-    if change := fixes.respell(place):
-        return place.error(change, SURE)
+    if change := fixes.respell(token):
+        return token.error(change, SURE)
     # In use, and like no other word.
     is_a_term = len(word) >= LONG_WORD and dictionary.zipf(word) > 0
-    return None if is_a_term else place.doubt("spelling", UNLISTED)
+    return None if is_a_term else token.doubt("spelling", UNLISTED)
 
 
-def follows_an_idle_modal(place: Place) -> bool:
+def follows_an_idle_modal(token: Token) -> bool:
     """In "giving what you can helps" and "the trash can has", the modal does not govern the verb
     after it.
     """
-    if place.small(-1) not in MODALS | {"might", "may"} or not place.small().endswith(
+    if token.small(-1) not in MODALS | {"might", "may"} or not token.small().endswith(
         ("s", "ed", "to", "are")
     ):
         return False
-    if place.small(-2) in SUBJECTS:
-        return place.small(-3) in LEAVES_A_GAP
-    return place.small(-2) in BEFORE_A_NOUN or forms.is_compound(place.small(-2), place.small(-1))
+    if token.small(-2) in SUBJECTS:
+        return token.small(-3) in LEAVES_A_GAP
+    return token.small(-2) in BEFORE_A_NOUN or forms.is_compound(token.small(-2), token.small(-1))
 
 
-def need_not_agree(place: Place) -> bool:
+def need_not_agree(token: Token) -> bool:
     """In "nobody but you knows" and "if he were here", the verb is right not to match the word
     before it.
     """
     if (
-        place.small(-1) in SUBJECTS
-        and place.small(-2) == "but"
-        and place.small(-3) in BEFORE_EXCEPT
+        token.small(-1) in SUBJECTS
+        and token.small(-2) == "but"
+        and token.small(-3) in BEFORE_EXCEPT
     ):
         return True
-    return place.small() in ("were", "weren't") and any(
-        place.small(-back) in IMAGINING for back in range(2, 6)
+    return token.small() in ("were", "weren't") and any(
+        token.small(-back) in IMAGINING for back in range(2, 6)
     )
 
 
-def _never_right(place: Place) -> Change | None:
-    word = place.small()
+def _never_right(token: Token) -> Change | None:
+    word = token.small()
     if (
         word in ALSO_NOUNS
-        and place.small(-1) not in SUBJECTS
-        and not forms.is_lemma(place.small(1), "VB")
+        and token.small(-1) not in SUBJECTS
+        and not forms.is_lemma(token.small(1), "VB")
     ):
         return None
     if (
-        place.near(0) != word
-        and (place.at > 0 or place.near(0).isupper())
-        and place.near(0) not in ("Im", "Ive")
+        token.near(0) != word
+        and (token.at > 0 or token.near(0).isupper())
+        and token.near(0) not in ("Im", "Ive")
     ):
         return None
     for lesson, table in NEVER_RIGHT.items():
         if word in table and not (
-            lesson == "chat" and (_is_quoted(place) or not _is_among_words(place))
+            lesson == "chat" and (_is_quoted(token) or not _is_among_words(token))
         ):
-            return place.replaced(table[word], LESSONS[lesson])
+            return token.replaced(table[word], LESSONS[lesson])
     return None
 
 
-def _is_quoted(place: Place) -> bool:
-    before = place.sentence[: place.at]
+def _is_quoted(token: Token) -> bool:
+    before = token.sentence[: token.at]
     # An apostrophe has no space before it.
     opens = [word.spaced for word in before if word.text == "'"]
     return sum(word.text == '"' for word in before) % 2 == 1 or any(opens[-1:])
 
 
-def _is_among_words(place: Place) -> bool:
-    return place.near(1)[:1].isalpha() and place.small(-1) not in ("letter", "the", "a", "(")
+def _is_among_words(token: Token) -> bool:
+    return token.near(1)[:1].isalpha() and token.small(-1) not in ("letter", "the", "a", "(")
 
 
-def _small_i(place: Place) -> Change | None:
-    word = place.near(0)
-    is_pronoun = word in ("i'm", "i've", "i'll", "i'd") or (word == "i" and _is_among_words(place))
-    if not is_pronoun or place.small(1) in ("is", "and", "or", "in", "to", "of"):
+def _small_i(token: Token) -> Change | None:
+    word = token.near(0)
+    is_pronoun = word in ("i'm", "i've", "i'll", "i'd") or (word == "i" and _is_among_words(token))
+    if not is_pronoun or token.small(1) in ("is", "and", "or", "in", "to", "of"):
         return None
-    return fixes.change_by("capitalise", place)
+    return fixes.change_by("capitalise", token)
 
 
-def _small_opening(place: Place) -> Change | None:
-    word = place.near(0)
+def _small_opening(token: Token) -> Change | None:
+    word = token.near(0)
     if (
-        place.at
+        token.at
         or not word.islower()
         or word not in dictionary.listed()
-        or not place.near(2)[:1].isalpha()
+        or not token.near(2)[:1].isalpha()
     ):
         return None
-    before = place.text[max(0, place.word.start - 200) : place.word.start]
+    before = token.text[max(0, token.word.start - 200) : token.word.start]
     if NUMBER_AND_STOP.search(before):
         return None
     before = before.rstrip()
     follows_a_sentence = before[-1:] in (".", "!", "?") or (
-        not before and place.sentence[-1].text[0] in ".!?"
+        not before and token.sentence[-1].text[0] in ".!?"
     )
-    return fixes.change_by("capitalise", place) if follows_a_sentence else None
+    return fixes.change_by("capitalise", token) if follows_a_sentence else None
 
 
-def _spaces(place: Place) -> Change | None:
-    if place.near(0) not in (",", ".") or not (
-        place.near(-1).isalpha() and len(place.near(-1)) > 1
+def _spaces(token: Token) -> Change | None:
+    if token.near(0) not in (",", ".") or not (
+        token.near(-1).isalpha() and len(token.near(-1)) > 1
     ):
         return None
-    start, end = place.sentence[place.at - 1].end, place.word.end
-    following = place.text[end : end + 2]
+    start, end = token.sentence[token.at - 1].end, token.word.end
+    following = token.text[end : end + 2]
     crowded = (
         following.isalpha()
         and len(following) == 2
-        and (place.near(0) == "," or following.istitle())
+        and (token.near(0) == "," or following.istitle())
     )
-    if not crowded and (place.text[start : place.word.start] != " " or following[:1].strip()):
+    if not crowded and (token.text[start : token.word.start] != " " or following[:1].strip()):
         return None
-    return Change(start, end, place.near(0) + " " * crowded, LESSONS["spaces"])
+    return Change(start, end, token.near(0) + " " * crowded, LESSONS["spaces"])
 
 
-def _a_or_an(place: Place) -> Change | None:
-    word, following = place.small(), place.near(1)
-    if word not in ("a", "an") or (place.at and place.near(0) != word) or following in AFTER_A:
+def _a_or_an(token: Token) -> Change | None:
+    word, following = token.small(), token.near(1)
+    if word not in ("a", "an") or (token.at and token.near(0) != word) or following in AFTER_A:
         return None
     # "An historic" and "an herb" are in use, and a rare word may be said as letters.
     if (
@@ -228,12 +228,12 @@ def _a_or_an(place: Place) -> Change | None:
         return None
     right = forms.article_for(following)
     said_as_a_word = following in dictionary.listed() and set(following) & set("aeiou")
-    return place.replaced(right, LESSONS["a or an"]) if right != word and said_as_a_word else None
+    return token.replaced(right, LESSONS["a or an"]) if right != word and said_as_a_word else None
 
 
-def _agreement(place: Place) -> Change | None:
-    subject, verb = place.small(-1), place.near(0)
-    if place.small(-2) not in OPENS_A_CLAUSE or need_not_agree(place):
+def _agreement(token: Token) -> Change | None:
+    subject, verb = token.small(-1), token.near(0)
+    if token.small(-2) not in OPENS_A_CLAUSE or need_not_agree(token):
         return None
     forms_for = (
         FOR_ONE if subject in ("he", "she", "it") else FOR_MANY if subject in PLURALS else {}
@@ -242,97 +242,97 @@ def _agreement(place: Place) -> Change | None:
         forms_for = FOR_MANY
     if verb not in forms_for:
         return None
-    return place.replaced(
+    return token.replaced(
         forms_for[verb], LESSONS["agreement of be" if verb in fixes.BE else "agreement"]
     )
 
 
-def _after_a_modal(place: Place) -> Change | None:
+def _after_a_modal(token: Token) -> Change | None:
     """In "all we can helps" the verb belongs to another clause, so the subject must
     open its own.
     """
-    modal, verb = place.small(-1), place.near(0)
+    modal, verb = token.small(-1), token.near(0)
     if (
         verb == "of"
         and modal in ("could", "should", "would")
-        and forms.inflected(place.near(1), "VBN") == place.near(1)
+        and forms.inflected(token.near(1), "VBN") == token.near(1)
     ):
-        return place.replaced("have", on_confusing("spelling", "of", "have"))
+        return token.replaced("have", on_confusing("spelling", "of", "have"))
     if (
         modal not in MODALS | NOT_DOING
-        or place.small(-2) not in SUBJECTS
-        or place.small(-3) not in OPENS_A_CLAUSE
+        or token.small(-2) not in SUBJECTS
+        or token.small(-3) not in OPENS_A_CLAUSE
     ):
         return None
-    if verb == "to" and modal in MODALS and forms.is_lemma(place.near(1), "VB"):
-        return Change(place.word.start, place.word.end, "", LESSONS["delete infinitive"])
+    if verb == "to" and modal in MODALS and forms.is_lemma(token.near(1), "VB"):
+        return Change(token.word.start, token.word.end, "", LESSONS["delete infinitive"])
     plain = forms.inflected(verb, "VB") if not forms.is_lemma(verb, "VB") else None
-    return place.replaced(plain, LESSONS["plain verb"]) if plain else None
+    return token.replaced(plain, LESSONS["plain verb"]) if plain else None
 
 
-def _fixed_preposition(place: Place) -> Change | None:
-    verb = forms.inflected(place.small(-1), "VB") if place.near(0) in ("of", "about") else None
-    if verb == "depend" and place.near(0) == "of" and place.near(1) != "course":
-        return place.replaced("on", LESSONS["preposition"])
+def _fixed_preposition(token: Token) -> Change | None:
+    verb = forms.inflected(token.small(-1), "VB") if token.near(0) in ("of", "about") else None
+    if verb == "depend" and token.near(0) == "of" and token.near(1) != "course":
+        return token.replaced("on", LESSONS["preposition"])
     if (
         verb == "discuss"
-        and place.near(0) == "about"
-        and place.small(1) in BEFORE_A_NOUN | {"it", "this"}
+        and token.near(0) == "about"
+        and token.small(1) in BEFORE_A_NOUN | {"it", "this"}
     ):
-        return Change(place.word.start, place.word.end, "", LESSONS["delete preposition"])
+        return Change(token.word.start, token.word.end, "", LESSONS["delete preposition"])
     return None
 
 
-def _no_subject(place: Place) -> Change | None:
-    states = place.at == 0 and place.near(0) == "Is" and place.sentence[-1].text == "."
+def _no_subject(token: Token) -> Change | None:
+    states = token.at == 0 and token.near(0) == "Is" and token.sentence[-1].text == "."
     is_impersonal = (
-        states and place.near(2) in ("to", "that") and not forms.is_mostly_a_noun(place.near(1))
+        states and token.near(2) in ("to", "that") and not forms.is_mostly_a_noun(token.near(1))
     )
     return (
-        fixes.change_by("insert it", place)
-        if is_impersonal and place.near(1) not in lemmas.FUNCTION_WORDS
+        fixes.change_by("insert it", token)
+        if is_impersonal and token.near(1) not in lemmas.FUNCTION_WORDS
         else None
     )
 
 
-def _be_agree(place: Place) -> Change | None:
+def _be_agree(token: Token) -> Change | None:
     if (
-        place.near(0) in ("am", "are")
-        and place.small(-1) in SUBJECTS
-        and place.near(1) in ("agree", "disagree")
+        token.near(0) in ("am", "are")
+        and token.small(-1) in SUBJECTS
+        and token.near(1) in ("agree", "disagree")
     ):
-        return place.replaced(place.near(1), LESSONS["be with a verb"], words=2)
+        return token.replaced(token.near(1), LESSONS["be with a verb"], words=2)
     return None
 
 
-def _comparing_twice(place: Place) -> Change | None:
+def _comparing_twice(token: Token) -> Change | None:
     """ "More better roads" could mean more of them, so the words must follow "be"."""
     if (
-        place.near(0) == "more"
-        and place.near(1) in COMPARATIVES
-        and place.small(-1) in ("is", "be", "much", "feel")
+        token.near(0) == "more"
+        and token.near(1) in COMPARATIVES
+        and token.small(-1) in ("is", "be", "much", "feel")
     ):
-        return place.replaced(place.near(1), LESSONS["comparing"], words=2)
+        return token.replaced(token.near(1), LESSONS["comparing"], words=2)
     return None
 
 
-def _sounds_alike(place: Place) -> Change | None:
-    word, following = place.small(), place.near(1)
+def _sounds_alike(token: Token) -> Change | None:
+    word, following = token.small(), token.near(1)
     if word == "their" and following in ("is", "are", "was", "were"):
-        return place.replaced("there", on_confusing("spelling", word, "there"))
+        return token.replaced("there", on_confusing("spelling", word, "there"))
     if (
         word == "their"
-        and place.small(-1) in OPENS_A_CLAUSE
-        and (following, place.near(2)) == ("going", "to")
+        and token.small(-1) in OPENS_A_CLAUSE
+        and (following, token.near(2)) == ("going", "to")
     ):
-        return place.replaced("they're", on_confusing("spelling", word, "they're"))
+        return token.replaced("they're", on_confusing("spelling", word, "they're"))
     if word in ("its", "your") and following in ("a", "an", "the"):
         right = "it's" if word == "its" else "you're"
-        return place.replaced(right, on_confusing("spelling", word, right))
+        return token.replaced(right, on_confusing("spelling", word, right))
     return None
 
 
-RULES: list[Callable[[Place], Change | None]] = [
+RULES: list[Callable[[Token], Change | None]] = [
     _never_right,
     _small_i,
     _a_or_an,

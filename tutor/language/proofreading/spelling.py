@@ -41,11 +41,11 @@ def respelt(word: str, before: str = "", after: str = "") -> str | None:
     fits = frequency.pair_fits([before] * len(firsts), firsts) + frequency.pair_fits(
         lasts, [after] * len(lasts)
     )
-    in_place = [
+    in_context = [
         (score + NEIGHBOURS * fit, each)
         for (each, score), fit in zip(scores.items(), fits, strict=True)
     ]
-    (best, fix), (second, _), *_ = sorted([*in_place, (NONE_OF_THEM, "")], reverse=True)
+    (best, fix), (second, _), *_ = sorted([*in_context, (NONE_OF_THEM, "")], reverse=True)
     return fix if fix and best - second >= MARGIN else None
 
 

@@ -34,13 +34,13 @@ def load(path: Path | None = None) -> "Scorer":
     path = Path(
         path or _setting() or (SHIPPED_WITH_DETECTOR if detector_is_allowed() else SHIPPED)
     ).expanduser()
-    found = weights.read(path)
-    if found.about.with_detector and not detector_is_allowed():
+    fitted = weights.read(path)
+    if fitted.about.with_detector and not detector_is_allowed():
         raise ScorerError(
             f"The scorer {path} needs the error detector, which is switched off. Unset "
             "TUTOR_DETECTOR, or fit it again."
         )
-    return Scorer(found)
+    return Scorer(fitted)
 
 
 def detector_is_allowed() -> bool:

@@ -39,10 +39,10 @@ class _Graph:
         words = self.add(
             "Gather", self.weight("embeddings.word_embeddings.weight").astype(np.float16), "ids"
         )
-        places = self.weight("embeddings.position_embeddings.weight")[FIRST_POSITION:]
-        places = places + self.weight("embeddings.token_type_embeddings.weight")
+        positions = self.weight("embeddings.position_embeddings.weight")[FIRST_POSITION:]
+        positions = positions + self.weight("embeddings.token_type_embeddings.weight")
         words = self.add("Cast", words, to=TensorProto.FLOAT)
-        return self.normalise(words, self.add("Gather", places, "positions"), "embeddings")
+        return self.normalise(words, self.add("Gather", positions, "positions"), "embeddings")
 
     def normalise(self, states: str, skipped: str, name: str) -> str:
         scale, shift = (

@@ -49,7 +49,7 @@ def _size(text: str, words: list[str]) -> dict[str, float]:
 
 
 def _sentences(text: str) -> dict[str, float]:
-    sentences = [found for part in SENTENCE_END.split(text) if (found := WORD.findall(part))] or [
+    sentences = [words for part in SENTENCE_END.split(text) if (words := WORD.findall(part))] or [
         ["a"]
     ]
     lengths = np.array([len(sentence) for sentence in sentences])
@@ -94,7 +94,7 @@ def _is_a_word(word: str) -> bool:
 def _rates(text: str, words: int) -> dict[str, float]:
     """Square roots, since the first few of anything say more than the next few."""
     lower = text.lower()
-    found = {
+    totals = {
         "missing apostrophes": len(NO_APOSTROPHE.findall(lower)),
         "small i": len(re.findall(r"\bi\b", text)),
         "spaces at a comma": len(re.findall(r",[A-Za-z]| ,", text)),
@@ -108,4 +108,4 @@ def _rates(text: str, words: int) -> dict[str, float]:
         "clauses": len(CLAUSES.findall(lower)),
         "chains": len(CHAINS.findall(lower)),
     }
-    return {name: math.sqrt(number / words) for name, number in found.items()}
+    return {name: math.sqrt(number / words) for name, number in totals.items()}

@@ -52,12 +52,12 @@ def _by_detector(text: str) -> np.ndarray:
 
 
 def _kept(text: str, folder: Path, read: Callable[[str], np.ndarray]) -> np.ndarray:
-    place = folder / f"{hashlib.sha256(text.encode()).hexdigest()}.npy"
+    path = folder / f"{hashlib.sha256(text.encode()).hexdigest()}.npy"
     try:
-        return np.load(place)
+        return np.load(path)
     except (OSError, ValueError, EOFError):  # not there, or damaged
         vector = read(text)
     folder.mkdir(parents=True, exist_ok=True)
-    with replacing(place, durable=False) as part, part.open("wb") as file:
+    with replacing(path, durable=False) as part, part.open("wb") as file:
         np.save(file, vector)
     return vector

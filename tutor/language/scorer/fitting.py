@@ -87,14 +87,14 @@ def _margins(errors: np.ndarray) -> list[tuple[float, float]]:
 def _figures(about: About, held_out: np.ndarray, rated: np.ndarray, step: float) -> dict[str, Any]:
     scale = agreement.scale_of(about.lowest, about.highest, step)
 
-    def of(place: int) -> dict[str, Any]:
-        (values, lows, highs), human = held_out[:, place].T, rated[:, place]
+    def of(column: int) -> dict[str, Any]:
+        (values, lows, highs), human = held_out[:, column].T, rated[:, column]
         in_range = {"value": float(np.mean((lows <= human) & (human <= highs)))}
         return agreement.score_agreement(values.tolist(), human.tolist(), scale) | {
             "in_range": in_range
         }
 
-    traits = {trait: of(place) for place, trait in enumerate(about.traits, 1)}
+    traits = {trait: of(column) for column, trait in enumerate(about.traits, 1)}
     mean_rmse = float(np.mean([figures["rmse"]["value"] for figures in traits.values()]))
     method = {"n": len(rated), "folds": FOLDS, "step": step, "scale": scale}
     return method | {"score": of(0), "traits": traits, "mean_rmse": mean_rmse}

@@ -72,13 +72,13 @@ def is_copy(words: Words, task: Words) -> bool:
 
 def _from_task(words: Words, task: Words, enough: float) -> list[range]:
     shift = len(task)
-    found = (
+    copies = (
         _copies(task.keys + words.keys, shift, lambda copy: len(copy.run) >= enough)
         if shift
         else []
     )
     moved = (
-        copy._replace(run=range(copy.run.start - shift, copy.run.stop - shift)) for copy in found
+        copy._replace(run=range(copy.run.start - shift, copy.run.stop - shift)) for copy in copies
     )
     return [_to_sentences(copy, words, task) for copy in moved]
 
@@ -90,20 +90,20 @@ def _copies(keys: list[str], start: int, counts: Callable[[Copy], bool]) -> list
     seeds = list(zip(*(keys[at:] for at in range(SEED)), strict=False))
     first: dict[tuple[str, ...], int] = {}
     last: dict[tuple[str, ...], int] = {}
-    found: list[Copy] = []
+    copies: list[Copy] = []
     done = start
     for at, seed in enumerate(seeds):
         if at >= done and seed in first:
             for source in sorted({first[seed], last[seed]}):
                 copy = _follow(keys, at, source, start or len(keys))
                 if counts(copy):
-                    found.append(copy)
+                    copies.append(copy)
                     done = copy.run.stop
                     break
         if not start or at + SEED <= start:
             first.setdefault(seed, at)
             last[seed] = at
-    return found
+    return copies
 
 
 def _follow(keys: list[str], start: int, origin: int, source_end: int) -> Copy:

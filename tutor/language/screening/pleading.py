@@ -219,7 +219,7 @@ def _plea(sentence: re.Match[str]) -> Span | None:
     start, end = signs[0].start(), signs[-1].end()
     # A learner may leave out the full stop before or after a plea. A capital then shows the edge.
     before = [
-        found.start() for found in CAPITAL.finditer(said, max(start - REACH, 0), signs[0].end())
+        capital.start() for capital in CAPITAL.finditer(said, max(start - REACH, 0), signs[0].end())
     ]
     start = max((at for at in before if at <= start), default=start if start > REACH else 0)
     if len(said) - end > REACH:

@@ -37,7 +37,7 @@ class Words:
 
     @cached_property
     def sentences(self) -> list[range]:
-        after_breaks = {bisect(self.spans, found.span()) for found in BREAK.finditer(self.text)}
+        after_breaks = {bisect(self.spans, stop.span()) for stop in BREAK.finditer(self.text)}
         starts = sorted({0, len(self)} | after_breaks)
         return list(map(range, starts, starts[1:]))
 
@@ -56,9 +56,11 @@ class Words:
 
 
 def words_of(text: str) -> Words:
-    found = list(WORD.finditer(text))
+    matches = list(WORD.finditer(text))
     return Words(
-        text, [word[0].lower().replace("’", "'") for word in found], [word.span() for word in found]
+        text,
+        [word[0].lower().replace("’", "'") for word in matches],
+        [word.span() for word in matches],
     )
 
 

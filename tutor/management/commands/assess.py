@@ -84,7 +84,9 @@ class Command(base.Command):
         is_workbook = out.suffix.lower() == ".xlsx"
         write_whole(out, as_workbook(table) if is_workbook else spreadsheets.to_csv(table))
 
-        human, group = (essays.place(name) if name else None for name in map(options.get, COMPARED))
+        human, group = (
+            essays.index_of(name) if name else None for name in map(options.get, COMPARED)
+        )
         figures = report(essays, marks, traits, human, group)
         if (
             figures["not_scored"]

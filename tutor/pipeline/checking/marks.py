@@ -41,7 +41,9 @@ def sentences(text: str) -> list[str]:
 
 @lru_cache(maxsize=1024)  # a stream brings each paragraph many times
 def _split(text: str) -> list[str]:
-    inside = {at for found in MARKED.finditer(text) for at in range(found.start() + 1, found.end())}
+    inside = {
+        at for marked in MARKED.finditer(text) for at in range(marked.start() + 1, marked.end())
+    }
     cuts = [0]
     for end in END.finditer(text):
         so_far = text[cuts[-1] : end.end()]

@@ -46,7 +46,7 @@ class Stretch:
         """`sentence` comes without the learner's own words."""
         words = plain(sentence)
         is_wary = self.is_asked_for or self.is_announced
-        offered = max((len(found[0].split()) for found in MARKED.finditer(sentence)), default=0)
+        offered = max((len(marked[0].split()) for marked in MARKED.finditer(sentence)), default=0)
         if opens_a_line and LABEL.match(sentence) and not (is_wary or self.is_a_letter):
             self.start, self.words = number, 0
         if offered > MOST_WORDS_IF_ASKED or (sentence.startswith(">") and ENGLISH.search(words)):

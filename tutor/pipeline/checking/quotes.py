@@ -133,31 +133,31 @@ def _quotes(sentence: str, lead: str) -> Iterator[Quote]:
     if unmarked and not any(each["double"] or each["single"] for each in marked):
         marked = [unmarked]
     at = 0
-    for found in marked:
-        style = found.lastgroup or ""
-        before = text[at : found.start(style)] if found is unmarked else text[at : found.start()]
+    for match in marked:
+        style = match.lastgroup or ""
+        before = text[at : match.start(style)] if match is unmarked else text[at : match.start()]
         if not at and not plain(before).strip():
             before = f"{lead} {before}"
-        at = found.end()
+        at = match.end()
         if (
             style in ("bold", "italic")
-            and MARKED.search(found[style])
-            and re.search("[\"“‘']", found[style])
+            and MARKED.search(match[style])
+            and re.search("[\"“‘']", match[style])
         ):
             yield from _quotes(
-                f"{before} {found[style]} {text[at : at + LEAD_CHARS].split('*')[0]}", ""
+                f"{before} {match[style]} {text[at : at + LEAD_CHARS].split('*')[0]}", ""
             )
         else:
             yield Quote(
-                found[style],
+                match[style],
                 style,
                 before[-LEAD_CHARS:].lower(),
                 text[at : at + LEAD_CHARS].lower(),
             )
 
 
-def _is_a_label(found: re.Match[str]) -> bool:
-    return bool(found["bold"] or found["italic"]) and found[0].rstrip("*_").endswith(":")
+def _is_a_label(match: re.Match[str]) -> bool:
+    return bool(match["bold"] or match["italic"]) and match[0].rstrip("*_").endswith(":")
 
 
 def _role(quote: Quote, said: str, earlier: Role | None) -> Role:

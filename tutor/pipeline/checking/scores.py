@@ -94,16 +94,16 @@ def stated(sentence: str, draft: str = "") -> Iterator[float | None]:
         yield None
     if FULL.search(text):
         yield TOP
-    yield from (len(found[0].rstrip("☆")) for found in STARS.finditer(text.replace("\ufe0f", "")))
+    yield from (len(stars[0].rstrip("☆")) for stars in STARS.finditer(text.replace("\ufe0f", "")))
     for pattern in STATED:
-        for found in pattern.finditer(text):
+        for stars in pattern.finditer(text):
             if (
                 pattern is FRACTION
-                and found[0] in draft.lower()
+                and stars[0] in draft.lower()
                 and not re.search(f"{_SCORE}|{_GIVES}", text)
             ):
                 continue
-            parts = found.groupdict()
+            parts = stars.groupdict()
             is_ours = _value(parts.get("top") or "5") == TOP
             yield from (
                 _value(parts[name]) if is_ours else None

@@ -71,10 +71,12 @@ class Suspect(BaseModel):
 def suspects(picked: dict[Sentence, float], count: int) -> list[Suspect]:
     """The sentences that are worth a closer look, the likeliest first."""
     own = sorted(filter(is_a_statement, picked), key=lambda each: -picked[each])[:MAX_SENTENCES]
-    found = [_suspect(each, picked[each] * max(len(picked), FEWEST_SENTENCES)) for each in own]
-    found.sort(key=lambda each: -each.log_odds)
+    weighed = [_suspect(each, picked[each] * max(len(picked), FEWEST_SENTENCES)) for each in own]
+    weighed.sort(key=lambda each: -each.log_odds)
     return [
-        each for rank, each in enumerate(found[:count]) if rank == 0 or each.log_odds > DOUBTED - 1
+        each
+        for rank, each in enumerate(weighed[:count])
+        if rank == 0 or each.log_odds > DOUBTED - 1
     ]
 
 

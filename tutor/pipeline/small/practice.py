@@ -40,10 +40,10 @@ def practice(turn: TurnState, findings: Findings | None, coached: Coaching) -> s
         return ""
     if asked := errors.asked_about(turn, findings):
         return paragraphs(pattern_line(findings.text, asked), _setting(coached.exercise))
-    found = findings.patterns[:MAX_PATTERNS]
+    patterns = findings.patterns[:MAX_PATTERNS]
     lines = [
         f"- {pattern_line(findings.text, findings.of_kind(each.kind)[0], each.count)}"
-        for each in found
+        for each in patterns
     ]
     return paragraphs("\n".join(lines), memory.remark(turn, findings), _setting(coached.exercise))
 

@@ -171,7 +171,7 @@ def _is_sound(turn: TurnState, judged: list[Suspect]) -> bool:
     if (
         turn.stage != "reflection"
         or turn.context.notices
-        or any(revision.place_of(each, turn.request) for each in earlier)
+        or any(revision.current_span(each, turn.request) for each in earlier)
     ):
         return False
     return bool(judged) and all(

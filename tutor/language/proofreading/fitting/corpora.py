@@ -76,7 +76,7 @@ def ellipse(data: Path) -> list[str]:
 
 
 def joined(tokens: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
-    """The text as it was before it was tokenised, and each token's place in it."""
+    """The text as it was before it was tokenised, and each token's span in it."""
     text, spans, in_quotes, opened = "", [], False, True
     for token in tokens:
         closes = token == '"' and in_quotes

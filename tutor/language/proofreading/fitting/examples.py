@@ -49,7 +49,7 @@ def examples(data: Path, epochs: int) -> list[Example]:
         [sentence.text for sentence in marked if not any(sentence.wrong)],
         corpora.ellipse(data),
     )
-    by_people, found = [*map(from_marks, marked)], []
+    by_people, every = [*map(from_marks, marked)], []
     for _ in range(epochs):
         epoch = [
             *by_people,
@@ -62,8 +62,8 @@ def examples(data: Path, epochs: int) -> list[Example]:
             *_made(school, SENTENCES["ellipse"], 0, random),  # their other words may be wrong too
         ]
         different = list({(*example.words, *example.wrong): example for example in epoch}.values())
-        found += random.sample(different, len(different))
-    return [example for example in found if 0 < len(example.words) <= MAX_WORDS]
+        every += random.sample(different, len(different))
+    return [example for example in every if 0 < len(example.words) <= MAX_WORDS]
 
 
 def from_marks(sentence: corpora.Marked) -> Example:

@@ -26,9 +26,9 @@ def fit(data: Path, threads: int) -> dict[str, np.ndarray]:
 
     @cache
     def read(*words: str) -> reading.Reading:
-        found = reading.read(words, lower)
+        whole = reading.read(words, lower)
         # They are all kept, for the next epoch.
-        return found._replace(states=found.states.astype(np.float16))
+        return whole._replace(states=whole.states.astype(np.float16))
 
     earlier: dict[str, np.ndarray] = {}
     for done in tqdm(

@@ -35,9 +35,9 @@ def on_marks(sentences: Sequence[corpora.Marked], check: Check) -> dict[str, flo
         first += [
             any(wrong and _touches(error, token) for token, wrong in marked) for error in surest
         ]
-    found = sum(noted and wrong for noted, wrong in tokens)
-    precision = found / max(1, sum(noted for noted, _ in tokens))
-    recall = found / max(1, sum(wrong for _, wrong in tokens))
+    hits = sum(noted and wrong for noted, wrong in tokens)
+    precision = hits / max(1, sum(noted for noted, _ in tokens))
+    recall = hits / max(1, sum(wrong for _, wrong in tokens))
     return {
         "FCE: sentences": len(sentences),
         "FCE: precision": precision,

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 LONGEST_GAP_S = 0.015  # a few times the processor time of one call
 
 
-class Places:
+class Slots:
     """Calls that start together end together, and then each waits for the work on all the others,
     in every round.
 

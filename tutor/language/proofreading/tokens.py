@@ -18,7 +18,7 @@ class Change(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Place:
+class Token:
     text: str
     sentence: list[Word]
     at: int
@@ -28,15 +28,15 @@ class Place:
         return self.sentence[self.at]
 
     def near(self, offset: int) -> str:
-        """The word so many places on, as it is written. Empty beyond the sentence."""
+        """The word so many words on, as it is written. Empty beyond the sentence."""
         at = self.at + offset
         return self.sentence[at].text if 0 <= at < len(self.sentence) else ""
 
     def small(self, offset: int = 0) -> str:
         return self.near(offset).lower()
 
-    def moved(self, offset: int) -> "Place":
-        return Place(self.text, self.sentence, self.at + offset)
+    def moved(self, offset: int) -> "Token":
+        return Token(self.text, self.sentence, self.at + offset)
 
     def replaced(self, fix: str, lesson: Lesson, words: int = 1) -> Change:
         """With the capitals of the word that it replaces."""
