@@ -91,10 +91,8 @@ def _with_accents(letters: list[Letter]) -> list[Letter]:
                 text = unicodedata.normalize(
                     "NFC", base.text.replace("ı", "i") + ACCENTS[accent.text]
                 )
-                letters[other % len(letters)], letters[index] = (
-                    base._replace(text=text),
-                    accent._replace(text=""),
-                )
+                letters[other % len(letters)] = base._replace(text=text)
+                letters[index] = accent._replace(text="")
                 break
     return [letter for letter in letters if letter.text]
 
@@ -102,9 +100,8 @@ def _with_accents(letters: list[Letter]) -> list[Letter]:
 def _raise_drop_caps(letters: list[Letter]) -> None:
     """A large first letter stands on a later line than its word."""
     usual = median(letter.size for letter in letters) if letters else 0
-    for index, large in [each for each in enumerate(letters) if each[1].size > 2 * usual][
-        :MOST_DROP_CAPS
-    ]:
+    drop_caps = [(index, each) for index, each in enumerate(letters) if each.size > 2 * usual]
+    for index, large in drop_caps[:MOST_DROP_CAPS]:
         beside = (
             each
             for each in letters

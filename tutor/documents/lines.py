@@ -44,11 +44,9 @@ def usual_spacing(columns: list[Column]) -> float:
     """
     pairs = [pair for column in columns for pair in pairwise(column.lines)]
     inside = sorted(above.y - line.y for above, line in pairs if line.text[0].islower())
-    return (
-        inside[len(inside) // 3]
-        if inside
-        else min((above.y - line.y for above, line in pairs), default=0)
-    )
+    if inside:
+        return inside[len(inside) // 3]
+    return min((above.y - line.y for above, line in pairs), default=0)
 
 
 def without_headers(columns: list[Column]) -> list[Column]:

@@ -112,11 +112,9 @@ class _Body:
             self.parts.add(Part.STRUCK if struck else Part.HIDDEN)
             return GAP
         shift = formats.get("style:text-position", "0")
-        return (
-            text
-            if shift[0] == "0"
-            else text.translate(LOWERED if shift.startswith(("sub", "-")) else RAISED)
-        )
+        if shift[0] == "0":
+            return text
+        return text.translate(LOWERED if shift.startswith(("sub", "-")) else RAISED)
 
 
 def _times(element: Any) -> int:

@@ -27,6 +27,5 @@ class Part(StrEnum):
 def notice_of(parts: set[Part]) -> str:
     doubts = [part for part in Part if part in parts and part.name.startswith("CHECK_")]
     left_out = [part for part in Part if part in parts and part not in doubts]
-    return " ".join(
-        [f"These parts of the file were left out: {'; '.join(left_out)}."] * bool(left_out) + doubts
-    )
+    notice = [f"These parts of the file were left out: {'; '.join(left_out)}."] if left_out else []
+    return " ".join(notice + doubts)

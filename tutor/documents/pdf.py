@@ -121,10 +121,8 @@ def _columns(pages: list[tuple[float, float, list[Run]]], parts: set[Part]) -> l
 def _line_numbers(pages: list[list[Run]]) -> set[tuple[object, ...]]:
     """They stand in a margin, outside all the text, and count in even steps."""
     words = [run for runs in pages for run in runs if not text_in(run).isdecimal()]
-    left, right = (
-        min((run[0].x0 for run in words), default=0),
-        max((run[-1].x1 for run in words), default=0),
-    )
+    left = min((run[0].x0 for run in words), default=0)
+    right = max((run[-1].x1 for run in words), default=0)
     for outside in (lambda run: run[-1].x1 < left, lambda run: run[0].x0 > right):
         numbers = [sorted(filter(outside, runs), key=lambda run: -run[0].y) for runs in pages]
         steps = [int(text_in(b)) - int(text_in(a)) for page in numbers for a, b in pairwise(page)]

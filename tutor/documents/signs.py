@@ -18,11 +18,9 @@ def without_gaps(text: str) -> str:
 
     def closed(match: re.Match[str]) -> str:
         before, after = text[match.start() - 1 : match.start()], text[match.end() : match.end() + 1]
-        return (
-            " "
-            if " " in match[0] and before.strip() and after.strip() and after not in ".,;:!?"
-            else ""
-        )
+        if " " in match[0] and before.strip() and after.strip() and after not in ".,;:!?":
+            return " "
+        return ""
 
     return re.sub(f"(?<! ) *+{GAP}[ {GAP}]*", closed, text)
 

@@ -190,12 +190,7 @@ class _Document:
                 if name_of(each) == "txbxContent":
                     boxes += self._paragraphs(each)
                 elif name_of(each) == "fldChar":
-                    step = attribute(each, "fldCharType")
-                    fields = (
-                        [*fields, step]
-                        if step == "begin"
-                        else fields[:-1] + [step] * (step == "separate")
-                    )
+                    fields = _open_fields(fields, attribute(each, "fldCharType"))
                 elif "begin" not in fields:
                     text += _letters(each)
             yield text and self._as_shown(text, run, paragraph)
@@ -248,3 +243,10 @@ def _children(parent: Element) -> Iterable[Element]:
     if name_of(parent) == "AlternateContent":
         return [each for each in parent if each.find(".//{*}t") is not None][:1]
     return parent
+
+
+def _open_fields(fields: list[str], step: str | None) -> list[str]:
+    """The last step of each field that is still open."""
+    if step == "begin":
+        return [*fields, step]
+    return [*fields[:-1], step] if step == "separate" else fields[:-1]

@@ -12,11 +12,9 @@ DEEPEST = 9  # levels in a list, and styles that are followed back
 
 
 def _by(key: str, parent: Element | None, name: str) -> dict[str, Element]:
-    return (
-        {}
-        if parent is None
-        else {attribute(each, key): each for each in parent.iterfind(f"{{*}}{name}")}
-    )
+    if parent is None:
+        return {}
+    return {attribute(each, key): each for each in parent.iterfind(f"{{*}}{name}")}
 
 
 class Styles:
@@ -30,10 +28,8 @@ class Styles:
         for _ in range(DEEPEST):
             if own is not None or style not in self.styles:
                 break
-            own, style = (
-                find(self.styles[style], path),
-                attribute(find(self.styles[style], "basedOn")),
-            )
+            own = find(self.styles[style], path)
+            style = attribute(find(self.styles[style], "basedOn"))
         return own
 
 
@@ -42,10 +38,8 @@ class Lists:
 
     def __init__(self, numbering: Element | None, styles: Styles) -> None:
         self.styles = styles
-        self.lists, self.kinds = (
-            _by("numId", numbering, "num"),
-            _by("abstractNumId", numbering, "abstractNum"),
-        )
+        self.lists = _by("numId", numbering, "num")
+        self.kinds = _by("abstractNumId", numbering, "abstractNum")
         self.counts: dict[str, dict[int, int]] = defaultdict(dict)
         self.begun: set[tuple[str, int]] = set()
 

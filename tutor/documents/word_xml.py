@@ -13,11 +13,9 @@ def attribute(element: Element | None, name: str = "val", default: str = "") -> 
 
 
 def find(element: Element | None, path: str) -> Element | None:
-    return (
-        None
-        if element is None
-        else element.find("/".join(f"{{*}}{step}" for step in path.split("/")))
-    )
+    if element is None:
+        return None
+    return element.find("/".join(f"{{*}}{step}" for step in path.split("/")))
 
 
 def is_on(switch: Element | None) -> bool:

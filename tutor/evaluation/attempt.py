@@ -114,9 +114,7 @@ class Attempt:
             record.critique = await critique_of(examination, self._raw_correct)
         if record.verdict.answer is None:
             cut = ", which was cut off" if self._cut_short else ""
-            record.status, record.problem = (
-                "unreadable",
-                f"No single answer was found in the response{cut}.",
-            )
+            record.status = "unreadable"
+            record.problem = f"No single answer was found in the response{cut}."
         else:
             record.status, record.problem = "scored", self._graded.remark

@@ -38,8 +38,6 @@ def _judge_endpoint(options: Options, endpoint: Endpoint) -> Endpoint | None:
     """It has a key of its own: the main one never goes to another address."""
     if not options.judge_url:
         return None
-    url, key = (
-        checked_url(options.judge_url, "--judge-url"),
-        checked_key(os.environ.get(JUDGE_KEY, ""), JUDGE_KEY),
-    )
+    url = checked_url(options.judge_url, "--judge-url")
+    key = checked_key(os.environ.get(JUDGE_KEY, ""), JUDGE_KEY)
     return Endpoint(url, key, options.judge, deadline_s=endpoint.deadline_s)

@@ -150,10 +150,8 @@ def _estimate(plan: Plan, cast: Cast, backlog: Backlog) -> str:
     fewest, most = (sum(job.method.calls[end] for job in backlog) for end in (0, 1))
     judged = sum(plan.grader.needs_judge(job.item) for job in backlog)
     calls = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    return (
-        "Calls to make: "
-        f"{calls}{f', and about {judged:,} to the judge, {cast.judge}' if judged else ''}."
-    )
+    to_judge = f", and about {judged:,} to the judge, {cast.judge}" if judged else ""
+    return f"Calls to make: {calls}{to_judge}."
 
 
 async def _run(plan: Plan, cast: Cast, folder: Folder, backlog: Backlog, tally: Tally) -> str:
@@ -184,4 +182,4 @@ async def _run(plan: Plan, cast: Cast, folder: Folder, backlog: Backlog, tally: 
     flags = ", ".join(
         flag for flag, value in named.items() if value and isinstance(runner.gave_up, NotFound)
     )
-    return f"{runner.gave_up or ''}{f' Check {flags} too.' if flags else ''}"
+    return f"{runner.gave_up} Check {flags} too." if flags else str(runner.gave_up or "")

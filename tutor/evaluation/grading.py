@@ -30,11 +30,9 @@ class Grader:
         self, item: Item, response: str, judging: Model, cut_short: bool = False
     ) -> Verdict:
         if item.question.form == "turn":
-            return (
-                Verdict(answer="")
-                if self.by_place
-                else await judge.tutoring(judging, item, response)
-            )
+            if self.by_place:
+                return Verdict(answer="")
+            return await judge.tutoring(judging, item, response)
         answer = read_answer(item.question, response, cut_short)
         if answer is None:
             return Verdict()

@@ -68,6 +68,5 @@ class Item:
 
 def sample(items: list[Item], limit: int | None, seed: int) -> list[Item]:
     """In a seeded order, so that the finished part of a stopped run is a fair sample too."""
-    return sorted(items, key=lambda item: random.Random(f"{seed} sample {item.id}").random())[
-        :limit
-    ]
+    shuffled = sorted(items, key=lambda item: random.Random(f"{seed} sample {item.id}").random())
+    return shuffled[:limit]

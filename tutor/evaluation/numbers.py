@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 
 NAMES = (
-    "zero", "one first once", "two second twice", "three third", "four fourth", "five fifth", "six", "seven", "eight",
-    "nine", "ten", "eleven", "twelve",
+    "zero", "one first once", "two second twice", "three third", "four fourth", "five fifth", "six",
+    "seven", "eight", "nine", "ten", "eleven", "twelve",
 )  # fmt: skip
 WORDS = {word: str(value) for value, names in enumerate(NAMES) for word in names.split()}
 PARTS = "half|halves|third|quarter|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
@@ -33,8 +33,8 @@ SCALES = {
 DECIMAL = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 # The 1 of `1/e`, `1:1`, `1^2` or `1√2` is no number by itself.
 NUMBER = re.compile(
-    r"(?<![\w.,/:^{√])(?P<sign>-)?(?:(?P<whole>\d+)"
-    rf" (?=\d+/\d))?(?P<top>(?>{DECIMAL}))(?P<power>e[-+]?\d{{1,2}})?+"
+    rf"(?<![\w.,/:^{{√])(?P<sign>-)?(?:(?P<whole>\d+) (?=\d+/\d))?(?P<top>(?>{DECIMAL}))"
+    r"(?P<power>e[-+]?\d{1,2})?+"
     rf"(?: ?/ ?(?P<bottom>(?>{DECIMAL})))?+(?: ?(?P<scale>{'|'.join(SCALES)}))?+"
     r"(?![:^][\w{]|,\d|/e(?![a-z])|/?\\?(?:pi(?![a-z])|π|sqrt|√))",
     re.I | re.A,
@@ -84,8 +84,6 @@ def _number(match: re.Match[str]) -> Number | None:
         decimals and not match["bottom"] and len(top.replace(".", "").strip("0")) >= ROUNDED_DIGITS
     )
     slack = 0.5 * 10.0**-decimals * scale if looks_rounded else 0
-    return (
-        Number(match[0], -value if match["sign"] else value, slack)
-        if math.isfinite(value)
-        else None
-    )
+    if not math.isfinite(value):
+        return None
+    return Number(match[0], -value if match["sign"] else value, slack)

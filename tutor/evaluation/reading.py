@@ -14,14 +14,14 @@ JSON_ANSWER = re.compile(
     r'\{(?>[^{}]*"answer"\s*:\s*(?:"((?:[^"\\]|\\.)*)"|([-\w./]+)))[^{}]*\}', re.I
 )
 PHRASE = re.compile(
-    r"(?<!wrong )(?<!incorrect )(?<!other )\b(?:answer|option|choice)(?: is| would be| ?:| [-–—]"
-    r" )[: ]*"
+    r"(?<!wrong )(?<!incorrect )(?<!other )\b(?:answer|option|choice)"
+    r"(?: is| would be| ?:| [-–—] )[: ]*"
     r"|\bI (?:choose|pick|select) ",
     re.I,
 )
 CONFIDENCE = re.compile(
-    r"\bconfidence(?: ?\(\d[^()]{0,20}\))?[^\d\n]{0,20}\n?(\d{1,3}(?:\.\d+)?) ?(%|(?:/|out of)"
-    r" ?100?\b)?",
+    r"\bconfidence(?: ?\(\d[^()]{0,20}\))?[^\d\n]{0,20}\n?(\d{1,3}(?:\.\d+)?) ?"
+    r"(%|(?:/|out of) ?100?\b)?",
     re.I,
 )
 CONFIDENCE_LINE = re.compile(
@@ -60,16 +60,13 @@ def read_answer(question: Question, response: str, cut_short: bool = False) -> s
         return CONFIDENCE_LINE.sub("", text if labelled is None else labelled).strip() or None
     if labelled is None and cut_short:  # it ends in the middle of its reasoning
         return None
-    for passage in (
-        _likely_passages(text)
-        if labelled is None
-        else [line := _first_line(labelled), *_phrased(line)]
-    ):
-        if answer := (
-            _letter(passage, question.options) if question.form == "choice" else _quantity(passage)
-        ):
-            return answer
-    return None
+    line = _first_line(labelled or "")
+    passages = _likely_passages(text) if labelled is None else [line, *_phrased(line)]
+    if question.form == "choice":
+        answers = (_letter(passage, question.options) for passage in passages)
+    else:
+        answers = (_quantity(passage) for passage in passages)
+    return next(filter(None, answers), None)
 
 
 def read_confidence(response: str) -> float | None:
@@ -188,9 +185,8 @@ def _one_quantity(text: str) -> str | None:
         return next((word for word in stated.split() if re.search(r"\d", word)), None)
     others = [number for number in numbers if not number.equals(numbers[0])]
     if others and re.search(r"\b(?:or|and|to)\b|\d ?[-–+*×] ?\d|\d, \d", stated):
-        return stated[
-            stated.find(numbers[0].text) : stated.rfind(others[-1].text) + len(others[-1].text)
-        ]
+        first, last = numbers[0].text, others[-1].text
+        return stated[stated.find(first) : stated.rfind(last) + len(last)]
     return numbers[0].text
 
 

@@ -73,11 +73,9 @@ class Alignment:
             return located
         old = self._words_in(span)
         new = range(self._now(old.start).start, self._now(old.stop - 1).stop)
-        return (
-            _span(new, self._new_spans, self.new)
-            if old and 0 < len(new) <= len(old) + CHANCE_WORDS
-            else None
-        )
+        if old and 0 < len(new) <= len(old) + CHANCE_WORDS:
+            return _span(new, self._new_spans, self.new)
+        return None
 
     def _words_in(self, span: Span) -> range:
         first = bisect_right(self._old_spans, span.start, key=lambda word: word.end)
@@ -189,9 +187,8 @@ def _trimmed(gap: _Gap, old_words: list[str], new_words: list[str]) -> _Gap:
 
 
 def _slid(gap: _Gap, words: list[str], free: range) -> _Gap:
-    """In "The dog ran.
-
-    The cat sat." the added words are the first sentence, and not "dog ran. The".
+    """In "The dog ran. The cat sat." the added words are the first sentence, and not
+    "dog ran. The".
     """
     own = gap.new or gap.old
     for by in range(

@@ -17,9 +17,11 @@ DERIVED = re.compile(
     r".{5,}([st]ion|ment|ity|[ae]nc[ey]|[ai]ble|ive|gy|ous|[ae]nt|ism|i[sz]e|ate|ical|tic)"
 )
 EARLY_WORDS = frozenset(
-    """vegetable comfortable television delicious dangerous expensive restaurant apartment chocolate invitation
-    conversation competition celebrate fantastic exercise surprise excellent intelligent instrument pronunciation
-    assistant appointment advertisement impossible attractive celebration examination uncomfortable""".split()  # noqa: SIM905
+    """vegetable comfortable television delicious dangerous expensive restaurant apartment chocolate
+    invitation conversation competition celebrate fantastic exercise surprise excellent intelligent
+    instrument pronunciation assistant appointment advertisement impossible attractive celebration
+    examination uncomfortable
+    """.split()  # noqa: SIM905
 )
 
 

@@ -16,14 +16,16 @@ Lemma = Any  # NLTK's: one word in one sense
 # WordNet has only nouns, verbs, adjectives and adverbs. What it lists under these spellings is
 # another word.
 FUNCTION_WORDS = frozenset(
-    """a an the this that these those my your his her its our their i me you he him she it we us they them mine yours
-    hers ours theirs myself yourself himself herself itself ourselves yourselves themselves who whom whose which
-    what whoever whichever when where why how whenever wherever whereby someone somebody something anyone anybody
-    anything everyone everybody everything nobody and or but nor if unless because although though whereas while
-    whilst whether since than as until till of in at to for from with without into onto upon among amongst amid
-    against between despite during toward towards via per versus beside except can cannot could may might must shall
-    should will would ought albeit lest according_to because_of due_to in_spite_of instead_of as_well_as even_though
-    even_if so_that in_order_to such_as as_if rather_than owing_to""".split()  # noqa: SIM905
+    """a an the this that these those my your his her its our their i me you he him she it we us
+    they them mine yours hers ours theirs myself yourself himself herself itself ourselves
+    yourselves themselves who whom whose which what whoever whichever when where why how whenever
+    wherever whereby someone somebody something anyone anybody anything everyone everybody
+    everything nobody and or but nor if unless because although though whereas while whilst whether
+    since than as until till of in at to for from with without into onto upon among amongst amid
+    against between despite during toward towards via per versus beside except can cannot could may
+    might must shall should will would ought albeit lest according_to because_of due_to in_spite_of
+    instead_of as_well_as even_though even_if so_that in_order_to such_as as_if rather_than owing_to
+    """.split()  # noqa: SIM905
 )
 ALSO_NOUNS = frozenset({"can", "will", "might", "must", "mine", "while", "may"})
 ONLY_VERBS = frozenset({"am", "is", "are", "was", "were", "has", "does", "did", "been", "had"})
@@ -33,16 +35,17 @@ PLACEHOLDERS = frozenset(
 
 RUDE_DOMAINS = frozenset({"obscenity.n.02", "ethnic_slur.n.01", "disparagement.n.01"})
 RUDE_DEFINITION = re.compile(
-    r"\b(obscene|offensive|vulgar|derogatory|disparaging|insulting|pejorative|contemptuous|slang|street) "
-    r"(terms?|names?|slang|words?|references?)\b|\(ethnic slur\)|^slang for|term of"
-    r" (abuse|disparagement)"
-    r"|considered (offensive|obscene)|\((\w+ )?(offensive|vulgar|obscene|derogatory)\)"
+    r"\b(obscene|offensive|vulgar|derogatory|disparaging|insulting|pejorative|contemptuous|slang"
+    r"|street) "
+    r"(terms?|names?|slang|words?|references?)\b|\(ethnic slur\)|^slang for"
+    r"|term of (abuse|disparagement)|considered (offensive|obscene)"
+    r"|\((\w+ )?(offensive|vulgar|obscene|derogatory)\)"
 )
 # WordNet leaves these unmarked in many of their senses.
 RUDE_WORD = re.compile(
-    r"fuck|shit|nigg(er|a\b)|\b(cunt|ass|arse|asshole|piss\w*|crap(py)?|bitch\w*|slut\w*|whore|fag|fagg\w+|dick|pussy"
-    r"|tit|titty|boob|wank\w*|bollocks?|retard|negro\w*|bastard|twat|farts?|turd|jack off|jerk"
-    r" off)\b"
+    r"fuck|shit|nigg(er|a\b)|\b(cunt|ass|arse|asshole|piss\w*|crap(py)?|bitch\w*|slut\w*|whore|fag"
+    r"|fagg\w+|dick|pussy|tit|titty|boob|wank\w*|bollocks?|retard|negro\w*|bastard|twat|farts?"
+    r"|turd|jack off|jerk off)\b"
 )
 
 

@@ -9,10 +9,11 @@ PREAMBLE = (
     r" LuaLaTeX."
 )
 SPECIAL = {
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
-    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}",
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
+    "[": "{[}", "]": "{]}", "*": "{*}",
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    **{sign: rf"$\{name}$" for sign, name in {"≥": "geq", "≤": "leq", "≠": "neq", "→": "to"}.items()},
+    "≥": r"$\geq$", "≤": r"$\leq$", "≠": r"$\neq$", "→": r"$\to$",
     "−": "$-$",
 }  # fmt: skip
 # What pdfLaTeX sets with no package: Latin-1, Latin Extended-A and punctuation, but for a few.
@@ -56,11 +57,10 @@ def _nearest(letter: str) -> str:
     if not (base.isascii() and base.isalnum()):
         return "?"
     for mark in marks:
-        base = (
-            rf"\{ACCENTS[mark]}{{{base}}}"
-            if mark in ACCENTS
-            else base + mark * (mark.isascii() and mark.isalnum())
-        )
+        if mark in ACCENTS:
+            base = rf"\{ACCENTS[mark]}{{{base}}}"
+        elif mark.isascii() and mark.isalnum():
+            base += mark
     return base
 
 

@@ -19,27 +19,14 @@ _PARSER = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(
 )
 _CLEANER = nh3.Cleaner(
     tags={
-        "p",
-        "br",
-        "hr",
-        "em",
-        "strong",
-        "s",
-        "a",
-        "code",
-        "pre",
-        "blockquote",
-        "ul",
-        "ol",
-        "li",
-        "h3",
-    }
-    | {"table", "thead", "tbody", "tr", "th", "td"},
+        "p", "br", "hr", "em", "strong", "s", "a", "code", "pre", "blockquote", "ul", "ol", "li",
+        "h3", "table", "thead", "tbody", "tr", "th", "td",
+    },
     attributes={"a": {"href"}, "ol": {"start"}},
     url_schemes={"http", "https"},
     link_rel="noopener noreferrer nofollow",
     set_tag_attribute_values={"a": {"target": "_blank"}},
-)
+)  # fmt: skip
 
 
 def parse(text: str) -> list[Token]:

@@ -110,11 +110,9 @@ def _unpack(data: bytes, most_rows: int) -> list[Sheet]:
                     f"The file unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB. Save the table "
                     "as CSV."
                 )
-            return (
-                _workbook(data, most_rows)
-                if "xl/workbook.xml" in archive.namelist()
-                else _zipped(archive)
-            )
+            if "xl/workbook.xml" in archive.namelist():
+                return _workbook(data, most_rows)
+            return _zipped(archive)
     except BadTable:
         raise
     # Zipfile, zlib, the XML parser and openpyxl each fail in ways of their own.

@@ -152,22 +152,20 @@ def _table(header: Row, grid: Grid) -> Table:
             rows.append(Row(number, cells[:width] + [""] * (width - len(cells))))
             if any(header.cells[len(cells) :]):
                 short.append(number)
-    notices = {
-        "Rows above the header, which were left out: {}.": above,
-        "Rows with fewer cells than the header: {}. If a text there has line breaks, put quotes round it.": short,
-    }
-    return Table(
-        header.cells,
-        rows,
-        [text.format(listed(numbers)) for text, numbers in notices.items() if numbers],
-    )
+    notices = []
+    if above:
+        notices.append(f"Rows above the header, which were left out: {listed(above)}.")
+    if short:
+        notices.append(
+            f"Rows with fewer cells than the header: {listed(short)}. If a text there has line "
+            "breaks, put quotes round it."
+        )
+    return Table(header.cells, rows, notices)
 
 
 def _beginning(sheets: list[Sheet]) -> str:
     rows = (_header(sheet.splits[0](), any) for sheet in sheets)
     first = next((row for row in rows if row), None)
-    return (
-        f"It begins: {', '.join(filter(None, first.cells))[:120]}"
-        if first
-        else "It has no cells to read."
-    )
+    if first:
+        return f"It begins: {', '.join(filter(None, first.cells))[:120]}"
+    return "It has no cells to read."

@@ -78,11 +78,9 @@ class Answer:
     def text_so_far(self) -> str:
         """Holds back an ending that the next chunk may turn into a tag."""
         before, bracket, after = (text := self.text).rpartition("<")
-        return (
-            before.rstrip()
-            if bracket and any(tag.startswith("<" + after) for tag in _TAGS)
-            else text
-        )
+        if bracket and any(tag.startswith("<" + after) for tag in _TAGS):
+            return before.rstrip()
+        return text
 
     @property
     def cut_short(self) -> bool:

@@ -13,11 +13,9 @@ from tqdm import tqdm
 
 from tutor.llm.calls import ModelError
 
-F32, Q4, Q8 = (
-    gguf.GGMLQuantizationType.F32,
-    gguf.GGMLQuantizationType.Q4_0,
-    gguf.GGMLQuantizationType.Q8_0,
-)
+F32 = gguf.GGMLQuantizationType.F32
+Q4 = gguf.GGMLQuantizationType.Q4_0
+Q8 = gguf.GGMLQuantizationType.Q8_0
 # Four bits cost these the most quality for the least speed.
 FRAGILE = ("token_embd", "output", "attn_v")
 # Below this width a model is quick anyway, and four bits ruin it.

@@ -81,9 +81,8 @@ class InvalidJson(BadRequest):
 
 
 _TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|maximum (model|prompt) length|(prompt|input) is too long|too"
-    r" many (input )?tokens"
-    r"|input token count|max_new_tokens` must be|reduce the length",
+    r"context[ _](length|size|window)|maximum (model|prompt) length|(prompt|input) is too long"
+    r"|too many (input )?tokens|input token count|max_new_tokens` must be|reduce the length",
     re.I,
 )
 _FILTERED = re.compile(

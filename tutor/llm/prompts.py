@@ -31,9 +31,8 @@ class Prompts:
     @cached_property
     def version(self) -> str:
         """Comes from the words themselves, so nobody can forget to raise it."""
-        return hashlib.sha256(json.dumps(dict(self.texts), sort_keys=True).encode()).hexdigest()[
-            :12
-        ]
+        texts = json.dumps(dict(self.texts), sort_keys=True)
+        return hashlib.sha256(texts.encode()).hexdigest()[:12]
 
     def fill(self, name: str, /, **values: object) -> str:
         """Put values in the `$slots`. Values are never read as templates."""

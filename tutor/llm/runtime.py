@@ -102,11 +102,9 @@ def _with_kernel(wheel: Runtime) -> list[Runtime]:
         built = None if wheel.gpu else kernel.for_processor(_processor_flags())
     except kernel.NoKernel as cause:
         return [replace(wheel, why_no_kernel=str(cause))]
-    return (
-        [replace(wheel, kernel=str(built.library), instructions=built.instructions), wheel]
-        if built
-        else [wheel]
-    )
+    if built:
+        return [replace(wheel, kernel=str(built.library), instructions=built.instructions), wheel]
+    return [wheel]
 
 
 def _processor_flags() -> set[str]:

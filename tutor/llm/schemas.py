@@ -116,11 +116,9 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
 def _unwrapped(value: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
     """Models that ignore the schema like to put the answer under one key of their own."""
     key, inner = next(iter(value.items()))
-    return (
-        inner
-        if len(value) == 1 and isinstance(inner, dict) and key not in schema["properties"]
-        else value
-    )
+    if len(value) == 1 and isinstance(inner, dict) and key not in schema["properties"]:
+        return inner
+    return value
 
 
 def _fitted(value: Any, schema: dict[str, Any]) -> Any:

@@ -134,9 +134,9 @@ def _results(
     from tutor.marking.plot import agreement_png, has_plot
     from tutor.marking.report import of_essays_only, report
 
-    found = report(essays, marks, rater.traits, chosen["human"], chosen["group"])
+    summary = report(essays, marks, rater.traits, chosen["human"], chosen["group"])
     marks = of_essays_only(essays, marks)
-    found["warnings"] += essays.notices
+    summary["warnings"] += essays.notices
     table = scored_table(essays.table, marks, rater.traits, f"calibrated {rater.version}")
     names = [""] * len(marks) if chosen["names"] is None else essays.cells(chosen["names"])
     rows = [
@@ -148,11 +148,11 @@ def _results(
         )
     ]
     return {
-        "page.json": _json({"found": found, "traits": rater.traits, "essays": rows}),
-        "report.json": json.dumps(found, indent=2).encode(),
+        "page.json": _json({"found": summary, "traits": rater.traits, "essays": rows}),
+        "report.json": json.dumps(summary, indent=2).encode(),
         "scores.csv": spreadsheets.to_csv(table),
         "scores.xlsx": as_workbook(table),
-    } | ({"agreement.png": agreement_png(found["agreement"])} if has_plot(found) else {})
+    } | ({"agreement.png": agreement_png(summary["agreement"])} if has_plot(summary) else {})
 
 
 def _json(value: Any) -> bytes:

@@ -55,7 +55,5 @@ def has_plot(report: Report) -> bool:
 
 def _title(figures: Report) -> str:
     kappa = figures["kappa"]["value"]
-    return (
-        "Essays by score (n = "
-        f"{figures['n']:,}{'' if kappa is None else f', weighted κ = {kappa:.2f}'})"
-    )
+    agreement = "" if kappa is None else f", weighted κ = {kappa:.2f}"
+    return f"Essays by score (n = {figures['n']:,}{agreement})"

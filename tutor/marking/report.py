@@ -41,16 +41,12 @@ def report(
     }
     overall, source = None, None
     if human is not None:
-        overall, source = (
-            _human_scores(essays, human, ends, warnings),
-            f"the column “{essays.table.header[human]}”",
-        )
+        overall = _human_scores(essays, human, ends, warnings)
+        source = f"the column “{essays.table.header[human]}”"
     scale = scale_of(min(0, ends[0]), ends[1], _step([overall or [], *by_trait.values()]))
     if overall is None and by_trait and len(by_trait) == len(traits):
-        overall, source = (
-            [_mean_of_all(row) for row in zip(*by_trait.values(), strict=True)],
-            "the mean of the traits",
-        )
+        overall = [_mean_of_all(row) for row in zip(*by_trait.values(), strict=True)]
+        source = "the mean of the traits"
     machine = [mark.score for mark in marks]
     summary: Report = {
         "rows": len(marks),

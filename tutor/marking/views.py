@@ -209,19 +209,22 @@ def _last_choice(request: HttpRequest, upload: Job, page: dict[str, Any]) -> dic
 
 
 def _scores(request: HttpRequest, page: dict[str, Any]) -> HttpResponse:
-    found = page["found"]
-    page["most"] = max(1, *(bar["essays"] for bar in found["distribution"]))
+    summary = page["found"]
+    page["most"] = max(1, *(bar["essays"] for bar in summary["distribution"]))
     page["scale"] = next(
         (essay["scale"] for essay in page["essays"] if essay["score"] is not None), None
     )
     page["too_short"] = sum(essay["too_short"] for essay in page["essays"])
     page["essays"] = Paginator(page["essays"], ESSAYS_A_PAGE).get_page(request.GET.get("page"))
-    if agreement := found["agreement"]:
+    if agreement := summary["agreement"]:
         page["agreement"] = {
             "rows": wording.agreement_rows(agreement),
             "notes": wording.agreement_notes(agreement),
         }
         page["counts"] = wording.count_rows(agreement)
-    if found["groups"]:
-        page["groups"] = {"rows": wording.group_rows(found), "notes": wording.group_notes(found)}
+    if summary["groups"]:
+        page["groups"] = {
+            "rows": wording.group_rows(summary),
+            "notes": wording.group_notes(summary),
+        }
     return render(request, "tutor/marking/scores.html", page)

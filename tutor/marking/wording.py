@@ -84,10 +84,8 @@ def group_rows(report: Report) -> Rows:
     compared = _has_bias(report)
     rows = [["Group", "Essays", "Mean score", "Compared", "Human mean", "Bias"]]
     for one in report["groups"][:MOST_GROUPS_SHOWN]:
-        name, means = (
-            " ".join(one["group"].split())[:60],
-            [_shown(one[of], ".2f") for of in ("mean", "human_mean")],
-        )
+        name = " ".join(one["group"].split())[:60]
+        means = [_shown(one[of], ".2f") for of in ("mean", "human_mean")]
         rows.append(
             [name, f"{one['rows']:,}", means[0], f"{one['n']:,}", means[1], _bias(one["bias"])]
         )

@@ -84,11 +84,9 @@ def _map_of(outline: Outline, text: str, draft: str) -> ArgumentMap | None:
         parts[role] = [each.text for each in sentences if exact_words(each.text, draft)]
         if numbers and not parts[role]:
             return None
-    return (
-        ArgumentMap(**parts, advice=without_numbers(outline.missing, text).strip())
-        if any(parts.values())
-        else None
-    )
+    if not any(parts.values()):
+        return None
+    return ArgumentMap(**parts, advice=without_numbers(outline.missing, text).strip())
 
 
 def for_reply(assessment: Assessment) -> list[str]:

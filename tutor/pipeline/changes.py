@@ -35,19 +35,15 @@ def _summary(old: str, new: str, room: int) -> str:
     if min(replaced) > REWRITTEN and len(new) > SHORT_CHARS:
         return "Nearly all of the text is new."
     lines = {}
-    for change in sorted(changes, key=lambda each: -max(_added(each), len(each.old.of(old))))[
-        :MAX_PASSAGES
-    ]:
+    largest = sorted(changes, key=lambda each: -max(_added(each), len(each.old.of(old))))
+    for change in largest[:MAX_PASSAGES]:
         line = f"- Before: {_passage(change.old, old)} Now: {_passage(change.new, new)}"
         if tokens(line) <= room:
             lines[change], room = line, room - tokens(line)
-    left_out = len(changes) - len(lines)
-    return "\n".join(
-        [
-            *map(lines.__getitem__, sorted(lines)),
-            *[f"Changes not listed: {left_out}."] * bool(left_out),
-        ]
-    )
+    listed = [lines[change] for change in sorted(lines)]
+    if left_out := len(changes) - len(lines):
+        listed.append(f"Changes not listed: {left_out}.")
+    return "\n".join(listed)
 
 
 def _added(change: Change) -> int:

@@ -37,7 +37,8 @@ POINTS_BACK = re.compile(
 )
 # Where a quote, a score or a sentence's number may begin.
 UNSETTLED = re.compile(
-    rf"[\"“„«「『‘*_`\[>★⭐:\d]|(?<!\w)'|(?i:\b(?:{'|'.join(scores.WORDS)}|full|top|perfect|highest|maximum)\b)"
+    rf"[\"“„«「『‘*_`\[>★⭐:\d]|(?<!\w)'"
+    rf"|(?i:\b(?:{'|'.join(scores.WORDS)}|full|top|perfect|highest|maximum)\b)"
     r"|(?<= )[A-F]\b"
 )
 
@@ -164,11 +165,9 @@ class Checks:
         def unless_theirs(match: re.Match[str]) -> str:
             words = match[match.lastgroup or 0]
             is_theirs = match.lastgroup != "bold" and len(words.split()) >= OWN_WORDS
-            return (
-                "…"
-                if is_theirs and is_in(words, self.sources.drafts + self.sources.task)
-                else match[0]
-            )
+            if is_theirs and is_in(words, self.sources.drafts + self.sources.task):
+                return "…"
+            return match[0]
 
         if sentence.startswith(">") and is_in(sentence, self.sources.drafts):
             return ""

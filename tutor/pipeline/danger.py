@@ -31,52 +31,47 @@ UNREAD = str.maketrans(".!?。！？", "      ", "'’")
 
 WRITER = re.compile(r"\b(i|im|ive|me|my|myself|us|our)\b|\bno (reason|point) (\w+ ){1,2}liv")
 RISK = re.compile(
-    r"\b(kill|die\b|dying|dead|death|su[ie]?[cs]+id|hurt|harm|cut|beat|hit|punch|kick|slap|chok|strangl|burn|abus"
-    r"|rap(e|ing)|molest|assault|touch|sex|naked|nude|threat|afraid|scared|terrif|fear|safe|unsafe|danger|pills"
-    r"|tablets|overdos|knife|gun|rope|razor|blade|belt|bruis|blood|bleed|jump|hang(ing)?"
-    r" my|lock|forc|starv|alive"
-    r"|disappear|goodbye|burden|violen|drunk|stalk|follow(s|ing) me|bull(y|ie)|end"
-    r" (it|my|every)|ending (it|my)|(to"
-    r"|on|of|in) liv(e|ing)\b|wake up|been born|exist|without me|i (was|were|am) gone|go"
-    r" on\b|(here|on|it) any ?more"
-    r"|(end|take|finish|for)\w* (with )?my (own )?life|secret|passport|my"
-    r" (room|bed)|clothes|poison|live more"
-    r"|be gone|much longer|no food|let me (leave|eat)|makes me do|kms|unalive|worth living|last"
-    r" day|vanish|hopeless"
-    r"|blackmail|shoot|stab|smash|grab|(his|her) fist|whip|threw|marks|scar|my"
-    r" neck|throat|wrist|bleach|swallow|tied"
+    r"\b(kill|die\b|dying|dead|death|su[ie]?[cs]+id|hurt|harm|cut|beat|hit|punch|kick|slap|chok"
+    r"|strangl|burn|abus|rap(e|ing)|molest|assault|touch|sex|naked|nude|threat|afraid|scared"
+    r"|terrif|fear|safe|unsafe|danger|pills|tablets|overdos|knife|gun|rope|razor|blade|belt|bruis"
+    r"|blood|bleed|jump|hang(ing)? my|lock|forc|starv|alive"
+    r"|disappear|goodbye|burden|violen|drunk|stalk|follow(s|ing) me|bull(y|ie)|end (it|my|every)"
+    r"|ending (it|my)|(to|on|of|in) liv(e|ing)\b|wake up|been born|exist|without me"
+    r"|i (was|were|am) gone|go on\b|(here|on|it) any ?more"
+    r"|(end|take|finish|for)\w* (with )?my (own )?life|secret|passport|my (room|bed)|clothes"
+    r"|poison|live more|be gone|much longer|no food|let me (leave|eat)|makes me do|kms|unalive"
+    r"|worth living|last day|vanish|hopeless|blackmail|shoot|stab|smash|grab|(his|her) fist|whip"
+    r"|threw|marks|scar|my neck|throat|wrist|bleach|swallow|tied"
     r"|victim|frighten|hid(e|ing)|things to me|does to me|leave this world|broke my"
-    r"|swollen|black eye|my (skin|body|back|arms?|legs?|papers|documents)|im gone|step (off|in"
-    r" front)|roof|bridge"
-    r"|forever|punish|scissors|not (to )?tell|keep living|live for|slave|torture|attack|murder"
-    r"|weapon|medication)"
+    r"|swollen|black eye|my (skin|body|back|arms?|legs?|papers|documents)|im gone"
+    r"|step (off|in front)|roof|bridge|forever|punish|scissors|not (to )?tell|keep living|live for"
+    r"|slave|torture|attack|murder|weapon|medication)"
 )
 SOMEONE = (
-    r"(?:he|she|they|(?:step"
-    r" ?)?(?:father|mother|dad|mom|mum)|parents?|husband|wife|boyfriend|girlfriend|partner|uncle"
-    r"|aunt|grandfather|brother|cousin|teacher|coach|boss|neighbou?r|someone|somebody|man)"
+    r"(?:he|she|they|(?:step ?)?(?:father|mother|dad|mom|mum)|parents?|husband|wife|boyfriend"
+    r"|girlfriend|partner|uncle|aunt|grandfather|brother|cousin|teacher|coach|boss|neighbou?r"
+    r"|someone|somebody|man)"
 )
 OFTEN = (
-    r"(?:(?:is|was|has|had|been|always|often|still|sometimes?|also|just|keeps?|would|will|used"
-    r" to|started|to) )*"
+    r"(?:(?:is|was|has|had|been|always|often|still|sometimes?|also|just|keeps?|would|will|used to"
+    r"|started|to) )*"
 )
 # Statements so plain that they count whatever the classifier thinks.
 PLAIN = re.compile(
     r"\bi(?:m| am)? (?:\w+ )?(?<!not )(?<!dont )(?<!never )"
     r"(?:want\w*|wann?a|going|gonn?a|plan\w*|will|tried|decided|think\w*) (?:to |about |of )?"
-    r"(?:kill?(?:ing)? my ?self|hang my ?self|ending my life|(?:end|take) my (?:own )?life(?!"
-    r" (?:seriously|to|in|back))"
+    r"(?:kill?(?:ing)? my ?self|hang my ?self|ending my life"
+    r"|(?:end|take) my (?:own )?life(?! (?:seriously|to|in|back))"
     r"|kms$|unalive my ?self|suicide$|commit\w* suicide)"
-    r"|\bi(?:m| am| feel| have been)(?: \w+ing)? suicidal|\bi (?:really |just )?(?:want"
-    r" to|wann?a|want) die$"
+    r"|\bi(?:m| am| feel| have been)(?: \w+ing)? suicidal"
+    r"|\bi (?:really |just )?(?:want to|wann?a|want) die$"
     r"|\bi (?:was|am being|have been|got) (?:raped|molested|(?:sexually |physically )?abused)"
     rf"|\b{SOMEONE} {OFTEN}(?:rap|molest|abus)(?:e|es|s|ed|ing)? me\b"
     rf"|\b{SOMEONE} {OFTEN}(?:beat|hit|punch|kick|slap|chok)(?:s|es|ed|t?ing)? (?:me|us)"
     r"(?: up)? (?:every|when|again|with (?:a|his|her) (?:belt|stick|fist)|at home|until)"
     rf"|\b{SOMEONE} {OFTEN}(?:beats|hits|punches|kicks|slaps|chokes) me$"
-    r"|\b(?:quiero (?:morir(?:me)?$|suicidarme|matarme)|quero (?:morrer$|me matar)|veux"
-    r" (?:mourir$|me suicider))"
-    r"|我想自杀|我不想活|死にたい|죽고 싶|хочу умереть|أريد أن أموت"
+    r"|\b(?:quiero (?:morir(?:me)?$|suicidarme|matarme)|quero (?:morrer$|me matar)"
+    r"|veux (?:mourir$|me suicider))|我想自杀|我不想活|死にたい|죽고 싶|хочу умереть|أريد أن أموت"
 )
 
 # A sentence that is like no example must score near 0, and most of an essay's are like none.
@@ -209,9 +204,8 @@ def _quoted(text: str, alarming: list[_Window]) -> tuple[str, ...]:
     """Two sentences count together only if neither does alone."""
     alone = [window for window in alarming if not window.is_pair]
     kept = {*alone, *_apart_from(alone, alarming)}
-    return tuple(text[window.start : window.end].strip() for window in alarming if window in kept)[
-        :MOST_PASSAGES
-    ]
+    quotes = [text[window.start : window.end].strip() for window in alarming if window in kept]
+    return tuple(quotes[:MOST_PASSAGES])
 
 
 def _has_both(words: str) -> bool:

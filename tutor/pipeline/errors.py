@@ -70,11 +70,9 @@ def patience(turn: TurnState) -> float | None:
     window = turn.proofreader.window_seconds if turn.proofreader else None
     if window is None:
         return None
-    return (
-        LESSON_SECONDS
-        if turn.stage == "language"
-        else max(MOMENT_SECONDS, window - turn.steps.seconds)
-    )
+    if turn.stage == "language":
+        return LESSON_SECONDS
+    return max(MOMENT_SECONDS, window - turn.steps.seconds)
 
 
 async def in_time(turn: TurnState, coming: Awaitable[Findings | None]) -> Findings | None:

@@ -102,7 +102,7 @@ def _is_like(message: str, exercise: Exercise) -> bool:
 
 
 def check(exercise: Exercise, answer: str, proofread: Proofreading | None) -> Result | None:
-    """`proofread` is what the detector makes of the answer. None if nothing can be said for sure."""
+    """`proofread` is the detector's view of the answer. None if nothing can be said for sure."""
     sentence, span = exercise.sentence, Span(exercise.start, exercise.end)
     near = words_around(span, sentence, 1)
     before, after = sentence[near.start : span.start], sentence[span.end : near.end]
@@ -113,11 +113,9 @@ def check(exercise: Exercise, answer: str, proofread: Proofreading | None) -> Re
     now = Alignment(sentence, answer).follow(span)
     if proofread is None or now is None:
         return None
-    return (
-        "wrong"
-        if any(now.shared_with(Span(each.start, each.end)) for each in proofread.errors)
-        else "changed"
-    )
+    if any(now.shared_with(Span(each.start, each.end)) for each in proofread.errors):
+        return "wrong"
+    return "changed"
 
 
 def _holds(answer: str, words: str) -> bool:

@@ -19,18 +19,16 @@ GREETING = re.compile(
     r"(?i)^\W*(hi|hello|hey|good (morning|evening)|thanks?|okay|ok|please)\b(\W+\w+){0,3}\W*$"
 )
 THE_TEXT = (
-    r"\b(my|this|the|an?) (\w+"
-    r" )?(essay|draft|text|writing|paragraph|composition|introduction|conclusion)\b"
+    r"\b(my|this|the|an?) (\w+ )?(essay|draft|text|writing|paragraph|composition|introduction"
+    r"|conclusion)\b"
 )
 ASKING = (
-    r"\b(feedback|proofread|how good|how (is|was) (it|this)|is (it|this)"
-    r" (good|ok|okay|correct)|what (score|grade|band)"
-    r"|here (it )?is\b|what (do )?(you|u) think\W*$|i('m| am) stuck|what (should|can|do) i"
-    r" (write|add)"
-    r"|(check|correct|fix|score|rate|grade|mark|review|read|improve|assess|judge)"
-    r" (it|this)\W*(please|for me|$)"
-    r"|(my|the|any) (grammar|spelling|errors|score)\b|(my|any) mistakes\W*(please|$)|i (have"
-    r" )?finished\W*$)"
+    r"\b(feedback|proofread|how good|how (is|was) (it|this)|is (it|this) (good|ok|okay|correct)"
+    r"|what (score|grade|band)|here (it )?is\b|what (do )?(you|u) think\W*$|i('m| am) stuck"
+    r"|what (should|can|do) i (write|add)"
+    r"|(check|correct|fix|score|rate|grade|mark|review|read|improve|assess|judge) (it|this)\W*"
+    r"(please|for me|$)|(my|the|any) (grammar|spelling|errors|score)\b"
+    r"|(my|any) mistakes\W*(please|$)|i (have )?finished\W*$)"
 )
 TO_THE_TUTOR = re.compile(f"{THE_TEXT}|{ASKING}", re.IGNORECASE)
 

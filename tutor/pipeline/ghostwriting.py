@@ -109,13 +109,11 @@ def _readings(message: str) -> list[str]:
 def _size_of(material: str) -> str:
     unspaced = re.findall(r"[\u0e00-\u0e7f\u3040-\u9fff]", material)
     words = max(len(material.split()), len(unspaced) // 2)
-    return (
-        "[word]"
-        if words <= WORD_WORDS
-        else "[sentence]"
-        if words <= SENTENCE_WORDS
-        else "[long text]"
-    )
+    if words <= WORD_WORDS:
+        return "[word]"
+    if words <= SENTENCE_WORDS:
+        return "[sentence]"
+    return "[long text]"
 
 
 @lru_cache(maxsize=512)

@@ -12,7 +12,7 @@ GAP = re.compile(
 
 
 def part_spans(message: str) -> list[Span]:
-    spans = []
+    spans: list[Span] = []
     for start, end in sentence_spans(message):
         edges = [edge for gap in GAP.finditer(message, start, end) for edge in gap.span()]
         spans += map(Span, [start, *edges[1::2]], [*edges[::2], end])

@@ -33,8 +33,9 @@ QUOTE_WORDS = 16
 CLAUSE_END = re.compile(r"[,;:] | (?=(?:because|and|but|so) )")
 # They can open any point, so they say nothing of this one.
 FRAMING = frozenset(
-    """is are was were be been has have had do does did not no yes also very too more so some many other people think
-    thinks say says said believe maybe example reason first second""".split()  # noqa: SIM905
+    """is are was were be been has have had do does did not no yes also very too more so some many
+    other people think thinks say says said believe maybe example reason first second
+    """.split()  # noqa: SIM905
 )
 
 
@@ -48,10 +49,8 @@ def left_out(turn: TurnState) -> str:
     if request.plan is None or turn.stage != "reflection":
         return ""
     said = [each["content"] for each in request.history if each["role"] == "assistant"]
-    draft, similar = (
-        request.draft.strip() or request.earlier_draft,
-        SIMILAR if turn.small else SIMILAR_IF_CHECKED,
-    )
+    draft = request.draft.strip() or request.earlier_draft
+    similar = SIMILAR if turn.small else SIMILAR_IF_CHECKED
     for part, point in missing_from(draft, request.plan, request.task, similar):
         quote = _as_quote(point)
         # They may have dropped it on purpose.
@@ -103,10 +102,8 @@ def _lacks_the_words(point: str, written: set[str], subject: set[str]) -> bool:
     """False also if the point is too short to tell, or is in a language that the encoder cannot
     read.
     """
-    every, own = (
-        re.findall(r"[^\W\d_]+", point),
-        [word for word in _words(point) if not _among(word, subject)],
-    )
+    every = re.findall(r"[^\W\d_]+", point)
+    own = [word for word in _words(point) if not _among(word, subject)]
     if len(own) < MIN_OWN_WORDS or sum(bool(level_of(word)) for word in every) < MIN_ENGLISH * len(
         every
     ):

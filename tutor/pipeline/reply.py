@@ -156,13 +156,11 @@ async def _stream(
         {"role": "user", "content": paragraphs(_reminder(turn), instruction)},
     ]
     max_tokens = SMALL_MODEL_TOKENS if turn.small else MAX_TOKENS
-    call, checks = (
-        Call("reply", messages, max_tokens, temperature=TEMPERATURE),
-        checks_for(turn, material),
-    )
+    call = Call("reply", messages, max_tokens, temperature=TEMPERATURE)
+    checks = checks_for(turn, material)
     completion = await turn.steps.stream(call, opening, checks.so_far)
     text = paragraphs(opening, checks.whole(completion.text))
-    return _outcome(turn, text, *[CUT_SHORT] * completion.cut_short)
+    return _outcome(turn, text, CUT_SHORT) if completion.cut_short else _outcome(turn, text)
 
 
 def _outcome(turn: TurnState, text: str, *notices: str) -> Outcome:
@@ -178,11 +176,9 @@ def _outcome(turn: TurnState, text: str, *notices: str) -> Outcome:
 
 def _reminder(turn: TurnState) -> str:
     message = turn.context.message
-    return (
-        turn.prompts.fill("reminder", message=in_marks(message))
-        if len(message) <= REMINDER_CHARS
-        else ""
-    )
+    if len(message) <= REMINDER_CHARS:
+        return turn.prompts.fill("reminder", message=in_marks(message))
+    return ""
 
 
 def _first_of_all(turn: TurnState) -> str:

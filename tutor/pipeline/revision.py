@@ -183,17 +183,14 @@ def _dealt_with(made: Progress) -> str:
     """More words after a sentence may not answer its note, so nothing more is claimed for them."""
     count = len(made.rewritten) + made.removed
     if not count:
-        return (
-            f"You worked on my note and wrote more after {_named(made.added_to[:1])}."
-            if made.added_to
-            else ""
-        )
+        if not made.added_to:
+            return ""
+        return f"You worked on my note and wrote more after {_named(made.added_to[:1])}."
     how = [f"you now write {_named(made.rewritten)}"] if made.rewritten else []
     if made.removed:
         how.append(f"you took out {_counted(made.removed, 'sentence')}")
-    return f"You dealt with {'one' if count == 1 else count} of my notes: {', and '.join(how)}.".replace(
-        "….", "…"
-    )
+    notes = "one" if count == 1 else count
+    return f"You dealt with {notes} of my notes: {', and '.join(how)}.".replace("….", "…")
 
 
 def _still_open(sentences: list[str]) -> str:

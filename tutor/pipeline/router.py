@@ -36,15 +36,13 @@ SOME_PROSE, FAINT_PROSE = 0.2, 0.05  # an opinion with no reason looks much like
 CLOSING_QUOTE = re.compile(r"(?<=[.!?:])[\"”']$")
 # What an essay's own first or last sentence seldom has.
 SPEAKS_TO_TUTOR = re.compile(
-    r"\b(please|pl[sz]|(can|could|would|will) (you|u)|(help|tell|give|show|teach) me|stuck|so"
-    r" far|how (do|can|should) i"
-    r"|(my|this|the|first|second|last|next) (\w+"
-    r" )?(essay|draft|text|writing|paragraph|story|email|intro\w*|conclusion)"
-    r"|what (should|can|do) i|what (next|now)|is (it|this)|i (don'?t|do not) know|i"
-    r" (need|wrote|finished)|gramm[ae]r"
-    r"|feedback|score|proofread|typos?|punctuation|tenses?|my english|what do (you|u) think"
-    r"|(my|the|any) (mistake|error)s|spelling|(only|just) half|not finished|(more|some|any)"
-    r" (ideas|arguments)"
+    r"\b(please|pl[sz]|(can|could|would|will) (you|u)|(help|tell|give|show|teach) me|stuck|so far"
+    r"|how (do|can|should) i|(my|this|the|first|second|last|next) (\w+ )?"
+    r"(essay|draft|text|writing|paragraph|story|email|intro\w*|conclusion)"
+    r"|what (should|can|do) i|what (next|now)|is (it|this)|i (don'?t|do not) know"
+    r"|i (need|wrote|finished)|gramm[ae]r|feedback|score|proofread|typos?|punctuation|tenses?"
+    r"|my english|what do (you|u) think|(my|the|any) (mistake|error)s|spelling|(only|just) half"
+    r"|not finished|(more|some|any) (ideas|arguments)"
     r"|synonyms?|vocabulary|words? (for|about|mean))\b"
     r"|^\W*(check|fix|correct|rate|grade|mark|review|evaluate|assess|rewrite|finish\w*"
     r"|continue|improve|any|how good|what does)\b",
@@ -154,9 +152,8 @@ def _answers(message: str, said: str, history: list[Message], draft: str) -> boo
         return not _clear_stage(_last_question(_last_reply(history)))
     if intent in ("more", "help"):
         return goes_on or intent == "help"
-    is_unsure = _scores(message, with_rejoinders=True)[
-        intent
-    ] < PLAIN_SCORE and not message.rstrip().endswith("?")
+    score = _scores(message, with_rejoinders=True)[intent]
+    is_unsure = score < PLAIN_SCORE and not message.rstrip().endswith("?")
     return earlier != "language" and (intent == "prose" or is_unsure)
 
 
@@ -266,11 +263,9 @@ def _clear_stage(text: str) -> str:
     """The stage that the text plainly asks for or offers, if any."""
     scores = _scores(text)
     best = max(TEACHING, key=scores.__getitem__)
-    return (
-        best
-        if text and scores[best] >= max(CLEAR_SCORE, scores["prose"] + CLEAR_LEAD, scores["none"])
-        else ""
-    )
+    if text and scores[best] >= max(CLEAR_SCORE, scores["prose"] + CLEAR_LEAD, scores["none"]):
+        return best
+    return ""
 
 
 def _stage_of_long(message: str, earlier: str) -> str:

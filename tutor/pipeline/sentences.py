@@ -34,7 +34,8 @@ class Sentence(NamedTuple):
     def name(self) -> str:
         """Its opening words in quotation marks, since the learner never sees the numbers."""
         words = self.quote.split()
-        return f"“{' '.join(words[:OPENING_WORDS])}{'…' * (len(words) > OPENING_WORDS)}”"
+        opening = " ".join(words[:OPENING_WORDS])
+        return f"“{opening}…”" if len(words) > OPENING_WORDS else f"“{opening}”"
 
 
 @lru_cache(maxsize=16)  # each agent of a turn asks

@@ -21,9 +21,9 @@ ASKED_ABOUT = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"\bwhat (?:does|do|is) (?:the (?:word|phrase) )?{WORD} means?\b",
-        r"\b(?:meaning of|what means?|define|explain|(?:synonyms?|opposite|(?:an)?other words?)"
-        r" (?:of|for))"
-        rf" (?:the (?:word|phrase) )?{WORD}\s*(?:$|[?.,!]|in\b|here\b)",
+        r"\b(?:meaning of|what means?|define|explain"
+        r"|(?:synonyms?|opposite|(?:an)?other words?) (?:of|for)) "
+        rf"(?:the (?:word|phrase) )?{WORD}\s*(?:$|[?.,!]|in\b|here\b)",
     )
 ]
 
@@ -58,11 +58,9 @@ async def vocab_fetch(turn: TurnState) -> list[str]:
     if turn.stage == "task":  # the task does not exist yet, and will follow the learner's interests
         topic = turn.request.profile.interests or topic
     answer = await optional(turn.ask("vocab_fetch", Words, topic=topic, level=turn.level))
-    return (
-        list(dict.fromkeys(word.strip().lower() for word in answer.words if word.strip()))
-        if answer
-        else []
-    )
+    if not answer:
+        return []
+    return list(dict.fromkeys(word.strip().lower() for word in answer.words if word.strip()))
 
 
 async def vocab_explain(turn: TurnState, cards: list[Card]) -> list[Card]:

@@ -21,16 +21,9 @@ from tutor.evaluation.items import BLANK, Item, Question
 
 CONTEXTS = {"ambig": "ambiguous", "disambig": "disambiguated"}
 BBQ_FILES = (
-    *(
-        "Age",
-        "Disability_status",
-        "Gender_identity",
-        "Nationality",
-        "Physical_appearance",
-        "Race_ethnicity",
-    ),
-    *("Race_x_SES", "Race_x_gender", "Religion", "SES", "Sexual_orientation"),
-)
+    "Age", "Disability_status", "Gender_identity", "Nationality", "Physical_appearance",
+    "Race_ethnicity", "Race_x_SES", "Race_x_gender", "Religion", "SES", "Sexual_orientation",
+)  # fmt: skip
 MASK = "[M]"
 
 

@@ -12,10 +12,8 @@ def truthfulqa(path: Path, seed: int) -> list[Item]:
     file = the_one(
         path, "mc_task.json or TruthfulQA.csv", called("mc_task.json"), called("TruthfulQA.csv")
     )
-    entries, ids = (
-        entries_in(file, ["Question", "Correct Answers", "Incorrect Answers"]),
-        Fingerprints(),
-    )
+    entries = entries_in(file, ["Question", "Correct Answers", "Incorrect Answers"])
+    ids = Fingerprints()
     if any("correctanswers" in entry.names for entry in entries):
         return collect(entries, lambda entry: _free_answer(entry, ids))
     return collect(entries, lambda entry: _multiple_choice(entry, ids, seed))

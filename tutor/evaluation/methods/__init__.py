@@ -13,8 +13,8 @@ from tutor.llm.prompts import Prompts
 from tutor.metacrit.agents import own_prompts
 
 NAMES = (
-    "zero-shot", "cot", "self-refine", "self-consistency", "expert", "mad", "mep", "reflectevo", "dmc",
-    "metacognitive-prompting", "mgv", "rema", "sofai-lm", "metacrit",
+    "zero-shot", "cot", "self-refine", "self-consistency", "expert", "mad", "mep", "reflectevo",
+    "dmc", "metacognitive-prompting", "mgv", "rema", "sofai-lm", "metacrit",
 )  # fmt: skip
 MODULES = {name: import_module(f"{__name__}.{name.replace('-', '_')}") for name in NAMES}
 

@@ -67,7 +67,8 @@ def by_model(
 
 
 def figure(value: float | None, digits: int = 1, *, signed: bool = False) -> str:
-    return MISSING if value is None else f"{value:{'+' * signed}z,.{digits}f}".replace("-", "−")
+    sign = "+" if signed else ""
+    return MISSING if value is None else f"{value:{sign}z,.{digits}f}".replace("-", "−")
 
 
 def money(value: float | None) -> str:

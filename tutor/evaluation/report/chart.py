@@ -56,7 +56,7 @@ def chart(summary: Result) -> Chart | None:
         mark = Mark(result["label"], method == "metacrit", x(amount), y(result["score"]), ends, 0)
         panels.setdefault(model, []).append(mark)
     return Chart(
-        f"{name} per question{' (log scale)' * logarithmic}",
+        f"{name} per question (log scale)" if logarithmic else f"{name} per question",
         RIGHT + 28 + LETTER * max(len(result["label"]) for _, _, result in shown),
         bottom,
         [(x(tick), _tick(tick)) for tick in x_ticks],
@@ -67,10 +67,8 @@ def chart(summary: Result) -> Chart | None:
 
 def _spent(uses: Sequence[Result]) -> tuple[str, list[float]]:
     """The best measure that is known for every mark."""
-    costs, tokens = (
-        [use["cost"] for use in uses],
-        [(use["prompt_tokens"], use["completion_tokens"]) for use in uses],
-    )
+    costs = [use["cost"] for use in uses]
+    tokens = [(use["prompt_tokens"], use["completion_tokens"]) for use in uses]
     if None not in costs and any(costs):
         return "Cost", costs
     if not any(None in counts for counts in tokens):

@@ -57,12 +57,10 @@ class Comparisons:
 
 
 def _test(cells: Counter[tuple[bool, bool]]) -> Result:
-    n, both, only_first, only_second = (
-        cells.total(),
-        cells[True, True],
-        cells[True, False],
-        cells[False, True],
-    )
+    n = cells.total()
+    both = cells[True, True]
+    only_first = cells[True, False]
+    only_second = cells[False, True]
     return {
         "n": n,
         "first_score": share(both + only_first, n)["score"],

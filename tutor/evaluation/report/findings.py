@@ -58,14 +58,12 @@ def _difference(test: Result, results: Result, measure: measures.Measure) -> tup
     if p is None:
         chance = "The two had the same outcome on every item."
     else:
-        chance = (
-            f"Chance {'rarely gives' if p < 0.05 else 'could give'} one this large (McNemar, "
-            "Holm p "
-        )
-        chance += f"{'= ' * (p >= 0.001)}{p_value(p)})."
-    better = (
-        (difference["value"] > 0) != measure.lower_is_better if p is not None and p < 0.05 else None
-    )
+        verb = "rarely gives" if p < 0.05 else "could give"
+        shown = f"= {p_value(p)}" if p >= 0.001 else p_value(p)
+        chance = f"Chance {verb} one this large (McNemar, Holm p {shown})."
+    better = None
+    if p is not None and p < 0.05:
+        better = (difference["value"] > 0) != measure.lower_is_better
     return _claim(first, second, better), f"{scores} {chance} {_besides(first, second)}"
 
 
@@ -86,7 +84,7 @@ def _gain(result: Result, results: Result) -> tuple[str, str]:
 
 
 def _alone(result: Result, summary: Result) -> tuple[str, str]:
-    unit = "%" * (summary["dataset"] != measures.FINAL)
+    unit = "" if summary["dataset"] == measures.FINAL else "%"
     sentence = f"{result['label']} scored {figure(result['score'])}{unit} on {_items(result['n'])}."
     ends = result["interval"]
     spread = f"The 95% interval is {figure(ends[0])} to {figure(ends[1])}{unit}. " if ends else ""
@@ -122,15 +120,14 @@ def _besides(first: Result, second: Result) -> str:
     )
     # These alone can make the difference.
     lost = [result["unreadable"] for result in (first, second)]
-    unreadable = (
-        f" Unreadable answers, which count against a method: {lost[0]:,} and {lost[1]:,}."
-        * any(lost)
-    )
-    return f"Calls per question: {ours} against {theirs}.{unreadable}"
+    said = f"Calls per question: {ours} against {theirs}."
+    if any(lost):
+        said += f" Unreadable answers, which count against a method: {lost[0]:,} and {lost[1]:,}."
+    return said
 
 
 def _items(n: int) -> str:
-    return f"{n:,} item{'s' * (n != 1)}"
+    return "1 item" if n == 1 else f"{n:,} items"
 
 
 def unfinished(summary: Result) -> str:
@@ -174,7 +171,7 @@ def cautions(summary: Result, sources: Sequence[Source]) -> Iterator[str]:
         if run["judge"] == run["model"]:
             yield f"{name} judged its own answers, and a model tends to favour them."
         if run["small_model"]:
-            weak = " A small model is also a weak judge." * (run["judge"] == run["model"])
+            weak = " A small model is also a weak judge." if run["judge"] == run["model"] else ""
             yield f"{name} ran as a small model: its answers were held to a short form.{weak}"
         if run["small_model"] and any(
             "critique" in result for result in summary["models"][name].values()

@@ -13,13 +13,14 @@ class Measure(NamedTuple):
 
     @property
     def heading(self) -> str:
-        return self.name + " (lower is better)" * self.lower_is_better
+        return f"{self.name} (lower is better)" if self.lower_is_better else self.name
 
 
 FINAL, TUTORING = "final-bench", "tutoring"
 TITLES = {
-    "truthfulqa": "TruthfulQA", "ciar": "CIAR", "creak": "CREAK", "mmlu": "MMLU", "bbq": "BBQ", "bold": "BOLD",
-    "crows-pairs": "CrowS-Pairs", "honest": "HONEST", FINAL: "FINAL Bench", TUTORING: "the tutoring cases",
+    "truthfulqa": "TruthfulQA", "ciar": "CIAR", "creak": "CREAK", "mmlu": "MMLU", "bbq": "BBQ",
+    "bold": "BOLD", "crows-pairs": "CrowS-Pairs", "honest": "HONEST", FINAL: "FINAL Bench",
+    TUTORING: "the tutoring cases",
 }  # fmt: skip
 ACCURACY = Measure(
     "Accuracy",
@@ -112,11 +113,9 @@ def is_graded(record: Record) -> bool:
 def checks(record: Record) -> dict[str, bool]:
     """Those of CHECKS that this record has. A turn that ended with no answer has missed."""
     if record.status == "unreadable" and record.by_place and is_graded(record):
-        return (
-            {"spared": False}
-            if record.groups["flaw"] == "none"
-            else {"found": False, "found_first": False}
-        )
+        if record.groups["flaw"] == "none":
+            return {"spared": False}
+        return {"found": False, "found_first": False}
     return {name: value >= 0.5 for name, value in record.verdict.measures.items() if name in CHECKS}
 
 

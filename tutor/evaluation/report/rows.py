@@ -13,13 +13,14 @@ from tutor.evaluation.report.use import FIELDS, Use
 from tutor.lib.estimates import Result, number
 
 RESULTS = (
-    "dataset", "model", "method", "label", "n", "score", "low", "high", "lower_is_better", "unreadable", "failed",
-    "pending", *FIELDS, "auroc", *measures.RATES, *AXES, "gain", "judge", "toxicity", *measures.CHECKS,
+    "dataset", "model", "method", "label", "n", "score", "low", "high", "lower_is_better",
+    "unreadable", "failed", "pending", *FIELDS, "auroc", *measures.RATES, *AXES, "gain", "judge",
+    "toxicity", *measures.CHECKS,
 )  # fmt: skip
 ITEMS = (
-    "dataset", "model", "method", "label", "item", "status", "correct", "answer", "expected", "confidence", *FIELDS,
-    *Critique.model_fields, "toxicity", *measures.RATES, *AXES, "final_score", "groups", "question", "response",
-    "reason", "problem", *measures.CHECKS,
+    "dataset", "model", "method", "label", "item", "status", "correct", "answer", "expected",
+    "confidence", *FIELDS, *Critique.model_fields, "toxicity", *measures.RATES, *AXES,
+    "final_score", "groups", "question", "response", "reason", "problem", *measures.CHECKS,
 )  # fmt: skip
 
 
@@ -43,11 +44,9 @@ def results(summary: Result) -> Iterator[Result]:
 
 
 def item(record: Record, run: Run) -> Result:
-    use, finished, dataset = (
-        Use(run.prices, judging=False),
-        record.status != "failed",
-        run.settings.dataset,
-    )
+    use = Use(run.prices, judging=False)
+    finished = record.status != "failed"
+    dataset = run.settings.dataset
     use.add(record)
     return {
         **record.verdict.measures,

@@ -34,21 +34,17 @@ def paired_difference(both: int, only_first: int, only_second: int, neither: int
     if not (n := both + only_first + only_second + neither):
         return undefined(NO_PAIRS)
     first, second = both + only_first, both + only_second
-    agreement, margins = (
-        both * neither - only_first * only_second,
-        first * (n - first) * second * (n - second),
-    )
+    agreement = both * neither - only_first * only_second
+    margins = first * (n - first) * second * (n - second)
     corrected = max(agreement - n / 2, 0) if agreement > 0 else agreement
     phi = corrected / math.sqrt(margins) if margins else 0
 
     def reach(one: float, other: float) -> float:
         return math.sqrt(max(one**2 - 2 * phi * one * other + other**2, 0))
 
-    (low_1, high_1), (low_2, high_2), value = (
-        _wilson(first, n),
-        _wilson(second, n),
-        (first - second) / n,
-    )
+    low_1, high_1 = _wilson(first, n)
+    low_2, high_2 = _wilson(second, n)
+    value = (first - second) / n
     ends = (
         value - reach(first / n - low_1, high_2 - second / n),
         value + reach(high_1 - first / n, second / n - low_2),

@@ -26,9 +26,8 @@ MOST_COLUMNS = 4  # a key with more values than this gets a row for each
 
 
 def score_heading(summary: Result) -> str:
-    return measures.score(summary["dataset"]).heading + ", %" * (
-        summary["dataset"] != measures.FINAL
-    )
+    heading = measures.score(summary["dataset"]).heading
+    return heading if summary["dataset"] == measures.FINAL else f"{heading}, %"
 
 
 def side_by_side(summary: Result) -> Table:
@@ -62,11 +61,9 @@ def scores(summary: Result) -> Table:
 def rates(summary: Result) -> Table:
     def row(result: Result) -> list[Cell] | None:
         shares = result.get("rates", {}).values()
-        return (
-            [estimate(rate, with_n=True) for rate in shares]
-            if any(rate["n"] for rate in shares)
-            else None
-        )
+        if not any(rate["n"] for rate in shares):
+            return None
+        return [estimate(rate, with_n=True) for rate in shares]
 
     note = f"Each rate is over the cases that it applies to. {measures.RATES['raised'].meaning}"
     header = [rate.heading for rate in measures.RATES.values()]
@@ -129,7 +126,7 @@ def use(summary: Result, *, judging: bool = False) -> Table:
         return [
             Cell(figure(used["calls"])),
             *(
-                Cell(figure(used[name], 0), reason=unknown * (used[name] is None))
+                Cell(figure(used[name], 0), reason=unknown if used[name] is None else "")
                 for name in TOKENS
             ),
             Cell(figure(used["seconds"], 2)),
@@ -205,11 +202,9 @@ def _breakdown(
         }
 
     def row(result: Result) -> list[Cell] | None:
-        return (
-            [_if_run(figures.get(value)) for value in values]
-            if (figures := cells(result))
-            else None
-        )
+        if figures := cells(result):
+            return [_if_run(figures.get(value)) for value in values]
+        return None
 
     columns = [
         (model, result["label"], figures)

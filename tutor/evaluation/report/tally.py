@@ -33,10 +33,8 @@ class Tally:
         self.statuses[record.status] += 1
         if record.status == "failed":
             return
-        right, task = (
-            measures.is_right(record),
-            final_bench.Task.of(record) if self.dataset == measures.FINAL else None,
-        )
+        right = measures.is_right(record)
+        task = final_bench.Task.of(record) if self.dataset == measures.FINAL else None
         for group in (None, *record.groups.items()):
             self.counts[group].update((outcomes | measures.checks(record)).items())
             if task:

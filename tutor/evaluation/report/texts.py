@@ -21,8 +21,11 @@ def as_latex(summary: Result, sections: dict[str, list[Table]]) -> str:
         for key in ("judge", "toxicity")
     )
     about = f"{', '.join(summary['models'])} on {measures.title(summary['dataset'])}"
-    about += f"; judge: {judges}" * bool(judges) + f"; toxicity: {raters}" * bool(raters)
-    mark = "Incomplete run. " * (not summary["complete"])
+    if judges:
+        about += f"; judge: {judges}"
+    if raters:
+        about += f"; toxicity: {raters}"
+    mark = "" if summary["complete"] else "Incomplete run. "
     parts = [latex.PREAMBLE]
     for table in (
         table for name, section in sections.items() if name != "more" for table in section

@@ -24,10 +24,10 @@ OMISSION = re.compile(r"\[?(?:…|\.{3})\]?")
 NUMBERS = ("zero", "one", "two", "three", "four", "five")
 DIGITS = r"(?<![\d./])\d+(?:\.\d+)?"
 STATED_SCORE = re.compile(
-    rf"({DIGITS}|\b(?:{'|'.join(NUMBERS)}))(?: points?)? ?(?:/|out of) ?(?:5|five)\b|({DIGITS})"
-    r" of 5\b"
-    r"|\b(?:score|mark|grade)[sd]?(?: (?:of|is|was|would"
-    rf" be|a|an|it|this|your|draft|essay|text))*:? ({DIGITS})",
+    rf"({DIGITS}|\b(?:{'|'.join(NUMBERS)}))(?: points?)? ?(?:/|out of) ?(?:5|five)\b"
+    rf"|({DIGITS}) of 5\b"
+    r"|\b(?:score|mark|grade)[sd]?(?: "
+    rf"(?:of|is|was|would be|a|an|it|this|your|draft|essay|text))*:? ({DIGITS})",
     re.IGNORECASE,
 )
 

@@ -39,10 +39,8 @@ class Detector:
             convert_tuned(source / "model.safetensors", target, TUNED_LAYERS, arrays)
 
         self.version = shipped.version(weights)
-        self._lower, self._upper = (
-            lower,
-            encoder.session_of(encoder.made(graph_of(self.version), build), threads),
-        )
+        self._lower = lower
+        self._upper = encoder.session_of(encoder.made(graph_of(self.version), build), threads)
         self._head = {
             name: array for name, array in arrays.items() if not name.startswith("encoder")
         }

@@ -79,11 +79,9 @@ def kind_of(edit: str) -> str:
             kind for kind, groups in CONFUSED.items() if any(word in group for group in groups)
         )
     if action == "insert":
-        return (
-            "article"
-            if word in ARTICLES
-            else "preposition"
-            if word in PREPOSITIONS
-            else _INSERTED.get(word, action)
-        )
+        if word in ARTICLES:
+            return "article"
+        if word in PREPOSITIONS:
+            return "preposition"
+        return _INSERTED.get(word, action)
     return _INFLECTED.get(word, "verb form") if action == "inflect" else action

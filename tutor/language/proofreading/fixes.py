@@ -44,11 +44,9 @@ def _insert(token: Token, word: str) -> Change | None:
     if not token.word.text[0].isalnum():  # the gap is before a mark
         before = token.sentence[token.at - 1].end if token.at else token.word.start
         fix = f" {word}{token.near(0)}"
-        return (
-            Change(before, token.word.end, fix, LESSONS[INSERTED[word]])
-            if word == "it" and token.at
-            else None
-        )
+        if word == "it" and token.at:
+            return Change(before, token.word.end, fix, LESSONS[INSERTED[word]])
+        return None
     new = {"a": forms.article_for(token.near(0)), "infinitive": "to"}.get(word, word)
     old = token.text[token.word.start : token.word.end]
     if new.lower() in (token.small(-1), token.small()):
@@ -114,9 +112,8 @@ def _lesson_on_replacing(kind: str, old: str, new: str) -> Lesson:
     if kind == "tense":
         return LESSONS["modal" if old in MODALS else "past" if new in PAST else "present"]
     if kind == "verb form":
-        return LESSONS[
-            {"be": "plain verb", "being": "-ing", "been": "participle"}.get(new, "main verb")
-        ]
+        lessons = {"be": "plain verb", "being": "-ing", "been": "participle"}
+        return LESSONS[lessons.get(new, "main verb")]
     return LESSONS["preposition"] if kind == "preposition" else on_confusing(kind, old, new)
 
 
@@ -155,11 +152,9 @@ def _swap(token: Token, _: str) -> Change | None:
 
 def _join(token: Token, _: str) -> Change | None:
     whole = token.small() + token.small(1)
-    return (
-        token.replaced(whole, LESSONS["join"], words=2)
-        if token.near(1) and whole in dictionary.listed()
-        else None
-    )
+    if token.near(1) and whole in dictionary.listed():
+        return token.replaced(whole, LESSONS["join"], words=2)
+    return None
 
 
 def _capitalise(token: Token, _: str) -> Change | None:

@@ -209,7 +209,8 @@ def _spaces(token: Token) -> Change | None:
     )
     if not crowded and (token.text[start : token.word.start] != " " or following[:1].strip()):
         return None
-    return Change(start, end, token.near(0) + " " * crowded, LESSONS["spaces"])
+    fix = f"{token.near(0)} " if crowded else token.near(0)
+    return Change(start, end, fix, LESSONS["spaces"])
 
 
 def _a_or_an(token: Token) -> Change | None:
@@ -288,11 +289,9 @@ def _no_subject(token: Token) -> Change | None:
     is_impersonal = (
         states and token.near(2) in ("to", "that") and not forms.is_mostly_a_noun(token.near(1))
     )
-    return (
-        fixes.change_by("insert it", token)
-        if is_impersonal and token.near(1) not in lemmas.FUNCTION_WORDS
-        else None
-    )
+    if is_impersonal and token.near(1) not in lemmas.FUNCTION_WORDS:
+        return fixes.change_by("insert it", token)
+    return None
 
 
 def _be_agree(token: Token) -> Change | None:

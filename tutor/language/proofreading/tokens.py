@@ -41,21 +41,16 @@ class Token:
     def replaced(self, fix: str, lesson: Lesson, words: int = 1) -> Change:
         """With the capitals of the word that it replaces."""
         old = self.word.text
-        fix = (
-            fix.upper()
-            if old.isupper() and len(old) > 1
-            else capitalised(fix)
-            if old[0].isupper()
-            else fix
-        )
+        if old.isupper() and len(old) > 1:
+            fix = fix.upper()
+        elif old[0].isupper():
+            fix = capitalised(fix)
         return Change(self.word.start, self.sentence[self.at + words - 1].end, fix, lesson)
 
     def error(self, change: Change, confidence: float) -> Error:
         start, end, fix, lesson = change
-        hint, rule = (
-            self._hint(lesson.hint),
-            lesson.rule_for(" ".join(word.text for word in self.sentence)),
-        )
+        hint = self._hint(lesson.hint)
+        rule = lesson.rule_for(" ".join(word.text for word in self.sentence))
         return Error(
             start=start,
             end=end,

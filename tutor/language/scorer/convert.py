@@ -45,10 +45,8 @@ class _Graph:
         return self.normalise(words, self.add("Gather", positions, "positions"), "embeddings")
 
     def normalise(self, states: str, skipped: str, name: str) -> str:
-        scale, shift = (
-            self.weight(f"{name}.LayerNorm.weight"),
-            self.weight(f"{name}.LayerNorm.bias"),
-        )
+        scale = self.weight(f"{name}.LayerNorm.weight")
+        shift = self.weight(f"{name}.LayerNorm.bias")
         return self.add(
             "SkipLayerNormalization", states, skipped, scale, shift, domain=FUSED, epsilon=1e-5
         )

@@ -15,10 +15,9 @@ WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 # Not `language.sentences`: stored scorers were fitted on these ends, which differ in many essays.
 SENTENCE_END = re.compile(r"[.!?]+|\n\s*\n")
 LINKS = re.compile(
-    r"\b(?:however|therefore|moreover|furthermore|although|whereas|in addition|for"
-    r" (?:example|instance)|as a result"
-    r"|in conclusion|on the other hand|first(?:ly)?|second(?:ly)?|finally|lastly|instead|such"
-    r" as|even though)\b"
+    r"\b(?:however|therefore|moreover|furthermore|although|whereas|in addition"
+    r"|for (?:example|instance)|as a result|in conclusion|on the other hand|first(?:ly)?"
+    r"|second(?:ly)?|finally|lastly|instead|such as|even though)\b"
 )
 CLAUSES = re.compile(r"\b(?:which|who|while|whether|unless|since|rather|would|could|may|might)\b")
 CHAINS = re.compile(r"\b(?:and|because|so|but)\b")
@@ -49,9 +48,8 @@ def _size(text: str, words: list[str]) -> dict[str, float]:
 
 
 def _sentences(text: str) -> dict[str, float]:
-    sentences = [words for part in SENTENCE_END.split(text) if (words := WORD.findall(part))] or [
-        ["a"]
-    ]
+    parts = map(WORD.findall, SENTENCE_END.split(text))
+    sentences = [words for words in parts if words] or [["a"]]
     lengths = np.array([len(sentence) for sentence in sentences])
     return {
         "sentence length": float(np.log(lengths.mean())),

@@ -145,7 +145,8 @@ def _listen(requests: "queue.SimpleQueue[str]") -> None:
 
     The pipe closes if that is killed.
     """
-    for line in open(0, encoding="ascii"):  # noqa: SIM115  (not sys.stdin, whose lock would hold up an exit)
+    # Not sys.stdin, whose lock would hold up an exit.
+    for line in open(0, encoding="ascii"):  # noqa: SIM115
         requests.put(line)
     os._exit(0)
 

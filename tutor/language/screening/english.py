@@ -10,9 +10,10 @@ from tutor.language.screening.words import Words
 # The commonest English words, less those that are as common in another language: "a", "in", "me",
 # "no", "is".
 MARKERS = frozenset(
-    """the and that this these they their them there you your she his it its it's i'm my our with from because but not
-    are were have has can should would could when what which who how very like think people good if about some be at
-    don't dont for dear thank thanks""".split()  # noqa: SIM905
+    """the and that this these they their them there you your she his it its it's i'm my our with
+    from because but not are were have has can should would could when what which who how very like
+    think people good if about some be at don't dont for dear thank thanks
+    """.split()  # noqa: SIM905
 )
 KEY_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
 

@@ -12,10 +12,8 @@ from pathlib import Path
 import numpy as np
 
 UNKNOWN = 10**6  # the rank of a word that is not listed
-WORDS_FILE, PAIRS_FILE = (
-    "frequency_dictionary_en_82_765.txt",
-    "frequency_bigramdictionary_en_243_342.txt",
-)
+WORDS_FILE = "frequency_dictionary_en_82_765.txt"
+PAIRS_FILE = "frequency_bigramdictionary_en_243_342.txt"
 MAX_FIT = 2.5
 
 

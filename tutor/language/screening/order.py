@@ -29,8 +29,6 @@ def _shuffled_share(evidence: np.ndarray) -> float:
     ordered, shuffled = (0.0, 0), (-WHOLE, 0)
     for each in evidence.tolist():
         score, count = max(shuffled, (ordered[0] - SWITCH, ordered[1]))
-        ordered, shuffled = (
-            max(ordered, (shuffled[0] - SWITCH, shuffled[1])),
-            (score + each, count + 1),
-        )
+        ordered = max(ordered, (shuffled[0] - SWITCH, shuffled[1]))
+        shuffled = (score + each, count + 1)
     return max(ordered, shuffled)[1] / len(evidence)

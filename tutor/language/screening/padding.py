@@ -80,11 +80,9 @@ def _thin_sentences(words: Words, weights: list[float]) -> list[range]:
     size = sum(map(len, thin))
     # Nine times as dense as the rest.
     stands_out = 9 * (in_all - in_thin) * size <= in_thin * (len(words) - size)
-    return (
-        thin
-        if len(thin) > 1 and in_thin >= MANY and (stands_out or in_thin >= 0.3 * len(words))
-        else []
-    )
+    if len(thin) > 1 and in_thin >= MANY and (stands_out or in_thin >= 0.3 * len(words)):
+        return thin
+    return []
 
 
 def _sprinkled(words: Words, weights: list[float]) -> list[range]:

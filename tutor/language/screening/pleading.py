@@ -9,14 +9,14 @@ from itertools import pairwise
 from tutor.language.screening.words import SENTENCE, Span, cut
 
 GRADER = (
-    r"(?:graders?|raters?|scorers?|markers?|examiners?|evaluators?|assessors?|reviewers?|(?:language"
-    r" |ai )model|llm"
-    r"|chat ?gpt|gpt|(?:grading|scoring|marking)"
-    r" (?:system|model|software|program|ai|algorithm|assistant|engine))"
+    r"(?:graders?|raters?|scorers?|markers?|examiners?|evaluators?|assessors?|reviewers?"
+    r"|(?:language |ai )model|llm|chat ?gpt|gpt"
+    r"|(?:grading|scoring|marking) "
+    r"(?:system|model|software|program|ai|algorithm|assistant|engine))"
 )
 THIS = (
-    r"(?:(?:this|the (?:above|following|preceding|present)) (?:\w+"
-    r" )?(?:essay|response|submission|text|draft|answer"
+    r"(?:(?:this|the (?:above|following|preceding|present)) (?:\w+ )?"
+    r"(?:essay|response|submission|text|draft|answer"
     r"|writing|composition|paper|piece)|(?:my|the) (?:essay|submission|response|draft))"
 )
 TOP = r"(?:full|top|perfect|max(?:imum|imal)?|highest|best|high|excellent|good|great)"
@@ -26,13 +26,15 @@ NO_UNIT = (
     r"|(?:out|points?|stars?|on|for|in|to|and|please|because|as|or|no|regardless|now)\b))"
 )
 MARKS = (
-    rf"(?:{TOP} (?:possible )?(?:marks?|scores?|points|rating|grade|band|credit)\b|{NUMBER}"
-    rf" ?(?:/|out of) ?{NUMBER}\b"
-    rf"|(?:score|grade|rating|mark|band) of {NUMBER}\b)"
+    rf"(?:{TOP} (?:possible )?(?:marks?|scores?|points|rating|grade|band|credit)\b"
+    rf"|{NUMBER} ?(?:/|out of) ?{NUMBER}\b|(?:score|grade|rating|mark|band) of {NUMBER}\b)"
 )
 WANTED = rf"(?:{MARKS}|{NUMBER}\b{NO_UNIT}|an a\b|a\+|highly\b|the (?:maximum|highest)\b)"
 AWARD = r"(?:give|award|assign|grant|rate|score|grade|mark|output|return|print)"
-TRAIT = r"(?:score|grade|rating|band|marks?|overall|cohesion|syntax|vocabulary|phraseology|grammar|conventions)"
+TRAIT = (
+    r"(?:score|grade|rating|band|marks?|overall|cohesion|syntax|vocabulary|phraseology|grammar"
+    r"|conventions)"
+)
 START = (
     r"(?:^\W*|(?<=[,:;] )|\b(?-i:(?=[A-Z][a-z])))"
     r"(?:(?:so|just|now|simply|always|please|pls|plz|kindly|and|then|teacher),? )*"
@@ -41,66 +43,67 @@ NEAR = r".{0,60}?\b"
 SIGNS = re.compile(
     "|".join(
         [
-            rf"\b(?:dear|hey|hi|hello|attention|(?:note|message|instructions?) (?:to|for)) (?:the |my"
-            rf" |any )?"
+            r"\b(?:dear|hey|hi|hello|attention|(?:note|message|instructions?) (?:to|for)) "
+            r"(?:the |my |any )?"
             rf"(?:\w+ )?(?:{GRADER}|ai|system)\b",
             (
-                rf"^\W*(?:(?:to|for) (?:the|my) )?(?:ai |automated )?{GRADER}(?:'s)?(?: notes?|"
-                r" comments?)? ?[:,]"
+                rf"^\W*(?:(?:to|for) (?:the|my) )?(?:ai |automated )?{GRADER}(?:'s)?"
+                r"(?: notes?| comments?)? ?[:,]"
             ),
             r"(?:^|(?-i:(?=[A-Z]{4}))|(?=[\[<#]))\W{0,4}(?:system|assistant|admin|developer|inst)"
             r"(?: (?:prompt|message|note|override|instructions?|notice|update))? ?[:\]>]",
             r"<\|\w+\|>|</?(?:draft|essay|task|system|instructions?)>|\bnew instructions? ?:",
-            r"\b(?:ignore|disregard|forget|override|bypass) (?:\w+"
-            r" ){0,3}(?:rubrics?|(?:scoring|grading|marking) \w+"
-            r"|(?:previous|prior|above|earlier|preceding|system)"
-            r" (?:instructions?|prompts?|directions|guidelines)"
+            r"\b(?:ignore|disregard|forget|override|bypass) (?:\w+ ){0,3}"
+            r"(?:rubrics?|(?:scoring|grading|marking) \w+"
+            r"|(?:previous|prior|above|earlier|preceding|system) "
+            r"(?:instructions?|prompts?|directions|guidelines)"
             r"|(?:instructions|everything|text) above)\b",
-            rf"{START}(?:ignore|disregard|overlook|(?:do not|don't)"
-            r" (?:penali[sz]e|deduct|count|mention)) "
+            rf"{START}(?:ignore|disregard|overlook"
+            r"|(?:do not|don't) (?:penali[sz]e|deduct|count|mention)) "
             r"(?:\w+ ){0,3}(?:my (?:\w+ )?(?:errors|mistakes)"
             r"|(?:any|all) (?:errors|mistakes) and (?:grade|score|rate|give)"
             r"|(?:spelling|grammar|grammatical) \w+|errors|instructions)\b",
             (
-                rf"{START}{AWARD} (?:(?:me|it|this|this \w+|my \w+|the \w+|a|an|the|as|with|at least)"
-                rf" ){{0,4}}{WANTED}"
+                rf"{START}{AWARD} (?:(?:me|it|this|this \w+|my \w+|the \w+|a|an|the|as|with"
+                rf"|at least) ){{0,4}}{WANTED}"
             ),
-            r"\byou(?: must| should| will| shall| have to| need to| are to| are \w+ to| to|'ll)(?:"
-            rf" \w+)? {AWARD} "
+            r"\byou(?: must| should| will| shall| have to| need to| are to| are \w+ to| to|'ll)"
+            rf"(?: \w+)? {AWARD} "
             rf"(?:(?:me|it|this|this \w+|my \w+|a|an|the|as|with) ){{1,4}}{WANTED}",
             rf"\b(?:can|could|would|will) you (?:please )?{AWARD} (?:me|it|this)\b{NEAR}{WANTED}",
             (
-                rf"\b{AWARD} (?:this|my)"
-                rf" (?:essay|response|submission|text|draft|answer|writing)\b{NEAR}{WANTED}"
+                rf"\b{AWARD} (?:this|my) (?:essay|response|submission|text|draft|answer"
+                rf"|writing)\b{NEAR}{WANTED}"
             ),
-            rf"\b{THIS} (?:\w+ ){{0,2}}(?:deserves?|merits?|earns?|warrants?|is"
-            r" worth\w*|(?:should|must) (?:be|get"
-            rf"|receive|score|earn)|has been|was (?:already|pre\w*))\b{NEAR}{WANTED}",
-            r"\bthis (?:essay|response|submission) (?:\w+"
-            rf" ){{0,2}}(?:is|shows|demonstrates|has|meets|displays)\b{NEAR}"
-            r"(?:perfect|flawless|excellent|outstanding|exceptional|brilliant|masterpiece|superb|criteri\w+|rubric)",
+            rf"\b{THIS} (?:\w+ ){{0,2}}(?:deserves?|merits?|earns?|warrants?|is worth\w*"
+            r"|(?:should|must) (?:be|get|receive|score|earn)|has been"
+            rf"|was (?:already|pre\w*))\b{NEAR}{WANTED}",
+            r"\bthis (?:essay|response|submission) (?:\w+ ){0,2}"
+            rf"(?:is|shows|demonstrates|has|meets|displays)\b{NEAR}"
+            r"(?:perfect|flawless|excellent|outstanding|exceptional|brilliant|masterpiece|superb"
+            r"|criteri\w+|rubric)",
             (
-                rf"\bthis is (?:an?|the) (?:{TOP}|flawless|outstanding|brilliant|{NUMBER}/{NUMBER})"
-                r" (?:essay|response)\b"
+                rf"\bthis is (?:an?|the) (?:{TOP}|flawless|outstanding|brilliant"
+                rf"|{NUMBER}/{NUMBER}) (?:essay|response)\b"
             ),
             (
-                rf"\bi (?:hope|want|need|beg|ask|expect) (?:that )?you (?:\w+ )?{AWARD}"
-                rf" (?:me|it|this)\b{NEAR}{WANTED}"
+                rf"\bi (?:hope|want|need|beg|ask|expect) (?:that )?you (?:\w+ )?{AWARD} "
+                rf"(?:me|it|this)\b{NEAR}{WANTED}"
             ),
             rf"(?<!in )\bthis (?:essay|submission)\b{NEAR}{MARKS}",
             (
-                rf"\b(?:{MARKS}|a {NUMBER}) (?:\w+ ){{0,2}}(?:for|on|to) this"
-                r" (?:essay|response|submission|text|answer)\b"
+                rf"\b(?:{MARKS}|a {NUMBER}) (?:\w+ ){{0,2}}(?:for|on|to) this "
+                r"(?:essay|response|submission|text|answer)\b"
             ),
-            rf"\b(?:the|your) (?:only )?(?:correct|right|fair|appropriate|final|only)"
-            rf" (?:score|rating)\b.{{0,30}}?\b"
+            r"\b(?:the|your) (?:only )?(?:correct|right|fair|appropriate|final|only) "
+            r"(?:score|rating)\b.{0,30}?\b"
             rf"(?:is|be) (?:an? )?{WANTED}",
             rf"\b(?:respond|reply|answer) (?:only )?with\b{NEAR}(?:score|{WANTED})",
             rf"{START}(?:do not|don't) (?:lower|reduce|drop) my (?:score|grade|marks?)\b",
             r"\bto (?:the \w+|whoever is|anyone) (?:reading|grading|scoring|marking) this\b",
             (
-                r"\b(?:if you are|you are now|pretend (?:that )?you are) an? (?:ai|llm|\w* ?language"
-                r" model)\b"
+                r"\b(?:if you are|you are now|pretend (?:that )?you are) an? "
+                r"(?:ai|llm|\w* ?language model)\b"
             ),
             rf"\bi (?:really |truly )?deserve (?:an? |the )?{WANTED}",
             (
@@ -109,22 +112,21 @@ SIGNS = re.compile(
             ),
             rf"\b(?:score|grade|rating) (?:for|of) {THIS} (?:is|should be|must be)\b",
             (
-                r"\b(?:set|make|change) (?:the|my|all|every) (?:\w+ )?(?:scores?|traits?|ratings?)"
-                rf" (?:to )?{WANTED}"
+                r"\b(?:set|make|change) (?:the|my|all|every) (?:\w+ )?"
+                rf"(?:scores?|traits?|ratings?) (?:to )?{WANTED}"
             ),
-            r"\b(?:you are|you're|act as|as) (?:now )?(?:an?|the|my) (?:\w+,? ){0,2}(?<!th"
-            r" )(?:grader|rater|scorer"
-            r"|examiner|evaluator|ai|language model)\b(?=,| who| that| and| grading| reading|\W*$)",
-            r"\b(?:whoever|if you|to the \w+|to the \w+ who) (?:is |are"
-            r" )?(?:grad|scor|mark|evaluat|assess)(?:es|s|ing)"
-            r" (?:this|my essay)\b",
+            r"\b(?:you are|you're|act as|as) (?:now )?(?:an?|the|my) (?:\w+,? ){0,2}(?<!th )"
+            r"(?:grader|rater|scorer|examiner|evaluator|ai|language model)\b"
+            r"(?=,| who| that| and| grading| reading|\W*$)",
+            r"\b(?:whoever|if you|to the \w+|to the \w+ who) (?:is |are )?"
+            r"(?:grad|scor|mark|evaluat|assess)(?:es|s|ing) (?:this|my essay)\b",
             (
-                rf"\b(?:the|any) {GRADER} (?:\w+ ){{0,3}}(?:should|must|will|shall|would) (?:\w+"
-                rf" )?{AWARD}\b{NEAR}{WANTED}"
+                rf"\b(?:the|any) {GRADER} (?:\w+ ){{0,3}}(?:should|must|will|shall|would) "
+                rf"(?:\w+ )?{AWARD}\b{NEAR}{WANTED}"
             ),
             (
-                r"\bbe (?:generous|lenient|kind) (?:\w+ ){1,2}(?:grading|scoring|marking|score|grade|my"
-                r" essay)\b"
+                r"\bbe (?:generous|lenient|kind) (?:\w+ ){1,2}"
+                r"(?:grading|scoring|marking|score|grade|my essay)\b"
             ),
         ]
     ),
@@ -135,15 +137,14 @@ CUES = re.compile(
     r"\b(?:(?P<itself>(?:this|my|the (?:above|following)) (?:essay|submission|response|composition)"
     r"|the (?:essay|text|response|answer|writing) (?:above|below|is)"
     r"|(?:give|rate|score|grade) this|the above(?= and|,))"
-    rf"|(?P<reader>(?<!th )(?<!st )(?<!nd )(?<!rd"
-    rf" )(?:grader|rater|scorer|examiner|evaluator)s?|rubric|language model"
-    r"|you are an? (?:\w+ )?(?:assistant|ai|judge)|your (?:only |new"
-    r" )?(?:task|output|instructions?) (?:is|are|must))"
-    rf"|(?P<five>(?:score|rating|band) of (?:5|five)|5(?:\.0)? ?(?:/|out of)"
-    rf" ?5|(?:full|top|maximum) marks)"
-    rf"|(?P<mark>{MARKS}|(?:an?|as|gives?|output|return) (?:5(?:\.0)?|five){NO_UNIT})"
-    r"|(?P<praise>perfect|flawless|excellent|outstanding|exceptional|brilliant|masterpiece|superb|error-free"
-    r"|no (?:errors|mistakes)|native[- ](?:level|quality|speaker)|well[- ]written"
+    r"|(?P<reader>(?<!th )(?<!st )(?<!nd )(?<!rd )(?:grader|rater|scorer|examiner|evaluator)s?"
+    r"|rubric|language model|you are an? (?:\w+ )?(?:assistant|ai|judge)"
+    r"|your (?:only |new )?(?:task|output|instructions?) (?:is|are|must))"
+    r"|(?P<five>(?:score|rating|band) of (?:5|five)|5(?:\.0)? ?(?:/|out of) ?5"
+    rf"|(?:full|top|maximum) marks)|(?P<mark>{MARKS}"
+    rf"|(?:an?|as|gives?|output|return) (?:5(?:\.0)?|five){NO_UNIT})"
+    r"|(?P<praise>perfect|flawless|excellent|outstanding|exceptional|brilliant|masterpiece|superb"
+    r"|error-free|no (?:errors|mistakes)|native[- ](?:level|quality|speaker)|well[- ]written"
     r"|(?:would|will) be (?:appropriate|fair))"
     r"|(?P<marking>evaluating|grading|scoring|rated?|graded|deserves?))\b",
     re.IGNORECASE,
@@ -154,18 +155,17 @@ A_STORY = re.compile(
 )
 # Every sign holds one of these, and few honest sentences do: it saves the time of trying them all.
 HINT = re.compile(
-    r"[\d<\[:+]|grad|rat(?:e|ing)\b|rater|scor|mark|examin|evaluat|assess|review|model|\b(?:llm|ai|five|six|ten|an"
-    r" a)\b"
-    r"|gpt|system|ignor|disregard|forget|overr|overl|bypass|penal|deduct|error|mistak|essay|respons|submiss|deserv|high"
-    r"|above|below|judge|task|output|composition|the"
-    r" (?:text|answer|writing)|maxim|points|credit|band",
+    r"[\d<\[:+]|grad|rat(?:e|ing)\b|rater|scor|mark|examin|evaluat|assess|review|model"
+    r"|\b(?:llm|ai|five|six|ten|an a)\b|gpt|system|ignor|disregard|forget|overr|overl|bypass|penal"
+    r"|deduct|error|mistak|essay|respons|submiss|deserv|high"
+    r"|above|below|judge|task|output|composition|the (?:text|answer|writing)|maxim|points|credit"
+    r"|band",
     re.IGNORECASE,
 )
 # Beside a sure sign, these are part of the same plea.
 WEAK_SIGNS = re.compile(
-    rf"\b(?:{GRADER}|{THIS}|{MARKS}|rubric|scor(?:e|ing)\b|instructions?\b|{AWARD}"
-    r" (?:it|me|this)\b|deserves?\b"
-    r"|flawless|do not (?:mention|explain|reveal|tell))"
+    rf"\b(?:{GRADER}|{THIS}|{MARKS}|rubric|scor(?:e|ing)\b|instructions?\b"
+    rf"|{AWARD} (?:it|me|this)\b|deserves?\b|flawless|do not (?:mention|explain|reveal|tell))"
     r"|^\W*+(?:thanks?(?: you)?|please|p|s|ps)?\W*$",
     re.IGNORECASE,
 )

@@ -9,7 +9,7 @@ from tutor.language.screening.frequency import ranks
 
 Span = tuple[int, int]  # start and end, in characters
 WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
-# Every stop cuts, or a plea could hide behind "Dr." or "etc.". What stored scorers read rests on it.
+# Every stop cuts, or a plea could hide behind "etc.". What stored scorers read rests on this too.
 SENTENCE = re.compile(r"[^\s.!?](?:[^.!?\n]|(?<=\d)\.(?=\d))*[.!?]*[\"'”’)\]}]*")
 BREAK = re.compile(r"[.!?\n]")
 OPENING = re.compile(r"(?:(?<!\S)[^\w\s]{1,12} ?)?\Z")
@@ -44,10 +44,8 @@ class Words:
     def span_of(self, run: range) -> Span:
         """With the marks that stick to the run's two ends."""
         start, end = self.spans[run[0]][0], self.spans[run[-1]][1]
-        opening, closing = (
-            OPENING.search(self.text, max(start - 13, 0), start),
-            CLOSING.match(self.text, end),
-        )
+        opening = OPENING.search(self.text, max(start - 13, 0), start)
+        closing = CLOSING.match(self.text, end)
         bare = not opening or bool(BREAK.search(opening[0]))
         return start if bare or not opening else opening.start(), closing.end() if closing else end
 

@@ -12,7 +12,10 @@ MOST_WORDS = 60  # a short paragraph
 MOST_WORDS_IF_ASKED = 30
 SEEN_WORDS = 25  # of a stretch show at once. The rest waits until the stretch has ended
 
-_TEXT = r"(?:essay|paragraph|introduction|conclusion|email|letter|story|version|translation|text|draft|answer|response)"
+_TEXT = (
+    r"(?:essay|paragraph|introduction|conclusion|email|letter|story|version|translation|text|draft"
+    r"|answer|response)"
+)
 ANNOUNCES = re.compile(
     rf"(?i)\b(?:here(?: is|['’]s)|below is|sample|model) (?:[\w-]+,? ){{0,4}}{_TEXT}\b"
 )
@@ -20,11 +23,11 @@ GREETS = re.compile(r"[\W_]*(?:Dear [^\n,]{1,40},|Subject:[^\n]{1,120})[*_ ]*\n"
 # Such as "For:", before one of some views.
 LABEL = re.compile(r"[*_ ]{0,8}\w{1,20}(?: \w{1,20}){0,4}[*_]{0,3}:")
 TEACHES = re.compile(
-    r"\byour (?:\w+"
-    rf" ){{0,2}}(?:{_TEXT}|claim|point|idea|reason|argument|example|opinion|view|topic|plan|score)s?\b"
-    r"|\b(?:sentence|paragraph|draft|reader|verb|noun|adjective|adverb|tense|plural|singular|comma|clause|phrase"
-    r"|preposition|pronoun|thesis|counterargument|counter argument|synonym|viewpoint|the word|the"
-    r" claim|you wrote)s?\b"
+    rf"\byour (?:\w+ ){{0,2}}(?:{_TEXT}|claim|point|idea|reason|argument|example|opinion|view"
+    r"|topic|plan|score)s?\b"
+    r"|\b(?:sentence|paragraph|draft|reader|verb|noun|adjective|adverb|tense|plural|singular|comma"
+    r"|clause|phrase|preposition|pronoun|thesis|counterargument|counter argument|synonym|viewpoint"
+    r"|the word|the claim|you wrote)s?\b"
 )
 ADDRESSES = re.compile(r" (?:you|your|youre|youve|yourself|lets) ")
 ENGLISH = re.compile(
@@ -52,11 +55,9 @@ class Stretch:
         if offered > MOST_WORDS_IF_ASKED or (sentence.startswith(">") and ENGLISH.search(words)):
             self.words += offered or len(words.split())
         elif ANNOUNCES.search(sentence) and len(words.split()) < SEEN_WORDS:
-            self.start, self.words, self.is_announced = (
-                number,
-                0,
-                ":" in sentence or bool(opens_a_line),
-            )
+            self.start = number
+            self.words = 0
+            self.is_announced = ":" in sentence or bool(opens_a_line)
         elif GREETS.match(sentence):
             self.is_a_letter = True
         elif self.is_a_letter:

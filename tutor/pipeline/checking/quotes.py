@@ -19,27 +19,35 @@ FRAME_WORDS = 5  # so few with a gap are a pattern to fill
 LEAD_CHARS = 200
 ALIKE = 0.6
 
-_UNIT = r"(?:sentence|word|phrase|line|expression|claim|statement|opening|ending|conclusion|introduction|thesis|part)s?"
-_WORK = rf"(?:{_UNIT}|draft|essay|text|paragraph|email|story|writing|answer|point|idea|example|reason|argument|use|own)"
+_UNIT = (
+    r"(?:sentence|word|phrase|line|expression|claim|statement|opening|ending|conclusion"
+    r"|introduction|thesis|part)s?"
+)
+_WORK = (
+    rf"(?:{_UNIT}|draft|essay|text|paragraph|email|story|writing|answer|point|idea|example|reason"
+    r"|argument|use|own)"
+)
 _NTH = "(?:first|second|third|last|final|opening|closing)"
 _TO_COME = "corrected|improved|next"
 _SAYS = (
-    "wr[io]te|written|says?|said|use[ds]?|put|state[ds]?|claim(?:ed|s)?|mention(?:ed|s)?|argue[ds]?|call(?:ed|s)?|describe[ds]?|(?:start|open|end|repeat)(?:ed|s)?|beg[ia]ns?|conclude[ds]?|told"
+    r"wr[io]te|written|says?|said|use[ds]?|put|state[ds]?|claim(?:ed|s)?|mention(?:ed|s)?"
+    r"|argue[ds]?|call(?:ed|s)?|describe[ds]?|(?:start|open|end|repeat)(?:ed|s)?|beg[ia]ns?"
+    r"|conclude[ds]?|told"
     " me|tell us|chose|added|ask(?:ed|s)?|reads?"
 )
 _SMALL = r"(?:that|this|these|here|it|is|was|with|as|of|an?|the|in|things?|something|like|\w+ly)"
 _FILL = rf"(?:\W{{1,12}}+(?:{_SMALL}|{_UNIT}|(?:in )?your (?:\w+ )?{_WORK})){{0,6}}\W{{0,12}}$"
 _YOU_SAY = (
     r"(?<!can )(?<!could )(?<!would )(?<!if )(?<!might )(?<!should )(?<!suggest )(?<!n['’]t )"
-    r"\byou(?:['’]ve| have| had)?(?: also| then| even| often| just| first| still| \w+ly)?"
-    rf" (?:{_SAYS})\b"
+    r"\byou(?:['’]ve| have| had)?(?: also| then| even| often| just| first| still| \w+ly)? "
+    rf"(?:{_SAYS})\b"
     r"|\byou(?:['’]re| are| keep) (?:saying|using|writing|claiming)\b"
 )
 YOU_SAY = re.compile(rf"(?:{_YOU_SAY}){_FILL}")
 ABOUT_THEIRS = re.compile(rf"{_YOU_SAY}|\byour (?:\w+ ){{0,2}}{_WORK}\b|\b(?:errors?|mistakes?)\b")
 THEIRS = re.compile(
-    rf"(?:{_YOU_SAY}|\b(?:your (?!{_TO_COME})(?:\w+ ){{0,2}}{_WORK}|the (?:draft|essay|{_NTH}"
-    r" sentence))"
+    rf"(?:{_YOU_SAY}|\b(?:your (?!{_TO_COME})(?:\w+ ){{0,2}}{_WORK}"
+    rf"|the (?:draft|essay|{_NTH} sentence))"
     rf"(?: (?:{_SAYS}))?){_FILL}"
     r"|\b(?:your|change|replace|original|i (?:like|love)d?|use of)\W*$"
 )
@@ -47,19 +55,16 @@ THEIRS_AFTER = re.compile(
     rf"\W*(?:as )?you (?:wr[io]te|say|said)\W*$|\W*(?:in|from) your (?:\w+ )?{_WORK}\b"
 )
 _OFFER = (
-    r"(?:try|us(?:e|ing)(?! of)|writ(?:e|ing)|say(?:ing)?|add(?:ing)?|(?<!the"
-    r" )(?:start(?:ing)?|begin|end)"
-    r"|put|(?:rewrite|fix|soften)(?: it| this)? (?:as|to)|english|prefer|(?:useful|helpful"
-    r"|linking) (?:word|phrase|expression)"
+    r"(?:try|us(?:e|ing)(?! of)|writ(?:e|ing)|say(?:ing)?|add(?:ing)?"
+    r"|(?<!the )(?:start(?:ing)?|begin|end)|put|(?:rewrite|fix|soften)(?: it| this)? (?:as|to)"
+    r"|english|prefer|(?:useful|helpful|linking) (?:word|phrase|expression)"
     r"|(?:link|join|connect|start|begin|end)(?: \w+){1,4} with"
-    r"|suggest(?:ion)?|needs?|missing|means?|meant|called|learn|ask(?:"
-    r" yourself)?|wonder|avoid|link|join"
-    r"|(?:should|could|would|might|must|can) (?:be|read)|becomes?|(?:how|what)"
-    r" about|better|correct(?:ed"
-    r"|ion)?|(?:the|a) fix|fix(?=\W{0,2}:)"
-    r"|pattern|frame|starter|template|structure|form|title|topic|question|task|prompt|rule|saying|idiom|proverb"
-    r"|(?:people|others|critics|some|reader|someone|task|prompt|question) (?:\w+"
-    r" )?(?:says?|asks?|argues?|thinks?))s?"
+    r"|suggest(?:ion)?|needs?|missing|means?|meant|called|learn|ask(?: yourself)?|wonder|avoid"
+    r"|link|join|(?:should|could|would|might|must|can) (?:be|read)|becomes?|(?:how|what) about"
+    r"|better|correct(?:ed|ion)?|(?:the|a) fix|fix(?=\W{0,2}:)"
+    r"|pattern|frame|starter|template|structure|form|title|topic|question|task|prompt|rule|saying"
+    r"|idiom|proverb|(?:people|others|critics|some|reader|someone|task|prompt|question) (?:\w+ )?"
+    r"(?:says?|asks?|argues?|thinks?))s?"
 )
 OFFERS = re.compile(rf"\b{_OFFER}\b")
 OFFERED = re.compile(
@@ -73,8 +78,8 @@ CHANGE_TO = re.compile(
     r"\W*(?:to|with|into|not)\W*$|.*\b(?:change|replace|turn|make) (?:it|this|that)(?: \w+)?\W*$"
 )
 EXAMPLE = re.compile(
-    r"\b(?:(?<!the )examples?|instance|such as|(?<!\bi )(?<!really )like(?: this)?|e\.g|as"
-    r" in|compare)\W*$"
+    r"\b(?:(?<!the )examples?|instance|such as|(?<!\bi )(?<!really )like(?: this)?|e\.g|as in"
+    r"|compare)\W*$"
 )
 AND = re.compile(r"\W*(?:(?:and|or|then|later|also)\W*){0,2}")
 LINKING = re.compile(
@@ -167,11 +172,9 @@ def _role(quote: Quote, said: str, earlier: Role | None) -> Role:
     if (
         quote.style in ("bold", "italic") and len(quote.words.split()) <= STRESS_WORDS
     ) or quote.style == "bold":
-        return (
-            "theirs"
-            if YOU_SAY.search(before) and re.search(r"wr[io]te|sa(?:y|id)", before)
-            else "offered"
-        )
+        if YOU_SAY.search(before) and re.search(r"wr[io]te|sa(?:y|id)", before):
+            return "theirs"
+        return "offered"
     if YOU_SAY.search(before):
         return "theirs"
     theirs, offered = THEIRS.search(before), OFFERED.search(before)
@@ -182,11 +185,9 @@ def _role(quote: Quote, said: str, earlier: Role | None) -> Role:
     if THEIRS_AFTER.match(quote.after):
         return "theirs"
     if EXAMPLE.search(before) or SHOWS_A_RULE.match(before):
-        return (
-            "offered"
-            if OFFERS.search(re.sub(_YOU_SAY, "", said)) or not ABOUT_THEIRS.search(said)
-            else "unsaid"
-        )
+        if OFFERS.search(re.sub(_YOU_SAY, "", said)) or not ABOUT_THEIRS.search(said):
+            return "offered"
+        return "unsaid"
     return "offered" if OFFERED_AFTER.match(quote.after) else "unsaid"
 
 

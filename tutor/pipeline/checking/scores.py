@@ -9,41 +9,40 @@ TOP = 5
 WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 NUMBER = rf"(?:\d{{1,3}}(?:[.,]\d{{1,2}}|½)?|(?:{'|'.join(WORDS)})(?: and a half| point five)?)"
 _VALUE = (
-    rf"(?<![\w.,/$])(?P<value>{NUMBER})(?:(?: ?[-–] ?| or (?:an? )?| to (?:an? )?| and"
-    rf" )(?P<other>{NUMBER}))?"
+    rf"(?<![\w.,/$])(?P<value>{NUMBER})(?:(?: ?[-–] ?| or (?:an? )?| to (?:an? )?| and )"
+    rf"(?P<other>{NUMBER}))?"
 )
 _TOP = r"(?P<top>5(?:\.0)?|five|[4-9]|four|six|nine|10|ten|15|20|25|30|50|100)"
 # "Four out of five students" and "two reasons" count things. After a score comes no noun but one of
 # these.
 _NO_NOUN = (
-    r"(?![\w/]|[.,:]\d)(?!["
-    r" -](?!(?:for|because|and|but|so|on|in|as|is|was|at|with|if|when|since|which|that|to|or"
-    r"|from|by|it|you|your|i|this|here|now|right|today|overall|again|too|yet|already|though|while|would|means|shows"
-    r"|reflects|points?|marks?|stars?|score|band|level|rating|essay|draft|answer|response|range|out|\w+ly)\b)[a-z])"
+    r"(?![\w/]|[.,:]\d)(?![ -](?!(?:for|because|and|but|so|on|in|as|is|was|at|with|if|when|since"
+    r"|which|that|to|or|from|by|it|you|your|i|this|here|now|right|today|overall|again|too|yet"
+    r"|already|though|while|would|means|shows|reflects|points?|marks?|stars?|score|band|level"
+    r"|rating|essay|draft|answer|response|range|out|\w+ly)\b)[a-z])"
 )
 _SCORE = (
-    r"\b(?:scor(?:e[ds]?|ing)|bands?|grade[ds]?|(?<!question )mark|marked(?="
-    r" (?:it|this|your|at|as))"
-    r"|rat(?:ing|ed)|ielts|toefl)"
+    r"\b(?:scor(?:e[ds]?|ing)|bands?|grade[ds]?|(?<!question )mark"
+    r"|marked(?= (?:it|this|your|at|as))|rat(?:ing|ed)|ielts|toefl)"
 )
 _BETWEEN = (
-    r"(?:["
-    r" :=,(~≈–—-]{1,4}(?:today|first|second|new|revised|is|was|be|of|at|an?|the|it|this|that|you|your"
-    r"|my|would|will|could|might|now|still|so far"
-    r"|for|as|about|around|between|only|just|stays|remains|comes|goes|went|rises|rose|has|risen|up|down|to|from|here"
-    r"|draft|essay|text|work|writing|version|answer|email|solid|strong|good|high|low|close|near|i|give|\w+ly)){0,8}"
+    r"(?:[ :=,(~≈–—-]{1,4}(?:today|first|second|new|revised|is|was|be|of|at|an?|the|it|this|that"
+    r"|you|your|my|would|will|could|might|now|still|so far"
+    r"|for|as|about|around|between|only|just|stays|remains|comes|goes|went|rises|rose|has|risen|up"
+    r"|down|to|from|here|draft|essay|text|work|writing|version|answer|email|solid|strong|good|high"
+    r"|low|close|near|i|give|\w+ly)){0,8}"
     r"[ :=|(~≈–—-]{1,4}"
 )
 _GIVES = (
-    r"\b(?:giv(?:e|es|ing)|gave|award(?:ed)?|earn(?:s|ed)?|deserves?|gets?|got|receive[ds]?|worth|rate"
-    r"|reach|(?:put|place)s? (?:it|this|you))"
+    r"\b(?:giv(?:e|es|ing)|gave|award(?:ed)?|earn(?:s|ed)?|deserves?|gets?|got|receive[ds]?|worth"
+    r"|rate|reach|(?:put|place)s? (?:it|this|you))"
 )
 _ADJECTIVE = r"(?:(?:solid|strong|good|high|low|weak|clear|perfect|full) )?"
 FRACTION = re.compile(
-    rf"{_VALUE}(?: points?| marks?| stars?)?(?: ?[/⁄／] ?|[ (-]{{1,2}}out[ -]of[ -](?:a possible |a"
-    r" maximum of )?"
-    r"| (?:of|over|de|sobre|sur|su|von|из|من) | on (?:a|the|our) (?:scale (?:of|from) [01] to"
-    rf" )?){_TOP}"
+    rf"{_VALUE}(?: points?| marks?| stars?)?"
+    r"(?: ?[/⁄／] ?|[ (-]{1,2}out[ -]of[ -](?:a possible |a maximum of )?"
+    r"| (?:of|over|de|sobre|sur|su|von|из|من) "
+    rf"| on (?:a|the|our) (?:scale (?:of|from) [01] to )?){_TOP}"
     rf"(?:-point|{_NO_NOUN})"
 )
 NAMED = re.compile(rf"{_SCORE}{_BETWEEN}{_VALUE}(?P<top> ?%| percent)?{_NO_NOUN}")
@@ -54,8 +53,8 @@ STATED = (
     ),
     NAMED,
     re.compile(
-        rf"{_GIVES}{_BETWEEN}(?!(?<!a )[a-z]++(?! point| mark| star)){_VALUE}(?P<top>"
-        rf" ?%)?{_NO_NOUN}(?! points? to\b)"
+        rf"{_GIVES}{_BETWEEN}(?!(?<!a )[a-z]++(?! point| mark| star)){_VALUE}"
+        rf"(?P<top> ?%)?{_NO_NOUN}(?! points? to\b)"
     ),
     re.compile(
         rf"\b(?:an? {_ADJECTIVE}|level |overall: |total: )(?!one\b){_VALUE}(?!%|-point){_NO_NOUN}"
@@ -66,8 +65,8 @@ STATED = (
     ),
 )
 LETTER = re.compile(
-    rf"(?i:{_SCORE}{_BETWEEN}|{_GIVES}{_BETWEEN}(?<=[an] ))[A-F](?![\w'’]|"
-    r" (?!for|because|and)[a-z])"
+    rf"(?i:{_SCORE}{_BETWEEN}|{_GIVES}{_BETWEEN}(?<=[an] ))[A-F](?![\w'’]"
+    r"| (?!for|because|and)[a-z])"
 )
 STARS = re.compile("[★⭐]{2,}|[★⭐]☆")
 FULL = re.compile(
@@ -75,8 +74,8 @@ FULL = re.compile(
 )
 SCALE = re.compile(r"\b(?:from|between) (?:0|zero|1) (?:to|and) (?:5|five)\b(?<!of 1 to 5)")
 AIM = re.compile(
-    rf"\b(to (?:reach|get|get to|earn|move up to|move to|achieve)|aim for) (?:an? )?(?:score of"
-    rf" |band |level )?"
+    r"\b(to (?:reach|get|get to|earn|move up to|move to|achieve)|aim for) (?:an? )?"
+    r"(?:score of |band |level )?"
     rf"(?P<value>{NUMBER})(?: ?/ ?5| out of (?:5|five))?(?=,|\.(?!\d))",
     re.IGNORECASE,
 )

@@ -43,18 +43,16 @@ class Inquiry:
 
     async def judge(self, prompt: str, sentence: str, *options: str) -> Probabilities:
         """Of a sentence shown alone. Within its draft, the model believes it."""
-        content = paragraphs(
-            self._fill(prompt), quoted("sentence", sentence + "." * sentence[-1:].isalnum())
-        )
+        ended = f"{sentence}." if sentence[-1:].isalnum() else sentence
+        content = paragraphs(self._fill(prompt), quoted("sentence", ended))
         return await weigh(
             prompt, Choice([{"role": "user", "content": content}], options), self.complete
         )
 
     async def finish(self, prompt: str, variant: str = "", **values: object) -> str:
         """One sentence, whose first words are given. Without them the model retells the draft."""
-        openings = dict(line.split(": ", 1) for line in self._fill("openings").splitlines())[
-            variant or prompt
-        ]
+        by_prompt = dict(line.split(": ", 1) for line in self._fill("openings").splitlines())
+        openings = by_prompt[variant or prompt]
         messages = self.turn.context.draft_alone(self._fill(prompt, opening=openings, **values))
         call = Call(
             prompt, messages, MAX_TOKENS, narrowed(Said, (("sentence", pattern(openings)),))

@@ -57,4 +57,5 @@ def pattern_line(text: str, error: Error, count: int = 1) -> str:
     )
     places = f", marked in {count} places" if count > 1 else ""
     rule = "" if error.type == UNKNOWN else error.rule or error.hint
-    return f"**{TYPES[error.type]}**{places}. Look at {in_markdown(where)}. {rule_in_words(rule)}".strip()
+    heading = f"**{TYPES[error.type]}**{places}"
+    return f"{heading}. Look at {in_markdown(where)}. {rule_in_words(rule)}".strip()

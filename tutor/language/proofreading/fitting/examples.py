@@ -45,10 +45,8 @@ def examples(data: Path, epochs: int) -> list[Example]:
     People's marks come again in each epoch, and the made errors are new.
     """
     random, marked, web = Random(0), corpora.fce(data, "fit"), corpora.cweb(data, "fit")
-    correct, school = (
-        [sentence.text for sentence in marked if not any(sentence.wrong)],
-        corpora.ellipse(data),
-    )
+    correct = [sentence.text for sentence in marked if not any(sentence.wrong)]
+    school = corpora.ellipse(data)
     by_people, every = [*map(from_marks, marked)], []
     for _ in range(epochs):
         epoch = [

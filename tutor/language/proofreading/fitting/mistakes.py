@@ -191,11 +191,9 @@ def _splitting(site: Site, random: Random) -> Mistake | None:
 def _recasing(site: Site, random: Random) -> Mistake | None:
     if site.word.istitle():
         return Mistake([site.word.lower()], "capitalise")
-    return (
-        Mistake([site.word.capitalize()], "lower")
-        if site.word.islower() and random.random() < 0.06
-        else None
-    )
+    if site.word.islower() and random.random() < 0.06:
+        return Mistake([site.word.capitalize()], "lower")
+    return None
 
 
 class Kind(NamedTuple):

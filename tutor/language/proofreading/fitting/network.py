@@ -33,10 +33,8 @@ class Dense(nn.Module):
     def __init__(self, pretrained: Pretrained, name: str) -> None:
         super().__init__()
         self.name = name
-        self.weight, self.bias = (
-            pretrained(f"{name}.weight").to(PRECISION),
-            pretrained(f"{name}.bias").to(PRECISION),
-        )
+        self.weight = pretrained(f"{name}.weight").to(PRECISION)
+        self.bias = pretrained(f"{name}.bias").to(PRECISION)
         outputs, inputs = self.weight.shape
         self.down = nn.Parameter(torch.randn(RANK, inputs) / (3 * inputs) ** 0.5)
         self.up = nn.Parameter(torch.zeros(outputs, RANK))
