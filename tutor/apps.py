@@ -9,18 +9,21 @@ class TutorConfig(AppConfig):
     def ready(self) -> None:
         from tutor import jobs
         from tutor.classes.alerts import alert_teachers
+        from tutor.classes.assignments.handing_in import hand_in_exam
+        from tutor.classes.assignments.hook import AssignmentHook
         from tutor.desk.hooks import DeskHook, VersionHook
         from tutor.marking import jobs as marking_jobs
         from tutor.operating.chores import RETENTION
         from tutor.operating.wiping import wipe
         from tutor.practice.exams import ExamHook
         from tutor.practice.word_bank import WordBankHook
-        from tutor.signals import danger_told
+        from tutor.signals import danger_told, exam_ended
         from tutor.turns import hooks
 
         danger_told.connect(alert_teachers)
+        exam_ended.connect(hand_in_exam)
         post_delete.connect(wipe, settings.AUTH_USER_MODEL)
         jobs.register(RETENTION)
         jobs.register(marking_jobs.READ)
         jobs.register(marking_jobs.SCORE)
-        hooks.register(ExamHook, DeskHook, VersionHook, WordBankHook)
+        hooks.register(AssignmentHook, ExamHook, DeskHook, VersionHook, WordBankHook)

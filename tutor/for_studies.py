@@ -8,6 +8,7 @@ from tutor.backends.database import storable
 from tutor.classes.people.teachers import pass_on_classes
 from tutor.classes.pupils import class_data_of
 from tutor.drafts import memory
+from tutor.drafts.assigned import hides_scores
 from tutor.drafts.features import FOR_STUDIES, SHOW_FIXES, features_of
 from tutor.drafts.notes import kinds_for, without_fixes
 from tutor.llm.calls import ModelError

@@ -3,6 +3,7 @@
 from django.dispatch import Signal
 
 danger_told = Signal()  # with `disclosure`, inside the transaction that stores it
+exam_ended = Signal()  # with `exam_id`, once its text is kept. It may be sent again
 # With `mark`, inside the transaction that returns it. One that is taken back is returned again.
 mark_returned = Signal()
 models_wanted = Signal()  # a receiver returns the name and the Setup of each study that is running

@@ -46,6 +46,10 @@ export class Draft extends EventTarget {
     return Object.fromEntries(FIELDS.map((name) => [name, byId(name).value]));
   }
 
+  get words() {
+    return countWords(byId("draft").value);
+  }
+
   get isEmpty() {
     return !byId("draft").value.trim();
   }
@@ -229,7 +233,7 @@ export class Draft extends EventTarget {
   }
 
   #show() {
-    const words = countWords(byId("draft").value);
+    const { words } = this;
     const rubric = byId("rubric").selectedOptions[0];
     byId("conflict").hidden = !this.#other;
     say(byId("word-count"), `${words} ${words === 1 ? "word" : "words"}`);

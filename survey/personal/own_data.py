@@ -14,6 +14,7 @@ from tutor.for_studies import (
     SHOW_FIXES,
     class_data_of,
     features_of,
+    hides_scores,
     kinds_for,
     memory,
     without_fixes,
@@ -79,7 +80,10 @@ def _conversations(user: User, blind: bool) -> list[dict[str, Any]]:
 
 
 def _as_allowed(told: dict[str, Any], conversation: Conversation) -> dict[str, Any]:
-    """A correction that a teacher or a study hides on the desk is not to be found here either."""
+    """A correction or a score that is hidden on the desk is not to be found here either."""
+    if hides_scores(conversation):
+        for turn in told["turns"]:
+            turn["steps"] = []  # the model's own answers, before any check
     if SHOW_FIXES not in features_of(conversation):
         for owner in filter(None, [*told["versions"], told["language_check"]]):
             for note in owner["notes"]:

@@ -38,12 +38,12 @@ def test_a_pupil_joins_and_starts_a_task_and_an_alert_reaches_the_teachers_open_
     page.get_by_label("Your name").fill("Ms Ito")
     button(page, "Make the class").click()
     code = page.locator(".class-code").inner_text()
-    link(page, "Set a task").click()
+    link(page, "Set an assignment").click()
     button(page, "Use this task").click()
     expect(page.get_by_label("Title")).not_to_be_empty()
     title = page.get_by_label("Title").input_value()
     check(page)
-    button(page, "Set the task").click()
+    button(page, "Set the assignment").click()
 
     with browser.new_context(base_url=site.url) as context:
         pupil = context.new_page()
@@ -84,4 +84,4 @@ def test_a_pupil_joins_and_starts_a_task_and_an_alert_reaches_the_teachers_open_
     visit_links(page, "Compare versions")
     page.goto(class_page)
     visit_links(page, "Rename", "Teachers", "Delete the class", title)
-    visit_links(page, "Edit", "Delete the task")
+    visit_links(page, "Edit", "Delete the assignment")

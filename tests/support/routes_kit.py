@@ -62,6 +62,9 @@ WHO_MAY = [
     (EVERYONE - {"participant"}, "classes: by_code join alerts"),
     ({"learner"}, "classes: mine start"),  # a pupil in the owner's class
     (CLASS_TEAM, "classes: class joining fixes rename new_task task edit_task delete_task"),
+    ({"learner"}, "classes: assignment assignment_state hand_in"),
+    (CLASS_TEAM, "classes: publish_task preview_task extension revision copy_task save_task"),
+    (CLASS_TEAM, "classes: load_task copy_class archive time_zone"),
     (CLASS_TEAM, "classes: pupil mark_seen reset_password remove work comparison"),
     (CLASS_TEAM, "classes: teachers remove_teacher class_list new_sign_ins"),
     ({"operator"}, "classes: site_teachers change_teacher"),
@@ -148,13 +151,17 @@ def world(fake):
 def make_class(teacher, learner):
     """The parts of its addresses."""
     school_class = teacher.classes.create(name="7b")
-    school_class.memberships.create(pupil=learner)
+    task = school_class.tasks.create(rubric="analytical")
+    member = school_class.memberships.create(pupil=learner)
+    own_work = member.work.create(task=task, conversation=learner.conversations.create())
     pupil = school_class.memberships.create(
         pupil=User.objects.create_user("pupil"), name=OWNERS_TEXT, made_here=True
     )
     work = pupil.pupil.conversations.create(draft=OWNERS_TEXT)
     ids = {
-        "task_id": school_class.tasks.create().id,
+        "task_id": task.id,
+        "conversation_id": own_work.conversation_id,
+        "submission_id": own_work.submissions.create(number=1, text="Zoos are sad.").id,
         "alert_id": pupil.alerts.create().id,
         "pupil_id": pupil.id,
     }

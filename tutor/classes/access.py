@@ -11,7 +11,16 @@ from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from accounts.models import User
-from tutor.models import ClassAlert, ClassTask, Conversation, CoTeacher, Membership, SchoolClass
+from tutor.models import (
+    ClassAlert,
+    ClassTask,
+    ClassWork,
+    Conversation,
+    CoTeacher,
+    Membership,
+    SchoolClass,
+    Submission,
+)
 from tutor.web.sharing import shared_with
 
 
@@ -66,6 +75,15 @@ def work_for(teacher: User, class_id: UUID, work_id: UUID) -> tuple[Membership, 
     return get_object_or_404(school_class.memberships, pupil=conversation.owner_id), conversation
 
 
+def submission_for(teacher: User, submission_id: int) -> Submission:
+    """Of a pupil who is still in one of the teacher's classes."""
+    submissions = Submission.objects.filter(
+        work__membership__isnull=False, work__task__school_class__in=classes_of(teacher)
+    )
+    around = ("work__membership", "work__task__school_class", "work__conversation")
+    return get_object_or_404(submissions.select_related(*around), id=submission_id)
+
+
 def alerts_for(user: User | AnonymousUser) -> QuerySet[ClassAlert]:
     return ClassAlert.objects.filter(membership__school_class__in=classes_of(user))
 
@@ -91,4 +109,9 @@ def own_membership(pupil: User, class_id: UUID) -> Membership:
 
 def own_task(pupil: User, class_id: UUID, task_id: int) -> tuple[Membership, ClassTask]:
     membership = own_membership(pupil, class_id)
-    return membership, get_object_or_404(ClassTask, school_class=class_id, id=task_id)
+    return membership, get_object_or_404(membership.school_class.tasks, id=task_id, is_draft=False)
+
+
+def own_work(pupil: User, conversation_id: UUID) -> ClassWork:
+    work = ClassWork.objects.select_related("conversation", "task__school_class")
+    return get_object_or_404(work, conversation=conversation_id, conversation__owner=pupil)

@@ -7,10 +7,7 @@ from django import forms
 from django.contrib.auth.forms import UsernameField
 from django.contrib.auth.password_validation import validate_password
 
-from tutor.language.rubrics import RUBRICS
-from tutor.pipeline.terms import MAX_TASK_CHARS
-from tutor.practice.tasks import MAX_WORD_TARGET
-from tutor.web.forms import MAX_TITLE_CHARS, TextField
+from tutor.web.forms import TextField
 
 MAX_NAME_CHARS = 100
 AS_TYPED = {"autocomplete": "off", "spellcheck": "false"}
@@ -25,25 +22,6 @@ class ClassForm(forms.Form):
     name = LineField(label="Name of the class", max_length=MAX_NAME_CHARS)
     teacher_name = LineField(
         label="Your name", help_text="As your pupils know you.", max_length=MAX_NAME_CHARS
-    )
-
-
-class TaskForm(forms.Form):
-    title = LineField(label="Title", max_length=MAX_TITLE_CHARS)
-    text = TextField(
-        label="The task",
-        help_text="What pupils must write, with any texts that they must read first.",
-        max_length=MAX_TASK_CHARS,
-        widget=forms.Textarea({"rows": 8}),
-    )
-    rubric = forms.ChoiceField(
-        label="Type of task",
-        help_text="This chooses the rubric that the tutor scores by.",
-        choices=[(rubric.key, rubric.name) for rubric in RUBRICS.values()],
-        initial="analytical",
-    )
-    words = forms.IntegerField(
-        label="Word target (optional)", required=False, min_value=1, max_value=MAX_WORD_TARGET
     )
 
 

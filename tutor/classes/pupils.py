@@ -1,4 +1,4 @@
-"""Joining a class, starting its tasks, and a pupil's password."""
+"""Joining a class, and a pupil's password."""
 
 from typing import Any
 
@@ -7,7 +7,9 @@ from django.db import transaction
 
 from accounts.models import User
 from tutor.classes.access import teachers_of
-from tutor.models import ClassTask, ClassWork, Conversation, Membership, SchoolClass
+from tutor.classes.assignments.content import Content
+from tutor.classes.assignments.copying import TIMES
+from tutor.models import Membership, SchoolClass
 from tutor.models.classes import random_letters
 
 MOST_PUPILS = 500
@@ -18,6 +20,8 @@ class NotOpen(Exception):
 
 
 def why_closed(school_class: SchoolClass) -> str:
+    if school_class.archived_at:
+        return "This class has ended. Please ask your teacher for the code of the new one."
     if not (school_class.is_open and teachers_of(school_class)):
         return "This class takes no new pupils now. Please ask your teacher to open it."
     if school_class.memberships.count() >= MOST_PUPILS:
@@ -57,25 +61,6 @@ def join_with_new_account(
         return join(school_class, pupil, name, made_here=True)
 
 
-@transaction.atomic
-def start(membership: Membership, task: ClassTask) -> Conversation:
-    """The pupil's one conversation for this task."""
-    # So a double click makes one.
-    list(Membership.objects.select_for_update().filter(id=membership.id))
-    if work := membership.work.filter(task=task).first():
-        return work.conversation
-    conversation = Conversation.objects.create(
-        owner=membership.pupil,
-        title=task.title,
-        task=task.text,
-        rubric=task.rubric,
-        word_target=task.words or 0,
-    )
-    given = {"given_text": task.text, "given_rubric": task.rubric}
-    ClassWork.objects.create(conversation=conversation, membership=membership, task=task, **given)
-    return conversation
-
-
 def new_password() -> str:
     """One that is easy to copy by hand."""
     return "-".join(random_letters(4) for _ in range(3)).lower()
@@ -102,6 +87,9 @@ def class_data_of(user: User) -> dict[str, Any]:
                 "joined_at": each.joined_at,
                 "account_made_here": each.made_here,
                 "tasks_started": list(each.work.values_list("conversation__title", flat=True)),
+                "extensions": list(
+                    each.extensions.values("task__title", "due_at", "extra_minutes")
+                ),
                 "alerts": list(each.alerts.values("created_at", "seen_at")),
             }
             for each in user.memberships.order_by("joined_at")
@@ -110,7 +98,7 @@ def class_data_of(user: User) -> dict[str, Any]:
             {
                 "class": each.name,
                 "my_name": each.teacher_name,
-                "tasks": list(each.tasks.values("title", "text", "rubric", "words")),
+                "tasks": list(each.tasks.values(*Content.model_fields, "rubric", *TIMES)),
             }
             for each in user.classes.all()
         ],

@@ -1,10 +1,10 @@
 from django.urls import path
 
+from tutor.classes.assignments import urls as assignments
 from tutor.classes.people import urls as people
-from tutor.classes.views import joining, reading, tasks, teaching
+from tutor.classes.views import joining, reading, teaching
 
 CLASS = "classes/<uuid:class_id>/"
-TASK = CLASS + "tasks/<int:task_id>/"
 PUPIL = CLASS + "pupils/<int:pupil_id>/"
 WORK = CLASS + "work/<uuid:work_id>/"
 
@@ -13,7 +13,7 @@ urlpatterns = [
     path("class/", joining.by_code, name="by_code"),
     path("class/<str:class_code>/", joining.join, name="join"),
     path(CLASS + "me/", joining.mine, name="mine"),
-    path(TASK + "start/", joining.start, name="start"),
+    *assignments.urlpatterns,
     *people.urlpatterns,
     path("classes/", teaching.classes, name="classes"),
     path("classes/alerts/", teaching.alerts, name="alerts"),
@@ -22,10 +22,6 @@ urlpatterns = [
     path(CLASS + "fixes/", teaching.fixes, name="fixes"),
     path(CLASS + "rename/", teaching.rename, name="rename"),
     path(CLASS + "delete/", teaching.delete, name="delete"),
-    path(CLASS + "tasks/new/", tasks.new, name="new_task"),
-    path(TASK, tasks.show, name="task"),
-    path(TASK + "edit/", tasks.edit, name="edit_task"),
-    path(TASK + "delete/", tasks.delete, name="delete_task"),
     path(PUPIL, reading.pupil, name="pupil"),
     path(PUPIL + "seen/<int:alert_id>/", reading.mark_seen, name="mark_seen"),
     path(PUPIL + "password/", reading.reset_password, name="reset_password"),

@@ -15,6 +15,7 @@ from tutor.desk import (
     versions_api,
 )
 from tutor.drafts import saving as drafts
+from tutor.drafts.assigned import has_fixed_task
 from tutor.drafts.features import features_of
 from tutor.language.rubrics import RUBRICS
 from tutor.models import Conversation
@@ -117,9 +118,10 @@ def close_contacts(request: HttpRequest) -> Json:
 
 
 def _writing(body: Json, conversation: Conversation) -> dict[str, str]:
-    """What is left out stays as the conversation has it. So does a study's task."""
-    if conversation.setup_id:
-        body = {"draft": body.get("draft", conversation.draft)}
+    """What is left out stays as the conversation has it. So does a study's or a teacher's task."""
+    if has_fixed_task(conversation):
+        draft = text_in(body, "draft", MAX_DRAFT_CHARS, conversation.draft)
+        return {"draft": draft, "task": conversation.task, "rubric": conversation.rubric}
     rubric = body.get("rubric", conversation.rubric)
     if not isinstance(rubric, str) or rubric not in RUBRICS:
         raise Refusal(f"The rubric must be one of: {', '.join(RUBRICS)}.")

@@ -15,6 +15,7 @@ from tutor.documents import process
 from tutor.documents.handout import Handout
 from tutor.documents.reading import read_draft
 from tutor.documents.refusals import MAX_BYTES, Unreadable
+from tutor.drafts.assigned import has_fixed_task
 from tutor.lib import markdown
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_TASK_CHARS
 from tutor.web.json_routes import Json, Refusal, body_of, route, text_in
@@ -66,7 +67,7 @@ def _handout(request: HttpRequest, id: UUID) -> Handout:
         raise Refusal("Your draft is empty. Write something first.")
     task = (
         conversation.task
-        if conversation.setup_id
+        if has_fixed_task(conversation)
         else text_in(body, "task", MAX_TASK_CHARS, conversation.task)
     )
     return handout_of(conversation, draft, task)

@@ -6,6 +6,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from tutor.desk.access import conversation_with
+from tutor.drafts.assigned import check_no_class_exam
 from tutor.language import wordnet
 from tutor.web.json_routes import Json, Refusal, body_of, route, text_in
 
@@ -26,7 +27,8 @@ def look_up(request: HttpRequest, id: UUID) -> Json:
     """Django gives each request a thread of its own, so waiting for WordNet here holds up no other
     page or socket.
     """
-    conversation_with("look_up", request, id, "You cannot look up words here.")
+    conversation = conversation_with("look_up", request, id, "You cannot look up words here.")
+    check_no_class_exam(conversation.owner_id)
     body = body_of(request)
     word = text_in(body, "word", wordnet.MAX_WORD_CHARS)
     sentence = text_in(body, "sentence", MAX_SENTENCE_CHARS)

@@ -6,6 +6,7 @@ from django.http import HttpRequest
 
 from tutor.desk.access import note_for
 from tutor.drafts import language_notes
+from tutor.drafts.assigned import check_no_class_exam
 from tutor.drafts.features import SHOW_FIXES, features_of, has_language_notes
 from tutor.drafts.gathering import ranked
 from tutor.drafts.note_making import type_of
@@ -47,6 +48,7 @@ def check_english(request: HttpRequest, id: UUID) -> Json:
     if not has_language_notes(features) or ("draft" in body and "check_english" not in features):
         raise Refusal("You cannot check your English here.", 403)
     check_open(id)
+    check_no_class_exam(conversation.owner_id)
     sent = conversation.turns.filter(message=GET_FEEDBACK).values_list("draft", flat=True)
     text = text_in(body, "draft", MAX_DRAFT_CHARS) if "draft" in body else sent.last()
     if text is None:

@@ -1,6 +1,7 @@
 """What a conversation's desk offers. Pages, routes and prompts all ask here."""
 
-from tutor.models import Conversation
+from tutor.drafts.assigned import assignment_of
+from tutor.models import ClassTask, Conversation
 
 # These work the same under every condition, so a study may switch each on for all of its arms.
 NEUTRAL = {
@@ -27,6 +28,14 @@ FOR_STUDIES = NEUTRAL | TUTORING
 OUTSIDE_STUDIES = ("tutor_notes", "scores", "estimates", "checking", "word_bank", "practice")
 SHOW_FIXES = "show_fixes"  # the last step of help on a language note. It is on unless turned off
 IN_EXAMS = frozenset({"practice"})  # nothing that helps
+OF_SCORES = frozenset({"scores", "estimates"})
+NO_HELP = frozenset({"practice", "open_file", "download"})
+# On an assignment, by the help that its teacher chose.
+WITH_LESS_HELP: dict[str, frozenset[str]] = {
+    ClassTask.Help.LANGUAGE: NO_HELP | {"check_english", SHOW_FIXES},
+    ClassTask.Help.QUESTIONS: NO_HELP | {"versions", "ask_about"},
+    ClassTask.Help.NONE: NO_HELP,
+}
 
 
 def features_of(conversation: Conversation) -> frozenset[str]:
@@ -35,14 +44,23 @@ def features_of(conversation: Conversation) -> frozenset[str]:
         if exam and exam.seconds_left:
             return IN_EXAMS
         fixes = {SHOW_FIXES} if _class_shows_fixes(conversation) else set()
-        return frozenset([*FOR_STUDIES, *OUTSIDE_STUDIES, *fixes])
+        features = frozenset([*FOR_STUDIES, *OUTSIDE_STUDIES, *fixes])
+        task = assignment_of(conversation)
+        return _allowed_on(task, features) if task else features
     fixes = {SHOW_FIXES} if conversation.setup.show_fixes else set()
     return frozenset(FOR_STUDIES.keys() & set(conversation.setup.desk) | fixes)
+
+
+def _allowed_on(task: ClassTask, features: frozenset[str]) -> frozenset[str]:
+    allowed = features & WITH_LESS_HELP.get(task.help, features)
+    return allowed if task.show_scores else allowed - OF_SCORES
 
 
 def _class_shows_fixes(conversation: Conversation) -> bool:
     """A teacher's choice holds for the work that they set."""
     work = getattr(conversation, "class_work", None)
+    if work and work.is_preview and work.task:
+        return work.task.school_class.show_fixes
     return work is None or work.membership is None or work.membership.school_class.show_fixes
 
 

@@ -98,7 +98,7 @@ def reasoning_notes(text: str, outcome: Outcome) -> Iterator[Note]:
 
 
 def evidence_notes(text: str, outcome: Outcome) -> Iterator[Note]:
-    evidence = outcome.assessment.evidence if outcome.assessment else []
+    evidence = outcome.assessment.evidence if outcome.assessment else outcome.evidence
     faults_first = sorted(evidence, key=lambda each: each.verdict != "fault")
     verdicts = {each.comment: each.verdict for each in evidence}
     comments = [(each.quote, each.comment) for each in faults_first]

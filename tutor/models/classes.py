@@ -140,6 +140,27 @@ class ClassTask(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def whole_text(self) -> str:
+        """The instructions and the sources, as the desk shows them and the tutor reads them."""
+        parts = [self.text]
+        for number, source in enumerate(self.sources, 1):
+            lines = [f"Source {number}:", source["title"], source["text"]]
+            parts.append("\n".join(filter(None, lines)))
+        return "\n\n".join(parts)
+
+    @property
+    def word_range(self) -> str:
+        if self.words and self.max_words:
+            return f"{self.words} to {self.max_words} words"
+        if self.max_words:
+            return f"At most {self.max_words} words"
+        return f"At least {self.words} words" if self.words else ""
+
+    @property
+    def has_chat(self) -> bool:
+        return self.help in (self.Help.ALL, self.Help.QUESTIONS)
+
 
 class ClassWork(models.Model):
     """A conversation that was started for a class's task.
@@ -152,7 +173,7 @@ class ClassWork(models.Model):
         Membership, models.SET_NULL, null=True, blank=True, related_name="work"
     )
     task = models.ForeignKey(ClassTask, models.SET_NULL, null=True, blank=True, related_name="work")
-    # The task as the pupil got it. Later, both they and the teacher can edit their own copy.
+    # The task as the pupil got it. The teacher can edit theirs, and a pupil once could.
     given_text = models.TextField(blank=True, default="", db_default="")
     given_rubric = models.CharField(max_length=40, blank=True, default="", db_default="")
     # A teacher is trying the task as a pupil. It has no membership, so it is not the class's work.

@@ -9,18 +9,18 @@ from tutor.pipeline.material import prepare
 from tutor.pipeline.reply import meta_prompt, reply, zero_shot_reply
 from tutor.pipeline.small.scrutiny import scrutiny_of
 from tutor.pipeline.steps import side_by_side
-from tutor.pipeline.terms import GET_FEEDBACK, Outcome
+from tutor.pipeline.terms import Outcome
 from tutor.pipeline.turn import TurnState
-from tutor.pipeline.understanding import understand, with_stage
+from tutor.pipeline.understanding import as_asked, understand, with_stage
 
 
 async def zero_shot(turn: TurnState) -> Outcome:
-    turn = _as_asked(await with_stage(turn))
+    turn = as_asked(await with_stage(turn))
     return await zero_shot_reply(turn, await meta_prompt(turn))
 
 
 async def multi_agent(turn: TurnState) -> Outcome:
-    turn = _as_asked(await understand(turn))  # stage, topic, extract
+    turn = as_asked(await understand(turn))  # stage, topic, extract
     material = await prepare(turn)  # aggregate, and assess or the word lesson
     return await reply(turn, material, notes="")
 
@@ -30,7 +30,7 @@ async def metacrit(turn: TurnState) -> Outcome:
         # reasoning_check, brainstorm. A small model takes one call at a time, so it gains nothing
         # by an early start.
         raw_answer = None if turn.small else start(raw_answer_if_needed(turn))
-        turn = _as_asked(await understand(turn))
+        turn = as_asked(await understand(turn))
         material = start(prepare(turn))
         # monitor; with a raw answer, control and synthesize
         critique = await (critique_of(turn, await raw_answer) if raw_answer else scrutiny_of(turn))
@@ -38,14 +38,6 @@ async def metacrit(turn: TurnState) -> Outcome:
         await turn.steps.journal.doubts_known(turn.doubts)
         outcome = await reply(turn, await material, critique.notes, turn.doubts)
         return outcome.model_copy(update={"concerns": turn.doubts})
-
-
-def _as_asked(turn: TurnState) -> TurnState:
-    """Get feedback must give feedback, whatever a model makes of it.
-
-    `stage` has still looked for danger.
-    """
-    return replace(turn, stage="reflection") if turn.request.message == GET_FEEDBACK else turn
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ No language model is asked for that.
 """
 
 from collections.abc import Awaitable
+from dataclasses import replace
 
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.traits import trait_named
@@ -20,6 +21,10 @@ async def score_with_profile(
     turn: TurnState, others_ended: Awaitable[object]
 ) -> Assessment | NoScore | None:
     """The profile has until the others of its round have ended, and a moment more."""
+    if (
+        not turn.request.class_rules.shows_score
+    ):  # so neither the journal nor the scorer hears of it
+        return await assess.assess(replace(turn, scoring=None))
     async with side_by_side() as start:
         beside = None if turn.small else start(_profile(turn))
         assessment = await assess.assess(turn)

@@ -32,6 +32,8 @@ class Material:
     no_score: str = ""  # why there is no assessment, if one was due
     ruling: Ruling | None = None  # at the stage `discussion`
     planned: list[PlanLine] = field(default_factory=list)  # what the message adds to the plan
+    # In place of `assessment` where a teacher hides the score. Only its words may be used.
+    unscored: Assessment | None = None
 
 
 async def prepare(turn: TurnState) -> Material:
@@ -41,6 +43,9 @@ async def prepare(turn: TurnState) -> Material:
         ruling, planned = start(ruling_on(turn)), start(points_in(turn))
         made, scored = (await brief, await cards), await scoring
         findings = await in_time(turn, errors)
+        if not turn.request.class_rules.shows_score:
+            unscored = scored if isinstance(scored, Assessment) else None
+            return Material(*made, None, findings, "", await ruling, await planned, unscored)
         if isinstance(scored, NoScore):
             return Material(*made, None, findings, scored.reason)
         return Material(

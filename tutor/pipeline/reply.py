@@ -11,7 +11,8 @@ from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.metacrit.answers import Concern
 from tutor.pipeline import argument, discussion, language, memory, plan, planning, revision
 from tutor.pipeline.changes import changes_for_reply
-from tutor.pipeline.checks import checks_for
+from tutor.pipeline.checks import checks_for, holds
+from tutor.pipeline.class_rules import rules_for_reply
 from tutor.pipeline.coaching import Coaching, coaching
 from tutor.pipeline.extract import MIN_WORDS
 from tutor.pipeline.material import Material
@@ -49,6 +50,9 @@ async def reply(
         turn, material, coached, notes, doubts
     )
     outcome.assessment, outcome.lesson = material.assessment, material.lesson
+    if material.unscored:
+        evidence = material.unscored.evidence
+        outcome.evidence = [item for item in evidence if holds(item.comment, turn)]
     outcome.detector = material.findings.detector if material.findings else ""
     if task := coached.exercise:  # an outcome is in the learner's download
         outcome.exercise = (
@@ -80,7 +84,9 @@ async def _written(
     turn: TurnState, material: Material, coached: Coaching, notes: str, doubts: Sequence[Concern]
 ) -> Outcome:
     brief = "\n".join(f"{slot}: {value}" for slot, value in material.brief or () if value)
-    marks = "" if coached.exercise else _assessment(material.assessment)
+    marks = (
+        "" if coached.exercise else _assessment(material.assessment) or _remarks(material.unscored)
+    )
     about_draft = marks, coached.material, language.for_reply(turn, material.assessment)
     revised = await off_loop(revision.for_reply, turn, doubts, material)
     instruction = turn.prompts.fill(
@@ -149,6 +155,7 @@ async def _stream(
     rules = (
         turn.prompts.fill("rule"),
         "" if turn.request.show_fixes else turn.prompts.fill("errors/no_fixes"),
+        *rules_for_reply(turn),
     )
     messages: list[Message] = [
         *turn.context.messages(paragraphs(guidance, *rules)),
@@ -222,6 +229,12 @@ def _assessment(assessment: Assessment | None) -> str:
         f"You marked my draft {assessment.score} out of "
         f"5{' so far' if assessment.provisional else ''}:"
     )
+    return _remarks(assessment, heading=score)
+
+
+def _remarks(assessment: Assessment | None, heading: str = "You noted this of my draft:") -> str:
+    if assessment is None:
+        return ""
     evidence = [f"- {in_marks(item.quote)}: {item.comment}" for item in assessment.evidence]
     reasons = [f"- {reason}" for reason in assessment.reasons]
-    return "\n".join([score, *reasons, *evidence, *argument.for_reply(assessment)])
+    return "\n".join([heading, *reasons, *evidence, *argument.for_reply(assessment)])

@@ -76,7 +76,8 @@ def progress_in(turn: TurnState, doubts: Sequence[Concern], material: "Material"
     """The same, from what a turn has at hand. Only feedback on a finished draft looks back."""
     if turn.stage != "reflection":
         return ""
-    evidence = material.assessment.evidence if material.assessment else []
+    assessment = material.assessment or material.unscored
+    evidence = assessment.evidence if assessment else []
     faults = [each.quote for each in evidence if each.verdict == "fault"]
     return progress(
         turn.request, doubts, faults, material.findings.errors if material.findings else None

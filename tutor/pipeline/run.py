@@ -10,10 +10,12 @@ from tutor.llm.calls import Model
 from tutor.llm.faults import SelfHarmFiltered
 from tutor.llm.prompts import Prompts
 from tutor.pipeline import assess, danger, router
+from tutor.pipeline.class_rules import FeedbackNotOffered, use_the_button
 from tutor.pipeline.conditions import CONDITIONS
 from tutor.pipeline.journal import Journal
 from tutor.pipeline.profile import profile
 from tutor.pipeline.prompts import shipped
+from tutor.pipeline.questions_only import questions_only
 from tutor.pipeline.small import flaws
 from tutor.pipeline.steps import Steps, off_loop
 from tutor.pipeline.support import NeedsSupport, support
@@ -42,7 +44,9 @@ async def run_turn(
     steps = Steps(model, journal or Journal(), off)
     turn = TurnState(request, steps, prompts or shipped(), scoring, proofreader)
     try:
-        return await condition.run(turn)
+        return await (questions_only if request.class_rules.questions_only else condition.run)(turn)
+    except FeedbackNotOffered:
+        return use_the_button()
     except NeedsSupport as need:
         return support(turn.prompts, request.help_contacts, need.args)
     except SelfHarmFiltered:

@@ -153,6 +153,16 @@ class Point:
 
 
 @dataclass(frozen=True)
+class ClassRules:
+    """What the teacher who set the task allows in this turn."""
+
+    focus: str = ""  # their word on what it is about
+    shows_score: bool = True
+    gives_feedback: bool = True  # on the draft
+    questions_only: bool = False
+
+
+@dataclass(frozen=True)
 class Request:
     """All that a turn knows."""
 
@@ -176,6 +186,7 @@ class Request:
     # texts around them.
     heard: list[str] = field(default_factory=list)
     heard_text: str = ""
+    class_rules: ClassRules = ClassRules()
     memory: Memory = field(default_factory=Memory)
     plan: Plan | None = None  # None where the desk has no plan
     plan_question: PlanPart | None = None  # that waits for its answer
@@ -330,6 +341,7 @@ class Outcome(BaseModel):
     next_step: str = ""
     # For the desk. They are not stored with the turn.
     concerns: list[Doubt] = Field(default=[], exclude=True)  # MetaCrit's, the worst first
+    evidence: list[Evidence] = Field(default=[], exclude=True)  # where the score is hidden
     planned: list[PlanLine] = Field(default=[], exclude=True)  # for the plan
     # The passages that called for `support`, if known.
     danger: list[str] = Field(default=[], exclude=True)

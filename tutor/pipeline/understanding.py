@@ -12,11 +12,12 @@ from tutor.llm.calls import ModelError
 from tutor.llm.faults import SelfHarmFiltered
 from tutor.llm.quoting import paragraphs
 from tutor.pipeline import danger, first_language, ghostwriting, planning, router, subject
+from tutor.pipeline.class_rules import FeedbackNotOffered
 from tutor.pipeline.exercise import answer_in
 from tutor.pipeline.extract import extract
 from tutor.pipeline.steps import off_loop, optional, side_by_side
 from tutor.pipeline.support import NeedsSupport
-from tutor.pipeline.terms import Request, Stage
+from tutor.pipeline.terms import GET_FEEDBACK, Request, Stage
 from tutor.pipeline.turn import ABOUT_A_DRAFT, PRE_PHASE, TurnState
 
 
@@ -83,6 +84,18 @@ async def with_stage(turn: TurnState) -> TurnState:
             stage="discussion" if turn.has_discussion and subject.is_named(request) else "none",
         )
     return replace(turn, stage=routed.stage, asks_for_the_text=routed.wants == "the_text")
+
+
+def as_asked(turn: TurnState) -> TurnState:
+    """Get feedback must give feedback, whatever a model makes of it.
+
+    `stage` has still looked for danger. Raises FeedbackNotOffered.
+    """
+    if turn.request.message == GET_FEEDBACK:
+        return replace(turn, stage="reflection")
+    if turn.stage in ("drafting", "reflection") and not turn.request.class_rules.gives_feedback:
+        raise FeedbackNotOffered
+    return turn
 
 
 async def stage(turn: TurnState) -> StageAnswer:

@@ -7,6 +7,7 @@ from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
 from tutor.models import Conversation, Exam
+from tutor.signals import exam_ended
 from tutor.turns.hooks import TurnHook
 from tutor.web.refusals import OverLimit
 
@@ -36,6 +37,7 @@ def end(exam: Exam) -> None:
     saved = Conversation.objects.filter(id=OuterRef("conversation_id")).values("draft")
     unended = Exam.objects.filter(id=exam.id, ended_at=None)
     unended.update(ended_at=min(timezone.now(), exam.due_at), draft=Subquery(saved))
+    exam_ended.send(Exam, exam_id=exam.id)
 
 
 def receive(conversation_id: UUID, typed_in_time: str) -> None:

@@ -54,8 +54,13 @@ async function end(why) {
     say(byId("exam-state"), `${why} We cannot save your text yet. Keep this page open, and we will keep trying.`);
     await pause(RETRY_MS);
   }
-  say(byId("exam-state"), `${why} Your text is saved.${ended.late ? " Your last words count, and are marked as received late." : ""}`);
+  say(byId("exam-state"), `${why} ${closingWords(ended)}`);
   byId("exam-next").hidden = false;
+}
+
+function closingWords({ late }) {
+  if ("assignment" in byId("exam").dataset) return late ? "Your last words came too late to be handed in. Please tell your teacher." : "Your text is handed in.";
+  return `Your text is saved.${late ? " Your last words count, and are marked as received late." : ""}`;
 }
 
 /** The server keeps the saved draft, so the last words go first. A draft that it refuses must not hold the learner here. */

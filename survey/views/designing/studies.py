@@ -13,6 +13,7 @@ from survey.editing.fields import FIELDS, LAYOUTS
 from survey.editing.template import paper_design
 from survey.models import Study
 from survey.studies import study_file, versions
+from tutor.lib.saved_files import BadFile
 
 
 class NewStudy(forms.Form):
@@ -24,14 +25,12 @@ class NewStudy(forms.Form):
 
 
 class LoadStudy(forms.Form):
-    file = forms.FileField(label="Study file", help_text=f"Up to {study_file.MAX_MEGABYTES} MB.")
+    file = forms.FileField(label="Study file", help_text=f"Up to {study_file.FORMAT.megabytes} MB.")
 
     def clean_file(self) -> study_file.StudyFile:
         try:
-            return study_file.read(
-                self.cleaned_data["file"].read(study_file.MAX_MEGABYTES * 2**20 + 1)
-            )
-        except study_file.BadFile as error:
+            return study_file.read(self.cleaned_data["file"].read(study_file.FORMAT.max_bytes + 1))
+        except BadFile as error:
             raise forms.ValidationError(str(error)) from None
 
 

@@ -9,6 +9,7 @@ from survey.studies import study_file
 from survey.studies.versions import create_study
 from tests.support.designer import design_of, edit, move, url
 from tutor.drafts.features import NEUTRAL, features_of
+from tutor.lib.saved_files import BadFile
 from tutor.models import Conversation
 
 pytestmark = pytest.mark.django_db
@@ -38,7 +39,7 @@ def test_features_are_frozen_with_each_version_and_told_wherever_the_design_is(c
 def test_what_would_reveal_the_arm_cannot_be_switched_on(client, study):
     assert "scores" in edit(client, study, "desk", {"desk": ["scores"]})
     study.working_design["desk"] = ["checking"]
-    with pytest.raises(study_file.BadFile, match="Features of the desk: It names 'checking'"):
+    with pytest.raises(BadFile, match="Features of the desk: It names 'checking'"):
         study_file.read(study_file.write(study))
 
 

@@ -21,6 +21,7 @@ from tests.support.participant_kit import make_study
 from tests.support.results_kit import add_turn, changed, finisher
 from tests.support.site import PASSWORD
 from tutor.classes import pupils
+from tutor.classes.assignments.starting import start
 from tutor.models import ClassAlert, Membership
 from tutor.practice.tasks import bank
 
@@ -139,7 +140,7 @@ def test_a_participants_account_cannot_join_even_with_a_password(room, fake):
 def test_a_task_from_the_bank_is_started_once_with_its_text_rubric_and_target(room):
     chosen, ana = list(bank().values())[-1], Pupil(room)
     form = room.client.get(room.url("new_task"), {"from": chosen.key}).context["form"]
-    task = room.set_task(**form.initial)
+    task = room.set_task(**{name: form.initial[name] for name in TASK})
     assert f"Start {chosen.title}" in text_of(ana.client.get("/"))
     work = ana.start(task)
     assert (work.task, work.rubric, work.word_target) == (chosen.text, chosen.rubric, chosen.words)
@@ -162,17 +163,17 @@ def test_the_teacher_sees_who_started_and_who_handed_in_with_their_scores(room):
     add_version(work, "Three")
     add_version(ben.start(task), "Nothing", score=0)
     add_version(changed(cem.start(task), task="Say hello."), "Hello", score=5)
-    dee.start(task)
+    for pupil in (ana, ben, cem):
+        pupil.membership.work.get().submissions.create(number=1, text="Done")
+    add_version(dee.start(task), "Feedback hands nothing in")
     page = " ".join(
-        re.sub(
-            r"<[^>]+>|Changed|Version \d,|now|\S+\s\S+ ago", " ", room.read("task", task.id)
-        ).split()
+        re.sub(r"<[^>]+>|\w+ \d+ \w+ \d+, \S+ UTC", " ", room.read("task", task.id)).split()
     )
     assert (
         "Ana Handed in 4 of 5 For version 2 ben Handed in 0 of 5 Cem Handed in 5 of 5 Scored on a "
         "changed" in page
     )
-    assert "Dee Started Not scored Eve Not started" in page
+    assert "Dee Writing Not scored Eve Not started" in page
     assert "<td>4 of 5</td><td>3 of 5</td>" in room.read("class")
 
 
@@ -243,7 +244,7 @@ def test_a_class_of_200_takes_no_more_queries_than_a_class_of_one(room):
             member = room.school_class.memberships.create(
                 pupil=User.objects.create(username=number), name=number
             )
-            add_version(pupils.start(member, task), "dont", 3, [("Apostrophes", "dont")])
+            add_version(start(member, task), "dont", 3, [("Apostrophes", "dont")])
             member.alerts.create()
         with CaptureQueriesContext(connection) as queries:
             room.read("class"), room.read("task", task.id), room.banners()

@@ -36,10 +36,8 @@ def test_stored_work_comes_through_whole_and_its_results_are_corrected(transacti
 
     assert all(version.text and version.notes.exists() for version in DraftVersion.objects.all())
     assert (DraftVersion.objects.count(), Exam.objects.get().final_draft) == (4, "My exam answer.")
-    assert "Handed in" in row(zoos, "Ana") and "Started" in row(zoos, "Ben")
-    assert "Handed in" not in signed_in(ben.owner).get("/").text and "From the chat" in read(
-        "work", ben.id
-    )
+    assert "Handed in" in row(zoos, "Ana") and "Not scored" in row(zoos, "Ben")
+    assert "From the chat" in read("work", ben.id)
     assert [
         "changed task" in row(*each) for each in ((zoos, "Ana"), (cars, "Ana"), (zoos, "Cem"))
     ] == [0, 0, 1]
@@ -52,4 +50,4 @@ def test_stored_work_comes_through_whole_and_its_results_are_corrected(transacti
             "score"
         )
     assert (ana.versions.get().score, ana.versions.get().estimate) == (3, 4)
-    assert "Handed in" in row(zoos, "Ben") and "Provisional" not in row(zoos, "Ben")
+    assert "of 5" in row(zoos, "Ben") and "Provisional" not in row(zoos, "Ben")

@@ -8,7 +8,15 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from tutor.classes.assignments.deadlines import Deadline, deadline_for
-from tutor.models import ClassTask, ClassWork, Extension, Membership, RevisionRequest, Submission
+from tutor.models import (
+    ClassTask,
+    ClassWork,
+    Extension,
+    Mark,
+    Membership,
+    RevisionRequest,
+    Submission,
+)
 
 
 class Status(models.TextChoices):
@@ -17,6 +25,7 @@ class Status(models.TextChoices):
     OVERDUE = "overdue", "Overdue"
     HANDED_IN = "handed_in", "Handed in"
     LATE = "late", "Handed in late"
+    RETURNED = "returned", "Marked"
     REVISION_ASKED = "revision_asked", "Revision asked for"
 
 
@@ -35,6 +44,15 @@ class WorkStatus:
         return getattr(self.submission, "revision_request", None)
 
     @property
+    def is_awaited(self) -> bool:
+        return self.submission is None or self.revision is not None
+
+    @property
+    def returned_mark(self) -> Mark | None:
+        mark = getattr(self.submission, "mark", None)
+        return mark if mark and mark.returned_at else None
+
+    @property
     def deadline(self) -> Deadline:
         return deadline_for(self.task, self.extension, self.revision)
 
@@ -42,6 +60,8 @@ class WorkStatus:
     def status(self) -> Status:
         if self.revision:
             return Status.REVISION_ASKED
+        if self.returned_mark:
+            return Status.RETURNED
         if self.submission:
             return Status.LATE if self.submission.late else Status.HANDED_IN
         if self.deadline.is_past(timezone.now()):
@@ -67,7 +87,7 @@ def statuses(
     latest = latest_submissions(tasks).filter(work__membership__in=pupils)
     submissions = {
         submission.work_id: submission
-        for submission in latest.select_related("revision_request").defer("text")
+        for submission in latest.select_related("revision_request", "mark").defer("text")
     }
     extensions = {
         (extension.membership_id, extension.task_id): extension
@@ -86,6 +106,6 @@ def statuses(
 
 def status_of(task: ClassTask, work: ClassWork) -> WorkStatus:
     """Also for a preview."""
-    submission = work.submissions.select_related("revision_request").last()
+    submission = work.submissions.select_related("revision_request", "mark").last()
     extension = task.extensions.filter(membership=work.membership_id).first()
     return WorkStatus(task, work, submission, extension)

@@ -1,4 +1,4 @@
-"""A pupil's pages: joining, starting a task, leaving."""
+"""A pupil's pages: joining and leaving."""
 
 from copy import copy
 from uuid import UUID
@@ -7,14 +7,13 @@ from allauth.core import ratelimit
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
-from django.contrib.auth.decorators import login_required
 from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from tutor.classes import access, pupils
+from tutor.classes.assignments.keeping import is_unconfirmed, texts_handed_in
 from tutor.classes.forms import CodeForm, JoinForm, NewPupilForm
 from tutor.classes.views import posted, private
 from tutor.models import SchoolClass
@@ -93,19 +92,13 @@ def _refuse(request: HttpRequest, school_class: SchoolClass, why: str) -> HttpRe
     )
 
 
-@require_POST
-@login_required(redirect_field_name=None)
-def start(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
-    return redirect(
-        "conversation", pupils.start(*access.own_task(user_of(request), class_id, task_id)).id
-    )
-
-
 @private
 def mine(request: HttpRequest, class_id: UUID) -> HttpResponse:
     """An account that was made through the class leaves it only when the teacher removes it."""
     membership = access.own_membership(user_of(request), class_id)
-    if request.method == "POST" and not membership.made_here:
+    handed_in = texts_handed_in(membership=membership)
+    may_leave = not membership.made_here and not is_unconfirmed(request, handed_in)
+    if request.method == "POST" and may_leave:
         membership.delete()
         messages.success(request, "You have left the class. You keep your writing.")
         return redirect("home")
@@ -113,5 +106,6 @@ def mine(request: HttpRequest, class_id: UUID) -> HttpResponse:
         "class": membership.school_class,
         "membership": membership,
         "made_here": membership.made_here,
+        "handed_in": handed_in,
     }
     return render(request, "tutor/classes/mine.html", context)

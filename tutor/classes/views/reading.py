@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from tutor.classes import access, overview, pupils
 from tutor.classes.alerts import in_danger, must_warn
+from tutor.classes.assignments.keeping import is_unconfirmed, texts_handed_in
 from tutor.classes.views import private
 from tutor.desk.comparing import compare
 from tutor.drafts.features import features_of
@@ -62,9 +63,10 @@ def reset_password(request: HttpRequest, class_id: UUID, pupil_id: int) -> HttpR
 def remove(request: HttpRequest, class_id: UUID, pupil_id: int) -> HttpResponse:
     membership = access.pupil_for(user_of(request), class_id, pupil_id)
     unseen = in_danger(membership.school_class.memberships.filter(id=pupil_id))
-    if request.method != "POST" or must_warn(request, unseen):
+    handed_in = texts_handed_in(membership=membership)
+    if request.method != "POST" or must_warn(request, unseen) or is_unconfirmed(request, handed_in):
         context = {"class": membership.school_class, "pupil": membership, "in_danger": unseen}
-        return render(request, "tutor/classes/remove.html", context)
+        return render(request, "tutor/classes/remove.html", context | {"handed_in": handed_in})
     membership.delete()
     messages.success(request, f"{membership} is no longer in the class.")
     return redirect("classes:class", class_id)

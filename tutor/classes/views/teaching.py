@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from tutor.classes import access, overview
 from tutor.classes.alerts import banners, in_danger, must_warn
+from tutor.classes.assignments.keeping import is_unconfirmed, texts_handed_in
 from tutor.classes.common_errors import common_errors
 from tutor.classes.forms import ClassForm
 from tutor.classes.people.teachers import name_in, rename_teacher
@@ -35,7 +36,12 @@ def classes(request: HttpRequest) -> HttpResponse:
     form = ClassForm(posted(request), initial={"teacher_name": known_as})
     if form.is_valid():
         return redirect("classes:class", teacher.classes.create(**form.cleaned_data).id)
-    return render(request, "tutor/classes/classes.html", {"classes": own, "form": form})
+    context = {
+        "classes": [each for each in own if not each.archived_at],
+        "archived": [each for each in own if each.archived_at],
+        "form": form,
+    }
+    return render(request, "tutor/classes/classes.html", context)
 
 
 @private
@@ -98,8 +104,10 @@ def rename(request: HttpRequest, class_id: UUID) -> HttpResponse:
 def delete(request: HttpRequest, class_id: UUID) -> HttpResponse:
     found = access.own_class_for(user_of(request), class_id)
     unseen = in_danger(found.memberships.all())
-    if request.method != "POST" or must_warn(request, unseen):
-        return render(request, "tutor/classes/delete.html", {"class": found, "in_danger": unseen})
+    handed_in = texts_handed_in(membership__school_class=found)
+    if request.method != "POST" or must_warn(request, unseen) or is_unconfirmed(request, handed_in):
+        context = {"class": found, "in_danger": unseen, "handed_in": handed_in}
+        return render(request, "tutor/classes/delete.html", context)
     found.delete()
     messages.success(
         request, "The class is deleted. Its pupils keep their accounts and their writing."

@@ -5,11 +5,13 @@ from uuid import UUID
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from tutor.drafts.assigned import is_handed_in, why_not_deleted
 from tutor.language.rubrics import RUBRICS
 from tutor.models import Conversation, LearnerProfile
 from tutor.pipeline.conditions import CONDITIONS
@@ -67,8 +69,22 @@ def rename(request: HttpRequest, id: UUID) -> HttpResponse:
 @login_required
 def delete(request: HttpRequest, id: UUID) -> HttpResponse:
     conversation = conversation_for(user_of(request), id)
-    if request.method != "POST":
-        return render(request, "tutor/delete.html", {"conversation": conversation})
+    if request.method == "POST" and _delete_unless_kept(conversation):
+        messages.success(request, "The conversation is deleted.")
+        return redirect("home")
+    context = {
+        "conversation": conversation,
+        "why_kept": why_not_deleted(conversation),
+        "is_handed_in": is_handed_in(conversation),
+    }
+    return render(request, "tutor/delete.html", context)
+
+
+@transaction.atomic
+def _delete_unless_kept(conversation: Conversation) -> bool:
+    """Under the lock that handing in takes, so that no text goes whose receipt was given."""
+    list(Conversation.objects.select_for_update().filter(id=conversation.id).values("id"))
+    if why_not_deleted(conversation):
+        return False
     conversation.delete()
-    messages.success(request, "The conversation is deleted.")
-    return redirect("home")
+    return True

@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.models import User
+from tutor.drafts.assigned import hides_scores
 from tutor.models import StepRecord, Turn
 from tutor.web.access import conversation_for, turn_for
 from tutor.web.forms import ConditionForm
@@ -56,6 +57,8 @@ def switch_condition(request: HttpRequest, id: UUID) -> HttpResponse:
 @login_required
 def timeline(request: HttpRequest, id: UUID) -> HttpResponse:
     turn = turn_for(_researcher(request), id)
+    if hides_scores(turn.conversation):  # its steps hold the score
+        raise PermissionDenied
     return render(request, "tutor/timeline.html", {"turn": turn, "attempts": _attempts(turn)})
 
 

@@ -86,6 +86,9 @@ async def _parts(inquiry: Inquiry, material: Material, notes: str) -> AsyncItera
     if material.assessment and not material.assessment.score:
         yield paragraphs(_listed(doubts), f"{NEXT_STEP} {AFTER_A_ZERO}")
         return
+    if material.unscored and not material.unscored.score:
+        yield paragraphs(material.unscored.reasons[0], f"{NEXT_STEP} {AFTER_A_ZERO}")
+        return
     best = await _best(inquiry)  # if the model is away, the turn fails here and can be tried again
     strength = await optional(_strength(inquiry, best)) if best else None
     if strength or notes:
@@ -94,7 +97,7 @@ async def _parts(inquiry: Inquiry, material: Material, notes: str) -> AsyncItera
     language = _commonest_error(turn, material.findings)
     advice = await optional(_advice(inquiry)) if _has_own_question(turn) else ""
     has_room = len([*doubts, *filter(None, [left_out, language])]) < MAX_PRIORITIES
-    question = await optional(_question(inquiry, best)) if has_room and not advice else ""
+    question = await optional(question_on_draft(inquiry, best)) if has_room and not advice else ""
     yield paragraphs(
         advice or "", _listed([*doubts, *filter(None, [left_out, question, language])])
     )
@@ -158,7 +161,7 @@ async def _strength(inquiry: Inquiry, sentence: Sentence) -> str:
     return f"{cited(sentence.quote)} {sentence_of(praise)}" if holds(praise, inquiry.turn) else ""
 
 
-async def _question(inquiry: Inquiry, best: Sentence | None) -> str:
+async def question_on_draft(inquiry: Inquiry, best: Sentence | None = None) -> str:
     """On the sentence that most needs developing.
 
     To ask for more of a flawed one would accept it.

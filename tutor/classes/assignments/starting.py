@@ -1,0 +1,75 @@
+"""Starting an assignment, as a pupil or as a teacher who tries it."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from tutor.classes.assignments.deadlines import deadline_for, exam_ends_at
+from tutor.classes.assignments.handing_in import CLOSED
+from tutor.classes.assignments.times import shown
+from tutor.models import ClassTask, ClassWork, Conversation, Exam, Extension, Membership
+from tutor.web.forms import MAX_TITLE_CHARS
+
+
+class NotOpen(Exception):
+    """Its text is for the pupil."""
+
+
+def why_not_open(task: ClassTask, extension: Extension | None) -> str:
+    now, school_class = timezone.now(), task.school_class
+    if school_class.archived_at:
+        return "This class has ended."
+    if task.opens_at and now < task.opens_at:
+        return f"You can start on {shown(task.opens_at, school_class.zone)}."
+    deadline = deadline_for(task, extension)
+    has_no_time = task.exam_minutes and exam_ends_at(task, extension, now) <= now
+    return CLOSED if deadline.is_closed(now) or has_no_time else ""
+
+
+@transaction.atomic
+def start(membership: Membership, task: ClassTask) -> Conversation:
+    """The pupil's one conversation for this assignment. Raises NotOpen."""
+    # So a double click makes one.
+    list(Membership.objects.select_for_update().filter(id=membership.id))
+    if work := membership.work.filter(task=task).first():
+        return work.conversation
+    extension = task.extensions.filter(membership=membership).first()
+    if why := why_not_open(task, extension):
+        raise NotOpen(why)
+    conversation = _new_work(task, membership.pupil, task.title, membership=membership)
+    if task.exam_minutes:
+        now = timezone.now()
+        ends_at = exam_ends_at(task, extension, now)
+        Exam.objects.create(conversation=conversation, started_at=now, due_at=ends_at)
+    return conversation
+
+
+@transaction.atomic
+def start_preview(teacher: User, task: ClassTask) -> Conversation:
+    """With a pupil's rules for help, but at any time. Each is a new one."""
+    title = f"Preview: {task.title}"[:MAX_TITLE_CHARS]
+    conversation = _new_work(task, teacher, title, is_preview=True)
+    if task.exam_minutes:
+        ends_at = timezone.now() + timedelta(minutes=task.exam_minutes)
+        Exam.objects.create(conversation=conversation, due_at=ends_at)
+    return conversation
+
+
+def give_again(task: ClassTask) -> None:
+    """Its wording, rubric and target as they are now, to those who have started."""
+    started = task.work.filter(membership__isnull=False)
+    Conversation.objects.filter(class_work__in=started).update(**_on_the_desk(task))
+    started.update(given_text=task.whole_text, given_rubric=task.rubric)
+
+
+def _new_work(task: ClassTask, owner: User, title: str, **whose: object) -> Conversation:
+    conversation = Conversation.objects.create(owner=owner, title=title, **_on_the_desk(task))
+    given = {"given_text": task.whole_text, "given_rubric": task.rubric}
+    ClassWork.objects.create(conversation=conversation, task=task, **given, **whose)
+    return conversation
+
+
+def _on_the_desk(task: ClassTask) -> dict[str, object]:
+    return {"task": task.whole_text, "rubric": task.rubric, "word_target": task.words or 0}
