@@ -28,7 +28,8 @@ FOR_STUDIES = NEUTRAL | TUTORING
 OUTSIDE_STUDIES = ("tutor_notes", "scores", "estimates", "checking", "word_bank", "practice")
 SHOW_FIXES = "show_fixes"  # the last step of help on a language note. It is on unless turned off
 IN_EXAMS = frozenset({"practice"})  # nothing that helps
-OF_SCORES = frozenset({"scores", "estimates"})
+# `checking` shows MetaCrit's answers as the model wrote them, and one could name a score.
+OF_SCORES = frozenset({"scores", "estimates", "checking"})
 NO_HELP = frozenset({"practice", "open_file", "download"})
 # On an assignment, by the help that its teacher chose.
 WITH_LESS_HELP: dict[str, frozenset[str]] = {

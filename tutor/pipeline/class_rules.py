@@ -1,7 +1,8 @@
 """What a teacher's rules for an assignment change in a turn."""
 
 from tutor.llm.quoting import in_marks
-from tutor.pipeline.terms import Outcome
+from tutor.pipeline.checking import scores
+from tutor.pipeline.terms import Doubt, Outcome
 from tutor.pipeline.turn import TurnState
 
 USE_THE_BUTTON = (
@@ -16,6 +17,12 @@ class FeedbackNotOffered(Exception):
 
 def use_the_button() -> Outcome:
     return Outcome(stage="none", reply=USE_THE_BUTTON)
+
+
+def shown_doubts(turn: TurnState, doubts: list[Doubt]) -> list[Doubt]:
+    if turn.request.class_rules.shows_score:
+        return doubts
+    return [doubt for doubt in doubts if not list(scores.stated(doubt.problem, turn.context.draft))]
 
 
 def rules_for_reply(turn: TurnState) -> list[str]:

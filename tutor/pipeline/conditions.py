@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, replace
 
 from tutor.pipeline import step_kinds as kinds
+from tutor.pipeline.class_rules import shown_doubts
 from tutor.pipeline.critique import critique_of, raw_answer_if_needed
 from tutor.pipeline.material import prepare
 from tutor.pipeline.reply import meta_prompt, reply, zero_shot_reply
@@ -34,7 +35,8 @@ async def metacrit(turn: TurnState) -> Outcome:
         material = start(prepare(turn))
         # monitor; with a raw answer, control and synthesize
         critique = await (critique_of(turn, await raw_answer) if raw_answer else scrutiny_of(turn))
-        turn = replace(turn, doubts=[] if turn.stage == "discussion" else critique.doubts)
+        doubts = [] if turn.stage == "discussion" else shown_doubts(turn, critique.doubts)
+        turn = replace(turn, doubts=doubts)
         await turn.steps.journal.doubts_known(turn.doubts)
         outcome = await reply(turn, await material, critique.notes, turn.doubts)
         return outcome.model_copy(update={"concerns": turn.doubts})

@@ -93,18 +93,20 @@ def test_hidden_scores_reach_the_pupil_nowhere_but_the_notes_do(room, fake, monk
     for module in (live, runner):
         monkeypatch.setattr(module, "publish", keep)
     evidence = [(THIN, "This needs an example.", "fault"), ("sleep matters", "A 4/5.", "praise")]
-    set_answers(fake, score=4, evidence=evidence)
+    set_answers(fake, score=4, concerns=[(CLAIM, "This keeps it at 4/5. Why?")], evidence=evidence)
     fake.answers["reply"] = "I give it 4 out of 5. Your view is clear."
     ana = at_work(room, show_scores="False")
     User.objects.filter(id=ana.pupil.user.id).update(is_researcher=True)
     ana.http.post(f"/{ana.path}/condition/", {"condition": "zero-shot"})
     turn = ana.get_feedback(estimate=3)
-    ana.get_feedback(SECOND, message="What is my score?")
+    ana.http.post(f"/{ana.path}/condition/", {"condition": "metacrit"})
+    checked = ana.get_feedback(message="What is my score?")
     assert turn.reply == "Your view is clear." and "Thin support." in sent(fake, "reply")
     assert ana.note_on(THIN) and ana.versions("score", "estimate") == [(None, None)]
     shown = [
         *frames,
         ana.http.get(f"/api/{ana.path}/").text,
+        ana.http.get(f"/api/turns/{checked.id}/checking/").text,
         ana.get("notes").text,
         ana.get("versions").text,
         ana.page().text,
