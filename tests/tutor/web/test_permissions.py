@@ -9,7 +9,7 @@ from http.cookies import SimpleCookie
 import pytest
 from asgiref.sync import async_to_sync
 from channels.testing import WebsocketCommunicator
-from django.db import connection, transaction
+from django.db import connection, reset_queries, transaction
 from django.test.utils import CaptureQueriesContext
 
 from tests.support.routes_kit import (  # noqa: F401
@@ -47,6 +47,7 @@ def visit(client, world, role, method, path):
         "revision": 0,
     }
     as_json = {"content_type": "application/json"} if path.startswith("/api/") else {}
+    reset_queries()  # once the log is full, nothing more is captured
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
         response = client.post(path, data, **as_json) if method == "POST" else client.get(path)
         transaction.set_rollback(True)
