@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 from django.conf import settings
-from django.db.models.signals import post_delete
+from django.db.models.signals import post_delete, pre_delete
 
 
 class TutorConfig(AppConfig):
@@ -17,13 +17,16 @@ class TutorConfig(AppConfig):
         from tutor.operating.wiping import wipe
         from tutor.practice.exams import ExamHook
         from tutor.practice.word_bank import WordBankHook
+        from tutor.rubrics.hooks import RubricHook
+        from tutor.rubrics.versions import delete_with_account
         from tutor.signals import danger_told, exam_ended
         from tutor.turns import hooks
 
         danger_told.connect(alert_teachers)
         exam_ended.connect(hand_in_exam)
+        pre_delete.connect(delete_with_account, settings.AUTH_USER_MODEL)
         post_delete.connect(wipe, settings.AUTH_USER_MODEL)
         jobs.register(RETENTION)
         jobs.register(marking_jobs.READ)
         jobs.register(marking_jobs.SCORE)
-        hooks.register(AssignmentHook, ExamHook, DeskHook, VersionHook, WordBankHook)
+        hooks.register(AssignmentHook, RubricHook, ExamHook, DeskHook, VersionHook, WordBankHook)

@@ -20,6 +20,7 @@ from tutor.for_studies import (
     without_fixes,
 )
 from tutor.models import Conversation, DraftPlan, Exam, LanguageCheck, LearnerProfile, Note
+from tutor.models.rubric import RubricVersion
 from tutor.pipeline.terms import PLAN_PARTS
 
 EXAM = ("started_at", "due_at", "ended_at", "draft", "late_draft", "late_at")
@@ -49,6 +50,11 @@ def data_of(user: User) -> dict[str, Any]:
         "memory": {"erased_at": memory.erased_at(user.pk), "tutors": memory.memories_of(user.pk)},
         "taking_part": _participant(participant, blind) if participant else None,
         "classes": class_data_of(user),
+        "rubrics": list(
+            RubricVersion.objects.filter(owner=user).values(
+                "key", "number", "content", "created_at"
+            )
+        ),
         "own_studies": list(user.own_studies.values("name", "status", "working_design")),
         "colleague_in": list(Study.objects.filter(colleagues=user).values_list("name", flat=True)),
         "jobs": list(user.jobs.values("kind", "arguments", "status", "created_at")),

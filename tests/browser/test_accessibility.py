@@ -24,6 +24,7 @@ NOT_PAGES = """
     account_confirm_reauthentication_code classes:alerts classes:start classes:joining
     classes:mark_seen classes:fixes
     classes:remove_teacher classes:hand_over classes:change_teacher
+    rubrics:accept
     survey:alerts survey:save_step survey:call_for_help survey:take_a_break
     survey:download_my_data survey:chart
     survey:export_download survey:roster_rows survey:payment_file

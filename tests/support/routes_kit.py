@@ -12,6 +12,7 @@ from tests.support.participant_kit import make_study
 from tests.support.results_kit import add_turn, answer, changed
 from tests.support.site import PASSWORD
 from tutor.models import LearnerProfile
+from tutor.models.rubric import BUILT_IN, store_rubric
 
 OWNER = {"owner"}  # of a conversation, and of a study
 TEAM = OWNER | {"colleague"}
@@ -69,6 +70,8 @@ WHO_MAY = [
     (CLASS_TEAM, "classes: teachers remove_teacher class_list new_sign_ins"),
     ({"operator"}, "classes: site_teachers change_teacher"),
     (OWNER, "classes: delete hand_over"),
+    (TEACHERS, "rubrics: rubrics new upload accept"),
+    (OWNER, "rubrics: rubric edit delete"),
     (OWNER, "marking marking_file delete_marking"),
     (TEAM, "job"),  # the study's export
 ]
@@ -135,6 +138,7 @@ def world(fake):
         study=study,
         in_class=make_class(owner, users["learner"]) | add_people(owner, users["co-teacher"]),
         note=note,
+        rubric=store_rubric(owner, BUILT_IN["email"].model_copy(update={"name": OWNERS_TEXT})),
         export=owner.jobs.create(
             kind="export", arguments={"study": study.name}, doing=STUDYS_TEXT, status="running"
         ),
@@ -204,7 +208,7 @@ def address(world, route, needs, turn):
         "uidb36": "1",
         "key": "a",
     }
-    values |= {"task_key": "first-job"}
+    values |= {"task_key": "first-job", "family": world.rubric.family}
     values |= {
         "chart": "preference",
         "kind": "svg",

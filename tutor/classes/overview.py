@@ -71,6 +71,7 @@ def summaries(conversations: QuerySet[Conversation]) -> list[dict[str, Any]]:
         handed_in_at=Subquery(submissions.values("created_at")[:1]),
         scored_version=Subquery(scored.values("number")[:1]),
         score=Subquery(scored.values("score")[:1]),
+        out_of=Subquery(scored.values("out_of")[:1]),
         language_only=Subquery(scored.values("language_only")[:1]),
         scored_stage=Subquery(scored.values("turn__stage")[:1]),
         # Under an earlier release, pupils could edit their task.

@@ -19,6 +19,7 @@ from tutor.drafts.assigned import has_fixed_task
 from tutor.drafts.features import features_of
 from tutor.language.rubrics import RUBRICS
 from tutor.models import Conversation
+from tutor.models.rubric import stored_rubrics_of
 from tutor.pipeline.terms import MAX_DRAFT_CHARS, MAX_MESSAGE_CHARS, MAX_TASK_CHARS
 from tutor.practice import exams
 from tutor.safeguarding import contacts, door
@@ -55,7 +56,7 @@ def send(request: HttpRequest, id: UUID) -> Json:
         raise Refusal("The request has no key.")
     writing = _writing(body, conversation)
     estimates = body.get("estimate") is not None and "estimates" in features_of(conversation)
-    estimate = versions_api.estimate_in(body) if estimates else None
+    estimate = versions_api.estimate_in(body, writing["rubric"]) if estimates else None
     return snapshot(actions.submit(conversation, estimate, key=key, message=message, **writing))
 
 
@@ -123,13 +124,17 @@ def _writing(body: Json, conversation: Conversation) -> dict[str, str]:
         draft = text_in(body, "draft", MAX_DRAFT_CHARS, conversation.draft)
         return {"draft": draft, "task": conversation.task, "rubric": conversation.rubric}
     rubric = body.get("rubric", conversation.rubric)
-    if not isinstance(rubric, str) or rubric not in RUBRICS:
+    if not isinstance(rubric, str) or not _is_offered(rubric, conversation):
         raise Refusal(f"The rubric must be one of: {', '.join(RUBRICS)}.")
     return {
         "draft": text_in(body, "draft", MAX_DRAFT_CHARS, conversation.draft),
         "task": text_in(body, "task", MAX_TASK_CHARS, conversation.task),
         "rubric": rubric,
     }
+
+
+def _is_offered(rubric: str, conversation: Conversation) -> bool:
+    return rubric in (conversation.rubric, *RUBRICS) or rubric in stored_rubrics_of(conversation)
 
 
 app_name = "api"

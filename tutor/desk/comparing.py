@@ -10,6 +10,7 @@ from tutor.drafts.note_making import NO_FAULT, span_of, type_of
 from tutor.drafts.notes import allowed_notes
 from tutor.language.alignment import Alignment
 from tutor.language.reworking import successor_of
+from tutor.language.rubric_table import points
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.sentences import sentence_around
 from tutor.language.spans import Span
@@ -100,13 +101,12 @@ def _score(old: DraftVersion, new: DraftVersion) -> Figure | None:
     alike = old.rubric == new.rubric and (
         old.language_only == new.language_only or 0 in (old.score, new.score)
     )
-    change = None if old.score is None or new.score is None or not alike else new.score - old.score
-    return Figure(
-        "Score for your English, out of 5" if new.language_only else "Score out of 5",
-        old.score,
-        new.score,
-        change,
-    )
+    change = None
+    if alike and old.score is not None and new.score is not None:
+        change = points(new.score - old.score)
+    scales = dict.fromkeys(str(each.out_of) for each in (old, new) if each.score is not None)
+    name = "Score for your English," if new.language_only else "Score"
+    return Figure(f"{name} out of {', then out of '.join(scales)}", old.score, new.score, change)
 
 
 def _profile(version: DraftVersion) -> LanguageProfile | None:

@@ -78,11 +78,12 @@ def _score(assessment: Assessment, changed: bool) -> Section:
     about += " You have changed your draft since then." if changed else ""
     rubric = assessment.scale
     means = (
-        [f"{rubric.name}. What a {assessment.score} means: {rubric.levels[assessment.score]}"]
+        [f"{rubric.name}. What a {assessment.score} means: {rubric.levels[int(assessment.score)]}"]
         if rubric
         else []
     )
-    return Section(f"Score: {assessment.score} out of 5", [about, *means], assessment.reasons)
+    title = f"Score: {assessment.score} out of {assessment.out_of}"
+    return Section(title, [about, *means], [*assessment.reasons, *assessment.levels_in_words])
 
 
 def _language(profile: LanguageProfile) -> Section:

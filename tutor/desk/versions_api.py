@@ -27,7 +27,7 @@ def versions(request: HttpRequest, id: UUID) -> Json:
 @route("POST")
 def estimate(request: HttpRequest, id: UUID) -> Json:
     turn = turn_with("estimates", request, id)
-    standing = estimates.add(turn, estimate_in(body_of(request)))
+    standing = estimates.add(turn, estimate_in(body_of(request), turn.rubric))
     if standing is None:
         raise Refusal(
             "The score has come already, so it is too late to estimate it. You can try with your "
@@ -37,8 +37,8 @@ def estimate(request: HttpRequest, id: UUID) -> Json:
     return {"estimate": standing}
 
 
-def estimate_in(body: Json) -> int:
-    value = body.get("estimate")
-    if type(value) is not int or value not in estimates.SCORES:
-        raise Refusal("The estimate must be a whole number from 0 to 5.")
+def estimate_in(body: Json, rubric: str) -> int:
+    value, highest = body.get("estimate"), estimates.highest_on(rubric)
+    if type(value) is not int or not 0 <= value <= highest:
+        raise Refusal(f"The estimate must be a whole number from 0 to {highest}.")
     return value

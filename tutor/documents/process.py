@@ -59,6 +59,8 @@ def read_here(kind: str, data: bytes, limit: int) -> Opened:
 def _opened(kind: str, data: bytes, limit: int) -> Opened:
     scans: list[int] = []
     parts: set[Part] = set()
+    if kind == "tables":  # of a .docx, as JSON
+        return Opened(json.dumps(word.tables_of(data, limit, parts)), notice_of(parts))
     if kind == "pdf":
         from tutor.documents import pdf
 

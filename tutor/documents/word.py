@@ -10,6 +10,7 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from defusedxml.ElementTree import fromstring
@@ -41,6 +42,12 @@ PARTS |= dict.fromkeys(
 )
 
 
+class WordTable(NamedTuple):
+    rows: list[list[str]]
+    # The row and column of each cell that is merged into another, and then those of the other.
+    merged: list[tuple[int, int, int, int]]
+
+
 def text_of(data: bytes, limit: int, parts: set[Part] | None = None) -> str:
     """Of any zip that holds a document. Adds what it leaves out to `parts`."""
     parts = set() if parts is None else parts
@@ -57,6 +64,12 @@ def text_of(data: bytes, limit: int, parts: set[Part] | None = None) -> str:
     if len(text) > limit:
         raise Unreadable(refusals.TOO_LONG.format(limit=limit))
     return text
+
+
+def tables_of(data: bytes, limit: int, parts: set[Part]) -> list[WordTable]:
+    """Of a .docx. A table that only frames others gives way to them."""
+    with zipfile.ZipFile(io.BytesIO(data)) as package:
+        return _Document(package, limit, parts).tables()
 
 
 def _main_part(package: zipfile.ZipFile) -> str:
@@ -117,6 +130,26 @@ class _Document:
         if any(map(str.isalpha, "".join(margins))):
             self.parts.add(Part.HEADERS)
         return "\n\n".join(self._paragraphs(body))
+
+    def tables(self) -> list[WordTable]:
+        if (body := find(_xml(self.package, self.main), "body")) is None:
+            raise Unreadable(refusals.OTHER)
+        return [self._table(table) for table in _innermost_tables(body)]
+
+    def _table(self, element: Element) -> WordTable:
+        table = WordTable([], [])
+        for number, row in enumerate(_below(element, {"tr"})):
+            cells = [""] * _columns(row, "trPr/gridBefore", 0)
+            for cell in _below(row, {"tc"}):
+                merge, first = find(cell, "tcPr/vMerge"), len(cells)
+                if number and merge is not None and attribute(merge) != "restart":
+                    table.merged.append((number, first, number - 1, first))
+                cells.append("\n".join(self._paragraphs(cell)))
+                for column in range(first + 1, first + _columns(cell, "tcPr/gridSpan", 1)):
+                    table.merged.append((number, column, number, first))
+                    cells.append("")
+            table.rows.append(cells)
+        return table
 
     def _linked(self, *kinds: str) -> Iterator[Element]:
         return (_xml(self.package, target) for kind, target in self.links.values() if kind in kinds)
@@ -208,6 +241,12 @@ class _Document:
         ) is None:
             return "".join(each if each.isspace() else symbol(font, ord(each)) for each in text)
         return text.translate(SHIFTS.get(attribute(setting("vertAlign")), {}))
+
+
+def _innermost_tables(parent: Element) -> Iterator[Element]:
+    for table in _below(parent, {"tbl"}):
+        is_a_frame = len(list(_below(table, {"tr"}))) == 1 and table.find(".//{*}tbl") is not None
+        yield from _innermost_tables(table) if is_a_frame else [table]
 
 
 def _letters(element: Element) -> str:

@@ -10,13 +10,19 @@ from django.utils import timezone
 
 from tutor.drafts import standing
 from tutor.drafts.early import early_parts
+from tutor.language.rubrics import TOP_SCORE
 from tutor.models import Turn
+from tutor.models.rubric import rubric_table
 
-SCORES = range(6)
 # Its first attempt, with no score and no word of the reply saved. After a retry, the learner may
 # have read either.
 NOTHING_SHOWN = Q(status="running", attempt=1, first_word_ms=None, assessed="")
 BEFORE_THE_SCORE = Q(status="queued", attempt=0) | NOTHING_SHOWN
+
+
+def highest_on(rubric: str) -> int:
+    """With a small model the score is for the English alone, and out of 5 on any rubric."""
+    return max(TOP_SCORE, int(rubric_table(rubric).maximum))
 
 
 def add(turn: Turn, estimate: int) -> int | None:

@@ -25,7 +25,7 @@ from tutor.pipeline.terms import GET_FEEDBACK, Outcome
 from tutor.pipeline.turn import ABOUT_A_DRAFT
 
 # The detector may be writing the others.
-SET_BY_FEEDBACK = ["handed_in", "score", "language_only", "turn", "estimate"]
+SET_BY_FEEDBACK = ["handed_in", "score", "out_of", "language_only", "turn", "estimate"]
 # Takes a conversation's ID and its text.
 FindErrors = Callable[[UUID, str], Awaitable[Proofreading | None]]
 
@@ -115,6 +115,7 @@ def _begin(turn: Turn, text: str, outcome: Outcome) -> NotedVersion:
     version.handed_in = True
     if outcome.assessment and (version.score is None or version.provisional):
         version.score, version.turn_id = outcome.assessment.score, turn.id
+        version.out_of = outcome.assessment.out_of
         version.language_only = outcome.assessment.language_only
         if version.estimate is None:
             version.estimate = outcome.estimate

@@ -1,10 +1,18 @@
 """A rubric as a table: a row for each criterion, and a column for each level."""
 
+import math
 from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from tutor.language.rubrics import Rubric
 from tutor.language.traits import TRAITS
@@ -13,6 +21,9 @@ from tutor.llm.schemas import storable
 MAX_CRITERIA = 40
 MAX_LEVELS = 21
 MAX_POINTS = 1_000  # of a score, and of a weight
+MAX_TOTAL = 9_999
+MAX_CELLS = 250  # the levels of all criteria together
+MAX_RANGE_STEPS = 100  # in which a scale with ranges is offered to the model
 MAX_NAME_CHARS = 300
 MAX_DESCRIPTOR_CHARS = 3_000
 MAX_TABLE_CHARS = 40_000
@@ -22,6 +33,13 @@ def points(value: float) -> float:
     """To two decimals, and an `int` if it is whole, so that 3 is never shown as 3.0."""
     rounded = float(Decimal(f"{value:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP))
     return int(rounded) if rounded.is_integer() else rounded
+
+
+def problem_in(error: ValueError) -> str:
+    """What is wrong with a rubric, without pydantic's words around it."""
+    if isinstance(error, ValidationError):
+        return error.errors()[0]["msg"].removeprefix("Value error, ")
+    return str(error)
 
 
 def _checked_points(value: float) -> float:
@@ -63,6 +81,14 @@ class Level(BaseModel):
     @property
     def span(self) -> str:
         return str(self.score) if self.lowest is None else f"{self.lowest}–{self.score}"
+
+    @property
+    def bottom(self) -> float:
+        return self.score if self.lowest is None else self.lowest
+
+    @property
+    def middle(self) -> float:
+        return (self.bottom + self.score) / 2
 
     @property
     def heading(self) -> str:
@@ -108,10 +134,22 @@ class RubricCriterion(BaseModel):
     def level_at(self, score: float | None) -> Level | None:
         """The level that has this score, or whose range holds it. The better one, if two do."""
         for level in self.levels:
-            lowest = level.score if level.lowest is None else level.lowest
-            if score is not None and lowest <= score <= level.score:
+            if score is not None and level.bottom <= score <= level.score:
                 return level
         return None
+
+    @property
+    def scores(self) -> list[float]:
+        """Those that the tutor may propose, the best first. A range has its whole numbers too."""
+        step = math.ceil(self.top / MAX_RANGE_STEPS)
+        scores = {end for level in self.levels for end in (level.bottom, level.score)}
+        for level in self.levels:
+            scores.update(range(math.ceil(level.bottom), math.floor(level.score) + 1, step))
+        return sorted(scores, reverse=True)
+
+    def nearest(self, value: float) -> float:
+        """Of those scores. The better one, if two are as near."""
+        return min(self.scores, key=lambda score: abs(score - value))
 
 
 class RubricTable(BaseModel):
@@ -122,6 +160,7 @@ class RubricTable(BaseModel):
     # times: a score is multiplied by its weight.
     # share: a weight is what the criterion's best level earns, such as 40 of 100.
     weighting: Literal["times", "share"] = "times"
+    argues: bool = False  # whether a good answer has a claim, reasons and evidence
 
     @model_validator(mode="after")
     def _can_be_marked(self) -> Self:
@@ -137,7 +176,11 @@ class RubricTable(BaseModel):
                 raise ValueError(f"Two criteria are called “{criterion.name}”. Rename one.")
         if not self.maximum:
             raise ValueError("Every weight is 0, so nothing would count.")
-        if self.characters > MAX_TABLE_CHARS:
+        if self.maximum > MAX_TOTAL:
+            raise ValueError(f"The highest total is {self.maximum:,}. The limit is {MAX_TOTAL:,}.")
+        if sum(len(criterion.levels) for criterion in self.criteria) > MAX_CELLS:
+            raise ValueError(f"The criteria have more than {MAX_CELLS} levels in all.")
+        if sum(map(len, self.texts)) > MAX_TABLE_CHARS:
             raise ValueError(f"The rubric has more than {MAX_TABLE_CHARS:,} characters.")
         return self
 
@@ -147,7 +190,7 @@ class RubricTable(BaseModel):
         overall = RubricCriterion(
             name="Overall", description=f"What counts: {rubric.judged_on}", levels=levels
         )
-        return cls(name=rubric.name, criteria=[overall])
+        return cls(name=rubric.name, criteria=[overall], argues=rubric.argues)
 
     def total(self, levels: Mapping[str, float | None]) -> float | None:
         """`levels` has a score for each criterion's name. None while any is missing."""
@@ -167,10 +210,14 @@ class RubricTable(BaseModel):
         return self.weighting == "share" or any(each.weight != 1 for each in self.criteria)
 
     @property
-    def characters(self) -> int:
-        texts = [text for each in self.criteria for text in (each.name, each.description)]
+    def has_ties(self) -> bool:
+        return any(criterion.trait for criterion in self.criteria)
+
+    @property
+    def texts(self) -> list[str]:
         levels = [level for criterion in self.criteria for level in criterion.levels]
-        return sum(map(len, texts)) + sum(len(each.label + each.descriptor) for each in levels)
+        names = [text for each in self.criteria for text in (each.name, each.description)]
+        return names + [text for each in levels for text in (each.label, each.descriptor)]
 
     def _earned(self, criterion: RubricCriterion, score: float) -> float:
         return criterion.weight * (score / criterion.top if self.weighting == "share" else score)

@@ -5,6 +5,7 @@ The wording is this project's, and a score is only an estimate.
 
 from dataclasses import dataclass
 
+TOP_SCORE = 5
 ZERO = "Blank, off topic, not English, copied from the task, or random keys."
 ONE = "Barely gives an idea. Errors are serious and everywhere."
 

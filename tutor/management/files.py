@@ -5,10 +5,11 @@ from pathlib import Path
 
 from django.core.management import CommandError
 
-from tutor.documents import reading
+from tutor.documents import reading, rubrics
 from tutor.documents.refusals import Opened, Unreadable
 from tutor.lib.atomic import replacing
 from tutor.lib.decoding import NotText, decode
+from tutor.lib.sheets import BadTable
 from tutor.pipeline.terms import MAX_DRAFT_CHARS
 
 
@@ -31,6 +32,13 @@ def read_draft(path: Path) -> Opened:
         return reading.read_draft(read_bytes(path), MAX_DRAFT_CHARS)
     except Unreadable as refusal:
         raise CommandError(f"{path} cannot be read. {refusal}") from refusal
+
+
+def read_rubric(path: Path) -> rubrics.Reading:
+    try:
+        return rubrics.only_rubric(read_bytes(path), path.stem)
+    except BadTable as refusal:
+        raise CommandError(f"{path} cannot be read as a rubric. {refusal}") from refusal
 
 
 def check_writable(out: Path, source: Path) -> None:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from accounts.models import User
 from tutor.language.rubric_table import RubricTable
 from tutor.language.rubrics import RUBRICS
+from tutor.models.conversation import Conversation
 
 BUILT_IN = {key: RubricTable.from_holistic(rubric) for key, rubric in RUBRICS.items()}
 
@@ -69,6 +70,13 @@ def rubric_tables(keys: Iterable[str]) -> dict[str, RubricTable]:
     stored = RubricVersion.objects.filter(key__in=wanted - BUILT_IN.keys())
     built_in = {key: table for key, table in BUILT_IN.items() if key in wanted}
     return built_in | {version.key: version.table for version in stored}
+
+
+def stored_rubrics_of(conversation: Conversation) -> dict[str, RubricTable]:
+    """Those that its desk offers beside the built-in ones: the chosen one, and the teacher's."""
+    work = getattr(conversation, "class_work", None)
+    keys = {conversation.rubric, work.given_rubric if work else ""}
+    return rubric_tables(keys - {"", *BUILT_IN})
 
 
 def rubrics_for(user: User, chosen: str = "") -> list[tuple[str, str]]:

@@ -15,6 +15,7 @@ from tutor.jobs.queue import JOB_DAYS
 from tutor.models import Conversation, Disclosure, Job
 from tutor.models.turn import ACTIVE
 from tutor.operating import wiping
+from tutor.rubrics import versions as rubric_versions
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ def _disclosures() -> QuerySet[Disclosure]:
 RULES = {
     "conversations": Rule(_conversations),
     "disclosures": Rule(_disclosures),
+    "rubrics": Rule(rubric_versions.due_for_deletion),
     "sessions": Rule(lambda: Session.objects.filter(expire_date__lt=timezone.now())),
     "jobs": Rule(lambda: Job.objects.filter(ended_at__lt=_ago(JOB_DAYS))),
 }  # other apps add theirs

@@ -8,7 +8,6 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from tutor.language.rubrics import RUBRICS
 from tutor.llm.calls import Message
 from tutor.llm.quoting import exact_words, in_marks, paragraphs
 from tutor.pipeline.sentences import by_number, without_numbers
@@ -44,7 +43,7 @@ class Structure(BaseModel):
 def messages(turn: TurnState, instruction: str) -> list[Message]:
     """The assessor's prompt, which also asks for a Structure."""
     fill = turn.prompts.fill
-    if not RUBRICS[turn.request.rubric].argues:
+    if not turn.request.argues:
         more = fill("numbered/comments", argument=fill("numbered/no_argument"))
         return turn.context.draft_alone(paragraphs(instruction, more))
     context, sentences = turn.context.with_numbers()
@@ -61,7 +60,7 @@ def with_structure(
     """
     if not assessment.score:
         return assessment
-    outline = said.argument if RUBRICS[turn.request.rubric].argues else None
+    outline = said.argument if turn.request.argues else None
     return assessment.model_copy(
         update={
             "organisation": without_numbers(said.organisation, text).strip(),

@@ -3,11 +3,14 @@
 It rests on the calibrated scorer.
 """
 
-from tutor.language.rubrics import RUBRICS, Rubric
+from typing import Literal
+
+from tutor.language.rubrics import LANGUAGE, Rubric
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.traits import in_order, trait_named
+from tutor.pipeline import criteria
 from tutor.pipeline.steps import within
-from tutor.pipeline.terms import Assessment, Criterion, NoScore
+from tutor.pipeline.terms import Assessment, Criterion, NoScore, Request
 from tutor.pipeline.turn import TurnState
 
 CLEAR_GAP = 0.3  # between two traits, on the rubric's scale; a smaller one may be chance
@@ -33,23 +36,41 @@ async def by_scorer(turn: TurnState, draft: str) -> Assessment | NoScore:
     """Of the whole draft, however little of it the model can read. Raises ScorerNotReady."""
     if turn.scoring is None:
         return NoScore(reason=SCORER_OFF)
-    profile = await within(
-        turn.scoring.longest_seconds, turn.scoring.profile(draft, turn.request.task)
-    )
+    profile = await profile_of(turn, draft)
     if profile is None:
         raise ScorerNotReady("The calibrated scorer gave no profile.")
     if profile.zero_reason:
-        return Assessment(
-            rubric=turn.request.rubric, rater="scorer", score=0, reasons=[profile.zero_reason]
-        )
+        return zero(turn.request, "scorer", [profile.zero_reason])
     if profile.too_short:
         return NoScore(reason=TOO_SHORT.format(profile.cautions[0]))
-    assessment = from_profile(profile, RUBRICS[turn.request.rubric])
-    return assessment.model_copy(update={"provisional": turn.stage == "drafting"})
+    assessment = from_profile(profile, LANGUAGE)
+    assessment.rubric, assessment.provisional = turn.request.rubric, turn.stage == "drafting"
+    if table := turn.request.table:
+        unjudged = criteria.without_levels(table, criteria.TOO_SMALL)
+        assessment.criteria = criteria.with_tied_levels(table, unjudged, profile)
+        assessment.table = table
+    return assessment
+
+
+async def profile_of(turn: TurnState, draft: str) -> LanguageProfile | None:
+    """For a score that rests on it, and so waits for it."""
+    if turn.scoring is None:
+        return None
+    coming = turn.scoring.profile(draft, turn.request.task)
+    return await within(turn.scoring.longest_seconds, coming)
+
+
+def zero(request: Request, rater: Literal["model", "scorer"], reasons: list[str]) -> Assessment:
+    """For a text that is no answer, which no level of a teacher's rubric describes."""
+    table = request.table
+    levels = criteria.without_levels(table, reasons[0]) if table else []
+    return Assessment(
+        rubric=request.rubric, rater=rater, score=0, reasons=reasons, table=table, criteria=levels
+    )
 
 
 def from_profile(profile: LanguageProfile, rubric: Rubric) -> Assessment:
-    criteria = [
+    traits = [
         Criterion(
             name=trait_named(key).name,
             score=round(on_scale_of(rubric, profile.traits[key].value, profile), 1),
@@ -65,8 +86,8 @@ def from_profile(profile: LanguageProfile, rubric: Rubric) -> Assessment:
         rubric=rubric.key,
         rater="scorer",
         score=min(_earned_levels(rubric), key=lambda level: (abs(level - exact), -level)),
-        reasons=[LANGUAGE_ONLY, *_compared(criteria), *profile.cautions],
-        criteria=criteria,
+        reasons=[LANGUAGE_ONLY, *_compared(traits), *profile.cautions],
+        criteria=traits,
         language=profile,
     )
 
@@ -83,8 +104,8 @@ def _earned_levels(rubric: Rubric) -> list[int]:
     return [level for level in rubric.levels if level > 0]
 
 
-def _compared(criteria: list[Criterion]) -> list[str]:
-    scores = {each.name.lower(): each.score or 0 for each in criteria}
+def _compared(traits: list[Criterion]) -> list[str]:
+    scores = {each.name.lower(): each.score or 0 for each in traits}
     ranked = sorted(scores, key=lambda name: scores[name])
     if not ranked or round(scores[ranked[-1]] - scores[ranked[0]], 1) < CLEAR_GAP:
         return []

@@ -18,7 +18,7 @@ from tutor.pipeline.sentences import by_number
 from tutor.pipeline.terms import Assessment
 from tutor.pipeline.turn import ABOUT_A_DRAFT, TurnState
 
-THE_SCORE = "Your score is {score} out of 5{so_far}."
+THE_SCORE = "Your score is {score} out of {out_of}{so_far}."
 DECLINED = (
     "I cannot write the text for you, but I can help you step by step. What do you want to say "
     "first?"
@@ -124,10 +124,7 @@ class Checks:
         for sentence, lead in _with_leads(ended):
             mended, verdict = self._judge(sentence, lead)
             if verdict == "score" and self.assessment and not has_score:
-                so_far = " so far" if self.assessment.provisional else ""
-                mended = _in_place_of(
-                    sentence, THE_SCORE.format(score=self.assessment.score, so_far=so_far)
-                )
+                mended = _in_place_of(sentence, _the_score(self.assessment))
                 verdict = "true score"
             has_score |= verdict == "true score"
             is_cut = verdict == "quote" or (is_cut and bool(POINTS_BACK.match(sentence)))
@@ -156,8 +153,8 @@ class Checks:
         said, draft = self._without_theirs(sentence), self.turn.context.draft
         if re.match(rf"\W*{scores.NUMBER}\W*$", said):  # under a heading
             said = f"{lead.strip()} {said}"
-        stated = set(scores.stated(said, draft))
-        if stated - scores.on_the_page(sentence, self.assessment):
+        stated = set(scores.stated(said, draft, self.turn.request.table))
+        if stated - scores.on_the_page(sentence, lead, self.assessment):
             return "score"
         return "true score" if stated else ""
 
@@ -199,6 +196,11 @@ class Checks:
         )
 
 
+def _the_score(assessment: Assessment) -> str:
+    so_far = " so far" if assessment.provisional else ""
+    return THE_SCORE.format(score=assessment.score, out_of=assessment.out_of, so_far=so_far)
+
+
 def _sources(turn: TurnState, taught: Sequence[str]) -> Sources:
     request = turn.request
     drafts = [
@@ -223,6 +225,7 @@ def _sources(turn: TurnState, taught: Sequence[str]) -> Sources:
         turn.context.profile,
     ]
     others = [request.task, *taught, *said["assistant"], *(each.rule for each in request.points)]
+    others += request.table.texts if request.table else []
     has_draft = bool(turn.context.draft.strip()) and turn.stage not in ("task", "vocabulary")
     texts = ("|".join(map(plain, each)) for each in (drafts, learners, others))
     return Sources(

@@ -65,7 +65,7 @@ class Context:
         return [{"role": "system", "content": self.system}, {"role": "user", "content": content}]
 
 
-def fit(request: Request, model: Model, system: str) -> Context:
+def fit(request: Request, model: Model, system: str, reserved_tokens: int = 0) -> Context:
     """As much as the model can read.
 
     The oldest history goes first, and a cut text is never passed over in silence.
@@ -75,6 +75,7 @@ def fit(request: Request, model: Model, system: str) -> Context:
     room = (
         model.context_tokens
         - min(RESERVE_TOKENS, model.context_tokens // 2)
+        - reserved_tokens
         - tokens(request.task + profile)
     )
     if room < 200:

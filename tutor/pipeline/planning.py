@@ -16,7 +16,6 @@ from tutor.pipeline.steps import off_loop, optional
 from tutor.pipeline.terms import PLAN_PARTS, Outcome, Plan, PlanLine, PlanPart
 from tutor.pipeline.turn import TurnState
 
-ARGUMENTS = ("analytical", "discussion")  # the rubrics whose texts have a claim and another side
 MAX_ANSWER_WORDS = 80  # more is a draft
 MAX_SENTENCES = 12
 SMALL_MODEL_SENTENCES = 4
@@ -35,7 +34,7 @@ class Numbers(BaseModel):
 def _open_plan(turn: TurnState) -> Plan | None:
     """The tutor plans with a learner who has an argument to write, and has not begun it."""
     begun = len(turn.context.draft.split()) >= MIN_WORDS
-    return None if begun or turn.request.rubric not in ARGUMENTS else turn.request.plan
+    return None if begun or not turn.request.argues else turn.request.plan
 
 
 def is_under_way(turn: TurnState) -> bool:

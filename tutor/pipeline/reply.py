@@ -9,7 +9,16 @@ from pydantic import BaseModel
 from tutor.llm.calls import Call, Message
 from tutor.llm.quoting import in_marks, paragraphs, quoted
 from tutor.metacrit.answers import Concern
-from tutor.pipeline import argument, discussion, language, memory, plan, planning, revision
+from tutor.pipeline import (
+    argument,
+    criteria,
+    discussion,
+    language,
+    memory,
+    plan,
+    planning,
+    revision,
+)
 from tutor.pipeline.changes import changes_for_reply
 from tutor.pipeline.checks import checks_for, holds
 from tutor.pipeline.class_rules import rules_for_reply
@@ -93,6 +102,7 @@ async def _written(
         "reply",
         material=paragraphs(
             _lesson(material.lesson),
+            criteria.for_reply(turn),
             *about_draft,
             revised,
             await off_loop(_earlier, turn, material),
@@ -225,16 +235,14 @@ def _lesson(cards: list[Card]) -> str:
 def _assessment(assessment: Assessment | None) -> str:
     if assessment is None:
         return ""
-    score = (
-        f"You marked my draft {assessment.score} out of "
-        f"5{' so far' if assessment.provisional else ''}:"
-    )
-    return _remarks(assessment, heading=score)
+    so_far = " so far" if assessment.provisional else ""
+    score = f"You marked my draft {assessment.score} out of {assessment.out_of}{so_far}:"
+    return _remarks(assessment, heading="\n".join([score, *criteria.score_lines(assessment)]))
 
 
 def _remarks(assessment: Assessment | None, heading: str = "You noted this of my draft:") -> str:
     if assessment is None:
         return ""
     evidence = [f"- {in_marks(item.quote)}: {item.comment}" for item in assessment.evidence]
-    reasons = [f"- {reason}" for reason in assessment.reasons]
+    reasons = [f"- {reason}" for reason in assessment.reasons] + criteria.reason_lines(assessment)
     return "\n".join([heading, *reasons, *evidence, *argument.for_reply(assessment)])

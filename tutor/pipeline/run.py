@@ -19,7 +19,16 @@ from tutor.pipeline.questions_only import questions_only
 from tutor.pipeline.small import flaws
 from tutor.pipeline.steps import Steps, off_loop
 from tutor.pipeline.support import NeedsSupport, support
-from tutor.pipeline.terms import Assessment, Outcome, Profile, Proofreader, Request, Scoring, Stage
+from tutor.pipeline.terms import (
+    Assessment,
+    NoScore,
+    Outcome,
+    Profile,
+    Proofreader,
+    Request,
+    Scoring,
+    Stage,
+)
 from tutor.pipeline.turn import TurnState
 from tutor.pipeline.understanding import with_stage
 
@@ -107,6 +116,16 @@ async def assess_essay(
     if assess.lacks_sources(turn):
         raise ValueError(f"The {rubric} rubric needs the reading and the lecture in the task.")
     return await assess.assessment_of(turn)
+
+
+async def assess_draft(
+    request: Request, model: Model, journal: Journal, scoring: Scoring | None
+) -> Assessment | NoScore:
+    """The score that a turn would give, with no reply. Raises ModelError or ScorerNotReady."""
+    turn = TurnState(request, Steps(model, journal), shipped(), scoring, stage="reflection")
+    if assess.lacks_sources(turn):
+        return NoScore(reason=assess.NO_SOURCES)
+    return await (assess.without_the_model(turn) if turn.small else assess.assessment_of(turn))
 
 
 def warm_up() -> None:

@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field, computed_field, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from tutor.language.proofreading.terms import Pattern, Proofreading
-from tutor.language.rubrics import LANGUAGE, RUBRICS, Rubric
+from tutor.language.rubric_table import RubricCriterion, RubricTable
+from tutor.language.rubrics import LANGUAGE, RUBRICS, TOP_SCORE, Rubric
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.spans import Span
 from tutor.llm.calls import Message
@@ -171,7 +172,8 @@ class Request:
     draft: str = ""  # from the editor
     earlier_draft: str = ""  # the writing last found in a chat message; used when there is no other
     task: str = ""
-    rubric: str = "analytical"  # a key of tutor.language.rubrics.RUBRICS
+    rubric: str = "analytical"  # a key of tutor.language.rubrics.RUBRICS, unless there is a table
+    table: RubricTable | None = None  # a teacher's own rubric
     profile: Profile = field(default_factory=Profile)
     history: list[Message] = field(default_factory=list)  # oldest first
     help_contacts: str = ""  # the operator's, for a `support` reply
@@ -191,6 +193,15 @@ class Request:
     plan: Plan | None = None  # None where the desk has no plan
     plan_question: PlanPart | None = None  # that waits for its answer
     steps_off: frozenset[str] = frozenset()  # by a study's arm
+
+    @property
+    def argues(self) -> bool:
+        """Whether a good answer has a claim, reasons and evidence."""
+        return (self.table or RUBRICS[self.rubric]).argues
+
+    @property
+    def needs_sources(self) -> bool:
+        return self.table is None and RUBRICS[self.rubric].needs_sources
 
 
 @dataclass(frozen=True)
@@ -250,6 +261,12 @@ class Criterion(BaseModel):
     evidence: str = ""  # the learner's exact words; empty if the model's quote was false
     rater: Literal["", "model", "scorer"] = ""
 
+    def in_words(self, top: float) -> str:
+        level = "no level" if self.score is None else f"{self.score} out of {top}"
+        label = f" ({self.label})" if self.label else ""
+        evidence = f" “{self.evidence}”" if self.evidence else ""
+        return f"{self.name}: {level}{label}. {self.reason}{evidence}"
+
 
 class NoScore(BaseModel):
     """What `assess` gives when a score would be a guess."""
@@ -274,7 +291,7 @@ class ArgumentMap(BaseModel):
 
 class Assessment(BaseModel):
     rubric: str
-    score: int  # 0–5
+    score: int | float  # 0–5, or the total on a teacher's rubric
     provisional: bool = False  # the draft is unfinished
     reasons: list[str]
     evidence: list[Evidence] = []
@@ -282,6 +299,7 @@ class Assessment(BaseModel):
     language: LanguageProfile | None = None  # the calibrated scorer's, once it has come
     rater: Literal["model", "scorer"] = "model"
     criteria: list[Criterion] = []  # the parts that the score is made of; a holistic score has none
+    table: RubricTable | None = None  # the teacher's rubric that those criteria are from
     # From a model that maps arguments:
     argument_map: ArgumentMap | None = None
     organisation: str = ""
@@ -294,6 +312,24 @@ class Assessment(BaseModel):
         A 0 is for a text that is no answer, whoever gives it.
         """
         return self.rater == "scorer" and self.score > 0
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def out_of(self) -> int | float:
+        return self.table.maximum if self.table and not self.language_only else TOP_SCORE
+
+    @property
+    def by_criterion(self) -> list[tuple[RubricCriterion, Criterion]]:
+        """Each criterion of a teacher's rubric, with what it was given."""
+        return list(zip(self.table.criteria, self.criteria, strict=True)) if self.table else []
+
+    @property
+    def levels_in_words(self) -> list[str]:
+        return [given.in_words(criterion.top) for criterion, given in self.by_criterion]
+
+    @property
+    def has_levels(self) -> bool:
+        return any(given.score is not None for _, given in self.by_criterion)
 
     @property
     def scale(self) -> Rubric | None:

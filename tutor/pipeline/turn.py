@@ -27,6 +27,7 @@ class TurnState:
     prompts: Prompts
     scoring: Scoring | None = None
     proofreader: Proofreader | None = None
+    reserved_tokens: int = 0  # for an instruction or an answer that is longer than usual
     # Known after the first round:
     stage: Stage = "none"
     topic: str = ""
@@ -40,7 +41,9 @@ class TurnState:
 
     @cached_property
     def context(self) -> Context:
-        return fit(self.request, self.steps.model, self.prompts.fill("system"))
+        return fit(
+            self.request, self.steps.model, self.prompts.fill("system"), self.reserved_tokens
+        )
 
     @property
     def small(self) -> bool:

@@ -6,13 +6,13 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from accounts.models import User
+from tutor.language.rubrics import TOP_SCORE
 from tutor.language.traits import Trait, in_order, trait_named
 from tutor.models import DraftVersion
 from tutor.practice.charts import Chart, chart
 from tutor.turns.scorer_queue import profile_of
 
 MAX_VERSIONS = 500
-TOP_SCORE = 5
 RECENT_ESTIMATES = 10
 ESTIMATES_FOR_HABIT, ESTIMATES_FOR_TREND = 3, 6
 Section = dict[str, Any] | None  # what its part of the page shows; None when there is nothing yet
@@ -33,6 +33,7 @@ def versions_of(user: User) -> list[DraftVersion]:
         "text",
         "rubric",
         "score",
+        "out_of",
         "estimate",
         "slips",
         "detector",
@@ -62,12 +63,22 @@ def scores(versions: list[DraftVersion]) -> Section:
     # All agree on 0.
     raters = [(index, _rater(version)) for index, version in enumerate(scored) if version.score]
     breaks = [index for (_, before), (index, rater) in pairwise(raters) if rater != before]
-    values = [version.score or 0 for version in scored]
+    values = [_out_of_five(version.score, version) for version in scored]
     return {
         "versions": scored,
+        "is_converted": _has_other_scales(scored),
         "broken": bool(breaks),
         "chart": chart({"solid": values}, 0, TOP_SCORE, breaks),
     }
+
+
+def _out_of_five(score: float | None, version: DraftVersion) -> float:
+    """So that totals on teachers' rubrics can share a chart with the other scores."""
+    return (score or 0) * TOP_SCORE / version.out_of
+
+
+def _has_other_scales(versions: list[DraftVersion]) -> bool:
+    return any(version.out_of != TOP_SCORE for version in versions)
 
 
 def _rater(version: DraftVersion) -> str:
@@ -115,11 +126,12 @@ def estimates(versions: list[DraftVersion]) -> Section:
     both = [version for version in _finished(versions) if version.estimate is not None]
     if not both:
         return None
-    given = [version.score or 0 for version in both]
-    guessed = [version.estimate or 0 for version in both]
+    given = [_out_of_five(version.score, version) for version in both]
+    guessed = [_out_of_five(version.estimate, version) for version in both]
     gaps = [guess - score for guess, score in zip(guessed, given, strict=True)]
     return {
         "versions": both,
+        "is_converted": _has_other_scales(both),
         "chart": chart({"dashed": guessed, "solid": given}, 0, TOP_SCORE),
         "verdict": f"{_habit(gaps[-RECENT_ESTIMATES:])} {_closing(gaps)}".strip(),
     }

@@ -5,8 +5,7 @@ from django import template
 from tutor.classes.assignments.for_pupils import listed_for, on_the_desk
 from tutor.classes.assignments.times import shown
 from tutor.drafts.assigned import assignment_of
-from tutor.models import Conversation, SchoolClass
-from tutor.models.rubric import rubric_tables
+from tutor.models import SchoolClass
 
 register = template.Library()
 register.filter(assignment_of)
@@ -17,9 +16,3 @@ register.filter(on_the_desk)
 @register.filter
 def time_in(moment: datetime, school_class: SchoolClass | None) -> str:
     return shown(moment, school_class.zone if school_class else UTC)
-
-
-@register.filter
-def rubric_name(conversation: Conversation) -> str:
-    table = rubric_tables([conversation.rubric]).get(conversation.rubric)
-    return table.name if table else ""

@@ -7,7 +7,6 @@ from tutor.drafts.features import features_of, offers_feedback
 from tutor.drafts.note_kinds import KINDS, NoteKind
 from tutor.models import Conversation
 from tutor.pipeline.conditions import STEPS
-from tutor.pipeline.planning import ARGUMENTS
 
 register = template.Library()
 
@@ -32,11 +31,6 @@ def plan_parts(conversation: Conversation) -> list[tuple[str, str, str]]:
 @register.simple_tag
 def note_kinds() -> dict[str, NoteKind]:
     return KINDS
-
-
-@register.simple_tag
-def planned_rubrics() -> str:
-    return " ".join(ARGUMENTS)
 
 
 @register.simple_tag

@@ -5,15 +5,26 @@ from typing import Any
 
 from django import template
 
+from tutor.language.rubric_table import RubricTable
 from tutor.language.rubrics import LANGUAGE, RUBRICS, Rubric
+from tutor.language.traits import trait_named
 from tutor.llm.endpoint import Endpoint
+from tutor.models import DraftVersion
+from tutor.models.rubric import rubric_tables
 
 register = template.Library()
 
 
 @register.filter
-def rubric_named(key: str) -> Rubric | None:
-    return RUBRICS.get(key)
+def rubric_named(key: str) -> Rubric | RubricTable | None:
+    """A teacher's own costs a query."""
+    return RUBRICS.get(key) or rubric_tables([key]).get(key)
+
+
+@register.filter
+def with_rubrics(versions: list[DraftVersion]) -> list[tuple[DraftVersion, RubricTable | None]]:
+    tables = rubric_tables(version.rubric for version in versions)
+    return [(version, tables.get(version.rubric)) for version in versions]
 
 
 @register.filter
@@ -30,6 +41,11 @@ def best_first(rubric: Rubric) -> list[tuple[int, str]]:
 @register.filter
 def level(rubric: Rubric, score: int) -> str:
     return rubric.levels.get(score, "")
+
+
+@register.filter
+def trait_name(key: str) -> str:
+    return trait_named(key).name
 
 
 @register.filter

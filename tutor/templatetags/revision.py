@@ -3,6 +3,7 @@
 from django import template
 from django.template.defaultfilters import pluralize
 
+from tutor.language.rubric_table import points
 from tutor.pipeline.terms import GET_FEEDBACK
 
 register = template.Library()
@@ -21,8 +22,8 @@ def in_words(change: float | None) -> str:
 
 
 @register.filter
-def against(estimate: int, score: int) -> str:
-    apart = abs(estimate - score)
+def against(estimate: int, score: float) -> str:
+    apart = points(abs(estimate - score))
     if not apart:
         return "the same as the score"
     side = "above" if estimate > score else "below"

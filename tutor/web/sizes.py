@@ -17,6 +17,7 @@ from tutor.web.security import POLICY
 STUDY_FILE_MEGABYTES = 20
 UPLOADS = {
     "classes:class_list": 2**20,
+    "rubrics:upload": refusals.MAX_BYTES,
     "upload_essays": MAX_BYTES,
     "survey:upload": MAX_BYTES,
     "survey:load_study": STUDY_FILE_MEGABYTES * 2**20,

@@ -5,6 +5,8 @@ import { isActive } from "../turn.js";
 
 function addLevels(box) {
   box.querySelector(".estimate-levels").replaceChildren(byId(`levels-${byId("rubric").value}`).content.cloneNode(true));
+  const total = box.querySelector("input"); // a teacher's rubric has too many totals for a button each
+  total?.addEventListener("input", () => (box.querySelector(".estimate-levels button").value = total.value));
 }
 
 /** Gives `{estimate}`, or `{}` if the learner skips it, or null if they go back. */
@@ -17,6 +19,8 @@ export function askForEstimate() {
   };
   dialog.onkeydown = (event) => {
     if (!/^[0-5]$/.test(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+    const total = dialog.querySelector("input");
+    if (total) return total.focus();
     event.preventDefault();
     dialog.close(event.key);
   };
@@ -50,7 +54,7 @@ function invitation(turn) {
   addLevels(box);
   box.addEventListener("click", async ({ target }) => {
     const chosen = target.closest("button")?.value;
-    if (chosen === undefined) return;
+    if (!chosen) return;
     if (chosen === "skip") return replace(box);
     const words = await post(`turns/${turn.id}/estimate/`, { estimate: Number(chosen) }).then(
       ({ estimate }) => `You estimated ${estimate}. The tutor’s score is coming.`,

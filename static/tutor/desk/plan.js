@@ -31,7 +31,7 @@ function show() {
 
 function showIfItFits() {
   const inUse = Object.values(saved).some(Boolean) || cleared || !form.hidden;
-  panel.hidden = !(inUse || panel.dataset.rubrics.split(" ").includes(byId("rubric").value));
+  panel.hidden = !(inUse || "argues" in byId("rubric").selectedOptions[0].dataset);
 }
 
 function openForm(plan, from) {

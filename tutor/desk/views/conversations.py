@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from tutor.drafts.assigned import is_handed_in, why_not_deleted
 from tutor.language.rubrics import RUBRICS
 from tutor.models import Conversation, LearnerProfile
+from tutor.models.rubric import BUILT_IN, stored_rubrics_of
 from tutor.pipeline.conditions import CONDITIONS
 from tutor.safeguarding import door
 from tutor.turns.reading_ahead import read_ahead
@@ -50,7 +51,14 @@ def new(request: HttpRequest) -> HttpResponse:
 def desk(request: HttpRequest, id: UUID) -> HttpResponse:
     conversation = conversation_for(user_of(request), id)
     read_ahead(conversation, conversation.draft, conversation.task)
-    context = {"conversation": conversation, "rubrics": RUBRICS.values(), "conditions": CONDITIONS}
+    own_rubrics = stored_rubrics_of(conversation)
+    context = {
+        "conversation": conversation,
+        "rubrics": RUBRICS.values(),
+        "own_rubrics": own_rubrics,
+        "tables": own_rubrics | BUILT_IN,
+        "conditions": CONDITIONS,
+    }
     return render(request, "tutor/conversation.html", context)
 
 

@@ -10,6 +10,7 @@ from django.core.management import CommandError
 
 from tutor.documents.refusals import Opened
 from tutor.language import scorer
+from tutor.language.rubric_table import RubricTable
 from tutor.language.rubrics import RUBRICS
 from tutor.language.scorer.process import ScorerProcess
 from tutor.language.scorer.terms import LanguageProfile
@@ -17,10 +18,11 @@ from tutor.llm.client import Client
 from tutor.llm.embedded import open_endpoint
 from tutor.llm.endpoint import Endpoint
 from tutor.management import base
-from tutor.management.files import read_draft
+from tutor.management.files import read_draft, read_rubric
 from tutor.management.scoring import OneProfile, in_words
 from tutor.pipeline import terms
 from tutor.pipeline.conditions import CONDITIONS
+from tutor.pipeline.criteria import without_levels
 from tutor.pipeline.journal import Journal, Step
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.run import make_profile, run_turn, warm_up
@@ -32,6 +34,7 @@ class Notebook(Journal):
     def __init__(self, command: base.Command) -> None:
         self.command = command
         self.steps: list[Step] = []
+        self.score: terms.Assessment | terms.NoScore | None = None
         self.began = time.monotonic()
         self.first_word_ms: int | None = None
 
@@ -41,9 +44,11 @@ class Notebook(Journal):
         self.command.progress(f"{step.ended_ms / 1000:6.1f} s  {step.name} {state}")
 
     async def score_ready(self, score: terms.Assessment | terms.NoScore) -> None:
-        self.command.progress(
-            score.reason if isinstance(score, terms.NoScore) else f"Score: {score.score} of 5"
-        )
+        self.score = score
+        if isinstance(score, terms.NoScore):
+            self.command.progress(score.reason)
+        else:
+            self.command.progress(f"Score: {score.score} of {score.out_of}")
 
     async def reply_so_far(self, text: str) -> None:
         if self.first_word_ms is None and self.has_first_word(text):
@@ -63,7 +68,15 @@ class Command(base.Command):
             help="The learner's draft: .txt, .docx, .odt, .rtf or .pdf.",
         )
         parser.add_argument("--task", default="", help="The task that the draft answers.")
-        parser.add_argument("--rubric", choices=list(RUBRICS), default=terms.Request.rubric)
+        parser.add_argument(
+            "--rubric",
+            default=terms.Request.rubric,
+            metavar="NAME_OR_FILE",
+            help=(
+                f"One of {', '.join(RUBRICS)}, or a table in a CSV, XLSX or Word file, with a row "
+                "for each criterion and a column for each score."
+            ),
+        )
         parser.add_argument(
             "--introduction", default="", help="The learner's introduction, to make a profile from."
         )
@@ -73,18 +86,27 @@ class Command(base.Command):
             read_draft(options["draft"]) if options["draft"] else Opened("")
         )
         _check(options)
+        options["table"] = None if options["rubric"] in RUBRICS else self._table(options["rubric"])
         with open_endpoint() as endpoint, ScorerProcess(waited_for=endpoint.small) as process:
             language = OneProfile(process, self.progress, needed=endpoint.small)
             result = asyncio.run(self._run(endpoint, language, options))
         if left_out:
             result["notices"].append(left_out)
-        score = [] if result["score"] is None else [f"Estimated score: {result['score']} of 5"]
-        if result["assessment"] and result["assessment"]["rater"] == "scorer":
-            score.append(" ".join(result["assessment"]["reasons"]))
+        score = _score_in_words(result["assessment"]) if result["assessment"] else []
         if result["language_profile"]:
             score.append(in_words(LanguageProfile.model_validate(result["language_profile"])))
         doubts = [f"“{each['quote']}”\n{each['problem']}" for each in result["concerns"]]
         self.emit(result, "\n\n".join([result["reply"], *doubts, *score, *result["notices"]]))
+
+    def _table(self, name: str) -> RubricTable:
+        if not Path(name).exists():
+            raise CommandError(
+                f"There is no file {name}, and no built-in rubric of that name. The built-in ones "
+                f"are: {', '.join(RUBRICS)}."
+            )
+        reading = read_rubric(Path(name))
+        self.notify(reading.notices)
+        return reading.table
 
     async def _run(
         self, endpoint: Endpoint, language: OneProfile, options: dict[str, Any]
@@ -96,9 +118,8 @@ class Command(base.Command):
             before, profile = Notebook(self), terms.Profile()
             if options["introduction"].strip():
                 profile = await make_profile(options["introduction"], model, before)
-            given = {
-                name: options[name] for name in ("message", "condition", "draft", "task", "rubric")
-            }
+            names = ("message", "condition", "draft", "task", "rubric", "table")
+            given = {name: options[name] for name in names}
             request = terms.Request(
                 **given, profile=profile, help_contacts=settings.TUTOR_HELP_CONTACTS
             )
@@ -118,7 +139,10 @@ class Command(base.Command):
             "condition": request.condition,
             **data,
             "score": outcome.assessment.score if outcome.assessment else None,
-            "criteria": data["assessment"]["criteria"] if outcome.assessment else [],
+            "criteria": [
+                each.model_dump(include={"name", "score", "reason"})
+                for each in _criteria(notebook.score, request.table)
+            ],
             "concerns": [
                 {"quote": each.quote, "problem": each.problem} for each in outcome.concerns
             ],
@@ -132,6 +156,24 @@ class Command(base.Command):
                 for step in before.steps + sorted(notebook.steps, key=lambda step: step.started_ms)
             ],
         }
+
+
+def _criteria(
+    score: terms.Assessment | terms.NoScore | None, table: RubricTable | None
+) -> list[terms.Criterion]:
+    if isinstance(score, terms.Assessment):
+        return score.criteria
+    return without_levels(table, score.reason) if score and table else []
+
+
+def _score_in_words(data: dict[str, Any]) -> list[str]:
+    assessment = terms.Assessment.model_validate(data)
+    lines = [
+        f"Estimated score: {assessment.score} of {assessment.out_of}",
+        " ".join(assessment.reasons) if assessment.rater == "scorer" else "",
+        "\n".join(assessment.levels_in_words),
+    ]
+    return list(filter(None, lines))
 
 
 def _check(options: dict[str, Any]) -> None:

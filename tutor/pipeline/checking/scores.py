@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from tutor.language.rubric_table import RubricTable
+from tutor.language.rubrics import TOP_SCORE
 from tutor.pipeline.terms import Assessment
 
-TOP = 5
 WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 NUMBER = rf"(?:\d{{1,3}}(?:[.,]\d{{1,2}}|½)?|(?:{'|'.join(WORDS)})(?: and a half| point five)?)"
 _VALUE = (
@@ -38,16 +40,19 @@ _GIVES = (
     r"|rate|reach|(?:put|place)s? (?:it|this|you))"
 )
 _ADJECTIVE = r"(?:(?:solid|strong|good|high|low|weak|clear|perfect|full) )?"
-FRACTION = re.compile(
+_OUT_OF = (
     rf"{_VALUE}(?: points?| marks?| stars?)?"
     r"(?: ?[/⁄／] ?|[ (-]{1,2}out[ -]of[ -](?:a possible |a maximum of )?"
     r"| (?:of|over|de|sobre|sur|su|von|из|من) "
-    rf"| on (?:a|the|our) (?:scale (?:of|from) [01] to )?){_TOP}"
-    rf"(?:-point|{_NO_NOUN})"
+    r"| on (?:a|the|our) (?:scale (?:of|from) [01] to )?)"
+)
+FRACTION = re.compile(rf"{_OUT_OF}{_TOP}(?:-point|{_NO_NOUN})")
+# A teacher's rubric can be out of any number.
+ANY_FRACTION = re.compile(
+    rf"{_OUT_OF}(?P<top>\d{{1,4}}(?:[.,]\d{{1,2}})?|{'|'.join(WORDS)})(?:-point|{_NO_NOUN})"
 )
 NAMED = re.compile(rf"{_SCORE}{_BETWEEN}{_VALUE}(?P<top> ?%| percent)?{_NO_NOUN}")
 STATED = (
-    FRACTION,
     re.compile(
         rf"^\W*(?:\w+ )?(?:score|band|grade|rating) ?: ?{_VALUE}(?![\w/%]| ?/| out| of|[.,]\d)"
     ),
@@ -81,43 +86,49 @@ AIM = re.compile(
 )
 
 
-def stated(sentence: str, draft: str = "") -> Iterator[float | None]:
-    """Each score out of 5, or None for one on another scale.
+class Score(NamedTuple):
+    value: float | None  # None for a letter
+    top: float | None = None  # None if the sentence does not say
 
-    A figure that the draft itself gives is no score.
-    """
+
+def stated(sentence: str, draft: str = "", table: RubricTable | None = None) -> Iterator[Score]:
+    """A figure that the draft itself gives is no score."""
     sentence = re.sub(r"[*_`\"“”]", "", sentence).replace("\xa0", " ")
     text = sentence.lower()
     text = text if " scale " in text and FRACTION.search(text) else SCALE.sub("", text)
     if LETTER.search(sentence):
-        yield None
+        yield Score(None)
     if FULL.search(text):
-        yield TOP
-    yield from (len(stars[0].rstrip("☆")) for stars in STARS.finditer(text.replace("\ufe0f", "")))
-    for pattern in STATED:
-        for stars in pattern.finditer(text):
-            if (
-                pattern is FRACTION
-                and stars[0] in draft.lower()
-                and not re.search(f"{_SCORE}|{_GIVES}", text)
-            ):
+        yield Score(table.maximum if table else TOP_SCORE)
+    for stars in STARS.finditer(text.replace("\ufe0f", "")):
+        yield Score(len(stars[0].rstrip("☆")), TOP_SCORE)
+    fraction = ANY_FRACTION if table else FRACTION
+    for pattern in (fraction, *STATED):
+        for match in pattern.finditer(text):
+            is_theirs = pattern is fraction and match[0] in draft.lower()
+            if is_theirs and not re.search(f"{_SCORE}|{_GIVES}", text):
                 continue
-            parts = stars.groupdict()
-            is_ours = _value(parts.get("top") or "5") == TOP
-            yield from (
-                _value(parts[name]) if is_ours else None
-                for name in ("value", "other")
-                if parts[name]
-            )
+            parts = match.groupdict()
+            top = _top(parts["top"]) if parts.get("top") else None
+            yield from (Score(_value(parts[end]), top) for end in ("value", "other") if parts[end])
 
 
-def on_the_page(sentence: str, assessment: Assessment | None) -> set[float | None]:
+def _top(words: str) -> float | None:
+    return 100 if words.strip() in ("%", "percent") else _value(words)
+
+
+def on_the_page(sentence: str, lead: str, assessment: Assessment | None) -> set[Score]:
+    """The score, and that of each criterion which the sentence or its heading names."""
     if assessment is None:
         return set()
-    return {
-        assessment.score,
-        *(each.score for each in assessment.criteria if each.name.lower() in sentence.lower()),
-    }
+    tops = {criterion.name: criterion.top for criterion, _ in assessment.by_criterion}
+    words = f"{lead} {sentence}".lower() if assessment.table else sentence.lower()
+    shown = [Score(assessment.score, assessment.out_of)] + [
+        Score(each.score, tops.get(each.name, TOP_SCORE))
+        for each in assessment.criteria
+        if each.score is not None and each.name.lower() in words
+    ]
+    return {*shown, *(Score(each.value) for each in shown)}
 
 
 def without_aims(sentence: str, assessment: Assessment | None) -> str:
@@ -127,7 +138,9 @@ def without_aims(sentence: str, assessment: Assessment | None) -> str:
 
     def higher(aim: re.Match[str]) -> str:
         is_above = assessment and (_value(aim["value"].lower()) or 0) > assessment.score
-        return f"{aim[1]} a higher score" if is_above else aim[0]
+        # With several criteria, the figure may be on the scale of any of them.
+        is_unclear = assessment and assessment.table
+        return f"{aim[1]} a higher score" if is_above or is_unclear else aim[0]
 
     return AIM.sub(higher, sentence)
 

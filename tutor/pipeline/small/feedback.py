@@ -35,7 +35,8 @@ QUESTION_CHARS = 300
 THE_SCORE = (
     "Your English scores **{score} out of 5**{so_far}. This score does not judge your ideas."
 )
-ZERO = "Your text scores **0 out of 5**. {reason}"
+ZERO = "Your text scores **0 out of {out_of}**. {reason}"
+UNJUDGED = "I cannot judge {which} of your rubric, so your text has no total on it."
 WORKS, TO_WORK_ON, NEXT_STEP = "**What works:**", "**What to work on:**", "**Next step:**"
 MORE = "{quote} Your reader may want to know more here. {question}"
 ADVICE = "**About your question:** {advice}"
@@ -113,10 +114,13 @@ def _score(assessment: Assessment | None) -> str:
     if assessment is None:
         return ""
     if not assessment.score:
-        return ZERO.format(reason=assessment.reasons[0])
-    return THE_SCORE.format(
-        score=assessment.score, so_far=" so far" if assessment.provisional else ""
-    )
+        return ZERO.format(out_of=assessment.out_of, reason=assessment.reasons[0])
+    so_far = " so far" if assessment.provisional else ""
+    score = THE_SCORE.format(score=assessment.score, so_far=so_far)
+    judged = [given.score is not None for _, given in assessment.by_criterion]
+    if all(judged):
+        return score
+    return f"{score} {UNJUDGED.format(which='every part' if any(judged) else 'the parts')}"
 
 
 def _listed(priorities: list[str]) -> str:
