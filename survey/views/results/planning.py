@@ -1,3 +1,6 @@
+from dataclasses import replace
+from typing import Any
+
 from django import forms
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
@@ -14,6 +17,23 @@ LAYOUTS = [
 ]
 START = {"effect": 0.4, "layout": "within", "power": 80, "drop_out": 15}
 EFFECTS = (0.2, 0.3, 0.4, 0.5, 0.75, 1.0)
+ASSIGNMENTS = [
+    ("participant", "Each participant gets one arm"),
+    ("class", "Each whole class gets one arm"),
+    ("within", "Each participant gets every arm"),
+]
+OWN_START = {
+    "own-effect": 0.4,
+    "own-assignment": "participant",
+    "own-arms": 2,
+    "own-contrasts": 1,
+    "own-pretest": "yes",
+    "own-correlation": 0.6,
+    "own-waves": 1,
+    "own-icc": 0.1,
+    "own-drop_out": 15,
+    "own-power": 80,
+}
 
 
 class PlanForm(forms.Form):
@@ -47,22 +67,95 @@ class PlanForm(forms.Form):
         )
 
 
+class OwnDesignForm(forms.Form):
+    prefix = "own"
+
+    effect = forms.FloatField(
+        label="Smallest effect worth finding",
+        min_value=0.01,
+        max_value=4,
+        help_text="The difference between two arms, in standard deviations of the outcome.",
+    )
+    assignment = forms.ChoiceField(choices=ASSIGNMENTS)
+    arms = forms.IntegerField(min_value=2, max_value=6)
+    contrasts = forms.IntegerField(
+        label="Planned contrasts",
+        min_value=1,
+        max_value=15,
+        help_text="The pairs of arms that you will compare.",
+    )
+    pretest = forms.ChoiceField(label="Pre-test", choices=[("yes", "Yes"), ("no", "No")])
+    correlation = forms.FloatField(
+        label="Correlation between one person’s scores",
+        min_value=0,
+        max_value=0.95,
+        help_text="Between the pre-test and a later test, or between two arms if they get them all.",
+    )
+    waves = forms.IntegerField(
+        label="Tests up to the primary one",
+        min_value=1,
+        max_value=20,
+        help_text="Count the primary test, but not the pre-test.",
+    )
+    class_size = forms.IntegerField(
+        label="Pupils in a class who take part",
+        required=False,
+        min_value=2,
+        max_value=1000,
+        help_text="Leave it empty if there are no classes.",
+    )
+    icc = forms.FloatField(
+        label="Intraclass correlation (ICC)",
+        min_value=0,
+        max_value=0.9,
+        help_text="The share of the outcome’s variance that lies between classes, if there are any.",
+    )
+    drop_out = forms.IntegerField(
+        label="Drop-out by the primary test (%)", min_value=0, max_value=90
+    )
+    power = forms.IntegerField(label="Power to reach (%)", min_value=50, max_value=99)
+
+    def clean(self) -> None:
+        from survey.analysis.outcomes.power import Assumptions
+
+        if self.errors:
+            return
+        given = self.cleaned_data
+        as_given = ("effect", "arms", "contrasts", "correlation", "waves", "class_size", "icc")
+        try:
+            self.assumptions = Assumptions(
+                layout="within" if given["assignment"] == "within" else "between",
+                unit="class" if given["assignment"] == "class" else "participant",
+                pretest=given["pretest"] == "yes",
+                drop_out=given["drop_out"] / 100,
+                **{name: given[name] for name in as_given},
+            )
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
+
+    def size(self, effect: float | None = None) -> dict:
+        from survey.analysis.outcomes.power import sample_size
+
+        assumptions = replace(self.assumptions, effect=effect or self.assumptions.effect)
+        return sample_size(assumptions, self.cleaned_data["power"] / 100)
+
+
 @login_required
 def planning(request: HttpRequest) -> HttpResponse:
     if not user_of(request).is_researcher:
         raise PermissionDenied
     if request.method == "POST":
         return _demonstrate(request)
-    form = PlanForm(START | request.GET.dict())
-    if not form.is_valid():
-        return render(request, "survey/results/planning.html", {"form": form})
-    plan = form.plan()
-    context = {
-        "form": form,
-        "plan": plan,
-        "advice": advice(plan),
-        "others": [form.plan(effect) for effect in EFFECTS],
-    }
+    form, own_form = (
+        PlanForm(START | request.GET.dict()),
+        OwnDesignForm(OWN_START | request.GET.dict()),
+    )
+    context: dict[str, Any] = {"form": form, "own_form": own_form}
+    if form.is_valid():
+        plan = form.plan()
+        context |= {"plan": plan, "advice": advice(plan), "others": list(map(form.plan, EFFECTS))}
+    if own_form.is_valid():
+        context |= {"size": own_form.size(), "other_sizes": list(map(own_form.size, EFFECTS))}
     return render(request, "survey/results/planning.html", context)
 
 

@@ -1,0 +1,165 @@
+"""An outcome over time, and the flow of participants from invitation to analysis."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import cycle
+from typing import Any
+
+import pandas as pd
+
+from survey.analysis.estimates import Result
+from survey.analysis.figures_canvas import INK, MUTED, WIDTH, Chart, label
+from survey.analysis.outcomes.plan import AnalysisPlan
+
+# Okabe and Ito's colours. Each arm has a shape and a line too, for printing in grey.
+ARM_STYLES = (
+    {"color": "#0072b2", "marker": "o", "linestyle": "-"},
+    {"color": "#e69f00", "marker": "s", "linestyle": "--"},
+    {"color": "#009e73", "marker": "^", "linestyle": "-."},
+    {"color": "#cc79a7", "marker": "D", "linestyle": ":"},
+    {"color": "#d55e00", "marker": "v", "linestyle": (0, (6, 1.5))},
+    {"color": "#000000", "marker": "X", "linestyle": (0, (3, 1, 1, 1, 1, 1))},
+)
+# The flow chart's measures, in inches.
+MARGIN, GAP, LINE, PADDING = 1.3, 0.22, 0.16, 0.14
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A step before assignment, such as "Invited", with the reasons why some went no further."""
+
+    name: str
+    count: int
+    lost: Mapping[str, int] = field(default_factory=dict)
+
+
+def over_time(results: Result, plan: AnalysisPlan, outcome: str, marks: str = "") -> Chart | None:
+    """Each arm's observed mean in each wave, or None if nobody has a value."""
+    means = results["outcomes"][outcome]["means"]
+    if not any(mean["n"] for mean in means):
+        return None
+    rows = []
+    for mean in means:
+        wave, arm = plan.label(mean["wave"]), plan.label(mean["arm"])
+        low, high = mean["interval"] or (None, None)
+        rows.append((wave, arm, mean["value"], low, high, mean["n"]))
+    table = pd.DataFrame(rows, columns=["wave", "arm", "mean", "low", "high", "participants"])
+    table = table.astype(dict.fromkeys(["mean", "low", "high"], float))
+    note = "Observed means, not adjusted. Lines are 95% intervals"
+    note += " that allow for classes." if plan.unit == "class" else "."
+    by = "wave" if len(means) > len(plan.arms) else "arm"
+    title = f"{label(plan.label(outcome), 36, 1)} by {by}"
+    return Chart(title, table, note, marks, partial(_draw_means, arms=len(plan.arms)))
+
+
+def _draw_means(figure: Any, table: pd.DataFrame, arms: int) -> None:
+    waves = list(table["wave"][::arms])
+    figure.set_figheight(2.9 + 0.22 * -(-arms // 2))
+    axes, lines = figure.add_subplot(), []
+    for position, style in zip(range(arms), cycle(ARM_STYLES)):
+        rows = table[position::arms]
+        # Side by side, so that no interval hides another.
+        x = [wave + 0.06 * (position - (arms - 1) / 2) for wave in range(len(waves))]
+        axes.vlines(x, rows["low"], rows["high"], color=style["color"], linewidth=1.1)
+        lines += axes.plot(x, rows["mean"], linewidth=1.6, **style)
+    names = [label(wave, max(48 // len(waves), 4)) for wave in waves]
+    axes.set_xticks(range(len(waves)), names)
+    axes.set(xlim=(-0.35, len(waves) - 0.65), ylabel="Mean", axisbelow=True)
+    axes.grid(axis="y", color="#e8e8e8")
+    axes.spines[["top", "right"]].set_visible(False)
+    legend = figure.legend(lines, ["arm"] * arms, loc="outside lower center", ncols=2)
+    # Set afterwards, since a legend leaves out a name that starts with "_".
+    for text, name in zip(legend.get_texts(), table["arm"], strict=False):
+        text.set_text(label(name, 24, 1))
+
+
+def flow(results: Result, plan: AnalysisPlan, stages: Sequence[Stage], marks: str = "") -> Chart:
+    """`stages` are those before assignment, in order. The rest comes from the results."""
+    rows: list[tuple[str, str, int, str]] = []
+    for stage in [*stages, Stage("Assigned", results["participants"])]:
+        lost = "; ".join(f"{reason}: {count}" for reason, count in stage.lost.items() if count)
+        rows.append((stage.name, "", stage.count, lost))
+    by_arm = [_stages_of(results["arms"][arm], plan) for arm in plan.arms]
+    for step in zip(*by_arm, strict=True):
+        for arm, (name, count) in zip(plan.arms, step, strict=True):
+            rows.append((name, plan.label(arm), count, ""))
+    table = pd.DataFrame(rows, columns=["stage", "arm", "count", "went_no_further"])
+    note = "Counts are for the primary outcome."
+    if plan.layout == "within":
+        note += " Each participant is assigned to every arm."
+    return Chart("Flow of participants", table, note, marks, partial(_draw_flow, arms=len(by_arm)))
+
+
+def _stages_of(arm: Result, plan: AnalysisPlan) -> list[tuple[str, int]]:
+    stages = [("Participants assigned", arm["assigned"])]
+    if plan.unit == "class":
+        stages.insert(0, ("Classes assigned", arm["classes"]))
+    if plan.exclusions:
+        stages.append(("Not excluded", arm["assigned"] - arm["excluded"]))
+    for wave, count in arm["with_value"].items():
+        stages.append((f"Measured: {plan.label(wave)}" if wave else "Measured", count))
+    return [*stages, ("Analysed", arm["analysed"])]
+
+
+def _draw_flow(figure: Any, table: pd.DataFrame, arms: int) -> None:
+    """One unit is an inch, counted down from the top."""
+    axes = figure.add_subplot()
+    shared, in_arms = table[table["arm"] == ""], table[table["arm"] != ""]
+    width = (WIDTH - MARGIN) / arms
+    centres = [MARGIN + width * (position + 0.5) for position in range(arms)]
+    top = _draw_shared_stages(axes, shared)
+
+    axes.plot([min(MARGIN, centres[0]), centres[-1]], [top, top], color=MUTED, linewidth=1)
+    names = [label(name, int(width * 12), 3) for name in in_arms["arm"][:arms]]
+    height = PADDING + LINE * max(name.count("\n") + 1 for name in names)
+    top = _draw_row(axes, centres, top, (width - 0.06, height), names, "#e3eef6")
+    for first in range(0, len(in_arms), arms):
+        step = in_arms[first : first + arms]
+        size = (width - 0.06, PADDING + LINE)
+        top = _draw_row(axes, centres, top, size, list(map(str, step["count"])), "white")
+        name = label(step["stage"].iloc[0], 17, 3)
+        axes.text(MARGIN - 0.05, top - size[1] / 2, name, ha="right", va="center", size=9)
+    axes.set(xlim=(0, WIDTH), ylim=(top + 0.05, -0.05))
+    axes.axis("off")
+    figure.set_figheight(top + 0.2)
+
+
+def _draw_shared_stages(axes: Any, stages: pd.DataFrame) -> float:
+    """Returns where the line below them ends."""
+    top = 0.0
+    for name, _, count, lost in stages.itertuples(index=False):
+        text = f"{label(name, 26, 2)}: {count}"
+        height = PADDING + LINE * (text.count("\n") + 1)
+        _draw_box(axes, MARGIN, top, (2.4, height), text, "white")
+        reasons = label(lost, 50, 6)
+        gap = GAP + (LINE * (reasons.count("\n") + 1) if reasons else 0)
+        axes.plot([MARGIN] * 2, [top + height, top + height + gap], color=MUTED, linewidth=1)
+        axes.text(MARGIN + 0.12, top + height + gap / 2, reasons, va="center", size=9, color=MUTED)
+        top += height + gap
+    return top
+
+
+def _draw_row(
+    axes: Any,
+    centres: list[float],
+    top: float,
+    size: tuple[float, float],
+    texts: list[str],
+    colour: str,
+) -> float:
+    """A box for each arm, under an arrow. Returns where they end."""
+    arrow = {"arrowstyle": "-|>", "color": MUTED, "shrinkA": 0, "shrinkB": 0, "linewidth": 1}
+    for centre, text in zip(centres, texts, strict=True):
+        axes.annotate("", (centre, top + GAP), (centre, top), arrowprops=arrow)
+        _draw_box(axes, centre, top + GAP, size, text, colour)
+    return top + GAP + size[1]
+
+
+def _draw_box(
+    axes: Any, centre: float, top: float, size: tuple[float, float], text: str, colour: str
+) -> None:
+    from matplotlib.patches import Rectangle
+
+    axes.add_patch(Rectangle((centre - size[0] / 2, top), *size, facecolor=colour, edgecolor=MUTED))
+    axes.text(centre, top + size[1] / 2, text, ha="center", va="center", size=9, color=INK)
