@@ -1,5 +1,6 @@
 """An outcome over time, and the flow of participants from invitation to analysis."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,6 +22,7 @@ ARM_STYLES = (
     {"color": "#d55e00", "marker": "v", "linestyle": (0, (6, 1.5))},
     {"color": "#000000", "marker": "X", "linestyle": (0, (3, 1, 1, 1, 1, 1))},
 )
+GRID = "#e8e8e8"
 # The flow chart's measures, in inches.
 MARGIN, GAP, LINE, PADDING = 1.3, 0.22, 0.16, 0.14
 
@@ -48,30 +50,41 @@ def over_time(results: Result, plan: AnalysisPlan, outcome: str, marks: str = ""
     table = table.astype(dict.fromkeys(["mean", "low", "high"], float))
     note = "Observed means, not adjusted. Lines are 95% intervals"
     note += " that allow for classes." if plan.unit == "class" else "."
-    by = "wave" if len(means) > len(plan.arms) else "arm"
-    title = f"{label(plan.label(outcome), 36, 1)} by {by}"
-    return Chart(title, table, note, marks, partial(_draw_means, arms=len(plan.arms)))
+    name = label(plan.label(outcome), 36, 1)
+    if len(means) == len(plan.arms):
+        return Chart(f"{name} by arm", table, note, marks, _draw_one_wave)
+    return Chart(f"{name} by wave", table, note, marks, partial(_draw_waves, arms=len(plan.arms)))
 
 
-def _draw_means(figure: Any, table: pd.DataFrame, arms: int) -> None:
-    waves = list(table["wave"][::arms])
-    figure.set_figheight(2.9 + 0.22 * -(-arms // 2))
-    axes, lines = figure.add_subplot(), []
+def _draw_one_wave(figure: Any, table: pd.DataFrame) -> None:
+    figure.set_figheight(0.7 + 0.45 * len(table))
+    axes = figure.add_subplot()
+    for row, style in zip(table.itertuples(), cycle(ARM_STYLES)):
+        axes.plot([row.low, row.high], [row.Index] * 2, color=style["color"], linewidth=1.1)
+        axes.plot(row.mean, row.Index, **style)
+    axes.set_yticks(range(len(table)), [label(name, 18, 2) for name in table["arm"]])
+    axes.set(ylim=(len(table) - 0.5, -0.5), xlabel="Mean", axisbelow=True)
+    axes.grid(axis="x", color=GRID)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _draw_waves(figure: Any, table: pd.DataFrame, arms: int) -> None:
+    waves, key_height = list(table["wave"][::arms]), 0.24 * math.ceil(arms / 2)
+    figure.set_figheight(2.9 + key_height)
+    axes, key = figure.subplots(2, height_ratios=[2.6, key_height])
     for position, style in zip(range(arms), cycle(ARM_STYLES)):
         rows = table[position::arms]
         # Side by side, so that no interval hides another.
         x = [wave + 0.06 * (position - (arms - 1) / 2) for wave in range(len(waves))]
         axes.vlines(x, rows["low"], rows["high"], color=style["color"], linewidth=1.1)
-        lines += axes.plot(x, rows["mean"], linewidth=1.6, **style)
-    names = [label(wave, max(48 // len(waves), 4)) for wave in waves]
-    axes.set_xticks(range(len(waves)), names)
+        axes.plot(x, rows["mean"], linewidth=1.6, **style)
+    axes.set_xticks(range(len(waves)), [label(wave, max(48 // len(waves), 4)) for wave in waves])
     axes.set(xlim=(-0.35, len(waves) - 0.65), ylabel="Mean", axisbelow=True)
-    axes.grid(axis="y", color="#e8e8e8")
+    axes.grid(axis="y", color=GRID)
     axes.spines[["top", "right"]].set_visible(False)
-    legend = figure.legend(lines, ["arm"] * arms, loc="outside lower center", ncols=2)
-    # Set afterwards, since a legend leaves out a name that starts with "_".
-    for text, name in zip(legend.get_texts(), table["arm"], strict=False):
-        text.set_text(label(name, 24, 1))
+    names = [label(name, 24, 1) for name in table["arm"][:arms]]
+    key.legend(axes.lines, names, loc="center", ncols=2, fontsize=9).set_in_layout(False)
+    key.axis("off")
 
 
 def flow(results: Result, plan: AnalysisPlan, stages: Sequence[Stage], marks: str = "") -> Chart:
@@ -111,7 +124,7 @@ def _draw_flow(figure: Any, table: pd.DataFrame, arms: int) -> None:
     top = _draw_shared_stages(axes, shared)
 
     axes.plot([min(MARGIN, centres[0]), centres[-1]], [top, top], color=MUTED, linewidth=1)
-    names = [label(name, int(width * 12), 3) for name in in_arms["arm"][:arms]]
+    names = [label(name, max(int(width * 12), 9), 4) for name in in_arms["arm"][:arms]]
     height = PADDING + LINE * max(name.count("\n") + 1 for name in names)
     top = _draw_row(axes, centres, top, (width - 0.06, height), names, "#e3eef6")
     for first in range(0, len(in_arms), arms):
@@ -162,4 +175,5 @@ def _draw_box(
     from matplotlib.patches import Rectangle
 
     axes.add_patch(Rectangle((centre - size[0] / 2, top), *size, facecolor=colour, edgecolor=MUTED))
-    axes.text(centre, top + size[1] / 2, text, ha="center", va="center", size=9, color=INK)
+    font = 9 if size[0] > 1 else 8
+    axes.text(centre, top + size[1] / 2, text, ha="center", va="center", size=font, color=INK)

@@ -97,8 +97,17 @@ def _corrected_for_leverage(orthonormal: np.ndarray, clusters: np.ndarray) -> np
     _, starts, sizes = np.unique(clusters[order], return_index=True, return_counts=True)
     for size in np.unique(sizes):
         rows = order[starts[sizes == size][:, None] + np.arange(size)]
-        left, singular, right = np.linalg.svd(orthonormal[rows], full_matrices=False)
-        unexplained = 1 - singular**2
-        scaled = singular / np.sqrt(np.where(unexplained > 1e-8, unexplained, np.inf))
-        corrected[rows] = (left * scaled[:, None, :]) @ right
+        blocks = orthonormal[rows]
+        # The two are equal, and the one with the smaller square matrix is quicker.
+        if size <= orthonormal.shape[1]:
+            corrected[rows] = _correction(blocks @ blocks.mT) @ blocks
+        else:
+            corrected[rows] = blocks @ _correction(blocks.mT @ blocks)
     return corrected
+
+
+def _correction(hats: np.ndarray) -> np.ndarray:
+    """(I − H)^(−1/2) for each H, and 0 in a direction that is fitted exactly."""
+    leverages, directions = np.linalg.eigh(hats)
+    unexplained = np.where(1 - leverages > 1e-8, 1 - leverages, np.inf)
+    return (directions / np.sqrt(unexplained)[:, None, :]) @ directions.mT

@@ -47,11 +47,10 @@ class Intercepts:
         """By restricted maximum likelihood (REML)."""
         if not self.ratios:
             return
-        products, sums = data.T @ data, self._rows[0] @ data
-        sizes = self._rows[0].sum(axis=1)
+        likelihood = _Likelihood(data, self._members)
         # The search is over square roots, so a variance of 0 is an ordinary point and no border.
         best = optimize.minimize(
-            lambda roots: self._deviance(roots**2, products, sums, sizes),
+            lambda roots: likelihood.deviance(roots**2),
             np.full(len(self.ratios), 0.5),
             method="Nelder-Mead",
             options={"xatol": 1e-6, "fatol": 1e-6, "maxfev": 2000, "maxiter": 2000},
@@ -74,20 +73,30 @@ class Intercepts:
             data = data - ones * (rows.T @ (shrinkage * sums))
         return data[:, 1:]
 
-    def _deviance(
-        self, ratios: np.ndarray, products: np.ndarray, sums: np.ndarray, sizes: np.ndarray
-    ) -> float:
-        """Minus twice the restricted log-likelihood, but for a constant."""
-        residual_df = sizes.sum() - (len(products) - 1)
-        log_determinant = 0.0
-        for level, ratio in enumerate(ratios):
-            if level:
-                sums, sizes = self._members[level] @ sums, self._members[level] @ sizes
-            inflation = 1 + ratio * sizes
-            log_determinant += np.log(inflation).sum()
-            weighted = sums / inflation[:, None]
-            products = products - ratio * (weighted.T @ sums)
-            sums, sizes = weighted, sizes / inflation
+
+class _Likelihood:
+    """What the restricted likelihood needs of the data, at one level or two."""
+
+    def __init__(self, data: np.ndarray, members: list[sparse.csr_array]) -> None:
+        self._members, self._products = members, data.T @ data
+        self._residual_df = len(data) - (data.shape[1] - 1)
+        self._sums, self._sizes = members[0] @ data, members[0].sum(axis=1)
+        # Groups of one size always weigh the same, so their products are added up only once.
+        self._distinct_sizes = np.unique(self._sizes)
+        alike = (self._sums[self._sizes == size] for size in self._distinct_sizes)
+        self._products_by_size = np.array([sums.T @ sums for sums in alike])
+
+    def deviance(self, ratios: np.ndarray) -> float:
+        """Minus twice the log-likelihood, but for a constant."""
+        weights = ratios[0] / (1 + ratios[0] * self._distinct_sizes)
+        products = self._products - np.tensordot(weights, self._products_by_size, 1)
+        inflation = 1 + ratios[0] * self._sizes
+        log_determinant = np.log(inflation).sum()
+        if len(ratios) > 1:
+            class_sums = self._members[1] @ (self._sums / inflation[:, None])
+            class_inflation = 1 + ratios[1] * (self._members[1] @ (self._sizes / inflation))
+            products -= ratios[1] * (class_sums.T / class_inflation) @ class_sums
+            log_determinant += np.log(class_inflation).sum()
         # The factor's last entry is the root of the residual sum of squares.
         logs = 2 * np.log(np.linalg.cholesky(products).diagonal())
-        return log_determinant + logs[:-1].sum() + residual_df * logs[-1]
+        return log_determinant + logs[:-1].sum() + self._residual_df * logs[-1]
