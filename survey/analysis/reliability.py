@@ -13,6 +13,7 @@ import pandas as pd
 from survey.analysis.estimates import TINY, Result, estimate, number, undefined
 from survey.analysis.resampling import GROUPS, jackknife_interval, jackknife_samples, ratio
 from tutor.language.agreement import kappa_of_tables
+from tutor.lib.estimates import without_interval
 
 STATISTICS = ("weighted_kappa", "krippendorff_alpha", "icc")
 NO_PAIR = "No draft was scored by two raters."
@@ -95,7 +96,7 @@ class _Sample:
         if interval := jackknife_interval(values, self.people):
             return estimate(values[0], interval)
         reason = "The raters differ on too few drafts, or there are too few, for an interval."
-        return estimate(values[0], None) | {"interval_reason": reason}
+        return without_interval(values[0], reason)
 
     def agreement(self) -> float | None:
         return number((self.pairs["level_x"] == self.pairs["level_y"]).mean())

@@ -14,7 +14,7 @@ from survey.analysis.figures_canvas import INK, MUTED, WIDTH, Chart, label
 from survey.analysis.outcomes.plan import AnalysisPlan
 
 # Okabe and Ito's colours. Each arm has a shape and a line too, for printing in grey.
-ARM_STYLES = (
+ARM_STYLES: tuple[dict[str, Any], ...] = (
     {"color": "#0072b2", "marker": "o", "linestyle": "-"},
     {"color": "#e69f00", "marker": "s", "linestyle": "--"},
     {"color": "#009e73", "marker": "^", "linestyle": "-."},

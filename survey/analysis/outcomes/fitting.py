@@ -47,7 +47,9 @@ class Fit:
         try:
             intercepts.estimate(data)
             data = intercepts.whitened(data)
-            fit = OLS(data[:, -1], data[:, :-1], hasconst=False).fit(method="qr")
+            least_squares = OLS(data[:, -1], data[:, :-1], hasconst=False)
+            least_squares.rank = basis.shape[1]  # to find it again would double the time
+            fit = least_squares.fit(method="qr")
             self._root = np.linalg.cholesky(fit.normalized_cov_params)
         except np.linalg.LinAlgError:
             raise FitFailed(NO_VARIANCE) from None
@@ -70,7 +72,7 @@ class Fit:
         error = np.linalg.norm(self._clusters @ (influence * self._residuals))
 
         own = self._clusters @ influence**2
-        fitted = self._clusters @ (self._orthonormal * influence[:, None])
+        fitted = (self._clusters * influence) @ self._orthonormal
         absorbed = (fitted**2).sum(axis=1)
         expected = (own - absorbed).sum()
         # It falls short where a value is fitted exactly, and so leaves no residual to judge by.

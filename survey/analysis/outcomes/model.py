@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from survey.analysis.estimates import (
-    PAIRS,
     TINY,
     Result,
     no_test,
@@ -146,10 +145,11 @@ def _centred_indicators(codes: np.ndarray, analysed: np.ndarray) -> np.ndarray:
 
 def _t_contrast(first: Scores, second: Scores) -> Result:
     """The paired or Welch's t test, as for ratings."""
+    stand_ins = ["metacrit", "multi-agent"]  # the two that it compares
     ratings = pd.DataFrame(
         {
             "participant": np.concatenate([first.participant, second.participant]),
-            "condition": np.repeat(PAIRS[0], [len(first.value), len(second.value)]),
+            "condition": np.repeat(stand_ins, [len(first.value), len(second.value)]),
             "value": np.concatenate([first.value, second.value]),
         }
     )

@@ -11,6 +11,7 @@ from survey.analysis.outcomes.intercepts import FitFailed
 from survey.analysis.outcomes.model import OutcomeModel
 from survey.analysis.outcomes.plan import AnalysisPlan, Contrast
 from survey.analysis.outcomes.table import OutcomeTable, Scores
+from tutor.lib.estimates import without_interval
 from tutor.lib.holm import add_holm
 
 FEW_DF = 4
@@ -101,8 +102,7 @@ def _hedges_g(difference: Result, cells: list[Scores]) -> Result:
         return undefined("The values do not vary within the arms.")
     scale = (1 - 3 / (4 * df - 1)) / pooled
     if difference["interval"] is None:
-        reason = {"interval_reason": difference["interval_reason"]}
-        return estimate(difference["value"] * scale, None) | reason
+        return without_interval(difference["value"] * scale, difference["interval_reason"])
     return estimate(difference["value"] * scale, [end * scale for end in difference["interval"]])
 
 
@@ -139,13 +139,12 @@ def _observed_mean(cell: Scores, model: OutcomeModel) -> Result:
     if model.plan.unit == "participant":
         return t_estimate(values.mean(), sd / np.sqrt(n), n - 1) | about
     if model.table.clusters_in(cell) < 2:
-        reason = "One class gives no interval."
-        return estimate(values.mean(), None) | about | {"interval_reason": reason}
+        return without_interval(values.mean(), "One class gives no interval.") | about
     try:
         fit = Fit(np.ones((n, 1)), values, model.table.cluster[cell.participant], {})
         return t_estimate(*fit.combination(np.ones(1))) | about
     except FitFailed as failure:
-        return estimate(values.mean(), None) | about | {"interval_reason": str(failure)}
+        return without_interval(values.mean(), str(failure)) | about
 
 
 def _attrition(model: OutcomeModel, arm: str) -> Result:

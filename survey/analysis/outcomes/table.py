@@ -73,7 +73,7 @@ class OutcomeTable:
         in_an_arm = self._arm >= 0
         has_rows[self._outcome[in_an_arm], self._wave[in_an_arm]] = True
         return {
-            name: [self._plan.waves[wave] for wave in np.flatnonzero(waves)]
+            name: [self._plan.waves[wave] for wave in np.flatnonzero(waves).tolist()]
             for name, waves in zip(self._outcomes, has_rows, strict=True)
         }
 
@@ -116,7 +116,7 @@ class OutcomeTable:
 def _coded(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each row's position among the sorted names, so that the order of rows changes nothing."""
     codes, values = pd.factorize(column.to_numpy(object), use_na_sentinel=False)
-    texts = np.array(["" if pd.isna(value) else str(value) for value in values], object)
+    texts = np.array(list(map(str, np.where(pd.isna(values), "", values))), object)
     names, position = np.unique(texts, return_inverse=True)
     return position[codes], list(names)
 
