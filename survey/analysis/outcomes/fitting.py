@@ -47,9 +47,7 @@ class Fit:
         try:
             intercepts.estimate(data)
             data = intercepts.whitened(data)
-            least_squares = OLS(data[:, -1], data[:, :-1], hasconst=False)
-            least_squares.rank = basis.shape[1]  # to find it again would double the time
-            fit = least_squares.fit(method="qr")
+            fit = OLS(data[:, -1], data[:, :-1], hasconst=False).fit()
             self._root = np.linalg.cholesky(fit.normalized_cov_params)
         except np.linalg.LinAlgError:
             raise FitFailed(NO_VARIANCE) from None
