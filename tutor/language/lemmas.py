@@ -91,7 +91,7 @@ def text_of(lemma: Lemma) -> str:
     return lemma.name().replace("_", " ")
 
 
-def spelled_like(key: str, limit: int = 3) -> list[str]:
+def spelled_like(key: str) -> list[str]:
     """Close spellings. Of two that are about as close, the easier word is the likelier."""
     known = corpus.index().lemmas_starting_with(key[0]) | FUNCTION_WORDS
     close = difflib.get_close_matches(
@@ -102,11 +102,11 @@ def spelled_like(key: str, limit: int = 3) -> list[str]:
     ]
     return [
         word.replace("_", " ")
-        for word in sorted(polite, key=lambda word: -_likeness(key, word))[:limit]
+        for word in sorted(polite, key=lambda word: -_similarity(key, word))[:3]
     ]
 
 
-def _likeness(typed: str, word: str) -> float:
+def _similarity(typed: str, word: str) -> float:
     swapped_letters = 0.15 * (sorted(typed) == sorted(word))
     hardness = 0.025 * LEVELS.index(level_of(word) or "C2")
     return difflib.SequenceMatcher(None, typed, word).ratio() + swapped_letters - hardness

@@ -53,10 +53,6 @@ async def weigh(name: str, choice: Choice, complete: Complete) -> Probabilities:
     return {option: weight / total for option, weight in weights.items()}
 
 
-def likeliest(probabilities: Probabilities) -> str:
-    return max(probabilities, key=probabilities.__getitem__)
-
-
 def _option(token: str, options: tuple[str, ...]) -> str | None:
     word = token.strip().lower()
     begun = [

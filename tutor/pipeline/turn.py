@@ -87,11 +87,9 @@ class TurnState:
         messages = self.context.messages(self.prompts.fill(name, **values))
         return await self.steps.ask(self.call(name, schema, messages), tidy)
 
-    async def choose(
-        self, name: str, instruction: str, options: Iterable[str], opening: str = ""
-    ) -> Probabilities:
+    async def choose(self, name: str, instruction: str, options: Iterable[str]) -> Probabilities:
         """A step that is one question after the draft. The model writes nothing, so it is quick."""
-        choice = Choice(self.context.draft_alone(instruction), tuple(options), opening)
+        choice = Choice(self.context.draft_alone(instruction), tuple(options))
         return (await self.steps.choose(name, choice))[0]
 
     def call(self, name: str, schema: type[BaseModel], messages: list[Message]) -> Call:
