@@ -47,7 +47,7 @@ class Shown:
     condition: str
     doubts: Sequence[Concern]
     reply: str = ""  # empty if the model wrote none
-    score: int | None = None  # on the page
+    score: float | None = None  # on the page
 
 
 @dataclass(frozen=True)
