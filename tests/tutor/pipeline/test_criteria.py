@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from django.core.management import CommandError
+from django.template.loader import render_to_string
 
 from tests.support.command_kit import run
 from tests.support.fake_endpoint import name_of
@@ -90,6 +91,9 @@ async def test_a_small_model_gives_no_level_and_no_name_is_taken_for_a_trait(fak
     assert "too small" in outcome.assessment.criteria[2].reason
     assert "3 out of 5" in outcome.reply and "cannot judge every part" in outcome.reply
     assert "assess" not in map(name_of, fake.requests)
+    panel = render_to_string("tutor/score.html", {"assessment": outcome.assessment})
+    assert panel.count("No level") == panel.count("too small to judge this") == 2
+    assert "Fair · 2 of 4" in panel and "The language scorer gave this level" in panel
 
 
 async def test_a_text_that_is_no_answer_gets_no_levels(fake):
