@@ -46,11 +46,13 @@ class AssignmentForm(forms.Form):
     max_words = _optional_number(
         "Most words", MAX_WORD_TARGET, "Outside the range, a pupil is warned and can still hand in."
     )
-    opens_at = LocalTimeField(label="Opens", help_text="Leave it empty for now.", required=False)
-    due_at = LocalTimeField(label="Due", help_text="Leave it empty for never.", required=False)
+    opens_at = LocalTimeField(
+        label="Opens", help_text="If empty, it opens at once.", required=False
+    )
+    due_at = LocalTimeField(label="Due", help_text="If empty, it has no due time.", required=False)
     late_work = forms.ChoiceField(label="Late work", choices=ClassTask.LateWork)
     late_until = LocalTimeField(
-        label="Accept late work until", help_text="Leave it empty for no end.", required=False
+        label="Accept late work until", help_text="If empty, there is no end.", required=False
     )
     exam_minutes = _optional_number(
         "Minutes, if it is a timed exam",
@@ -203,7 +205,7 @@ class RevisionForm(forms.Form):
         max_length=MAX_NOTE_CHARS,
         widget=forms.Textarea({"rows": 4}),
     )
-    due_at = LocalTimeField(label="Due", help_text="Leave it empty for never.", required=False)
+    due_at = LocalTimeField(label="Due", help_text="If empty, it has no due time.", required=False)
 
     def clean_due_at(self) -> Any:
         due_at = self.cleaned_data["due_at"]

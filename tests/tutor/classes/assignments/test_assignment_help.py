@@ -9,11 +9,13 @@ from django.db import connection
 from django.urls import reverse
 
 from accounts.models import User
+from tests.support import rubric_kit
 from tests.support.assignment_kit import AtWork
 from tests.support.class_kit import TASK, Pupil, Room, text_of
 from tests.support.pipeline_kit import sent
 from tests.support.revision_kit import CLAIM, FIRST, SECOND, THIN, Writer, run, set_answers
 from tutor.models import Turn
+from tutor.models.rubric import store_rubric
 from tutor.turns import live, runner
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -52,6 +54,7 @@ def test_each_level_of_help_opens_only_its_routes_and_a_change_holds_at_once(roo
         room.post("edit_task", ana.task.id, help=level)
         assert offered(ana) == routes, level
         assert ('id="get-feedback"' in ana.read()) == ("chat" in routes)
+        assert ("The chat is off here" in ana.read()) == ("chat" not in routes)
     turn = ana.post(f"turns/{Turn.objects.get().id}/stop").json()
     room.post("edit_task", ana.task.id, help="none")
     assert ana.post(f"turns/{turn['id']}/retry").status_code == 429
@@ -119,6 +122,16 @@ def test_hidden_scores_reach_the_pupil_nowhere_but_the_notes_do(room, fake, monk
         assert not [
             mark for mark in ("4 out of", "4/5", 'score": 4', "score-number") if mark in text
         ]
+
+
+def test_the_levels_of_a_teachers_own_rubric_are_hidden_too(room, fake):
+    table = rubric_kit.table_of()
+    fake.answers["assess"] = rubric_kit.answer(*[3] * len(table.criteria))
+    ana = at_work(room, rubric=store_rubric(room.teacher, table).key, show_scores="False")
+    turn = ana.get_feedback()
+    assert "Reason 1." in sent(fake, "reply") and " out of " not in sent(fake, "reply")
+    assert turn.outcome["assessment"] is None
+    assert "Reason 1." not in ana.http.get(f"/api/{ana.path}/").text
 
 
 def test_questions_only_shows_nothing_that_is_not_a_question(room, fake):

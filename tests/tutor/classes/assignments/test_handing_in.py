@@ -185,6 +185,8 @@ def test_an_exam_is_handed_in_by_finish_and_then_stays_as_it_was(room):
     assert ana.submissions("text", "automatic") == [(FIRST, False)]
     assert "arrived after the exam" in room.read("work", ana.conversation.id)
     assert "were not handed in" in ana.read()
+    room.client.post(reverse("classes:revision", args=ana.submissions("id")))
+    assert 'id="hand-in"' in ana.read() and ana.hand_in(SECOND).status_code == 200
 
 
 def test_an_exam_whose_page_is_closed_is_handed_in_when_each_pupils_own_time_is_up(room):
