@@ -7,20 +7,41 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from survey.analysis.arms import PAPER_ARMS, reporting_order
 from survey.analysis.questionnaire import Questionnaire
 
 Layout = Literal["within", "between"]
+NO_TUTOR = "none"  # in the place of an arm's condition
 
 
 class Part(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
 
+class Arm(Part):
+    key: str  # stays the same when the arm is renamed
+    name: str  # in trials, answers, results and the export
+    condition: str  # a key of CONDITIONS, or NO_TUTOR
+    steps_off: list[str] = []
+    endpoint: str = ""  # a name that the operator has set up; empty for the site's own model
+    desk: list[str] = []  # features besides those that every arm has
+    prompts: dict[str, str] = {}  # its own wording, by the prompt's name
+
+    @property
+    def has_tutor(self) -> bool:
+        return self.condition != NO_TUTOR
+
+    @property
+    def is_bare(self) -> bool:
+        """It is a condition as it ships, under that condition's name."""
+        return self == Arm(key=self.key, name=self.condition, condition=self.condition)
+
+
 class Task(Part):
     key: str
     title: str
     rubric: str
-    prompts: list[str]  # three parallel ones, so that each tutor starts blank
+    prompts: list[str]  # parallel ones, so that each arm starts blank
     lock_first_draft: bool = False  # written before the tutor opens
     min_messages: int = 1  # to each tutor, before going on
 
@@ -74,6 +95,7 @@ class Plan(Part):
 class Design(Part):
     title: str
     layout: Layout = "within"
+    arms: list[Arm] = [Arm(key=name, name=name, condition=name) for name in PAPER_ARMS]
     contact: str = ""  # the researcher whom participants can ask
     consent: str
     debrief: str
@@ -94,12 +116,41 @@ class Design(Part):
     plan: Plan = Plan()
 
     @property
+    def tutors(self) -> list[Arm]:
+        return [arm for arm in self.arms if arm.has_tutor]
+
+    @property
+    def controls(self) -> list[Arm]:
+        return [arm for arm in self.arms if not arm.has_tutor]
+
+    @property
+    def has_paper_arms(self) -> bool:
+        names = tuple(arm.name for arm in self.arms)
+        return names == PAPER_ARMS and all(arm.is_bare for arm in self.arms)
+
+    @property
+    def reported_arms(self) -> list[str]:
+        """The first two are the primary contrast. Nobody rates an arm with no tutor."""
+        tutors = reporting_order(arm.name for arm in self.tutors)
+        return [*tutors, *(arm.name for arm in self.controls)]
+
+    @property
+    def all_desk_features(self) -> set[str]:
+        return {*self.desk, *(feature for arm in self.tutors for feature in arm.desk)}
+
+    def arm_named(self, name: str) -> Arm:
+        return next(arm for arm in self.arms if arm.name == name)
+
+    def desk_of(self, arm: Arm) -> list[str]:
+        return list(dict.fromkeys([*self.desk, *arm.desk])) if arm.has_tutor else []
+
+    @property
     def questionnaire(self) -> Questionnaire:
-        found = Questionnaire({aspect.key: [] for aspect in self.aspects})
+        questionnaire = Questionnaire({aspect.key: [] for aspect in self.aspects})
         for question in self.questions:
             if question.kind == "scored" and question.aspect:
-                found.aspects[question.aspect].append(question.id)
+                questionnaire.aspects[question.aspect].append(question.id)
                 if question.sub_dimension:
-                    parts = found.sub_dimensions.setdefault(question.aspect, {})
+                    parts = questionnaire.sub_dimensions.setdefault(question.aspect, {})
                     parts.setdefault(question.sub_dimension, []).append(question.id)
-        return found
+        return questionnaire

@@ -49,7 +49,7 @@ class KeepToTheStudy(MiddlewareMixin):
         if view.__module__.startswith(STUDY_PAGES) or route in DRAFT_AND_CHAT:
             return None
         participant = participant_of(request)
-        if participant is None or OPENED_BY.get(route) in participant.version.setup.desk:
+        if participant is None or OPENED_BY.get(route) in participant.desk_features:
             return None
         if route.startswith("api:"):
             return JsonResponse({"error": "This is not a part of the study."}, status=403)

@@ -14,8 +14,8 @@ from tutor.drafts.notes import kinds_for, without_fixes
 from tutor.llm.calls import ModelError
 from tutor.llm.prompts import Prompts
 from tutor.operating.retention import RULES, Rule
+from tutor.pipeline import rewording
 from tutor.pipeline.assess import MIN_SOURCE_WORDS
-from tutor.pipeline.conditions import CONDITIONS, STEPS
 from tutor.pipeline.prompts import shipped
 from tutor.pipeline.step_kinds import Facts, StepKind
 from tutor.pipeline.turn import ABOUT_A_DRAFT
@@ -25,6 +25,7 @@ from tutor.safeguarding.outbox import queue_alert
 from tutor.turns import actions
 from tutor.turns.limits.learners import until_tomorrow
 from tutor.turns.limits.tokens import day_is_spent, tokens_spent
-from tutor.turns.model import current_endpoint, provider_of, shutdown_of
+from tutor.turns.model import current_endpoint, endpoints_by_name, provider_of, shutdown_of
 from tutor.turns.profile import build_profile
 from tutor.turns.treatment import FROM_THE_SERVER, PARTS, changes_since, pipeline_now
+from tutor.turns.waits import Pace

@@ -7,9 +7,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from survey.analysis.arms import PAPER_ORDER, Arms, pairs_of
 from survey.analysis.estimates import (
-    CONDITIONS,
-    PAIRS,
     Result,
     no_test,
     number,
@@ -27,7 +26,11 @@ KINDS = ["first", "final", "unaided"]
 
 
 def analyze_drafts(
-    scores: pd.DataFrame, *, tests: bool = True, baseline_task: str | None = None
+    scores: pd.DataFrame,
+    *,
+    tests: bool = True,
+    baseline_task: str | None = None,
+    arms: Arms = PAPER_ORDER,
 ) -> Result:
     """`scores` has `participant, task, condition, draft, rater, score`.
 
@@ -57,11 +60,12 @@ def analyze_drafts(
         "drafts": len(drafts),
         "raters": int(rows["rater"].nunique()),
         "weighted_kappa": _agreement(rows),
-        "final": _outcome(final.merge(before, "left", on=DRAFT[:3]), "No final draft", tests),
+        "final": _outcome(final.merge(before, "left", on=DRAFT[:3]), "No final draft", tests, arms),
         "unaided": _outcome(
             unaided.join(baseline.groupby("participant")["first"].mean(), on="participant"),
             "No unaided draft by someone who had only one tutor",
             tests,
+            arms,
         ),
     }
 
@@ -98,27 +102,27 @@ def _agreement(rows: pd.DataFrame) -> Result:
         np.add.at(tables, (person[both], pair, one[both].astype(int), other[both].astype(int)), 1)
     tables = tables[order_by_content(tables)]
     samples, if_empty = jackknife_samples(len(people)), "No draft was scored by two raters."
-    found = mean_kappa(
+    kappa = mean_kappa(
         list(tables.swapaxes(0, 1)), samples, "quadratic", if_empty, jackknife_interval
     )
     raters = "The two raters are two people who scored the same drafts."
-    return found | {
+    return kappa | {
         "raters": raters + (" This is the mean over all pairs of raters." if len(pairs) > 1 else "")
     }
 
 
-def _outcome(drafts: pd.DataFrame, none: str, tests: bool) -> Result:
-    drafts = drafts[drafts["condition"].isin(CONDITIONS)]
+def _outcome(drafts: pd.DataFrame, none: str, tests: bool, arms: Arms) -> Result:
+    drafts = drafts[drafts["condition"].isin(arms)]
     adjusted = bool(drafts["first"].notna().any())
     used = drafts.dropna(subset="first") if adjusted else drafts
-    fit = _Fit(used, adjusted, f"{none} was scored")
+    fit = _Fit(used, adjusted, f"{none} was scored", arms)
     means = {
         condition: fit.contrast({condition: 1}, False) | _plain(used, condition)
-        for condition in CONDITIONS
+        for condition in arms
     }
     pairwise: list[Result] = [
         fit.contrast({one: 1, other: -1}, tests) | {"first": one, "second": other}
-        for one, other in PAIRS
+        for one, other in pairs_of(arms)
     ]
     if tests:
         add_holm(pair["test"] for pair in pairwise)
@@ -148,19 +152,17 @@ class _Fit:
     and, unlike the usual clustered errors, is not too narrow in a small study.
     """
 
-    def __init__(self, drafts: pd.DataFrame, adjusted: bool, none: str) -> None:
-        self.none = none
-        arms = drafts["condition"].to_numpy()[:, None] == np.array(CONDITIONS)
+    def __init__(self, drafts: pd.DataFrame, adjusted: bool, none: str, arms: Arms) -> None:
+        self.none, self.arms = none, arms
+        in_arm = drafts["condition"].to_numpy()[:, None] == np.array(arms)
         others = pd.get_dummies(drafts["task"]).to_numpy(float)
         if adjusted:
             others = np.column_stack([others, drafts["first"]])
         # Centred, so that a condition's coefficient is its mean for the average first draft.
-        x = np.column_stack([arms, others - others.sum(axis=0) / max(len(drafts), 1)])
+        x = np.column_stack([in_arm, others - others.sum(axis=0) / max(len(drafts), 1)])
         person, people = pd.factorize(drafts["participant"])
-        xx, xy = (
-            np.zeros((len(people), x.shape[1], x.shape[1])),
-            np.zeros((len(people), x.shape[1], 1)),
-        )
+        xx = np.zeros((len(people), x.shape[1], x.shape[1]))
+        xy = np.zeros((len(people), x.shape[1], 1))
         np.add.at(xx, person, x[:, :, None] * x[:, None, :])
         np.add.at(xy, person, (x * drafts[["score"]].to_numpy())[:, :, None])
         xx, xy = (
@@ -168,14 +170,12 @@ class _Fit:
         )
         inverse = np.linalg.pinv(xx, rcond=1e-10, hermitian=True)
         self.coefficients, self.known = (inverse @ xy)[..., 0], inverse @ xx
-        self.people = {
-            name: len(set(person[arms[:, index]])) for index, name in enumerate(CONDITIONS)
-        }
+        self.people = {name: len(set(person[in_arm[:, index]])) for index, name in enumerate(arms)}
         self.df = len(people) - 1
 
     def contrast(self, weights: dict[str, int], tests: bool) -> Result:
         vector = np.zeros(self.known.shape[-1])
-        vector[: len(CONDITIONS)] = [weights.get(condition, 0) for condition in CONDITIONS]
+        vector[: len(self.arms)] = [weights.get(arm, 0) for arm in self.arms]
         estimable = np.abs(self.known @ vector - vector).max(axis=1) < 1e-6
         if not estimable[0]:
             missing = " or ".join(condition for condition in weights if not self.people[condition])

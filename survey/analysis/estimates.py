@@ -14,8 +14,6 @@ from scipy import stats
 from tutor.lib.estimates import TINY, Result, number, rounded_p, without_interval
 from tutor.lib.estimates import undefined as undefined
 
-CONDITIONS = ["metacrit", "multi-agent", "zero-shot"]
-PAIRS = [("metacrit", "multi-agent"), ("metacrit", "zero-shot"), ("multi-agent", "zero-shot")]
 TIE = "tie"
 
 

@@ -4,12 +4,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from survey.analysis import figures_drawing as drawing
-from survey.analysis.figures_canvas import COLOURS, Chart
+from survey.analysis.figures_canvas import Chart
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Chart", "charts", "named_aspects"]
+__all__ = ["Chart", "arms_in", "charts", "named_aspects"]
 
 Results = dict[str, Any]
 Group = tuple[dict[str, str], Results]  # the columns that name it, and its numbers
@@ -49,17 +49,17 @@ def charts(results: Results) -> dict[str, Chart]:
             _parts(named, "sub_dimensions", "sub_dimension"),
         ),
     }
-    found = {}
+    with_data = {}
     for key, (title, note, draw, groups) in plans.items():
         table = _table(groups, measure)
         if len(table) and table[measure].notna().any():
-            found[key] = Chart(title, table, note, marks, draw)
+            with_data[key] = Chart(title, table, note, marks, draw)
     if len(table := _background(results)):
         note = "Inner ring: academic level. Outer ring: proficiency within each level."
-        found["background"] = Chart(
+        with_data["background"] = Chart(
             "Academic level and English proficiency", table, note, marks, drawing.rings
         )
-    return found
+    return with_data
 
 
 def named_aspects(results: Results) -> dict[str, tuple[str, Results]]:
@@ -68,6 +68,11 @@ def named_aspects(results: Results) -> dict[str, tuple[str, Results]]:
     names = results.get("aspect_names") or {}
     keys = [key for key in names | aspects if key in aspects]
     return {key: (names.get(key) or key.replace("_", " ").title(), aspects[key]) for key in keys}
+
+
+def arms_in(numbers: Results) -> list[str]:
+    """Those of a tally or of a set of means, in the order of reporting."""
+    return list(numbers.get("means") or numbers["preference"])
 
 
 def _marks(results: Results) -> str:
@@ -94,7 +99,7 @@ def _table(groups: list[Group], measure: str) -> "pd.DataFrame":
     rows = [
         names | {"condition": tutor} | _numbers(numbers, tutor)
         for names, numbers in groups
-        for tutor in COLOURS
+        for tutor in arms_in(numbers)
     ]
     return pd.DataFrame(rows).astype(dict.fromkeys([measure, "low", "high"] if rows else [], float))
 

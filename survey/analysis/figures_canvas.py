@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from tutor.pipeline.conditions import CONDITIONS
+
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-# Okabe and Ito's, which differ in lightness too, so that they survive printing in grey.
-COLOURS = {"metacrit": "#0072b2", "multi-agent": "#e69f00", "zero-shot": "#c8c8c8"}
-NAMES = {"metacrit": "MetaCrit", "multi-agent": "Multi-agent", "zero-shot": "Zero-shot"}
+# Okabe and Ito's, one for each arm. Neighbours differ in lightness too, for printing in grey.
+COLOURS = ("#0072b2", "#e69f00", "#c8c8c8", "#009e73", "#f0e442", "#cc79a7")
 INK, MUTED, WARNING = "#1a1a1a", "#555555", "#b03000"
 WIDTH = 5.2  # inches: a journal's text block, and still legible on a phone
 WIDER_FONTS = (
@@ -84,7 +85,8 @@ class Chart:
         them.
         """
         note = textwrap.wrap(self.note, 74)
-        top, bottom = 0.38 + 0.2 * bool(self.marks), 0.1 + 0.16 * len(note)
+        top = 0.58 if self.marks else 0.38
+        bottom = 0.1 + 0.16 * len(note)
         height = figure.get_figheight() + top + bottom
         figure.set_figheight(height)
         figure.get_layout_engine().set(
@@ -106,6 +108,11 @@ def _fonts() -> list[str]:
         *(name for name in WIDER_FONTS if name in get_font_names()),
         "sans-serif",
     ]
+
+
+def title_of(arm: str) -> str:
+    """An arm that is named after a condition has that condition's title."""
+    return CONDITIONS[arm].title if arm in CONDITIONS else arm
 
 
 def label(text: str, width: int, lines: int = 3) -> str:

@@ -4,9 +4,10 @@ Each draws its chart's table, and sets the height that it needs.
 """
 
 import math
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
-from survey.analysis.figures_canvas import COLOURS, INK, MUTED, NAMES, label
+from survey.analysis.figures_canvas import COLOURS, INK, MUTED, label, title_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,21 +36,21 @@ LEVEL_COLOURS = (
 )
 
 
+def _arms(table: "pd.DataFrame") -> list[str]:
+    return list(dict.fromkeys(table["condition"]))
+
+
 def bars(figure: Any, table: "pd.DataFrame", measure: str) -> None:
-    groups, (start, end) = table.iloc[:: len(COLOURS)], SCALES[measure]
-    figure.set_figheight(0.7 + 0.72 * len(groups))
+    arms, (start, end) = _arms(table), SCALES[measure]
+    groups, spacing = table.iloc[:: len(arms)], 0.81 / len(arms)
+    figure.set_figheight(0.7 + 0.24 * len(table))
     axes = figure.add_subplot()
-    for place, (condition, colour) in enumerate(COLOURS.items()):
-        rows = table[table["condition"] == condition]
-        heights = [group + (place - 1) * 0.27 for group in range(len(groups))]
-        axes.barh(
-            heights,
-            rows[measure].fillna(start) - start,
-            0.25,
-            start,
-            color=colour,
-            label=NAMES[condition],
-        )
+    for index, (arm, colour) in enumerate(zip(arms, cycle(COLOURS))):
+        rows = table[table["condition"] == arm]
+        heights = [group + (index - (len(arms) - 1) / 2) * spacing for group in range(len(groups))]
+        lengths = rows[measure].fillna(start) - start
+        name = label(title_of(arm), 22, 2)
+        axes.barh(heights, lengths, 0.92 * spacing, start, color=colour, label=name)
         axes.hlines(heights, rows["low"], rows["high"], color=INK, linewidth=1.1)
         for height, value in zip(heights, rows[measure], strict=True):
             text = _shown(value, "{:.1f}" if measure == "percent" else "{:.2f}")
@@ -58,7 +59,7 @@ def bars(figure: Any, table: "pd.DataFrame", measure: str) -> None:
             )
     if measure == "percent":
         end = min(100, 10 * math.ceil(table[[measure, "high"]].max(axis=None) / 10))
-        axes.axvline(100 / 3, color=MUTED, linestyle=":", linewidth=1, label="Equal")
+        axes.axvline(100 / len(arms), color=MUTED, linestyle=":", linewidth=1, label="Equal")
         axes.xaxis.set_major_formatter("{x:.0f}%")
     else:
         axes.set_xticks(range(1, 6))
@@ -74,25 +75,31 @@ def bars(figure: Any, table: "pd.DataFrame", measure: str) -> None:
 def _key_above(figure: Any, axes: Any) -> None:
     from matplotlib.transforms import blended_transform_factory
 
-    axes.set_title(" ", pad=12)  # keeps the room
+    handles = [*axes.containers, *axes.lines]
+    names = [handle.get_label() for handle in handles]
+    columns = 4 if max(map(len, names)) <= 11 else 2
+    lines = math.ceil(len(names) / columns) + sum(name.count("\n") for name in names)
+    axes.set_title(" ", pad=12 + 17 * (lines - 1))  # keeps the room
+    figure.set_figheight(figure.get_figheight() + 0.24 * (lines - 1))
     figure.legend(
-        handles=[*axes.containers, *axes.lines],
+        handles=handles,
         loc="lower center",
         bbox_to_anchor=(0.5, 1),
         bbox_transform=blended_transform_factory(figure.transFigure, axes.transAxes),
         borderaxespad=0.2,
-        ncols=4,
+        ncols=columns,
         handlelength=1.2,
         columnspacing=1.2,
     )
 
 
 def heatmap(figure: Any, table: "pd.DataFrame", measure: str) -> None:
-    values, questions = (
-        table[measure].to_numpy().reshape(-1, len(COLOURS)),
-        table.iloc[:: len(COLOURS)],
-    )
-    figure.set_figheight(0.45 + 0.235 * max(len(questions), 3))
+    arms = _arms(table)
+    values = table[measure].to_numpy().reshape(-1, len(arms))
+    questions = table.iloc[:: len(arms)]
+    names = [label(title_of(arm), 22, 2) for arm in arms]
+    is_crowded = max(map(len, names)) * len(arms) > 33
+    figure.set_figheight((1.9 if is_crowded else 0.45) + 0.235 * max(len(questions), 3))
     axes, (low, high) = figure.add_subplot(), SCALES[measure]
     mesh = axes.pcolormesh(
         values, cmap="Blues", vmin=low, vmax=high, edgecolors="white", linewidth=0.8
@@ -102,7 +109,8 @@ def heatmap(figure: Any, table: "pd.DataFrame", measure: str) -> None:
             ink = "white" if (value - low) / (high - low) > 0.66 else INK
             text = _shown(value, "{:.0f}%" if measure == "percent" else "{:.1f}")
             axes.text(column + 0.5, row + 0.54, text, ha="center", va="center", size=9.5, color=ink)
-    axes.set_xticks([0.5, 1.5, 2.5], list(NAMES.values()), size=9.5)
+    middles = [column + 0.5 for column in range(len(arms))]
+    axes.set_xticks(middles, names, size=9.5, rotation=90 if is_crowded else 0)
     axes.set_yticks(
         [row + 0.5 for row in range(len(values))], [label(id, 8, 1) for id in questions["question"]]
     )
@@ -119,9 +127,9 @@ def _name_aspects(axes: Any, aspects: list[str]) -> None:
         first, count = aspects.index(name), aspects.count(name)
         if first:
             axes.axhline(first, color=INK, linewidth=1)
-        place, across = (0, first + count / 2), axes.get_yaxis_transform()
+        point, across = (0, first + count / 2), axes.get_yaxis_transform()
         axes.annotate(
-            label(name, 15, min(count, 3)), place, (offset, 0), across, "offset points", **BESIDE
+            label(name, 15, min(count, 3)), point, (offset, 0), across, "offset points", **BESIDE
         )
 
 
@@ -130,11 +138,11 @@ def rings(figure: Any, table: "pd.DataFrame") -> None:
 
     levels, skills = _counts(table, "academic_level"), _counts(table, "proficiency")
     level_colours = {
-        name: LEVEL_COLOURS[place % len(LEVEL_COLOURS)] for place, name in enumerate(levels.index)
+        name: LEVEL_COLOURS[index % len(LEVEL_COLOURS)] for index, name in enumerate(levels.index)
     }
     shades = {
-        name: colormaps["Blues"](0.2 + 0.75 * place / max(len(skills) - 1, 1))
-        for place, name in enumerate(skills.index)
+        name: colormaps["Blues"](0.2 + 0.75 * index / max(len(skills) - 1, 1))
+        for index, name in enumerate(skills.index)
     }
     outer = table.sort_values(["academic_level", "proficiency"], key=lambda names: names.map(_rank))
     key_height = 0.35 + 0.22 * max(len(levels), len(skills))
@@ -156,7 +164,8 @@ def _counts(table: "pd.DataFrame", column: str) -> "pd.Series":
 
 def _rank(option: str) -> str:
     """The usual options from low to high, then any others by name."""
-    return f"{next((place for place, start in enumerate(RISING) if option.casefold().startswith(start)), 99):02}{option}"
+    ranks = (rank for rank, start in enumerate(RISING) if option.casefold().startswith(start))
+    return f"{next(ranks, 99):02}{option}"
 
 
 def _ring(axes: Any, counts: list[int], colours: list[Any], radius: float) -> None:

@@ -6,7 +6,8 @@ from functools import cache
 
 from scipy import stats
 
-from survey.analysis.estimates import CONDITIONS, Result, number
+from survey.analysis.arms import PAPER_ARMS, PAPER_CONTRAST
+from survey.analysis.estimates import Result, number
 from survey.analysis.simulation import DROP_OUT, ORDERS, simulate_ratings
 
 LIMITS = {
@@ -59,7 +60,7 @@ def participants_needed(
         range(10**9), power, lo=2, key=lambda n: _power(n, abs(effect) / spread, layout, alpha)
     )
     finishers, block = (
-        (size, len(ORDERS)) if layout == "within" else (size * len(CONDITIONS), len(CONDITIONS))
+        (size, len(ORDERS)) if layout == "within" else (size * len(PAPER_ARMS), len(PAPER_ARMS))
     )
     return {
         "participants": block * math.ceil(round(finishers / (1 - drop_out) / block, 9)),
@@ -97,4 +98,5 @@ def _simulated_sd(layout: str, tasks: int, ratings: int) -> float:
     means = table.groupby(["participant", "condition"])["value"].mean()
     if layout == "between":
         return float(means.std())
-    return float((means.xs("metacrit", level=1) - means.xs("multi-agent", level=1)).std())
+    first, second = (means.xs(arm, level=1) for arm in PAPER_CONTRAST)
+    return float((first - second).std())

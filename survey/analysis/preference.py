@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from survey.analysis import kappas
-from survey.analysis.estimates import CONDITIONS, TIE, Result, estimate, number
-from survey.analysis.questionnaire import PLACE, Questionnaire
+from survey.analysis.arms import PAPER_ORDER, Arms
+from survey.analysis.estimates import TIE, Result, estimate, number
+from survey.analysis.questionnaire import GROUPING, Questionnaire
 from survey.analysis.ranks import rank_tests
 from survey.analysis.resampling import (
     bootstrap_interval,
@@ -18,7 +19,6 @@ from survey.analysis.resampling import (
 )
 from tutor.lib.holm import add_holm
 
-CHOICES = [*CONDITIONS, TIE]
 COLUMNS = ["participant", "task", "question", "choice"]
 
 
@@ -28,6 +28,7 @@ def analyze(
     *,
     tests: bool = True,
     seed: int = 0,
+    arms: Arms = PAPER_ORDER,
 ) -> Result:
     """`answers` has `participant, task, question, choice`.
 
@@ -35,8 +36,8 @@ def analyze(
 
     Returns `{participants, tasks, answers, seed, not_scored: [question], aspects: {key: ASPECT}}`.
 
-    TALLY: `{participants, votes, ties, preference: {condition: percent}, preference_interval:
-    {condition: [low, high] or None}}`. `votes` leaves out ties. With no votes each percent is None
+    TALLY: `{participants, votes, ties, preference: {arm: percent}, preference_interval:
+    {arm: [low, high] or None}}`. `votes` leaves out ties. With no votes each percent is None
     and there is a `reason`.
 
     ASPECT: a TALLY with `questions: {id: TALLY}`, `sub_dimensions: {name: TALLY}`, and four
@@ -47,15 +48,14 @@ def analyze(
     p_holm, n}]`.
     """
     questionnaire = questionnaire or Questionnaire.of(answers)
-    chosen, places = _chosen(questionnaire.scored(answers))
+    chosen, groupings = _chosen(questionnaire.scored(answers), [*arms, TIE])
     aspects = {}
     for key, ids in questionnaire.aspects.items():
-        its = (places["aspect"] == key).to_numpy()
-        aspects[key] = _aspect(
-            chosen[:, :, its], places[its], ids, questionnaire.sub_dimensions.get(key, {}), seed
-        )
+        its = (groupings["aspect"] == key).to_numpy()
+        parts = questionnaire.sub_dimensions.get(key, {})
+        aspects[key] = _aspect(chosen[:, :, its], groupings[its], ids, parts, seed, arms)
         if tests:
-            aspects[key] |= rank_tests(chosen[:, :, its, :-1].sum(axis=(1, 2)))
+            aspects[key] |= rank_tests(chosen[:, :, its, :-1].sum(axis=(1, 2)), arms)
     if tests:
         add_holm(aspect["friedman"] for aspect in aspects.values())
         add_holm(pair for aspect in aspects.values() for pair in aspect["pairwise"])
@@ -71,76 +71,82 @@ def analyze(
     }
 
 
-def _chosen(scored: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
-    """`[participant, task, place, choice]`, 1 where that choice was made, in an order that only the
-    answers set.
+def _chosen(scored: pd.DataFrame, choices: list[str]) -> tuple[np.ndarray, pd.DataFrame]:
+    """`[participant, task, grouping, choice]`, 1 where that choice was made, in an order that only
+    the answers set.
 
-    A place is a question in one aspect and sub-dimension. The table lists them.
+    A grouping is a question in one aspect and sub-dimension. The table lists them.
     """
-    rows = scored.reindex(columns=[*COLUMNS, *PLACE[1:]])
+    rows = scored.reindex(columns=[*COLUMNS, *GROUPING[1:]])
     rows = rows[rows["choice"].notna() & (rows["choice"] != "")]
-    places = rows[PLACE].drop_duplicates().sort_values(PLACE)
-    choice = pd.Index(CHOICES).get_indexer(rows["choice"])
+    groupings = rows[GROUPING].drop_duplicates().sort_values(GROUPING)
+    choice = pd.Index(choices).get_indexer(rows["choice"])
     if (choice < 0).any():
         raise ValueError(
-            f'The choice "{rows["choice"].iloc[choice.argmin()]}" is none of {", ".join(CHOICES)}.'
+            f'The choice "{rows["choice"].iloc[choice.argmin()]}" is none of {", ".join(choices)}.'
         )
-    (person, people), (task, tasks) = (
-        pd.factorize(rows[name], use_na_sentinel=False) for name in COLUMNS[:2]
+    person, people = pd.factorize(rows["participant"], use_na_sentinel=False)
+    task, tasks = pd.factorize(rows["task"], use_na_sentinel=False)
+    grouping = pd.MultiIndex.from_frame(groupings).get_indexer(
+        pd.MultiIndex.from_frame(rows[GROUPING])
     )
-    place = pd.MultiIndex.from_frame(places).get_indexer(pd.MultiIndex.from_frame(rows[PLACE]))
-    chosen = np.zeros((len(people), len(tasks), len(places), len(CHOICES)))
-    chosen[person, task, place, choice] = 1
-    if (twice := chosen.sum(axis=-1)[person, task, place] > 1).any():
+    chosen = np.zeros((len(people), len(tasks), len(groupings), len(choices)))
+    chosen[person, task, grouping, choice] = 1
+    if (twice := chosen.sum(axis=-1)[person, task, grouping] > 1).any():
         who, where, what, *_ = rows.iloc[twice.argmax()]
         raise ValueError(f"Participant {who} has two different answers to {what} in task {where}.")
     by_task = [sorted(person.tobytes() for person in chosen[:, task]) for task in range(len(tasks))]
     chosen = chosen[:, sorted(range(len(tasks)), key=by_task.__getitem__)]
-    return chosen[order_by_content(chosen)], places
+    return chosen[order_by_content(chosen)], groupings
 
 
 def _aspect(
-    chosen: np.ndarray, places: pd.DataFrame, ids: list[str], parts: Iterable[str], seed: int
+    chosen: np.ndarray,
+    groupings: pd.DataFrame,
+    ids: list[str],
+    parts: Iterable[str],
+    seed: int,
+    arms: Arms,
 ) -> Result:
     chosen = chosen[chosen.any(axis=(1, 2, 3))]
     samples, counts = bootstrap_samples(len(chosen), seed), chosen.sum(axis=1)
-    asked = {id: (places["question"] == id).to_numpy() for id in ids}
+    asked = {id: (groupings["question"] == id).to_numpy() for id in ids}
     # People agree on a question, whichever sub-dimension it had in their version.
-    by_question = np.zeros((*chosen.shape[:2], len(ids), len(CHOICES)))
+    by_question = np.zeros((*chosen.shape[:2], len(ids), chosen.shape[-1]))
     for index, its in enumerate(asked.values()):
         by_question[:, :, index] = chosen[:, :, its].sum(axis=2)
 
     def tally(its: np.ndarray) -> Result:
-        return _tally(counts[:, its].sum(axis=1), samples)
+        return _tally(counts[:, its].sum(axis=1), samples, arms)
 
     return {
-        **_tally(counts.sum(axis=1), samples),
+        **_tally(counts.sum(axis=1), samples, arms),
         "kappa_between_tasks": kappas.between_tasks(by_question, samples),
         **kappas.among_participants(by_question, half_samples(len(chosen), seed)),
         "questions": {id: tally(its) for id, its in asked.items()},
         "sub_dimensions": {
-            name: tally((places["sub_dimension"] == name).to_numpy()) for name in parts
+            name: tally((groupings["sub_dimension"] == name).to_numpy()) for name in parts
         },
     }
 
 
-def _tally(counts: np.ndarray, samples: np.ndarray) -> Result:
+def _tally(counts: np.ndarray, samples: np.ndarray, arms: Arms) -> Result:
     """From `counts[participant, choice]`."""
     votes = counts[:, :-1]
     sampled, voters = votes.T @ samples.T, int(votes.any(axis=1).sum())
-    percents = dict(zip(CONDITIONS, 100 * ratio(sampled, sampled.sum(axis=0)), strict=True))
-    found = {
+    percents = dict(zip(arms, 100 * ratio(sampled, sampled.sum(axis=0)), strict=True))
+    tally = {
         "participants": int(counts.any(axis=1).sum()),
         "votes": int(votes.sum()),
         "ties": int(counts[:, -1].sum()),
-        "preference": {condition: number(values[0]) for condition, values in percents.items()},
+        "preference": {arm: number(values[0]) for arm, values in percents.items()},
         "preference_interval": {
-            condition: estimate(values[0], bootstrap_interval(values, voters))["interval"]
-            for condition, values in percents.items()
+            arm: estimate(values[0], bootstrap_interval(values, voters))["interval"]
+            for arm, values in percents.items()
         },
     }
     if not voters:
-        return found | {
-            "reason": "Every answer is a tie." if found["ties"] else "There are no answers."
+        return tally | {
+            "reason": "Every answer is a tie." if tally["ties"] else "There are no answers."
         }
-    return found
+    return tally

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pandas as pd
 
-PLACE = ["question", "aspect", "sub_dimension"]
+GROUPING = ["question", "aspect", "sub_dimension"]
 
 
 @dataclass(frozen=True)
@@ -24,30 +24,30 @@ class Questionnaire:
         if not _names_aspects(answers):
             return PAPER
         # The paper's aspects keep its order, and a study's own follow.
-        found = cls({key: [] for key in PAPER.aspects if (answers["aspect"] == key).any()})
+        questionnaire = cls({key: [] for key in PAPER.aspects if (answers["aspect"] == key).any()})
         for question, aspect, sub_dimension in sorted(
-            _places(answers).drop_duplicates().to_numpy(), key=_natural
+            _groupings(answers).drop_duplicates().to_numpy(), key=_natural
         ):
-            if aspect and question not in found.aspects.setdefault(aspect, []):
-                found.aspects[aspect].append(question)
+            if aspect and question not in questionnaire.aspects.setdefault(aspect, []):
+                questionnaire.aspects[aspect].append(question)
             if aspect and sub_dimension:
-                found.sub_dimensions.setdefault(aspect, {}).setdefault(sub_dimension, []).append(
-                    question
-                )
-        return found
+                questionnaire.sub_dimensions.setdefault(aspect, {}).setdefault(
+                    sub_dimension, []
+                ).append(question)
+        return questionnaire
 
     def scored(self, answers: "pd.DataFrame") -> "pd.DataFrame":
         """The answers that count, each with the `aspect` and `sub_dimension` that it counts toward.
 
-        A row's own come first: a study's versions can place one question differently.
+        A row's own come first: a study's versions can group one question differently.
         """
         import pandas as pd
 
         if _names_aspects(answers):
-            rows = answers.assign(**_places(answers))
+            rows = answers.assign(**_groupings(answers))
             asked = [(id, key) for key, ids in self.aspects.items() for id in ids]
             return rows[pd.MultiIndex.from_frame(rows[["question", "aspect"]]).isin(asked)]
-        places = [
+        groupings = [
             (
                 id,
                 key,
@@ -59,18 +59,18 @@ class Questionnaire:
             for key, ids in self.aspects.items()
             for id in ids
         ]
-        rows = answers.reindex(columns=answers.columns.difference(PLACE, sort=False))
-        return rows.assign(question=_places(answers)["question"]).merge(
-            pd.DataFrame(places, columns=PLACE)
+        rows = answers.reindex(columns=answers.columns.difference(GROUPING, sort=False))
+        return rows.assign(question=_groupings(answers)["question"]).merge(
+            pd.DataFrame(groupings, columns=GROUPING)
         )
 
 
 def _names_aspects(answers: "pd.DataFrame") -> bool:
-    return bool(_places(answers)["aspect"].any())
+    return bool(_groupings(answers)["aspect"].any())
 
 
-def _places(answers: "pd.DataFrame") -> "pd.DataFrame":
-    return answers.reindex(columns=PLACE).astype(object).fillna("")
+def _groupings(answers: "pd.DataFrame") -> "pd.DataFrame":
+    return answers.reindex(columns=GROUPING).astype(object).fillna("")
 
 
 def _natural(row: Sequence[str]) -> tuple[int | str, ...]:

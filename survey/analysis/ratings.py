@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from survey.analysis.arms import PAPER_ORDER, Arms, pairs_of
 from survey.analysis.estimates import (
-    CONDITIONS,
-    PAIRS,
     TINY,
     Result,
     estimate,
@@ -29,35 +28,41 @@ from tutor.lib.holm import add_holm
 COLUMNS = ["participant", "task", "condition", "question", "value"]
 
 
-def primary_contrast(ratings: pd.DataFrame, *, tests: bool = True) -> Result:
-    """`metacrit` minus `multi-agent`, on the mean of all the given ratings: pass only the primary
+def primary_contrast(
+    ratings: pd.DataFrame, *, tests: bool = True, arms: Arms = PAPER_ORDER
+) -> Result:
+    """The first arm minus the second, on the mean of all the given ratings: pass only the primary
     outcome's.
 
-    Returns a DIFFERENCE with `means: {condition: MEAN}`. DIFFERENCE: an estimate with `first`,
+    Returns a DIFFERENCE with `means: {arm: MEAN}`. DIFFERENCE: an estimate with `first`,
     `second`, `paired`, `n` and, with `tests`, `test: {value, df, p}`. MEAN: an estimate with `n`
     and `sd`.
     """
-    people = _by_person(_usable(ratings))
-    return _difference(people, *PAIRS[0], tests) | {"means": _means(people)}
+    people = _by_person(_usable(ratings, arms), arms)
+    return _difference(people, arms, arms[0], arms[1], tests) | {"means": _means(people, arms)}
 
 
 def analyze_ratings(
-    ratings: pd.DataFrame, questionnaire: Questionnaire | None = None, *, tests: bool = True
+    ratings: pd.DataFrame,
+    questionnaire: Questionnaire | None = None,
+    *,
+    tests: bool = True,
+    arms: Arms = PAPER_ORDER,
 ) -> Result:
     """For a study with one tutor per participant.
 
     Returns `{participants, answers, aspects: {key: ASPECT}}`.
 
-    ASPECT: `{participants, means: {condition: MEAN}, pairwise: [DIFFERENCE], cronbach_alpha:
+    ASPECT: `{participants, means: {arm: MEAN}, pairwise: [DIFFERENCE], cronbach_alpha:
     estimate with n and items, questions: {id: {means}}, sub_dimensions: {name: {means}}}`. With
     `tests` it has `welch_anova: {value, df: [between, within], p, p_holm}`, and each DIFFERENCE's
     `test` has `p_holm`.
     """
     questionnaire = questionnaire or Questionnaire.of(ratings)
-    rows = questionnaire.scored(_usable(ratings))
+    rows = questionnaire.scored(_usable(ratings, arms))
     aspects = {
         key: _aspect(
-            rows[rows["aspect"] == key], ids, questionnaire.sub_dimensions.get(key, {}), tests
+            rows[rows["aspect"] == key], ids, questionnaire.sub_dimensions.get(key, {}), tests, arms
         )
         for key, ids in questionnaire.aspects.items()
     }
@@ -71,26 +76,23 @@ def analyze_ratings(
     }
 
 
-def _usable(ratings: pd.DataFrame) -> pd.DataFrame:
+def _usable(ratings: pd.DataFrame, arms: Arms) -> pd.DataFrame:
     rows = ratings.reindex(columns=[*COLUMNS, "aspect", "sub_dimension"])
     rows = rows.assign(value=pd.to_numeric(rows["value"]).astype(float)).dropna(subset="value")
-    if (unknown := ~rows["condition"].isin(CONDITIONS)).any():
+    if (unknown := ~rows["condition"].isin(arms)).any():
         raise ValueError(
-            f'The condition "{rows["condition"][unknown].iloc[0]}" is none of'
-            f" {', '.join(CONDITIONS)}."
+            f'The condition "{rows["condition"][unknown].iloc[0]}" is none of {", ".join(arms)}.'
         )
     return rows.assign(
         participant=pd.factorize(rows["participant"], use_na_sentinel=False)[0],
-        condition=pd.Index(CONDITIONS).get_indexer(rows["condition"]),
+        condition=pd.Index(arms).get_indexer(rows["condition"]),
     )
 
 
-def _by_person(rows: pd.DataFrame) -> np.ndarray:
-    """`[participant, condition]`: their mean, or NaN."""
+def _by_person(rows: pd.DataFrame, arms: Arms) -> np.ndarray:
+    """`[participant, arm]`: their mean, or NaN."""
     person = pd.factorize(rows["participant"].to_numpy())[0]
-    return _cell_means(
-        person, rows["condition"].to_numpy(), rows["value"].to_numpy(), len(CONDITIONS)
-    )
+    return _cell_means(person, rows["condition"].to_numpy(), rows["value"].to_numpy(), len(arms))
 
 
 def _cell_means(row: np.ndarray, column: np.ndarray, values: np.ndarray, width: int) -> np.ndarray:
@@ -102,16 +104,16 @@ def _cell_means(row: np.ndarray, column: np.ndarray, values: np.ndarray, width: 
 
 
 def _aspect(
-    rows: pd.DataFrame, ids: list[str], sub_dimensions: Iterable[str], tests: bool
+    rows: pd.DataFrame, ids: list[str], sub_dimensions: Iterable[str], tests: bool, arms: Arms
 ) -> Result:
     def part(column: str, name: str) -> Result:
-        return {"means": _means(_by_person(rows[rows[column] == name]))}
+        return {"means": _means(_by_person(rows[rows[column] == name], arms), arms)}
 
-    people = _by_person(rows)
+    people = _by_person(rows, arms)
     return {
         "participants": len(people),
-        "means": _means(people),
-        "pairwise": [_difference(people, first, second, tests) for first, second in PAIRS],
+        "means": _means(people, arms),
+        "pairwise": [_difference(people, arms, *pair, tests) for pair in pairs_of(arms)],
         "cronbach_alpha": _cronbach_alpha(rows),
         "questions": {id: part("question", id) for id in ids},
         "sub_dimensions": {name: part("sub_dimension", name) for name in sub_dimensions},
@@ -126,10 +128,8 @@ def _variance_of_mean(values: np.ndarray) -> float:
     return values.var(ddof=1) / len(values) if len(values) > 1 else np.nan
 
 
-def _means(people: np.ndarray) -> Result:
-    return {
-        condition: _mean(_known(people[:, index])) for index, condition in enumerate(CONDITIONS)
-    }
+def _means(people: np.ndarray, arms: Arms) -> Result:
+    return {arm: _mean(_known(people[:, index])) for index, arm in enumerate(arms)}
 
 
 def _mean(values: np.ndarray) -> Result:
@@ -139,18 +139,16 @@ def _mean(values: np.ndarray) -> Result:
     return t_estimate(values.mean(), error, n - 1) | {"n": n, "sd": number(error * np.sqrt(n))}
 
 
-def _difference(people: np.ndarray, first: str, second: str, tests: bool) -> Result:
-    one, other = people[:, CONDITIONS.index(first)], people[:, CONDITIONS.index(second)]
+def _difference(people: np.ndarray, arms: Arms, first: str, second: str, tests: bool) -> Result:
+    one, other = people[:, arms.index(first)], people[:, arms.index(second)]
     paired = bool(np.isfinite(one - other).any())
     groups = [_known(one - other)] if paired else [_known(one), -_known(other)]
     about = {"first": first, "second": second, "paired": paired, "n": sum(map(len, groups))}
     if not all(map(len, groups)):
         reason = f"It needs ratings of both {first} and {second}."
         return undefined(reason) | about | ({"test": no_test(reason)} if tests else {})
-    value, variances = (
-        sum(group.mean() for group in groups),
-        np.array([_variance_of_mean(group) for group in groups]),
-    )
+    value = sum(group.mean() for group in groups)
+    variances = np.array([_variance_of_mean(group) for group in groups])
     error = np.sqrt(variances.sum())
     # Welch's degrees of freedom, which for one group of differences are the paired test's.
     df = (
@@ -173,16 +171,14 @@ def _welch_anova(people: np.ndarray) -> Result:
     groups = [group for group in map(_known, people.T) if len(group)]
     if len(groups) < 2 or not all(_variance_of_mean(group) > TINY for group in groups):
         return no_test("It needs two or more tutors, each with participants whose ratings differ.")
-    found = anova_oneway(groups, use_var="unequal")
-    return tested(found.statistic, found.pvalue, df=[number(df) for df in found.df])
+    anova = anova_oneway(groups, use_var="unequal")
+    return tested(anova.statistic, anova.pvalue, df=[number(df) for df in anova.df])
 
 
 def _cronbach_alpha(rows: pd.DataFrame) -> Result:
     """Over those who answered every question, with Feldt's interval."""
-    person, (item, questions) = (
-        pd.factorize(rows["participant"])[0],
-        pd.factorize(rows["question"], sort=True),
-    )
+    person = pd.factorize(rows["participant"])[0]
+    item, questions = pd.factorize(rows["question"], sort=True)
     table = _cell_means(person, item, rows["value"].to_numpy(), max(len(questions), 1))
     table = table[np.isfinite(table).all(axis=1)]
     n, items = len(table), len(questions)

@@ -36,18 +36,18 @@ def question_columns(header: list[str], texts: list[str], rated: set[int]) -> di
 
     `rated` columns hold ratings.
     """
-    found = {
-        place: one for place, title in enumerate(header) if (one := _column(title, texts[place]))
+    asked = {
+        index: one for index, title in enumerate(header) if (one := _column(title, texts[index]))
     }
-    _check_blocks(header, found)
-    tutors = _rows_that_are_tutors(found, rated)
-    found = _matrices_told_apart({p: one for p, one in found.items() if p not in tutors})
+    _check_blocks(header, asked)
+    tutors = _rows_that_are_tutors(asked, rated)
+    asked = _matrices_told_apart({p: one for p, one in asked.items() if p not in tutors})
     seen: Counter[tuple[str, str]] = Counter()
     columns = {}
-    for place, one in sorted((found | tutors).items()):
-        key = one.question, one.row if place in tutors else ""
+    for index, one in sorted((asked | tutors).items()):
+        key = one.question, one.row if index in tutors else ""
         seen[key] += not one.task
-        columns[place] = Column((one.task or str(seen[key])).casefold(), *key)
+        columns[index] = Column((one.task or str(seen[key])).casefold(), *key)
     repeats = {
         question: count for (question, _), count in seen.items() if count and question in SCORED
     }
@@ -58,7 +58,7 @@ def question_columns(header: list[str], texts: list[str], rated: set[int]) -> di
         "" if MATRIX.fullmatch(title) else text for title, text in zip(header, texts, strict=True)
     ]
     tasks = _task_names(columns, worded)
-    return {place: column._replace(task=tasks[column.task]) for place, column in columns.items()}
+    return {index: column._replace(task=tasks[column.task]) for index, column in columns.items()}
 
 
 def _column(title: str, text: str) -> Column | None:
@@ -67,24 +67,24 @@ def _column(title: str, text: str) -> Column | None:
         outer, task = f"Q{int(matrix['q'])}", matrix["task"]
     else:
         row = grid[1].strip() if (grid := GRID_ROW.search(title)) else ""
-        found = QUESTION.match(title)
-        outer, task = (_number(found), found["task"]) if found else ("", "")
+        match = QUESTION.match(title)
+        outer, task = (_number(match), match["task"]) if match else ("", "")
     # Each row is a question of its own.
     if (inner := QUESTION.match(row)) and (inner["q"] or not outer):
         return Column(task or inner["task"] or "", _number(inner))
     return Column(task or "", outer, row) if outer else None
 
 
-def _number(found: re.Match[str]) -> str:
-    return f"Q{int(found['q'] or found['n'])}"
+def _number(match: re.Match[str]) -> str:
+    return f"Q{int(match['q'] or match['n'])}"
 
 
 def _rows_that_are_tutors(columns: dict[int, Column], rated: set[int]) -> dict[int, Column]:
     """Ratings in a grid of several rows, when no column says whose they are."""
     rows: dict[str, set[str]] = defaultdict(set)
-    for place in rated & columns.keys():
-        rows[columns[place].question].add(columns[place].row)
-    return {place: one for place, one in columns.items() if one.row and len(rows[one.question]) > 1}
+    for index in rated & columns.keys():
+        rows[columns[index].question].add(columns[index].row)
+    return {index: one for index, one in columns.items() if one.row and len(rows[one.question]) > 1}
 
 
 def _matrices_told_apart(columns: dict[int, Column]) -> dict[int, Column]:
@@ -98,28 +98,28 @@ def _matrices_told_apart(columns: dict[int, Column]) -> dict[int, Column]:
     scored = [frozenset(each) for question, each in rows.items() if question in SCORED]
     if len(scored) > 1 and len(set(scored)) == 1:
         return {
-            place: (
+            index: (
                 one._replace(task=f"{one.task} {one.row}".strip())
                 if len(rows[one.question]) > 1
                 else one
             )
-            for place, one in columns.items()
+            for index, one in columns.items()
         }
     return {
-        place: one for place, one in columns.items() if not one.row or len(rows[one.question]) == 1
+        index: one for index, one in columns.items() if not one.row or len(rows[one.question]) == 1
     }
 
 
 def _check_blocks(header: list[str], columns: dict[int, Column]) -> None:
     """After "Q3", "Q3.1" is pandas' name for its second column."""
     seen = set()
-    for place, one in columns.items():
+    for index, one in columns.items():
         if (
-            re.match(r"(?:[\w-]+[ _])?Q ?\d+\.\d", header[place], re.IGNORECASE)
+            re.match(r"(?:[\w-]+[ _])?Q ?\d+\.\d", header[index], re.IGNORECASE)
             and one.question not in seen
         ):
             raise BadTable(
-                f"The column “{header[place][:60]}” is numbered by block. Name the questions Q3, "
+                f"The column “{header[index][:60]}” is numbered by block. Name the questions Q3, "
                 "Q4 and so on."
             )
         seen.add(one.question)
@@ -149,12 +149,16 @@ def _check_order(columns: list[tuple[str, str]]) -> None:
 
 def _task_names(columns: dict[int, Column], texts: list[str]) -> dict[str, str]:
     """A loop's name stands before each of its questions: "anecdote - Which tutor…"."""
-    found: dict[str, set[str]] = {}
-    for place, (task, question, _) in columns.items():
-        names = found.setdefault(task, set())
+    names_by_task: dict[str, set[str]] = {}
+    for index, (task, question, _) in columns.items():
+        names = names_by_task.setdefault(task, set())
         if question in SCORED:
             names.add(
-                texts[place].partition(" - ")[0].casefold() if " - " in texts[place] else task
+                texts[index].partition(" - ")[0].casefold() if " - " in texts[index] else task
             )
-    named = {task: names.pop() if len(names) == 1 else task for task, names in found.items()}
-    return named if len(set(named.values())) == len(named) else {task: task for task in found}
+    named = {
+        task: names.pop() if len(names) == 1 else task for task, names in names_by_task.items()
+    }
+    return (
+        named if len(set(named.values())) == len(named) else {task: task for task in names_by_task}
+    )

@@ -51,13 +51,13 @@ def responses_in(table: Table) -> Responses:
 
 
 def of_rows(what: str, numbers: list[int]) -> str:
-    plural = "s" * (len(numbers) > 1)
+    plural = "s" if len(numbers) > 1 else ""
     return f"{what}: {len(numbers):,} row{plural} (row{plural} {listed(numbers)})."
 
 
-def holds_times(table: Table, place: int) -> bool:
+def holds_times(table: Table, index: int) -> bool:
     """In most rows, since a note or a total may stand below them."""
-    cells = [row.cells[place] for row in table.rows if row.cells[place]]
+    cells = [row.cells[index] for row in table.rows if row.cells[index]]
     return sum(len(cell) < 60 and bool(TIME.search(cell)) for cell in cells) > len(cells) / 2
 
 
@@ -82,25 +82,25 @@ def _is_wording(table: Table, cells: list[str]) -> bool:
 
 
 def _cells(table: Table, name: str) -> list[tuple[int, str]]:
-    place = table.find(name)
-    return [] if place is None else [(row.number, row.cells[place]) for row in table.rows]
+    index = table.find(name)
+    return [] if index is None else [(row.number, row.cells[index]) for row in table.rows]
 
 
 def _whole(cell: str) -> int | None:
-    found = re.fullmatch(r"(\d{1,4})(?:[.,]0+)?%?", cell)
-    return int(found[1]) if found else None
+    match = re.fullmatch(r"(\d{1,4})(?:[.,]0+)?%?", cell)
+    return int(match[1]) if match else None
 
 
 def _not_real(table: Table, from_qualtrics: bool) -> set[int]:
     """In another program's file, a status of 1 may mean a first-year student."""
     statuses = _cells(table, "status")
-    found = {number for number, cell in statuses if NOT_REAL.fullmatch(fold(cell))}
-    found |= {
+    rows = {number for number, cell in statuses if NOT_REAL.fullmatch(fold(cell))}
+    rows |= {
         number
         for number, cell in statuses
         if from_qualtrics and (_whole(cell) or 0) & NOT_REAL_BITS
     }
-    return found | {
+    return rows | {
         row
         for row, cell in _cells(table, "distribution channel")
         if fold(cell) in ("preview", "test")
@@ -123,9 +123,9 @@ def _repeated(table: Table) -> set[int]:
     """Two people can give the same answers, so only a time or an ID can show that a row was pasted
     twice.
     """
-    places = range(len(table.header))
+    indexes = range(len(table.header))
     if table.find("timestamp", "response id") is None and not any(
-        holds_times(table, place) for place in places
+        holds_times(table, index) for index in indexes
     ):
         return set()
     first: dict[tuple[str, ...], Row] = {}
@@ -133,11 +133,11 @@ def _repeated(table: Table) -> set[int]:
 
 
 def _unfinished(table: Table) -> list[int]:
-    found = {
+    rows = {
         number
         for number, cell in _cells(table, "finished")
         if fold(cell) in UNFINISHED or _whole(cell) == 0
     }
     return sorted(
-        found | {number for number, cell in _cells(table, "progress") if _whole(cell) in range(100)}
+        rows | {number for number, cell in _cells(table, "progress") if _whole(cell) in range(100)}
     )

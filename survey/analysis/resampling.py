@@ -27,11 +27,11 @@ def bootstrap_interval(values: np.ndarray, participants: int) -> tuple[float, fl
     """Percentiles, taken further out for a small study, where the plain ones lie too close
     together.
     """
-    found = values[1:][np.isfinite(values[1:])]
-    if participants < 2 or not found.size:
+    defined = values[1:][np.isfinite(values[1:])]
+    if participants < 2 or not defined.size:
         return None
     tail = special.ndtr(-np.sqrt(participants / (participants - 1)) * _t(participants))
-    low, high = _quantile(found, tail), _quantile(found, 1 - tail)
+    low, high = _quantile(defined, tail), _quantile(defined, 1 - tail)
     return min(low, values[0]), max(high, values[0])
 
 
@@ -110,8 +110,8 @@ def _t(participants: int) -> float:
 
 def _quantile(values: np.ndarray, level: float) -> float:
     """The nearest value: `np.quantile` is several times slower, and a dashboard needs hundreds."""
-    place = round(level * (len(values) - 1))
-    return np.partition(values, place)[place]
+    index = round(level * (len(values) - 1))
+    return np.partition(values, index)[index]
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:

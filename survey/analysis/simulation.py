@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 from scipy import optimize
 
-from survey.analysis.estimates import CONDITIONS, TIE
+from survey.analysis.arms import PAPER_ORDER
+from survey.analysis.estimates import TIE
 from survey.analysis.questionnaire import PAPER
 
 MAX_EFFECT = 1.5  # the scale ends two points above its middle
@@ -24,19 +25,21 @@ GENEROSITY, TASTE, SITTING, QUESTION = 0.5, 0.45, 0.35, 0.5
 ASPECT_TASTE, WHIM = 0.35, 0.6
 FATIGUE = 0.1  # each later tutor is rated this much lower
 RECENCY = 0.1  # and is this much more likely to come to mind in a comparison
-ORDERS = list(permutations(CONDITIONS))
+ORDERS = list(permutations(PAPER_ORDER))
 PRIMARY = ["R1", "R2", "R3"]
 
 
 class Person:
-    """`effect` is how many points higher people rate `metacrit` than the other two, on average."""
+    """`effect` is how many points higher people rate the `favoured` arm than the others."""
 
     def __init__(
         self,
         rng: random.Random | np.random.Generator,
         effect: float = 0.0,
         drop_out: float = DROP_OUT,
+        favoured: str = PAPER_ORDER[0],
     ):
+        self._favoured = favoured
         self._rng = random.Random(float(rng.random()))
         self._traits: dict[tuple, float] = {}
         self._shift = _shift_for(effect)
@@ -44,7 +47,7 @@ class Person:
         self._indifference = self._rng.uniform(0, 0.3)
 
     def rating(self, condition: str, position: int = 1, task: str = "") -> int:
-        """From 1 to 5. `position` is 0, 1 or 2: when in the task they met this tutor."""
+        """From 1 to 5. `position`, from 0, is when in the task they met this tutor."""
         felt = (
             3
             + self._liking(condition)
@@ -88,7 +91,7 @@ class Person:
         return self._rng.randrange(steps) if steps and self._rng.random() < self._drop_out else None
 
     def _liking(self, condition: str) -> float:
-        return self._trait(TASTE, condition) + (self._shift if condition == "metacrit" else 0)
+        return self._trait(TASTE, condition) + (self._shift if condition == self._favoured else 0)
 
     def _trait(self, spread: float, *key: object) -> float:
         if key not in self._traits:
@@ -143,7 +146,7 @@ def simulate_answers(
     With `consensus`, each question favours one tutor by that much, for everyone.
     """
     rows = [
-        (name, task, question, person.choice(aspect, order, {CONDITIONS[index % 3]: consensus}))
+        (name, task, question, person.choice(aspect, order, {PAPER_ORDER[index % 3]: consensus}))
         for name, person, task, order in _sittings(
             participants, "within", effect, seed, 2, DROP_OUT
         )

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from survey.analysis import preference, ratings
+from survey.analysis.arms import PAPER_ARMS, reporting_order
 from survey.analysis.estimates import Result
 
 AGREEMENT = {
@@ -19,18 +20,19 @@ def analyze_table(table: pd.DataFrame, *, seed: int = 0) -> Result:
     The primary outcome is as an export marks it, or R1, R2, …
     """
     marks = {"simulated": bool(table.attrs.get("simulated"))}
+    arms = reporting_order(table.attrs.get("arms", PAPER_ARMS))
     if "choice" in table:
-        return preference.analyze(table, seed=seed) | marks
-    found = ratings.analyze_ratings(table) | marks
+        return preference.analyze(table, seed=seed, arms=arms) | marks
+    result = ratings.analyze_ratings(table, arms=arms) | marks
     primary = table.attrs.get("primary")
     short = table[
         table["question"].isin(primary) if primary else table["question"].str.fullmatch(r"R\d+")
     ]
     if len(short):
-        found["primary_contrast"] = ratings.primary_contrast(short) | {
+        result["primary_contrast"] = ratings.primary_contrast(short, arms=arms) | {
             "questions": sorted(set(short["question"]))
         }
-    return found
+    return result
 
 
 def as_text(result: Result) -> str:
@@ -96,11 +98,11 @@ def _agreement(kappa: Result) -> str:
     return _estimate(kappa).removesuffix(".") + raw + left_out
 
 
-def _estimate(found: Result, digits: int = 3) -> str:
-    if found["value"] is None:
-        return f"none. {found['reason']}"
-    ends = ", ".join(f"{end:z.{digits}f}" for end in found.get("interval") or [])
-    return f"{found['value']:z.{digits}f}" + (f" [{ends}]" if ends else "")
+def _estimate(estimate: Result, digits: int = 3) -> str:
+    if estimate["value"] is None:
+        return f"none. {estimate['reason']}"
+    ends = ", ".join(f"{end:z.{digits}f}" for end in estimate.get("interval") or [])
+    return f"{estimate['value']:z.{digits}f}" + (f" [{ends}]" if ends else "")
 
 
 def _test(test: Result) -> str:
@@ -116,4 +118,4 @@ def _p(p: float) -> str:
 
 
 def _line(name: str, text: str) -> str:
-    return f"  {name:<36}{text}"
+    return f"  {name:<35} {text}"

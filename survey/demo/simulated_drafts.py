@@ -38,13 +38,13 @@ def simulated_version(turn: Turn, rng: Random) -> list[Model]:
     now = turn.created_at
     for rank, word in enumerate(words):
         actions = rng.choice(WAYS)
-        place = {"start": word.start(), "end": word.end(), "quote": word.group(), "rank": rank}
+        span = {"start": word.start(), "end": word.end(), "quote": word.group(), "rank": rank}
         status = next(
             (action for action in actions if action in Note.Status.values), Note.Status.OPEN
         )
         rows.append(
             note := Note(
-                version=version, kind="language", title=SLIP, hint=HINT, status=status, **place
+                version=version, kind="language", title=SLIP, hint=HINT, status=status, **span
             )
         )
         for action in actions:

@@ -62,9 +62,9 @@ def _steps(turn: Turn, stage: str, failed: bool, rng: Random) -> list[StepRecord
         "control": {"flag": rng.random() < RAISES_FLAG},
     }
     steps: list[StepRecord] = []
-    for name in fidelity.due_steps(
-        fidelity.Situation(turn.condition, stage, in_editor=True), outputs
-    ):
+    off = turn.setup.steps_off if turn.setup else ()
+    situation = fidelity.Situation(turn.condition, stage, in_editor=True, steps_off=off)
+    for name in fidelity.due_steps(situation, outputs):
         started = steps[-1].ended_ms if steps else 0
         step = StepRecord(
             turn=turn,

@@ -6,6 +6,7 @@ They get the assignments that real ones would.
 import uuid
 from dataclasses import asdict
 from datetime import timedelta
+from itertools import chain, islice, repeat
 from random import Random
 from typing import Any
 
@@ -21,6 +22,7 @@ from survey.design import Design, Layout, Question, UnaidedTask
 from survey.editing.template import paper_design
 from survey.models import Answer, DraftScore, Participant, Study, Trial, Version
 from survey.results.tidy import prompt_of
+from survey.studies.setups import save_setups
 from survey.studies.versions import create_study
 from survey.taking_part.assignment import arm_of, assign
 from survey.taking_part.progress import Step, steps_of
@@ -30,14 +32,8 @@ PARTICIPANTS, EFFECT = 60, 0.4
 MAX_PARTICIPANTS = 10_000
 BATCH = 100  # participants whose rows are in memory at once
 IN_ORDER_OF_NEED: Any = (
-    User,
-    Participant,
-    Conversation,
-    Trial,
-    Turn,
-    StepRecord,
-    Answer,
-    DraftScore,
+    *(User, Participant, Conversation, Trial),
+    *(Turn, StepRecord, Answer, DraftScore),
 )
 ON_THE_DESK: Any = (DraftVersion, Note, NoteAction)
 RATERS = ("simulated rater 1", "simulated rater 2")  # with spaces, which no username has
@@ -45,7 +41,7 @@ DRAFT = "[Simulated draft] Nobody wrote this. In a real study, a participant's t
 COMMENT = "[Simulated comment] In a real study, a participant's own words are here."
 INATTENTIVE, HASTY, WITHDRAWS, COMMENTS, PASTES = 0.06, 0.05, 0.25, 0.06, 0.15
 BEFORE_A_SLOT = 2  # age and consent
-STEP_SECONDS = {"draft": 240, "tutor": 200, "unaided": 300, "questions": 150}
+STEP_SECONDS = {"draft": 240, "tutor": 200, "alone": 200, "unaided": 300, "questions": 150}
 
 
 @transaction.atomic
@@ -55,8 +51,15 @@ def simulate(
     effect: float = EFFECT,
     seed: int = 0,
     owner: User | None = None,
+    design: Design | None = None,
 ) -> Study:
-    version = _closed_study(_design(participants, layout), seed, owner)
+    """Of this design, or else of the paper's in this layout.
+
+    People rate the first arm of the primary contrast `effect` points higher than the others.
+    """
+    design = design.model_copy(deep=True) if design else _demonstration(layout)
+    design.plan.size = participants
+    version = _closed_study(design, seed, owner)
     for first in range(0, participants, BATCH):
         slots = range(first, min(first + BATCH, participants))
         rows: list[Any] = [row for slot in slots for row in _Visit(version, slot, effect).rows]
@@ -68,9 +71,8 @@ def simulate(
     return version.study
 
 
-def _design(participants: int, layout: Layout) -> Design:
+def _demonstration(layout: Layout) -> Design:
     design = paper_design(f"Simulated study, {layout} subjects", layout)
-    design.plan.size = participants
     design.desk = ["language_notes", "versions"]
     for task in design.tasks:
         task.lock_first_draft = True
@@ -82,14 +84,16 @@ def _design(participants: int, layout: Layout) -> Design:
 
 def _closed_study(design: Design, seed: int, owner: User | None) -> Version:
     study, now = create_study(design, owner, simulated=True), timezone.now()
-    study.status, study.seed, study.opened_at, study.closed_at = (
-        "closed",
-        seed,
-        now - timedelta(days=1),
-        now,
-    )
+    study.status, study.seed = "closed", seed
+    study.opened_at, study.closed_at = now - timedelta(days=1), now
     study.save()
-    setup = Setup.objects.create(model=MODEL, prompts={}, prompt_version=MODEL, desk=design.desk)
+    unreal: dict[str, Any] = {"model": MODEL, "prompts": {}, "prompt_version": MODEL}
+    own = [
+        Setup(arm=arm.name, steps_off=arm.steps_off, desk=design.desk_of(arm), **unreal)
+        for arm in design.tutors
+        if not arm.is_bare
+    ]
+    setup = save_setups(Setup(desk=design.desk, **unreal), own)
     return study.versions.create(number=1, frozen_design=study.working_design, setup=setup)
 
 
@@ -101,21 +105,26 @@ class _Visit:
         self.design, self.rng = version.design, Random(f"{study.seed} person {slot}")
         # Its own, so that a seed's answers do not depend on it.
         self.desk_rng = Random(f"{study.seed} desk {slot}")
-        self.person = Person(self.rng, effect)
+        self.person = Person(self.rng, effect, favoured=self.design.reported_arms[0])
         self.attentive = self.rng.random() > INATTENTIVE
         self.pace = 0.1 if self.rng.random() < HASTY else self.rng.uniform(0.7, 1.4)
         self.now = study.created_at - timedelta(hours=23, seconds=-slot)
-        places = assign(self.design, study.seed, slot)
+        planned = assign(self.design, study.seed, slot)
         self.participant = Participant(
-            study=study, version=version, pseudonym=f"P{slot + 1:03}", slot=slot, arm=arm_of(places)
+            study=study,
+            version=version,
+            pseudonym=f"P{slot + 1:03}",
+            slot=slot,
+            arm=arm_of(planned),
         )
         self.participant.joined_at = self.participant.consented_at = self.now
         self.trials = {
             (at.task, at.position): Trial(participant=self.participant, **asdict(at))
-            for at in places
+            for at in planned
         }
         self.rows: list[Any] = [self.participant, *self.trials.values()]
-        self._take_part(steps_of(self.design)[BEFORE_A_SLOT:])
+        alone = {key for key, trial in self.trials.items() if trial.condition and not trial.label}
+        self._take_part(steps_of(self.design, alone)[BEFORE_A_SLOT:])
 
     def _take_part(self, steps: list[Step]) -> None:
         stop = self.person.drops_out_at(len(steps) - 1)
@@ -137,27 +146,28 @@ class _Visit:
         match step.kind:
             case "background":
                 for question in self.design.background:
-                    weights = [2, 5, 3, 1, 1][: len(question.options)]
+                    weights = list(islice(chain([2, 5, 3], repeat(1)), len(question.options)))
                     self._answer(question.id, text=self.rng.choices(question.options, weights)[0])
-            case "tutor" | "unaided":
+            case "tutor" | "alone" | "unaided":
                 self._write(self.trials[step.task, step.position])
             case "rating":
                 for rating in self.design.ratings:
                     self._answer(rating.id, **self._rating(self.trials[step.task, step.position]))
             case "questions":
+                of_task = (trial for trial in self.trials.values() if trial.task == step.task)
+                with_tutor = [trial for trial in of_task if trial.label]
                 for asked in self.design.questions:
-                    self._survey(
-                        asked, [trial for trial in self.trials.values() if trial.task == step.task]
-                    )
+                    self._survey(asked, with_tutor)
 
     def _write(self, trial: Trial) -> None:
         trial.started_at, trial.final_draft = self.now, DRAFT
         trial.pastes = [self.rng.randint(10, 300)] if self.rng.random() < PASTES else []
-        if trial.condition:
-            trial.first_draft = DRAFT
+        locks = any(task.lock_first_draft for task in self.design.tasks if task.key == trial.task)
+        trial.first_draft = DRAFT if locks else ""
+        if trial.label:
             self._talk(trial)
         trial.finished_at = self.now
-        for draft in ("first", "final") if trial.condition else ("final",):
+        for draft in ("first", "final") if locks else ("final",):
             kind, tutor = (
                 (draft, trial.condition) if trial.condition else ("unaided", self.participant.arm)
             )
@@ -170,12 +180,12 @@ class _Visit:
         trial.conversation = Conversation(
             owner=self.user,
             title=trial.label,
-            condition=trial.condition,
+            condition=self.design.arm_named(trial.condition).condition,
             task=task,
             rubric=rubric,
             draft=DRAFT,
         )
-        trial.conversation.setup = self.participant.version.setup
+        trial.conversation.setup = self.participant.version.setups[trial.condition]
         self.rows.append(trial.conversation)
         for number in range(self.rng.choice([1, 1, 2, 3])):
             turn, steps = simulated_turn(trial.conversation, number, self.now, self.rng)

@@ -1,11 +1,11 @@
 """What differs between two designs, or two setups."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from survey.design import Design
 from survey.editing.fields import ITEMS, describe, features_in_words, in_words
-from survey.editing.paths import flatten, ids_in
+from survey.editing.paths import flatten, ids_in, pattern_of
 from tutor.models import Setup
 
 WITH_THE_CODE = {  # a setup has all of these or none
@@ -21,6 +21,7 @@ SETUP = {
     "scorer": "Language scorer",
     **WITH_THE_CODE,
 }
+OF_AN_ENDPOINT = ("model", "provider", "small_model", "model_options")
 
 
 class Change(NamedTuple):
@@ -33,6 +34,8 @@ def design_changes(old: Design, new: Design) -> Iterator[Change]:
     before, after = flatten(old), flatten(new)
     for values in (before, after):
         values["desk"] = "; ".join(features_in_words(values["desk"])) or "none"
+        for path in (path for path in values if pattern_of(path) == "arms.*.prompts"):
+            values[path] = "\n\n".join(f"{name}: {text}" for name, text in values[path])
     for path, value in after.items():
         if before.get(path, value) != value:
             yield Change(describe(path), in_words(before[path]), in_words(value))
@@ -57,6 +60,15 @@ def setup_changes(old: Setup, new: Setup) -> Iterator[Change]:
         before, after = (_recorded(setup, field) for setup in (old, new))
         if before != after:
             yield Change(what, before, after)
+
+
+def endpoint_changes(old: Mapping[str, Setup], new: Mapping[str, Setup]) -> Iterator[Change]:
+    """Of the arms that have a model of their own, by their names."""
+    for arm, setup in new.items():
+        if setup.endpoint and arm in old:
+            for what, before, after in setup_changes(old[arm], setup):
+                if what in (SETUP[field] for field in OF_AN_ENDPOINT):
+                    yield Change(f"Arm {arm}, {what}", before, after)
 
 
 def _recorded(setup: Setup, field: str) -> str:

@@ -3,19 +3,23 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from survey.design import Design
-from survey.editing.paths import item_of, pattern_of
-from tutor.for_studies import FOR_STUDIES
+from survey.analysis.arms import FEWEST_ARMS, MAX_NAME_CHARS, MOST_ARMS
+from survey.design import NO_TUTOR, Design
+from survey.editing.paths import FEWEST_PROMPTS, item_of, pattern_of
+from tutor.for_studies import FOR_STUDIES, endpoints_by_name
 from tutor.language.rubrics import RUBRICS
+from tutor.pipeline.conditions import CONDITIONS, STEPS
 from tutor.pipeline.terms import MAX_TASK_CHARS
 
-Kind = Literal["line", "text", "lines", "whole", "number", "tick", "choice", "choices"]
+Kind = Literal["line", "text", "lines", "whole", "number", "tick", "choice", "choices", "wording"]
 LAYOUTS = {
-    "within": "Within subjects: each person tries all three tutors",
-    "between": "Between subjects: each person gets one tutor",
+    "within": "Within subjects: each person meets every arm",
+    "between": "Between subjects: each person is in one arm",
 }
 QUESTION_KINDS = {"scored": "Scored", "attention": "Attention check", "comment": "Free comment"}
 MAX_OPTIONS = 300
+# The numbers of a task's prompts.
+_NEEDED, _OPTIONAL = range(1, FEWEST_PROMPTS + 1), range(FEWEST_PROMPTS + 1, MOST_ARMS + 1)
 
 
 @dataclass(frozen=True)
@@ -33,18 +37,17 @@ class Items:
     noun: str
     most: int
     blank: dict[str, Any]  # a new one; the first field sums it up
+    least: int = 1
 
 
 FIELDS = {
-    "title": Spec(
-        "Title", most=200, hint="Participants see it, so it should not name the conditions."
-    ),
+    "title": Spec("Title", most=200, hint="Participants see it, so it should not name the arms."),
     "layout": Spec("Layout", "choice"),
     "contact": Spec("Contact", required=False, hint="Whom participants can ask, and how."),
     "even_wait": Spec(
         "Even out the wait for the first word",
         "tick",
-        hint="Otherwise a tutor’s speed can give its condition away.",
+        hint="Otherwise a tutor’s speed can give its arm away.",
     ),
     "desk": Spec(
         "Features of the desk",
@@ -80,12 +83,40 @@ FIELDS = {
     ),
     "retention_days": Spec("Days that the data is kept after closing", "whole", 36_500, 1),
     "debrief": Spec("Debrief", "text", 50_000, hint="Shown after the last answer."),
+    "arms.*.name": Spec(
+        "Name",
+        most=MAX_NAME_CHARS,
+        hint="For the results and the export. Participants never see it.",
+    ),
+    "arms.*.condition": Spec("Condition", "choice"),
+    "arms.*.steps_off": Spec(
+        "Steps to switch off",
+        "choices",
+        required=False,
+        hint="The check for danger and the reply always run.",
+    ),
+    "arms.*.endpoint": Spec(
+        "Model", "choice", required=False, hint="Whoever runs the site can add more."
+    ),
+    "arms.*.desk": Spec(
+        "More features of the desk",
+        "choices",
+        required=False,
+        hint="Besides those under Desk, which every tutor has.",
+    ),
+    "arms.*.prompts": Spec("Own wording", "wording"),
     "background.*.text": Spec("Question"),
     "background.*.options": Spec(
         "Options", "lines", 200, hint=f"One on each line, 2 to {MAX_OPTIONS} of them."
     ),
     "tasks.*.title": Spec("Title", most=200),
-    **{f"tasks.*.prompts.{n}": Spec(f"Prompt {n}", "text", MAX_TASK_CHARS) for n in (1, 2, 3)},
+    **{f"tasks.*.prompts.{n}": Spec(f"Prompt {n}", "text", MAX_TASK_CHARS) for n in _NEEDED},
+    **{
+        f"tasks.*.prompts.{n}": Spec(
+            f"Prompt {n} (optional)", "text", MAX_TASK_CHARS, required=False
+        )
+        for n in _OPTIONAL
+    },
     "tasks.*.rubric": Spec("Rubric", "choice"),
     "tasks.*.min_messages": Spec("Messages to each tutor before going on", "whole", 50),
     "tasks.*.lock_first_draft": Spec(
@@ -118,7 +149,7 @@ FIELDS = {
     "plan.primary_outcome": Spec(
         "Primary outcome",
         "choices",
-        hint="The mean of these ratings, for metacrit minus multi-agent.",
+        hint="The mean of these ratings. The page Arms names the two arms that it compares.",
     ),
     "plan.exclusions.attention_check": Spec("Exclude those who fail the attention check", "tick"),
     "plan.exclusions.unfinished": Spec("Exclude those who do not finish", "tick"),
@@ -130,12 +161,18 @@ FIELDS = {
     ),
 }
 ITEMS = {
+    "arms": Items(
+        "arm",
+        MOST_ARMS,
+        {"name": "", "condition": "metacrit", "steps_off": [], "endpoint": "", "desk": []},
+        least=FEWEST_ARMS,
+    ),
     "background": Items("background question", 30, {"text": "", "options": []}),
     "tasks": Items(
         "task",
         10,
         {"title": "", "rubric": "analytical", "min_messages": 1, "lock_first_draft": False}
-        | {f"prompts.{n}": "" for n in (1, 2, 3)},
+        | {f"prompts.{n}": "" for n in (*_NEEDED, *_OPTIONAL)},
     ),
     "ratings": Items("rating", 30, {"statement": ""}),
     "aspects": Items("aspect", 20, {"name": ""}),
@@ -154,6 +191,14 @@ def spec_of(path: str) -> Spec:
 def choices_of(path: str, design: Design) -> dict[str, str]:
     return {
         "layout": LAYOUTS,
+        "condition": {name: each.title for name, each in CONDITIONS.items()}
+        | {NO_TUTOR: "No tutor"},
+        "steps_off": {
+            name: f"{name}: {step.title}"
+            for name, step in STEPS.items()
+            if not (step.always_on or step.part_of)
+        },
+        "endpoint": models_for(design),
         "desk": FOR_STUDIES,
         "rubric": {key: rubric.name for key, rubric in RUBRICS.items()},
         "kind": QUESTION_KINDS,
@@ -162,6 +207,14 @@ def choices_of(path: str, design: Design) -> dict[str, str]:
             rating.id: f"{rating.id}: {rating.statement}" for rating in design.ratings
         },
     }[path.rpartition(".")[2]]
+
+
+def models_for(design: Design) -> dict[str, str]:
+    """By endpoint. One that the site lacks stays a choice, so that the design can be saved."""
+    lacking = {arm.endpoint: f"{arm.endpoint} (not set up on this site)" for arm in design.arms}
+    named = {name: f"{name} ({endpoint.model})" for name, endpoint in endpoints_by_name().items()}
+    choices = {"": "The site’s own model"} | named
+    return choices | {name: words for name, words in lacking.items() if name not in choices}
 
 
 def describe(path: str) -> str:
@@ -180,7 +233,7 @@ def features_in_words(desk: list[str]) -> list[str]:
 
 
 def desk_in_words(design: Design) -> list[str]:
-    if not {"language_notes", "check_english"} & set(design.desk):
+    if not {"language_notes", "check_english"} & design.all_desk_features:
         return features_in_words(design.desk)
     fixes = "ends with" if design.show_fixes else "never shows"
     return [

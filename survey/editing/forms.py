@@ -9,7 +9,7 @@ from django import forms
 from survey.design import Design
 from survey.editing.fields import FIELDS, ITEMS, choices_of, describe, spec_of
 from survey.editing.merging import NEW, Edits
-from survey.editing.paths import flatten, ids_in, inside, item_of
+from survey.editing.paths import LISTS, flatten, ids_in, inside, item_of
 from survey.editing.rules import Fault
 
 
@@ -25,6 +25,11 @@ SECTIONS = {
     "basics": Section(
         "Basics", paths=("title", "layout", "contact", "even_wait", "completion_code")
     ),
+    "arms": Section(
+        "Arms",
+        "What the study compares. Open an arm to edit it. Opening the study freezes them.",
+        "arms",
+    ),
     "consent": Section(
         "Consent and debrief",
         paths=("consent", "adult_age", "minors_allowed", "retention_days", "debrief"),
@@ -36,13 +41,15 @@ SECTIONS = {
     ),
     "tasks": Section(
         "Tasks",
-        "A task has three prompts, so that each tutor starts blank. Make them equally hard.",
+        "A task has three prompts or more, so that each arm starts blank. Within subjects it "
+        "needs one for each arm. Make them equally hard.",
         "tasks",
         ("unaided.prompt", "unaided.rubric"),
     ),
     "desk": Section(
         "Desk",
-        "What participants can use beside the draft and the chat. It is the same in every arm.",
+        "What participants can use beside the draft and the chat, with every tutor. "
+        "Under Arms you can give one arm more.",
         paths=("desk", "show_fixes"),
     ),
     "ratings": Section(
@@ -112,15 +119,15 @@ class SectionForm(forms.Form):
         super().__init__(data, initial=flatten(base))
         for path in section.paths:
             self.fields[path] = form_field(path, base)
-        for place, item in enumerate(self.items, 1):
+        for position, item in enumerate(self.items, 1):
             self._add_fields(item)
-            self.fields[f"{item}.place"] = forms.IntegerField(
-                label="Place in the list", min_value=1, max_value=1000
+            self.fields[f"{item}.position"] = forms.IntegerField(
+                label="Position in the list", min_value=1, max_value=1000
             )
             self.fields[f"{item}.remove"] = forms.BooleanField(
                 label=f"Remove this {self.noun}", required=False
             )
-            self.initial[f"{item}.place"] = place
+            self.initial[f"{item}.position"] = position
         if section.items:
             self._add_fields(self.new)
             self.initial.update(
@@ -129,10 +136,10 @@ class SectionForm(forms.Form):
 
     def _add_fields(self, item: str) -> None:
         prefix = f"{self.section.items}.*."
-        for path in (
-            pattern.replace(prefix, f"{item}.") for pattern in FIELDS if pattern.startswith(prefix)
-        ):
-            self.fields[path] = form_field(path, self.base)
+        for pattern, spec in FIELDS.items():
+            if pattern.startswith(prefix) and spec.kind != "wording":  # that has its own pages
+                path = pattern.replace(prefix, f"{item}.")
+                self.fields[path] = form_field(path, self.base)
 
     @property
     def noun(self) -> str:
@@ -154,7 +161,7 @@ class SectionForm(forms.Form):
             item, _, leaf = path.rpartition(".")
             if leaf == "remove":
                 edits.removed.append(item)
-            elif leaf == "place":
+            elif leaf == "position":
                 edits.moved[item] = value
             elif not path.startswith(self.new):
                 edits.values[path] = value
@@ -182,8 +189,12 @@ class SectionForm(forms.Form):
 
     def _name_of(self, path: str) -> str:
         item = item_of(path)
-        owner = f"New {self.noun}, " if item == self.new else item and f"{describe(item)}, "
-        return f"{owner}{self.fields[path].label}"
+        label = self.fields[path].label
+        if item == self.new:
+            return f"New {self.noun}, {label}"
+        if item and self.section.items == "arms":  # its key may be an earlier name
+            return f"Arm {self.initial[f'{item}.name']}, {label}"
+        return f"{describe(item)}, {label}" if item else str(label)
 
     def loose_fields(self) -> list[forms.BoundField]:
         return [self[path] for path in self.section.paths]
@@ -196,7 +207,8 @@ class SectionForm(forms.Form):
         shown = fields[self.section.items == "questions" and self.base.layout == "between"]
         aspect = f"{item}.aspect"
         return {
-            "id": item.split(".")[1] if self.section.items not in ("tasks", "aspects") else "",
+            "id": item.split(".")[1] if LISTS[self.section.items] == "id" else "",
+            "key": item.split(".")[1],
             "new": item == self.new,
             "summary": shown.initial,
             "aspect": (

@@ -12,7 +12,7 @@ from django.utils.text import slugify
 from survey.design import Design
 from survey.editing.fields import in_words
 from survey.editing.paths import LISTS, Values, build, flatten, ids_in, inside, item_of
-from survey.editing.rules import Fault
+from survey.editing.rules import RESERVED_IDS, Fault
 
 NEW = "_new"  # stands for the id of an item that is being added; no real id starts so
 AGAIN = "Save again if yours should stand."
@@ -25,7 +25,7 @@ class Edits:
     # A list's name, and its new item's values.
     added: dict[str, Values] = field(default_factory=dict)
     removed: list[str] = field(default_factory=list)
-    moved: dict[str, int] = field(default_factory=dict)  # an item, and its new place from 1
+    moved: dict[str, int] = field(default_factory=dict)  # an item, and its new position from 1
 
 
 def conflicts(edits: Edits, current: Design) -> Iterator[Fault]:
@@ -50,16 +50,16 @@ def conflicts(edits: Edits, current: Design) -> Iterator[Fault]:
 
 def new_ids(edits: Edits, designs: list[Design]) -> dict[str, str]:
     """An id that any of the designs used is never given out again, since answers may carry it."""
-    taken = {id for design in designs for name in LISTS for id in ids_in(design, name)} | {
-        "unaided"
-    }
+    taken = {id for design in designs for name in LISTS for id in ids_in(design, name)}
+    taken |= RESERVED_IDS
     return {name: _new_id(name, values, taken) for name, values in edits.added.items()}
 
 
 def _new_id(name: str, values: Values, taken: set[str]) -> str:
     if LISTS[name] == "id":
         letter = "R" if name == "ratings" else "Q"
-        return f"{letter}{max((int(id[1:]) for id in taken if re.fullmatch(f'{letter}[0-9]+', id)), default=0) + 1}"
+        numbers = (int(id[1:]) for id in taken if re.fullmatch(f"{letter}[0-9]+", id))
+        return f"{letter}{max(numbers, default=0) + 1}"
     words = slugify(values.get("title") or values.get("name") or "").replace("-", "_")
     stem = words.lstrip("0123456789_")[:30] or name.removesuffix("s")
     return next(
@@ -81,12 +81,12 @@ def merge(edits: Edits, current: Design, ids: dict[str, str]) -> Design:
     for question in design.questions:
         if f"aspects.{question.aspect}" in edits.removed:
             question.aspect = question.sub_dimension = ""
-    for moved, place in sorted(edits.moved.items(), key=lambda move: move[1]):
-        _move(design, *moved.split("."), place=place)
+    for moved, position in sorted(edits.moved.items(), key=lambda move: move[1]):
+        _move(design, *moved.split("."), position=position)
     return design
 
 
-def _move(design: Design, name: str, id: str, *, place: int) -> None:
+def _move(design: Design, name: str, id: str, *, position: int) -> None:
     items, ids = getattr(design, name), ids_in(design, name)
     if id in ids:
-        items.insert(place - 1, items.pop(ids.index(id)))
+        items.insert(position - 1, items.pop(ids.index(id)))

@@ -4,14 +4,24 @@ Forms, rules and the comparison of versions all name a value by this path.
 """
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
+from survey.analysis.arms import MOST_ARMS
 from survey.design import Design
 
 Values = dict[str, Any]
 
 # Each list, and the field that tells its items apart.
-LISTS = {"background": "id", "tasks": "key", "ratings": "id", "aspects": "key", "questions": "id"}
+LISTS = {
+    "arms": "key",
+    "background": "id",
+    "tasks": "key",
+    "ratings": "id",
+    "aspects": "key",
+    "questions": "id",
+}
+FEWEST_PROMPTS = 3  # of a task. It has room for one for each arm
 
 
 def flatten(design: Design) -> Values:
@@ -20,7 +30,9 @@ def flatten(design: Design) -> Values:
     for name, key in LISTS.items():
         data[name] = {item.pop(key): item for item in data[name]}
     for task in data["tasks"].values():
-        task["prompts"] = dict(enumerate(task["prompts"], 1))
+        task["prompts"] = dict(zip_longest(range(1, MOST_ARMS + 1), task["prompts"], fillvalue=""))
+    for arm in data["arms"].values():  # one value, since each arm rewords different prompts
+        arm["prompts"] = sorted(arm["prompts"].items())
     return dict(_leaves(data))
 
 
@@ -36,12 +48,15 @@ def build(values: Values) -> Design:
     data: dict[str, Any] = {name: {} for name in LISTS}
     for path, value in values.items():
         *parents, leaf = path.split(".")
-        place = data
+        node = data
         for parent in parents:
-            place = place.setdefault(parent, {})
-        place[leaf] = value
+            node = node.setdefault(parent, {})
+        node[leaf] = value
     for task in data["tasks"].values():
-        task["prompts"] = [prompt for _, prompt in sorted(task["prompts"].items())]
+        prompts = [prompt for _, prompt in sorted(task["prompts"].items())]
+        task["prompts"] = [*prompts[:FEWEST_PROMPTS], *filter(None, prompts[FEWEST_PROMPTS:])]
+    for arm in data["arms"].values():
+        arm["prompts"] = dict(arm.get("prompts", ()))
     for name, key in LISTS.items():
         data[name] = [{key: id, **item} for id, item in data[name].items()]
     return Design.model_validate(

@@ -8,14 +8,20 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from django.contrib.humanize.templatetags.humanize import apnumber
+
+from survey.analysis.arms import MOST_ARMS
 from survey.design import Design
+from survey.editing.arm_rules import problems_with_arms
 from survey.editing.fields import ITEMS, MAX_OPTIONS, Spec, choices_of, describe, spec_of
-from survey.editing.paths import LISTS, flatten, ids_in, pattern_of
+from survey.editing.paths import FEWEST_PROMPTS, LISTS, flatten, ids_in, pattern_of
 
 ID = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
+ARM_ID = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")  # a condition's name can be one
 RESERVED_IDS = {"unaided"}
 FIXED_BACKGROUND = {"Q1": "academic level", "Q2": "English proficiency"}
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+NOT_TEXT = "It holds a character that is not text."
 FIXED_ONCE_OPEN = ("layout", "tasks.*.rubric", "tasks.*.lock_first_draft", "questions.*.kind")
 NOT_COMPARABLE = "once the study is open: earlier answers could not be compared with later ones."
 PLAN_IS_FIXED = "The plan was fixed when the study opened."
@@ -35,7 +41,16 @@ def faults(design: Design) -> list[Fault]:
         *_of_values(design),
         *_of_lists(design),
         *_of_questions(design),
+        *(Fault(*problem) for problem in problems_with_arms(design)),
     ]
+
+
+def faults_since(accepted: Design, design: Design) -> list[Fault]:
+    """An upgrade can change a prompt's slots. The wording that an arm already had must not then
+    block every other edit, least of all in an open study, whose arms cannot change.
+    """
+    old = {fault for fault in faults(accepted) if pattern_of(fault.path) == "arms.*.prompts"}
+    return [fault for fault in faults(design) if fault not in old]
 
 
 def _of_ids(design: Design) -> Iterator[Fault]:
@@ -45,7 +60,7 @@ def _of_ids(design: Design) -> Iterator[Fault]:
     for name in LISTS:
         counts = Counter(ids_in(design, name))
         for id, count in counts.items():
-            if not ID.fullmatch(id) or id in RESERVED_IDS:
+            if not (ARM_ID if name == "arms" else ID).fullmatch(id) or id in RESERVED_IDS:
                 yield Fault(
                     name,
                     f"{id[:50]!r} cannot be an id. Use a letter, then up to 39 letters, digits "
@@ -53,14 +68,22 @@ def _of_ids(design: Design) -> Iterator[Fault]:
                 )
             elif count > 1 or (LISTS[name] == "id" and asked[id] > 1):
                 yield Fault(name, f"The id {id} is used twice.")
-    if any(len(task.prompts) != 3 for task in design.tasks):
-        yield Fault("tasks", "Each task needs exactly three prompts.")
+    for task in design.tasks:
+        further = task.prompts[FEWEST_PROMPTS:]
+        if not (FEWEST_PROMPTS <= len(task.prompts) <= MOST_ARMS and all(further)):
+            yield Fault("tasks", f"Each task needs three prompts, and can have up to {MOST_ARMS}.")
 
 
 def _of_values(design: Design) -> Iterator[Fault]:
     for path, value in flatten(design).items():
         spec = spec_of(path)
-        if spec.kind in ("choice", "choices"):
+        if pattern_of(path) == "arms.*.steps_off":
+            continue  # the arms' own rules say why a step cannot be switched off
+        if spec.kind == "wording":
+            message = NOT_TEXT if any(UNSTORABLE.search(text) for _, text in value) else ""
+        elif pattern_of(path) == "arms.*.endpoint":
+            message = "" if ARM_ID.fullmatch(value or "own") else "This is no endpoint’s name."
+        elif spec.kind in ("choice", "choices"):
             message = _of_choice(value, choices_of(path, design), spec)
         elif spec.kind in ("whole", "number"):
             message = (
@@ -100,7 +123,7 @@ def _of_options(options: list[str], spec: Spec) -> str:
 
 def _of_text(text: str, spec: Spec) -> str:
     if UNSTORABLE.search(text):
-        return "It holds a character that is not text."
+        return NOT_TEXT
     if len(text) > spec.most:
         return f"This has {len(text):,} characters. The most you can use is {spec.most:,}."
     if spec.kind != "text" and re.search(r"[\r\n]", text):
@@ -110,14 +133,15 @@ def _of_text(text: str, spec: Spec) -> str:
 
 def _of_lists(design: Design) -> Iterator[Fault]:
     for name, items in ITEMS.items():
-        if not 1 <= len(getattr(design, name)) <= items.most:
-            yield Fault(name, f"A study needs at least one, and can have up to {items.most}.")
+        if not items.least <= len(getattr(design, name)) <= items.most:
+            least = apnumber(items.least)
+            yield Fault(name, f"A study needs at least {least}, and can have up to {items.most}.")
     for id, meaning in FIXED_BACKGROUND.items():
         if id not in ids_in(design, "background"):
             yield Fault(f"background.{id}", f"It must stay, since the results show the {meaning}.")
     names = [aspect.name.casefold() for aspect in design.aspects]
-    for place, aspect in enumerate(design.aspects):
-        if names[place] in names[:place]:
+    for position, aspect in enumerate(design.aspects):
+        if names[position] in names[:position]:
             yield Fault(f"aspects.{aspect.key}.name", "Another aspect has this name.")
 
 
@@ -136,6 +160,13 @@ def _of_questions(design: Design) -> Iterator[Fault]:
 
 def unready(design: Design) -> Iterator[Fault]:
     """What may be left undone while editing, but not when participants come."""
+    for task in design.tasks if design.layout == "within" else []:
+        if len(task.prompts) < len(design.arms):
+            yield Fault(
+                f"tasks.{task.key}",
+                f"It has {len(task.prompts)} prompts. Within subjects it needs one for each of the "
+                f"{len(design.arms)} arms, so that nobody writes on a prompt twice.",
+            )
     for key, questions in design.questionnaire.aspects.items():
         if not questions:
             yield Fault(
@@ -156,6 +187,8 @@ def incomparable(opened: Design, design: Design) -> Iterator[Fault]:
     for path, value in flatten(design).items():
         if pattern_of(path) in FIXED_ONCE_OPEN and before.get(path, value) != value:
             yield Fault(path, f"This cannot change {NOT_COMPARABLE}")
+    if opened.arms != design.arms:
+        yield Fault("arms", f"They cannot change {NOT_COMPARABLE}")
     if ids_in(opened, "tasks") != ids_in(design, "tasks"):
         yield Fault("tasks", f"They cannot be added, removed or moved {NOT_COMPARABLE}")
     if (opened.unaided and opened.unaided.rubric) != (design.unaided and design.unaided.rubric):

@@ -6,18 +6,19 @@ from survey.design import Aspect, Background, Design, Layout, Question, Rating, 
 CONSENT = """\
 We want to find out how a computer tutor can best help people to write in English.
 
-You will write short texts, talk about them with a computer tutor, and answer some questions. You can take a break and \
-come back later.
+You will write short texts, talk about them with a computer tutor, and answer some questions. You \
+can take a break and come back later.
 
-We keep what you write and what you answer. We do not ask for your name, so please do not put it in your texts. The \
-tutor is an AI, and it can be wrong.
+We keep what you write and what you answer. We do not ask for your name, so please do not put it \
+in your texts. The tutor is an AI, and it can be wrong.
 
-You do not have to take part. You can stop at any time, and delete your data with your private code."""
+You do not have to take part. You can stop at any time, and delete your data with your private \
+code."""
 
 DEBRIEF = """\
-Thank you. This study compares three kinds of tutor. One answers straight away. One first plans its answer and scores \
-your text. One also checks the reasoning before it answers. We did not tell you which was which, so that this could \
-not change your answers."""
+Thank you. This study compares three kinds of tutor. One answers straight away. One first plans \
+its answer and scores your text. One also checks the reasoning before it answers. We did not tell \
+you which was which, so that this could not change your answers."""
 
 ANALYTICAL = [
     "Should schools stop students from using phones during the school day?",

@@ -10,10 +10,11 @@ from django.utils import timezone
 
 from survey.analysis.figures import charts
 from survey.design import Design
-from survey.export import codebook, desk, latex, methods, tables, transcripts
+from survey.export import arms, codebook, desk, latex, methods, tables, transcripts
 from survey.models import Participant, StoredExport, Study, Version
 from survey.results.results import METHOD, Results, designs_of, results_of
 from survey.results.tidy import sample_and_all
+from survey.studies.setups import arm_records
 from tutor.for_studies import PARTS
 from tutor.lib.spreadsheets import to_csv, to_xlsx
 
@@ -63,12 +64,11 @@ def _files(study: Study) -> Files:
     versions = list(study.versions.select_related("setup"))
     designs = {version.number: version.design for version in versions}
     designs = designs or {0: Design.model_validate(study.working_design)}
-    shareable, private = (
-        tables.shareable(sample, tidy, results["study"]["layout"]),
-        tables.private(tidy),
-    )
+    rated = list(results["primary"]["means"])[::-1]  # `analyze` reports the last one first
     counts, texts = desk.frames(study, tidy)
-    shareable, private = shareable | counts, private | texts
+    shareable = tables.shareable(sample, tidy, results["study"]["layout"], rated) | counts
+    shareable["arms"] = arms.frame(versions, study.simulated)
+    private = tables.private(tidy) | texts
     books = codebook.books(shareable | private, designs, study.plan(), study.simulated)
     yield "README.txt", methods.readme(results, timezone.now())
     for name, frame in (shareable | private | books).items():
@@ -126,6 +126,7 @@ def _frozen(version: Version, study: Study) -> dict[str, Any]:
         "moved_to_model": version.setup.answers_with.model if version.setup.moved_to else None,
         "design": version.frozen_design | {"completion_code": ""},
         "prompts": version.setup.prompts,
+        "arms": arm_records(version),
     }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from survey.analysis.arms import AND
 from survey.design import Design, Plan
 from survey.export import transcripts
 from survey.export.tables import Frames
@@ -13,13 +14,16 @@ MEANINGS = {
     "participant": "The participant's pseudonym.",
     "task": "The task's key, or `unaided` for the closing task with no tutor.",
     "question": "The question's ID. questions.csv has its wording.",
-    "choice": (
-        "The tutor chosen: zero-shot, multi-agent or metacrit, or tie. Empty between subjects."
-    ),
+    "choice": "The name of the arm whose tutor was chosen, or tie. Empty between subjects.",
     "condition": (
-        "The tutor that the row is about: zero-shot, multi-agent or metacrit. Empty if there is no "
-        "one tutor."
+        "The name of the arm that the row is about. arms.csv says what each was. Empty if there is "
+        "no one arm."
     ),
+    "arms": "The arms that were rated, with | between. `analyze` reads them here.",
+    "pipeline": "The condition that the arm ran, or none for an arm with no tutor.",
+    "steps_off": "The steps that the arm did without, with spaces between.",
+    "own_prompts": "The prompts that the arm had in its own wording. versions/ has the words.",
+    "desk": "The features of the arm's desk, with spaces between.",
     "value": "Agreement with the statement, from 1 (disagree) to 5 (agree). Empty for a choice.",
     "aspect": (
         "The aspect that the question counted toward in that version. Empty if it counts toward "
@@ -48,8 +52,8 @@ MEANINGS = {
     "version": "The version of the study that the participant joined. versions/ has each one.",
     "simulated": "TRUE if a program made the data up, and no person took part.",
     "arm": (
-        "Between subjects, the condition. Within subjects, the order of the tutors in the first "
-        "task."
+        "Between subjects, the arm's name. Within subjects, the names of all arms in the order of "
+        "the first task."
     ),
     "pilot": "TRUE for a pilot participant. They are exported only while the study is in pilot.",
     "academic_level": "The answer to Q1.",
@@ -71,8 +75,8 @@ MEANINGS = {
         "background."
     ),
     "primary": "TRUE if the question is part of the primary outcome.",
-    "position": "The tutor's place in the task's order, from 1.",
-    "tutor_name": "The neutral name under which the participant met the tutor.",
+    "position": "The arm's position in the task's order, from 1.",
+    "tutor_name": "The neutral name under which the participant met the tutor, if there was one.",
     "prompt": "Which of the task's parallel writing prompts was given, from 1.",
     "prompt_text": "The writing prompt's words.",
     "turns": "How many messages the participant sent to the tutor.",
@@ -82,7 +86,7 @@ MEANINGS = {
     "paste_sizes": "The characters in each paste, with spaces between.",
     "first_words": "Words in the locked first draft; 0 if the task locks none.",
     "final_words": "Words in the final draft.",
-    "turn": "The turn's place in its conversation, from 1.",
+    "turn": "The turn's position in its conversation, from 1.",
     "stage": "The stage of writing that the tutor took the message to be about, or `support`.",
     "status": "done, failed or stopped; queued or running if the turn had not ended.",
     "attempts": "How many times the turn was started.",
@@ -107,10 +111,10 @@ MEANINGS = {
         "TRUE if the turn counts in the treatment check: it was answered or failed, and was not "
         "`support`."
     ),
-    "all_steps_ran": "TRUE if every step that was due in the condition ran.",
+    "all_steps_ran": "TRUE if every step that was due in the arm ran.",
     "missed_steps": "The due steps that did not run, with spaces between.",
     "fell_back": "TRUE if the turn was answered without a due step.",
-    "full_path": "TRUE if all four MetaCrit agents ran.",
+    "full_path": "TRUE if all of the MetaCrit agents ran that the arm has.",
     "flag_raised": "TRUE if the monitoring or the control agent raised a flag.",
     "draft": "Which draft was scored: first, final or unaided.",
     "rater": "The rater's pseudonym.",
@@ -118,7 +122,7 @@ MEANINGS = {
     "first_draft": "The draft that was locked before the tutor opened.",
     "final_draft": "The draft as it stood at the end of the trial.",
     "text": "The participant's comment.",
-    "draft_version": "The draft's place among those sent to this tutor for feedback, from 1.",
+    "draft_version": "The draft's position among those sent to this tutor for feedback, from 1.",
     "words": "Words in that draft.",
     "slips": (
         "The language errors that were found in that draft. Empty while the detector has not "
@@ -131,15 +135,17 @@ MEANINGS = {
         "The detector whose errors came in the wait that every arm has, or rules. Empty if none "
         "came."
     ),
-    "actions": "What the participant did with a note whose words were never sent for feedback, in order.",
+    "actions": (
+        "What the participant did with a note whose words were never sent for feedback, in order."
+    ),
     "tutor_score": (
-        "The tutor's score for that draft, from 0 to 5. Always empty for zero-shot, which has no "
-        "assessor."
+        "The tutor's score for that draft, from 0 to 5. Always empty in an arm with no "
+        "`assess` step, such as zero-shot."
     ),
     "draft_text": "That draft's text.",
     "plan_part": "A part of the plan beside the draft: claim, reasons, evidence or other_side.",
     "plan_text": "That part as the participant left it, with a line for each point.",
-    "note": "The note's place among that draft's notes, from 1. The first matters most.",
+    "note": "The note's position among that draft's notes, from 1. The first matters most.",
     "note_kind": "language: an error that the detector found. A study makes no other kind.",
     "slip": "The type of error that a language note is about.",
     "start": "How many characters (code points) of the draft come before the note's words.",
@@ -173,7 +179,6 @@ QUESTION_COLUMNS = (
     "version",
 )
 SCALE = "1 (disagree) | 2 | 3 | 4 | 5 (agree)"
-CHOICES = "zero-shot | multi-agent | metacrit | tie"
 
 
 def books(frames: Frames, designs: dict[int, Design], plan: Plan, simulated: bool) -> Frames:
@@ -207,9 +212,10 @@ def _questions(design: Design) -> Iterator[tuple[str, ...]]:
     for rating in design.ratings:
         yield rating.id, "rating", rating.statement, SCALE, "", ""
     within = design.layout == "within"
+    choices = AND.join([*(arm.name for arm in design.tutors), "tie"])
     for question in design.questions:
         wording = question.comparison if within else question.statement
-        options = "" if question.kind == "comment" else CHOICES if within else SCALE
+        options = "" if question.kind == "comment" else choices if within else SCALE
         if question.kind == "scored":
             kind = "comparison" if within else "statement"
             yield question.id, kind, wording, options, question.aspect, question.sub_dimension

@@ -14,14 +14,14 @@ from survey.studies.tidy_turns import Row
 from tutor.models import DraftPlan, DraftVersion, LanguageCheck, Note
 from tutor.pipeline.terms import PLAN_PARTS
 
-PLACE = "task condition position draft_version"
+VERSION = "task condition position draft_version"
 SHAREABLE = {
-    "draft_versions": f"{PLACE} words slips tutor_score",
-    "notes": f"{PLACE} note note_kind slip start end note_status",
-    "note_actions": f"{PLACE} note action seconds",
+    "draft_versions": f"{VERSION} words slips tutor_score",
+    "notes": f"{VERSION} note note_kind slip start end note_status",
+    "note_actions": f"{VERSION} note action seconds",
     "checked_notes": "task condition position slip note_status actions",
 }
-PRIVATE = {"draft_versions": f"{PLACE} draft_text", "notes": f"{PLACE} note quote hint"}
+PRIVATE = {"draft_versions": f"{VERSION} draft_text", "notes": f"{VERSION} note quote hint"}
 PLANS = {"plans": "task condition position plan_part plan_text"}
 
 
@@ -34,20 +34,21 @@ def frames(study: Study, tidy: Tables) -> tuple[Frames, Frames]:
     def made(names: dict[str, str], suffix: str = "") -> Frames:
         import pandas as pd
 
-        found = {}
+        tables = {}
         for name, columns in names.items():
             last = ["detector"] if name + suffix == "draft_versions" else []
             frame = pd.DataFrame(
                 rows[name], columns=["participant", *columns.split(), "version", "simulated", *last]
             )
-            found[name + suffix] = table(
+            tables[name + suffix] = table(
                 frame.astype(dict.fromkeys({"tutor_score", "slips"} & {*frame}, "Int64")),
                 columns,
                 tidy,
             )
-        return found
+        return tables
 
-    has_plans = any("plan" in desk for desk in study.versions.values_list("setup__desk", flat=True))
+    setups = (setup for version in study.versions.all() for setup in version.setups.values())
+    has_plans = any("plan" in setup.desk for setup in setups)
     return made(SHAREABLE), made(PRIVATE | (PLANS if has_plans else {}), "_possibly_identifying")
 
 
@@ -68,9 +69,9 @@ def _rows(study: Study, listed: set[str]) -> Iterator[tuple[str, Row]]:
     ).annotate(**about)
     in_order = versions.order_by(f"{trial}__participant__pseudonym", trial, "number")
     for version in in_order.prefetch_related("notes__actions").iterator(chunk_size=200):
-        if (place := _place(version, study))["participant"] in listed:
+        if (trial_row := _trial_of(version, study))["participant"] in listed:
             yield from (
-                (name, place | {"draft_version": version.number} | row)
+                (name, trial_row | {"draft_version": version.number} | row)
                 for name, row in _rows_of(version)
             )
     checks = LanguageCheck.objects.filter(
@@ -79,25 +80,25 @@ def _rows(study: Study, listed: set[str]) -> Iterator[tuple[str, Row]]:
     for check in checks.order_by(f"{trial}__participant__pseudonym", trial).prefetch_related(
         "notes__actions"
     ):
-        if (place := _place(check, study))["participant"] in listed:
+        if (trial_row := _trial_of(check, study))["participant"] in listed:
             for note in check.notes.all():
                 actions = " ".join(each.action for each in note.actions.all())
-                yield "checked_notes", place | _note(note) | {"actions": actions}
+                yield "checked_notes", trial_row | _note(note) | {"actions": actions}
     plans = DraftPlan.objects.filter(conversation__trial__participant__in=counted(study)).annotate(
         **about
     )
     for plan in plans.order_by(f"{trial}__participant__pseudonym", trial):
-        if (place := _place(plan, study))["participant"] in listed:
+        if (trial_row := _trial_of(plan, study))["participant"] in listed:
             yield from (
-                ("plans", place | {"plan_part": part, "plan_text": getattr(plan, part)})
+                ("plans", trial_row | {"plan_part": part, "plan_text": getattr(plan, part)})
                 for part in PLAN_PARTS
             )
 
 
-def _place(row: DraftVersion | LanguageCheck | DraftPlan, study: Study) -> Row:
+def _trial_of(row: DraftVersion | LanguageCheck | DraftPlan, study: Study) -> Row:
     known = vars(row)
-    place = {name: known[name] for name in ("participant", "condition", "position")}
-    return place | {
+    trial_row = {name: known[name] for name in ("participant", "condition", "position")}
+    return trial_row | {
         "task": known["task_key"],
         "version": known["study_version"],
         "simulated": study.simulated,

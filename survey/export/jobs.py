@@ -78,9 +78,9 @@ def _results(work: jobs.Work) -> jobs.Files:
     from survey.results.results import CACHE_SECONDS, results_of
 
     work.progress(0, 1, "Working out the statistics")
-    found = results_of(_study(work.job), work.job.arguments["exclusions"])
-    data, figures = found["fingerprint"], charts(found)
-    files = {f"{data}.json": json.dumps(found).encode()}
+    results = results_of(_study(work.job), work.job.arguments["exclusions"])
+    data, figures = results["fingerprint"], charts(results)
+    files = {f"{data}.json": json.dumps(results).encode()}
     for done, (name, chart) in enumerate(figures.items(), start=len(figures)):
         work.progress(done, 2 * len(figures), "Drawing the charts")
         files |= {f"{data}/{name}.svg": chart.svg(), f"{data}/{name}.png": chart.png()}
@@ -90,13 +90,9 @@ def _results(work: jobs.Work) -> jobs.Files:
 
 
 def _results_url(job: Job) -> str:
-    data = (
-        job.files.filter(name__endswith=".json")
-        .values_list("name", flat=True)
-        .get()
-        .removesuffix(".json")
-    )
-    return f"{_url('results', job)}?data={data}{'' if job.arguments['exclusions'] else '&exclusions=off'}"
+    name = job.files.filter(name__endswith=".json").values_list("name", flat=True).get()
+    url = f"{_url('results', job)}?data={name.removesuffix('.json')}"
+    return url if job.arguments["exclusions"] else f"{url}&exclusions=off"
 
 
 EXPORT = jobs.Kind(

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from survey.analysis.figures import named_aspects
-from survey.analysis.figures_canvas import NAMES
+from survey.analysis.figures import arms_in, named_aspects
+from survey.analysis.figures_canvas import title_of
 from survey.results.results import Results
 from tutor.lib.latex import PREAMBLE, escape, table
 
@@ -21,10 +21,8 @@ def results_tables(results: Results) -> str:
 
 def _aspects(results: Results) -> str:
     aspects = named_aspects(results).values()
-    header, columns = (
-        ["", *(escape(name) for name, _ in aspects)],
-        [numbers for _, numbers in aspects],
-    )
+    header = ["", *(escape(name) for name, _ in aspects)]
+    columns = [numbers for _, numbers in aspects]
     if results["preference"]:
         caption = r"Preference by aspect, in \% of the votes that are not ties"
         return _table(
@@ -35,12 +33,12 @@ def _aspects(results: Results) -> str:
 
 
 def _preference(aspects: list[Results], tests: bool) -> Iterator[Row]:
-    for condition, name in NAMES.items():
+    for arm in _arms(aspects):
         rates = [
-            {"value": a["preference"][condition], "interval": a["preference_interval"][condition]}
+            {"value": a["preference"][arm], "interval": a["preference_interval"][arm]}
             for a in aspects
         ]
-        yield from _estimates(name, rates, 1)
+        yield from _estimates(_name(arm), rates, 1)
     yield _row("Votes (ties)", aspects, lambda aspect: f"{aspect['votes']} ({aspect['ties']})")
     for key, raters in KAPPAS.items():
         yield from _estimates(rf"$\kappa$ {raters}", [aspect[key] for aspect in aspects])
@@ -54,8 +52,8 @@ def _preference(aspects: list[Results], tests: bool) -> Iterator[Row]:
 
 
 def _statements(aspects: list[Results], tests: bool) -> Iterator[Row]:
-    for condition, name in NAMES.items():
-        yield from _estimates(name, [aspect["means"][condition] for aspect in aspects])
+    for arm in _arms(aspects):
+        yield from _estimates(_name(arm), [aspect["means"][arm] for aspect in aspects])
     yield from _estimates(r"Cronbach's $\alpha$", [aspect["cronbach_alpha"] for aspect in aspects])
     if tests:
         yield _row(
@@ -65,7 +63,7 @@ def _statements(aspects: list[Results], tests: bool) -> Iterator[Row]:
 
 def _primary(results: Results) -> str:
     primary = results["primary"]
-    rows = [_line(name, primary["means"][condition]) for condition, name in NAMES.items()]
+    rows = [_line(_name(arm), mean) for arm, mean in primary["means"].items()]
     rows.append(_line(_pair(primary), primary))
     caption = "Primary outcome: the mean rating, from 1 to 5"
     return _table(results, caption, "primary", [["", "Estimate", r"95\% CI", "$p$"], *rows])
@@ -79,7 +77,7 @@ def _drafts(results: Results) -> Iterator[str]:
         if (drafts := results["drafts"]) and (outcome := drafts[key])["drafts"]:
             rows = [
                 ["", "Estimate", r"95\% CI", "$p$ (Holm)"],
-                *(_line(name, outcome["means"][condition]) for condition, name in NAMES.items()),
+                *(_line(_name(arm), mean) for arm, mean in outcome["means"].items()),
                 *(_line(_pair(pair), pair) for pair in outcome["pairwise"]),
                 _line(r"Raters' weighted $\kappa$", drafts["weighted_kappa"]),
             ]
@@ -87,8 +85,16 @@ def _drafts(results: Results) -> Iterator[str]:
             yield _table(results, f"{caption}, scored from 0 to 5{adjusted}", key, rows)
 
 
+def _arms(aspects: list[Results]) -> list[str]:
+    return next(map(arms_in, aspects), [])
+
+
+def _name(arm: str) -> str:
+    return escape(title_of(arm))
+
+
 def _pair(difference: Results) -> str:
-    return f"{NAMES[difference['first']]} $-$ {NAMES[difference['second']]}"
+    return f"{_name(difference['first'])} $-$ {_name(difference['second'])}"
 
 
 def _row(name: str, aspects: list[Results], cell: Callable[[Results], str]) -> Row:
@@ -125,6 +131,7 @@ def _p(p: float | None) -> str:
 
 def _table(results: Results, caption: str, key: str, rows: list[Row]) -> str:
     study = results["study"]
-    marks = "Simulated data. " * study["simulated"] + "Pilot data. " * study["pilot"]
+    kinds = {"simulated": "Simulated data. ", "pilot": "Pilot data. "}
+    marks = "".join(mark for kind, mark in kinds.items() if study[kind])
     about = f"{escape(study['title'])}; {results['n']} participants after exclusions"
     return table(f"{marks}{caption} ({about}).", key, rows)

@@ -3,10 +3,14 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
+from django.contrib.humanize.templatetags.humanize import apnumber
+
 from survey.design import Design
+from survey.editing.arm_differences import arm_in_words
 from survey.editing.fields import desk_in_words
 from survey.models import Version
 from survey.results.results import Results
+from survey.taking_part.assignment import block_size
 from tutor.for_studies import PARTS
 
 SIMULATED = (
@@ -14,7 +18,7 @@ SIMULATED = (
 )
 ABOUT_THE_PIPELINE = {
     "scorer": (
-        "The two multi-agent tutors were also given a calibrated language profile (scorer {})."
+        "Tutors that scored drafts were also given a calibrated language profile (scorer {})."
     ),
     "detector": "Language errors were found by detector {}.",
     "code_version": "The pipeline's code had the fingerprint {}.",
@@ -40,6 +44,7 @@ POSSIBLY IDENTIFYING. These hold what participants typed. Read them before you s
 The other files hold nothing that a participant typed, and name people only by pseudonym.
   answers.csv            the survey's answers after the planned exclusions; `analyze` reads it
   answers_everyone.csv   the same before the exclusions
+  arms.csv               what each arm was: its condition, steps, model, prompts and desk
   participants.csv       one row each: arm, background, time and exclusions
   background.csv         the answers to all background questions
   ratings.csv            every rating from 1 to 5, among them the primary outcome
@@ -54,15 +59,18 @@ The other files hold nothing that a participant typed, and name people only by p
   codebook.csv           what each column means
   questions.csv          each question's wording and aspect
   tables.xlsx            all of these tables in one workbook
-  results.json           the dashboard's numbers; results_everyone.json has them before the exclusions
+  results.json           the dashboard's numbers
+  results_everyone.json  the same before the exclusions
   results_late.json      those who finished after the study closed, apart
   results.tex            the results tables
   methods.txt            a methods paragraph
   figures/               the charts, as SVG and PNG
   versions/              each version's design, model and prompts
 
-Only answers.csv and ratings_counted.csv leave the excluded out. In the other tables, use the column `excluded`.
-The column `late` marks those who went on after the study closed. The results count them as they stood at closing.
+Only answers.csv and ratings_counted.csv leave the excluded out. In the other tables, use the
+column `excluded`.
+The column `late` marks those who went on after the study closed. The results count them as they
+stood at closing.
 The CSV files are UTF-8. In R: read.csv("answers.csv", fileEncoding = "UTF-8-BOM")
 In them, text that a spreadsheet would run as a formula has an apostrophe before it.
 """
@@ -70,46 +78,67 @@ In them, text that a spreadsheet would run as a formula has an apostrophe before
 
 def readme(results: Results, now: datetime) -> str:
     study = results["study"]
-    return SIMULATED * study["simulated"] + README.format(
-        title=study["title"], status=study["status"], now=now
-    )
+    text = README.format(title=study["title"], status=study["status"], now=now)
+    return SIMULATED + text if study["simulated"] else text
 
 
 def paragraph(results: Results, design: Design, versions: list[Version]) -> str:
     study = results["study"]
     counted = [version for version in versions if version.number in study["version_numbers"]]
     sentences = [
-        *_tutors(counted or versions[-1:], study["simulated"]),
+        *_arms(design),
+        *_versions(counted or versions[-1:], study["simulated"]),
         *_changed_pipeline(results),
         *_procedure(design),
         *_people(results, design),
         *_analysis(results, design),
         (
-            "The three conditions and the template's four aspects are from Hou et al. The tutors' "
+            "The conditions and the template's four aspects are from Hou et al. The tutors' "
             "prompts, the wording of tasks and questions, the assignment of questions to "
             "sub-dimensions, the primary outcome and the statistical procedure are this study's "
             "and not that paper's, so the results are not directly comparable with it."
         ),
     ]
-    provisional = f"PROVISIONAL: the study is not closed (status: {study['status']}).\n\n" * (
-        not results["tests"]
-    )
-    return SIMULATED * study["simulated"] + provisional + " ".join(sentences) + "\n"
+    warnings = [SIMULATED] if study["simulated"] else []
+    if not results["tests"]:
+        warnings.append(f"PROVISIONAL: the study is not closed (status: {study['status']}).\n\n")
+    return "".join(warnings) + " ".join(sentences) + "\n"
 
 
-def _tutors(versions: list[Version], simulated: bool) -> Iterator[str]:
+def _arms(design: Design) -> Iterator[str]:
+    if design.has_paper_arms:
+        yield (
+            "In MetaCrit Tutor, we compared three writing tutors after Hou et al. "
+            "(arXiv:2507.15015): a zero-shot tutor, a multi-agent tutor, and MetaCrit, which adds "
+            "a metacognitive critique to the multi-agent tutor."
+        )
+        return
     yield (
-        "In MetaCrit Tutor, we compared three writing tutors after Hou et al. (arXiv:2507.15015): "
-        "a zero-shot tutor, a multi-agent tutor, and MetaCrit, which adds a metacognitive critique "
-        "to the multi-agent tutor."
+        "In MetaCrit Tutor, whose tutors follow Hou et al. (arXiv:2507.15015), we compared "
+        f"{apnumber(len(design.arms))} arms."
     )
-    models = dict.fromkeys(
-        f"{version.setup.model or 'a model that was not recorded'} (prompt version "
-        f"{version.setup.prompt_version})"
-        for version in versions
-    )
-    if models and not simulated:
-        yield f"All three ran on {_listed(models)}."
+    yield from (f"The arm “{arm.name}” had {arm_in_words(arm)}." for arm in design.arms)
+
+
+def _models(versions: list[Version]) -> Iterator[str]:
+    """Arms that ran alike share a sentence."""
+    models: dict[str, dict[str, None]] = {}
+    for version in versions:
+        for arm, setup in version.setups.items():
+            model = setup.model or "a model that was not recorded"
+            models.setdefault(arm, {})[f"{model} (prompt version {setup.prompt_version})"] = None
+    arms: dict[str, list[str]] = {}
+    for arm, used in models.items():
+        arms.setdefault(_listed(used), []).append(f"“{arm}”")
+    for used_models, names in arms.items():
+        is_shared = len(arms) == 1 and len(names) > 2
+        who = f"All {apnumber(len(names))} tutors" if is_shared else _listed(names)
+        yield f"{who} ran on {used_models}."
+
+
+def _versions(versions: list[Version], simulated: bool) -> Iterator[str]:
+    if not simulated:
+        yield from _models(versions)
     for part, sentence in ({} if simulated else ABOUT_THE_PIPELINE).items():
         if used := dict.fromkeys(filter(None, (getattr(each.setup, part) for each in versions))):
             yield sentence.format(_listed(used))
@@ -139,57 +168,71 @@ def _procedure(design: Design) -> Iterator[str]:
     ratings = _count(len(design.ratings), "statement")
     scored = sum(question.kind == "scored" for question in design.questions)
     aspects = _listed(aspect.name for aspect in design.aspects)
+    block = apnumber(block_size(design))
     if design.layout == "within":
         yield (
-            f"The design was within subjects, with {tasks}. In each task participants used all "
-            "three tutors, each starting blank on its own parallel prompt. Tutor orders and "
-            "prompts were rotated independently, in seeded balanced blocks of six. Participants "
-            f"rated {ratings} from 1 to 5 after each tutor, and after each task chose one tutor or "
-            f"“No difference” in {_count(scored, 'question')} on {aspects}."
+            f"The design was within subjects, with {tasks}. In each task participants met every "
+            "arm, each starting blank on its own parallel prompt. The orders were those of a "
+            f"balanced Latin square (Williams), dealt in seeded balanced blocks of {block}, and "
+            f"the prompts were rotated. Participants rated {ratings} from 1 to 5 after each tutor."
         )
+        if len(design.tutors) > 1:
+            yield (
+                "After each task they chose one tutor or “No difference” in "
+                f"{_count(scored, 'question')} on {aspects}."
+            )
     else:
         yield (
             f"The design was between subjects, with {tasks}. Each participant was assigned one "
-            f"tutor, in seeded balanced blocks of three. After each task they rated {ratings} on "
+            f"arm, in seeded balanced blocks of {block}. After each task they rated {ratings} on "
             f"the tutor overall, and {scored} on {aspects}, from 1 to 5."
         )
-    evened = ", and the wait for the first word was evened out" if design.even_wait else ""
-    yield (
-        "Participants were blind to condition: tutors had shuffled neutral names and the same "
-        f"page{evened}."
-    )
-    if features := [f"“{feature}”" for feature in desk_in_words(design)]:
-        yield (
-            "In every arm, the page offered these features beside the draft and the chat: "
-            f"{_listed(features)}."
-        )
-    else:
-        yield "In every arm, the page offered only the draft and the chat."
+    yield from _blinding(design)
     if locked := [f"“{task.title}”" for task in design.tasks if task.lock_first_draft]:
         yield f"In {_listed(locked)}, a first draft was locked before the tutor opened."
     if design.unaided:
         yield "The study ended with an unaided text."
 
 
+def _blinding(design: Design) -> Iterator[str]:
+    same_desk = len({frozenset(design.desk_of(arm)) for arm in design.tutors}) == 1
+    evened = ", and the wait for the first word was evened out" if design.even_wait else ""
+    if same_desk and len(design.tutors) > 1:
+        yield (
+            "Participants were blind to condition: tutors had shuffled neutral names and the same "
+            f"page{evened}."
+        )
+    elif not same_desk:
+        yield f"Tutors had shuffled neutral names{evened}, but their pages differed visibly."
+    if design.controls:
+        yield (
+            "Participants could not be blind to having no tutor. An arm with none was not rated, "
+            "and no question was asked about it."
+        )
+    where = "With every tutor" if design.controls else "In every arm"
+    if features := [f"“{feature}”" for feature in desk_in_words(design)]:
+        yield (
+            f"{where}, the page offered these features beside the draft and the chat: "
+            f"{_listed(features)}."
+        )
+    elif not design.all_desk_features:
+        yield f"{where}, the page offered only the draft and the chat."
+
+
 def _people(results: Results, design: Design) -> Iterator[str]:
     count, rules = results["headcount"], design.plan.exclusions
-    kind = (
-        "simulated "
-        if results["study"]["simulated"]
-        else "pilot "
-        if results["study"]["pilot"]
-        else ""
-    )
+    kind = next((f"{kind} " for kind in ("simulated", "pilot") if results["study"][kind]), "")
     yield (
         f"We planned for {design.plan.size} and enrolled "
         f"{_count(count['enrolled'], f'{kind}participant')}, of whom {count['finished']} finished."
     )
+    too_fast = f"taking under {rules.min_minutes:g} minutes, net of waiting for the model"
     planned = {
         "failing an attention check": (
             rules.attention_check and any(q.kind == "attention" for q in design.questions)
         ),
         "not finishing": rules.unfinished,
-        f"taking under {rules.min_minutes:g} minutes, net of waiting for the model": rules.min_minutes,
+        too_fast: rules.min_minutes,
     }
     yield (
         "The planned grounds for exclusion were "
@@ -211,12 +254,15 @@ def _people(results: Results, design: Design) -> Iterator[str]:
 
 def _analysis(results: Results, design: Design) -> Iterator[str]:
     within = design.layout == "within"
+    first, second = (f"“{results['primary'][side]}”" for side in ("first", "second"))
+    if design.has_paper_arms:
+        first, second = "MetaCrit", "multi-agent"
     yield (
-        "The primary contrast was MetaCrit minus multi-agent on each participant's mean of "
+        f"The primary contrast was {first} minus {second} on each participant's mean of "
         f"{_listed(design.plan.primary_outcome)}, with a 95% {'paired t' if within else 'Welch'} "
         "interval."
     )
-    if within:
+    if within and len(design.tutors) > 1:
         yield (
             "A preference rate is a tutor's share of an aspect's votes that were not ties, with a "
             "95% interval from a seeded bootstrap over participants. Tests were Friedman's on each "
@@ -224,7 +270,7 @@ def _analysis(results: Results, design: Design) -> Iterator[str]:
             "and aspects. Cohen's κ, with ties as a category, was computed between a participant's "
             "answers in two tasks, and as the mean over all pairs of participants."
         )
-    else:
+    elif not within:
         yield (
             "Aspects were compared on each participant's mean by Welch's ANOVA and pairwise Welch "
             "tests, with Holm's correction over pairs and aspects. Internal consistency is "
@@ -246,4 +292,4 @@ def _listed(items: Iterable[str]) -> str:
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -5,6 +5,7 @@ Scripts depend on their names and columns: add to them, but never rename or remo
 
 from typing import TYPE_CHECKING
 
+from survey.analysis.arms import AND, PAPER_ARMS, Arms
 from survey.results.tidy import Tables
 
 if TYPE_CHECKING:
@@ -42,14 +43,15 @@ LAST = (
 RENAMED = {"background": {"text": "option"}, "trials": {"label": "tutor_name"}}
 
 
-def shareable(sample: Tables, tidy: Tables, layout: str) -> Frames:
+def shareable(sample: Tables, tidy: Tables, layout: str, arms: Arms) -> Frames:
     """These hold nothing that a participant typed. `tidy` also has what came after closing."""
+    # So that `analyze` knows a study's own arms, and their order, from any one of these files.
+    listed = {} if tuple(arms) == PAPER_ARMS else {"arms": AND.join(arms)}
+    ratings = table(sample.ratings, SHAREABLE["ratings"], sample)
     return {
-        "answers": _answers(sample, layout).query("not excluded"),
-        "answers_everyone": _answers(tidy, layout),
-        "ratings_counted": (
-            table(sample.ratings, SHAREABLE["ratings"], sample).query("not excluded")
-        ),
+        "answers": _answers(sample, layout).query("not excluded").assign(**listed),
+        "answers_everyone": _answers(tidy, layout).assign(**listed),
+        "ratings_counted": ratings.query("not excluded").assign(**listed),
         **{
             name: table(getattr(tidy, name).rename(columns=RENAMED.get(name, {})), columns, tidy)
             for name, columns in SHAREABLE.items()

@@ -13,9 +13,9 @@ from tutor.models import Turn
 
 NAME = "transcripts_possibly_identifying"
 FIELDS = (
-    "participant", "task", "condition", "position", "turn", "sent_at", "stage", "status", "message", "editor_draft",
-    "reply", "model", "prompt_version", "excluded", "version", "simulated", "possibly_identifying", "late",
-    "pipeline_changed", "pipeline_changes",
+    "participant", "task", "condition", "position", "turn", "sent_at", "stage", "status",
+    "message", "editor_draft", "reply", "model", "prompt_version", "excluded", "version",
+    "simulated", "possibly_identifying", "late", "pipeline_changed", "pipeline_changes",
 )  # fmt: skip
 # Some readers end a line at these.
 LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -44,18 +44,9 @@ def _turns(study: Study) -> Iterator[dict[str, Any]]:
     turns = Turn.objects.filter(conversation__trial__participant__in=counted(study))
     numbers: Counter[Any] = Counter()
     for turn in turns.order_by("conversation__trial__id", "created_at").values(
-        *(
-            "conversation",
-            "condition",
-            "created_at",
-            "stage",
-            "status",
-            "message",
-            "reply",
-            "model",
-            "prompt_version",
-        ),
-        "pipeline_changes",
+        *("conversation", "created_at", "stage", "status", "message", "reply"),
+        *("model", "prompt_version", "pipeline_changes"),
+        arm=F("conversation__trial__condition"),
         participant=F("conversation__trial__participant__pseudonym"),
         task_key=F("conversation__trial__task"),
         position=F("conversation__trial__position"),
@@ -66,6 +57,7 @@ def _turns(study: Study) -> Iterator[dict[str, Any]]:
         yield {
             **turn,
             "task": turn["task_key"],
+            "condition": turn["arm"],
             "turn": numbers[turn["conversation"]],
             "sent_at": sent_at,
         }

@@ -1,5 +1,5 @@
 from survey.models.participant import Answer, Departure, DraftScore, Participant, Trial
-from survey.models.study import Event, StoredExport, Study, Version
+from survey.models.study import Event, PlaygroundRun, StoredExport, Study, Version
 
 __all__ = [
     "Answer",
@@ -7,6 +7,7 @@ __all__ = [
     "DraftScore",
     "Event",
     "Participant",
+    "PlaygroundRun",
     "StoredExport",
     "Study",
     "Trial",

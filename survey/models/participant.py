@@ -7,6 +7,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from accounts.models import User
+from survey.analysis.arms import THEN
 from survey.models.study import Study, Version
 
 
@@ -24,11 +25,10 @@ class Participant(models.Model):
     )
     pseudonym = models.CharField(max_length=20)  # P001
     pilot = models.BooleanField(default=False)
-    slot = models.PositiveIntegerField(
-        null=True, blank=True
-    )  # in the balanced blocks; given on consent, and never to a pilot
-    # A condition, or the first task's order: "a > b > c".
-    arm = models.CharField(max_length=80, blank=True)
+    # In the balanced blocks. It is given on consent, and never to a pilot.
+    slot = models.PositiveIntegerField(null=True, blank=True)
+    # An arm's name, or within subjects the first task's order: "a > b > c".
+    arm = models.CharField(max_length=300, blank=True)
     prolific_id = models.CharField(max_length=64, blank=True)  # only the payment list may show it
     private_code_hash = models.CharField(max_length=64, db_index=True, blank=True)
 
@@ -71,6 +71,13 @@ class Participant(models.Model):
     def __str__(self) -> str:
         return self.pseudonym
 
+    @property
+    def desk_features(self) -> set[str]:
+        """Those that any of their tutors has."""
+        design, names = self.version.design, self.arm.split(THEN)
+        own = (arm.desk for arm in design.tutors if arm.name in names)
+        return set(self.version.setup.desk).union(*own)
+
 
 @receiver(post_delete, sender=Participant)
 def _delete_account(instance: Participant, **_: object) -> None:
@@ -95,15 +102,15 @@ class Departure(models.Model):
 
 
 class Trial(models.Model):
-    """One participant's work on one prompt with one tutor.
+    """One participant's work on one prompt in one arm.
 
-    The unaided task is a trial with no condition.
+    The unaided task is a trial in no arm.
     """
 
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="trials")
     task = models.CharField(max_length=40)  # a task's key, or "unaided"
-    position = models.PositiveSmallIntegerField()  # 1 to 3, within the task
-    condition = models.CharField(max_length=40, blank=True)
+    position = models.PositiveSmallIntegerField()  # from 1, within the task
+    condition = models.CharField(max_length=40, blank=True)  # the arm's name
     label = models.CharField(max_length=40, blank=True)  # the tutor's neutral name
     prompt = models.PositiveSmallIntegerField(default=1)  # which of the task's prompts, from 1
     conversation = models.OneToOneField(
@@ -133,9 +140,9 @@ class Answer(models.Model):
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="answers")
     version = models.ForeignKey(Version, models.RESTRICT, related_name="answers")
     task = models.CharField(max_length=40, blank=True)  # empty for the background
-    condition = models.CharField(max_length=40, blank=True)  # the tutor that a `value` is about
+    condition = models.CharField(max_length=40, blank=True)  # the arm that a `value` is about
     question = models.CharField(max_length=40)
-    choice = models.CharField(max_length=40, blank=True)  # a condition, or "tie"
+    choice = models.CharField(max_length=40, blank=True)  # an arm's name, or "tie"
     value = models.PositiveSmallIntegerField(null=True, blank=True)  # 1 to 5
     text = models.TextField(blank=True)  # a comment, or an option of a background question
     created_at = models.DateTimeField(default=timezone.now)

@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from survey.design import Design, Plan
+from tutor.models import Setup
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that looks like another
 
@@ -89,6 +90,37 @@ class Version(models.Model):
     @cached_property
     def design(self) -> Design:
         return Design.model_validate(self.frozen_design)
+
+    @cached_property
+    def setups(self) -> dict[str, Setup]:
+        """How each arm with a tutor runs, by its name."""
+        tutors = self.design.tutors
+        all_bare = all(arm.is_bare for arm in tutors)
+        own = {} if all_bare else {setup.arm: setup for setup in self.setup.arms.all()}
+        return {arm.name: own.get(arm.name, self.setup) for arm in tutors}
+
+    @property
+    def first_setup(self) -> Setup:
+        """It makes everybody's profile, so that no arm starts with a better one."""
+        return next(iter(self.setups.values()))
+
+
+class PlaygroundRun(models.Model):
+    """One draft sent through a design's arms. Each arm has a conversation of the researcher's."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="playground_runs")
+    # The run outlives the account, so that its tokens still count toward the study's budget.
+    researcher = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="playground_runs"
+    )
+    setup = models.OneToOneField("tutor.Setup", models.PROTECT, related_name="playground_run")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Run of {self.created_at:%Y-%m-%d %H:%M}"
 
 
 class Event(models.Model):

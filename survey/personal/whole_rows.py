@@ -39,12 +39,12 @@ def _paths(model: Any) -> list[str]:
 
 def _whole(row: Model) -> dict[str, Any]:
     own = [field.name for field in row._meta.concrete_fields if not field.is_relation]
-    found = {
+    values = {
         name: getattr(row, name) for name in own if f"{type(row).__name__}.{name}" not in LEFT_OUT
     }
     for name, part in parts_of(type(row)).items():
         below: Any = getattr(row, name, None)
-        found[name] = (
+        values[name] = (
             below and _whole(below) if part.one_to_one else [_whole(each) for each in below.all()]
         )
-    return found
+    return values

@@ -11,14 +11,14 @@ SALT = "survey.upload"
 
 def pack(reading: Reading) -> str:
     """An ID may be a name or an e-mail address, so only a number stands for it."""
-    entries, *notices = reading
+    entries, *rest = reading
     numbers: dict[str, str] = {}
     rows = [
         entry._replace(participant=numbers.setdefault(entry.participant, str(len(numbers))))
         for entry in entries
     ]
     # Columns compress best.
-    packed = signing.dumps([list(zip(*rows, strict=True)), *notices], salt=SALT, compress=True)
+    packed = signing.dumps([list(zip(*rows, strict=True)), *rest], salt=SALT, compress=True)
     if len(packed) > 0.9 * settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
         raise BadTable(
             "The file has labels of its own and is too large to ask about here. Use `analyze "
@@ -29,7 +29,7 @@ def pack(reading: Reading) -> str:
 
 def unpack(packed: str) -> Reading:
     try:
-        columns, notices, asides = signing.loads(packed, salt=SALT)
-        return Reading([Entry(*row) for row in zip(*columns, strict=True)], notices, asides)
+        columns, *rest = signing.loads(packed, salt=SALT)
+        return Reading([Entry(*row) for row in zip(*columns, strict=True)], *rest)
     except (signing.BadSignature, TypeError, ValueError) as error:
         raise BadTable("This page is too old. Please choose the file again.") from error

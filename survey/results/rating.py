@@ -54,13 +54,13 @@ class Pile:
             )
         ]
         self.items = sorted(items, key=lambda item: item.token)
-        by_place = {(item.trial, item.draft): item for item in items}
+        by_draft = {(item.trial, item.draft): item for item in items}
         scores = DraftScore.objects.filter(trial__in=trials, rater=rater).order_by("created_at")
         rows = scores.values_list("trial", "draft", "score")
         self.scores = {
-            by_place[trial, draft]: score
+            by_draft[trial, draft]: score
             for trial, draft, score in rows
-            if (trial, draft) in by_place
+            if (trial, draft) in by_draft
         }
 
     def find(self, token: str) -> Item | None:

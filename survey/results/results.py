@@ -6,7 +6,8 @@ study         {name, title, status, layout, simulated, pilot, planned, primary_o
 exclusions    whether the excluded are left out
 tests         whether tests are given, which is only once the study is closed
 n             participants in the analysis
-headcount     {enrolled, finished, unfinished, withdrawn, excluded, drop_out (percent)}, always of everybody
+headcount     {enrolled, finished, unfinished, withdrawn, excluded, drop_out (percent)},
+              always of everybody
 enrolment     [{arm, and the same}]
 excluded      {reason: count}; see exclusions.REASONS
 aspect_names  {key: name}
@@ -16,13 +17,13 @@ preference    preference.analyze, or None between subjects
 statements    ratings.analyze_ratings, or None within subjects
 drafts        drafts.analyze_drafts, or None if no draft has a score
 background    [{academic_level, proficiency, count}]
-usage         {condition: {turns, prompt_tokens, completion_tokens (means), total_tokens,
-                           first_word_ms, shown_wait_ms, reply_ms (medians)}}
-fidelity      {condition: {turns, stopped, support, missed_steps: {step: count},
-                           all_steps_ran, fell_back, failed, full_path, flag_raised: {count, of, percent}}}
-pipeline      {turns, participants, parts: {part: turns}, conditions: {condition: {count, of, percent}}},
+usage         {arm: {turns, prompt_tokens, completion_tokens (means), total_tokens,
+                     first_word_ms, shown_wait_ms, reply_ms (medians)}}, of the arms with a tutor
+fidelity      {arm: {turns, stopped, support, missed_steps: {step: count}, all_steps_ran,
+                     fell_back, failed, full_path, flag_raised: {count, of, percent}}}
+pipeline      {turns, participants, parts: {part: turns}, conditions: {arm: {count, of, percent}}},
               of the turns that ran on a changed pipeline
-late          {participants (who went on after closing), finished, primary (of those finishers alone)}
+late          {participants (who went on after closing), finished, primary (of these finishers)}
 comments      [{participant, task, text}]
 fingerprint   changes when the data does
 """
@@ -88,6 +89,7 @@ def _compute(study: Study, exclusions: bool) -> Results:
     present = tables.participants[~tables.participants.withdrawn.astype(bool)]
     numbers = sorted(set(map(int, present.version)))
     designs = designs_of(study, numbers)
+    design = _with_all_arms(designs[-max(1, len(numbers)) :])
     tests = study.status == Study.Status.CLOSED
     return {
         **_about(study, designs, numbers),
@@ -97,12 +99,12 @@ def _compute(study: Study, exclusions: bool) -> Results:
         "headcount": summaries.headcount(everybody.participants),
         "enrolment": summaries.enrolment(everybody.participants),
         "excluded": summaries.excluded(everybody.participants),
-        **_statistics(tables, designs[-1], tests),
+        **_statistics(tables, design, tests),
         "background": summaries.background(tables.participants),
-        "usage": summaries.usage(tables.turns),
-        "fidelity": summaries.fidelity(tables.turns),
-        "pipeline": summaries.changed_pipeline(tables.turns),
-        "late": _late(with_late),
+        "usage": summaries.usage(tables.turns, design.tutors),
+        "fidelity": summaries.fidelity(tables.turns, design.tutors),
+        "pipeline": summaries.changed_pipeline(tables.turns, design.tutors),
+        "late": _late(with_late, _rated_arms(design)),
         "comments": tables.comments[["participant", "task", "text"]].to_dict("records"),
     }
 
@@ -111,6 +113,19 @@ def designs_of(study: Study, numbers: list[int]) -> list[Design]:
     """All of them, ending with those that were counted, so that their words name the results."""
     versions = sorted(study.versions.all(), key=lambda version: version.number in numbers)
     return [version.design for version in versions] or [Design.model_validate(study.working_design)]
+
+
+def _with_all_arms(counted: list[Design]) -> Design:
+    """The last design. A pilot's earlier versions can have had other arms, which it then gains."""
+    last = counted[-1]
+    names = {arm.name for arm in last.arms}
+    earlier = {arm.name: arm for each in counted for arm in each.arms if arm.name not in names}
+    return last.model_copy(update={"arms": [*earlier.values(), *last.arms]})
+
+
+def _rated_arms(design: Design) -> list[str]:
+    """Those with a tutor. A contrast needs two, so beside a single tutor comes a control."""
+    return design.reported_arms[: max(2, len(design.tutors))]
 
 
 def _about(study: Study, designs: list[Design], numbers: list[int]) -> Results:
@@ -154,33 +169,29 @@ def _statistics(tables: Tables, design: Design, tests: bool) -> Results:
 
     answers, scores = tables.answers, tables.draft_scores
     statements = tables.ratings[tables.ratings.kind == "statement"]
-    within, first_task = design.layout == "within", next((task.key for task in design.tasks), None)
-    return {
-        "primary": ratings.primary_contrast(
-            tables.ratings[tables.ratings.primary.astype(bool)], tests=tests
-        ),
-        "preference": (
-            preference.analyze(answers, questionnaire(answers), tests=tests) if within else None
-        ),
-        "statements": (
-            None
-            if within
-            else ratings.analyze_ratings(statements, questionnaire(statements), tests=tests)
-        ),
-        "drafts": (
-            drafts.analyze_drafts(scores, tests=tests, baseline_task=first_task)
-            if len(scores)
-            else None
-        ),
-    }
+    primary = tables.ratings[tables.ratings.primary.astype(bool)]
+    rated: dict[str, Any] = {"tests": tests, "arms": _rated_arms(design)}
+    results: Results = dict.fromkeys(("primary", "preference", "statements", "drafts"))
+    results["primary"] = ratings.primary_contrast(primary, **rated)
+    if design.layout == "within":
+        results["preference"] = preference.analyze(answers, questionnaire(answers), **rated)
+    else:
+        asked = questionnaire(statements)
+        results["statements"] = ratings.analyze_ratings(statements, asked, **rated)
+    if len(scores):
+        first_task = next((task.key for task in design.tasks), None)
+        results["drafts"] = drafts.analyze_drafts(
+            scores, tests=tests, baseline_task=first_task, arms=design.reported_arms
+        )
+    return results
 
 
-def _late(tables: Tables) -> Results:
+def _late(tables: Tables, arms: list[str]) -> Results:
     """With no test, since people who came after the tests were shown are no planned sample."""
     from survey.analysis.ratings import primary_contrast
 
     people, ratings = tables.participants, tables.ratings
     finishers = people.participant[people.finished_late.astype(bool)]
     theirs = ratings[ratings.primary.astype(bool) & ratings.participant.isin(finishers)]
-    primary = primary_contrast(theirs, tests=False) if len(finishers) else None
+    primary = primary_contrast(theirs, tests=False, arms=arms) if len(finishers) else None
     return {"participants": int(people.late.sum()), "finished": len(finishers), "primary": primary}

@@ -3,8 +3,10 @@
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from survey.design import Arm
+from survey.editing.arm_rules import steps_run_by
 from survey.studies.exclusions import REASONS
-from tutor.for_studies import CONDITIONS
+from survey.studies.fidelity import FLAGGING, full_path_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,23 +45,20 @@ def background(participants: "pd.DataFrame") -> list[Row]:
     ]
 
 
-def usage(turns: "pd.DataFrame") -> dict[str, Row]:
-    return {condition: _usage(turns[turns.condition == condition]) for condition in CONDITIONS}
+def usage(turns: "pd.DataFrame", tutors: list[Arm]) -> dict[str, Row]:
+    return {arm.name: _usage(turns[turns.condition == arm.name]) for arm in tutors}
 
 
-def fidelity(turns: "pd.DataFrame") -> dict[str, Row]:
-    return {
-        condition: _fidelity(turns[turns.condition == condition], condition)
-        for condition in CONDITIONS
-    }
+def fidelity(turns: "pd.DataFrame", tutors: list[Arm]) -> dict[str, Row]:
+    return {arm.name: _fidelity(turns[turns.condition == arm.name], arm) for arm in tutors}
 
 
-def changed_pipeline(turns: "pd.DataFrame") -> Row:
+def changed_pipeline(turns: "pd.DataFrame", tutors: list[Arm]) -> Row:
     marked = turns[turns.pipeline_changed.astype(bool)]
     parts = Counter(" ".join(marked.pipeline_changes).split())
     shares = {
-        each: _share(sum(marked.condition == each), sum(turns.condition == each))
-        for each in CONDITIONS
+        arm.name: _share(sum(marked.condition == arm.name), sum(turns.condition == arm.name))
+        for arm in tutors
     }
     return {
         "turns": len(marked),
@@ -84,19 +83,18 @@ def _usage(turns: "pd.DataFrame") -> Row:
     }
 
 
-def _fidelity(turns: "pd.DataFrame", condition: str) -> Row:
-    judged, answered = (
-        turns[turns.judged.astype(bool)],
-        int((turns.judged & (turns.status == "done")).sum()),
-    )
-    metacrit = condition == "metacrit"
+def _fidelity(turns: "pd.DataFrame", arm: Arm) -> Row:
+    judged = turns[turns.judged.astype(bool)]
+    answered = int((judged.status == "done").sum())
+    has_full_path = full_path_of(arm.condition, arm.steps_off)
+    can_flag = any(step.name in FLAGGING for step in steps_run_by(arm))
     return {
         "turns": len(judged),
         "all_steps_ran": _share(judged.all_steps_ran.sum(), len(judged)),
         "fell_back": _share(judged.fell_back.sum(), len(judged)),
         "failed": _share(len(judged) - answered, len(judged)),
-        "full_path": _share(judged.full_path.sum(), answered) if metacrit else None,
-        "flag_raised": _share(judged.flag_raised.sum(), answered) if metacrit else None,
+        "full_path": _share(judged.full_path.sum(), answered) if has_full_path else None,
+        "flag_raised": _share(judged.flag_raised.sum(), answered) if can_flag else None,
         "missed_steps": dict(Counter(" ".join(judged.missed_steps).split()).most_common()),
         "stopped": int((turns.status == "stopped").sum()),
         "support": int((turns.stage == "support").sum()),

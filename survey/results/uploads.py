@@ -52,7 +52,7 @@ def _page(work: jobs.Work) -> Page:
     asked = [
         {"label": label, "row": row, "meaning": choices[label]} for label, row in labels.items()
     ]
-    return {"asked": asked, "answers": carried.pack(reading)}
+    return {"asked": asked, "arms": reading.arms, "answers": carried.pack(reading)}
 
 
 def _results(work: jobs.Work, answers: Any) -> Page:
@@ -61,12 +61,12 @@ def _results(work: jobs.Work, answers: Any) -> Page:
     from survey.analysis.summary import analyze_table
 
     work.progress(1, 3, "Working out the statistics")
-    found = analyze_table(answers)
+    analysis = analyze_table(answers)
     results = {
-        "study": {"simulated": found["simulated"]},
+        "study": {"simulated": analysis["simulated"]},
         "tests": True,
-        "aspect_names": {key: key.replace("_", " ").title() for key in found["aspects"]},
-        "preference" if "choice" in answers else "statements": found,
+        "aspect_names": {key: key.replace("_", " ").title() for key in analysis["aspects"]},
+        "preference" if "choice" in answers else "statements": analysis,
     }
     work.progress(2, 3, "Drawing the charts")
     pictures = [
@@ -79,16 +79,16 @@ def _results(work: jobs.Work, answers: Any) -> Page:
         for name, chart in charts(results).items()
     ]
     return {
-        "found": found,
+        "found": analysis,
         "notices": answers.attrs["notices"],
         "asides": answers.attrs["asides"],
         "results": results,
         "study": results["study"],
         "aspects": {
-            key: aspect for key, aspect in found["aspects"].items() if aspect["participants"]
+            key: aspect for key, aspect in analysis["aspects"].items() if aspect["participants"]
         },
         "pictures": pictures,
-        "json": _encoded(json.dumps(found, indent=2).encode()),
+        "json": _encoded(json.dumps(analysis, indent=2).encode()),
     }
 
 

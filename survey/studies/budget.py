@@ -7,11 +7,12 @@ from django.db import transaction
 
 from survey.models import Study
 from survey.studies import versions
+from survey.studies.setups import setups_in
 from tutor.for_studies import day_is_spent, tokens_spent, until_tomorrow
 
 
 def spent_by(study: Study) -> int:
-    return tokens_spent(setup__version__study=study)
+    return tokens_spent(setup__in=setups_in(study))
 
 
 def is_spent(study: Study) -> bool:

@@ -31,23 +31,23 @@ class Work:
 
 def work_of(people: QuerySet[Participant], closed_at: datetime | None) -> dict[Any, Work]:
     """By participant, in a fixed number of queries."""
-    found: dict[Any, Work] = defaultdict(lambda: Work([], []))
+    work: dict[Any, Work] = defaultdict(lambda: Work([], []))
     for row in (
         Answer.objects.filter(participant__in=people)
         .order_by("id")
         .values("participant", "created_at", *ANSWER)
     ):
         given_at = row.pop("created_at")
-        found[row.pop("participant")].answers.append(
+        work[row.pop("participant")].answers.append(
             row | {"after_closing": is_after(given_at, closed_at)}
         )
     for turns in turns_by_trial(people).values():
         for row in turns:
             last_at = row.pop("last_at")
-            found[row.pop("participant")].turns.append(
+            work[row.pop("participant")].turns.append(
                 row | {"after_closing": is_after(last_at, closed_at)}
             )
-    return found
+    return work
 
 
 def is_after(moment: datetime | None, closed_at: datetime | None) -> bool:

@@ -29,4 +29,4 @@ def reasons_for(rules: Exclusions, finished: bool, minutes: float, inattentive: 
         "unfinished": rules.unfinished and not finished,
         "too_fast": finished and minutes < rules.min_minutes,
     }
-    return [reason for reason, found in applies.items() if found]
+    return [reason for reason, holds in applies.items() if holds]

@@ -1,4 +1,4 @@
-"""Did a turn get its condition's treatment?
+"""Did a turn get its arm's treatment?
 
 What was due is worked out here from the condition, stage and draft, and not taken from the
 pipeline's own report. So a step that the pipeline never started counts as missed, like one that
@@ -9,8 +9,9 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tutor.for_studies import ABOUT_A_DRAFT, CONDITIONS, MIN_SOURCE_WORDS, STEPS, Facts, StepKind
+from tutor.for_studies import ABOUT_A_DRAFT, MIN_SOURCE_WORDS, Facts, StepKind
 from tutor.language.rubrics import RUBRICS
+from tutor.pipeline.conditions import CONDITIONS, STEPS
 
 FULL_PATH = ("brainstorm", "monitor", "control", "synthesize")
 FLAGGING = ("monitor", "control")

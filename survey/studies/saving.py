@@ -1,14 +1,16 @@
-"""Saving one section's form."""
+"""Saving one section's form, or one arm's wording of a prompt."""
 
 from django.db import transaction
 
 from survey.design import Design
 from survey.editing import rules
+from survey.editing.arm_differences import wording_in
 from survey.editing.changes import design_changes
 from survey.editing.forms import SectionForm
-from survey.editing.merging import conflicts, merge, new_ids
+from survey.editing.merging import AGAIN, conflicts, merge, new_ids
 from survey.models import Study
 from survey.studies.versions import fingerprint, log, working_design
+from tutor.for_studies import rewording, shipped
 
 
 @transaction.atomic
@@ -27,22 +29,51 @@ def save(study: Study, form: SectionForm, actor: str, warned_of: str) -> str:
         return fingerprint(study)
     ids = new_ids(edits, [current, *(version.design for version in study.versions.all())])
     design = merge(edits, current, ids)
-    form.refuse(rules.faults(design) or _incomparable(study, current, design), ids)
+    form.refuse(rules.faults_since(current, design) or _incomparable(study, current, design), ids)
     if not form.errors and design != current:
-        study.working_design = design.model_dump()
-        study.save(update_fields=["working_design"])
-        log(
-            study,
-            actor,
-            "edited the design",
-            "; ".join(change.what for change in design_changes(current, design)),
-        )
+        _store(study, current, design, actor)
     return warned_of
+
+
+@transaction.atomic
+def save_wording(study: Study, key: str, prompt: str, text: str, seen: str, actor: str) -> str:
+    """Returns why it was not saved, if it was not. `seen` is the wording that the page showed."""
+    study.refresh_from_db(from_queryset=Study.objects.select_for_update())
+    current, design = working_design(study), working_design(study)
+    arm = next((arm for arm in design.arms if arm.key == key), None)
+    if arm is None:
+        return "Someone has removed this arm since you opened the page."
+    if study.opening_version():
+        return "The arms were frozen when the study opened."
+    if problem := _problem_with_wording(prompt, text):
+        return problem
+    if wording_in(arm, prompt) not in (seen, text):
+        return f"Since you opened the page, someone changed this prompt. {AGAIN}"
+    arm.prompts[prompt] = text
+    if text == shipped().texts.get(prompt, ""):
+        del arm.prompts[prompt]
+    if design != current:
+        _store(study, current, design, actor)
+    return ""
+
+
+def _problem_with_wording(prompt: str, text: str) -> str:
+    if rules.UNSTORABLE.search(text):
+        return rules.NOT_TEXT
+    is_standard = text == shipped().texts.get(prompt, "")  # also of one that an upgrade removed
+    return "" if is_standard else rewording.problem_with(prompt, text)
+
+
+def _store(study: Study, current: Design, design: Design, actor: str) -> None:
+    study.working_design = design.model_dump()
+    study.save(update_fields=["working_design"])
+    changed = "; ".join(change.what for change in design_changes(current, design))
+    log(study, actor, "edited the design", changed)
 
 
 def _incomparable(study: Study, current: Design, design: Design) -> list[rules.Fault]:
     if not (opening := study.opening_version()):
         return []
     latest = study.versions.latest("number").design
-    found = [*rules.incomparable(opening.design, design), *rules.incomparable(latest, design)]
-    return list(dict.fromkeys([*found, *rules.against_the_plan(current, design)]))
+    faults = [*rules.incomparable(opening.design, design), *rules.incomparable(latest, design)]
+    return list(dict.fromkeys([*faults, *rules.against_the_plan(current, design)]))

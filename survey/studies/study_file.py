@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from survey.design import Design
 from survey.editing.rules import faults
 from survey.models import Study, Version
+from survey.studies.setups import arm_records
 from survey.studies.versions import working_design
 from tutor.for_studies import PARTS
 from tutor.lib.saved_files import FileFormat, damaged
@@ -52,6 +53,7 @@ def _record(version: Version) -> dict[str, Any]:
         **{part: getattr(version.setup, part) for part in PARTS},
         "design": version.frozen_design,
         "prompts": version.setup.prompts,
+        "arms": arm_records(version),
     }
 
 

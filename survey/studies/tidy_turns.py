@@ -26,20 +26,12 @@ COPIED = (
 
 def turns_by_trial(people: QuerySet[Participant]) -> dict[int, list[Row]]:
     turns = Turn.objects.filter(conversation__trial__participant__in=people)
-    steps, found = _steps_by_turn(turns), defaultdict(list)
+    steps, by_trial = _steps_by_turn(turns), defaultdict(list)
     for turn in turns.order_by("conversation__trial", "created_at").values(
-        *(
-            "id",
-            "message",
-            "draft",
-            "task",
-            "rubric",
-            "condition",
-            "attempt",
-            "queued_at",
-            "ended_at",
-            *COPIED,
-        ),
+        *("id", "message", "draft", "task", "rubric", "condition"),
+        *("attempt", "queued_at", "ended_at", *COPIED),
+        arm=F("conversation__trial__condition"),
+        steps_off=F("setup__steps_off"),
         trial=F("conversation__trial"),
         participant=F("conversation__trial__participant"),
         task_key=F("conversation__trial__task"),
@@ -48,36 +40,35 @@ def turns_by_trial(people: QuerySet[Participant]) -> dict[int, list[Row]]:
         exercise=F("outcome__exercise"),
         extracted=F("outcome__extracted_draft"),
     ):
-        found[turn["trial"]].append(turn)
-    return {trial: list(_rows(conversation, steps)) for trial, conversation in found.items()}
+        by_trial[turn["trial"]].append(turn)
+    return {trial: list(_rows(conversation, steps)) for trial, conversation in by_trial.items()}
 
 
 def _steps_by_turn(turns: QuerySet[Turn]) -> dict[Any, list[Row]]:
     result = Case(When(name__in=fidelity.DECIDING, then="output"), output_field=JSONField())
     records = StepRecord.objects.filter(turn__in=turns).order_by("attempt", "id")
-    found = defaultdict(list)
+    by_turn = defaultdict(list)
     for record in records.values("turn", "name", "cancelled", "error", *TOKENS, result=result):
-        found[record["turn"]].append(record)
-    return found
+        by_turn[record["turn"]].append(record)
+    return by_turn
 
 
 def _rows(conversation: list[Row], steps: dict[Any, list[Row]]) -> Iterator[Row]:
     in_chat = after_exercise = False
     for number, turn in enumerate(conversation, 1):
         in_chat = in_chat or bool(turn["extracted"])
-        about = (
-            turn["condition"],
-            turn["stage"],
-            bool(turn["draft"].strip()),
-            in_chat,
-            turn["rubric"],
-            turn["task"],
+        situation = fidelity.Situation(
+            **{name: turn[name] for name in ("condition", "stage", "rubric", "task")},
+            in_editor=bool(turn["draft"].strip()),
+            in_chat=in_chat,
+            after_exercise=after_exercise,
+            steps_off=turn["steps_off"] or (),
         )
-        situation = fidelity.Situation(*about, after_exercise)
         if turn["status"] == "done" and turn["stage"] not in ("none", "discussion", "support"):
             after_exercise = bool(turn["exercise"])
         yield {
-            **{name: turn[name] for name in ("participant", "condition", "position")},
+            **{name: turn[name] for name in ("participant", "position")},
+            "condition": turn["arm"],
             "task": turn["task_key"],
             "turn": number,
             "last_at": turn["ended_at"] or turn["queued_at"],

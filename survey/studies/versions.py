@@ -10,20 +10,19 @@ from django.utils.text import slugify
 from accounts.models import User
 from survey.design import Design
 from survey.editing import rules
-from survey.editing.changes import Change, design_changes, setup_changes
+from survey.editing.changes import Change, design_changes, endpoint_changes, setup_changes
 from survey.models import Participant, Study, Version
 from survey.models.study import new_code
-from survey.studies import closing
+from survey.studies import closing, setups
 from tutor.for_studies import (
     PARTS,
     changes_since,
     current_endpoint,
-    pipeline_now,
     provider_of,
-    shipped,
     shutdown_of,
 )
 from tutor.models import Conversation, Setup
+from tutor.models.setup import StudyModel
 
 # Each move, and the statuses that it can start from. Tests show once a study is closed, so it never
 # opens again.
@@ -66,44 +65,44 @@ def log(study: Study, actor: str, action: str, detail: str = "", pseudonym: str 
 
 def setup_now(study: Study) -> Setup:
     """Not saved."""
-    endpoint, design = current_endpoint(), working_design(study)
-    return Setup(
-        model=endpoint.model if endpoint else "",
-        provider=provider_of(endpoint) if endpoint else "",
-        prompts=dict(shipped().texts),
-        **pipeline_now(),
-        even_wait=design.even_wait,
-        desk=design.desk,
-        show_fixes=design.show_fixes,
-    )
+    return setups.setup_for(working_design(study))
 
 
 @transaction.atomic
 def freeze(study: Study) -> Version:
-    """A new version, from the working design and the model and prompts of this moment."""
-    setup = setup_now(study)
-    setup.save()
-    design = working_design(study).model_dump()
+    """A new version, from the working design and the models and prompts of this moment."""
+    design = working_design(study)
+    own = [setups.setup_for(design, arm) for arm in design.tutors if not arm.is_bare]
     return study.versions.create(
-        number=study.versions.count() + 1, frozen_design=design, setup=setup
+        number=study.versions.count() + 1,
+        frozen_design=design.model_dump(),
+        setup=setups.save_setups(setups.setup_for(design), own),
     )
 
 
 def running_models(**signal: object) -> list[tuple[str, Setup]]:
-    latest = (
-        study.versions.last()
-        for study in Study.objects.filter(status__in=("pilot", "open"), simulated=False)
-    )
-    return [(version.study.name, version.setup) for version in latest if version]
+    running = Study.objects.filter(status__in=("pilot", "open"), simulated=False)
+    return [
+        (study.name, setup)
+        for study in running
+        if (latest := study.versions.last())
+        for setup in _distinct_setups(latest)
+    ]
+
+
+def _distinct_setups(version: Version) -> list[Setup]:
+    return list(dict.fromkeys(version.setups.values()))
 
 
 def pending_changes(study: Study) -> list[Change]:
     """What a new version would change."""
     if not (latest := study.versions.last()):
         return []
+    design = working_design(study)
     return [
-        *design_changes(latest.design, working_design(study)),
-        *setup_changes(latest.setup, setup_now(study)),
+        *design_changes(latest.design, design),
+        *setup_changes(latest.setup, setups.setup_for(design)),
+        *endpoint_changes(latest.setups, setups.setups_for(design)),
     ]
 
 
@@ -115,34 +114,49 @@ def pipeline_changes(study: Study) -> list[str]:
         or not (latest := study.versions.last())
     ):
         return []
-    return [PARTS[part] for part in changes_since(latest.setup)]
+    parts = (part for setup in _distinct_setups(latest) for part in changes_since(setup))
+    return [PARTS[part] for part in dict.fromkeys(parts)]
 
 
 def on_another_model(study: Study) -> list[Participant]:
-    """Those under way whose model is not the server's.
+    """Those under way whose version has a model that is no longer its endpoint's.
 
     A study that still recruits needs a new version first.
     """
-    now, latest = setup_now(study).answers_with[:2], study.versions.last()
-    if study.simulated or not now[0] or not latest:
+    if study.simulated or not (latest := study.versions.last()):
         return []
-    if study.status != Study.Status.CLOSED and latest.setup.answers_with[:2] != now:
+    if study.status != Study.Status.CLOSED and _outdated(latest):
         return []
-    others = [
-        version
-        for version in study.versions.select_related("setup")
-        if version.setup.answers_with[:2] != now
-    ]
+    others = [version for version in study.versions.select_related("setup") if _outdated(version)]
     under_way = study.participants.filter(finished_at=None, user__isnull=False, version__in=others)
     return list(under_way.prefetch_related("version__setup"))
 
 
+def _outdated(version: Version) -> dict[Setup, StudyModel]:
+    """Each setup whose endpoint now has another model, with that model."""
+    outdated = {}
+    for setup in _distinct_setups(version):
+        if endpoint := current_endpoint(setup.endpoint):
+            now = StudyModel(endpoint.model, provider_of(endpoint), endpoint.small)
+            if setup.answers_with[:2] != now[:2]:
+                outdated[setup] = now
+    return outdated
+
+
+def models_to_move_to(people: list[Participant]) -> list[StudyModel]:
+    versions = {person.version for person in people}
+    models = {now for version in versions for now in _outdated(version).values()}
+    return sorted(models, key=lambda each: each[:2])
+
+
 def _change_model(study: Study, actor: str) -> None:
-    now, people = setup_now(study).answers_with, on_another_model(study)
-    for setup in {person.version.setup for person in people}:
-        setup.moved_to = None if (setup.model, setup.provider) == now[:2] else now._asdict()
-        setup.save(update_fields=["moved_to"])
-    log(study, actor, "moved those under way to another model", f"{len(people)} to {now.model}")
+    people = on_another_model(study)
+    models = ", ".join(now.model for now in models_to_move_to(people))
+    for version in {person.version for person in people}:
+        for setup, now in _outdated(version).items():
+            setup.moved_to = None if (setup.model, setup.provider) == now[:2] else now._asdict()
+            setup.save(update_fields=["moved_to"])
+    log(study, actor, "moved those under way to another model", f"{len(people)} to {models}")
 
 
 def obstacles(study: Study, move: str) -> list[str]:
@@ -150,26 +164,42 @@ def obstacles(study: Study, move: str) -> list[str]:
         return [f"This cannot be done now, since the study’s status is “{study.status}”."]
     if move == "close":
         return []
-    if current_endpoint() is None:
-        return ["No model is ready on this server, so there is none to freeze."]
-    if (shutdown := shutdown_of(setup_now(study))) and shutdown.has_come:
-        return [f"{shutdown} Ask the operator to set TUTOR_MODEL to another model."]
+    design = working_design(study)
+    if reasons := why_arms_cannot_run(design):
+        return reasons
     if move == "change_model":
-        return (
-            [] if on_another_model(study) else ["Nobody under way can be moved to another model."]
-        )
+        nobody = "Nobody under way can be moved to another model."
+        return [] if on_another_model(study) else [nobody]
     if move == "publish" and not pending_changes(study):
         return ["Nothing has changed since the last version."]
-    design = working_design(study)
-    return [str(fault) for fault in rules.faults(design) or rules.unready(design)]
+    opening = study.opening_version()
+    faults = rules.faults_since(opening.design, design) if opening else rules.faults(design)
+    return [str(fault) for fault in faults or rules.unready(design)]
+
+
+def why_arms_cannot_run(design: Design) -> list[str]:
+    """What this server lacks for them."""
+    if current_endpoint() is None:
+        return ["No model is ready on this server, so there is none to freeze."]
+    reasons = []
+    for arm, setup in setups.setups_for(design).items():
+        if current_endpoint(setup.endpoint) is None:
+            reasons.append(
+                f"The arm “{arm}” runs on the endpoint “{setup.endpoint}”, which is not set up on "
+                "this site. Ask the operator to add it, or choose another model."
+            )
+        elif (shutdown := shutdown_of(setup)) and shutdown.has_come:
+            setting = f"the endpoint “{setup.endpoint}”" if setup.endpoint else "TUTOR_MODEL"
+            reasons.append(f"{shutdown} Ask the operator to set {setting} to another model.")
+    return list(dict.fromkeys(reasons))
 
 
 @transaction.atomic
 def make_move(study: Study, move: str, actor: str, seen: str) -> None:
     """`seen` is the fingerprint of the design that the researcher agreed to."""
     study.refresh_from_db(from_queryset=Study.objects.select_for_update())
-    if found := obstacles(study, move):
-        raise Refused(" ".join(found))
+    if reasons := obstacles(study, move):
+        raise Refused(" ".join(reasons))
     if move == "close":
         study.status, study.closed_at = Study.Status.CLOSED, timezone.now()
         code = working_design(study).completion_code  # participants already have it
@@ -212,9 +242,9 @@ def _restore_latest(study: Study) -> None:
 @transaction.atomic
 def delete_study(study: Study) -> None:
     """With the accounts that served only this study, and all that they wrote."""
-    setups = list(study.versions.values_list("setup", flat=True))
+    setup_ids = list(setups.setups_in(study).values_list("id", flat=True))
     Conversation.objects.filter(trial__participant__study=study).delete()
     User.objects.filter(participant__study=study).delete()
     study.delete()
-    Conversation.objects.filter(setup__in=setups).delete()
-    Setup.objects.filter(id__in=setups).delete()
+    Conversation.objects.filter(setup__in=setup_ids).delete()
+    Setup.objects.filter(id__in=setup_ids).delete()

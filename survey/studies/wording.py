@@ -75,16 +75,16 @@ NOT_SHOWN = {"Enter", "Location", "Escape", "Home", "End", "Tab", "Shift", "Lax"
 @cache
 def site_words() -> dict[str, list[str]]:
     """Each text once, under the first heading whose files hold it."""
-    seen, found = set(NOT_SHOWN), {}
+    seen, by_heading = set(NOT_SHOWN), {}
     for heading, sources in SOURCES.items():
         texts = (" ".join(text.split()) for source in sources.split() for text in _texts_in(source))
-        found[heading] = [
+        by_heading[heading] = [
             text
             for text in dict.fromkeys(texts)
             if text not in seen and re.search("[a-z]{2}", text)
         ]
-        seen.update(found[heading])
-    return found
+        seen.update(by_heading[heading])
+    return by_heading
 
 
 def _texts_in(source: str) -> Iterator[str]:

@@ -14,8 +14,8 @@ from tutor.for_studies import door, queue_alert
 from tutor.models import Disclosure
 
 WRITER = "learner__participant"
-# By a field's name, less its number.
-PLACES = {"introduction": "introduction", "text": "draft", "answer": "comment"}
+# What the danger check calls each box, by its field's name less any number.
+BOXES = {"introduction": "introduction", "text": "draft", "answer": "comment"}
 MAIL = """\
 Participant {pseudonym} in the study “{study}” wrote something that may mean they are in danger.
 The tutor showed them where to get help. Please read what they wrote:
@@ -32,14 +32,12 @@ def check_step(
     """Each text by itself, whether or not its step is still the current one."""
     if participant.user is None:
         return []
-    user, places = (
-        participant.user,
-        {name: PLACES.get(name.rstrip("0123456789")) for name in posted},
-    )
+    user = participant.user
+    boxes = {name: BOXES.get(name.rstrip("0123456789")) for name in posted}
     told = [
-        door.check(user.pk, typing=typing, **{place: posted[name]})
-        for name, place in places.items()
-        if place
+        door.check(user.pk, typing=typing, **{box: posted[name]})
+        for name, box in boxes.items()
+        if box
     ]
     if not typing:  # the desk's draft is finished, and may never have been sent to the tutor
         told += [
@@ -63,7 +61,7 @@ def alerts_in(studies: QuerySet[Study]) -> list[dict[str, str]]:
         "may be in danger": people.filter(id__in=unseen_disclosures().values(WRITER)),
         "called for help": people.filter(help_called_at__isnull=False),
     }
-    return [alert for what, found in kinds.items() for alert in _by_study(what, found)]
+    return [alert for what, who in kinds.items() for alert in _by_study(what, who)]
 
 
 def _by_study(what: str, people: QuerySet[Participant]) -> list[dict[str, str]]:

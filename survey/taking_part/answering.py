@@ -1,6 +1,6 @@
 """The questions of a step, and their answers.
 
-A form names a tutor by its position, never by its condition.
+A form names a tutor by its position, never by its arm.
 """
 
 from collections.abc import Mapping
@@ -121,7 +121,9 @@ def items_of(participant: Participant, step: Step) -> list[Item]:
 
 
 def trials_asked_about(participant: Participant, step: Step) -> list[Trial]:
-    trials = participant.trials.filter(task=step.task).order_by("position")
+    controls = [arm.name for arm in participant.version.design.controls]
+    with_tutor = participant.trials.filter(task=step.task).exclude(condition__in=controls)
+    trials = with_tutor.order_by("position")
     return list(trials.filter(position=step.position) if step.position else trials)
 
 

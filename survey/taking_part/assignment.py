@@ -1,4 +1,4 @@
-"""Who meets which tutor, in which order and on which prompt.
+"""Who meets which arm, in which order and on which prompt.
 
 The seed and the slot decide it all.
 """
@@ -6,63 +6,82 @@ The seed and the slot decide it all.
 from dataclasses import dataclass
 from random import Random
 
+from survey.analysis.arms import THEN
 from survey.design import Design, Task
-from tutor.for_studies import CONDITIONS
 
-NAMES = ("Tutor Maple", "Tutor Cedar", "Tutor Willow")
+NAMES = ("Tutor Maple", "Tutor Cedar", "Tutor Willow", "Tutor Birch", "Tutor Rowan", "Tutor Aspen")
 UNAIDED = "unaided"
+
+Meeting = tuple[int, int]  # an arm's index, and a prompt's before it is wrapped around
 
 
 @dataclass(frozen=True)
-class Place:
+class PlannedTrial:
     task: str
     position: int  # from 1
-    condition: str  # empty for the unaided task
-    label: str
+    condition: str  # the arm's name; empty for the unaided task
+    label: str  # empty where there is no tutor
     prompt: int  # from 1
 
 
-def assign(design: Design, seed: int, slot: int) -> list[Place]:
+def assign(design: Design, seed: int, slot: int) -> list[PlannedTrial]:
     """A participant's trials, in the order that they come. Slots count from 0."""
-    names: dict[str, str] = dict(
-        zip(CONDITIONS, Random(f"{seed} names {slot}").sample(NAMES, 3), strict=True)
-    )
+    tutors = [arm.name for arm in design.tutors]
+    names = Random(f"{seed} names {slot}").sample(NAMES[: max(3, len(tutors))], len(tutors))
+    labels = dict(zip(tutors, names, strict=True))
     meetings = _within if design.layout == "within" else _between
-    places = [
-        Place(task.key, position, condition, names[condition], prompt % len(task.prompts) + 1)
-        for task in design.tasks
-        for position, (condition, prompt) in enumerate(meetings(task, seed, slot), 1)
-    ]
-    return [*places, Place(UNAIDED, 1, "", "", 1)] if design.unaided else places
+    trials = []
+    for task in design.tasks:
+        for position, (index, prompt) in enumerate(meetings(len(design.arms), task, seed, slot), 1):
+            arm, number = design.arms[index].name, prompt % len(task.prompts) + 1
+            trials.append(PlannedTrial(task.key, position, arm, labels.get(arm, ""), number))
+    return [*trials, PlannedTrial(UNAIDED, 1, "", "", 1)] if design.unaided else trials
 
 
-def arm_of(places: list[Place]) -> str:
-    """The condition, or the order of the first task's conditions."""
-    return " > ".join(place.condition for place in places if place.task == places[0].task)
+def arm_of(trials: list[PlannedTrial]) -> str:
+    """The arm, or the order of the arms in the first task."""
+    return THEN.join(trial.condition for trial in trials if trial.task == trials[0].task)
 
 
-def _within(task: Task, seed: int, slot: int) -> list[tuple[str, int]]:
-    """Each block of six is two Graeco-Latin squares: it has every order once, and every tutor and
-    every position meets every prompt twice. The prompts move on with each block, so three blocks
-    cross all orders and rotations.
+def block_size(design: Design) -> int:
+    arms = len(design.arms)
+    return len(williams_orders(arms)) if design.layout == "within" else arms
+
+
+def williams_orders(arms: int) -> list[list[int]]:
+    """A balanced Latin square: each arm has each position, and follows each other arm, equally
+    often. An odd number of arms needs the mirrored square too.
     """
-    block, drawn = _draw(f"{seed} orders {task.key}", slot, 6)
-    first, direction = drawn % 3, 1 if drawn < 3 else -1
-    rotation = block - direction * first
+    # 0, 1, -1, 2, -2, …
+    offsets = [(step + 1) // 2 if step % 2 else -(step // 2) for step in range(arms)]
     return [
-        (list(CONDITIONS)[(first + direction * position) % 3], (rotation + position) % 3)
-        for position in range(3)
+        [(first + direction * offset) % arms for offset in offsets]
+        for direction in ((1, -1) if arms % 2 else (1,))
+        for first in range(arms)
     ]
 
 
-def _between(task: Task, seed: int, slot: int) -> list[tuple[str, int]]:
-    block, drawn = _draw(f"{seed} conditions", slot, 3)
-    return [
-        (list(CONDITIONS)[drawn], drawn + block + Random(f"{seed} prompts {task.key}").randrange(3))
-    ]
+def _within(arms: int, task: Task, seed: int, slot: int) -> list[Meeting]:
+    """A block has each of the square's orders once, so its arms meet its prompts equally often.
+
+    The prompts move on with each block, so that they come in every position too.
+    """
+    orders = williams_orders(arms)
+    rotation, drawn = _draw(f"{seed} orders {task.key}", slot, len(orders))
+    order = orders[drawn]
+    if arms == len(task.prompts) == 3:
+        # Graeco-Latin squares, in which even one block has every prompt in every position.
+        rotation += -order[0] if drawn < arms else order[0]
+    return [(arm, rotation + position) for position, arm in enumerate(order)]
+
+
+def _between(arms: int, task: Task, seed: int, slot: int) -> list[Meeting]:
+    block, drawn = _draw(f"{seed} conditions", slot, arms)
+    start = Random(f"{seed} prompts {task.key}").randrange(len(task.prompts))
+    return [(drawn, drawn + block + start)]
 
 
 def _draw(seed: str, slot: int, size: int) -> tuple[int, int]:
     """The slot's block, and its number in that block's shuffle."""
-    block, place = divmod(slot, size)
-    return block, Random(f"{seed} {block}").sample(range(size), size)[place]
+    block, index = divmod(slot, size)
+    return block, Random(f"{seed} {block}").sample(range(size), size)[index]

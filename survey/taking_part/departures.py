@@ -31,10 +31,10 @@ def reason_of(study: Study, prolific_id: str) -> str:
     """Empty if they may join. Leaving the pilot does not bar anybody from the study."""
     if not prolific_id:
         return ""
-    found = study.departures.filter(
+    departure = study.departures.filter(
         digest=_digest(study, prolific_id, study.status == Study.Status.PILOT)
     ).first()
-    return found.reason if found else ""
+    return departure.reason if departure else ""
 
 
 def _digest(study: Study, prolific_id: str, pilot: bool) -> str:

@@ -37,7 +37,7 @@ def join(study: Study, prolific_id: str = "") -> tuple[Participant, str]:
     See `register` for one who comes back.
     """
     participant, private_code = register(study, prolific_id)
-    place(participant)
+    give_slot(participant)
     return participant, private_code
 
 
@@ -90,7 +90,7 @@ def why_not_to_join(study: Study, prolific_id: str) -> str:
 
 
 @transaction.atomic
-def place(participant: Participant) -> None:
+def give_slot(participant: Participant) -> None:
     """Gives the next slot.
 
     The pages do so on consent, so that those who leave before it unbalance no block.
@@ -106,10 +106,10 @@ def place(participant: Participant) -> None:
         last = study.participants.aggregate(last=Max("slot"))["last"]
         seed, slot = study.seed, 0 if last is None else last + 1
         participant.slot = slot
-    places = assign(participant.version.design, seed, slot)
-    participant.arm = arm_of(places)
+    trials = assign(participant.version.design, seed, slot)
+    participant.arm = arm_of(trials)
     participant.save(update_fields=["slot", "arm"])
-    Trial.objects.bulk_create(Trial(participant=participant, **asdict(each)) for each in places)
+    Trial.objects.bulk_create(Trial(participant=participant, **asdict(each)) for each in trials)
 
 
 def is_recruiting(study: Study) -> bool:

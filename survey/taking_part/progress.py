@@ -1,5 +1,6 @@
 """The steps of a study, and a participant's way through them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -13,6 +14,8 @@ from survey.taking_part.assignment import UNAIDED
 
 OWN_CHOICE = ("age", "consent")  # nobody can take these steps for a participant
 LAST = "debrief"
+FINAL_TEXT = ("tutor", "alone", "unaided")  # the kinds of step that end a trial
+WRITING = ("draft", *FINAL_TEXT)
 
 
 @dataclass(frozen=True)
@@ -24,51 +27,59 @@ class Step:
     position: int = 0
 
 
-def steps_of(design: Design) -> list[Step]:
-    opening = {
-        "age": "Age",
-        "consent": "Consent",
-        "background": "Background",
-        "introduction": "Introduction",
-    }
+def steps_for(participant: Participant) -> list[Step]:
+    design = participant.version.design
+    controls = {arm.name for arm in design.controls}
+    trials = participant.trials.all() if controls else []
+    alone = {(trial.task, trial.position) for trial in trials if trial.condition in controls}
+    return steps_of(design, alone)
+
+
+def steps_of(design: Design, alone: Collection[tuple[str, int]] = ()) -> list[Step]:
+    """`alone` has the task and position of each trial that is in an arm with no tutor."""
+    opening = {"age": "Age", "consent": "Consent", "background": "Background"}
+    if design.layout == "within" or not alone:
+        opening["introduction"] = "Introduction"  # only a tutor reads it
     steps = [Step(kind, title, kind) for kind, title in opening.items()]
     for number, task in enumerate(design.tasks, 1):
-        steps += _steps_of_task(design, task, number)
+        steps += _steps_of_task(design, task, number, alone)
     if design.unaided:
         steps.append(Step("unaided", "Writing with no tutor", "unaided", UNAIDED, 1))
     return [*steps, Step(LAST, "Finished", LAST)]
 
 
-def _steps_of_task(design: Design, task: Task, number: int) -> list[Step]:
-    within = design.layout == "within"
-    parts = {
-        "draft": task.lock_first_draft and "first draft",
-        "tutor": "conversation",
-        "rating": design.ratings and "rating",
-    }
-    steps = [
-        Step(
-            f"{kind}:{task.key}:{position}",
-            f"Task {number}, tutor {position}: {name}" if within else f"Task {number}: {name}",
-            kind,
-            task.key,
-            position,
-        )
-        for position in ((1, 2, 3) if within else (1,))
-        for kind, name in parts.items()
-        if name
-    ]
-    questions = Step(f"questions:{task.key}", f"Task {number}: questions", "questions", task.key)
-    return [*steps, questions] if design.questions else steps
+def _steps_of_task(
+    design: Design, task: Task, number: int, alone: Collection[tuple[str, int]]
+) -> list[Step]:
+    within, steps = design.layout == "within", []
+    noun = "text" if design.controls else "tutor"
+    for position in range(1, len(design.arms) + 1) if within else [1]:
+        where = f"Task {number}, {noun} {position}" if within else f"Task {number}"
+        parts = _parts_of_trial(design, task, has_tutor=(task.key, position) not in alone)
+        steps += [
+            Step(f"{kind}:{task.key}:{position}", f"{where}: {name}", kind, task.key, position)
+            for kind, name in parts.items()
+        ]
+    # The questions compare two tutors or more, or are about the participant's one.
+    can_be_asked = len(design.tutors) > 1 if within else not alone
+    if design.questions and can_be_asked:
+        title = f"Task {number}: questions"
+        steps.append(Step(f"questions:{task.key}", title, "questions", task.key))
+    return steps
+
+
+def _parts_of_trial(design: Design, task: Task, has_tutor: bool) -> dict[str, str]:
+    parts = {"draft": "first draft"} if task.lock_first_draft else {}
+    if not has_tutor:
+        return parts | {"alone": "writing with no tutor"}
+    return parts | {"tutor": "conversation"} | ({"rating": "rating"} if design.ratings else {})
 
 
 def step_of(participant: Participant) -> Step:
-    steps = steps_of(participant.version.design)
-    return (
-        steps[-1]
-        if participant.finished_at
-        else next((s for s in steps if s.key == participant.step), steps[0])
-    )
+    steps = steps_for(participant)
+    if participant.finished_at:
+        return steps[-1]
+    return next((step for step in steps if step.key == participant.step), steps[0])
 
 
 def title_of(participant: Participant) -> str:
@@ -93,22 +104,22 @@ def advance(participant: Participant, step: Step) -> bool:
     """Leaves this step, if it is still the current one. So a second click skips nothing."""
     if step.kind == LAST:
         return False
-    steps = steps_of(participant.version.design)
+    steps = steps_for(participant)
     following = steps[steps.index(step) + 1]
     if not Participant.objects.filter(pk=participant.pk, step=step.key, withdrawn_at=None).update(
         step=following.key
     ):
         return False
     participant.step = following.key
-    if step.kind in ("tutor", "unaided"):
+    if step.kind in FINAL_TEXT:
         trials.finish(trial_of(participant, step))
     _enter(participant, following)
     return True
 
 
 def _enter(participant: Participant, step: Step) -> None:
-    if step.kind in ("draft", "tutor", "unaided"):
-        trials.start(trial_of(participant, step), with_tutor=step.kind == "tutor")
+    if step.kind in WRITING:
+        trials.start(trial_of(participant, step), step.kind)
     elif step.kind == LAST:
         participant.finished_at = timezone.now()
         participant.save(update_fields=["finished_at"])

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Prefetch, QuerySet
 from django.utils import timezone
 
-from survey.models import Participant, Study
+from survey.models import Participant, Study, Trial
 from survey.taking_part import progress
 from survey.taking_part.alerts import WRITER, unseen_disclosures
 from tutor.models import Disclosure, Turn
+
+# A participant's steps depend on which of their trials have no tutor.
+_ARMS = Prefetch("trials", Trial.objects.only("participant", "task", "position", "condition"))
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Row:
 def rows_of(study: Study) -> list[Row]:
     """Those who need attention come first, then those under way."""
     support, unseen = _counts(Disclosure.objects.all(), study), _counts(unseen_disclosures(), study)
-    people = study.participants.prefetch_related("version")
+    people = study.participants.prefetch_related("version", _ARMS)
     unanswered = _turns(study).filter(status="failed").order_by()
     failed = dict(unanswered.values_list("conversation__trial__participant").annotate(Count("id")))
     rows = [

@@ -25,18 +25,22 @@ def prompt_of(trial: Trial) -> str:
     )
 
 
-def start(trial: Trial, with_tutor: bool) -> None:
+def start(trial: Trial, kind: str) -> None:
+    """`kind` is that of the step which begins."""
     trial.started_at = trial.started_at or timezone.now()
-    if with_tutor and trial.participant.user and not trial.conversation:
+    if kind == "alone":  # they go on from their first draft, as they would with a tutor
+        trial.final_draft = trial.final_draft or trial.first_draft
+    elif kind == "tutor" and trial.participant.user and not trial.conversation:
+        version = trial.participant.version
         trial.conversation = trial.participant.user.conversations.create(
             title=trial.label,
-            condition=trial.condition,
-            setup=trial.participant.version.setup,
+            condition=version.design.arm_named(trial.condition).condition,
+            setup=version.setups[trial.condition],
             task=prompt_of(trial),
             rubric=task_of(trial).rubric,
             draft=trial.first_draft,
         )
-    trial.save(update_fields=["started_at", "conversation"])
+    trial.save(update_fields=["started_at", "conversation", "final_draft"])
 
 
 def finish(trial: Trial) -> None:

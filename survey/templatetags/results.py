@@ -9,6 +9,9 @@ from django import template
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
+from survey.analysis.arms import THEN
+from survey.analysis.figures import arms_in
+
 register = template.Library()
 NONE = "–"
 
@@ -16,6 +19,12 @@ NONE = "–"
 @register.filter
 def at(mapping: Mapping[str, Any] | None, key: str) -> Any:
     return mapping.get(key) if mapping else None
+
+
+@register.filter
+def arms_of(aspects: Mapping[str, Any]) -> list[str]:
+    """Every aspect has the same ones."""
+    return next(map(arms_in, aspects.values()), [])
 
 
 @register.filter
@@ -50,7 +59,7 @@ def p_value(p: float | None) -> str:
 
 @register.filter
 def order(arm: str) -> str:
-    return arm.replace(" > ", " → ") or "Not yet assigned"
+    return arm.replace(THEN, " → ") or "Not yet assigned"
 
 
 @register.filter
@@ -68,18 +77,18 @@ def marked(text: str, words: str) -> SafeString:
 def whisker(estimate: Mapping[str, Any], low: float, high: float) -> dict[str, Any]:
     """An estimate and its interval, drawn on a scale from `low` to `high`."""
 
-    def place(value: float) -> str:
+    def position(value: float) -> str:
         return f"{3 + 94 * (min(max(value, low), high) - low) / (high - low):.1f}%"
 
     if estimate["value"] is None:
         return {}
     ticks = [
-        {"at": place(tick), "label": fixed(tick, 0), "zero": tick == 0}
+        {"at": position(tick), "label": fixed(tick, 0), "zero": tick == 0}
         for tick in range(int(low), int(high) + 1)
     ]
     return {
-        "dot": place(estimate["value"]),
-        "ends": [place(end) for end in estimate["interval"] or ()],
+        "dot": position(estimate["value"]),
+        "ends": [position(end) for end in estimate["interval"] or ()],
         "ticks": ticks,
     }
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from survey.views.designing import budget, editor, ethics, overview, studies
+from survey.views.designing import budget, editor, ethics, overview, playground, studies, wording
 
 urlpatterns = [
     path("studies/", studies.studies, name="studies"),
@@ -10,6 +10,13 @@ urlpatterns = [
     path("studies/<slug:name>/", overview.overview, name="study"),
     path("studies/<slug:name>/design/", editor.design, name="design"),
     path("studies/<slug:name>/design/<slug:section>/", editor.design, name="design"),
+    path("studies/<slug:name>/design/arms/<slug:arm_key>/", wording.prompts, name="arm_prompts"),
+    path(
+        "studies/<slug:name>/design/arms/<slug:arm_key>/<path:prompt_name>/",
+        wording.prompt,
+        name="arm_prompt",
+    ),
+    path("studies/<slug:name>/playground/", playground.playground, name="playground"),
     path("studies/<slug:name>/status/<slug:move>/", overview.move, name="move"),
     path("studies/<slug:name>/discard/", overview.discard, name="discard_changes"),
     path("studies/<slug:name>/colleagues/invite/", overview.invite, name="invite"),

@@ -13,6 +13,7 @@ from survey.design import Exclusions, Plan
 from survey.export import archive
 from survey.studies.versions import create_study
 from survey.views.taking_part.steps import Introduction
+from tests.support.arms_kit import design_with
 from tests.support.designer import move, url
 from tests.support.participant_kit import Person, short_design
 from tutor.models import Turn
@@ -31,12 +32,9 @@ def signed_in(client, researcher, fake, monkeypatch):
     return client
 
 
-def start(client, researcher, first_move="open", layout="within", unfinished=True):
+def start(client, researcher, first_move="open", layout="within", unfinished=True, arms=None):
     plan = Plan(exclusions=Exclusions(attention_check=False, unfinished=unfinished, min_minutes=0))
-    design = short_design(layout, plan=plan)
-    design.aspects = [
-        aspect for aspect in design.aspects if design.questionnaire.aspects[aspect.key]
-    ]
+    design = design_with(arms or short_design().arms, layout, plan=plan)
     study = create_study(design, researcher)
     move(client, study, first_move)
     assert study.status == first_move

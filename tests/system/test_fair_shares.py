@@ -12,7 +12,7 @@ from tests.support.deployment import Deployment
 from tests.support.fake_endpoint import REPLY, FakeEndpoint, name_of
 from tests.support.learner import DRAFT, Learner, frames_until, has_ended
 from tests.support.site import Site, wait_for
-from tutor.turns.waits import LONGEST_PATH
+from tutor.turns.waits import SPARE_ROUNDS, Pace
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +94,7 @@ def test_in_a_study_the_line_looks_the_same_in_every_arm_and_does_not_lengthen_l
     for row in (stored(one_slot, turn) for turn in turns):
         assert row["queue_ms"] > 300
         # Held back after the line too.
-        assert row["shown_wait_ms"] - row["queue_ms"] >= LONGEST_PATH * 100
+        assert row["shown_wait_ms"] - row["queue_ms"] >= (Pace.rounds + SPARE_ROUNDS) * 100
 
     long_line = (
         "queue_ms = queue_ms + 60000, first_word_ms = first_word_ms + 60000, shown_wait_ms = "
@@ -106,7 +106,7 @@ def test_in_a_study_the_line_looks_the_same_in_every_arm_and_does_not_lengthen_l
     people["zero-shot"].result()
     row = stored(one_slot, turn)
     # With the line counted it would be 3 times.
-    assert row["shown_wait_ms"] - row["queue_ms"] < 2 * LONGEST_PATH * 500
+    assert row["shown_wait_ms"] - row["queue_ms"] < 2 * (Pace.rounds + SPARE_ROUNDS) * 500
 
 
 def test_a_waiting_turn_keeps_its_heartbeat_and_a_crash_is_not_held_against_it(one_slot):

@@ -9,12 +9,14 @@ import os
 import re
 import traceback
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 from uuid import UUID
 
 from tutor.llm.calls import ModelError
+from tutor.llm.endpoint import BadSetting
 
 current_turn: ContextVar[UUID | None] = ContextVar("current_turn", default=None)
 
@@ -111,6 +113,8 @@ def _trace(error: BaseException, seen: set[int]) -> Iterator[str]:
 
 
 def _secrets() -> list[str]:
+    from tutor.llm.named import named_endpoints  # the settings import this module
+
     secrets = [
         os.environ.get(name, "")
         for name in ("OPENAI_API_KEY", "TUTOR_SECRET_KEY", "TUTOR_EMAIL_PASSWORD")
@@ -118,4 +122,7 @@ def _secrets() -> list[str]:
     for name in ("DATABASE_URL", "REDIS_URL", "OPENAI_BASE_URL"):
         if password := re.search(r"//[^:/]*:(.+)@", os.environ.get(name, "")):
             secrets += [password[1], unquote(password[1])]
+    with suppress(BadSetting):
+        for endpoint in named_endpoints().values():
+            secrets += [endpoint.api_key, urlsplit(endpoint.base_url).password or ""]
     return [secret.strip() for secret in secrets if len(secret.strip()) >= SHORTEST_SECRET]

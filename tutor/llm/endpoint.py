@@ -37,6 +37,9 @@ class Endpoint:
     deadline_s: float = 180  # for one call with its retries, once it has a slot
     extra_body: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
     maps_arguments: bool = True  # a small model never does
+    # Of one that is set up in TUTOR_ENDPOINTS: its name, and who runs it.
+    name: str = ""
+    provider: str = ""
 
     @property
     def address(self) -> str:

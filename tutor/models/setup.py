@@ -42,10 +42,19 @@ class StudyModel(NamedTuple):
 
 
 class Setup(models.Model):
-    """How the tutor runs in a study: the same for every arm. Only `moved_to` ever changes."""
+    """How the tutor runs in a study. Only `moved_to` ever changes.
 
+    A version of a study has one. An arm that is more than a bare condition has its own as well.
+    """
+
+    # Of an arm's own: its version's setup, and the arm's name.
+    base = models.ForeignKey("self", models.CASCADE, related_name="arms", null=True, blank=True)
+    arm = models.CharField(max_length=40, blank=True, default="", db_default="")
+    steps_off = models.JSONField(default=list, blank=True, db_default=[])
+    # A name in TUTOR_ENDPOINTS; empty for the server's main one.
+    endpoint = models.CharField(max_length=40, blank=True, default="", db_default="")
     model = models.TextField()
-    provider = models.TextField(blank=True)  # the endpoint's address; empty for the embedded model
+    provider = models.TextField(blank=True)  # see tutor.turns.model.provider_of
     # The texts themselves, so that an upgrade cannot change a running study.
     prompts = models.JSONField()
     prompt_version = models.CharField(max_length=64)
@@ -61,6 +70,7 @@ class Setup(models.Model):
     # The StudyModel that those under way were moved to.
     moved_to = models.JSONField(null=True, blank=True)
     even_wait = models.BooleanField(default=True)
+    pace = models.JSONField(default=dict, blank=True, db_default={})  # a tutor.turns.waits.Pace
     # The features that are on: see tutor.drafts.features.
     desk = models.JSONField(default=list, blank=True)
     # The last step of help on a language note.

@@ -14,6 +14,7 @@ from tutor.models import Job, TokenUse, Turn
 from tutor.models.turn import ACTIVE
 from tutor.operating import disk, workers
 from tutor.turns import outages
+from tutor.turns.model import endpoints_by_name
 
 SPANS = {"5 minutes": timedelta(minutes=5), "hour": timedelta(hours=1), "day": timedelta(days=1)}
 MOST_TURNS = 20_000  # the newest, so that the page stays cheap on a large site
@@ -26,7 +27,7 @@ def figures() -> dict[str, Any]:
     return {
         "now": now,
         "disk_problem": disk.problem(),
-        "outage": outages.current(),
+        "outage": outages.current(endpoints_by_name()),
         "queue": _queue(now),
         "waits": _waits(now),
         "errors": _errors(now - SPANS["day"]),

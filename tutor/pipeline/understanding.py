@@ -15,6 +15,7 @@ from tutor.pipeline import danger, first_language, ghostwriting, planning, route
 from tutor.pipeline.class_rules import FeedbackNotOffered
 from tutor.pipeline.exercise import answer_in
 from tutor.pipeline.extract import extract
+from tutor.pipeline.prompts import STAGE_SYSTEM
 from tutor.pipeline.steps import off_loop, optional, side_by_side
 from tutor.pipeline.support import NeedsSupport
 from tutor.pipeline.terms import GET_FEEDBACK, Request, Stage
@@ -154,8 +155,11 @@ async def _by_model(turn: TurnState) -> StageAnswer | None:
 async def _ask(turn: TurnState) -> StageAnswer | None:
     instruction = paragraphs(turn.prompts.fill("stage"), turn.prompts.fill("stage_wants"))
     schema = StageAnswer if turn.has_discussion else EarlierStageAnswer
+    context = turn.context
+    if STAGE_SYSTEM in turn.prompts.texts:
+        context = replace(context, system=turn.prompts.fill(STAGE_SYSTEM))
     try:
-        return await turn.steps.ask(turn.call("stage", schema, turn.context.messages(instruction)))
+        return await turn.steps.ask(turn.call("stage", schema, context.messages(instruction)))
     except SelfHarmFiltered:
         del turn.steps.failures["stage"]  # it is an answer
         return StageAnswer(stage="support")

@@ -41,6 +41,8 @@ class EvenJournal(BlindJournal):
 
     def __init__(self, turn: Turn, finished: dict[str, Step]) -> None:
         super().__init__(turn, finished)
+        assert turn.setup
+        self._setup = turn.setup
         self._steps = dict(finished)
         self._reply_began: float | None = None
         self._held: asyncio.Queue[tuple[float, str | None]] = asyncio.Queue()  # None ends it
@@ -60,7 +62,7 @@ class EvenJournal(BlindJournal):
 
     async def follow(self, answering: Awaitable[Outcome]) -> Outcome:
         async with side_by_side() as start:
-            recent = start(in_database(waits.recent_waits, self.turn.setup_id))
+            recent = start(in_database(waits.recent_waits, self._setup))
             replay = start(self._replay(recent))
             try:
                 outcome = await answering
@@ -78,8 +80,8 @@ class EvenJournal(BlindJournal):
 
     async def _replay(self, recent: Awaitable[list[waits.Wait]]) -> None:
         came_at, text = await self._held.get()
-        call_ms = self._call_ms(came_at)
-        await self._until(waits.even_wait_ms(await recent, self._stage(), call_ms))
+        call_ms, pace = self._call_ms(came_at), waits.Pace(**self._setup.pace)
+        await self._until(waits.even_wait_ms(await recent, self._stage(), call_ms, pace))
         self.turn.shown_wait_ms = self._waited_ms()
         lag = time.monotonic() - came_at
         while text is not None:

@@ -1,6 +1,7 @@
 """Which model answers in this process."""
 
 import asyncio
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from string import Template
@@ -11,8 +12,10 @@ from django.core.cache import cache
 from tutor.backends.redis import async_client
 from tutor.llm import shutdown
 from tutor.llm.calls import Model, ModelError
+from tutor.llm.client import Client
 from tutor.llm.embedded import ADVICE, NoModel
 from tutor.llm.endpoint import BadSetting, Endpoint, configured
+from tutor.llm.named import DiscreetClient, named_endpoints, provider_label
 from tutor.llm.prompts import Prompts
 from tutor.pipeline.prompts import shipped
 from tutor.signals import models_wanted
@@ -20,13 +23,13 @@ from tutor.turns import outages
 from tutor.turns.slots import Share, Slots
 
 if TYPE_CHECKING:
-    from tutor.llm.client import Client
     from tutor.models import Setup
 
 SHUTDOWNS_KEPT_SECONDS = 600
 
 _opened: Endpoint | None = None
-_shared: "tuple[Endpoint, asyncio.AbstractEventLoop, Client, Slots] | None" = None
+# By the endpoint's name. The main one has none.
+_shared: dict[str, tuple[Endpoint, asyncio.AbstractEventLoop, Client, Slots]] = {}
 
 
 def use_endpoint(endpoint: Endpoint) -> None:
@@ -34,52 +37,64 @@ def use_endpoint(endpoint: Endpoint) -> None:
     _opened = endpoint
 
 
-def current_endpoint() -> Endpoint | None:
+def current_endpoint(name: str = "") -> Endpoint | None:
     try:
-        return _opened or configured()
+        return _endpoint(name)
     except ModelError:
         return None
 
 
-def current_model() -> "Client":
-    return _client_and_slots()[0]
+def endpoints_by_name() -> Mapping[str, Endpoint]:
+    """Those that an arm can choose. `doctor` reports a setting that cannot be read."""
+    try:
+        return named_endpoints()
+    except BadSetting:
+        return {}
 
 
-def current_slots() -> Slots:
-    return _client_and_slots()[1]
+def _endpoint(name: str) -> Endpoint:
+    if endpoint := named_endpoints().get(name) if name else _opened or configured():
+        return endpoint
+    if name:
+        raise BadSetting(f"This arm runs on the endpoint “{name}”, which TUTOR_ENDPOINTS lacks.")
+    raise NoModel(f"No model is running. Start the site with `metacrit-tutor serve`. {ADVICE}")
 
 
-def _client_and_slots() -> "tuple[Client, Slots]":
+def current_model(name: str = "") -> Client:
+    return _client_and_slots(name)[0]
+
+
+def current_slots(name: str = "") -> Slots:
+    return _client_and_slots(name)[1]
+
+
+def _client_and_slots(name: str) -> tuple[Client, Slots]:
     """Turns share them. They belong to one event loop."""
-    from tutor.llm.client import Client
-
-    global _shared
-    endpoint = _opened or configured()
-    if endpoint is None:
-        raise NoModel(f"No model is running. Start the site with `metacrit-tutor serve`. {ADVICE}")
-    loop = asyncio.get_running_loop()
-    if _shared is None or _shared[:2] != (endpoint, loop):
-        _shared = (endpoint, loop, Client(endpoint, outages.Watch()), _slots(endpoint))
-    return _shared[2:]
+    endpoint, loop = _endpoint(name), asyncio.get_running_loop()
+    if name not in _shared or _shared[name][:2] != (endpoint, loop):
+        client = (DiscreetClient if name else Client)(endpoint, outages.Watch(name))
+        _shared[name] = (endpoint, loop, client, _slots(endpoint))
+    return _shared[name][2:]
 
 
 def _slots(endpoint: Endpoint) -> Slots:
     if redis := async_client():
         from tutor.turns.shared_slots import SharedSlots
 
-        return SharedSlots(endpoint.max_in_flight, redis)
+        return SharedSlots(endpoint.max_in_flight, redis, endpoint.name)
     return Slots(endpoint.max_in_flight)
 
 
 def share_for(setup: "Setup | None", asked_at: datetime) -> Share:
-    return Share(model_for(setup), current_slots(), round(asked_at.timestamp() * 1000))
+    slots = current_slots(setup.endpoint if setup else "")
+    return Share(model_for(setup), slots, round(asked_at.timestamp() * 1000))
 
 
 def model_for(setup: "Setup | None") -> Model:
     """A study's own model, or none at all: results from two models must never be mixed."""
-    client = current_model()
     if setup is None:
-        return client
+        return current_model()
+    client = current_model(setup.endpoint)
     now, (model, provider, small) = client.endpoint, setup.answers_with
     if not can_serve(now, model, provider):
         raise BadSetting(
@@ -94,6 +109,9 @@ def model_for(setup: "Setup | None") -> Model:
 
 
 def provider_of(endpoint: Endpoint) -> str:
+    """The main endpoint's address, a named one's label, or nothing for the embedded model."""
+    if endpoint.name:
+        return provider_label(endpoint)
     return "" if endpoint.embedded else endpoint.address
 
 
@@ -114,8 +132,8 @@ def frozen_embedded_models() -> list[str]:
 
 
 def shutdown_of(setup: "Setup") -> shutdown.Shutdown | None:
-    endpoint = current_endpoint()
-    if endpoint is None or setup.provider != endpoint.address:
+    endpoint = current_endpoint(setup.endpoint)
+    if endpoint is None or endpoint.embedded or setup.provider != provider_of(endpoint):
         return None
     dates = cache.get_or_set(
         f"shutdowns:{endpoint.address}",

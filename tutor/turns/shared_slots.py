@@ -26,7 +26,7 @@ QUIET_SECONDS = 2  # in this time every living process has reported
 # Added to a ticket, so that it sorts after those of all turns that have started.
 NOT_STARTED = 10**13
 # Processes of an older release use the same keys during an upgrade, so their names stay.
-PROCESSES, LINES, SINCE = KEYS = ("{places}:processes", "{places}:lines", "{places}:since")
+KEYS = ("{places}:processes", "{places}:lines", "{places}:since")
 
 # Returns how many more slots the process gets, and how many processes there are.
 _REPORT = """
@@ -69,8 +69,10 @@ log = logging.getLogger(__name__)
 
 
 class SharedSlots(Slots):
-    def __init__(self, limit: int, redis: Any) -> None:
+    def __init__(self, limit: int, redis: Any, endpoint: str = "") -> None:
         super().__init__(limit)
+        self._keys = [f"{key}:{endpoint}" if endpoint else key for key in KEYS]
+        self._lines = self._keys[1]
         self._redis, self._script = redis, redis.register_script(_REPORT)
         self._name = uuid.uuid4().hex
         self._elsewhere: list[int] = []  # the tickets of turns that wait in other processes
@@ -107,7 +109,7 @@ class SharedSlots(Slots):
     async def _report(self) -> None:
         held, times = self.held, (LEASE_SECONDS * 1000, QUIET_SECONDS * 1000)
         granted, self._processes = await self._script(
-            KEYS, (self._name, self.limit, held, self._wishes(), *times)
+            self._keys, (self._name, self.limit, held, self._wishes(), *times)
         )
         self._told, self._reported_at = held + granted, time.monotonic()
         # While alone, it may have taken slots meanwhile.
@@ -127,9 +129,11 @@ class SharedSlots(Slots):
             return
         self._lines_at = time.monotonic()
         async with self._redis.pipeline() as batch:
-            batch.hdel(LINES, self._name).hvals(LINES)
+            batch.hdel(self._lines, self._name).hvals(self._lines)
             if self.new:
-                batch.hset(LINES, self._name, json.dumps([share.ticket for share in self.new]))
+                batch.hset(
+                    self._lines, self._name, json.dumps([share.ticket for share in self.new])
+                )
             _, lines, *_ = await batch.execute()
         self._elsewhere = sorted(ticket for line in lines for ticket in json.loads(line))
 

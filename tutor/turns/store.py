@@ -78,6 +78,7 @@ def request_of(turn: Turn) -> Request:
         profile=_profile_without(turn.profile, disclosed),
         history=_history(newest_first),
         exercise=_last_exercise(newest_first),
+        steps_off=frozenset(turn.setup.steps_off if turn.setup else ()),
         help_contacts=settings.TUTOR_HELP_CONTACTS,
         heard=_heard(turn) if disclosed else [],
         heard_text=_heard_text(earlier) if disclosed else "",

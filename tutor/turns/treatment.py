@@ -45,9 +45,9 @@ FROM_THE_SERVER = ("code_version", "model_options", "scorer", "detector")
 _parsing = threading.Lock()  # in Python 3.11, `ast.parse` fails when two threads run it at once
 
 
-def pipeline_now() -> dict[str, Any]:
+def pipeline_now(endpoint_name: str = "") -> dict[str, Any]:
     """As fields of a Setup."""
-    endpoint = current_endpoint()
+    endpoint = current_endpoint(endpoint_name)
     with _parsing:
         code = code_version()
     return {
@@ -64,7 +64,7 @@ def changes_since(setup: Setup) -> list[str]:
     """Keys of PARTS. A setup that did not record its code is older than this code, and the rest is
     unknown.
     """
-    now, endpoint = pipeline_now(), current_endpoint()
+    now, endpoint = pipeline_now(setup.endpoint), current_endpoint(setup.endpoint)
     recorded = FROM_THE_SERVER if setup.code_version else ("code_version", "scorer")
     changes = [part for part in recorded if getattr(setup, part) != now[part]]
     same_model = can_serve(endpoint, setup.model, setup.provider) if endpoint else not setup.model

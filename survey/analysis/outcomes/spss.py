@@ -52,8 +52,8 @@ def to_sav(
     value_labels: Mapping[str, ValueLabels],
     title: str = "",
 ) -> bytes:
-    """Both kinds of labels are by column. A name that SPSS would refuse is changed, and stays as the
-    variable's label if it has no other. A text or label that is too long for SPSS ends in "…".
+    """Both kinds of labels are by column. A name that SPSS would refuse is changed, and stays as
+    the variable's label if it has no other. A text or label that is too long for SPSS ends in "…".
     """
     import pyreadstat
 

@@ -36,6 +36,13 @@ class Command(base.Command):
                 " one for each."
             ),
         )
+        parser.add_argument(
+            "--arm",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="An arm of the study. Give one for each, unless they are the paper's three.",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         from survey.analysis.summary import analyze_table, as_text
@@ -44,7 +51,7 @@ class Command(base.Command):
         if options["seed"] < 0:
             raise CommandError("--seed must be 0 or more.")
         try:
-            table = read_answers(path.read_bytes(), _meanings(options["choice"]))
+            table = read_answers(path.read_bytes(), _meanings(options["choice"]), options["arm"])
         except OSError as error:
             raise CommandError(f"{path} cannot be read: {error.strerror}.") from error
         except UnknownChoices as error:

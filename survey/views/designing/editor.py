@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core import signing
@@ -6,6 +8,8 @@ from django.shortcuts import redirect, render
 
 from survey.access import study_for
 from survey.design import Design
+from survey.editing.arm_differences import differences, wording_differences
+from survey.editing.arm_warnings import things_to_check, threats_to_blinding
 from survey.editing.forms import SECTIONS, SectionForm
 from survey.models import Study
 from survey.studies.saving import save
@@ -35,8 +39,25 @@ def design(request: HttpRequest, name: str, section: str = "basics") -> HttpResp
         "form": form,
         "base": signing.dumps(base.model_dump(), salt=study.name, compress=True),
         "warned_of": warned_of,
+        "frozen": study.status == "closed" or (section == "arms" and study.status == "open"),
     }
+    if section == "arms":
+        context |= _about_arms(working_design(study), request.GET.getlist("compare"))
     return render(request, "survey/designing/design.html", context)
+
+
+def _about_arms(design: Design, compared: list[str]) -> dict[str, Any]:
+    """Of the design as it is saved. `compared` has the keys of the arms to show, if not all."""
+    chosen = [arm for arm in design.arms if arm.key in compared]
+    arms = chosen if len(chosen) > 1 else design.arms
+    return {
+        "design": design,
+        "compared": arms,
+        "differences": differences(design, arms),
+        "wordings": wording_differences(*arms) if len(arms) == 2 else {},
+        "threats": list(threats_to_blinding(design)),
+        "to_check": list(things_to_check(design)),
+    }
 
 
 def _opened_with(request: HttpRequest, study: Study) -> Design:

@@ -12,7 +12,9 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import User
 from survey.access import manages, study_for
-from survey.editing.changes import design_changes, setup_changes
+from survey.editing.arm_differences import arm_in_words
+from survey.editing.arm_warnings import things_to_check
+from survey.editing.changes import design_changes, endpoint_changes, setup_changes
 from survey.editing.fields import LAYOUTS, desk_in_words
 from survey.models import Study
 from survey.personal.retention import keep_until
@@ -44,7 +46,10 @@ def overview(request: HttpRequest, name: str) -> HttpResponse:
 def overview_page(request: HttpRequest, study: Study, **extra: str) -> HttpResponse:
     link, history = link_to(request, reverse("survey:join", args=[study.code])), _history(study)
     running = study.status in ("pilot", "open") and not study.simulated
-    frozen, now = history[0]["version"].setup if history else None, versions.setup_now(study)
+    latest = history[0]["version"] if history else None
+    frozen, now = latest.setup if latest else None, versions.setup_now(study)
+    in_use = latest.setups if latest and running else {}
+    uses_main_model = any(not setup.endpoint for setup in in_use.values())
     context = {
         **_design_context(study),
         **_retention(study),
@@ -58,10 +63,13 @@ def overview_page(request: HttpRequest, study: Study, **extra: str) -> HttpRespo
         "edited": history and history[0]["version"].design != versions.working_design(study),
         "frozen": frozen,
         "now": now,
+        "models_in_use": {(each.endpoint, each.model): each for each in in_use.values()}.values(),
         "model_changed": (
-            running and frozen and (frozen.model, frozen.provider) != (now.model, now.provider)
+            uses_main_model
+            and frozen
+            and (frozen.model, frozen.provider) != (now.model, now.provider)
         ),
-        "on_another_model": versions.on_another_model(study),
+        **_to_be_moved(study),
         "link": link,
         "code_link": link_to(request, reverse("survey:join_by_code")),
         "link_is_local": urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1"),
@@ -73,8 +81,17 @@ def overview_page(request: HttpRequest, study: Study, **extra: str) -> HttpRespo
 
 def _design_context(study: Study) -> dict[str, Any]:
     design = versions.working_design(study)
-    in_words = {"layout": LAYOUTS[design.layout], "features": desk_in_words(design)}
+    in_words = {
+        "layout": LAYOUTS[design.layout],
+        "features": desk_in_words(design),
+        "arms": [(arm, arm_in_words(arm)) for arm in design.arms],
+    }
     return {"study": study, "design": design, "seen": versions.fingerprint(study), **in_words}
+
+
+def _to_be_moved(study: Study) -> dict[str, Any]:
+    people = versions.on_another_model(study)
+    return {"on_another_model": people, "new_models": versions.models_to_move_to(people)}
 
 
 def _retention(study: Study) -> dict[str, Any]:
@@ -83,13 +100,17 @@ def _retention(study: Study) -> dict[str, Any]:
 
 def _history(study: Study) -> list[dict[str, Any]]:
     """Newest first."""
-    found = list(study.versions.select_related("setup"))
+    frozen = list(study.versions.select_related("setup"))
     changes = {
-        new.number: [*design_changes(old.design, new.design), *setup_changes(old.setup, new.setup)]
-        for old, new in pairwise(found)
+        new.number: [
+            *design_changes(old.design, new.design),
+            *setup_changes(old.setup, new.setup),
+            *endpoint_changes(old.setups, new.setups),
+        ]
+        for old, new in pairwise(frozen)
     }
     return [
-        {"version": version, "changes": changes.get(version.number)} for version in reversed(found)
+        {"version": version, "changes": changes.get(version.number)} for version in reversed(frozen)
     ]
 
 
@@ -110,10 +131,11 @@ def move(request: HttpRequest, name: str, move: str) -> HttpResponse:
     real = study.participants.filter(pilot=False, withdrawn_at=None)
     context = _design_context(study) | {
         "move": move,
+        "to_check": list(things_to_check(versions.working_design(study))),
         "obstacles": versions.obstacles(study, move),
         "pending": versions.pending_changes(study),
         "now": versions.setup_now(study),
-        "on_another_model": versions.on_another_model(study),
+        **_to_be_moved(study),
         "finished": real.exclude(finished_at=None).count(),
         "unfinished": real.filter(finished_at=None).count(),
     }
@@ -135,10 +157,8 @@ def discard(request: HttpRequest, name: str) -> HttpResponse:
 @login_required
 @require_POST
 def invite(request: HttpRequest, name: str) -> HttpResponse:
-    study, typed = (
-        study_for(request.user, name),
-        request.POST.get("username", "").strip().replace("\0", ""),
-    )
+    study = study_for(request.user, name)
+    typed = request.POST.get("username", "").strip().replace("\0", "")
     colleague = User.objects.filter(username__iexact=typed, is_researcher=True).first()
     if not manages(request.user, study):
         return _only_the_owner(request, study, "invite")

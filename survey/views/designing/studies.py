@@ -47,13 +47,13 @@ def studies(request: HttpRequest) -> HttpResponse:
     if not _researcher(request):
         return _only_for_researchers(request)
     joined = Count("participants", filter=Q(participants__pilot=False))
-    found = (
+    visible = (
         studies_for(request.user)
         .select_related("owner")
         .annotate(joined=joined)
         .order_by("-created_at")
     )
-    return render(request, "survey/designing/studies.html", {"studies": found})
+    return render(request, "survey/designing/studies.html", {"studies": visible})
 
 
 @login_required
@@ -90,10 +90,10 @@ def _origin(study: Study, file: study_file.StudyFile) -> str:
         return ""
     there, here = file.versions[-1], versions.setup_now(study)
     if (there.model, there.prompt_version) == (here.model, here.prompt_version):
-        other_code = ", but the tutor’s code has changed" * (
-            there.code_version != here.code_version
-        )
-        return f"This server has the model and prompts that it ran with{other_code}."
+        same = "This server has the model and prompts that it ran with"
+        if there.code_version != here.code_version:
+            return f"{same}, but the tutor’s code has changed."
+        return f"{same}."
     return (
         f"It ran with the model {there.model} and the prompts {there.prompt_version}. Here it will "
         f"run with {here.model or 'no model yet'} and the prompts {here.prompt_version}."

@@ -13,7 +13,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from survey.analysis.reading_labels import MEANINGS, RATINGS
+from survey.analysis.arms import PAPER_ARMS, Arms
+from survey.analysis.reading_labels import RATINGS, SKIP
 from survey.results.uploads import MOST_LABELS, UPLOAD
 from survey.views.results.dashboard import AGREEMENT
 from tutor import jobs
@@ -22,11 +23,12 @@ from tutor.jobs import JOB_DAYS
 from tutor.lib.tables import MAX_BYTES
 from tutor.web.users import user_of
 
-OPTIONS = {meaning: meaning for meaning in MEANINGS} | {
-    "tie": "a tie",
-    "skip": "no answer (leave it out)",
-}
-OPTIONS |= {rating: f"a rating of {rating}" for rating in RATINGS}
+
+def _options(arms: Arms) -> dict[str, str]:
+    """What a label of the file can mean."""
+    others = {"tie": "a tie", SKIP: "no answer (leave it out)"}
+    ratings = {rating: f"a rating of {rating}" for rating in RATINGS}
+    return {arm: arm for arm in arms} | others | ratings
 
 
 @login_required
@@ -46,8 +48,6 @@ def upload(request: HttpRequest) -> HttpResponse:
 @login_required
 @never_cache
 def uploaded(request: HttpRequest, id: UUID) -> HttpResponse:
-    from survey.analysis.estimates import CONDITIONS
-
     job = jobs.job_for(user_of(request), id)
     if job.kind != UPLOAD.name:
         raise Http404
@@ -60,11 +60,12 @@ def uploaded(request: HttpRequest, id: UUID) -> HttpResponse:
     if "error" in page:
         return _form(request, page["error"])
     if "asked" in page:
-        return render(request, "survey/files/labels.html", page | {"options": OPTIONS})
+        options = _options(page.get("arms", PAPER_ARMS))
+        return render(request, "survey/files/labels.html", page | {"options": options})
     return render(
         request,
         "survey/files/results.html",
-        page | {"conditions": CONDITIONS, "agreement": AGREEMENT},
+        page | {"agreement": AGREEMENT},
     )
 
 
@@ -74,7 +75,9 @@ def _form(request: HttpRequest, error: str = "") -> HttpResponse:
 
 
 def _start(request: HttpRequest, name: str, part: str, content: bytes) -> HttpResponse:
-    meanings = [storable(request.POST.get(f"meaning-{place}", "")) for place in range(MOST_LABELS)]
+    meanings = [
+        storable(request.POST.get(f"meaning-{number}", "")) for number in range(MOST_LABELS)
+    ]
     key = hashlib.sha256(repr((request.user.pk, name, meanings)).encode() + content).hexdigest()
     job = jobs.submit(
         UPLOAD.name,

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from survey.access import study_for
+from survey.analysis.arms import reporting_order
 from survey.export import jobs
 from survey.models import Study
 from survey.results.results import (
@@ -47,16 +48,14 @@ def results(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def _dashboard(
-    request: HttpRequest, study: Study, found: Results, behind: bool = False
+    request: HttpRequest, study: Study, shown_results: Results, behind: bool = False
 ) -> HttpResponse:
-    from survey.analysis.estimates import CONDITIONS
-
-    survey = found["preference"] or found["statements"]
+    survey = shown_results["preference"] or shown_results["statements"]
     context = {
         "study": study,
-        "results": found,
-        "conditions": CONDITIONS,
-        "charts": _charts(found),
+        "results": shown_results,
+        "tutors": reporting_order(shown_results["fidelity"]),
+        "charts": _charts(shown_results),
         "aspects": {
             key: aspect for key, aspect in survey["aspects"].items() if aspect["participants"]
         },
@@ -86,11 +85,13 @@ def _drawn_by_a_job(request: HttpRequest, study: Study, chart: str, kind: str) -
 
 
 def _drawn_now(request: HttpRequest, study: Study, chart: str, kind: str) -> bytes | None:
-    found = cached_results(study, _shown(request)) or results_of(study, _with_exclusions(request))
-    if (figure := _charts(found).get(chart)) is None:
+    shown_results = cached_results(study, _shown(request)) or results_of(
+        study, _with_exclusions(request)
+    )
+    if (figure := _charts(shown_results).get(chart)) is None:
         return None
     return cache.get_or_set(
-        f"chart:{found['fingerprint']}:{chart}:{kind}", getattr(figure, kind), CACHE_SECONDS
+        f"chart:{shown_results['fingerprint']}:{chart}:{kind}", getattr(figure, kind), CACHE_SECONDS
     )
 
 
@@ -107,7 +108,7 @@ def _with_exclusions(request: HttpRequest) -> bool:
     return request.GET.get("exclusions") != "off"
 
 
-def _charts(found: Results) -> dict[str, Any]:
+def _charts(shown_results: Results) -> dict[str, Any]:
     from survey.analysis.figures import charts
 
-    return charts(found)
+    return charts(shown_results)

@@ -89,7 +89,7 @@ class OwnDesignForm(forms.Form):
         label="Correlation between one person’s scores",
         min_value=0,
         max_value=0.95,
-        help_text="Between the pre-test and a later test, or between two arms if they get them all.",
+        help_text="Between the pre-test and a later test, or two arms if they get them all.",
     )
     waves = forms.IntegerField(
         label="Tests up to the primary one",
@@ -108,7 +108,7 @@ class OwnDesignForm(forms.Form):
         label="Intraclass correlation (ICC)",
         min_value=0,
         max_value=0.9,
-        help_text="The share of the outcome’s variance that lies between classes, if there are any.",
+        help_text="The share of the outcome’s variance that lies between classes, if any.",
     )
     drop_out = forms.IntegerField(
         label="Drop-out by the primary test (%)", min_value=0, max_value=90

@@ -6,12 +6,11 @@ from django import forms
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 
 from survey.access import study_for
 from survey.models import Study, Trial
-from tutor.for_studies import CONDITIONS
 from tutor.models import Turn
 
 PER_PAGE = 12
@@ -20,14 +19,18 @@ PER_PAGE = 12
 class Search(forms.Form):
     q = forms.CharField(label="Words", required=False, max_length=200, widget=forms.SearchInput)
     participant = forms.CharField(required=False, max_length=20)
-    condition = forms.ChoiceField(
-        required=False, choices=[("", "All"), *((name, name) for name in CONDITIONS)]
-    )
+
+    def __init__(self, data: QueryDict, study: Study) -> None:
+        super().__init__(data)
+        arms = {arm.name: arm.name for each in study.versions.all() for arm in each.design.tutors}
+        choices = ({"": "All"} | arms).items()
+        self.fields["condition"] = forms.ChoiceField(label="Arm", required=False, choices=choices)
 
 
 @login_required
 def transcripts(request: HttpRequest, name: str) -> HttpResponse:
-    study, form = study_for(request.user, name), Search(request.GET)
+    study = study_for(request.user, name)
+    form = Search(request.GET, study)
     trials = _matching(study, form.cleaned_data) if form.is_valid() else Trial.objects.none()
     trials = trials.select_related("participant", "conversation").prefetch_related(
         "conversation__turns"

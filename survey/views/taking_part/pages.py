@@ -97,7 +97,7 @@ def _keep(request: HttpRequest, participant: Participant) -> Page | None:
         return None
     page = PAGES[current.kind](participant, current, request.POST)
     page.keep()
-    if current.kind in ("draft", "tutor", "unaided") and request.POST.get("pastes"):
+    if current.kind in progress.WRITING and request.POST.get("pastes"):
         presence.note_pastes(page.trial, request.POST["pastes"])
     return page
 
@@ -108,7 +108,7 @@ def _token(participant: Participant, step: progress.Step) -> str:
 
 
 def _show(request: HttpRequest, page: Page) -> HttpResponse:
-    participant, steps = page.participant, progress.steps_of(page.design)
+    participant, steps = page.participant, progress.steps_for(page.participant)
     code = progress.code_of(participant)
     context = {
         "completion_code": code,
@@ -127,6 +127,8 @@ def _show(request: HttpRequest, page: Page) -> HttpResponse:
 
 
 def _words(page: Page) -> str:
+    if page.step.kind == "draft" and not page.design.arm_named(page.trial.condition).has_tutor:
+        return "draft_alone"
     if page.step.kind != "questions":
         return page.step.kind
     return "comparison" if page.design.layout == "within" else "statements"

@@ -101,7 +101,7 @@ class Consent(Page):
             return False
         participant = self.participant
         try:
-            enrolment.place(participant)
+            enrolment.give_slot(participant)
         except enrolment.NotOpen:
             raise TurnedAway("closed") from None
         participant.consented_at = timezone.now()
@@ -132,7 +132,7 @@ class Introduction(Page):
 
     def linger(self) -> None:
         with suppress(ModelError, TimeoutError):  # the tutor works without a profile too
-            async_to_sync(self._build)(self._user, self.participant.version.setup)
+            async_to_sync(self._build)(self._user, self.participant.version.first_setup)
 
     async def _build(self, user: User, setup: Setup) -> None:
         await asyncio.wait_for(
@@ -141,7 +141,7 @@ class Introduction(Page):
 
 
 class Writing(Page):
-    """A first draft, or the task with no tutor."""
+    """A first draft, or a text with no tutor."""
 
     template = "writing"
 
@@ -224,6 +224,7 @@ PAGES: dict[str, type[Page]] = {
     "introduction": Introduction,
     "draft": Writing,
     "tutor": Desk,
+    "alone": Writing,
     "rating": Questions,
     "questions": Questions,
     "unaided": Writing,

@@ -12,6 +12,7 @@ import pytest
 from statsmodels.stats import inter_rater
 
 from survey.analysis import kappas, preference
+from survey.analysis.arms import PAPER_ORDER
 from survey.analysis.questionnaire import PAPER
 from survey.analysis.simulation import simulate_answers
 from tutor.language.agreement import HALF_POINTS, kappa_of_tables, round_to, score_agreement
@@ -51,7 +52,7 @@ def test_agreement_among_participants_matches_the_libraries(monkeypatch):
     answers = simulate_answers(14, consensus=0.5).sample(frac=0.8, random_state=0)
     found = preference.analyze(answers)["aspects"]["intelligence"]
     answers = answers[answers["question"].isin(PAPER.aspects["intelligence"])]
-    wide = answers.assign(code=answers["choice"].map(preference.CHOICES.index).astype(float))
+    wide = answers.assign(code=answers["choice"].map([*PAPER_ORDER, "tie"].index).astype(float))
     wide = wide.pivot(index=["task", "question"], columns="participant", values="code")
     pairs = [wide[list(pair)].dropna().to_numpy() for pair in combinations(wide, 2)]
     each = [

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from survey.analysis.preference import CHOICES, COLUMNS, analyze
+from survey.analysis.arms import PAPER_ORDER
+from survey.analysis.preference import COLUMNS, analyze
 from survey.analysis.questionnaire import PAPER, Questionnaire
 from survey.analysis.simulation import simulate_answers
 
@@ -77,7 +78,7 @@ def assert_nulls_have_reasons(found):
 @given(
     st.dictionaries(
         st.tuples(st.integers(0, 8), st.integers(0, 2), st.sampled_from(["Q3", "Q4"])),
-        st.sampled_from(CHOICES),
+        st.sampled_from([*PAPER_ORDER, "tie"]),
     )
 )
 def test_any_few_answers_give_valid_json_with_a_reason_for_what_is_missing(answers):

@@ -80,7 +80,7 @@ def test_a_question_can_be_added_moved_and_counted_toward_a_new_aspect(client, s
         client,
         study,
         "questions",
-        changes | {"questions.Q3.remove": True, "questions.Q26.place": 1},
+        changes | {"questions.Q3.remove": True, "questions.Q26.position": 1},
     )
     design = design_of(study)
     assert design.questionnaire.aspects["kind_words"] == ["Q28"]
@@ -292,7 +292,12 @@ def test_the_ethics_pack_has_every_text_that_a_participant_can_meet(client, stud
     )
     edit(client, study, "consent", {"minors_allowed": True})
     pack, design = client.get(url("ethics", study)).text, design_of(study)
-    unused = {"too_young", "statements" if layout == "within" else "comparison"}
+    unused = {
+        "too_young",
+        "alone",
+        "draft_alone",
+        "statements" if layout == "within" else "comparison",
+    }
     for path in (TEMPLATES[0]["DIRS"][0] / "survey/taking_part/words").glob("*.html"):
         words = render_to_string(f"survey/taking_part/words/{path.name}", {"design": design})
         assert (words in pack) == (path.stem not in unused), path.name
@@ -319,6 +324,7 @@ def test_other_researchers_see_nothing_until_invited_and_after_removal(client, s
     move(client, study, "open")
     enrolment.join(study)
     values = {"name": study.name, "section": "plan", "move": "close", "pseudonym": "P001"}
+    values |= {"arm_key": "metacrit", "prompt_name": "rule"}
     routes = [
         route
         for route in designing.urlpatterns + running.urlpatterns

@@ -13,24 +13,31 @@ import pytest
 from django.core.management import call_command
 
 from survey.models import Participant
+from tests.support.arms_kit import ablation
 from tests.support.designer import design_of, edit, move
 from tests.support.participant_kit import Person
 from tests.support.study_kit import Export, dashboard, link, signed_in, start  # noqa: F401
-from tutor.pipeline.conditions import CONDITIONS
 
 pytestmark = [
     pytest.mark.django_db,
     pytest.mark.usefixtures("signed_in"),
     pytest.mark.sqlite_is_enough,
 ]
-WHILE_OPEN = {"join": 3, "work": 8, "redesign": 3, "change_the_plan": 1, "withdraw": 1}
+WHILE_OPEN = {
+    "join": 3,
+    "work": 8,
+    "redesign": 3,
+    "change_the_plan": 1,
+    "change_an_arm": 1,
+    "withdraw": 1,
+}
 ONCE_CLOSED = {"work": 7, "try_to_join": 1, "withdraw": 1}
 
 
 class Subject(Person):
     def __init__(self, study, questions):
         super().__init__(link(study))
-        self.go_to("tutor")
+        self.go_to(("tutor", "alone"))
         self.row = Participant.objects.get(pk=self.token.partition(":")[0])
         self.tutors = list(self.row.trials.values_list("condition", flat=True))
         self.questions, self.ledger = questions, {}  # (question, tutor): the number of the option
@@ -79,14 +86,14 @@ class Run:
             return
         person = self.chance.choice(under_way)
         for _ in range(self.chance.choice([1, 3, 6, 7])):
-            if person.step.startswith("tutor"):
+            if person.step.startswith(("tutor", "alone")):
                 person.do_step()
             elif person.step != "debrief":
                 person.go_on(**person.tick(self.chance, 1))
         person.autosave(**person.tick(self.chance, 0.5))
         if person.step != "debrief":
             pages = "".join(person.seen) + person.request("get", "/my-data/download/").text
-            assert not [condition for condition in CONDITIONS if condition in pages]
+            assert not [arm for arm in self.opened.arms if arm.name in pages]
 
     def redesign(self):
         design, pick = design_of(self.study), self.chance.choice
@@ -109,6 +116,11 @@ class Run:
             "plan",
             {"plan.primary_outcome": [self.chance.choice(["R1", "R2"])]},
         )
+
+    def change_an_arm(self):
+        key = self.chance.choice(self.opened.tutors).key
+        assert edit(self.client, self.study, "arms", {f"arms.{key}.desk": ["memory"]})
+        assert design_of(self.study).arms == self.opened.arms
 
     def withdraw(self):
         person = self.people.pop(self.chance.randrange(len(self.people)))
@@ -144,6 +156,7 @@ class Run:
             assert shown == self.fixed
 
     def check_ratings(self, shown):
+        assert shown["primary"]["means"].keys() == {arm.name for arm in self.opened.tutors}
         for tutor, found in shown["primary"]["means"].items():
             given = [
                 [value for (_, its), value in each.items() if its == tutor]
@@ -155,7 +168,7 @@ class Run:
                 pytest.approx(mean(means)) if means else None,
             )
 
-    def expected_places(self):
+    def expected_answers(self):
         return [
             (person.row.pseudonym, question.id, question.aspect, question.sub_dimension)
             for person, ledger in self.counted().items()
@@ -165,7 +178,7 @@ class Run:
 
     def check_votes(self, aspects):
         expected, found = Counter(), Counter()
-        for _, question, aspect, part in self.expected_places():
+        for _, question, aspect, part in self.expected_answers():
             expected.update([(aspect, ""), (aspect, question), *[(aspect, part)] * bool(part)])
         for key, aspect in aspects.items():
             for name, tally in {
@@ -181,10 +194,12 @@ class Run:
         assert export.json("results.json") == {
             key: shown[key] for key in shown.keys() - {"comments", "late"}
         }
+        assigned = export.table("participants.csv").set_index("participant").arm
+        assert all(assigned[each.row.pseudonym] == " > ".join(each.tutors) for each in self.people)
         rows = export.table("answers.csv").query("aspect != ''")[
             ["participant", "question", "aspect", "sub_dimension"]
         ]
-        assert sorted(rows.itertuples(index=False, name=None)) == sorted(self.expected_places())
+        assert sorted(rows.itertuples(index=False, name=None)) == sorted(self.expected_answers())
         ratings = export.table("ratings_counted.csv").query("kind == 'rating'")
         assert {
             (row.participant, row.question, row.condition): row.value
@@ -211,13 +226,17 @@ class Run:
 
 
 @pytest.mark.parametrize(
-    ("seed", "layout", "unfinished"),
-    [(1, "within", True), (2, "within", False), (3, "between", False)],
+    ("seed", "layout", "unfinished", "arms"),
+    [
+        (1, "within", True, None),
+        (2, "within", False, ablation()),
+        (3, "between", False, ablation()),
+    ],
 )
 def test_a_study_keeps_its_promises_whatever_happens_in_it(
-    client, researcher, tmp_path, seed, layout, unfinished
+    client, researcher, tmp_path, seed, layout, unfinished, arms
 ):
-    study = start(client, researcher, layout=layout, unfinished=unfinished)
+    study = start(client, researcher, layout=layout, unfinished=unfinished, arms=arms)
     run = Run(client, study, seed, tmp_path)
     run.join()
     run.join()
@@ -228,4 +247,4 @@ def test_a_study_keeps_its_promises_whatever_happens_in_it(
     run.go(ONCE_CLOSED)
     run.check_export()
     # Or this seed tries too little.
-    assert dashboard(client, study)["late"]["participants"] and run.expected_places()
+    assert dashboard(client, study)["late"]["participants"] and run.expected_answers()

@@ -5,7 +5,7 @@ wait.
 import pytest
 from django.utils import timezone
 
-from tutor.models import Turn
+from tutor.models import Setup, Turn
 from tutor.pipeline.journal import Step
 from tutor.pipeline.run import LEFT_OUT
 from tutor.pipeline.small.practice import STANDARD_TEXT
@@ -29,7 +29,7 @@ def test_only_a_text_that_was_cut_is_called_very_long(notice, shown):
     outcome = Outcome(stage="language", reply="Look at this.", notices=[notice]).model_dump(
         mode="json"
     )
-    assert snapshot(Turn(setup_id=1, status="done", outcome=outcome))["notices"] == shown
+    assert snapshot(Turn(setup=Setup(), status="done", outcome=outcome))["notices"] == shown
 
 
 @pytest.mark.django_db(transaction=True)
@@ -37,7 +37,7 @@ async def test_a_reply_that_needed_no_call_waits_as_long_as_the_others(monkeypat
     monkeypatch.setattr(
         waits, "recent_waits", lambda _: [waits.Wait("zero-shot", "language", 300, USUAL_MS)]
     )
-    journal = EvenJournal(Turn(setup_id=1, queued_at=timezone.now(), queue_ms=0), {})
+    journal = EvenJournal(Turn(setup=Setup(), queued_at=timezone.now(), queue_ms=0), {})
 
     async def answer():
         await journal.step_started("reply")

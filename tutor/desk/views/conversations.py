@@ -30,7 +30,8 @@ def home(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
         return render(request, "tutor/welcome.html")
     user = user_of(request)
-    conversations = Conversation.objects.filter(owner=user).order_by("-updated_at")
+    # A researcher's trials of a study's arms are shown in its playground.
+    conversations = Conversation.objects.filter(owner=user, setup=None).order_by("-updated_at")
     if not (
         user.has_role or LearnerProfile.objects.filter(user=user).exists() or conversations.exists()
     ):

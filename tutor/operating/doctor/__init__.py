@@ -39,6 +39,7 @@ CHECKS: list[tuple[str, Callable[[], Iterable[Finding]], str]] = [
         "Check TUTOR_EMAIL_HOST, TUTOR_EMAIL_PORT, TUTOR_EMAIL_USER and TUTOR_EMAIL_PASSWORD.",
     ),
     ("model", model.model, "Correct the setting, then run doctor again."),
+    ("endpoints", model.further_endpoints, "Correct TUTOR_ENDPOINTS, then run doctor again."),
 ]
 
 

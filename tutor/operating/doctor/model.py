@@ -12,9 +12,10 @@ from tutor.llm.calls import Call, Completion, ModelError
 from tutor.llm.client import Client
 from tutor.llm.dialect import LOOSENINGS, Quirk
 from tutor.llm.endpoint import Endpoint, configured
+from tutor.llm.named import in_its_terms, named_endpoints
 from tutor.llm.runtime import Runtime
 from tutor.operating.doctor.finding import Finding
-from tutor.turns.model import frozen_embedded_models, running_studies
+from tutor.turns.model import frozen_embedded_models, provider_of, running_studies
 
 DEADLINE_S = 60
 COMPILER = "It needs a C compiler: `apt-get install gcc libc6-dev` on Debian or Ubuntu."
@@ -69,15 +70,32 @@ CHOOSE = Call(
 
 def model() -> Iterator[Finding]:
     if endpoint := configured():
-        yield from asyncio.run(
-            _probe(replace(endpoint, deadline_s=min(endpoint.deadline_s, DEADLINE_S)))
-        )
-        yield from _shutdowns(endpoint)
+        yield from _of_endpoint(endpoint)
     else:
         state = embedded.describe(frozen_embedded_models())
         runtime = embedded.working_runtimes()[0]
         yield Finding("ok", f"No endpoint is set, so the embedded model answers: {state}.")
         yield _runtime(runtime)
+
+
+def further_endpoints() -> Iterator[Finding]:
+    """Those that are set up by name, and those that a running study's arm needs."""
+    named = named_endpoints()
+    for name, endpoint in named.items():
+        for finding in _of_endpoint(endpoint):
+            detail = f"“{name}”: {in_its_terms(finding.detail, endpoint)}"
+            yield Finding(finding.status, detail, in_its_terms(finding.mend, endpoint))
+    needed = {(study, setup.endpoint) for study, setup in running_studies() if setup.endpoint}
+    for study, name in sorted(needed):
+        if name not in named:
+            detail = f"An arm of the study {study} runs on “{name}”, which is not set up."
+            yield Finding("fault", detail, "Put it back in TUTOR_ENDPOINTS.")
+
+
+def _of_endpoint(endpoint: Endpoint) -> Iterator[Finding]:
+    impatient = replace(endpoint, deadline_s=min(endpoint.deadline_s, DEADLINE_S))
+    yield from asyncio.run(_probe(impatient))
+    yield from _shutdowns(endpoint)
 
 
 def _runtime(runtime: Runtime) -> Finding:
@@ -97,11 +115,17 @@ def _shutdowns(endpoint: Endpoint) -> Iterator[Finding]:
     mend = "Set TUTOR_MODEL to a current model."
     if end := dates.get(endpoint.model):
         yield Finding("fault" if end.has_come else "warning", str(end), mend)
-    mend += " Then make a new version of the study."
-    for name, setup in running_studies():
-        if setup.provider == endpoint.address and (end := dates.get(setup.model)):
-            detail = f"{end} The study {name} runs on it."
-            yield Finding("fault" if end.has_come else "warning", detail, mend)
+    provider = provider_of(endpoint)
+    on_it = (
+        (study, setup.model) for study, setup in running_studies() if setup.provider == provider
+    )
+    for study, name in dict.fromkeys(on_it):
+        if end := dates.get(name):
+            yield Finding(
+                "fault" if end.has_come else "warning",
+                f"{end} The study {study} runs on it.",
+                f"{mend} Then make a new version of the study.",
+            )
 
 
 async def _probe(endpoint: Endpoint) -> list[Finding]:

@@ -7,6 +7,9 @@ from tutor.language.rubrics import RUBRICS
 from tutor.llm.prompts import Prompts
 from tutor.metacrit.agents import PROMPTS as METACRIT_PROMPTS
 
+# Where a set with its own `system` keeps the original, for the call that looks for danger.
+STAGE_SYSTEM = "stage_system"
+
 
 @cache
 def shipped() -> Prompts:
