@@ -12,6 +12,7 @@ from survey.analysis.questionnaire import Questionnaire
 
 Layout = Literal["within", "between"]
 NO_TUTOR = "none"  # in the place of an arm's condition
+BY_CLASS = "class"  # among strata, beside the ids of background questions
 
 
 class Part(BaseModel):
@@ -78,6 +79,14 @@ class Background(Part):
     options: list[str]
 
 
+class Assignment(Part):
+    """Who is assigned to an arm, and within which groups the arms are balanced."""
+
+    in_classes: bool = False  # teachers can let the study invite their classes
+    unit: Literal["person", "class"] = "person"
+    strata: list[str] = []
+
+
 class Exclusions(Part):
     attention_check: bool = True  # passed by `tie` within subjects, and by 2 between
     unfinished: bool = True
@@ -96,6 +105,7 @@ class Design(Part):
     title: str
     layout: Layout = "within"
     arms: list[Arm] = [Arm(key=name, name=name, condition=name) for name in PAPER_ARMS]
+    assignment: Assignment = Assignment()
     contact: str = ""  # the researcher whom participants can ask
     consent: str
     debrief: str

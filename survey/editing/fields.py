@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from survey.analysis.arms import FEWEST_ARMS, MAX_NAME_CHARS, MOST_ARMS
-from survey.design import NO_TUTOR, Design
+from survey.design import BY_CLASS, NO_TUTOR, Design
 from survey.editing.paths import FEWEST_PROMPTS, item_of, pattern_of
 from tutor.for_studies import FOR_STUDIES, endpoints_by_name
 from tutor.language.rubrics import RUBRICS
@@ -16,6 +16,7 @@ LAYOUTS = {
     "within": "Within subjects: each person meets every arm",
     "between": "Between subjects: each person is in one arm",
 }
+UNITS = {"person": "Each person", "class": "Whole classes"}
 QUESTION_KINDS = {"scored": "Scored", "attention": "Attention check", "comment": "Free comment"}
 MAX_OPTIONS = 300
 # The numbers of a task's prompts.
@@ -48,6 +49,22 @@ FIELDS = {
         "Even out the wait for the first word",
         "tick",
         hint="Otherwise a tutor’s speed can give its arm away.",
+    ),
+    "assignment.in_classes": Spec(
+        "Let teachers bring their classes",
+        "tick",
+        hint="The study’s tasks become their assignments. The page Classes has the link for them.",
+    ),
+    "assignment.unit": Spec(
+        "What is assigned to an arm",
+        "choice",
+        hint="Whole classes keep neighbours from seeing another arm, but need many more people.",
+    ),
+    "assignment.strata": Spec(
+        "Strata",
+        "choices",
+        required=False,
+        hint="The arms are balanced among those who share these. Choose none for one set of blocks.",
     ),
     "desk": Spec(
         "Features of the desk",
@@ -200,6 +217,9 @@ def choices_of(path: str, design: Design) -> dict[str, str]:
         },
         "endpoint": models_for(design),
         "desk": FOR_STUDIES,
+        "unit": UNITS,
+        "strata": {BY_CLASS: "The pupil’s class"}
+        | {each.id: f"{each.id}: {each.text}" for each in design.background},
         "rubric": {key: rubric.name for key, rubric in RUBRICS.items()},
         "kind": QUESTION_KINDS,
         "aspect": {"": "None"} | {aspect.key: aspect.name for aspect in design.aspects},

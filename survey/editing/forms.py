@@ -30,6 +30,11 @@ SECTIONS = {
         "What the study compares. Open an arm to edit it. Opening the study freezes them.",
         "arms",
     ),
+    "assignment": Section(
+        "Assignment",
+        "How people get their arm. The unit and the strata cannot change once the study is open.",
+        paths=("assignment.in_classes", "assignment.unit", "assignment.strata"),
+    ),
     "consent": Section(
         "Consent and debrief",
         paths=("consent", "adult_age", "minors_allowed", "retention_days", "debrief"),

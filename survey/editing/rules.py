@@ -13,6 +13,7 @@ from django.contrib.humanize.templatetags.humanize import apnumber
 from survey.analysis.arms import MOST_ARMS
 from survey.design import Design
 from survey.editing.arm_rules import problems_with_arms
+from survey.editing.assignment_rules import problems_with_assignment
 from survey.editing.fields import ITEMS, MAX_OPTIONS, Spec, choices_of, describe, spec_of
 from survey.editing.paths import FEWEST_PROMPTS, LISTS, flatten, ids_in, pattern_of
 
@@ -42,6 +43,7 @@ def faults(design: Design) -> list[Fault]:
         *_of_lists(design),
         *_of_questions(design),
         *(Fault(*problem) for problem in problems_with_arms(design)),
+        *(Fault(*problem) for problem in problems_with_assignment(design)),
     ]
 
 
@@ -187,6 +189,9 @@ def incomparable(opened: Design, design: Design) -> Iterator[Fault]:
     for path, value in flatten(design).items():
         if pattern_of(path) in FIXED_ONCE_OPEN and before.get(path, value) != value:
             yield Fault(path, f"This cannot change {NOT_COMPARABLE}")
+    for name in ("unit", "strata"):
+        if getattr(opened.assignment, name) != getattr(design.assignment, name):
+            yield Fault(f"assignment.{name}", f"This cannot change {NOT_COMPARABLE}")
     if opened.arms != design.arms:
         yield Fault("arms", f"They cannot change {NOT_COMPARABLE}")
     if ids_in(opened, "tasks") != ids_in(design, "tasks"):

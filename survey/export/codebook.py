@@ -55,6 +55,11 @@ MEANINGS = {
         "Between subjects, the arm's name. Within subjects, the names of all arms in the order of "
         "the first task."
     ),
+    "cluster": "The pseudonym of the pupil's class. Empty for somebody who joined by the link.",
+    "stratum": (
+        "The group within which the arms were balanced: the class, or background answers. “none” "
+        "stands for one that was not known then. Empty after a withdrawal."
+    ),
     "pilot": "TRUE for a pilot participant. They are exported only while the study is in pilot.",
     "academic_level": "The answer to Q1.",
     "proficiency": "The answer to Q2: the participant's own view of their English.",

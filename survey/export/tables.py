@@ -39,7 +39,10 @@ LAST = (
     "pipeline_changes",
     "errors_arrived",
     "detector",
+    "cluster",
+    "stratum",
 )
+ONLY_IF_USED = ("cluster", "stratum")
 RENAMED = {"background": {"text": "option"}, "trials": {"label": "tutor_name"}}
 
 
@@ -84,7 +87,8 @@ def table(rows: "pd.DataFrame", columns: str, tidy: Tables) -> "pd.DataFrame":
     )
     if "after_closing" in rows:
         excluded |= rows.after_closing.astype(bool)
-    last = ["late", *(name for name in LAST if name in rows)]
+    unused = [name for name in ONLY_IF_USED if name in rows and (rows[name] == "").all()]
+    last = ["late", *(name for name in LAST if name in rows and name not in unused)]
     return rows.assign(excluded=excluded, late=late)[
         ["participant", *columns.split(), "excluded", "version", "simulated", *last]
     ]

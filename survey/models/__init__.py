@@ -1,15 +1,22 @@
+from survey.models.in_class import ClassInvitation, ConsentedWork, InvitedPupil, StudyAssignment, StudyClass
 from survey.models.participant import Answer, Departure, DraftScore, Participant, Trial
-from survey.models.study import Event, PlaygroundRun, StoredExport, Study, Version
+from survey.models.study import BlockSequence, Event, PlaygroundRun, StoredExport, Study, Version
 
 __all__ = [
     "Answer",
+    "BlockSequence",
+    "ClassInvitation",
+    "ConsentedWork",
     "Departure",
     "DraftScore",
     "Event",
+    "InvitedPupil",
     "Participant",
     "PlaygroundRun",
     "StoredExport",
     "Study",
+    "StudyAssignment",
+    "StudyClass",
     "Trial",
     "Version",
 ]

@@ -29,6 +29,10 @@ class Participant(models.Model):
     slot = models.PositiveIntegerField(null=True, blank=True)
     # An arm's name, or within subjects the first task's order: "a > b > c".
     arm = models.CharField(max_length=300, blank=True)
+    # A pupil's class, by its pseudonym.
+    cluster = models.CharField(max_length=20, blank=True, default="", db_default="")
+    # Whose blocks gave the arm.
+    stratum = models.TextField(blank=True, default="", db_default="")
     prolific_id = models.CharField(max_length=64, blank=True)  # only the payment list may show it
     private_code_hash = models.CharField(max_length=64, db_index=True, blank=True)
 

@@ -123,6 +123,22 @@ class PlaygroundRun(models.Model):
         return f"Run of {self.created_at:%Y-%m-%d %H:%M}"
 
 
+class BlockSequence(models.Model):
+    """How many slots one stratum has dealt. A withdrawal takes none back."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64)  # of the stratum's name
+    dealt = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "digest"], name="one_sequence_per_stratum")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.dealt} dealt"
+
+
 class Event(models.Model):
     """The study's log. It never holds a participant's words."""
 

@@ -16,6 +16,7 @@ PERSONAL = {
     "prolific_id": "",
     "private_code_hash": "",
     "age": None,
+    "stratum": "",  # it can hold an answer
     "guardian": "",
     "guardian_consented_at": None,
     "help_called_at": None,

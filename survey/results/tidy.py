@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 COLUMNS = {
     "participants": (
         "arm pilot academic_level proficiency step finished withdrawn active_minutes own_minutes "
-        "excluded exclusion_reasons late finished_late"
+        "excluded exclusion_reasons late finished_late cluster stratum"
     ),
     "background": "question text after_closing",
     "trials": (
@@ -196,6 +196,8 @@ class _Stored:
             "exclusion_reasons": " ".join(reasons),
             "late": present and (finished_late or wrote_on or now.goes_past_closing),
             "finished_late": finished_late,
+            "cluster": person.cluster,
+            "stratum": person.stratum,
         }
 
     def _score(self, score: Row, trial: Row, person: Participant) -> Row:

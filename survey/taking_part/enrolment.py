@@ -13,13 +13,14 @@ from accounts.models import User
 from survey.models import Departure, Participant, Study, Trial
 from survey.models.study import new_code
 from survey.studies import budget, versions
-from survey.taking_part import departures
-from survey.taking_part.assignment import arm_of, assign
+from survey.taking_part import departures, strata
+from survey.taking_part.assignment import PlannedTrial, arm_of, assign
 
 PRIVATE_CODE_LETTERS = 16  # 79 bits, so a fast hash is enough
 PAUSED = (
     "This study cannot take new people right now. Please tell the researcher, or try again later."
 )
+ONLY_IN_CLASS = "This study is only for classes. If yours is in it, sign in and open “My writing”."
 CANNOT_RETURN = {
     "withdrawn": "You have left this study, and your data is deleted. You cannot join it again.",
     "too_young": "This study is only for adults, so you cannot take part.",
@@ -47,7 +48,7 @@ def register(study: Study, prolific_id: str = "") -> tuple[Participant, str]:
 
     A known Prolific ID gives its participant and no code, as we keep only a hash.
     """
-    study = _locked(study.pk)
+    study = locked(study.pk)
     if known := returning(study, prolific_id):
         return known, ""
     if why := why_not_to_join(study, prolific_id):
@@ -86,30 +87,62 @@ def why_not_to_join(study: Study, prolific_id: str) -> str:
         return CANNOT_RETURN[reason]
     if not is_recruiting(study):
         return ""
+    if study.status == Study.Status.OPEN and _assigns_whole_classes(study):
+        return ONLY_IN_CLASS
+    return why_paused(study)
+
+
+def _assigns_whole_classes(study: Study) -> bool:
+    latest = study.versions.last()
+    return latest is not None and latest.design.assignment.unit == "class"
+
+
+def why_paused(study: Study) -> str:
     return PAUSED if versions.pipeline_changes(study) else budget.why_nobody_can_join(study)
+
+
+def admit(participant: Participant) -> None:
+    """On consent, so that those who leave before it unbalance no block.
+
+    A stratum that depends on the background has to wait for those answers.
+    """
+    if not strata.needs_answers(participant.version.design):
+        give_slot(participant)
+    elif not is_recruiting(locked(participant.study_id)):
+        raise NotOpen
 
 
 @transaction.atomic
 def give_slot(participant: Participant) -> None:
-    """Gives the next slot.
-
-    The pages do so on consent, so that those who leave before it unbalance no block.
-    """
-    study = _locked(participant.study_id)
+    """Gives the next slot, unless they have one."""
+    study = locked(participant.study_id)
     if participant.trials.exists():
         return
-    if not is_recruiting(study):
+    if not (is_recruiting(study) or participant.consented_at):
         raise NotOpen
+    participant.stratum = strata.stratum_of(participant)
     if participant.pilot:  # pilots go through blocks of their own
         seed, slot = study.seed + 1, study.participants.filter(pilot=True).exclude(arm="").count()
+    elif participant.stratum:
+        seed, slot = strata.next_in(study, participant.stratum)
+    elif participant.version.design.assignment.in_classes:
+        seed, slot = strata.next_in(study, strata.EVERYBODY)
     else:
-        last = study.participants.aggregate(last=Max("slot"))["last"]
-        seed, slot = study.seed, 0 if last is None else last + 1
-        participant.slot = slot
-    trials = assign(participant.version.design, seed, slot)
+        seed, slot = study.seed, _next_slot(study)
+    give_trials(participant, assign(participant.version.design, seed, slot))
+
+
+def give_trials(participant: Participant, trials: list[PlannedTrial]) -> None:
+    """Call it with the study locked."""
+    participant.slot = None if participant.pilot else _next_slot(participant.study)
     participant.arm = arm_of(trials)
-    participant.save(update_fields=["slot", "arm"])
+    participant.save(update_fields=["slot", "arm", "stratum"])
     Trial.objects.bulk_create(Trial(participant=participant, **asdict(each)) for each in trials)
+
+
+def _next_slot(study: Study) -> int:
+    last = study.participants.aggregate(last=Max("slot"))["last"]
+    return 0 if last is None else last + 1
 
 
 def is_recruiting(study: Study) -> bool:
@@ -151,7 +184,7 @@ def tidy_code(typed: str) -> str:
     return "".join(letter for letter in typed.upper() if letter.isascii() and letter.isalnum())
 
 
-def _locked(study_id: int) -> Study:
+def locked(study_id: int) -> Study:
     return Study.objects.select_for_update().get(pk=study_id)
 
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from survey.design import Design, Task
 from survey.models import Participant, Study, Trial
 from survey.models.study import new_code
-from survey.taking_part import trials
+from survey.taking_part import enrolment, strata, trials
 from survey.taking_part.assignment import UNAIDED
 
 OWN_CHOICE = ("age", "consent")  # nobody can take these steps for a participant
@@ -104,6 +104,8 @@ def advance(participant: Participant, step: Step) -> bool:
     """Leaves this step, if it is still the current one. So a second click skips nothing."""
     if step.kind == LAST:
         return False
+    if step.kind == "background" and strata.needs_answers(participant.version.design):
+        enrolment.give_slot(participant)
     steps = steps_for(participant)
     following = steps[steps.index(step) + 1]
     if not Participant.objects.filter(pk=participant.pk, step=step.key, withdrawn_at=None).update(

@@ -101,7 +101,7 @@ class Consent(Page):
             return False
         participant = self.participant
         try:
-            enrolment.give_slot(participant)
+            enrolment.admit(participant)
         except enrolment.NotOpen:
             raise TurnedAway("closed") from None
         participant.consented_at = timezone.now()
