@@ -13,7 +13,10 @@ def problems_with_assignment(design: Design) -> Iterator[tuple[str, str]]:
     assignment = design.assignment
     if assignment.unit == "class":
         if not assignment.in_classes:
-            yield "assignment.unit", f"Whole classes can be assigned only in classes. {NEEDS_CLASSES}"
+            yield (
+                "assignment.unit",
+                f"Whole classes can be assigned only in classes. {NEEDS_CLASSES}",
+            )
         if design.layout == "within":
             yield "assignment.unit", "Whole classes need the layout between subjects."
         if assignment.strata:

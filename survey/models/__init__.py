@@ -1,4 +1,10 @@
-from survey.models.in_class import ClassInvitation, ConsentedWork, InvitedPupil, StudyAssignment, StudyClass
+from survey.models.in_class import (
+    ClassInvitation,
+    ConsentedWork,
+    InvitedPupil,
+    StudyAssignment,
+    StudyClass,
+)
 from survey.models.participant import Answer, Departure, DraftScore, Participant, Trial
 from survey.models.study import BlockSequence, Event, PlaygroundRun, StoredExport, Study, Version
 
