@@ -11,6 +11,7 @@ from tutor.drafts import memory
 from tutor.drafts.assigned import hides_scores
 from tutor.drafts.features import FOR_STUDIES, SHOW_FIXES, features_of
 from tutor.drafts.notes import kinds_for, without_fixes
+from tutor.drafts.presence import BREAK_SECONDS, MAX_PASTES, paste_sizes
 from tutor.llm.calls import ModelError
 from tutor.llm.prompts import Prompts
 from tutor.operating.retention import RULES, Rule

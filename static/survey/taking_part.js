@@ -1,9 +1,9 @@
 // A participant's page: saves as they work, says that they are there, and leaves only once all is saved.
 import { byId, say } from "../tutor/dom.js";
+import { onPaste, sizeOf, whilePresent } from "../tutor/presence.js";
 import { Saver } from "./saving.js";
 
 const PRESENT_MS = 15000;
-const IDLE_MS = 180000; // long enough to read a reply
 const DRAFT_MS = 8000;
 
 function submitOnce(form) {
@@ -19,23 +19,7 @@ function saveChanges(form, saver) {
   if ("keeps" in form.dataset) {
     form.addEventListener("input", ({ target }) => saver.change(target.name, target.value, target.type !== "radio"));
   }
-  if ("pastes" in form.dataset) {
-    const note = (text) => text && saver.paste([...text].length);
-    document.addEventListener("paste", (event) => note(event.clipboardData.getData("text")));
-    document.addEventListener("drop", (event) => note(event.dataTransfer.getData("text")));
-    document.addEventListener("file-opened", (event) => note(event.detail));
-  }
-}
-
-// Waiting for the tutor counts even in a hidden tab, because the results take that time off again.
-function reportPresence(saver) {
-  let usedAt = Date.now();
-  for (const type of ["pointerdown", "keydown", "input", "scroll"]) addEventListener(type, () => (usedAt = Date.now()), true);
-  setInterval(() => {
-    if (document.querySelector(".turn:is([data-status=queued], [data-status=running])")) usedAt = Date.now();
-    else if (document.hidden) return;
-    if (Date.now() - usedAt < IDLE_MS && !saver.leaving) saver.send();
-  }, PRESENT_MS);
+  if ("pastes" in form.dataset) onPaste((text) => saver.paste(sizeOf(text)));
 }
 
 async function draftIsSaved() {
@@ -77,7 +61,7 @@ const step = byId("step");
 if (step) {
   const saver = new Saver(step);
   saveChanges(step, saver);
-  reportPresence(saver);
+  whilePresent(() => saver.leaving || saver.send(), PRESENT_MS);
   submitWhenSaved(step, saver);
   if (byId("words")) countWords(step.elements.text);
   step.querySelector(".question:has(.field-error) :is(input, textarea)")?.focus();

@@ -20,7 +20,7 @@ async function mayLeave() {
   await Promise.allSettled(keysFrom("draft:").map(forgetIfSaved));
   const deadline = Date.now() + SAVE_MS; // a save may be on its way
   while (isUnsaved() && Date.now() < deadline) await new Promise((wake) => setTimeout(wake, 50));
-  return !(isUnsaved() || keysFrom("message:").length || keysFrom("plan:").length) || confirm(ASK);
+  return !(isUnsaved() || keysFrom("message:").length || keysFrom("plan:").length || keysFrom("mark:").length) || confirm(ASK);
 }
 
 document.addEventListener("submit", async (event) => {

@@ -4,9 +4,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from survey.models import Participant, Trial
-
-BREAK_SECONDS = 120  # a page in use reports far more often, so a longer silence is a break
-MAX_PASTES = 1000  # for each trial
+from tutor.for_studies import BREAK_SECONDS, MAX_PASTES, paste_sizes
 
 
 def note_seen(participant: Participant) -> None:
@@ -20,9 +18,7 @@ def note_seen(participant: Participant) -> None:
 
 
 def note_pastes(trial: Trial, reported: str) -> None:
-    """`reported` is sizes with spaces between them."""
-    sizes = [int(size) for size in reported.split() if size.isdecimal() and len(size) <= 9]
-    trial.pastes = [*trial.pastes, *sizes][:MAX_PASTES]
+    trial.pastes = [*trial.pastes, *paste_sizes(reported)][:MAX_PASTES]
     trial.save(update_fields=["pastes"])
 
 

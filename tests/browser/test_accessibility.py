@@ -25,6 +25,8 @@ NOT_PAGES = """
     classes:mark_seen classes:fixes
     classes:remove_teacher classes:hand_over classes:change_teacher
     rubrics:accept
+    marking:hide_names marking:return_chosen marking:state marking:save marking:return
+    marking:take_back marking:answer marking:reply marking:writing
     survey:alerts survey:save_step survey:call_for_help survey:take_a_break
     survey:download_my_data survey:chart
     survey:export_download survey:roster_rows survey:payment_file

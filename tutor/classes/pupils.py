@@ -9,6 +9,7 @@ from accounts.models import User
 from tutor.classes.access import teachers_of
 from tutor.classes.assignments.content import Content
 from tutor.classes.assignments.copying import TIMES
+from tutor.classes.marking.returned import marking_data_of
 from tutor.models import Membership, SchoolClass
 from tutor.models.classes import random_letters
 
@@ -76,7 +77,7 @@ def reset_password(pupil: User) -> str:
 
 def class_data_of(user: User) -> dict[str, Any]:
     """For the download of one's own data. A teacher's holds nothing of their pupils."""
-    return {
+    return marking_data_of(user) | {
         "joined": [
             {
                 "class": each.school_class.name,

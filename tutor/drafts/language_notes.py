@@ -19,6 +19,7 @@ from tutor.drafts.gathering import ranked
 from tutor.drafts.matching import Mark, match
 from tutor.drafts.note_making import best_errors, language_note, span_of
 from tutor.drafts.notes import Placed, checked_notes, notes_of
+from tutor.drafts.overruled import overruled_in
 from tutor.language.alignment import Alignment
 from tutor.language.proofreading import TYPES, Error, Proofreading
 from tutor.language.spans import Span
@@ -81,7 +82,14 @@ def complete_late_versions(conversation_id: UUID | None = None) -> None:
 
 
 def without_refused(conversation_id: UUID, text: str, result: Proofreading) -> Proofreading:
-    """The reply does not bring up what the learner has disagreed with."""
+    """The reply does not bring up what the learner has disagreed with, or a teacher overruled."""
+    if overruled := overruled_in(conversation_id, text):
+        errors = [
+            error
+            for error in result.errors
+            if not overruled(Span(error.start, error.end), Note.Kind.LANGUAGE)
+        ]
+        result = result.model_copy(update={"errors": errors})
     if not _refused(conversation_id).exists():
         return result
     check = LanguageCheck.objects.filter(conversation=conversation_id).first()

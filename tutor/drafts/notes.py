@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from tutor.drafts.features import SHOW_FIXES, features_of, has_language_notes
 from tutor.drafts.note_kinds import KINDS
 from tutor.drafts.note_making import span_of
+from tutor.drafts.overruled import overruled_in
 from tutor.language.alignment import Alignment
 from tutor.language.spans import Span
 from tutor.models import Conversation, DraftVersion, LanguageCheck, Note, NoteAction
@@ -71,12 +72,22 @@ def checked_notes(check: LanguageCheck) -> list[Placed]:
     notes = {
         str(note.id): note for note in Note.objects.filter(id__in=[id for id, _, _ in check.places])
     }
-    return [Placed(notes[id], start, end) for id, start, end in check.places if id in notes]
+    placed = [Placed(notes[id], start, end) for id, start, end in check.places if id in notes]
+    if placed and (overruled := overruled_in(check.conversation_id, check.text)):
+        return [
+            each for each in placed if not overruled(Span(each.start, each.end), each.note.kind)
+        ]
+    return placed
 
 
 def allowed_notes(version: DraftVersion, features: frozenset[str]) -> QuerySet[Note]:
     """Best first."""
-    return version.notes.filter(kind__in=kinds_for(features))
+    notes = version.notes.filter(kind__in=kinds_for(features))
+    if overruled := overruled_in(version.conversation_id, version.text):
+        return notes.exclude(
+            id__in=[note.id for note in notes if overruled(span_of(note), note.kind)]
+        )
+    return notes
 
 
 def placed_notes(conversation: Conversation, text: str) -> list[Placed]:

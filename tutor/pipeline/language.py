@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.traits import trait_named
-from tutor.pipeline import assess
+from tutor.pipeline import assess, teacher
 from tutor.pipeline.steps import side_by_side, within
 from tutor.pipeline.terms import Assessment, NoScore
 from tutor.pipeline.turn import TurnState
@@ -24,10 +24,12 @@ async def score_with_profile(
     if (
         not turn.request.class_rules.shows_score
     ):  # so neither the journal nor the scorer hears of it
-        return await assess.assess(replace(turn, scoring=None))
+        return await teacher.deferring(
+            turn.request, await assess.assess(replace(turn, scoring=None))
+        )
     async with side_by_side() as start:
         beside = None if turn.small else start(_profile(turn))
-        assessment = await assess.assess(turn)
+        assessment = await teacher.deferring(turn.request, await assess.assess(turn))
         if assessment:
             await turn.steps.journal.score_ready(assessment)
         if not isinstance(assessment, Assessment) or turn.scoring is None or assessment.language:

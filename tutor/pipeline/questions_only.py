@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from tutor.language.screening import screen
 from tutor.llm.quoting import exact_words, paragraphs
+from tutor.pipeline import teacher
 from tutor.pipeline.checking.marks import MARKED, sentences
 from tutor.pipeline.checks import holds
 from tutor.pipeline.class_rules import rules_for_reply
@@ -47,7 +48,9 @@ async def questions_only(turn: TurnState) -> Outcome:
 
 
 async def _by_model(turn: TurnState) -> list[str]:
-    instruction = paragraphs(*rules_for_reply(turn), turn.prompts.fill("class/questions"))
+    instruction = paragraphs(
+        await teacher.for_reply(turn), *rules_for_reply(turn), turn.prompts.fill("class/questions")
+    )
     answer = await turn.steps.ask(
         turn.call("questions", Questions, turn.context.messages(instruction))
     )

@@ -18,6 +18,7 @@ from tutor.pipeline import (
     plan,
     planning,
     revision,
+    teacher,
 )
 from tutor.pipeline.changes import changes_for_reply
 from tutor.pipeline.checks import checks_for, holds
@@ -157,7 +158,7 @@ async def _stream(
     After tags, a small model writes more tags.
     """
     instruction = re.sub(r"\n{3,}", "\n\n", instruction)
-    guidance = paragraphs(await changes_for_reply(turn), guidance)
+    guidance = paragraphs(await changes_for_reply(turn), await teacher.for_reply(turn), guidance)
     if urgent := _first_of_all(turn):
         guidance, instruction = paragraphs(guidance, instruction), urgent
     if turn.asks_for_the_text and not turn.small:

@@ -16,6 +16,7 @@ from tutor.language.sentences import sentence_around
 from tutor.language.spans import Span
 from tutor.llm.quoting import exact_words, in_marks, paragraphs
 from tutor.metacrit.answers import Concern
+from tutor.pipeline.teacher import has_the_last_word
 from tutor.pipeline.terms import Point, Request
 from tutor.pipeline.turn import ABOUT_A_DRAFT, TurnState
 
@@ -38,8 +39,10 @@ class Progress(NamedTuple):
 
 def is_settled(request: Request, words: str) -> bool:
     """Whether these words of the draft are in a sentence whose doubt the tutor took back or the
-    learner dismissed.
+    learner dismissed, or their teacher has spoken on them.
     """
+    if has_the_last_word(request, words):
+        return True
     draft = draft_of(request)
     settled = settled_sentences(request, ("reasoning",))
     span = _span_of(words, draft) if settled else None

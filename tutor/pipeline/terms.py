@@ -163,6 +163,26 @@ class ClassRules:
     questions_only: bool = False
 
 
+class TeachersComment(NamedTuple):
+    """On some words of a text that was handed in, or on the tutor's note about them."""
+
+    text: str
+    span: Span
+    said: str
+    status: str  # own; or kept, edited or struck, for a note
+    kind: str = ""  # that note's
+
+
+@dataclass(frozen=True)
+class TeachersWord:
+    """The mark that a teacher last returned, with the comments of earlier ones too."""
+
+    text: str
+    levels: list[str]
+    closing: str
+    comments: list[TeachersComment]
+
+
 @dataclass(frozen=True)
 class Request:
     """All that a turn knows."""
@@ -189,6 +209,7 @@ class Request:
     heard: list[str] = field(default_factory=list)
     heard_text: str = ""
     class_rules: ClassRules = ClassRules()
+    teacher: TeachersWord | None = None
     memory: Memory = field(default_factory=Memory)
     plan: Plan | None = None  # None where the desk has no plan
     plan_question: PlanPart | None = None  # that waits for its answer

@@ -18,6 +18,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.urls import reverse
 from filelock import BaseFileLock, FileLock, Timeout
 
+from tutor.classes.marking.reading import reading_here
 from tutor.lib.folders import data_dir
 from tutor.llm.calls import ModelError
 from tutor.llm.endpoint import Endpoint, configured
@@ -89,7 +90,12 @@ def _end_with_parent() -> None:
 @asynccontextmanager
 async def _running_turns(grace: float) -> AsyncIterator[None]:
     await _get_ready()
-    async with scoring_here() as scorer, detecting_here(scorer), running_here(grace):
+    async with (
+        scoring_here() as scorer,
+        detecting_here(scorer),
+        running_here(grace),
+        reading_here(),
+    ):
         sweeping = asyncio.create_task(keep_sweeping())
         try:
             yield

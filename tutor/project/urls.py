@@ -5,6 +5,7 @@ urlpatterns = [
     path("api/", include("tutor.desk.api")),
     path("", include("survey.urls")),
     path("", include("tutor.classes.urls")),
+    path("", include("tutor.classes.marking.urls")),
     path("rubrics/", include("tutor.rubrics.urls")),
     path("", include("tutor.urls")),
 ]

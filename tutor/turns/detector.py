@@ -71,14 +71,14 @@ class _Worker:
     async def _read_next(self) -> bool:
         row = await in_database(detector_queue.claim)
         if row:
-            await retry_while_down(detector_queue.save, row, await self._read(row.text))
+            await retry_while_down(detector_queue.save, row, await self.read(row.text))
             await in_database(complete_late_versions, row.conversation_id)
         elif time.monotonic() >= self._tidy_at:
             self._tidy_at = time.monotonic() + LOOK_SECONDS
             await in_database(complete_late_versions)
         return row is not None
 
-    async def _read(self, text: str) -> Proofreading:
+    async def read(self, text: str) -> Proofreading:
         """The rules serve while the encoder is being fetched or loaded, and if it fails on this
         text.
         """
@@ -136,6 +136,11 @@ async def errors_so_far(conversation_id: UUID, text: str) -> Proofreading | None
     if detector_runs():
         return await retry_while_down(errors_now, conversation_id, text)
     return await off_loop(by_rules, text)
+
+
+async def proofread_unstored(text: str) -> Proofreading:
+    """For a result that must not go into a learner's conversation."""
+    return await (_worker.read(text) if _worker else off_loop(by_rules, text))
 
 
 async def proofreader_for(turn: Turn) -> Proofreader:

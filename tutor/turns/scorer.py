@@ -57,6 +57,11 @@ class _Worker:
             return scorer_queue.read(row)
         return await self._listeners.result_of(row.id)
 
+    async def unstored_profile(self, text: str, task: str) -> LanguageProfile | None:
+        with suppress(ScorerError):
+            return await self._process.score(text, task) if self._process.is_ready else None
+        return None
+
     async def run(self) -> None:
         if not settings.REDIS_URL:
             await retry_while_down(scorer_queue.release)
@@ -163,6 +168,11 @@ def scoring_for(turn: Turn) -> Scoring | None:
     return Scoring(
         partial(_worker.profile, turn), STUDY_WINDOW_SECONDS if turn.setup else None, SCORE_SECONDS
     )
+
+
+def unstored_scoring() -> Scoring | None:
+    """For a profile that must not go into a learner's conversation."""
+    return Scoring(_worker.unstored_profile) if _worker else None
 
 
 async def with_late_profile(turn: Turn) -> Turn:

@@ -26,6 +26,10 @@ CLOSED = "This part of the study is finished. Please reload the page."
 class Refusal(Exception):
     def __init__(self, message: str, status: int = 400, **details: Any) -> None:
         self.response = JsonResponse({"error": message, **details}, status=status)
+        self._message = message
+
+    def with_details(self, **details: Any) -> "Refusal":
+        return Refusal(self._message, self.response.status_code, **details)
 
 
 def route(method: str) -> Callable[[View], Callable[..., HttpResponse]]:

@@ -8,6 +8,7 @@ const MARGIN_PX = 16;
 /** Sends "edit" before it draws a new text, so that a listener can set `marks` in time. */
 export class Layer extends EventTarget {
   marks = []; // {start, end, look}, where `look` is class names
+  teachersMarks = []; // likewise
   text = "";
   #node = byId("marks");
   #drawn = []; // a key for each paragraph
@@ -36,7 +37,7 @@ export class Layer extends EventTarget {
 
   /** Replaces only the paragraphs that changed. */
   draw() {
-    const paragraphs = paragraphsOf(this.text, this.marks);
+    const paragraphs = paragraphsOf(this.text, [...this.teachersMarks, ...this.marks]);
     const keys = paragraphs.map(({ text, marks }) => (marks.length ? `${text}\n${JSON.stringify(marks)}` : text));
     const { head, tail, most } = sharedEnds(this.#drawn, keys);
     const kept = Math.min(tail, most - head);

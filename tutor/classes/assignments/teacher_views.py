@@ -178,6 +178,8 @@ def revision(request: HttpRequest, submission_id: int) -> HttpResponse:
     form = RevisionForm(posted(request), initial=dict(asked or {}))
     use_zone(form, school_class.zone)
     back = redirect("classes:task", school_class.id, task.id)
+    if request.GET.get("from") == "marking":
+        back = redirect("marking:screen", submission.id)
     try:
         if request.POST.get("action") == "withdraw":
             rescheduling.withdraw_revision(submission)

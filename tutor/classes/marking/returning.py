@@ -3,8 +3,14 @@
 from django.db import transaction
 from django.utils import timezone
 
-from tutor.models import Conversation, Mark
+from tutor.models import Comment, Conversation, Mark
 from tutor.signals import mark_returned
+
+
+def is_empty(mark: Mark) -> bool:
+    """Its pupil would find nothing in it."""
+    comments = Comment.objects.filter(mark=mark.pk or 0).exclude(status=Comment.Status.STRUCK)
+    return not (mark.levels or mark.closing_word.strip() or comments.exists())
 
 
 @transaction.atomic

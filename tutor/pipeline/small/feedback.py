@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 
 from tutor.llm.quoting import in_marks, paragraphs
-from tutor.pipeline import memory, plan, revision
+from tutor.pipeline import memory, plan, revision, teacher
 from tutor.pipeline.checks import holds
 from tutor.pipeline.errors import Findings
 from tutor.pipeline.extract import ASKING
@@ -155,9 +155,12 @@ def _doubted_now_or_before(turn: TurnState) -> set[str]:
         for each in turn.request.points
         if each.kind == "reasoning"
     )
-    return {doubt.quote for doubt in turn.doubts} | {
-        sentence.quote for sentence in earlier if sentence
-    }
+    teachers = teacher.sentences_spoken_on(turn)
+    return (
+        teachers
+        | {doubt.quote for doubt in turn.doubts}
+        | {sentence.quote for sentence in earlier if sentence}
+    )
 
 
 async def _strength(inquiry: Inquiry, sentence: Sentence) -> str:
