@@ -1,4 +1,4 @@
-"""A teacher marks two texts by keyboard, mouse and touch, and a pupil reads and answers the mark."""
+"""A teacher marks two texts by keyboard and by touch, and a pupil reads and answers the mark."""
 
 import uuid
 
@@ -21,8 +21,8 @@ ASSESSED = {
 SELECT = """(essay, words) => {
   const walker = document.createTreeWalker(essay, NodeFilter.SHOW_TEXT);
   while (!walker.nextNode().data.includes(words));
-  const start = walker.currentNode.data.indexOf(words);
-  getSelection().setBaseAndExtent(walker.currentNode, start, walker.currentNode, start + words.length);
+  const [node, start] = [walker.currentNode, walker.currentNode.data.indexOf(words)];
+  getSelection().setBaseAndExtent(node, start, node, start + words.length);
 }"""
 PASTE = """(box, text) => {
   const clipboardData = new DataTransfer();

@@ -1,4 +1,4 @@
-"""What a teacher has returned on a conversation's text. A note that they overruled leaves the desk."""
+"""A teacher's returned comments. A note that they overruled leaves the desk."""
 
 from collections.abc import Callable
 from uuid import UUID

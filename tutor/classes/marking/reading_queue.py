@@ -43,7 +43,7 @@ def ask_again(submission: Submission) -> None:
 
 
 def _follow_the_rubric(submissions: QuerySet[Submission], rubric: str) -> None:
-    """The teacher may have changed it since the hand-in. A mark with a total keeps its proposals."""
+    """It may have changed since the hand-in. A mark with a total keeps its proposals."""
     unmarked = submissions.filter(mark__total=None, mark__returned_at=None)
     outdated = TutorReading.objects.filter(submission__in=unmarked).exclude(rubric=rubric)
     outdated.update(

@@ -81,7 +81,8 @@ def _text(value: Any, name: str, limit: int) -> str:
         raise BadChange(f"The {name} must be text.")
     if len(value) > limit:
         raise BadChange(
-            f"Your {name} is too long. It has {len(value):,} characters, and the limit is {limit:,}."
+            f"Your {name} is too long. It has {len(value):,} characters, "
+            f"and the limit is {limit:,}."
         )
     return storable(value)
 

@@ -156,7 +156,7 @@ def screen(request: HttpRequest, submission_id: int) -> HttpResponse:
 
 
 def _row(criterion: RubricCriterion) -> RubricRow:
-    """A level's key is its score where every score is a digit, and else its place from the lowest."""
+    """A level's key is its score if every score is a digit, and else its rank from the lowest."""
     levels = criterion.levels[::-1]
     keys = [level.span for level in levels]
     if not set(keys) <= set(DIGITS):
