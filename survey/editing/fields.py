@@ -64,7 +64,7 @@ FIELDS = {
         "Strata",
         "choices",
         required=False,
-        hint="The arms are balanced among those who share these. Choose none for one set of blocks.",
+        hint="Arms are balanced among those who share these. Choose none for one set of blocks.",
     ),
     "desk": Spec(
         "Features of the desk",

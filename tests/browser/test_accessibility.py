@@ -1,6 +1,6 @@
 """Every page has a check for accessibility. Here are those that no other test comes to."""
 
-import re
+import ast
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -20,6 +20,8 @@ from tests.support.routes_kit import routes
 # Beside the API: these only take a form, lead elsewhere, or give a file or a part of a page.
 NOT_PAGES = """
     health skip_introduction new_conversation switch_condition remove_word marking_file
+    classes:archive classes:hand_in classes:preview_task classes:save_task classes:publish_task
+    classes:assignment_state
     account_set_password account_confirm_login_code account_request_reauthentication_code
     account_confirm_reauthentication_code classes:alerts classes:start classes:joining
     classes:mark_seen classes:fixes
@@ -35,14 +37,17 @@ NOT_PAGES = """
 """
 
 
+def promised_in(file):
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "checks":
+            yield from node.args[0].value.split()
+
+
 def test_every_page_is_checked_by_some_test():
-    sources = "\n".join(
-        file.read_text(encoding="utf-8") for file in Path(__file__).parent.glob("test_*.py")
-    )
-    promised = set(" ".join(re.findall(r'^@checks\("(.*)"\)$', sources, re.MULTILINE)).split())
-    assert {name for name, _ in routes() if not name.startswith("api:")} - set(
-        NOT_PAGES.split()
-    ) == promised
+    files = Path(__file__).parent.glob("test_*.py")
+    promised = {name for file in files for name in promised_in(file)}
+    pages = {name for name, _ in routes() if not name.startswith("api:")} - set(NOT_PAGES.split())
+    assert pages == promised
 
 
 @checks(

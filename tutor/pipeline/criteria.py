@@ -22,7 +22,10 @@ NO_SUCH_TRAIT = "The language scorer on this site does not judge this, so it giv
 
 
 def key_of(number: int) -> str:
-    """A criterion's field in the answer. Its name could hold anything, so it stays in the prompt."""
+    """A criterion's field in the answer.
+
+    Its name could hold anything, so it stays in the prompt.
+    """
     return f"criterion_{number}"
 
 

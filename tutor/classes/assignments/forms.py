@@ -57,7 +57,8 @@ class AssignmentForm(forms.Form):
     exam_minutes = _optional_number(
         "Minutes, if it is a timed exam",
         MAX_MINUTES,
-        "A pupil’s clock runs from Start, and the tutor is silent. At the end the text is handed in.",
+        "A pupil’s clock runs from Start, and the tutor is silent. "
+        "At the end the text is handed in.",
     )
     help = forms.ChoiceField(
         label="Help", help_text="In an exam, it begins when the time is up.", choices=ClassTask.Help

@@ -44,7 +44,9 @@ def change(request: HttpRequest, user_id: int) -> HttpResponse:
 
 
 def _needs_a_password(user: User) -> bool:
-    """A link opens the account, so this page gives none for one that is in use or has more rights."""
+    """A link opens the account, so this page gives none for one that is in use or
+    has more rights.
+    """
     has_more = user.is_researcher or user.is_staff or user.is_superuser
     return user.last_login is None and not user.has_usable_password() and not has_more
 

@@ -44,7 +44,9 @@ COLUMNS: dict[Role, str] = {
     ),
     "description": "description descriptor descriptors definition details focus",
     "trait": "scorertrait",
-    "level": "level levels band bands score scores mark grade rating ratings scale stufe nivel niveau",
+    "level": (
+        "level levels band bands score scores mark grade rating ratings scale stufe nivel niveau"
+    ),
     "other": (
         "comment comments note notes feedback remarks evidence total subtotal id no nr # number "
         "yourscore studentscore teacherscore pointsearned teachercomments selfassessment"
@@ -108,7 +110,9 @@ def heading_in(cell: str) -> Heading:
 
 
 def score_in(cell: str, is_strict: bool = False) -> Heading | None:
-    """The score that a descriptor has at its start or end, clearly set apart. The label is the rest.
+    """The score that a descriptor has at its start or end, clearly set apart.
+
+    The label is the rest.
 
     So "2 errors at most" has none. Where the header has scores too, neither has a bare "2".
     """

@@ -148,7 +148,10 @@ def _merge(rows: dict[int, Row], place: Position, source: Position) -> None:
 
 
 def _merged_cells(ranges: list[str], rows: dict[int, Row]) -> Iterator[tuple[Position, Position]]:
-    """Each cell of a range, with its first. Only rows with text count, since a range can be vast."""
+    """Each cell of a range, with its first.
+
+    Only rows with text count, since a range can be vast.
+    """
     from openpyxl.utils import coordinate_to_tuple
 
     cells_left = MAX_ROWS * MAX_COLUMNS  # only ranges that overlap can have more

@@ -173,7 +173,9 @@ def _covers(upper: Row, row: Row) -> bool:
 
 
 def _continues(row: Row) -> bool:
-    """Whether this is the second row of a header: it names no criterion, and its cells are short."""
+    """Whether this is the second row of a header: it names no criterion, and its
+    cells are short.
+    """
     first = row.cell(0)
     is_unnamed = not first or isinstance(first, Merged) or role_of(first) in ("points", "level")
     return is_unnamed and len(row.texts) > 1 and all(map(_is_label, row.texts))

@@ -247,7 +247,9 @@ def _table(name: str, headings: list[Heading], entries: list[Entry]) -> RubricTa
 
 
 def _weights(entries: list[Entry]) -> tuple[Literal["times", "share"], list[float]]:
-    """Plain numbers are percentages if they add up to 100, or to 1, as a spreadsheet stores them."""
+    """Plain numbers are percentages if they add up to 100, or to 1, as a
+    spreadsheet stores them.
+    """
     kinds = {entry.weight.kind for entry in entries if entry.weight}
     values = [entry.weight.value if entry.weight else 1 for entry in entries]
     if kinds <= {"times"}:
