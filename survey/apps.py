@@ -9,6 +9,7 @@ class SurveyConfig(AppConfig):
         from survey.personal import retention
         from survey.results.uploads import UPLOAD
         from survey.studies.versions import running_models
+        from survey.taking_part import reminders, timed
         from survey.taking_part.alerts import alert_researchers
         from tutor import jobs, signals
         from tutor.for_studies import RULES
@@ -16,6 +17,8 @@ class SurveyConfig(AppConfig):
 
         danger_told.connect(alert_researchers)
         signals.models_wanted.connect(running_models)
+        signals.minute_passed.connect(timed.collect)
+        signals.minute_passed.connect(reminders.send_due)
         for kind in (EXPORT, RESULTS, UPLOAD):
             jobs.register(kind)
         RULES.update(retention.RULES)

@@ -3,7 +3,9 @@
 It is stored as JSON, so a new field needs a default.
 """
 
+from datetime import UTC, datetime
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict
 
@@ -50,6 +52,28 @@ class Task(Part):
 class UnaidedTask(Part):
     prompt: str
     rubric: str = "analytical"
+
+
+class Window(Part):
+    """When a wave can be begun: between two dates, or some days after the participant's consent
+    (`start`) or the end of their previous wave.
+    """
+
+    counted_from: Literal["previous", "start", "dates"] = "previous"
+    after_days: int = 0
+    open_days: int = 0  # 0 keeps it open until it is done
+    opens_at: str = ""  # such as 2030-03-27T17:00, in the design's time zone
+    closes_at: str = ""
+
+
+class Wave(Part):
+    key: str
+    title: str
+    window: Window = Window()
+    tasks: list[str] = []  # their keys. A task can be in several waves, with a new prompt in each
+    tutor: bool = True  # if not, no arm has one
+    minutes: int = 0  # for each text of a wave with no tutor; 0 for no limit
+    completion_code: str = ""
 
 
 class Aspect(Part):
@@ -120,6 +144,9 @@ class Design(Part):
     background: list[Background]  # Q1 is the academic level, Q2 the English proficiency
     tasks: list[Task]
     unaided: UnaidedTask | None = None
+    waves: list[Wave] = []  # with none, the study is done in one pass
+    time_zone: str = "UTC"  # of the waves' dates
+    reminders: bool = True  # whether participants can ask for an e-mail when a wave opens
     ratings: list[Rating]
     aspects: list[Aspect]
     questions: list[Question]
@@ -150,6 +177,22 @@ class Design(Part):
 
     def arm_named(self, name: str) -> Arm:
         return next(arm for arm in self.arms if arm.name == name)
+
+    def wave_of(self, key: str) -> Wave:
+        return next(wave for wave in self.waves if wave.key == key)
+
+    def tasks_in(self, wave: Wave) -> list[Task]:
+        return [task for task in self.tasks if task.key in wave.tasks]
+
+    def waves_with(self, task: Task) -> list[Wave]:
+        return [wave for wave in self.waves if task.key in wave.tasks]
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    def moment(self, local_time: str) -> datetime:
+        return datetime.fromisoformat(local_time).replace(tzinfo=self.zone).astimezone(UTC)
 
     def desk_of(self, arm: Arm) -> list[str]:
         return list(dict.fromkeys([*self.desk, *arm.desk])) if arm.has_tutor else []

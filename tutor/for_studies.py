@@ -5,6 +5,7 @@ without a search through the studies. The import rules in pyproject.toml list th
 """
 
 from tutor.backends.database import storable
+from tutor.classes.assignments import times
 from tutor.classes.people.teachers import pass_on_classes
 from tutor.classes.pupils import class_data_of
 from tutor.drafts import memory
@@ -22,7 +23,7 @@ from tutor.pipeline.step_kinds import Facts, StepKind
 from tutor.pipeline.turn import ABOUT_A_DRAFT
 from tutor.project.address import site_url
 from tutor.safeguarding import contacts, door
-from tutor.safeguarding.outbox import queue_alert
+from tutor.safeguarding.outbox import queue_alert, queue_reminder
 from tutor.turns import actions
 from tutor.turns.limits.learners import until_tomorrow
 from tutor.turns.limits.tokens import day_is_spent, tokens_spent

@@ -2,6 +2,7 @@
 import { byId, say } from "../tutor/dom.js";
 import { onPaste, sizeOf, whilePresent } from "../tutor/presence.js";
 import { Saver } from "./saving.js";
+import { keepTime } from "./timed.js";
 
 const PRESENT_MS = 15000;
 const DRAFT_MS = 8000;
@@ -63,6 +64,7 @@ if (step) {
   saveChanges(step, saver);
   whilePresent(() => saver.leaving || saver.send(), PRESENT_MS);
   submitWhenSaved(step, saver);
+  if (byId("clock")) keepTime(step, saver);
   if (byId("words")) countWords(step.elements.text);
   step.querySelector(".question:has(.field-error) :is(input, textarea)")?.focus();
   byId("desk")?.addEventListener("input", () => byId("not-yet")?.remove());

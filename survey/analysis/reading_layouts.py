@@ -16,6 +16,7 @@ WANTED = (
 )
 PARTICIPANT = ("participant", "participant id", "response id", "respondent", "respondent id")
 LONG = (
+    "wave",
     "task",
     "question",
     "choice",
@@ -104,7 +105,7 @@ def _long(table: Table, arms: Arms) -> Reading:
 def _long_entries(table: Table, indexes: list[int | None]) -> Iterator[Entry]:
     spellings: dict[str, str] = {}
     for row in table.rows:
-        person, task, question, choice, condition, value, aspect, part, *marks = (
+        person, wave, task, question, choice, condition, value, aspect, part, *marks = (
             "" if index is None else row.cells[index] for index in indexes
         )
         # R's.
@@ -124,7 +125,7 @@ def _long_entries(table: Table, indexes: list[int | None]) -> Iterator[Entry]:
         yield Entry(
             row.number,
             person,
-            _key(task),
+            f"{_key(wave)} {_key(task)}" if wave else _key(task),  # a task can come again
             _question(question),
             label,
             value,

@@ -20,7 +20,7 @@ from survey.demo.simulated_drafts import simulated_version
 from survey.demo.simulated_turns import MODEL, simulated_turn
 from survey.design import Design, Layout, Question, UnaidedTask
 from survey.editing.template import paper_design
-from survey.models import Answer, DraftScore, Participant, Study, Trial, Version
+from survey.models import Answer, DraftScore, Participant, Sitting, Study, Trial, Version
 from survey.results.tidy import prompt_of
 from survey.studies.setups import save_setups
 from survey.studies.versions import create_study
@@ -32,7 +32,7 @@ PARTICIPANTS, EFFECT = 60, 0.4
 MAX_PARTICIPANTS = 10_000
 BATCH = 100  # participants whose rows are in memory at once
 IN_ORDER_OF_NEED: Any = (
-    *(User, Participant, Conversation, Trial),
+    *(User, Participant, Conversation, Trial, Sitting),
     *(Turn, StepRecord, Answer, DraftScore),
 )
 ON_THE_DESK: Any = (DraftVersion, Note, NoteAction)
@@ -41,7 +41,14 @@ DRAFT = "[Simulated draft] Nobody wrote this. In a real study, a participant's t
 COMMENT = "[Simulated comment] In a real study, a participant's own words are here."
 INATTENTIVE, HASTY, WITHDRAWS, COMMENTS, PASTES = 0.06, 0.05, 0.25, 0.06, 0.15
 BEFORE_A_SLOT = 2  # age and consent
-STEP_SECONDS = {"draft": 240, "tutor": 200, "alone": 200, "unaided": 300, "questions": 150}
+STEP_SECONDS = {
+    "draft": 240,
+    "tutor": 200,
+    "alone": 200,
+    "unaided": 300,
+    "questions": 150,
+    "test": 300,
+}
 
 
 @transaction.atomic
@@ -119,11 +126,12 @@ class _Visit:
         )
         self.participant.joined_at = self.participant.consented_at = self.now
         self.trials = {
-            (at.task, at.position): Trial(participant=self.participant, **asdict(at))
+            (at.wave, at.task, at.position): Trial(participant=self.participant, **asdict(at))
             for at in planned
         }
+        self.sitting: Sitting | None = None
         self.rows: list[Any] = [self.participant, *self.trials.values()]
-        alone = {key for key, trial in self.trials.items() if trial.condition and not trial.label}
+        alone = {(at.task, at.position) for at in planned if at.condition and not at.label}
         self._take_part(steps_of(self.design, alone)[BEFORE_A_SLOT:])
 
     def _take_part(self, steps: list[Step]) -> None:
@@ -139,6 +147,8 @@ class _Visit:
         for step in steps[:stop]:
             self._do(step)
             self._spend(self.pace * STEP_SECONDS.get(step.kind, 30))
+        if stop is None or steps[stop].kind == "wave":
+            self._end_sitting()
         self.participant.last_seen_at = self.now
         self.participant.finished_at = self.now if stop is None else None
 
@@ -148,21 +158,35 @@ class _Visit:
                 for question in self.design.background:
                     weights = list(islice(chain([2, 5, 3], repeat(1)), len(question.options)))
                     self._answer(question.id, text=self.rng.choices(question.options, weights)[0])
-            case "tutor" | "alone" | "unaided":
-                self._write(self.trials[step.task, step.position])
+            case "wave":
+                self._end_sitting()
+                self.sitting = Sitting(participant=self.participant, wave=step.wave)
+                self.sitting.started_at = self.now
+                self.rows.append(self.sitting)
+            case "tutor" | "alone" | "unaided" | "test":
+                self._write(self._trial_of(step))
             case "rating":
                 for rating in self.design.ratings:
-                    self._answer(rating.id, **self._rating(self.trials[step.task, step.position]))
+                    self._answer(rating.id, **self._rating(self._trial_of(step)))
             case "questions":
-                of_task = (trial for trial in self.trials.values() if trial.task == step.task)
+                here = (step.wave, step.task)
+                of_task = (trial for key, trial in self.trials.items() if key[:2] == here)
                 with_tutor = [trial for trial in of_task if trial.label]
                 for asked in self.design.questions:
                     self._survey(asked, with_tutor)
 
+    def _trial_of(self, step: Step) -> Trial:
+        return self.trials[step.wave, step.task, step.position]
+
+    def _end_sitting(self) -> None:
+        if self.sitting:
+            self.sitting.finished_at = self.now
+
     def _write(self, trial: Trial) -> None:
         trial.started_at, trial.final_draft = self.now, DRAFT
         trial.pastes = [self.rng.randint(10, 300)] if self.rng.random() < PASTES else []
-        locks = any(task.lock_first_draft for task in self.design.tasks if task.key == trial.task)
+        tasks = self.design.tasks if trial.condition else []
+        locks = any(task.lock_first_draft for task in tasks if task.key == trial.task)
         trial.first_draft = DRAFT if locks else ""
         if trial.label:
             self._talk(trial)
@@ -221,6 +245,7 @@ class _Visit:
             Answer(
                 participant=who,
                 version=who.version,
+                wave=self.sitting.wave if self.sitting else "",
                 question=question,
                 created_at=self.now,
                 **given,

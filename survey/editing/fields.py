@@ -4,21 +4,29 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from survey.analysis.arms import FEWEST_ARMS, MAX_NAME_CHARS, MOST_ARMS
-from survey.design import BY_CLASS, NO_TUTOR, Design
+from survey.design import BY_CLASS, NO_TUTOR, Design, Window
 from survey.editing.paths import FEWEST_PROMPTS, item_of, pattern_of
-from tutor.for_studies import FOR_STUDIES, endpoints_by_name
+from tutor.for_studies import FOR_STUDIES, endpoints_by_name, times
 from tutor.language.rubrics import RUBRICS
 from tutor.pipeline.conditions import CONDITIONS, STEPS
 from tutor.pipeline.terms import MAX_TASK_CHARS
 
-Kind = Literal["line", "text", "lines", "whole", "number", "tick", "choice", "choices", "wording"]
+Kind = Literal[
+    "line", "text", "lines", "whole", "number", "tick", "choice", "choices", "wording", "moment"
+]
 LAYOUTS = {
     "within": "Within subjects: each person meets every arm",
     "between": "Between subjects: each person is in one arm",
 }
 UNITS = {"person": "Each person", "class": "Whole classes"}
 QUESTION_KINDS = {"scored": "Scored", "attention": "Attention check", "comment": "Free comment"}
+WINDOWS = {
+    "previous": "Some days after the end of the participant’s previous wave",
+    "start": "Some days after the participant’s consent",
+    "dates": "Between two dates",
+}
 MAX_OPTIONS = 300
+MAX_DAYS = 1095
 # The numbers of a task's prompts.
 _NEEDED, _OPTIONAL = range(1, FEWEST_PROMPTS + 1), range(FEWEST_PROMPTS + 1, MOST_ARMS + 1)
 
@@ -149,6 +157,40 @@ FIELDS = {
         hint="A last text with no tutor. Empty for none.",
     ),
     "unaided.rubric": Spec("Rubric of the unaided task", "choice"),
+    "waves.*.title": Spec("Title", most=100, hint="Participants see it, such as “Week 1”."),
+    "waves.*.tasks": Spec(
+        "Tasks",
+        "choices",
+        required=False,
+        hint="A task in several waves has a new prompt in each, in counterbalanced orders.",
+    ),
+    "waves.*.tutor": Spec(
+        "The tutor is on", "tick", hint="Switch it off for a test: then no arm has a tutor."
+    ),
+    "waves.*.minutes": Spec(
+        "Minutes for each text", "whole", 240, hint="Only with the tutor off. 0 sets no limit."
+    ),
+    "waves.*.window.counted_from": Spec("It opens", "choice"),
+    "waves.*.window.after_days": Spec("Days until it opens", "whole", MAX_DAYS),
+    "waves.*.window.open_days": Spec(
+        "Days that it stays open", "whole", MAX_DAYS, hint="0 keeps it open until it is done."
+    ),
+    "waves.*.window.opens_at": Spec("Or the date when it opens", "moment", required=False),
+    "waves.*.window.closes_at": Spec("And the date when it closes", "moment", required=False),
+    "waves.*.completion_code": Spec(
+        "Prolific completion code",
+        most=64,
+        required=False,
+        hint="It holds as soon as you save. If empty, each participant gets their own.",
+    ),
+    "time_zone": Spec(
+        "Time zone", "choice", hint="Of the dates above, and of those that participants see."
+    ),
+    "reminders": Spec(
+        "Offer reminders by e-mail",
+        "tick",
+        hint="Participants choose whether to give an address. You never see it.",
+    ),
     "ratings.*.statement": Spec("Statement"),
     "aspects.*.name": Spec("Name", most=100),
     "questions.*.comparison": Spec(
@@ -191,6 +233,13 @@ ITEMS = {
         {"title": "", "rubric": "analytical", "min_messages": 1, "lock_first_draft": False}
         | {f"prompts.{n}": "" for n in (*_NEEDED, *_OPTIONAL)},
     ),
+    "waves": Items(
+        "wave",
+        12,
+        {"title": "", "tasks": [], "tutor": True, "minutes": 0, "completion_code": ""}
+        | {f"window.{name}": value for name, value in Window().model_dump().items()},
+        least=0,
+    ),
     "ratings": Items("rating", 30, {"statement": ""}),
     "aspects": Items("aspect", 20, {"name": ""}),
     "questions": Items(
@@ -222,6 +271,9 @@ def choices_of(path: str, design: Design) -> dict[str, str]:
         | {each.id: f"{each.id}: {each.text}" for each in design.background},
         "rubric": {key: rubric.name for key, rubric in RUBRICS.items()},
         "kind": QUESTION_KINDS,
+        "tasks": {task.key: task.title for task in design.tasks},
+        "counted_from": WINDOWS,
+        "time_zone": dict(times.zone_choices()),
         "aspect": {"": "None"} | {aspect.key: aspect.name for aspect in design.aspects},
         "primary_outcome": {
             rating.id: f"{rating.id}: {rating.statement}" for rating in design.ratings

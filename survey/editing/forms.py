@@ -51,6 +51,13 @@ SECTIONS = {
         "tasks",
         ("unaided.prompt", "unaided.rubric"),
     ),
+    "waves": Section(
+        "Waves",
+        "Sittings that are days or weeks apart, such as a pre-test, practice and a post-test. "
+        "Participants do them in this order.",
+        "waves",
+        ("time_zone", "reminders"),
+    ),
     "desk": Section(
         "Desk",
         "What participants can use beside the draft and the chat, with every tutor. "
@@ -90,6 +97,13 @@ class Lines(Text):
         return [line.strip() for line in super().clean(value).split("\n") if line.strip()]
 
 
+class Moment(Text):
+    widget = forms.TextInput({"type": "datetime-local"})
+
+    def to_python(self, value: Any) -> str:
+        return super().to_python(value).replace(" ", "T")
+
+
 def form_field(path: str, design: Design) -> forms.Field:
     """It only reads the value. Limits are for `rules`, which a loaded file must pass too."""
     spec = spec_of(path)
@@ -98,6 +112,8 @@ def form_field(path: str, design: Design) -> forms.Field:
     match spec.kind:
         case "line":
             return Text(**common)
+        case "moment":
+            return Moment(**common)
         case "text" | "lines":
             return (Text if spec.kind == "text" else Lines)(
                 widget=forms.Textarea({"rows": 4}), **common
@@ -199,6 +215,8 @@ class SectionForm(forms.Form):
             return f"New {self.noun}, {label}"
         if item and self.section.items == "arms":  # its key may be an earlier name
             return f"Arm {self.initial[f'{item}.name']}, {label}"
+        if item and self.section.items == "waves":
+            return f"Wave “{self.initial[f'{item}.title']}”, {label}"
         return f"{describe(item)}, {label}" if item else str(label)
 
     def loose_fields(self) -> list[forms.BoundField]:

@@ -81,6 +81,8 @@ def merge(edits: Edits, current: Design, ids: dict[str, str]) -> Design:
     for question in design.questions:
         if f"aspects.{question.aspect}" in edits.removed:
             question.aspect = question.sub_dimension = ""
+    for wave in design.waves:
+        wave.tasks = [key for key in wave.tasks if f"tasks.{key}" not in edits.removed]
     for moved, position in sorted(edits.moved.items(), key=lambda move: move[1]):
         _move(design, *moved.split("."), position=position)
     return design

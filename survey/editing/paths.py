@@ -17,6 +17,7 @@ LISTS = {
     "arms": "key",
     "background": "id",
     "tasks": "key",
+    "waves": "key",
     "ratings": "id",
     "aspects": "key",
     "questions": "id",

@@ -12,6 +12,7 @@ from django.contrib.humanize.templatetags.humanize import apnumber
 
 from survey.analysis.arms import MOST_ARMS
 from survey.design import Design
+from survey.editing import wave_rules
 from survey.editing.arm_rules import problems_with_arms
 from survey.editing.assignment_rules import problems_with_assignment
 from survey.editing.fields import ITEMS, MAX_OPTIONS, Spec, choices_of, describe, spec_of
@@ -19,11 +20,15 @@ from survey.editing.paths import FEWEST_PROMPTS, LISTS, flatten, ids_in, pattern
 
 ID = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
 ARM_ID = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")  # a condition's name can be one
+LISTED_CHOICES = 30
 RESERVED_IDS = {"unaided"}
 FIXED_BACKGROUND = {"Q1": "academic level", "Q2": "English proficiency"}
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 NOT_TEXT = "It holds a character that is not text."
-FIXED_ONCE_OPEN = ("layout", "tasks.*.rubric", "tasks.*.lock_first_draft", "questions.*.kind")
+FIXED_ONCE_OPEN = (
+    *("layout", "tasks.*.rubric", "tasks.*.lock_first_draft", "questions.*.kind"),
+    *wave_rules.FIXED_ONCE_OPEN,
+)
 NOT_COMPARABLE = "once the study is open: earlier answers could not be compared with later ones."
 PLAN_IS_FIXED = "The plan was fixed when the study opened."
 
@@ -43,6 +48,7 @@ def faults(design: Design) -> list[Fault]:
         *_of_lists(design),
         *_of_questions(design),
         *(Fault(*problem) for problem in problems_with_arms(design)),
+        *(Fault(*problem) for problem in wave_rules.problems_with_waves(design)),
         *(Fault(*problem) for problem in problems_with_assignment(design)),
     ]
 
@@ -106,9 +112,11 @@ def _of_values(design: Design) -> Iterator[Fault]:
 def _of_choice(value: Any, choices: dict[str, str], spec: Spec) -> str:
     chosen = value if isinstance(value, list) else [value]
     if unknown := [choice for choice in chosen if choice not in choices]:
+        known = list(filter(None, choices))
+        more = ", and so on" if len(known) > LISTED_CHOICES else ""
         return (
             f"It names {unknown[0][:50]!r}, which is not one of: "
-            f"{', '.join(filter(None, choices))}."
+            f"{', '.join(known[:LISTED_CHOICES])}{more}."
         )
     if len(set(chosen)) < len(chosen):
         return "Choose each only once."
@@ -136,8 +144,8 @@ def _of_text(text: str, spec: Spec) -> str:
 def _of_lists(design: Design) -> Iterator[Fault]:
     for name, items in ITEMS.items():
         if not items.least <= len(getattr(design, name)) <= items.most:
-            least = apnumber(items.least)
-            yield Fault(name, f"A study needs at least {least}, and can have up to {items.most}.")
+            needs = f"needs at least {apnumber(items.least)}, and " if items.least else ""
+            yield Fault(name, f"A study {needs}can have up to {items.most}.")
     for id, meaning in FIXED_BACKGROUND.items():
         if id not in ids_in(design, "background"):
             yield Fault(f"background.{id}", f"It must stay, since the results show the {meaning}.")
@@ -162,6 +170,7 @@ def _of_questions(design: Design) -> Iterator[Fault]:
 
 def unready(design: Design) -> Iterator[Fault]:
     """What may be left undone while editing, but not when participants come."""
+    yield from (Fault(*problem) for problem in wave_rules.unready_waves(design))
     for task in design.tasks if design.layout == "within" else []:
         if len(task.prompts) < len(design.arms):
             yield Fault(
@@ -194,8 +203,11 @@ def incomparable(opened: Design, design: Design) -> Iterator[Fault]:
             yield Fault(f"assignment.{name}", f"This cannot change {NOT_COMPARABLE}")
     if opened.arms != design.arms:
         yield Fault("arms", f"They cannot change {NOT_COMPARABLE}")
-    if ids_in(opened, "tasks") != ids_in(design, "tasks"):
-        yield Fault("tasks", f"They cannot be added, removed or moved {NOT_COMPARABLE}")
+    yield from (
+        Fault(name, f"They cannot be added, removed or moved {NOT_COMPARABLE}")
+        for name in ("tasks", "waves")
+        if ids_in(opened, name) != ids_in(design, name)
+    )
     if (opened.unaided and opened.unaided.rubric) != (design.unaided and design.unaided.rubric):
         yield Fault(
             "unaided.prompt",

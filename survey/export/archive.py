@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from survey.analysis.figures import charts
 from survey.design import Design
-from survey.export import arms, codebook, desk, latex, methods, tables, transcripts
+from survey.export import arms, codebook, desk, latex, methods, tables, transcripts, waves
 from survey.models import Participant, StoredExport, Study, Version
 from survey.results.results import METHOD, Results, designs_of, results_of
 from survey.results.tidy import sample_and_all
@@ -69,12 +69,17 @@ def _files(study: Study) -> Files:
     shareable = tables.shareable(sample, tidy, results["study"]["layout"], rated) | counts
     shareable["arms"] = arms.frame(versions, study.simulated)
     private = tables.private(tidy) | texts
+    has_waves = any(design.waves for design in designs.values())
+    if has_waves:
+        shareable["waves"] = waves.attendance(study, tidy)
+    else:
+        shareable, private = waves.without_waves(shareable), waves.without_waves(private)
     books = codebook.books(shareable | private, designs, study.plan(), study.simulated)
     yield "README.txt", methods.readme(results, timezone.now())
     for name, frame in (shareable | private | books).items():
         yield f"{name}.csv", to_csv(frame)
     yield "tables.xlsx", to_xlsx(shareable | books)
-    yield f"{transcripts.NAME}.jsonl", transcripts.json_lines(study, tidy)
+    yield f"{transcripts.NAME}.jsonl", transcripts.json_lines(study, tidy, has_waves)
     yield "results.json", _results_json(results)
     yield "results_everyone.json", _results_json(results_of(study, exclusions=False))
     yield "results_late.json", _json({"simulated": study.simulated, **results["late"]})
@@ -116,7 +121,11 @@ def _results_json(results: Results) -> str:
 
 
 def _frozen(version: Version, study: Study) -> dict[str, Any]:
-    """Without the completion code, which would let a reader claim payment."""
+    """Without the completion codes, which would let a reader claim payment."""
+    no_code = {"completion_code": ""}
+    design = version.frozen_design | no_code
+    if version.design.waves:
+        design["waves"] = [wave | no_code for wave in design["waves"]]
     return {
         "version": version.number,
         "simulated": study.simulated,
@@ -124,7 +133,7 @@ def _frozen(version: Version, study: Study) -> dict[str, Any]:
         "assignment_seed": study.seed,
         **{part: getattr(version.setup, part) for part in PARTS},
         "moved_to_model": version.setup.answers_with.model if version.setup.moved_to else None,
-        "design": version.frozen_design | {"completion_code": ""},
+        "design": design,
         "prompts": version.setup.prompts,
         "arms": arm_records(version),
     }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from survey.analysis.arms import AND
 from survey.design import Design, Plan
-from survey.export import transcripts
+from survey.export import transcripts, waves
 from survey.export.tables import Frames
 from survey.studies.exclusions import REASONS
 from tutor.for_studies import FROM_THE_SERVER
@@ -172,6 +172,7 @@ MEANINGS = {
     "possibly_identifying": "Always true: people put names and private matters in what they write.",
     "wording": "The question as the participant read it.",
     "options": "The answers on offer, with | between.",
+    **waves.MEANINGS,
 }
 QUESTION_COLUMNS = (
     "question",
@@ -199,7 +200,7 @@ def books(frames: Frames, designs: dict[int, Design], plan: Plan, simulated: boo
         f"{name}.csv": tuple(frame.columns)
         for name, frame in (frames | {"questions": questions}).items()
     }
-    files[f"{transcripts.NAME}.jsonl"] = transcripts.FIELDS
+    files[f"{transcripts.NAME}.jsonl"] = transcripts.fields_of("waves" in frames)
     columns = [
         (file, column, MEANINGS[column], simulated)
         for file, names in files.items()

@@ -36,7 +36,7 @@ def frames(study: Study, tidy: Tables) -> tuple[Frames, Frames]:
 
         tables = {}
         for name, columns in names.items():
-            last = ["detector"] if name + suffix == "draft_versions" else []
+            last = ["detector", "wave"] if name + suffix == "draft_versions" else ["wave"]
             frame = pd.DataFrame(
                 rows[name], columns=["participant", *columns.split(), "version", "simulated", *last]
             )
@@ -60,6 +60,7 @@ def _rows(study: Study, listed: set[str]) -> Iterator[tuple[str, Row]]:
     about = {
         "participant": F(f"{trial}__participant__pseudonym"),
         "study_version": F(f"{trial}__participant__version__number"),
+        "wave": F(f"{trial}__wave"),
         "task_key": F(f"{trial}__task"),
         "condition": F(f"{trial}__condition"),
         "position": F(f"{trial}__position"),
@@ -97,7 +98,7 @@ def _rows(study: Study, listed: set[str]) -> Iterator[tuple[str, Row]]:
 
 def _trial_of(row: DraftVersion | LanguageCheck | DraftPlan, study: Study) -> Row:
     known = vars(row)
-    trial_row = {name: known[name] for name in ("participant", "condition", "position")}
+    trial_row = {name: known[name] for name in ("participant", "wave", "condition", "position")}
     return trial_row | {
         "task": known["task_key"],
         "version": known["study_version"],

@@ -8,6 +8,7 @@ from django.contrib.humanize.templatetags.humanize import apnumber
 from survey.design import Design
 from survey.editing.arm_differences import arm_in_words
 from survey.editing.fields import desk_in_words
+from survey.export import waves
 from survey.models import Version
 from survey.results.results import Results
 from survey.taking_part.assignment import block_size
@@ -50,6 +51,7 @@ The other files hold nothing that a participant typed, and name people only by p
   ratings.csv            every rating from 1 to 5, among them the primary outcome
   ratings_counted.csv    the ratings that the results count, as they stood at closing
   trials.csv             each tutor's position and prompt, turn counts and paste sizes
+  waves.csv              who finished or missed each wave, if the design had waves
   turns.csv              tokens, waiting time and the treatment check
   draft_scores.csv       the raters' scores
   draft_versions.csv     each draft that was sent for feedback: its length and its language errors
@@ -182,11 +184,13 @@ def _procedure(design: Design) -> Iterator[str]:
                 f"{_count(scored, 'question')} on {aspects}."
             )
     else:
+        with_tutor = " with a tutor" if design.waves else ""
         yield (
             f"The design was between subjects, with {tasks}. Each participant was assigned one "
-            f"arm, in seeded balanced blocks of {block}. After each task they rated {ratings} on "
-            f"the tutor overall, and {scored} on {aspects}, from 1 to 5."
+            f"arm, in seeded balanced blocks of {block}. After each task{with_tutor} they rated "
+            f"{ratings} on the tutor overall, and {scored} on {aspects}, from 1 to 5."
         )
+    yield from waves.procedure(design)
     yield from _blinding(design)
     if locked := [f"“{task.title}”" for task in design.tasks if task.lock_first_draft]:
         yield f"In {_listed(locked)}, a first draft was locked before the tutor opened."

@@ -39,6 +39,9 @@ LAST = (
     "pipeline_changes",
     "errors_arrived",
     "detector",
+    "wave",
+    "waves_finished",
+    "timed_out",
     "cluster",
     "stratum",
 )
@@ -63,11 +66,11 @@ def shareable(sample: Tables, tidy: Tables, layout: str, arms: Arms) -> Frames:
 
 
 def private(tidy: Tables) -> Frames:
-    written = tidy.trials[(tidy.trials.first_draft != "") | (tidy.trials.final_draft != "")]
+    texts = tidy.trials[["first_draft", "final_draft", "late_draft"]]
+    written = tidy.trials[(texts != "").any(axis="columns")]
+    drafts = table(written, "task condition position prompt first_draft final_draft", tidy)
     return {
-        "drafts_possibly_identifying": table(
-            written, "task condition position prompt first_draft final_draft", tidy
-        ),
+        "drafts_possibly_identifying": drafts.assign(late_draft=written.late_draft),
         "comments_possibly_identifying": table(tidy.comments, "task question text", tidy),
     }
 
@@ -88,7 +91,8 @@ def table(rows: "pd.DataFrame", columns: str, tidy: Tables) -> "pd.DataFrame":
     if "after_closing" in rows:
         excluded |= rows.after_closing.astype(bool)
     unused = [name for name in ONLY_IF_USED if name in rows and (rows[name] == "").all()]
-    last = ["late", *(name for name in LAST if name in rows and name not in unused)]
+    placed = {*unused, *columns.split()}
+    last = ["late", *(name for name in LAST if name in rows and name not in placed)]
     return rows.assign(excluded=excluded, late=late)[
         ["participant", *columns.split(), "excluded", "version", "simulated", *last]
     ]

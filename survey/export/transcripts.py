@@ -21,7 +21,11 @@ FIELDS = (
 LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-def json_lines(study: Study, tidy: Tables) -> str:
+def fields_of(has_waves: bool) -> tuple[str, ...]:
+    return (*FIELDS, "wave") if has_waves else FIELDS
+
+
+def json_lines(study: Study, tidy: Tables, has_waves: bool) -> str:
     people = {person["participant"]: person for person in tidy.participants.to_dict("records")}
     records = (
         people[turn["participant"]]
@@ -34,7 +38,7 @@ def json_lines(study: Study, tidy: Tables) -> str:
         if turn["participant"] in people
     )
     lines = (
-        json.dumps({name: record[name] for name in FIELDS}, ensure_ascii=False)
+        json.dumps({name: record[name] for name in fields_of(has_waves)}, ensure_ascii=False)
         for record in records
     )
     return "".join(f"{line.translate(LINE_BREAKS)}\n" for line in lines)
@@ -48,6 +52,7 @@ def _turns(study: Study) -> Iterator[dict[str, Any]]:
         *("model", "prompt_version", "pipeline_changes"),
         arm=F("conversation__trial__condition"),
         participant=F("conversation__trial__participant__pseudonym"),
+        wave=F("conversation__trial__wave"),
         task_key=F("conversation__trial__task"),
         position=F("conversation__trial__position"),
         editor_draft=F("draft"),

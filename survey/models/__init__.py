@@ -7,6 +7,7 @@ from survey.models.in_class import (
 )
 from survey.models.participant import Answer, Departure, DraftScore, Participant, Trial
 from survey.models.study import BlockSequence, Event, PlaygroundRun, StoredExport, Study, Version
+from survey.models.waves import ReminderAddress, Sitting
 
 __all__ = [
     "Answer",
@@ -19,6 +20,8 @@ __all__ = [
     "InvitedPupil",
     "Participant",
     "PlaygroundRun",
+    "ReminderAddress",
+    "Sitting",
     "StoredExport",
     "Study",
     "StudyAssignment",

@@ -57,6 +57,8 @@ class Participant(models.Model):
     completion_code = models.CharField(max_length=64, blank=True)
     # Their answers and turns then, if they had not finished.
     at_closing = models.JSONField(null=True, blank=True)
+    # The key of the last wave that they were reminded of.
+    reminded_of = models.CharField(max_length=40, blank=True, default="", db_default="")
 
     class Meta:
         ordering = ["joined_at"]
@@ -108,10 +110,11 @@ class Departure(models.Model):
 class Trial(models.Model):
     """One participant's work on one prompt in one arm.
 
-    The unaided task is a trial in no arm.
+    The unaided task is a trial in no arm, and so is each in a wave with no tutor.
     """
 
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="trials")
+    wave = models.CharField(max_length=40, blank=True, default="", db_default="")  # its key
     task = models.CharField(max_length=40)  # a task's key, or "unaided"
     position = models.PositiveSmallIntegerField()  # from 1, within the task
     condition = models.CharField(max_length=40, blank=True)  # the arm's name
@@ -122,15 +125,18 @@ class Trial(models.Model):
     )
     first_draft = models.TextField(blank=True)  # if the task locks one
     final_draft = models.TextField(blank=True)
+    # What arrived after a time limit. It is kept, and does not count.
+    late_draft = models.TextField(blank=True, default="", db_default="")
     pastes = models.JSONField(default=list, blank=True)  # the size of each, in characters
     started_at = models.DateTimeField(null=True, blank=True)
+    due_at = models.DateTimeField(null=True, blank=True, db_index=True)  # if it is timed
     finished_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         ordering = ["id"]
         constraints = [
             models.UniqueConstraint(
-                fields=["participant", "task", "position"], name="one_trial_per_place"
+                fields=["participant", "wave", "task", "position"], name="one_trial_per_place"
             )
         ]
 
@@ -143,6 +149,7 @@ class Answer(models.Model):
 
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="answers")
     version = models.ForeignKey(Version, models.RESTRICT, related_name="answers")
+    wave = models.CharField(max_length=40, blank=True, default="", db_default="")
     task = models.CharField(max_length=40, blank=True)  # empty for the background
     condition = models.CharField(max_length=40, blank=True)  # the arm that a `value` is about
     question = models.CharField(max_length=40)
@@ -154,7 +161,8 @@ class Answer(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["participant", "task", "condition", "question"], name="one_answer_each"
+                fields=["participant", "wave", "task", "condition", "question"],
+                name="one_answer_each",
             )
         ]
 

@@ -7,7 +7,7 @@ from accounts.models import User
 from survey.export.jobs import scope_of
 from survey.models import DraftScore, Participant, Study
 from survey.studies.versions import delete_study
-from survey.taking_part import departures
+from survey.taking_part import departures, reminders
 from tutor import jobs
 from tutor.for_studies import actions, pass_on_classes
 
@@ -23,6 +23,7 @@ PERSONAL = {
     "completion_code": "",
     "active_seconds": 0,
     "at_closing": None,
+    "reminded_of": "",
 }
 
 
@@ -33,11 +34,13 @@ def withdraw(participant: Participant) -> None:
     if participant.withdrawn_at:
         return
     departures.record(participant, "withdrawn")
+    reminders.stop(participant)
+    participant.sittings.all().delete()
     if participant.user:
         delete_account(participant.user)
     participant.answers.all().delete()
     DraftScore.objects.filter(trial__participant=participant).delete()
-    participant.trials.update(first_draft="", final_draft="", pastes=[])
+    participant.trials.update(first_draft="", final_draft="", late_draft="", pastes=[], due_at=None)
     Participant.objects.filter(pk=participant.pk).update(withdrawn_at=timezone.now(), **PERSONAL)
     participant.study.exports.all().delete()
     jobs.forget(scope_of(participant.study))

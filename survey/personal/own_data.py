@@ -9,7 +9,8 @@ from django.db.models import F
 from accounts.models import User
 from survey.models import DraftScore, Participant, Study
 from survey.personal.whole_rows import parts_of, whole
-from survey.taking_part.progress import code_of
+from survey.taking_part import reminders
+from survey.taking_part.progress import LAST, code_of, code_of_sitting
 from tutor.for_studies import (
     SHOW_FIXES,
     class_data_of,
@@ -38,7 +39,8 @@ def data_of(user: User) -> dict[str, Any]:
     """
     participant = Participant.objects.filter(user=user).first()
     blind = participant is not None and not (
-        participant.finished_at and participant.study.status == Study.Status.CLOSED
+        (participant.finished_at or participant.step == LAST)
+        and participant.study.status == Study.Status.CLOSED
     )
     return {
         "account": _account(user),
@@ -154,6 +156,7 @@ def _participant(participant: Participant, blind: bool) -> dict[str, Any]:
     trials = list(participant.trials.all())
     names = {trial.condition: trial.label for trial in trials} | {"tie": "No difference"}
     about_trial = [
+        *(["wave", "late_draft"] if participant.version.design.waves else []),
         "task",
         "label",
         "first_draft",
@@ -176,6 +179,12 @@ def _participant(participant: Participant, blind: bool) -> dict[str, Any]:
         ),
         **_some(participant, "joined_at", "finished_at", "active_seconds"),
         "completion_code": code_of(participant),
+        "reminders_to": reminders.address_of(participant),
+        "sittings": [
+            _some(sitting, "wave", "started_at", "finished_at", "left_at")
+            | {"completion_code": code_of_sitting(sitting)}
+            for sitting in participant.sittings.all()
+        ],
         "trials": [_some(trial, *about_trial) for trial in trials],
         "answers": [
             _answer(answer, names) for answer in participant.answers.order_by("pk").values()
@@ -196,7 +205,8 @@ def _answer(answer: Mapping[str, Any], names: dict[str, str]) -> dict[str, Any]:
         "tutor": names.get(answer["condition"], ""),
         "choice": names.get(answer["choice"], ""),
     }
-    return {name: answer[name] for name in ("task", "question", "value", "text")} | tutors
+    wave = {"wave": answer["wave"]} if answer.get("wave") else {}
+    return wave | {name: answer[name] for name in ("task", "question", "value", "text")} | tutors
 
 
 def _some(row: object, *names: str) -> dict[str, Any]:

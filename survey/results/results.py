@@ -37,7 +37,7 @@ from django.db.models import Count, Max, Sum
 
 from survey.analysis.questionnaire import Questionnaire
 from survey.design import Design
-from survey.models import Answer, DraftScore, Study
+from survey.models import Answer, DraftScore, Sitting, Study
 from survey.results import summaries
 from survey.results.tidy import Tables, counted, sample_and_all
 from tutor.models import Turn
@@ -80,6 +80,9 @@ def fingerprint_of(study: Study, exclusions: bool) -> str:
         scores.aggregate(Count("id"), Sum("score"), Max("created_at")),
         turns.aggregate(Count("id"), Count("ended_at"), Max("ended_at")),
     ]
+    if study.working_design.get("waves"):
+        sittings = Sitting.objects.filter(participant__in=people)
+        facts.append(sittings.aggregate(Count("id"), Count("finished_at")))
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:20]
 
 
@@ -167,7 +170,7 @@ def _statistics(tables: Tables, design: Design, tests: bool) -> Results:
     def questionnaire(rows: Any) -> Questionnaire:
         return Questionnaire.of(rows) if (rows.aspect != "").any() else design.questionnaire
 
-    answers, scores = tables.answers, tables.draft_scores
+    answers, scores = tables.answers, _scores_of_practice(tables.draft_scores)
     statements = tables.ratings[tables.ratings.kind == "statement"]
     primary = tables.ratings[tables.ratings.primary.astype(bool)]
     rated: dict[str, Any] = {"tests": tests, "arms": _rated_arms(design)}
@@ -184,6 +187,14 @@ def _statistics(tables: Tables, design: Design, tests: bool) -> Results:
             scores, tests=tests, baseline_task=first_task, arms=design.reported_arms
         )
     return results
+
+
+def _scores_of_practice(scores: Any) -> Any:
+    """A wave's tests are left to the models of outcomes, since a pre-test must not be pooled with a
+    post-test. A task that comes again is another task.
+    """
+    kept = scores[(scores.wave == "") | (scores.draft != "unaided")]
+    return kept.assign(task=kept.task.mask(kept.wave != "", kept.wave + " " + kept.task))
 
 
 def _late(tables: Tables, arms: list[str]) -> Results:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
@@ -18,24 +19,24 @@ if TYPE_CHECKING:
 COLUMNS = {
     "participants": (
         "arm pilot academic_level proficiency step finished withdrawn active_minutes own_minutes "
-        "excluded exclusion_reasons late finished_late cluster stratum"
+        "excluded exclusion_reasons late finished_late cluster stratum waves_finished"
     ),
     "background": "question text after_closing",
     "trials": (
         "task condition position label prompt prompt_text finished turns failed_turns pastes "
         "pasted_characters paste_sizes first_words final_words first_draft final_draft "
-        "after_closing"
+        "after_closing wave timed_out late_draft"
     ),
-    "answers": "task question choice aspect sub_dimension after_closing",
-    "ratings": "task condition question value kind primary aspect sub_dimension after_closing",
-    "comments": "task question text after_closing",
+    "answers": "task question choice aspect sub_dimension after_closing wave",
+    "ratings": "task condition question value kind primary aspect sub_dimension after_closing wave",
+    "comments": "task question text after_closing wave",
     "turns": (
         "task condition position turn stage status attempts model prompt_version message_words "
         "prompt_tokens cached_tokens completion_tokens first_word_ms shown_wait_ms reply_ms judged "
         "all_steps_ran missed_steps fell_back full_path flag_raised pipeline_changed "
-        "pipeline_changes errors_arrived after_closing"
+        "pipeline_changes errors_arrived after_closing wave"
     ),
-    "draft_scores": "task condition draft rater score after_closing",
+    "draft_scores": "task condition draft rater score after_closing wave",
 }
 MAY_BE_MISSING = (
     "prompt_tokens",
@@ -47,6 +48,7 @@ MAY_BE_MISSING = (
 )
 # Nobody watches the page for longer, so more was never in their active time.
 LONGEST_WAIT_MS = 600_000
+_TRIAL_KEY = itemgetter("wave", "task", "position")
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,8 @@ class _Stored:
     def __init__(self, study: Study) -> None:
         people = counted(study)
         self.study, self.plan = study, study.plan()
-        self.people = list(people.order_by("joined_at", "pseudonym").prefetch_related("version"))
+        in_order = people.order_by("joined_at", "pseudonym")
+        self.people = list(in_order.prefetch_related("version", "sittings"))
         self.work = closing.work_of(people, study.closed_at)
         self.trials = _grouped(
             Trial.objects.filter(participant__in=people).values(), "participant_id"
@@ -152,11 +155,7 @@ class _Stored:
         yield from (("turns", turn) for turn in work.turns)
         for trial in self.trials[person.id]:
             after_closing = closing.is_after(trial["finished_at"], self.study.closed_at)
-            turns = [
-                turn
-                for turn in work.turns
-                if (turn["task"], turn["position"]) == (trial["task"], trial["position"])
-            ]
+            turns = [turn for turn in work.turns if _TRIAL_KEY(turn) == _TRIAL_KEY(trial)]
             row = _trial(trial, turns, design) | {"after_closing": after_closing}
             yield "trials", row
             if not (in_sample and after_closing):
@@ -177,8 +176,12 @@ class _Stored:
         )
         minutes = exclusions.own_minutes(person, sum(map(_waited_ms, now.turns)))
         inattentive = _inattentive(then.answers, person.version.design)
+        ends = [sitting.finished_at for sitting in person.sittings.all() if sitting.finished_at]
+        waves_finished = sum(not closing.is_after(end, closed_at) for end in ends)
+        # Somebody who missed a wave had less to do, and is not hasty for that.
+        share = waves_finished / len(person.version.design.waves) if waves_finished else 1
         reasons = (
-            exclusions.reasons_for(self.plan.exclusions, finished, minutes, inattentive)
+            exclusions.reasons_for(self.plan.exclusions, finished, minutes / share, inattentive)
             if present
             else ["withdrawn"]
         )
@@ -196,6 +199,7 @@ class _Stored:
             "exclusion_reasons": " ".join(reasons),
             "late": present and (finished_late or wrote_on or now.goes_past_closing),
             "finished_late": finished_late,
+            "waves_finished": waves_finished,
             "cluster": person.cluster,
             "stratum": person.stratum,
         }
@@ -269,6 +273,7 @@ def _trial(trial: Row, turns: list[Row], design: Design) -> Row:
     return trial | {
         "prompt_text": prompt_of(design, trial["task"], trial["prompt"])[0],
         "finished": trial["finished_at"] is not None,
+        "timed_out": trial["due_at"] is not None and trial["due_at"] == trial["finished_at"],
         "turns": len(turns),
         "failed_turns": sum(turn["status"] == "failed" for turn in turns),
         "pastes": len(trial["pastes"]),

@@ -10,11 +10,12 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from survey.models import Answer, Participant, Study
+from survey.models import Answer, Participant, ReminderAddress, Study
 from survey.studies.tidy_turns import Row, turns_by_trial
+from tutor.models import QueuedMail
 
-ANSWER = ("task", "condition", "question", "choice", "value", "text")
-SAME_TURN = ("task", "position", "turn", "status", "attempts")
+ANSWER = ("wave", "task", "condition", "question", "choice", "value", "text")
+SAME_TURN = ("wave", "task", "position", "turn", "status", "attempts")
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,12 @@ def keep_sample(study: Study) -> None:
     Participant.objects.bulk_update(people, ["at_closing"], batch_size=100)
 
 
+def end_reminders(study: Study) -> None:
+    """No wave opens after closing, so the addresses have no further use."""
+    ReminderAddress.objects.filter(participant__study=study).delete()
+    QueuedMail.objects.filter(recipient__participant__study=study).exclude(address="").delete()
+
+
 def finished_in_time(person: Participant, closed_at: datetime | None) -> bool:
     return (
         bool(person.finished_at)
@@ -76,7 +83,10 @@ def then_and_now(person: Participant, work: Work) -> tuple[Work, Work]:
     """Their work at closing, and all of it."""
     if person.at_closing is None:  # they had finished, or the study was closed with no such record
         return Work(_in_time(work.answers), _in_time(work.turns)), work
-    then = Work(**person.at_closing)
+    # A record from before there were waves names none.
+    then = Work(
+        **{name: [{"wave": ""} | row for row in rows] for name, rows in person.at_closing.items()}
+    )
     return then, Work(
         _marked(work.answers, then.answers, ANSWER), _marked(work.turns, then.turns, SAME_TURN)
     )

@@ -34,6 +34,7 @@ def turns_by_trial(people: QuerySet[Participant]) -> dict[int, list[Row]]:
         steps_off=F("setup__steps_off"),
         trial=F("conversation__trial"),
         participant=F("conversation__trial__participant"),
+        wave=F("conversation__trial__wave"),
         task_key=F("conversation__trial__task"),
         position=F("conversation__trial__position"),
         errors_arrived=KT("outcome__detector"),
@@ -67,7 +68,7 @@ def _rows(conversation: list[Row], steps: dict[Any, list[Row]]) -> Iterator[Row]
         if turn["status"] == "done" and turn["stage"] not in ("none", "discussion", "support"):
             after_exercise = bool(turn["exercise"])
         yield {
-            **{name: turn[name] for name in ("participant", "position")},
+            **{name: turn[name] for name in ("participant", "wave", "position")},
             "condition": turn["arm"],
             "task": turn["task_key"],
             "turn": number,

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -202,10 +203,11 @@ def make_move(study: Study, move: str, actor: str, seen: str) -> None:
         raise Refused(" ".join(reasons))
     if move == "close":
         study.status, study.closed_at = Study.Status.CLOSED, timezone.now()
-        code = working_design(study).completion_code  # participants already have it
+        edited = working_design(study)
         _restore_latest(study)
-        study.working_design = study.working_design | {"completion_code": code}
+        _keep_codes(study, edited)
         closing.keep_sample(study)
+        closing.end_reminders(study)
         log(study, actor, "closed the study")
     elif move == "change_model":
         _change_model(study, actor)
@@ -232,6 +234,17 @@ def discard_changes(study: Study, actor: str, seen: str) -> None:
     _restore_latest(study)
     study.save()
     log(study, actor, "discarded the changes")
+
+
+def _keep_codes(study: Study, edited: Design) -> None:
+    """Participants already have them."""
+    kept: dict[str, Any] = {"completion_code": edited.completion_code}
+    if edited.waves:
+        kept["waves"] = [
+            wave | {"completion_code": edited.wave_of(wave["key"]).completion_code}
+            for wave in study.working_design["waves"]
+        ]
+    study.working_design = study.working_design | kept
 
 
 def _restore_latest(study: Study) -> None:

@@ -56,13 +56,13 @@ class AnswersForm(forms.Form):
     def __init__(
         self, participant: Participant, step: Step, data: Mapping[str, Any] | None = None
     ) -> None:
-        self._participant, self._task = participant, step.task
+        self._participant, self._step = participant, step
         self._items = {
             f"answer{number}": item for number, item in enumerate(items_of(participant, step), 1)
         }
         stored = {
             (each.question, each.condition): each
-            for each in participant.answers.filter(task=step.task)
+            for each in participant.answers.filter(wave=step.wave, task=step.task)
         }
         initial = {
             name: item.as_shown(answer)
@@ -82,7 +82,8 @@ class AnswersForm(forms.Form):
     def _store(self, item: Item, value: Any) -> None:
         answers = self._participant.answers
         which: dict[str, Any] = {
-            "task": self._task,
+            "wave": self._step.wave,
+            "task": self._step.task,
             "condition": item.condition,
             "question": item.question,
         }
@@ -122,8 +123,8 @@ def items_of(participant: Participant, step: Step) -> list[Item]:
 
 def trials_asked_about(participant: Participant, step: Step) -> list[Trial]:
     controls = [arm.name for arm in participant.version.design.controls]
-    with_tutor = participant.trials.filter(task=step.task).exclude(condition__in=controls)
-    trials = with_tutor.order_by("position")
+    of_task = participant.trials.filter(wave=step.wave, task=step.task)
+    trials = of_task.exclude(condition__in=controls).order_by("position")
     return list(trials.filter(position=step.position) if step.position else trials)
 
 

@@ -22,6 +22,7 @@ class PlannedTrial:
     condition: str  # the arm's name; empty for the unaided task
     label: str  # empty where there is no tutor
     prompt: int  # from 1
+    wave: str = ""
 
 
 def assign(design: Design, seed: int, slot: int) -> list[PlannedTrial]:
@@ -29,6 +30,10 @@ def assign(design: Design, seed: int, slot: int) -> list[PlannedTrial]:
     tutors = [arm.name for arm in design.tutors]
     names = Random(f"{seed} names {slot}").sample(NAMES[: max(3, len(tutors))], len(tutors))
     labels = dict(zip(tutors, names, strict=True))
+    if design.waves:
+        block, drawn = _draw(f"{seed} conditions", slot, len(design.arms))
+        arm = design.arms[drawn].name
+        return through_waves(design, arm, labels.get(arm, ""), seed, turn=block)
     meetings = _within if design.layout == "within" else _between
     trials = []
     for task in design.tasks:
@@ -38,9 +43,32 @@ def assign(design: Design, seed: int, slot: int) -> list[PlannedTrial]:
     return [*trials, PlannedTrial(UNAIDED, 1, "", "", 1)] if design.unaided else trials
 
 
+def through_waves(design: Design, arm: str, label: str, seed: int, turn: int) -> list[PlannedTrial]:
+    """The trials of the participant who is number `turn` in their arm, from 0.
+
+    The orders of a task's prompts come round in the same turns in every arm.
+    """
+    prompts = {}
+    for task in design.tasks:
+        orders = williams_orders(len(task.prompts))
+        _, drawn = _draw(f"{seed} prompt orders {task.key}", turn, len(orders))
+        prompts[task.key] = iter(orders[drawn])
+    trials = []
+    for wave in design.waves:
+        condition, tutor = (arm, label) if wave.tutor else ("", "")
+        trials += [
+            PlannedTrial(task.key, 1, condition, tutor, next(prompts[task.key]) + 1, wave.key)
+            for task in design.tasks_in(wave)
+        ]
+    return trials
+
+
 def arm_of(trials: list[PlannedTrial]) -> str:
     """The arm, or the order of the arms in the first task."""
-    return THEN.join(trial.condition for trial in trials if trial.task == trials[0].task)
+    first = next(trial for trial in trials if trial.condition)
+    return THEN.join(
+        trial.condition for trial in trials if (trial.wave, trial.task) == (first.wave, first.task)
+    )
 
 
 def block_size(design: Design) -> int:

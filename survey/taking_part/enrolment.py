@@ -13,7 +13,7 @@ from accounts.models import User
 from survey.models import Departure, Participant, Study, Trial
 from survey.models.study import new_code
 from survey.studies import budget, versions
-from survey.taking_part import departures, strata
+from survey.taking_part import departures, strata, waves
 from survey.taking_part.assignment import PlannedTrial, arm_of, assign
 
 PRIVATE_CODE_LETTERS = 16  # 79 bits, so a fast hash is enough
@@ -21,6 +21,7 @@ PAUSED = (
     "This study cannot take new people right now. Please tell the researcher, or try again later."
 )
 ONLY_IN_CLASS = "This study is only for classes. If yours is in it, sign in and open “My writing”."
+TOO_LATE = "The last part of this study has closed, so you cannot join it."
 CANNOT_RETURN = {
     "withdrawn": "You have left this study, and your data is deleted. You cannot join it again.",
     "too_young": "This study is only for adults, so you cannot take part.",
@@ -98,6 +99,9 @@ def _assigns_whole_classes(study: Study) -> bool:
 
 
 def why_paused(study: Study) -> str:
+    latest = study.versions.last()
+    if latest and study.status == Study.Status.OPEN and waves.is_too_late_to_join(latest.design):
+        return TOO_LATE
     return PAUSED if versions.pipeline_changes(study) else budget.why_nobody_can_join(study)
 
 

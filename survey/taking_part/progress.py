@@ -1,20 +1,21 @@
 """The steps of a study, and a participant's way through them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 from django.utils import timezone
 
-from survey.design import Design, Task
-from survey.models import Participant, Study, Trial
+from survey.design import Design, Task, Wave
+from survey.models import Participant, Sitting, Study, Trial
 from survey.models.study import new_code
-from survey.taking_part import enrolment, strata, trials
+from survey.taking_part import enrolment, reminders, strata, trials, waves
 from survey.taking_part.assignment import UNAIDED
 
 OWN_CHOICE = ("age", "consent")  # nobody can take these steps for a participant
 LAST = "debrief"
-FINAL_TEXT = ("tutor", "alone", "unaided")  # the kinds of step that end a trial
+GATE = "wave"  # the kind of step at which a participant waits for a wave, and begins it
+FINAL_TEXT = ("tutor", "alone", "unaided", "test")  # the kinds of step that end a trial
 WRITING = ("draft", *FINAL_TEXT)
 
 
@@ -25,6 +26,7 @@ class Step:
     kind: str
     task: str = ""
     position: int = 0
+    wave: str = ""  # its key; empty in a study of one pass, and before and after the waves
 
 
 def steps_for(participant: Participant) -> list[Step]:
@@ -41,11 +43,30 @@ def steps_of(design: Design, alone: Collection[tuple[str, int]] = ()) -> list[St
     if design.layout == "within" or not alone:
         opening["introduction"] = "Introduction"  # only a tutor reads it
     steps = [Step(kind, title, kind) for kind, title in opening.items()]
-    for number, task in enumerate(design.tasks, 1):
+    for wave in design.waves:
+        steps += _steps_of_wave(design, wave, alone)
+    for number, task in enumerate([] if design.waves else design.tasks, 1):
         steps += _steps_of_task(design, task, number, alone)
     if design.unaided:
         steps.append(Step("unaided", "Writing with no tutor", "unaided", UNAIDED, 1))
     return [*steps, Step(LAST, "Finished", LAST)]
+
+
+def _steps_of_wave(design: Design, wave: Wave, alone: Collection[tuple[str, int]]) -> list[Step]:
+    steps = []
+    for number, task in enumerate(design.tasks_in(wave), 1):
+        if wave.tutor:
+            steps += _steps_of_task(design, task, number, alone)
+        else:
+            title = f"Task {number}: writing with no tutor"
+            steps.append(Step(f"test:{task.key}:1", title, "test", task.key, 1))
+    gate = Step(f"{GATE}:{wave.key}", f"{wave.title}: start", GATE, wave=wave.key)
+    return [gate, *(_in_wave(step, wave) for step in steps)]
+
+
+def _in_wave(step: Step, wave: Wave) -> Step:
+    title = f"{wave.title}, {step.title[0].lower()}{step.title[1:]}"
+    return replace(step, key=f"{step.key}@{wave.key}", title=title, wave=wave.key)
 
 
 def _steps_of_task(
@@ -87,7 +108,7 @@ def title_of(participant: Participant) -> str:
 
 
 def trial_of(participant: Participant, step: Step) -> Trial:
-    return participant.trials.get(task=step.task, position=step.position)
+    return participant.trials.get(wave=step.wave, task=step.task, position=step.position)
 
 
 def move_on(participant: Participant) -> bool:
@@ -108,28 +129,78 @@ def advance(participant: Participant, step: Step) -> bool:
         enrolment.give_slot(participant)
     steps = steps_for(participant)
     following = steps[steps.index(step) + 1]
-    if not Participant.objects.filter(pk=participant.pk, step=step.key, withdrawn_at=None).update(
-        step=following.key
-    ):
+    if not _go(participant, step, following):
         return False
-    participant.step = following.key
     if step.kind in FINAL_TEXT:
         trials.finish(trial_of(participant, step))
+    elif step.kind == GATE:
+        participant.sittings.create(wave=step.wave)
+        reminders.after_beginning_a_wave(participant)
     _enter(participant, following)
+    return True
+
+
+def catch_up(participant: Participant) -> Step:
+    """What they do next: their step, once they are taken past the waves that are over for them.
+
+    Call it before their visit is noted, or they would seem never to have been away.
+    """
+    step = step_of(participant)
+    over = {each.wave.key for each in waves.schedule_of(participant) if each.is_over}
+    if step.wave not in over:
+        return step
+    steps = steps_for(participant)
+    following = next(later for later in steps[steps.index(step) :] if later.wave not in over)
+    with transaction.atomic():
+        if _go(participant, step, following):
+            participant.sittings.filter(wave=step.wave).update(left_at=timezone.now())
+            if step.kind in WRITING:
+                trials.leave(trial_of(participant, step))
+            _enter(participant, following)
+    participant.refresh_from_db(fields=["step"])
+    return step_of(participant)
+
+
+def _go(participant: Participant, step: Step, following: Step) -> bool:
+    still_there = Participant.objects.filter(pk=participant.pk, step=step.key, withdrawn_at=None)
+    if not still_there.update(step=following.key):
+        return False
+    participant.step = following.key
     return True
 
 
 def _enter(participant: Participant, step: Step) -> None:
     if step.kind in WRITING:
         trials.start(trial_of(participant, step), step.kind)
-    elif step.kind == LAST:
-        participant.finished_at = timezone.now()
+    elif step.kind in (GATE, LAST):
+        _end_sitting(participant)
+
+
+def _end_sitting(participant: Participant) -> None:
+    """Somebody who missed the last wave, or left it, reads the debrief but has not finished."""
+    design, now = participant.version.design, timezone.now()
+    sitting = waves.latest_sitting(participant)
+    if design.waves:
+        if sitting is None or sitting.finished_at or sitting.left_at:
+            return
+        sitting.finished_at = now
+        sitting.save(update_fields=["finished_at"])
+    if sitting is None or sitting.wave == design.waves[-1].key:
+        participant.finished_at = now
         participant.save(update_fields=["finished_at"])
-        release_code(participant)
+    release_code(participant)
 
 
 def release_code(participant: Participant) -> str:
-    """From now on the participant's pages show their completion code."""
+    """From now on the participant's pages show their completion code.
+
+    With waves it is that of the wave which they began last, so there is none before the first.
+    """
+    if participant.version.design.waves:
+        if sitting := waves.latest_sitting(participant):
+            unreleased = Sitting.objects.filter(pk=sitting.pk, completion_code="")
+            unreleased.update(completion_code=_waves_code(sitting) or new_code())
+        return code_of(participant)
     code = _studys_code(participant) or new_code()
     Participant.objects.filter(pk=participant.pk, completion_code="").update(completion_code=code)
     participant.refresh_from_db(fields=["completion_code"])
@@ -141,9 +212,27 @@ def code_of(participant: Participant) -> str:
 
     Prolific takes only the study's code, even if that was added later.
     """
+    if participant.version.design.waves:
+        return code_of_sitting(waves.latest_sitting(participant))
     return participant.completion_code and (
         _studys_code(participant) or participant.completion_code
     )
+
+
+def code_of_sitting(sitting: Sitting | None) -> str:
+    if sitting is None or not sitting.completion_code:
+        return ""
+    return _waves_code(sitting) or sitting.completion_code
+
+
+def _waves_code(sitting: Sitting) -> str:
+    """By the same rules as a study's code."""
+    participant = sitting.participant
+    if participant.pilot and participant.study.status != Study.Status.PILOT:
+        frozen = participant.version.design.wave_of(sitting.wave)
+        return "" if sitting.completion_code else frozen.completion_code
+    edited = participant.study.working_design.get("waves", [])
+    return next((wave["completion_code"] for wave in edited if wave["key"] == sitting.wave), "")
 
 
 def _studys_code(participant: Participant) -> str:

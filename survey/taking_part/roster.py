@@ -1,14 +1,18 @@
 """Who is where in a study, and who needs a person."""
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import Count, Prefetch, QuerySet
 from django.utils import timezone
 
 from survey.models import Participant, Study, Trial
-from survey.taking_part import progress
+from survey.taking_part import progress, waves
 from survey.taking_part.alerts import WRITER, unseen_disclosures
+from survey.taking_part.waves import Standing, State
+from tutor.for_studies import times
 from tutor.models import Disclosure, Turn
 
 # A participant's steps depend on which of their trials have no tutor.
@@ -22,12 +26,40 @@ class Row:
     unseen_support: int
     unanswered: int = 0  # messages that got no reply
 
+    @cached_property
+    def schedule(self) -> list[Standing]:
+        return waves.schedule_of(self.participant)
+
     @property
     def step(self) -> str:
-        return progress.title_of(self.participant)
+        """Somebody's stored step moves past a missed wave only when they come back."""
+        if not (self.schedule and progress.step_of(self.participant).wave):
+            return progress.title_of(self.participant)
+        standing = waves.next_in(self.schedule)
+        if standing is None:
+            return "No wave left"
+        if standing.state == State.UNDER_WAY:
+            return progress.title_of(self.participant)
+        (opens_at, closes_at), zone = standing.span, self.participant.version.design.zone
+        if standing.state == State.WAITING and opens_at:
+            return f"{standing.wave.title}: opens {times.shown(opens_at, zone)}"
+        until = f" until {times.shown(closes_at, zone)}" if closes_at else ""
+        return f"{standing.wave.title}: due{until}"
+
+    @property
+    def is_due(self) -> bool:
+        return any(standing.state == State.DUE for standing in self.schedule)
+
+    @property
+    def missed(self) -> list[str]:
+        """The titles of the waves that they missed or left unfinished."""
+        states = (State.MISSED, State.UNFINISHED)
+        return [standing.wave.title for standing in self.schedule if standing.state in states]
 
     @property
     def under_way(self) -> bool:
+        if self.schedule and waves.next_in(self.schedule) is None:
+            return False
         return not (self.participant.finished_at or self.participant.withdrawn_at)
 
     @property
@@ -43,18 +75,20 @@ class Row:
 
 
 def rows_of(study: Study) -> list[Row]:
-    """Those who need attention come first, then those under way."""
+    """Those who need attention come first, then those who are due or under way."""
     support, unseen = _counts(Disclosure.objects.all(), study), _counts(unseen_disclosures(), study)
-    people = study.participants.prefetch_related("version", _ARMS)
+    people = study.participants.prefetch_related("version", "sittings", _ARMS)
     unanswered = _turns(study).filter(status="failed").order_by()
     failed = dict(unanswered.values_list("conversation__trial__participant").annotate(Count("id")))
     rows = [
         Row(person, support.get(person.id, 0), unseen.get(person.id, 0), failed.get(person.id, 0))
         for person in people
     ]
-    return sorted(
-        rows, key=lambda row: (not row.unseen_support, not row.needs_attention, not row.under_way)
-    )
+    return sorted(rows, key=_urgency, reverse=True)
+
+
+def _urgency(row: Row) -> tuple[bool, ...]:
+    return bool(row.unseen_support), row.needs_attention, row.is_due, row.under_way
 
 
 def _counts(disclosures: QuerySet[Disclosure], study: Study) -> dict[object, int]:
@@ -92,19 +126,43 @@ def totals(rows: list[Row]) -> dict[str, int]:
     }
 
 
+def wave_totals(rows: list[Row]) -> dict[str, list[int]]:
+    """By a wave's latest title, how many are in each State. Pilots count while they are all."""
+    real = [row for row in rows if not row.participant.pilot] or rows
+    standings = [standing for row in real for standing in row.schedule]
+    titles = {standing.wave.key: standing.wave.title for standing in standings}
+    counts = Counter((standing.wave.key, standing.state) for standing in standings)
+    return {title: [counts[key, state] for state in State] for key, title in titles.items()}
+
+
 class Payment(NamedTuple):
     prolific_id: str
     status: str
     completion_code: str
     earlier_code: str  # what they were shown before the study had its present code
+    wave: str = ""  # its key
 
 
 def payments(study: Study) -> list[Payment]:
-    """With no times, and sorted by ID, so that no row leads to a pseudonym."""
-    people = study.participants.exclude(prolific_id="", completion_code="").prefetch_related(
-        "version"
+    """With no times, and sorted by wave and ID, so that no row leads to a pseudonym."""
+    rows: list[tuple[int, Payment]] = []
+    for person in study.participants.prefetch_related("version", "sittings"):
+        by_wave = [_wave_payment(person, standing) for standing in waves.schedule_of(person)]
+        rows += enumerate(by_wave if person.version.design.waves else [_payment(person)])
+    return [row for _, row in sorted(rows) if row.prolific_id or row.completion_code]
+
+
+def _wave_payment(person: Participant, standing: Standing) -> Payment:
+    code = progress.code_of_sitting(standing.sitting)
+    status = "code released" if code and standing.state != State.FINISHED else standing.state.value
+    first_shown = standing.sitting.completion_code if standing.sitting else ""
+    return Payment(
+        person.prolific_id,
+        f"pilot: {status}" if person.pilot else status,
+        code,
+        "" if code == first_shown else first_shown,
+        standing.wave.key,
     )
-    return sorted(map(_payment, people))
 
 
 def _payment(person: Participant) -> Payment:

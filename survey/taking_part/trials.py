@@ -43,9 +43,16 @@ def start(trial: Trial, kind: str) -> None:
     trial.save(update_fields=["started_at", "conversation", "final_draft"])
 
 
-def finish(trial: Trial) -> None:
+def leave(trial: Trial) -> None:
+    """Its text is kept as it stands, and the tutor closes."""
     if trial.conversation:
         actions.close(trial.conversation)
         trial.final_draft = Conversation.objects.get(pk=trial.conversation.pk).draft
-    trial.finished_at = timezone.now()
-    trial.save(update_fields=["final_draft", "finished_at"])
+        trial.save(update_fields=["final_draft"])
+
+
+def finish(trial: Trial) -> None:
+    leave(trial)
+    now = timezone.now()
+    trial.finished_at = min(now, trial.due_at or now)
+    trial.save(update_fields=["finished_at"])

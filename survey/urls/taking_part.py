@@ -1,6 +1,6 @@
 from django.urls import path
 
-from survey.views.taking_part import joining, own_data, pages, private_code
+from survey.views.taking_part import joining, own_data, pages, private_code, reminders
 
 urlpatterns = [
     path("join/", joining.by_code, name="join_by_code"),
@@ -10,6 +10,8 @@ urlpatterns = [
     path("study/save/", pages.save, name="save_step"),
     path("study/help/", pages.call_for_help, name="call_for_help"),
     path("study/code/", private_code.show, name="private_code"),
+    path("study/reminders/", reminders.change, name="reminders"),
+    path("study/reminders/<slug:token>/", reminders.stop, name="stop_reminders"),
     path("study/sign-out/", private_code.sign_out, name="take_a_break"),
     path("study/goodbye/<slug:why>/", joining.goodbye, name="goodbye"),
     path("my-data/", own_data.my_data, name="my_data"),

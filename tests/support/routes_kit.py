@@ -27,7 +27,7 @@ EVERYONE = SIGNED_IN | {"anonymous"}
 WHO_MAY = [
     (EVERYONE, "health"),
     ({"operator"}, "status"),
-    (EVERYONE, "survey: join join_by_code come_back goodbye take_a_break"),
+    (EVERYONE, "survey: join join_by_code come_back goodbye take_a_break stop_reminders"),
     (EVERYONE - {"participant"}, "home invited survey:alerts"),
     (
         EVERYONE - {"participant"},
@@ -40,7 +40,7 @@ WHO_MAY = [
     (SIGNED_IN, "api:close_contacts"),
     (SIGNED_IN, "survey: my_data download_my_data"),
     (ACCOUNTS, "memory"),  # and a participant whose study has one
-    ({"participant"}, "survey: step save_step call_for_help private_code"),
+    ({"participant"}, "survey: step save_step call_for_help private_code reminders"),
     (ACCOUNTS, "introduction skip_introduction profile new_conversation"),
     (ACCOUNTS, "account_ email change_password set_password reauthenticate"),
     (ACCOUNTS, "account_ request_reauthentication_code confirm_reauthentication_code"),
@@ -209,6 +209,7 @@ def address(world, route, needs, turn):
         "move": "close",
         "pseudonym": "P001",
         "why": "declined",
+        "token": "a",
         "uidb36": "1",
         "key": "a",
     }

@@ -59,11 +59,13 @@ class Disclosure(models.Model):
 
 
 class QueuedMail(models.Model):
-    """An alert's e-mail, until a mail server has taken it. It holds no learner's name or words."""
+    """An e-mail, until a mail server has taken it. It holds no learner's name or words."""
 
     recipient = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="queued_mail"
     )
+    # A reminder's. An alert has none, and goes to the address of the recipient's account.
+    address = models.EmailField(blank=True, default="", db_default="")
     subject = models.CharField(max_length=200)
     body = models.TextField()
     tries = models.PositiveIntegerField(default=0)

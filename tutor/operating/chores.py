@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from itertools import count
 
 from django.conf import settings
 from django.db import connection
@@ -19,6 +20,7 @@ from tutor.jobs.queue import SILENCE, serving
 from tutor.models import Job
 from tutor.operating import retention, wiping
 from tutor.safeguarding import outbox
+from tutor.signals import minute_passed
 
 EVERY_SECONDS = 5
 
@@ -46,15 +48,18 @@ def doing_chores() -> Iterator[None]:
 def _keep_on(stop: threading.Event) -> None:
     # A lone process knows that no job is running.
     _try(lambda: jobs.sweep(SILENCE if settings.REDIS_URL else timedelta(0)))
+    rounds = count()
     while not stop.wait(EVERY_SECONDS):
         _try(jobs.sweep)
         _try(outbox.deliver_soon)
         _try(collect_exams)
         _try(_start_retention)
         _try(wiping.go_on)
+        if next(rounds) % (60 // EVERY_SECONDS) == 0:
+            _try(lambda: minute_passed.send(None))
 
 
-def _try(chore: Callable[[], None]) -> None:
+def _try(chore: Callable[[], object]) -> None:
     try:
         chore()
     except Exception as error:

@@ -11,6 +11,9 @@ from survey.design import Design
 from survey.editing.arm_differences import differences, wording_differences
 from survey.editing.arm_warnings import things_to_check, threats_to_blinding
 from survey.editing.forms import SECTIONS, SectionForm
+from survey.editing.rules import Fault
+from survey.editing.wave_rules import unready_waves
+from survey.editing.wave_words import waves_in_words
 from survey.models import Study
 from survey.studies.saving import save
 from survey.studies.versions import working_design
@@ -43,6 +46,8 @@ def design(request: HttpRequest, name: str, section: str = "basics") -> HttpResp
     }
     if section == "arms":
         context |= _about_arms(working_design(study), request.GET.getlist("compare"))
+    elif section == "waves":
+        context |= _about_waves(working_design(study))
     return render(request, "survey/designing/design.html", context)
 
 
@@ -58,6 +63,11 @@ def _about_arms(design: Design, compared: list[str]) -> dict[str, Any]:
         "threats": list(threats_to_blinding(design)),
         "to_check": list(things_to_check(design)),
     }
+
+
+def _about_waves(design: Design) -> dict[str, Any]:
+    unready = [str(Fault(*problem)) for problem in unready_waves(design)]
+    return {"design": design, "waves": waves_in_words(design), "unready": unready}
 
 
 def _opened_with(request: HttpRequest, study: Study) -> Design:

@@ -9,12 +9,14 @@ from django.shortcuts import render
 from django.template.loader import get_template
 
 from survey.access import study_for
+from survey.design import Design
 from survey.editing.arm_differences import arm_in_words, own_wording
 from survey.editing.fields import LAYOUTS, desk_in_words
+from survey.editing.wave_words import waves_in_words
 from survey.studies import versions
 from survey.studies.setups import setups_for
 from survey.studies.wording import site_words
-from survey.taking_part import progress
+from survey.taking_part import progress, reminders
 from tutor.for_studies import Prompts, shipped
 from tutor.lib import markdown
 from tutor.models import Setup
@@ -26,6 +28,7 @@ IN_THE_WALK = {
     *("join", "age", "consent", "guardian", "too_young", "private_code", "background"),
     *("introduction", "draft", "tutor", "draft_alone", "alone", "rating", "comparison"),
     *("statements", "unaided", "debrief"),
+    *("wave", "test", "time_is_up", "waiting", "reminders"),
 }
 OCCASIONS = {
     "closed": "If the study closes before they consent",
@@ -53,6 +56,8 @@ def ethics(request: HttpRequest, name: str) -> HttpResponse:
         "design": design,
         "layout": LAYOUTS[design.layout],
         "features": desk_in_words(design),
+        "waves": waves_in_words(design),
+        "reminder": _reminder(design),
         "steps": progress.steps_of(design),
         "arms": [(arm, arm_in_words(arm), own_wording(arm)) for arm in design.arms],
         "desk": design.all_desk_features,
@@ -63,6 +68,13 @@ def ethics(request: HttpRequest, name: str) -> HttpResponse:
         "colleagues": study.colleagues.order_by("username"),
     }
     return render(request, "survey/designing/ethics.html", context)
+
+
+def _reminder(design: Design) -> dict[str, str] | None:
+    if not (design.waves and design.reminders):
+        return None
+    text = reminders.mail_text(design.title, design.waves[-1].title, "…", "a-secret-code")
+    return {"subject": reminders.SUBJECT, "text": text}
 
 
 def _models(setups: dict[str, Setup]) -> list[dict[str, Any]]:

@@ -16,6 +16,7 @@ from survey.editing.arm_differences import arm_in_words
 from survey.editing.arm_warnings import things_to_check
 from survey.editing.changes import design_changes, endpoint_changes, setup_changes
 from survey.editing.fields import LAYOUTS, desk_in_words
+from survey.editing.wave_words import waves_in_words
 from survey.models import Study
 from survey.personal.retention import keep_until
 from survey.studies import budget, versions
@@ -84,6 +85,7 @@ def _design_context(study: Study) -> dict[str, Any]:
     in_words = {
         "layout": LAYOUTS[design.layout],
         "features": desk_in_words(design),
+        "waves": waves_in_words(design),
         "arms": [(arm, arm_in_words(arm)) for arm in design.arms],
     }
     return {"study": study, "design": design, "seen": versions.fingerprint(study), **in_words}

@@ -14,7 +14,7 @@ from survey.access import study_for
 from survey.models import Participant
 from survey.personal import erasure
 from survey.studies.versions import Refused, log
-from survey.taking_part import enrolment, progress
+from survey.taking_part import enrolment, progress, waves
 from survey.taking_part.alerts import unseen_disclosures
 from survey.views.designing.overview import link_to
 
@@ -49,6 +49,8 @@ def _page(request: HttpRequest, person: Participant) -> HttpResponse:
         "person": person,
         "step": step,
         "step_title": progress.title_of(person),
+        "schedule": waves.schedule_of(person),
+        "has_code": bool(progress.code_of(person)),
         "can_move_on": step.kind not in (*progress.OWN_CHOICE, progress.LAST),
         "disclosures": person.user.disclosures.select_related("conversation")
         if person.user
@@ -71,6 +73,8 @@ def _move_on(request: HttpRequest, person: Participant) -> str:
     step = progress.step_of(person)
     if step.key != request.POST.get("step"):
         raise Refused(f"{person} had already gone on, so nothing was skipped.")
+    if step.kind == progress.GATE and person.study.closed_at:
+        raise Refused("The study is closed, so no further wave can begin.")
     if not progress.move_on(person):
         raise Refused(f"The step “{step.title}” cannot be skipped.")
     _log(request, person, "moved on", f"Skipped “{step.title}”")
@@ -84,8 +88,9 @@ def _reissue(request: HttpRequest, person: Participant) -> str:
 
 
 def _release_code(request: HttpRequest, person: Participant) -> str:
-    if not person.completion_code:
-        progress.release_code(person)
+    if not progress.code_of(person):
+        if not progress.release_code(person):
+            raise Refused(f"{person} has not begun a wave, so there is no code yet.")
         _log(request, person, "released the code")
     return f"{person} can see their completion code."
 

@@ -4,6 +4,7 @@ from tutor.pipeline.terms import MAX_DRAFT_CHARS
 from tutor.web.forms import TextField
 
 NOT_AN_AGE = "Please write your age in years, as a number."
+NOT_AN_ADDRESS = "Please write an e-mail address, such as name@example.com."
 
 
 class AgeForm(forms.Form):
@@ -20,6 +21,15 @@ class GuardianForm(forms.Form):
     guardian_agrees = forms.BooleanField(
         label="I am the parent or guardian. I have read this page, and I agree.",
         error_messages={"required": "A parent or guardian must tick this box."},
+    )
+
+
+class ReminderForm(forms.Form):
+    address = forms.EmailField(
+        label="Your e-mail address",
+        max_length=254,
+        widget=forms.EmailInput({"autocomplete": "email"}),
+        error_messages=dict.fromkeys(["required", "invalid", "max_length"], NOT_AN_ADDRESS),
     )
 
 

@@ -3,6 +3,7 @@
 A form names its step, so an old tab or a second click changes nothing.
 """
 
+from bisect import bisect_right
 from urllib.parse import urlencode
 
 from django.db import transaction
@@ -13,7 +14,7 @@ from django.views.decorators.http import require_POST
 from survey.middleware import participant_of
 from survey.models import Participant
 from survey.personal import erasure
-from survey.taking_part import presence, progress
+from survey.taking_part import presence, progress, waves
 from survey.taking_part.alerts import check_step
 from survey.views.taking_part import session
 from survey.views.taking_part.steps import PAGES, Page, TurnedAway
@@ -25,10 +26,11 @@ PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete"
 
 @session.for_participants
 def step(request: HttpRequest, participant: Participant) -> HttpResponse:
-    presence.note_seen(participant)
     if request.method != "POST":
-        current = progress.step_of(participant)
+        current = progress.catch_up(participant)
+        presence.note_seen(participant)
         return _show(request, PAGES[current.kind](participant, current, None))
+    presence.note_seen(participant)  # what they post is kept, even if its window has closed
     told = check_step(participant, request.POST, typing=False)
     try:
         with transaction.atomic():
@@ -37,6 +39,8 @@ def step(request: HttpRequest, participant: Participant) -> HttpResponse:
     except TurnedAway as why:
         erasure.turn_away(participant, str(why))
         return session.sign_out(request, str(why))
+    if page and not complete and page.step.kind == progress.GATE:
+        return redirect("survey:step")  # its window has not opened, or has closed meanwhile
     if page and not complete:
         return _show(request, page)
     if page and page.step.kind == "introduction" and any(each.is_new for each in told):
@@ -108,7 +112,8 @@ def _token(participant: Participant, step: progress.Step) -> str:
 
 
 def _show(request: HttpRequest, page: Page) -> HttpResponse:
-    participant, steps = page.participant, progress.steps_for(page.participant)
+    participant = page.participant
+    part_number, steps = _part_with(page.step, progress.steps_for(participant))
     code = progress.code_of(participant)
     context = {
         "completion_code": code,
@@ -118,12 +123,22 @@ def _show(request: HttpRequest, page: Page) -> HttpResponse:
         "token": _token(participant, page.step),
         "number": steps.index(page.step) + 1,
         "total": len(steps),
+        "part_number": part_number,
+        "sitting": waves.latest_sitting(participant),
         "form": page.form,
         "words": f"survey/taking_part/words/{_words(page)}.html",
         "private_code": session.known_code(request, participant),
         "prolific_url": participant.prolific_id and f"{PROLIFIC_RETURN}?{urlencode({'cc': code})}",
     }
     return render(request, f"survey/taking_part/{page.template}.html", context | page.context())
+
+
+def _part_with(step: progress.Step, steps: list[progress.Step]) -> tuple[int, list[progress.Step]]:
+    """The number of its wave, and that sitting's steps. The first also has the opening ones."""
+    later_gates = [index for index, each in enumerate(steps) if each.kind == progress.GATE][1:]
+    bounds = [0, *later_gates, len(steps)]
+    number = bisect_right(bounds, steps.index(step))
+    return number, steps[bounds[number - 1] : bounds[number]]
 
 
 def _words(page: Page) -> str:

@@ -3,6 +3,7 @@ when it is done.
 """
 
 import asyncio
+import math
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, cast
@@ -14,8 +15,9 @@ from django.utils import timezone
 
 from accounts.models import User
 from survey.models import Participant, Trial
-from survey.taking_part import enrolment, progress, trials
+from survey.taking_part import enrolment, progress, timed, trials, waves
 from survey.taking_part.answering import AnswersForm, trials_asked_about
+from survey.views.taking_part import wave_pages
 from survey.views.taking_part.forms import AgeForm, GuardianForm, WritingForm
 from tutor.for_studies import ModelError, build_profile
 from tutor.language.rubrics import RUBRICS
@@ -160,6 +162,50 @@ class Writing(Page):
             Trial.objects.filter(pk=self.trial.pk).update(**{self._column: text})
 
 
+class Test(Writing):
+    """A text in a wave with no tutor, which may be timed."""
+
+    template = "test"
+
+    def make_form(self) -> forms.Form:
+        if minutes := self.design.wave_of(self.step.wave).minutes:
+            timed.start_clock(self.trial, minutes)
+        form = super().make_form()
+        if timed.seconds_left(self.trial) == 0:
+            form.fields["text"].required = False  # they can no longer write one
+            form.fields["text"].widget.attrs["readonly"] = True
+        return form
+
+    def context(self) -> dict[str, Any]:
+        left = timed.seconds_left(self.trial)
+        minutes, seconds = divmod(math.ceil(left or 0), 60)
+        clock = {"seconds_left": left, "clock": f"{minutes}:{seconds:02}", "time_is_up": left == 0}
+        return super().context() | clock
+
+    def keep(self) -> None:
+        if "text" in self.form.data and (text := self.typed("text")) is not None:
+            timed.keep(self.trial, text)
+
+
+class Gate(Page):
+    """Before a wave: when it opens, and the code for the one before it."""
+
+    template = "wave"
+
+    def context(self) -> dict[str, Any]:
+        return wave_pages.before_a_wave(self.participant, self.step.wave)
+
+    def complete(self) -> bool:
+        states = {each.wave.key: each.state for each in waves.schedule_of(self.participant)}
+        return states[self.step.wave] == waves.State.DUE
+
+
+class Debrief(Page):
+    def context(self) -> dict[str, Any]:
+        shows_code = self.participant.finished_at or wave_pages.has_just_finished(self.participant)
+        return {"parts": wave_pages.parts_of(self.participant), "shows_code": shows_code}
+
+
 class Desk(Page):
     template = "desk"
 
@@ -228,5 +274,7 @@ PAGES: dict[str, type[Page]] = {
     "rating": Questions,
     "questions": Questions,
     "unaided": Writing,
-    "debrief": Page,
+    "wave": Gate,
+    "test": Test,
+    "debrief": Debrief,
 }

@@ -296,11 +296,12 @@ def test_the_ethics_pack_has_every_text_that_a_participant_can_meet(client, stud
         "too_young",
         "alone",
         "draft_alone",
+        *("wave", "test", "time_is_up", "waiting", "reminders"),
         "statements" if layout == "within" else "comparison",
     }
     for path in (TEMPLATES[0]["DIRS"][0] / "survey/taking_part/words").glob("*.html"):
         words = render_to_string(f"survey/taking_part/words/{path.name}", {"design": design})
-        assert (words in pack) == (path.stem not in unused), path.name
+        assert bool(words.strip() and words in pack) == (path.stem not in unused), path.name
     asked = [
         question.comparison if layout == "within" else question.statement
         for question in design.questions
