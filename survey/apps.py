@@ -5,8 +5,10 @@ class SurveyConfig(AppConfig):
     name = "survey"
 
     def ready(self) -> None:
+        from survey.editing import outcomes
         from survey.export.jobs import EXPORT, RESULTS
         from survey.personal import retention
+        from survey.results import measures
         from survey.results.uploads import UPLOAD
         from survey.studies.versions import running_models
         from survey.taking_part import reminders, timed
@@ -22,3 +24,4 @@ class SurveyConfig(AppConfig):
         for kind in (EXPORT, RESULTS, UPLOAD):
             jobs.register(kind)
         RULES.update(retention.RULES)
+        outcomes.SOURCES[:] = measures.SOURCES

@@ -15,6 +15,8 @@ from survey.analysis.questionnaire import Questionnaire
 Layout = Literal["within", "between"]
 NO_TUTOR = "none"  # in the place of an arm's condition
 BY_CLASS = "class"  # among strata, beside the ids of background questions
+RATING = "rating"  # the paper's outcome
+MINUS = " minus "
 
 
 class Part(BaseModel):
@@ -120,8 +122,14 @@ class Exclusions(Part):
 
 class Plan(Part):
     size: int = 60
-    # The ratings whose mean the primary contrast compares.
-    primary_outcome: list[str] = ["R1", "R2", "R3"]
+    hypotheses: str = ""
+    outcome: str = RATING  # the primary one: a key that a source in results/measures/ offers
+    primary_outcome: list[str] = ["R1", "R2", "R3"]  # the ratings whose mean is RATING
+    wave: str = ""  # the primary one's key; empty for the last that measures the outcome
+    baseline: str = ""  # the key of the pre-test's wave, if there is one
+    # Two arms' keys, with MINUS between. Empty for the first two of `reported_arms`.
+    contrast: str = ""
+    other_contrasts: list[str] = []
     exclusions: Exclusions = Exclusions()
 
 
@@ -167,7 +175,7 @@ class Design(Part):
 
     @property
     def reported_arms(self) -> list[str]:
-        """The first two are the primary contrast. Nobody rates an arm with no tutor."""
+        """The first two are the primary contrast, unless the plan names another."""
         tutors = reporting_order(arm.name for arm in self.tutors)
         return [*tutors, *(arm.name for arm in self.controls)]
 

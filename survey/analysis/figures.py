@@ -20,7 +20,8 @@ MEASURES = {
 
 
 def charts(results: Results) -> dict[str, Chart]:
-    """Those of `preference`, `heatmap`, `sub_dimensions` and `background` that have data.
+    """Those of `outcome`, `flow`, `preference`, `heatmap`, `sub_dimensions` and `background` that
+    have data.
 
     Nothing is drawn yet.
     """
@@ -49,7 +50,7 @@ def charts(results: Results) -> dict[str, Chart]:
             _parts(named, "sub_dimensions", "sub_dimension"),
         ),
     }
-    with_data = {}
+    with_data = _planned(results)
     for key, (title, note, draw, groups) in plans.items():
         table = _table(groups, measure)
         if len(table) and table[measure].notna().any():
@@ -60,6 +61,16 @@ def charts(results: Results) -> dict[str, Chart]:
             "Academic level and English proficiency", table, note, marks, drawing.rings
         )
     return with_data
+
+
+def _planned(results: Results) -> dict[str, Chart]:
+    from survey.analysis.outcomes.figures import planned_charts
+
+    if "analysis" not in results:  # answers from elsewhere have no plan
+        return {}
+    keeps_everyone = results["study"]["keeps_everyone"]
+    marks = _marks(results | {"exclusions": None} if keeps_everyone else results)
+    return planned_charts(results["analysis"], marks)
 
 
 def named_aspects(results: Results) -> dict[str, tuple[str, Results]]:

@@ -19,6 +19,7 @@ from survey.analysis.simulation import Person
 from survey.demo.simulated_drafts import simulated_version
 from survey.demo.simulated_turns import MODEL, simulated_turn
 from survey.design import Design, Layout, Question, UnaidedTask
+from survey.editing.plan import contrasts_of
 from survey.editing.template import paper_design
 from survey.models import Answer, DraftScore, Participant, Sitting, Study, Trial, Version
 from survey.results.tidy import prompt_of
@@ -112,7 +113,7 @@ class _Visit:
         self.design, self.rng = version.design, Random(f"{study.seed} person {slot}")
         # Its own, so that a seed's answers do not depend on it.
         self.desk_rng = Random(f"{study.seed} desk {slot}")
-        self.person = Person(self.rng, effect, favoured=self.design.reported_arms[0])
+        self.person = Person(self.rng, effect, favoured=contrasts_of(self.design)[0].first)
         self.attentive = self.rng.random() > INATTENTIVE
         self.pace = 0.1 if self.rng.random() < HASTY else self.rng.uniform(0.7, 1.4)
         self.now = study.created_at - timedelta(hours=23, seconds=-slot)

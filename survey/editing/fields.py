@@ -6,6 +6,7 @@ from typing import Any, Literal
 from survey.analysis.arms import FEWEST_ARMS, MAX_NAME_CHARS, MOST_ARMS
 from survey.design import BY_CLASS, NO_TUTOR, Design, Window
 from survey.editing.paths import FEWEST_PROMPTS, item_of, pattern_of
+from survey.editing.plan import choices_for_the_plan
 from tutor.for_studies import FOR_STUDIES, endpoints_by_name, times
 from tutor.language.rubrics import RUBRICS
 from tutor.pipeline.conditions import CONDITIONS, STEPS
@@ -205,10 +206,35 @@ FIELDS = {
     "questions.*.aspect": Spec("Aspect", "choice", required=False),
     "questions.*.sub_dimension": Spec("Sub-dimension", most=100, required=False),
     "plan.size": Spec("Planned number of participants", "whole", 100_000, 2),
+    "plan.hypotheses": Spec(
+        "Hypotheses",
+        "text",
+        10_000,
+        required=False,
+        hint="What you expect to find, for the preregistration. Participants never see it.",
+    ),
+    "plan.outcome": Spec(
+        "Primary outcome", "choice", hint="The others are analysed too, as exploratory."
+    ),
     "plan.primary_outcome": Spec(
-        "Primary outcome",
+        "The plan’s ratings",
         "choices",
-        hint="The mean of these ratings. The page Arms names the two arms that it compares.",
+        required=False,
+        hint="The outcome “Rating of the tutor” is the mean of these.",
+    ),
+    "plan.wave": Spec("Primary wave", "choice", required=False),
+    "plan.baseline": Spec(
+        "Pre-test",
+        "choice",
+        required=False,
+        hint="Later waves are adjusted for the outcome’s value in this one.",
+    ),
+    "plan.contrast": Spec("Primary contrast", "choice", required=False),
+    "plan.other_contrasts": Spec(
+        "Other planned contrasts",
+        "choices",
+        required=False,
+        hint="The p-values are corrected for their number, so each one costs some power.",
     ),
     "plan.exclusions.attention_check": Spec("Exclude those who fail the attention check", "tick"),
     "plan.exclusions.unfinished": Spec("Exclude those who do not finish", "tick"),
@@ -255,6 +281,8 @@ def spec_of(path: str) -> Spec:
 
 
 def choices_of(path: str, design: Design) -> dict[str, str]:
+    if path.startswith("plan."):
+        return choices_for_the_plan(path.removeprefix("plan."), design)
     return {
         "layout": LAYOUTS,
         "condition": {name: each.title for name, each in CONDITIONS.items()}
@@ -275,9 +303,6 @@ def choices_of(path: str, design: Design) -> dict[str, str]:
         "counted_from": WINDOWS,
         "time_zone": dict(times.zone_choices()),
         "aspect": {"": "None"} | {aspect.key: aspect.name for aspect in design.aspects},
-        "primary_outcome": {
-            rating.id: f"{rating.id}: {rating.statement}" for rating in design.ratings
-        },
     }[path.rpartition(".")[2]]
 
 

@@ -77,8 +77,7 @@ SECTIONS = {
     ),
     "plan": Section(
         "Plan",
-        "It cannot change once the study is open. Results are shown with and without the "
-        "exclusions.",
+        "How the study will be analysed. It cannot change once the study is open.",
         paths=tuple(path for path in FIELDS if path.startswith("plan.")),
     ),
 }
@@ -220,7 +219,8 @@ class SectionForm(forms.Form):
         return f"{describe(item)}, {label}" if item else str(label)
 
     def loose_fields(self) -> list[forms.BoundField]:
-        return [self[path] for path in self.section.paths]
+        unused = () if self.base.waves else ("plan.wave", "plan.baseline")
+        return [self[path] for path in self.section.paths if path not in unused]
 
     def groups(self) -> list[dict[str, Any]]:
         return [self._group(item) for item in (*self.items, self.new)] if self.section.items else []

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from django.contrib.humanize.templatetags.humanize import apnumber
 
 from survey.analysis.arms import MOST_ARMS
-from survey.design import Design
-from survey.editing import wave_rules
+from survey.design import RATING, Design
+from survey.editing import plan_rules, wave_rules
 from survey.editing.arm_rules import problems_with_arms
 from survey.editing.assignment_rules import problems_with_assignment
 from survey.editing.fields import ITEMS, MAX_OPTIONS, Spec, choices_of, describe, spec_of
@@ -43,7 +43,7 @@ class Fault(NamedTuple):
 
 def faults(design: Design) -> list[Fault]:
     # Paths are made of ids, so nothing else can be checked until those are sound.
-    return list(_of_ids(design)) or [
+    of_the_parts = list(_of_ids(design)) or [
         *_of_values(design),
         *_of_lists(design),
         *_of_questions(design),
@@ -51,6 +51,8 @@ def faults(design: Design) -> list[Fault]:
         *(Fault(*problem) for problem in wave_rules.problems_with_waves(design)),
         *(Fault(*problem) for problem in problems_with_assignment(design)),
     ]
+    # The plan names the other parts, so it is checked last.
+    return of_the_parts or [Fault(*problem) for problem in plan_rules.problems_with_plan(design)]
 
 
 def faults_since(accepted: Design, design: Design) -> list[Fault]:
@@ -85,8 +87,8 @@ def _of_ids(design: Design) -> Iterator[Fault]:
 def _of_values(design: Design) -> Iterator[Fault]:
     for path, value in flatten(design).items():
         spec = spec_of(path)
-        if pattern_of(path) == "arms.*.steps_off":
-            continue  # the arms' own rules say why a step cannot be switched off
+        if pattern_of(path) in ("arms.*.steps_off", *plan_rules.CHECKED_HERE):
+            continue  # their own rules give better reasons
         if spec.kind == "wording":
             message = NOT_TEXT if any(UNSTORABLE.search(text) for _, text in value) else ""
         elif pattern_of(path) == "arms.*.endpoint":
@@ -222,10 +224,11 @@ def against_the_plan(current: Design, design: Design) -> Iterator[Fault]:
     """Edits to the plan itself, and those that would change its outcome or its exclusions another
     way.
     """
-    before, outcome = (
-        flatten(current),
-        {f"ratings.{id}.statement" for id in current.plan.primary_outcome},
-    )
+    for path, message in plan_rules.redefined(current, design):
+        yield Fault(path, f"{message} {PLAN_IS_FIXED}")
+    before = flatten(current)
+    rated = current.plan.primary_outcome if current.plan.outcome == RATING else []
+    outcome = {f"ratings.{id}.statement" for id in rated}
     for path, value in flatten(design).items():
         if before.get(path) == value:
             continue

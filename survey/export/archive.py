@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from survey.analysis.figures import charts
 from survey.design import Design
-from survey.export import arms, codebook, desk, latex, methods, tables, transcripts, waves
+from survey.export import arms, codebook, desk, latex, methods, outcomes, tables, transcripts, waves
 from survey.models import Participant, StoredExport, Study, Version
 from survey.results.results import METHOD, Results, designs_of, results_of
 from survey.results.tidy import sample_and_all
@@ -60,11 +60,11 @@ def _present(people: QuerySet[Participant]) -> set[Any]:
 
 
 def _files(study: Study) -> Files:
-    (sample, tidy), results = _same_moment(study)
+    (sample, tidy), long_table, results = _same_moment(study)
     versions = list(study.versions.select_related("setup"))
     designs = {version.number: version.design for version in versions}
     designs = designs or {0: Design.model_validate(study.working_design)}
-    rated = list(results["primary"]["means"])[::-1]  # `analyze` reports the last one first
+    rated = results["rated_arms"][::-1]  # `analyze` reports the last one first
     counts, texts = desk.frames(study, tidy)
     shareable = tables.shareable(sample, tidy, results["study"]["layout"], rated) | counts
     shareable["arms"] = arms.frame(versions, study.simulated)
@@ -74,10 +74,12 @@ def _files(study: Study) -> Files:
         shareable["waves"] = waves.attendance(study, tidy)
     else:
         shareable, private = waves.without_waves(shareable), waves.without_waves(private)
-    books = codebook.books(shareable | private, designs, study.plan(), study.simulated)
+    long = outcomes.frames(long_table, results)  # not in the workbook: Excel's rows can run out
+    books = codebook.books(shareable | private | long, designs, study.plan(), study.simulated)
     yield "README.txt", methods.readme(results, timezone.now())
-    for name, frame in (shareable | private | books).items():
+    for name, frame in (shareable | private | long | books).items():
         yield f"{name}.csv", to_csv(frame)
+    yield from outcomes.files(long_table, results)
     yield "tables.xlsx", to_xlsx(shareable | books)
     yield f"{transcripts.NAME}.jsonl", transcripts.json_lines(study, tidy, has_waves)
     yield "results.json", _results_json(results)
@@ -93,15 +95,19 @@ def _files(study: Study) -> Files:
         yield f"versions/{version.number}.json", _json(_frozen(version, study))
 
 
-def _same_moment(study: Study) -> tuple[Any, Results]:
+def _same_moment(study: Study) -> tuple[Any, Any, Results]:
     """In an open study an answer can come in between the two, and the tables would not give the
     results.
     """
+    from survey.results.outcome_table import outcome_table
+    from survey.results.outcomes import plan_of
+
     for _ in range(TRIES):
         results, tidy = results_of(study), sample_and_all(study)
+        long_table = outcome_table(study, tidy[0], plan_of(study))
         if results_of(study)["fingerprint"] == results["fingerprint"]:
             break
-    return tidy, results
+    return tidy, long_table, results
 
 
 def _figures(results: Results) -> Files:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from survey.analysis.arms import AND
 from survey.design import Design, Plan
-from survey.export import transcripts, waves
+from survey.export import outcomes, transcripts, waves
 from survey.export.tables import Frames
 from survey.studies.exclusions import REASONS
 from tutor.for_studies import FROM_THE_SERVER
 
-# A column means the same in every file.
+# A column means the same in every file, but for those of `outcomes.MEANINGS`.
 MEANINGS = {
     "participant": "The participant's pseudonym.",
     "task": "The task's key, or `unaided` for the closing task with no tutor.",
@@ -79,7 +79,7 @@ MEANINGS = {
         "rating (after a tutor), statement (between subjects), attention, comparison, comment or "
         "background."
     ),
-    "primary": "TRUE if the question is part of the primary outcome.",
+    "primary": "TRUE if the question is part of the mean rating, the paper's primary outcome.",
     "position": "The arm's position in the task's order, from 1.",
     "tutor_name": "The neutral name under which the participant met the tutor, if there was one.",
     "prompt": "Which of the task's parallel writing prompts was given, from 1.",
@@ -202,7 +202,7 @@ def books(frames: Frames, designs: dict[int, Design], plan: Plan, simulated: boo
     }
     files[f"{transcripts.NAME}.jsonl"] = transcripts.fields_of("waves" in frames)
     columns = [
-        (file, column, MEANINGS[column], simulated)
+        (file, column, outcomes.MEANINGS.get(file, {}).get(column) or MEANINGS[column], simulated)
         for file, names in files.items()
         for column in names
     ]

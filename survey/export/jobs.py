@@ -15,7 +15,7 @@ from survey.models import Study
 from tutor import jobs
 from tutor.models import Job, JobFile
 
-USUAL_FILES = 30  # in an export
+USUAL_FILES = 44  # in an export
 
 
 def scope_of(study: Study) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from survey.analysis.figures import arms_in, named_aspects
 from survey.analysis.figures_canvas import title_of
+from survey.design import RATING
 from survey.results.results import Results
 from tutor.lib.latex import PREAMBLE, escape, table
 
@@ -15,7 +16,8 @@ KAPPAS = {
 
 
 def results_tables(results: Results) -> str:
-    tables = [_aspects(results), _primary(results), *_drafts(results)]
+    aspects = [_aspects(results)] if results["study"]["asks_aspects"] else []
+    tables = [*aspects, _primary(results), *_drafts(results)]
     return "\n".join([PREAMBLE, *tables])
 
 
@@ -62,11 +64,21 @@ def _statements(aspects: list[Results], tests: bool) -> Iterator[Row]:
 
 
 def _primary(results: Results) -> str:
-    primary = results["primary"]
-    rows = [_line(_name(arm), mean) for arm, mean in primary["means"].items()]
-    rows.append(_line(_pair(primary), primary))
-    caption = "Primary outcome: the mean rating, from 1 to 5"
-    return _table(results, caption, "primary", [["", "Estimate", r"95\% CI", "$p$"], *rows])
+    primary, analysis = results["primary"], results["analysis"]
+    plan = analysis["plan"]
+    others = analysis["outcomes"][plan["outcome"]]["differences"][1 : len(plan["contrasts"])]
+    rows = [["", "Estimate", r"95\% CI", "$p$ (Holm)" if others else "$p$"]]
+    rows += [_line(_name(arm), mean) for arm, mean in primary["means"].items()]
+    rows += [_line(_pair(difference), difference) for difference in (primary, *others)]
+    outcome = escape(plan["labels"][plan["outcome"]])
+    if plan["outcome"] == RATING:
+        outcome = "the mean rating, from 1 to 5"
+    if wave := plan["wave_titles"].get(analysis["primary"]["wave"]):
+        outcome += f", at {escape(wave)}"
+    if analysis["outcomes"][plan["outcome"]]["model"] in ("regression", "mixed"):
+        outcome += ". Means are observed, and differences come from the model"
+    sample = "" if plan["exclusions"] else f"{analysis['participants']} participants as assigned"
+    return _table(results, f"Primary outcome: {outcome}", "primary", rows, sample)
 
 
 def _drafts(results: Results) -> Iterator[str]:
@@ -129,9 +141,10 @@ def _p(p: float | None) -> str:
     return "$<0.001$" if p is not None and p < 0.001 else _number(p, 3)
 
 
-def _table(results: Results, caption: str, key: str, rows: list[Row]) -> str:
+def _table(results: Results, caption: str, key: str, rows: list[Row], sample: str = "") -> str:
     study = results["study"]
     kinds = {"simulated": "Simulated data. ", "pilot": "Pilot data. "}
     marks = "".join(mark for kind, mark in kinds.items() if study[kind])
-    about = f"{escape(study['title'])}; {results['n']} participants after exclusions"
+    sample = sample or f"{results['n']} participants after exclusions"
+    about = f"{escape(study['title'])}; {sample}"
     return table(f"{marks}{caption} ({about}).", key, rows)

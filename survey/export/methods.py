@@ -5,12 +5,14 @@ from datetime import datetime
 
 from django.contrib.humanize.templatetags.humanize import apnumber
 
-from survey.design import Design
+from survey.design import RATING, Design
 from survey.editing.arm_differences import arm_in_words
 from survey.editing.fields import desk_in_words
+from survey.editing.plan import is_the_papers
 from survey.export import waves
 from survey.models import Version
 from survey.results.results import Results
+from survey.studies.exclusions import rules_in_words
 from survey.taking_part.assignment import block_size
 from tutor.for_studies import PARTS
 
@@ -61,6 +63,10 @@ The other files hold nothing that a participant typed, and name people only by p
   codebook.csv           what each column means
   questions.csv          each question's wording and aspect
   tables.xlsx            all of these tables in one workbook
+  outcomes.csv           every outcome in one long table, with everyone who was assigned
+  outcome_labels.csv     what each outcome is
+  outcomes.sav           the long table for SPSS, with labels
+  analysis.R             prints the primary result. With R and lme4, run here: Rscript analysis.R
   results.json           the dashboard's numbers
   results_everyone.json  the same before the exclusions
   results_late.json      those who finished after the study closed, apart
@@ -224,31 +230,29 @@ def _blinding(design: Design) -> Iterator[str]:
 
 
 def _people(results: Results, design: Design) -> Iterator[str]:
-    count, rules = results["headcount"], design.plan.exclusions
+    count = results["headcount"]
     kind = next((f"{kind} " for kind in ("simulated", "pilot") if results["study"][kind]), "")
     yield (
         f"We planned for {design.plan.size} and enrolled "
         f"{_count(count['enrolled'], f'{kind}participant')}, of whom {count['finished']} finished."
     )
-    too_fast = f"taking under {rules.min_minutes:g} minutes, net of waiting for the model"
-    planned = {
-        "failing an attention check": (
-            rules.attention_check and any(q.kind == "attention" for q in design.questions)
-        ),
-        "not finishing": rules.unfinished,
-        too_fast: rules.min_minutes,
-    }
-    yield (
-        "The planned grounds for exclusion were "
-        f"{_listed(rule for rule, on in planned.items() if on) or 'none'}."
-    )
+    yield f"The planned grounds for exclusion were {_listed(rules_in_words(design)) or 'none'}."
     reasons = [
         f"{number} {REASONS.get(reason, reason)}"
         for reason, number in results["excluded"].items()
         if number
     ]
-    left_out = f"We excluded {count['excluded']} ({_listed(reasons)}; a person can count twice)"
-    yield f"{left_out if reasons else 'We excluded nobody'}, leaving {results['n']} for analysis."
+    why = f"({_listed(reasons)}; a person can count twice)"
+    if results["study"]["keeps_everyone"]:
+        yield from _assigned(results["analysis"])
+        if reasons:
+            yield (
+                f"{count['excluded']} withdrew or met a ground for exclusion {why}. They are left "
+                "out only of the supporting analyses."
+            )
+    else:
+        left_out = f"We excluded {count['excluded']} {why}" if reasons else "We excluded nobody"
+        yield f"{left_out}, leaving {results['n']} for analysis."
     if late := results["late"]["finished"]:
         yield (
             f"The sample was fixed when the study closed. {_count(late, 'participant')} finished "
@@ -256,17 +260,32 @@ def _people(results: Results, design: Design) -> Iterator[str]:
         )
 
 
-def _analysis(results: Results, design: Design) -> Iterator[str]:
-    within = design.layout == "within"
-    first, second = (f"“{results['primary'][side]}”" for side in ("first", "second"))
-    if design.has_paper_arms:
-        first, second = "MetaCrit", "multi-agent"
+def _assigned(analysis: Results) -> Iterator[str]:
+    arms = analysis["arms"].items()
+    counts = [f"{arm['dropped_out']} of {arm['assigned']} in “{name}”" for name, arm in arms]
     yield (
-        f"The primary contrast was {first} minus {second} on each participant's mean of "
-        f"{_listed(design.plan.primary_outcome)}, with a 95% {'paired t' if within else 'Welch'} "
-        "interval."
+        f"Of the {analysis['participants']} who were assigned, the primary outcome is missing for "
+        f"{_listed(counts)}."
     )
-    if within and len(design.tutors) > 1:
+
+
+def _planned_analysis(results: Results, design: Design) -> Iterator[str]:
+    if not is_the_papers(design):
+        yield from results["analysis"]["description"].values()
+        if design.plan.outcome == RATING:
+            yield f"The rating is the mean of {_listed(design.plan.primary_outcome)}."
+        return
+    interval = "paired t" if design.layout == "within" else "Welch"
+    yield (
+        "The primary contrast was MetaCrit minus multi-agent on each participant's mean of "
+        f"{_listed(design.plan.primary_outcome)}, with a 95% {interval} interval."
+    )
+
+
+def _analysis(results: Results, design: Design) -> Iterator[str]:
+    within, asked = design.layout == "within", results["study"]["asks_aspects"]
+    yield from _planned_analysis(results, design)
+    if asked and within:
         yield (
             "A preference rate is a tutor's share of an aspect's votes that were not ties, with a "
             "95% interval from a seeded bootstrap over participants. Tests were Friedman's on each "
@@ -274,7 +293,7 @@ def _analysis(results: Results, design: Design) -> Iterator[str]:
             "and aspects. Cohen's κ, with ties as a category, was computed between a participant's "
             "answers in two tasks, and as the mean over all pairs of participants."
         )
-    elif not within:
+    elif asked:
         yield (
             "Aspects were compared on each participant's mean by Welch's ANOVA and pairwise Welch "
             "tests, with Holm's correction over pairs and aspects. Internal consistency is "

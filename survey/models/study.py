@@ -64,9 +64,13 @@ class Study(models.Model):
             or self.versions.last()
         )
 
-    def plan(self) -> Plan:
+    def planned_design(self) -> Design:
+        """The one whose plan the results follow."""
         version = self.opening_version() or self.versions.last()
-        return (version.design if version else Design.model_validate(self.working_design)).plan
+        return version.design if version else Design.model_validate(self.working_design)
+
+    def plan(self) -> Plan:
+        return self.planned_design().plan
 
 
 class Version(models.Model):

@@ -2,6 +2,7 @@
 share.
 
 study         {name, title, status, layout, simulated, pilot, planned, primary_outcome,
+               keeps_everyone (in the planned analysis), asks_aspects, asks_comments,
                versions and version_numbers (only those that somebody in the analysis had)}
 exclusions    whether the excluded are left out
 tests         whether tests are given, which is only once the study is closed
@@ -12,7 +13,9 @@ enrolment     [{arm, and the same}]
 excluded      {reason: count}; see exclusions.REASONS
 aspect_names  {key: name}
 questions     {id: wording}
-primary       ratings.primary_contrast
+analysis      the planned analysis: see `outcomes`
+primary       its primary result, in the shape of ratings.primary_contrast
+rated_arms    the arms of `preference` and `statements`
 preference    preference.analyze, or None between subjects
 statements    ratings.analyze_ratings, or None within subjects
 drafts        drafts.analyze_drafts, or None if no draft has a score
@@ -36,15 +39,18 @@ from django.core.cache import cache
 from django.db.models import Count, Max, Sum
 
 from survey.analysis.questionnaire import Questionnaire
-from survey.design import Design
+from survey.design import RATING, Design
+from survey.editing.plan import applies_exclusions, contrasts_of, is_the_papers
 from survey.models import Answer, DraftScore, Sitting, Study
 from survey.results import summaries
+from survey.results.measures.answers import questions_asked
 from survey.results.tidy import Tables, counted, sample_and_all
 from tutor.models import Turn
 
 Results = dict[str, Any]
 CACHE_SECONDS = 600
 METHOD = 2  # raise it when the same data gives other results, so that stored ones are not shown
+SHAPE = 2  # raise it when the results gain a part that the dashboard needs
 
 
 def results_of(study: Study, exclusions: bool = True) -> Results:
@@ -69,6 +75,7 @@ def fingerprint_of(study: Study, exclusions: bool) -> str:
     facts = [
         (
             METHOD,
+            SHAPE,
             study.name,
             study.status,
             study.working_design,
@@ -87,6 +94,8 @@ def fingerprint_of(study: Study, exclusions: bool) -> str:
 
 
 def _compute(study: Study, exclusions: bool) -> Results:
+    from survey.results.outcomes import analysis_of
+
     everybody, with_late = sample_and_all(study)
     tables = everybody.included() if exclusions else everybody
     present = tables.participants[~tables.participants.withdrawn.astype(bool)]
@@ -94,6 +103,7 @@ def _compute(study: Study, exclusions: bool) -> Results:
     designs = designs_of(study, numbers)
     design = _with_all_arms(designs[-max(1, len(numbers)) :])
     tests = study.status == Study.Status.CLOSED
+    planned, analysis = study.planned_design(), analysis_of(study, everybody, exclusions, tests)
     return {
         **_about(study, designs, numbers),
         "exclusions": exclusions,
@@ -102,12 +112,15 @@ def _compute(study: Study, exclusions: bool) -> Results:
         "headcount": summaries.headcount(everybody.participants),
         "enrolment": summaries.enrolment(everybody.participants),
         "excluded": summaries.excluded(everybody.participants),
+        "analysis": analysis,
+        "primary": _primary(tables, design, planned, analysis, tests),
+        "rated_arms": _rated_arms(design),
         **_statistics(tables, design, tests),
         "background": summaries.background(tables.participants),
         "usage": summaries.usage(tables.turns, design.tutors),
         "fidelity": summaries.fidelity(tables.turns, design.tutors),
         "pipeline": summaries.changed_pipeline(tables.turns, design.tutors),
-        "late": _late(with_late, _rated_arms(design)),
+        "late": _late(with_late, design, planned),
         "comments": tables.comments[["participant", "task", "text"]].to_dict("records"),
     }
 
@@ -132,7 +145,9 @@ def _rated_arms(design: Design) -> list[str]:
 
 
 def _about(study: Study, designs: list[Design], numbers: list[int]) -> Results:
-    latest, plan = designs[-1], study.plan()
+    latest, planned = designs[-1], study.planned_design()
+    plan = planned.plan
+    asked = {question.kind for design in designs for question in questions_asked(design)}
     wording = "comparison" if latest.layout == "within" else "statement"
     return {
         "study": {
@@ -146,6 +161,9 @@ def _about(study: Study, designs: list[Design], numbers: list[int]) -> Results:
             "versions": len(numbers),
             "version_numbers": numbers,
             "primary_outcome": plan.primary_outcome,
+            "keeps_everyone": not applies_exclusions(planned),
+            "asks_aspects": "scored" in asked,
+            "asks_comments": "comment" in asked,
         },
         "aspect_names": {
             aspect.key: aspect.name for design in designs for aspect in design.aspects
@@ -161,6 +179,19 @@ def _about(study: Study, designs: list[Design], numbers: list[int]) -> Results:
     }
 
 
+def _primary(
+    tables: Tables, design: Design, planned: Design, analysis: Results, tests: bool
+) -> Results:
+    """The paper's contrast comes from the ratings, as `analyze` gets it from the export."""
+    from survey.analysis.ratings import primary_contrast
+    from survey.results.outcomes import as_primary
+
+    if not is_the_papers(planned):
+        return as_primary(analysis)
+    rated = tables.ratings[tables.ratings.primary.astype(bool)]
+    return primary_contrast(rated, tests=tests, arms=_rated_arms(design))
+
+
 def _statistics(tables: Tables, design: Design, tests: bool) -> Results:
     """The questionnaire is read from the rows and the seed is the default, as `analyze` does with
     the export.
@@ -172,10 +203,8 @@ def _statistics(tables: Tables, design: Design, tests: bool) -> Results:
 
     answers, scores = tables.answers, _scores_of_practice(tables.draft_scores)
     statements = tables.ratings[tables.ratings.kind == "statement"]
-    primary = tables.ratings[tables.ratings.primary.astype(bool)]
     rated: dict[str, Any] = {"tests": tests, "arms": _rated_arms(design)}
-    results: Results = dict.fromkeys(("primary", "preference", "statements", "drafts"))
-    results["primary"] = ratings.primary_contrast(primary, **rated)
+    results: Results = dict.fromkeys(("preference", "statements", "drafts"))
     if design.layout == "within":
         results["preference"] = preference.analyze(answers, questionnaire(answers), **rated)
     else:
@@ -197,12 +226,15 @@ def _scores_of_practice(scores: Any) -> Any:
     return kept.assign(task=kept.task.mask(kept.wave != "", kept.wave + " " + kept.task))
 
 
-def _late(tables: Tables, arms: list[str]) -> Results:
+def _late(tables: Tables, design: Design, planned: Design) -> Results:
     """With no test, since people who came after the tests were shown are no planned sample."""
     from survey.analysis.ratings import primary_contrast
 
     people, ratings = tables.participants, tables.ratings
     finishers = people.participant[people.finished_late.astype(bool)]
     theirs = ratings[ratings.primary.astype(bool) & ratings.participant.isin(finishers)]
-    primary = primary_contrast(theirs, tests=False, arms=arms) if len(finishers) else None
+    contrast, primary = contrasts_of(planned)[0], None
+    if len(finishers) and planned.plan.outcome == RATING and not planned.waves:
+        arms = list(dict.fromkeys([contrast.first, contrast.second, *_rated_arms(design)]))
+        primary = primary_contrast(theirs, tests=False, arms=arms)
     return {"participants": int(people.late.sum()), "finished": len(finishers), "primary": primary}

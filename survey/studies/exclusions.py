@@ -3,7 +3,7 @@
 The rules are those of the plan, which is fixed when the study opens.
 """
 
-from survey.design import Exclusions
+from survey.design import Design, Exclusions
 from survey.models import Participant
 
 REASONS = {
@@ -12,6 +12,18 @@ REASONS = {
     "too_fast": "Too fast, once waiting for the model is taken off",
     "withdrawn": "Withdrew, so their data is erased",
 }
+
+
+def rules_in_words(design: Design) -> list[str]:
+    rules = design.plan.exclusions
+    has_check = any(question.kind == "attention" for question in design.questions)
+    too_fast = f"taking under {rules.min_minutes:g} minutes, net of waiting for the model"
+    planned = {
+        "failing an attention check": rules.attention_check and has_check,
+        "not finishing": rules.unfinished,
+        too_fast: rules.min_minutes,
+    }
+    return [rule for rule, is_on in planned.items() if is_on]
 
 
 def passes_attention_check(choice: str, value: int | None) -> bool:

@@ -22,6 +22,12 @@ def at(mapping: Mapping[str, Any] | None, key: str) -> Any:
 
 
 @register.filter
+def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """A template's `.items` would give an arm of that name."""
+    return list(mapping.items())
+
+
+@register.filter
 def arms_of(aspects: Mapping[str, Any]) -> list[str]:
     """Every aspect has the same ones."""
     return next(map(arms_in, aspects.values()), [])
@@ -33,8 +39,8 @@ def fixed(value: float | None, digits: int = 2) -> str:
 
 
 @register.filter
-def signed(value: float | None) -> str:
-    return ("+" if value and round(value, 2) > 0 else "") + fixed(value)
+def signed(value: float | None, digits: int = 2) -> str:
+    return ("+" if value and round(value, digits) > 0 else "") + fixed(value, digits)
 
 
 @register.filter
@@ -91,14 +97,6 @@ def whisker(estimate: Mapping[str, Any], low: float, high: float) -> dict[str, A
         "ends": [position(end) for end in estimate["interval"] or ()],
         "ticks": ticks,
     }
-
-
-@register.simple_tag
-def reach(estimate: Mapping[str, Any]) -> tuple[int, int]:
-    """A scale around zero that holds the interval of a difference in ratings."""
-    farthest = max(abs(end) for end in estimate["interval"] or [estimate["value"] or 0])
-    points = min(4, int(farthest) + 1)
-    return -points, points
 
 
 @register.inclusion_tag("survey/results/numbers.html")

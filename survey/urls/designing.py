@@ -1,6 +1,15 @@
 from django.urls import path
 
-from survey.views.designing import budget, editor, ethics, overview, playground, studies, wording
+from survey.views.designing import (
+    budget,
+    editor,
+    ethics,
+    overview,
+    playground,
+    preregistration,
+    studies,
+    wording,
+)
 
 urlpatterns = [
     path("studies/", studies.studies, name="studies"),
@@ -25,6 +34,11 @@ urlpatterns = [
     ),
     path("studies/<slug:name>/budget/", budget.change, name="budget"),
     path("studies/<slug:name>/ethics/", ethics.ethics, name="ethics"),
+    path(
+        "studies/<slug:name>/preregistration/",
+        preregistration.preregistration,
+        name="preregistration",
+    ),
     path("studies/<slug:name>/study.json", studies.save_to_file, name="save_study"),
     path("studies/<slug:name>/delete/", studies.delete, name="delete_study"),
 ]

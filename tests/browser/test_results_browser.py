@@ -7,6 +7,7 @@ from tests.support.browser.learner import button, make_researcher
 
 
 @checks("survey:planning survey:results survey:transcripts survey:rate_drafts")
+@checks("survey:preregistration")
 def test_a_demonstration_study_can_be_read_and_rated_on_any_screen(page, site, username):
     make_researcher(site, username)
     page.set_default_timeout(90_000)
@@ -17,8 +18,12 @@ def test_a_demonstration_study_can_be_read_and_rated_on_any_screen(page, site, u
     page.wait_for_load_state()
     assert (
         page.locator(".chart img").evaluate_all("all => all.map(img => img.naturalWidth > 0)")
-        == [True] * 4
+        == [True] * 6
     )
+    check(page)
+
+    page.get_by_role("link", name="Read the preregistration").click()
+    expect(page.get_by_text("This plan was frozen on")).to_be_visible()
     check(page)
 
     page.get_by_role("link", name="Transcripts").click()

@@ -56,7 +56,7 @@ WHO_MAY = [
     (OWNER, "api: word_target exam finish_exam"),
     (RESEARCHERS, "survey: studies new_study load_study upload planning"),
     (TEAM, "survey: study design move discard_changes budget ethics save_study"),
-    (TEAM, "survey: arm_prompts arm_prompt playground"),
+    (TEAM, "survey: arm_prompts arm_prompt playground preregistration"),
     (TEAM, "survey: roster roster_rows participant payments payment_file log"),
     (TEAM, "survey: results chart transcripts turn_steps rate_drafts export export_download"),
     (OWNER, "survey: invite remove_colleague delete_study uploaded"),

@@ -16,7 +16,7 @@ def describe(plan: AnalysisPlan) -> dict[str, str]:
 
 
 def _outcome(plan: AnalysisPlan) -> list[str]:
-    when = f" at the wave “{plan.label(plan.primary_wave)}”" if plan.primary_wave else ""
+    when = f" at the wave “{plan.title_of(plan.primary_wave)}”" if plan.primary_wave else ""
     primary, *others = (_contrast(plan, position) for position in range(len(plan.contrasts)))
     sentences = [
         f"The primary outcome is “{plan.label(plan.outcome)}”{when}, averaged over a participant's "
@@ -26,12 +26,14 @@ def _outcome(plan: AnalysisPlan) -> list[str]:
     if others:
         verb = "contrast is" if len(others) == 1 else "contrasts are"
         sentences.append(f"The other planned {verb} {_listed(others)}.")
+    if "baseline" in plan.covariates:
+        sentences.append(f"The pre-test is the wave “{plan.title_of(plan.baseline or '')}”.")
     return sentences
 
 
 def _contrast(plan: AnalysisPlan, position: int) -> str:
     contrast = plan.contrasts[position]
-    arms = f"“{plan.label(contrast.first)}” minus “{plan.label(contrast.second)}”"
+    arms = f"“{contrast.first}” minus “{contrast.second}”"
     return f"{arms} ({contrast.name})" if contrast.name else arms
 
 
@@ -45,7 +47,7 @@ def _model(plan: AnalysisPlan) -> list[str]:
     terms += [*(COVARIATES[name] for name in plan.covariates), "task"]
     if plan.model == "regression":
         return [f"The outcome is analysed by linear regression on {_listed(terms)}."]
-    waves = _listed([f"“{plan.label(wave)}”" for wave in plan.follow_ups])
+    waves = _listed([f"“{plan.title_of(wave)}”" for wave in plan.follow_ups])
     where = f" at the waves {waves}" if several_waves else ""
     intercepts = _listed([PLURALS[name] for name in plan.random_intercepts])
     sentences = [

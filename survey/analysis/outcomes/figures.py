@@ -4,24 +4,17 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import cycle
 from typing import Any
 
 import pandas as pd
 
 from survey.analysis.estimates import Result
-from survey.analysis.figures_canvas import INK, MUTED, WIDTH, Chart, label
+from survey.analysis.figures_canvas import COLOURS, INK, MUTED, WIDTH, Chart, label
 from survey.analysis.outcomes.plan import AnalysisPlan
 
-# Okabe and Ito's colours. Each arm has a shape and a line too, for printing in grey.
-ARM_STYLES: tuple[dict[str, Any], ...] = (
-    {"color": "#0072b2", "marker": "o", "linestyle": "-"},
-    {"color": "#e69f00", "marker": "s", "linestyle": "--"},
-    {"color": "#009e73", "marker": "^", "linestyle": "-."},
-    {"color": "#cc79a7", "marker": "D", "linestyle": ":"},
-    {"color": "#d55e00", "marker": "v", "linestyle": (0, (6, 1.5))},
-    {"color": "#000000", "marker": "X", "linestyle": (0, (3, 1, 1, 1, 1, 1))},
-)
+# Each arm has a shape and a line beside its colour, for printing in grey.
+MARKERS = "os^DvX"
+LINES = ("-", "--", "-.", ":", (0, (6, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
 GRID = "#e8e8e8"
 # The flow chart's measures, in inches.
 MARGIN, GAP, LINE, PADDING = 1.3, 0.22, 0.16, 0.14
@@ -36,6 +29,16 @@ class Stage:
     lost: Mapping[str, int] = field(default_factory=dict)
 
 
+def planned_charts(analysis: Result, marks: str) -> dict[str, Chart]:
+    """Those that have data. `analysis` also has the `plan` and the `stages`, as JSON."""
+    if not analysis["participants"]:
+        return {}
+    plan = AnalysisPlan.from_json(analysis["plan"])
+    outcome = over_time(analysis, plan, plan.outcome, marks)
+    stages = [Stage(**stage) for stage in analysis["stages"]]
+    return ({"outcome": outcome} if outcome else {}) | {"flow": flow(analysis, plan, stages, marks)}
+
+
 def over_time(results: Result, plan: AnalysisPlan, outcome: str, marks: str = "") -> Chart | None:
     """Each arm's observed mean in each wave, or None if nobody has a value."""
     means = results["outcomes"][outcome]["means"]
@@ -43,7 +46,7 @@ def over_time(results: Result, plan: AnalysisPlan, outcome: str, marks: str = ""
         return None
     rows = []
     for mean in means:
-        wave, arm = plan.label(mean["wave"]), plan.label(mean["arm"])
+        wave, arm = plan.title_of(mean["wave"]), mean["arm"]
         low, high = mean["interval"] or (None, None)
         rows.append((wave, arm, mean["value"], low, high, mean["n"]))
     table = pd.DataFrame(rows, columns=["wave", "arm", "mean", "low", "high", "participants"])
@@ -52,16 +55,32 @@ def over_time(results: Result, plan: AnalysisPlan, outcome: str, marks: str = ""
     note += " that allow for classes." if plan.unit == "class" else "."
     name = label(plan.label(outcome), 36, 1)
     if len(means) == len(plan.arms):
+        table = table if plan.primary_wave else table.drop(columns="wave")
         return Chart(f"{name} by arm", table, note, marks, _draw_one_wave)
     return Chart(f"{name} by wave", table, note, marks, partial(_draw_waves, arms=len(plan.arms)))
+
+
+def _style(arm: int) -> dict[str, Any]:
+    """Some of the colours are pale, so each line and marker has a dark edge."""
+    from matplotlib.patheffects import withStroke
+
+    return {
+        "color": COLOURS[arm],
+        "marker": MARKERS[arm],
+        "linestyle": LINES[arm],
+        "linewidth": 1.6,
+        "markeredgewidth": 0,
+        "markersize": 7,
+        "path_effects": [withStroke(linewidth=2.4, foreground=MUTED)],
+    }
 
 
 def _draw_one_wave(figure: Any, table: pd.DataFrame) -> None:
     figure.set_figheight(0.7 + 0.45 * len(table))
     axes = figure.add_subplot()
-    for row, style in zip(table.itertuples(), cycle(ARM_STYLES)):
-        axes.plot([row.low, row.high], [row.Index] * 2, color=style["color"], linewidth=1.1)
-        axes.plot(row.mean, row.Index, **style)
+    for position, row in enumerate(table.itertuples()):
+        axes.plot([row.low, row.high], [position] * 2, color=MUTED, linewidth=1.1)
+        axes.plot(row.mean, position, **_style(position))
     axes.set_yticks(range(len(table)), [label(name, 18, 2) for name in table["arm"]])
     axes.set(ylim=(len(table) - 0.5, -0.5), xlabel="Mean", axisbelow=True)
     axes.grid(axis="x", color=GRID)
@@ -72,12 +91,12 @@ def _draw_waves(figure: Any, table: pd.DataFrame, arms: int) -> None:
     waves, key_height = list(table["wave"][::arms]), 0.24 * math.ceil(arms / 2)
     figure.set_figheight(2.9 + key_height)
     axes, key = figure.subplots(2, height_ratios=[2.6, key_height])
-    for position, style in zip(range(arms), cycle(ARM_STYLES)):
+    for position in range(arms):
         rows = table[position::arms]
         # Side by side, so that no interval hides another.
         x = [wave + 0.06 * (position - (arms - 1) / 2) for wave in range(len(waves))]
-        axes.vlines(x, rows["low"], rows["high"], color=style["color"], linewidth=1.1)
-        axes.plot(x, rows["mean"], linewidth=1.6, **style)
+        axes.vlines(x, rows["low"], rows["high"], color=MUTED, linewidth=1)
+        axes.plot(x, rows["mean"], **_style(position))
     axes.set_xticks(range(len(waves)), [label(wave, max(48 // len(waves), 4)) for wave in waves])
     axes.set(xlim=(-0.35, len(waves) - 0.65), ylabel="Mean", axisbelow=True)
     axes.grid(axis="y", color=GRID)
@@ -96,7 +115,7 @@ def flow(results: Result, plan: AnalysisPlan, stages: Sequence[Stage], marks: st
     by_arm = [_stages_of(results["arms"][arm], plan) for arm in plan.arms]
     for step in zip(*by_arm, strict=True):
         for arm, (name, count) in zip(plan.arms, step, strict=True):
-            rows.append((name, plan.label(arm), count, ""))
+            rows.append((name, arm, count, ""))
     table = pd.DataFrame(rows, columns=["stage", "arm", "count", "went_no_further"])
     note = "Counts are for the primary outcome."
     if plan.layout == "within":
@@ -111,7 +130,7 @@ def _stages_of(arm: Result, plan: AnalysisPlan) -> list[tuple[str, int]]:
     if plan.exclusions:
         stages.append(("Not excluded", arm["assigned"] - arm["excluded"]))
     for wave, count in arm["with_value"].items():
-        stages.append((f"Measured: {plan.label(wave)}" if wave else "Measured", count))
+        stages.append((f"Measured: {plan.title_of(wave)}" if wave else "Measured", count))
     return [*stages, ("Analysed", arm["analysed"])]
 
 

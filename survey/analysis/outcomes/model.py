@@ -16,7 +16,7 @@ from survey.analysis.estimates import (
 )
 from survey.analysis.outcomes.fitting import NO_VARIANCE, Combination, Fit
 from survey.analysis.outcomes.intercepts import FitFailed
-from survey.analysis.outcomes.plan import FEWEST_CLASSES, FEWEST_IN_AN_ARM, AnalysisPlan, Contrast
+from survey.analysis.outcomes.plan import FEWEST_CLASSES, AnalysisPlan, Contrast
 from survey.analysis.outcomes.table import OutcomeTable, Scores
 from survey.analysis.ratings import primary_contrast
 
@@ -69,10 +69,10 @@ class OutcomeModel:
 
     def _check_enough(self, arm: str, wave: str) -> None:
         count, plan = self.table.clusters_in(self.cell(arm, wave)), self.plan
-        where = f'in "{plan.label(arm)}"' + (f' at "{plan.label(wave)}"' if wave else "")
+        where = f'in "{arm}"' + (f' at "{plan.title_of(wave)}"' if wave else "")
         if not count:
             raise FitFailed(f"Nobody {where} has a value.")
-        if count < FEWEST_IN_AN_ARM:
+        if count < plan.fewest_in_an_arm:
             units = "classes" if plan.unit == "class" else "participants"
             raise FitFailed(f"There are too few {units}: only one {where} has a value.")
 

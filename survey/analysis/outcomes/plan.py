@@ -1,8 +1,8 @@
 """What the analysis needs to know of a design. The plan chooses the model; the data never do."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
 
 Model = Literal["paired", "welch", "regression", "mixed"]
 Unit = Literal["participant", "class"]
@@ -39,13 +39,22 @@ class AnalysisPlan:
     in_classes: bool = False  # participants were assigned one by one, and belong to classes
     stratified: bool = False
     exclusions: bool = False  # whether the column `excluded` takes values out of the analysis
-    labels: Mapping[str, str] = field(default_factory=dict)  # what readers see for a name
+    labels: Mapping[str, str] = field(default_factory=dict)  # of outcomes, by their keys
+    wave_titles: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._check_arms()
         self._check_waves()
         if self.layout == "within" and self.unit == "class":
             raise ValueError("Whole classes can be assigned only between subjects.")
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> "AnalysisPlan":
+        contrasts = [Contrast(**contrast) for contrast in fields["contrasts"]]
+        return cls(**{**fields, "contrasts": contrasts})
 
     @property
     def measured(self) -> list[str]:
@@ -86,11 +95,19 @@ class AnalysisPlan:
             return "paired"
         return "regression" if self.covariates else "welch"
 
-    def label(self, name: str) -> str:
-        return self.labels.get(name, name)
+    @property
+    def fewest_in_an_arm(self) -> int:
+        """A plain difference of means needs only one, though it then has no interval."""
+        return 1 if self.model in ("paired", "welch") else FEWEST_IN_AN_ARM
+
+    def label(self, outcome: str) -> str:
+        return self.labels.get(outcome, outcome)
+
+    def title_of(self, wave: str) -> str:
+        return self.wave_titles.get(wave, wave)
 
     def name_of(self, contrast: Contrast) -> str:
-        return contrast.name or f"{self.label(contrast.first)} minus {self.label(contrast.second)}"
+        return contrast.name or f"{contrast.first} minus {contrast.second}"
 
     def _check_arms(self) -> None:
         if len(self.arms) < 2 or len(set(self.arms)) < len(self.arms) or not all(self.arms):

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from survey.analysis.outcomes.description import describe
-from survey.analysis.outcomes.plan import FEWEST_CLASSES, FEWEST_IN_AN_ARM, AnalysisPlan
+from survey.analysis.outcomes.plan import FEWEST_CLASSES, AnalysisPlan
 from tutor.lib.spreadsheets import csv_cell
 
 PARTS = Path(__file__).with_name("r")
 NEEDS_ESCAPE = re.compile(r"[^ -~]")
 
 
-def analysis_script(plan: AnalysisPlan, marks: str = "") -> str:
+def analysis_script(plan: AnalysisPlan, marks: str = "", *, tests: bool = True) -> str:
     """outcomes.csv is the table that `analyze_outcomes` got, written by `spreadsheets.to_csv`.
 
     `marks`, such as "Simulated", is printed above the result. The script is all ASCII, so that it
@@ -21,7 +21,7 @@ def analysis_script(plan: AnalysisPlan, marks: str = "") -> str:
     """
     method = "t_test.R" if plan.model in ("paired", "welch") else "model.R"
     code = [(PARTS / name).read_text() for name in ("reading.R", method, "printing.R")]
-    return "\n".join([_heading(plan), _settings(plan, marks), *code])
+    return "\n".join([_heading(plan), _settings(plan, marks, tests), *code])
 
 
 def _heading(plan: AnalysisPlan) -> str:
@@ -39,10 +39,10 @@ def _heading(plan: AnalysisPlan) -> str:
     return "\n#\n".join(comments) + "\n"
 
 
-def _settings(plan: AnalysisPlan, marks: str) -> str:
+def _settings(plan: AnalysisPlan, marks: str, tests: bool) -> str:
     title = plan.label(plan.outcome)
     if plan.primary_wave:
-        title += f" at {plan.label(plan.primary_wave)}"
+        title += f" at {plan.title_of(plan.primary_wave)}"
     names = {
         "outcome": _cells([plan.outcome]),
         "arms": _cells(plan.arms),
@@ -60,7 +60,8 @@ def _settings(plan: AnalysisPlan, marks: str) -> str:
         "covariates": _strings(plan.covariates),
         "random_intercepts": _strings(plan.random_intercepts),
         "exclusions": "TRUE" if plan.exclusions else "FALSE",
-        "fewest_in_an_arm": FEWEST_IN_AN_ARM,
+        "tests": "TRUE" if tests else "FALSE  # until the study is closed",
+        "fewest_in_an_arm": plan.fewest_in_an_arm,
         "fewest_classes": FEWEST_CLASSES,
     }
     lines = [

@@ -97,6 +97,8 @@ def _hedges_g(difference: Result, cells: list[Scores]) -> Result:
     if difference["value"] is None:
         return undefined(difference["reason"])
     df = sum(len(cell.value) - 1 for cell in cells)
+    if df < 2:
+        return undefined("There are too few participants.")
     pooled = np.sqrt(sum(len(cell.value) * cell.value.var() for cell in cells) / df)
     if pooled < TINY:
         return undefined("The values do not vary within the arms.")

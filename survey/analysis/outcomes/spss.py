@@ -22,7 +22,10 @@ VARIABLES = {
     "wave": "Wave",
     "task": "Task",
     "outcome": "What was measured",
+    "item": "Question, where each answer has its own row",
     "value": "Value of the outcome",
+    "withdrawn": "Withdrew, so their values are erased",
+    "version": "Version of the study that the participant joined",
     "excluded": "Meets a rule for exclusion",
     "simulated": "Simulated: no person gave this value",
 }
@@ -33,6 +36,7 @@ def outcomes_sav(table: pd.DataFrame, plan: AnalysisPlan, title: str = "") -> by
     procedures want numbers for their factors.
     """
     orders = {"arm": plan.arms, "wave": plan.waves, "outcome": [plan.outcome]}
+    labels = {"wave": plan.wave_titles, "outcome": plan.labels}
     coded, value_labels = table.copy(), {}
     for column in ("arm", "class", "stratum", "wave", "task", "outcome"):
         texts = table[column].astype("str").fillna("")
@@ -41,7 +45,8 @@ def outcomes_sav(table: pd.DataFrame, plan: AnalysisPlan, title: str = "") -> by
         ]
         codes = {name: code for code, name in enumerate(names, 1)}
         coded[column] = texts.map(codes).astype(float)
-        value_labels[column] = {code: plan.label(name) for name, code in codes.items()}
+        words = labels.get(column, {})
+        value_labels[column] = {code: words.get(name, name) for name, code in codes.items()}
     coded["value"] = pd.to_numeric(table["value"]).astype(float)
     return to_sav(coded, VARIABLES, value_labels, title)
 

@@ -11,6 +11,7 @@ from survey.design import Design
 from survey.editing.arm_differences import differences, wording_differences
 from survey.editing.arm_warnings import things_to_check, threats_to_blinding
 from survey.editing.forms import SECTIONS, SectionForm
+from survey.editing.plan import contrasts_of
 from survey.editing.rules import Fault
 from survey.editing.wave_rules import unready_waves
 from survey.editing.wave_words import waves_in_words
@@ -58,6 +59,7 @@ def _about_arms(design: Design, compared: list[str]) -> dict[str, Any]:
     return {
         "design": design,
         "compared": arms,
+        "contrast": contrasts_of(design)[0],
         "differences": differences(design, arms),
         "wordings": wording_differences(*arms) if len(arms) == 2 else {},
         "threats": list(threats_to_blinding(design)),

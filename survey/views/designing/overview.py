@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import User
 from survey.access import manages, study_for
+from survey.editing import plan_rules
 from survey.editing.arm_differences import arm_in_words
 from survey.editing.arm_warnings import things_to_check
 from survey.editing.changes import design_changes, endpoint_changes, setup_changes
@@ -131,9 +132,10 @@ def move(request: HttpRequest, name: str, move: str) -> HttpResponse:
             messages.error(request, str(refusal))
         return redirect("survey:study", name)
     real = study.participants.filter(pilot=False, withdrawn_at=None)
+    design = versions.working_design(study)
     context = _design_context(study) | {
         "move": move,
-        "to_check": list(things_to_check(versions.working_design(study))),
+        "to_check": [*things_to_check(design), *plan_rules.advice(design)],
         "obstacles": versions.obstacles(study, move),
         "pending": versions.pending_changes(study),
         "now": versions.setup_now(study),

@@ -11,6 +11,7 @@ from survey.access import study_for
 from survey.analysis.arms import reporting_order
 from survey.export import jobs
 from survey.models import Study
+from survey.results.measures.aspects import PREFIX
 from survey.results.results import (
     CACHE_SECONDS,
     Results,
@@ -40,8 +41,9 @@ def results(request: HttpRequest, name: str) -> HttpResponse:
     latest = fingerprint_of(study, exclusions)
     # While answers come in, a job's results are behind as soon as it ends.
     shown = _shown(request) or latest
-    if made := jobs.made_for(study, f"{shown}.json"):
-        return _dashboard(request, study, json.loads(made), behind=shown != latest)
+    made = json.loads(jobs.made_for(study, f"{shown}.json") or "{}")
+    if "analysis" in made:  # an earlier release's have none
+        return _dashboard(request, study, made, behind=shown != latest)
     return redirect(
         "job", jobs.start(jobs.RESULTS, study, user_of(request), exclusions=exclusions).id
     )
@@ -63,8 +65,30 @@ def _dashboard(
         "reasons": REASONS,
         "parts": PARTS,
         "behind": behind,
+        **_outcomes(shown_results["analysis"], shown_results["tests"]),
     }
     return render(request, "survey/results/dashboard.html", context)
+
+
+def _outcomes(analysis: Results, tests: bool) -> dict[str, Any]:
+    plan = analysis["plan"]
+    primary, *others = (
+        outcome
+        | {
+            "key": key,
+            "label": plan["labels"].get(key, key),
+            "wave_title": plan["wave_titles"].get(outcome["wave"]),
+        }
+        for key, outcome in analysis["outcomes"].items()
+    )
+    return {
+        "analysis": analysis,
+        "outcome": primary,
+        "primary_outcomes": [primary],
+        # The aspects have panels of their own.
+        "secondary_outcomes": [each for each in others if not each["key"].startswith(PREFIX)],
+        "difference_columns": 4 + tests + bool(plan["wave_titles"]),
+    }
 
 
 @login_required

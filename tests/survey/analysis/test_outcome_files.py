@@ -10,7 +10,9 @@ from survey.analysis.outcomes.results import analyze_outcomes
 from survey.analysis.outcomes.spss import outcomes_sav, to_sav
 from tests.support import outcomes_kit as kit
 
-COURSE = kit.COURSE_BY_CLASS.planned(labels={"tutor": "Tutor, für $5", "score": "Essay score"})
+COURSE = kit.COURSE_BY_CLASS.planned(
+    labels={"score": "Essay score"}, wave_titles={"delayed": "Später, für $5"}
+)
 
 
 def opened(data, folder):
@@ -26,8 +28,8 @@ def test_the_plot_over_time_has_each_arms_mean_in_each_wave():
     values = table.query("arm == 'tutor' and wave == 'delayed'")["value"]
     row = chart.table.iloc[4]
     assert (row["wave"], row["arm"], row["participants"]) == (
-        "delayed",
-        "Tutor, für $5",
+        "Später, für $5",
+        "tutor",
         values.count(),
     )
     assert row["low"] < round(values.mean(), 10) == row["mean"] < row["high"]
@@ -45,7 +47,10 @@ def test_the_flow_chart_counts_everyone_from_invitation_to_analysis():
     assert dict(chart.table.query("arm == 'control'")[["stage", "count"]].to_numpy()) == {
         "Classes assigned": 5,
         "Participants assigned": control["participant"].nunique(),
-        **{f"Measured: {wave}": n for wave, n in measured["wave"].value_counts().items()},
+        **{
+            f"Measured: {COURSE.plan.title_of(wave)}": n
+            for wave, n in measured["wave"].value_counts().items()
+        },
         "Analysed": measured.query("wave != 'pre-test'")["participant"].nunique(),
     }
     assert ElementTree.fromstring(chart.svg()).tag.endswith("svg")
@@ -54,9 +59,13 @@ def test_the_flow_chart_counts_everyone_from_invitation_to_analysis():
 def test_the_spss_file_has_the_outcomes_with_their_labels(tmp_path):
     table = COURSE.table().assign(simulated=True)
     read, about = opened(outcomes_sav(table, COURSE.plan), tmp_path)
-    assert about.variable_value_labels["wave"] == {1: "pre-test", 2: "post-test", 3: "delayed"}
+    assert about.variable_value_labels["wave"] == {
+        1: "pre-test",
+        2: "post-test",
+        3: "Später, für $5",
+    }
     assert about.column_names_to_labels["outcome"] == "What was measured"
-    assert list(read["arm"]) == list(table["arm"].map(COURSE.plan.label))
+    assert list(read["arm"]) == list(table["arm"])
     assert read["value"].equals(table["value"])
     assert set(read["simulated"]) == {"Yes"}
     assert read["stratum"].isna().all()

@@ -123,10 +123,10 @@ def test_the_largest_questionnaire_can_still_be_saved(client, study):
         ),
         ("basics", {"completion_code": "https://a.test/?cc=C1"}, "Give only the code"),
         ("plan", {"plan.size": "many"}, "Planned number of participants: Enter a whole number."),
-        ("plan", {"plan.primary_outcome": []}, "Primary outcome: Choose at least one"),
+        ("plan", {"plan.primary_outcome": []}, "plan’s ratings: Choose at least one"),
         ("tasks", {"tasks._new.title": "Letter"}, "New task, Prompt 1: This cannot be empty."),
         ("tasks", {"tasks.anecdote.remove": True, "tasks.analytical.remove": True}, "at least one"),
-        ("ratings", {"ratings.R1.remove": True}, "Primary outcome: It names 'R1'"),
+        ("ratings", {"ratings.R1.remove": True}, "plan’s ratings: It names 'R1'"),
         ("background", {"background.Q2.remove": True}, "It must stay"),
         (
             "background",

@@ -73,7 +73,7 @@ def test_the_query_count_does_not_grow_with_the_participants(client, study, rese
 def test_every_chart_on_the_page_is_served_and_says_that_it_is_simulated(client, study, researcher):
     demo = simulate(6, owner=researcher)
     sources = re.findall(r'<img src="(/studies/[^"]+)"', read(client, url("results", demo)))
-    assert len(sources) == 4
+    assert len(sources) == 6
     assert all("Simulated" in client.get(source).text for source in sources)
     assert client.get(url("chart", demo, "background", "png")).content.startswith(b"\x89PNG")
     assert client.get(url("chart", demo, "background", "table")).status_code == 404

@@ -85,5 +85,7 @@ difference <- function(first, second) {
     stop("The arms cannot be told apart from the classes, strata, tasks or pre-test.")
   }
   weights <- weights[model$kept]
-  c(list(estimate = sum(weights * coef(model$fit))), robust_error(model, weights))
+  robust <- robust_error(model, weights)
+  if (!isTRUE(robust$error > 1e-9)) stop("The values do not vary.")
+  c(list(estimate = sum(weights * coef(model$fit))), robust)
 }
