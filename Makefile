@@ -5,6 +5,8 @@ INSTALL ?= $(BIN)/python -m pip install --disable-pip-version-check
 PARALLEL ?= -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 # The tests start many Python processes: each would compile the code again, and keep spare threads spinning.
 PYTEST := PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
+# The LTI tests launch from this. It is AGPL, and they need few of its own dependencies.
+LTI_PLATFORM := lti-consumer-xblock==11.4.4
 
 .PHONY: install run test test-system lint bench constraints
 
@@ -14,6 +16,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(firstword $(wildcard $(BIN)/python) $(PYTHON)) -I tutor/project/platforms.py
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(INSTALL) -c constraints.txt -e '.[dev]'
+	$(INSTALL) --no-deps $(LTI_PLATFORM)
 	@touch $@
 
 run: install

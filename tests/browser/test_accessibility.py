@@ -29,6 +29,7 @@ NOT_PAGES = """
     rubrics:accept
     marking:hide_names marking:return_chosen marking:state marking:save marking:return
     marking:take_back marking:answer marking:reply marking:writing
+    lti:keys lti:enter lti:choose lti:send_again lti:move
     survey:alerts survey:save_step survey:call_for_help survey:take_a_break
     survey:download_my_data survey:chart
     survey:export_download survey:roster_rows survey:payment_file

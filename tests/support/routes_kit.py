@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from django.test import Client
 from django.urls import get_resolver, reverse
+from lti_tool.models import LtiRegistration
 
 from accounts.models import User
 from survey.taking_part.enrolment import join
@@ -76,6 +77,11 @@ WHO_MAY = [
     (OWNER, "classes: delete hand_over"),
     (TEACHERS, "rubrics: rubrics new upload accept"),
     (OWNER, "rubrics: rubric edit delete"),
+    (set(), "lti: login launch enter choose"),  # only with a platform's message
+    (EVERYONE - {"participant"}, "lti:keys"),
+    ({"operator"}, "lti: platforms platform"),
+    (CLASS_TEAM, "lti: course send_again"),
+    (OWNER, "lti:move"),
     (OWNER, "marking marking_file delete_marking"),
     (TEAM, "job"),  # the study's export
 ]
@@ -178,7 +184,10 @@ def make_class(teacher, learner):
 
 def add_people(owner, co_teacher):
     added = owner.classes.get(name="7b").co_teachers.create(user=co_teacher, name="Mr Li")
-    return {"co_teacher_id": added.id, "user_id": co_teacher.id}
+    platform = LtiRegistration.objects.create(name="Moodle")
+    course = added.school_class.platform_courses.create(deployment=platform.deployments.create())
+    ids = {"registration_id": platform.id, "course_id": course.id, "ticket": "a"}
+    return ids | {"co_teacher_id": added.id, "user_id": co_teacher.id}
 
 
 def session_of(user):

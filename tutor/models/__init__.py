@@ -9,6 +9,7 @@ from tutor.models.classes import (
 from tutor.models.conversation import Conversation
 from tutor.models.job import Job, JobFile
 from tutor.models.language_check import LanguageCheck, ProofreadDraft
+from tutor.models.lti import GradebookColumn, Launch, MarkDelivery, PlatformAccount, PlatformCourse
 from tutor.models.mark import Comment, Mark, MarkReply, TutorReading
 from tutor.models.memory import MemoryErasure
 from tutor.models.plan import DraftPlan
@@ -38,18 +39,23 @@ __all__ = [
     "DraftVersion",
     "Exam",
     "Extension",
+    "GradebookColumn",
     "Job",
     "JobFile",
     "LanguageCheck",
+    "Launch",
     "LearnerProfile",
     "LearnerUse",
     "Mark",
+    "MarkDelivery",
     "MarkReply",
     "Membership",
     "MemoryErasure",
     "Note",
     "NoteAction",
     "Paste",
+    "PlatformAccount",
+    "PlatformCourse",
     "ProofreadDraft",
     "QueuedMail",
     "RevisionRequest",

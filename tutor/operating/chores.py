@@ -1,5 +1,5 @@
-"""What a web process does by itself: it restarts lost jobs, sends waiting mail, hands in exams
-whose time is up, and applies the retention rules.
+"""What a web process does by itself: it restarts lost jobs, sends waiting mail and marks, hands
+in exams whose time is up, and applies the retention rules.
 """
 
 import json
@@ -17,6 +17,7 @@ from django.utils import timezone
 from tutor import jobs
 from tutor.classes.assignments.handing_in import collect_exams
 from tutor.jobs.queue import SILENCE, serving
+from tutor.lti import deliveries
 from tutor.models import Job
 from tutor.operating import retention, wiping
 from tutor.safeguarding import outbox
@@ -52,6 +53,7 @@ def _keep_on(stop: threading.Event) -> None:
     while not stop.wait(EVERY_SECONDS):
         _try(jobs.sweep)
         _try(outbox.deliver_soon)
+        _try(deliveries.deliver_soon)
         _try(collect_exams)
         _try(_start_retention)
         _try(wiping.go_on)

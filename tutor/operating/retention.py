@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from tutor.jobs.queue import JOB_DAYS
 from tutor.models import Conversation, Disclosure, Job
+from tutor.models.lti import old_launches
 from tutor.models.turn import ACTIVE
 from tutor.operating import wiping
 from tutor.rubrics import versions as rubric_versions
@@ -49,6 +50,7 @@ RULES = {
     "disclosures": Rule(_disclosures),
     "rubrics": Rule(rubric_versions.due_for_deletion),
     "sessions": Rule(lambda: Session.objects.filter(expire_date__lt=timezone.now())),
+    "launches": Rule(old_launches),
     "jobs": Rule(lambda: Job.objects.filter(ended_at__lt=_ago(JOB_DAYS))),
 }  # other apps add theirs
 

@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "lti_tool",
 ]
 MIDDLEWARE = [
     "tutor.operating.health.Health",

@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("tutor.classes.urls")),
     path("", include("tutor.classes.marking.urls")),
     path("rubrics/", include("tutor.rubrics.urls")),
+    path("", include("tutor.lti.urls")),
     path("", include("tutor.urls")),
 ]
 handler500 = "tutor.web.outage.server_error"

@@ -27,7 +27,7 @@ from tutor.operating.backup.tables import fields_of, tables_at
 from tutor.operating.retention import delete_due
 
 # A study passes to a colleague, and `erasure.withdraw` empties a participant's rows.
-OUTLAST_AN_ACCOUNT = {"survey"}
+OUTLAST_AN_ACCOUNT = {"survey", "lti_tool"}  # django-lti's table of users stays empty
 
 
 def leading_to_a_user(follows):

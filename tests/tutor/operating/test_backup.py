@@ -15,6 +15,7 @@ from django.contrib.auth import authenticate
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test import Client
+from lti_tool.models import Key, LtiRegistration
 
 from accounts.models import User
 from survey.demo.simulating import simulate
@@ -25,7 +26,7 @@ from tests.support.learner import Learner, has_words
 from tests.support.results_kit import open_study
 from tests.support.services import Postgres
 from tests.support.site import PASSWORD, Site
-from tutor.models import StepRecord, Turn
+from tutor.models import PlatformAccount, StepRecord, Turn
 from tutor.operating.backup import restoring, saving
 
 MOMENT = datetime(2026, 3, 1, 9, 30, 5, 123456, tzinfo=UTC)
@@ -53,7 +54,12 @@ def filled(transactional_db, researcher, owner, conversation):
     conversation.turns.create(
         key="1", message=TEXT, status="done", created_at=MOMENT, profile={"goal": TEXT}
     )
-    fill_desk(owner, teacher=researcher)
+    work = fill_desk(owner, teacher=researcher).class_work
+    Key.objects.generate()
+    deployment = LtiRegistration.objects.create(name="Moodle").deployments.create()
+    course = work.task.school_class.platform_courses.create(deployment=deployment, scopes=[TEXT])
+    course.deliveries.create(work=work, tries=1)
+    PlatformAccount.objects.create(user=owner, issuer="https://example.org", subject=TEXT)
 
 
 @pytest.fixture
