@@ -12,6 +12,13 @@ export function say(node, text) {
   node.hidden = !text;
 }
 
+/** `html` is made and escaped by the server. The focus goes to the element that has the same ID. */
+export function replaceKeepingFocus(box, html) {
+  const focused = box.contains(document.activeElement) && document.activeElement.id;
+  box.innerHTML = html;
+  if (focused) byId(focused)?.focus({ preventScroll: true });
+}
+
 export function announce(text) {
   byId("announcer").textContent = text;
 }

@@ -24,7 +24,7 @@ NOT_PAGES = """
     classes:assignment_state
     account_set_password account_confirm_login_code account_request_reauthentication_code
     account_confirm_reauthentication_code classes:alerts classes:start classes:joining
-    classes:mark_seen classes:fixes
+    classes:mark_seen classes:fixes classes:grid_file classes:lesson_seats
     classes:remove_teacher classes:hand_over classes:change_teacher
     rubrics:accept
     marking:hide_names marking:return_chosen marking:state marking:save marking:return

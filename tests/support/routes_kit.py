@@ -72,6 +72,7 @@ WHO_MAY = [
     (CLASS_TEAM, "marking: pile hide_names return_chosen screen"),
     (CLASS_TEAM, "marking: state save return take_back answer"),
     ({"learner"}, "marking: reply writing"),
+    (CLASS_TEAM, "classes: grid grid_file lesson lesson_seats weak_points wall"),
     (CLASS_TEAM, "classes: teachers remove_teacher class_list new_sign_ins"),
     ({"operator"}, "classes: site_teachers change_teacher"),
     (OWNER, "classes: delete hand_over"),

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from tutor.classes.assignments import urls as assignments
+from tutor.classes.glance import urls as glance
 from tutor.classes.people import urls as people
 from tutor.classes.views import joining, reading, teaching
 
@@ -14,6 +15,7 @@ urlpatterns = [
     path("class/<str:class_code>/", joining.join, name="join"),
     path(CLASS + "me/", joining.mine, name="mine"),
     *assignments.urlpatterns,
+    *glance.urlpatterns,
     *people.urlpatterns,
     path("classes/", teaching.classes, name="classes"),
     path("classes/alerts/", teaching.alerts, name="alerts"),

@@ -22,6 +22,7 @@ from tutor.backends.database import storable
 from tutor.jobs.queue import JOB_DAYS
 from tutor.language import scorer
 from tutor.language.scorer.terms import ScorerError
+from tutor.lib.spreadsheets import XLSX
 from tutor.lib.tables import MAX_BYTES, fold
 from tutor.marking import wording
 from tutor.marking.jobs import MOST_ESSAYS, READ, SCORE, may_score
@@ -33,7 +34,7 @@ ESSAYS_A_PAGE = 100
 USES = ("text", "names", "human", "group", "tasks")  # of a column
 DOWNLOADS = {
     "scores.csv": "text/csv; charset=utf-8",
-    "scores.xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "scores.xlsx": XLSX,
     "report.json": "application/json",
     "agreement.png": "image/png",
 }

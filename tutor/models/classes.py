@@ -34,6 +34,7 @@ class SchoolClass(models.Model):
     time_zone = models.CharField(max_length=64, blank=True, default="", db_default="")
     created_at = models.DateTimeField(default=timezone.now)
     archived_at = models.DateTimeField(null=True, blank=True)
+    simulated = models.BooleanField(default=False, db_default=False)  # made by `demo_class`
 
     class Meta:
         ordering = ["-created_at"]

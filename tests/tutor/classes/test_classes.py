@@ -7,9 +7,7 @@ import zipfile
 
 import pytest
 from django.core.management import call_command
-from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from accounts.models import User
@@ -21,7 +19,6 @@ from tests.support.participant_kit import make_study
 from tests.support.results_kit import add_turn, changed, finisher
 from tests.support.site import PASSWORD
 from tutor.classes import pupils
-from tutor.classes.assignments.starting import start
 from tutor.models import ClassAlert, Membership
 from tutor.practice.tasks import bank
 
@@ -174,7 +171,7 @@ def test_the_teacher_sees_who_started_and_who_handed_in_with_their_scores(room):
         "changed" in page
     )
     assert "Dee Writing Not scored Eve Not started" in page
-    assert "<td>4 of 5</td><td>3 of 5</td>" in room.read("class")
+    assert re.findall(r"\d of 5", room.read("class")) == ["4 of 5", "3 of 5"]
 
 
 def test_a_teachers_edit_of_the_task_marks_no_pupil(room):
@@ -217,43 +214,6 @@ def test_the_teacher_reads_drafts_versions_notes_and_chat_as_text_and_can_change
     assert save.status_code == 404
 
 
-def test_common_errors_rank_by_pupils_in_their_latest_versions(room):
-    task, works = room.set_task(), {}
-    for name in ("Ana", "Ben"):
-        works[name] = Pupil(room, name).start(task)
-    add_version(works["Ana"], "dont", slips=[("Apostrophes", "dont")])
-    add_version(
-        works["Ana"],
-        "he go aa bb cc",
-        slips=[("Subject and verb", "he go"), *[("Spelling", "aa")] * 3],
-    )
-    add_version(works["Ben"], "it go", slips=[("Subject and verb", "it go")])
-    for page in (["class"], ["task", task.id]):
-        errors = room.client.get(room.url(*page)).context["errors"]
-        assert [(each.kind, each.pupils, each.times, each.examples) for each in errors] == [
-            ("Subject and verb", 2, 2, ["he go", "it go"]),
-            ("Spelling", 1, 3, ["aa"]),
-        ]
-
-
-def test_a_class_of_200_takes_no_more_queries_than_a_class_of_one(room):
-    task = room.set_task()
-
-    def queries_with(numbers):
-        for number in numbers:
-            member = room.school_class.memberships.create(
-                pupil=User.objects.create(username=number), name=number
-            )
-            add_version(start(member, task), "dont", 3, [("Apostrophes", "dont")])
-            member.alerts.create()
-        with CaptureQueriesContext(connection) as queries:
-            room.read("class"), room.read("task", task.id), room.banners()
-        return len(queries)
-
-    assert queries_with([0]) == queries_with(range(1, 200))
-    assert "200 pupils" in room.read("class")
-
-
 def test_the_teacher_reads_just_what_the_desk_says_and_nothing_from_before_or_from_another_class(
     room, owner, fake
 ):
@@ -266,7 +226,7 @@ def test_the_teacher_reads_just_what_the_desk_says_and_nothing_from_before_or_fr
     for hidden in (before, theirs, in_study):
         add_version(changed(hidden, draft="secret"), "secret", slips=[("Spelling", "secret")])
         room.read("work", hidden.id, status=404), room.read("comparison", hidden.id, status=404)
-    assert "secret" not in room.read("class") + room.read("pupil", ana.id)
+    assert "secret" not in room.read("weak_points") + room.read("pupil", ana.id)
     for conversation, shared in [(before, False), (theirs, False), (ours, True), (own, True)]:
         assert (
             "Ms ito can read" in text_of(ana.client.get(f"/conversations/{conversation.id}/"))

@@ -173,16 +173,14 @@ def test_common_errors_come_from_the_same_notes(writer):
     for name, draft in {"Ana": DRAFT, "Ben": "Some informations are usefull to me."}.items():
         pupil = Pupil(room, name)
         Writer(pupil.user, pupil.start(task)).get_feedback(draft)
-    errors = room.client.get(room.url("task", task.id)).context["errors"]
-    assert [(each.kind, each.pupils, each.times) for each in errors] == [
+    errors = room.client.get(room.url("weak_points")).context["errors"]
+    assert [(each.name, each.pupils, each.times) for each, *_ in errors] == [
         ("One or more than one", 2, 2),
         ("Spelling", 2, 2),
         ("Capital letters", 1, 1),
     ]
-    assert [each.examples for each in errors[1:]] == [
-        ["becuase", "usefull"],
-        ["there, and i have friends."],
-    ]
+    shown = [[example.words for example in each.examples] for each in errors[1:]]
+    assert shown == [["becuase", "usefull"], ["i"]]
 
 
 def test_a_note_that_the_release_stored_still_shows_and_its_refusal_holds(writer):

@@ -8,12 +8,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from tutor.classes import access, overview
+from tutor.classes import access
 from tutor.classes.assignments import rescheduling, starting
 from tutor.classes.assignments.forms import AssignmentForm, ExtensionForm, RevisionForm
 from tutor.classes.assignments.keeping import is_unconfirmed, texts_handed_in
 from tutor.classes.assignments.times import use_zone
-from tutor.classes.common_errors import common_errors
+from tutor.classes.glance.progress import progress_on
 from tutor.classes.views import posted, private
 from tutor.language.rubrics import RUBRICS
 from tutor.models import ClassTask, RevisionRequest, SchoolClass
@@ -84,7 +84,7 @@ def _fill(task: ClassTask, form: AssignmentForm) -> dict[str, object]:
 @private
 def show(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
     task = access.task_for(user_of(request), class_id, task_id)
-    rows = overview.progress_on(task)
+    rows = progress_on(task)
     context = {
         "class": task.school_class,
         "task": task,
@@ -92,7 +92,6 @@ def show(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
         "cautions": _cautions(task),
         "rows": rows,
         "is_started": any(row.status.work for row in rows),
-        "errors": common_errors(overview.work_on(task)),
     }
     return render(request, "tutor/classes/task.html", context)
 

@@ -11,7 +11,7 @@ from tutor.classes.marking.names import DOT, masked
 from tutor.drafts.note_making import span_of
 from tutor.language.alignment import Alignment
 from tutor.language.spans import Span
-from tutor.models import Comment, Note, Submission, TutorReading
+from tutor.models import Comment, DraftVersion, Note, Submission, TutorReading
 
 
 class TutorNote(BaseModel):
@@ -21,6 +21,7 @@ class TutorNote(BaseModel):
     end: int
     text: str
     fix: str | None = None
+    flaw: str = ""  # a terms.Flaw, for a doubt
     disputed: bool = False  # the pupil disagreed with it on their desk
 
     @classmethod
@@ -33,6 +34,7 @@ class TutorNote(BaseModel):
             end=end,
             text=note.hint,
             fix=note.fix,
+            flaw=note.flaw,
             disputed=note.status == Note.Status.DISAGREED,
         )
 
@@ -72,7 +74,7 @@ def notes_on(
         undecided = [note for note in undecided if note.span.of(shown).strip(f"{DOT} ")]
     if task.school_class.show_fixes:
         undecided = [note.with_fix() for note in undecided]
-    return _one_to_a_passage([*decided, *undecided])
+    return one_to_a_passage([*decided, *undecided])
 
 
 def _from_the_desk(submission: Submission) -> list[TutorNote]:
@@ -80,16 +82,22 @@ def _from_the_desk(submission: Submission) -> list[TutorNote]:
     up_to_it = Q(created_at__lte=submission.created_at) | Q(text=submission.text)
     version = submission.work.conversation.versions.filter(up_to_it).last()
     notes = list(version.notes.filter(withdrawn=False)) if version else []
-    if not (version and notes):
-        return []
-    alignment = Alignment(version.text, submission.text)
+    return standing_in(submission.text, version, notes) if version else []
+
+
+def standing_in(text: str, version: DraftVersion, notes: list[Note]) -> list[TutorNote]:
+    """Those of the version's notes whose words are in this text too."""
+    if version.text == text:
+        return [TutorNote.of(note) for note in notes]
     # An error may have been mended by a change beside its words, so the detector finds those anew.
-    if version.text != submission.text:
-        notes = [note for note in notes if note.kind != Note.Kind.LANGUAGE]
+    notes = [note for note in notes if note.kind != Note.Kind.LANGUAGE]
+    if not notes:
+        return []
+    alignment = Alignment(version.text, text)
     return [TutorNote.of(note, span) for note in notes if (span := alignment.place(span_of(note)))]
 
 
-def _one_to_a_passage(notes: list[TutorNote]) -> list[TutorNote]:
+def one_to_a_passage(notes: list[TutorNote]) -> list[TutorNote]:
     """Of each kind. The first stays."""
     kept: list[TutorNote] = []
     taken: dict[str, set[int]] = {}

@@ -10,15 +10,15 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from tutor.classes import access, overview, pupils
+from tutor.classes import access, pupils
 from tutor.classes.alerts import in_danger, must_warn
 from tutor.classes.assignments.keeping import is_unconfirmed, texts_handed_in
+from tutor.classes.glance.term import term_of
 from tutor.classes.views import private
 from tutor.desk.comparing import compare
 from tutor.drafts.features import features_of
 from tutor.drafts.versions import listed
 from tutor.models import DraftVersion
-from tutor.web.sharing import shared_with
 from tutor.web.users import user_of
 
 TURNS_A_PAGE = 50
@@ -32,9 +32,7 @@ def pupil(request: HttpRequest, class_id: UUID, pupil_id: int) -> HttpResponse:
         "pupil": membership,
         "alerts": list(membership.alerts.filter(seen_at=None).select_related("turn", "disclosure")),
         "seen": membership.alerts.exclude(seen_at=None),
-        "texts": overview.summaries(
-            shared_with(membership.school_class).filter(owner=membership.pupil_id)
-        ),
+        "term": term_of(membership),
         "may_reset": access.may_reset_password(user_of(request), membership),
     }
     return render(request, "tutor/classes/pupil.html", context)

@@ -10,17 +10,17 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from tutor.classes import access, overview
+from tutor.classes import access
 from tutor.classes.alerts import banners, in_danger, must_warn
 from tutor.classes.assignments.keeping import is_unconfirmed, texts_handed_in
-from tutor.classes.common_errors import common_errors
 from tutor.classes.forms import ClassForm
+from tutor.classes.glance.grid import by_name
+from tutor.classes.glance.progress import tasks_of
 from tutor.classes.people.teachers import name_in, rename_teacher
 from tutor.classes.views import posted, private
 from tutor.models import SchoolClass
 from tutor.models.classes import new_class_code
 from tutor.web.links import full_url
-from tutor.web.sharing import shared_with
 from tutor.web.users import user_of
 
 
@@ -52,9 +52,8 @@ def school_class(request: HttpRequest, class_id: UUID) -> HttpResponse:
         "is_owner": access.owns(user_of(request), found),
         "link": full_url(request, reverse("classes:join", args=[found.code])),
         "in_danger": in_danger(found.memberships.all()),
-        "tasks": overview.tasks_of(found),
-        "pupils": overview.pupils_of(found),
-        "errors": common_errors(shared_with(found)),
+        "tasks": tasks_of(found),
+        "pupils": by_name(found),
     }
     return render(request, "tutor/classes/class.html", context)
 

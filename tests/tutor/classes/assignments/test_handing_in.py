@@ -66,7 +66,7 @@ def test_it_keeps_the_text_on_the_page_and_gives_a_receipt_with_no_endpoint(room
         assert receipt in page and "<b>Not saved</b> yet" in page
     assert "<b>Not" not in room.client.get(room.url("work", ana.conversation.id)).text
     assert receipt in ana.home() and "Handed in" in room.read("task", ana.task.id)
-    assert "<td>1 of 1</td><td>1 of 1</td>" in room.read("class")
+    assert room.read("class").count("1 of 1") == 2
     assert receipt in ana.http.get(reverse("survey:download_my_data")).text
     assert not Turn.objects.exists()
 
@@ -271,6 +271,6 @@ def test_a_teachers_preview_has_the_rules_and_is_never_counted(room, announced):
     preview = AtWork(room, task, room.teacher.conversations.get())
     assert "Preview." in preview.read() and TASK["text"] in preview.read()
     assert preview.send().status_code == 429 and preview.hand_in().status_code == 200
-    assert "<td>0 of 1</td><td>0 of 1</td>" in room.read("class") and not announced
+    assert room.read("class").count("0 of 1") == 2 and not announced
     assert "Not started" in room.read("task", task.id)
     assert room.post("delete_task", task.id).status_code == 302
