@@ -34,6 +34,9 @@ def flatten(design: Design) -> Values:
         task["prompts"] = dict(zip_longest(range(1, MOST_ARMS + 1), task["prompts"], fillvalue=""))
     for arm in data["arms"].values():  # one value, since each arm rewords different prompts
         arm["prompts"] = sorted(arm["prompts"].items())
+    positions = {key: position for position, key in enumerate(data["tasks"])}
+    for wave in data["waves"].values():  # as a form sends them, so that their order is no edit
+        wave["tasks"].sort(key=lambda key: positions.get(key, 0))
     return dict(_leaves(data))
 
 

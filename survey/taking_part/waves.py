@@ -82,7 +82,9 @@ def schedule_of(participant: Participant) -> list[Standing]:
     for index, (wave, span) in enumerate(zip(waves, spans, strict=True)):
         if sitting := sittings.get(wave.key):
             next_has_opened = any(later.has_opened(now) for later in spans[index + 1 :])
-            is_overtaken = span.has_closed(now) and next_has_opened and is_away(participant, now)
+            # One that began after its window was granted by a researcher, and stays open.
+            ran_over = span.has_closed(now) and not span.has_closed(sitting.started_at)
+            is_overtaken = ran_over and next_has_opened and is_away(participant, now)
             state = _of_sitting(sitting, is_overtaken)
         elif span.has_closed(now):
             state = State.MISSED

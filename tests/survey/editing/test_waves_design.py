@@ -32,6 +32,7 @@ def test_waves_are_added_one_by_one_and_the_study_opens_once_every_task_has_one(
     assert not edit(
         client, study, "waves", new("Practice", {"after_days": 7}, tasks=["analytical"])
     )
+    assert Export(client, study).table("waves.csv").empty
     move(client, study, "open")
     assert study.status == "open"
     assert study_file.read(study_file.write(study)).design == design_of(study)

@@ -13,10 +13,12 @@ import pytest
 from django.core.management import call_command
 
 from survey.models import Participant
+from survey.studies.versions import create_study
 from tests.support.arms_kit import ablation
 from tests.support.designer import design_of, edit, move
 from tests.support.participant_kit import Person
 from tests.support.study_kit import Export, dashboard, link, signed_in, start  # noqa: F401
+from tests.support.waves_kit import clock_fixture, course, wave  # noqa: F401
 
 pytestmark = [
     pytest.mark.django_db,
@@ -39,8 +41,19 @@ class Subject(Person):
         super().__init__(link(study))
         self.go_to(("tutor", "alone"))
         self.row = Participant.objects.get(pk=self.token.partition(":")[0])
-        self.tutors = list(self.row.trials.values_list("condition", flat=True))
-        self.questions, self.ledger = questions, {}  # (question, tutor): the number of the option
+        arms = self.row.trials.exclude(condition="").values_list("condition", flat=True)
+        self.tutors = list(dict.fromkeys(arms))
+        self.questions = questions
+        self.ledger = {}  # (wave, question, tutor): the number of the option
+        self.tests = {}  # wave: the text that they wrote in time
+
+    @property
+    def wave(self):
+        return self.step.partition("@")[2]
+
+    @property
+    def has_finished(self):
+        return "You have finished, and all" in self.page
 
     def tick(self, chance, share):
         """Answers that share of the page's questions, whether or not they have
@@ -50,9 +63,10 @@ class Subject(Person):
         ticked = {int(name): chance.randint(1, 4) for name in names if chance.random() < share}
         for number, option in ticked.items():
             if self.step.startswith("rating"):
-                self.ledger[f"R{number}", self.tutors[int(self.step[-1]) - 1]] = option
+                position = int(self.step.partition("@")[0][-1])
+                self.ledger[self.wave, f"R{number}", self.tutors[position - 1]] = option
             else:
-                self.ledger[self.questions[number - 1].id, ""] = option
+                self.ledger[self.wave, self.questions[number - 1].id, ""] = option
         return {f"answer{number}": option for number, option in ticked.items()}
 
 
@@ -84,10 +98,16 @@ class Run:
     def work(self):
         if not (under_way := [person for person in self.people if person.step != "debrief"]):
             return
-        person = self.chance.choice(under_way)
-        for _ in range(self.chance.choice([1, 3, 6, 7])):
+        self.take_steps(self.chance.choice(under_way), self.chance.choice([1, 3, 6, 7]))
+
+    def take_steps(self, person, count):
+        person.get()
+        for _ in range(count):
             if person.step.startswith(("tutor", "alone")):
                 person.do_step()
+            elif person.step.startswith("test"):
+                person.tests[person.wave] = f"Text {self.chance.random()}"
+                person.go_on(text=person.tests[person.wave])
             elif person.step != "debrief":
                 person.go_on(**person.tick(self.chance, 1))
         person.autosave(**person.tick(self.chance, 0.5))
@@ -141,7 +161,7 @@ class Run:
         return {
             person: dict(person.ledger)
             for person in self.people
-            if all_count or person.step == "debrief"
+            if all_count or person.has_finished
         }
 
     def check(self):
@@ -159,7 +179,7 @@ class Run:
         assert shown["primary"]["means"].keys() == {arm.name for arm in self.opened.tutors}
         for tutor, found in shown["primary"]["means"].items():
             given = [
-                [value for (_, its), value in each.items() if its == tutor]
+                [value for (*_, its), value in each.items() if its == tutor]
                 for each in self.counted().values()
             ]
             means = [mean(values) for values in given if values]
@@ -173,7 +193,8 @@ class Run:
             (person.row.pseudonym, question.id, question.aspect, question.sub_dimension)
             for person, ledger in self.counted().items()
             for question in person.questions
-            if question.kind == "scored" and (question.id, "") in ledger
+            for _, answered, tutor in ledger
+            if question.kind == "scored" and (answered, tutor) == (question.id, "")
         ]
 
     def check_votes(self, aspects):
@@ -191,6 +212,7 @@ class Run:
 
     def check_export(self):
         shown, export = dashboard(self.client, self.study), Export(self.client, self.study)
+        self.export = export
         assert export.json("results.json") == {
             key: shown[key] for key in shown.keys() - {"comments", "late"}
         }
@@ -202,12 +224,12 @@ class Run:
         assert sorted(rows.itertuples(index=False, name=None)) == sorted(self.expected_answers())
         ratings = export.table("ratings_counted.csv").query("kind == 'rating'")
         assert {
-            (row.participant, row.question, row.condition): row.value
+            (row.participant, getattr(row, "wave", ""), row.question, row.condition): row.value
             for row in ratings.itertuples()
         } == {
-            (person.row.pseudonym, question, tutor): value
+            (person.row.pseudonym, wave_key, question, tutor): value
             for person, ledger in self.counted().items()
-            for (question, tutor), value in ledger.items()
+            for (wave_key, question, tutor), value in ledger.items()
             if tutor
         }
         everyone = len(export.table("ratings.csv")) + len(
@@ -223,6 +245,73 @@ class Run:
                     analysed[key][name] == aspect[name]
                     for name in ("participants", "questions", "sub_dimensions")
                 )
+
+
+class RunInWaves(Run):
+    def __init__(self, clock, *others):
+        super().__init__(*others)
+        self.clock = clock
+
+    def let_days_pass(self):
+        self.clock.forward(days=self.chance.choice([2, 3]))
+
+    def let_one_finish_and_one_miss_a_wave(self):
+        """So that every seed has both."""
+        self.join()
+        self.join()
+        for days, steps in [(2, 3), (12, 6)]:
+            self.take_steps(self.people[-1], steps)
+            self.clock.forward(days=days)
+        self.check()
+
+    def check_ratings(self, shown):
+        """With waves the primary result comes from a model, so it is no plain mean."""
+        assert shown["statements"]["answers"] == len(self.expected_answers())
+
+    def check_export(self):
+        super().check_export()
+        drafts = self.export.table("drafts_possibly_identifying.csv").query("wave == 'after'")
+        assert dict(zip(drafts.participant, drafts.final_draft, strict=True)) == {
+            person.row.pseudonym: person.tests["after"] for person in self.people if person.tests
+        }
+        prompts = self.export.table("trials.csv")[["participant", "prompt_text"]]
+        assert not prompts.duplicated().any()
+        attendance = self.export.table("waves.csv")
+        assert set(attendance.participant) == {person.row.pseudonym for person in self.people}
+        missed = attendance.query("wave_state in ('missed', 'cancelled', 'waiting', 'due')")
+        worked = {(each.row.pseudonym, key[0]) for each in self.people for key in each.ledger}
+        assert not worked & set(zip(missed.participant, missed.wave, strict=True))
+
+
+def test_a_study_in_waves_keeps_its_promises_while_the_weeks_pass(
+    client, researcher, tmp_path, clock, settings
+):
+    settings.SESSION_COOKIE_AGE = 10**9
+    client.force_login(researcher)
+    design = course(
+        [
+            wave("before", ["test"], minutes=20),
+            wave("practice", ["analytical"], tutor=True, open_days=4),
+            wave("more", ["analytical"], tutor=True, after_days=1, open_days=6),
+            wave("after", ["test"], open_days=20),
+        ],
+        ablation(),
+    )
+    design.plan.exclusions.unfinished = False
+    study = create_study(design, researcher)
+    move(client, study, "open")
+    run = RunInWaves(clock, client, study, 4, tmp_path)
+    run.join()
+    run.go(WHILE_OPEN | {"join": 1, "redesign": 1, "work": 6, "let_days_pass": 3})
+    run.let_one_finish_and_one_miss_a_wave()
+    run.check_export()
+    run.join()
+    run.close()
+    run.go(ONCE_CLOSED | {"work": 3, "withdraw": 0, "let_days_pass": 1})
+    run.check_export()
+    states = set(run.export.table("waves.csv").wave_state)
+    assert {"finished", "missed", "cancelled"} <= states, states
+    assert {key[0] for person in run.people for key in person.ledger} == {"practice", "more"}
 
 
 @pytest.mark.parametrize(

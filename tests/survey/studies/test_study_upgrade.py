@@ -56,6 +56,7 @@ def check_closed(client, study):
     for name, count in [("answers_everyone.csv", 4), ("ratings.csv", 9), ("trials.csv", 3)]:
         rows = export.table(name)
         assert (len(rows), list(rows.participant[rows.late])) == (4 * count, ["P004"] * count)
+    assert not [name for name in export.table("codebook.csv").column if "wave" in name]
 
 
 def check_open(client, study):
@@ -64,6 +65,6 @@ def check_open(client, study):
     person = Person(link(study, "underway1"))
     turn = ask(person)
     assert (turn.status, turn.pipeline_changes) == ("done", "code_version")
-    person.go_to("debrief")
+    assert 'id="completion-code"' in person.go_to("debrief").page
     move(client, study, "publish")
     assert Person(link(study, "pilot1")).step == "age"

@@ -224,17 +224,18 @@ def test_a_test_needs_a_text_until_its_time_is_up_and_is_checked_for_danger(open
     assert silent.step == "wave:practice"
 
 
-def test_a_researcher_opens_a_wave_early_and_its_clock_waits_for_the_participant(
+def test_a_researcher_grants_a_missed_wave_and_its_clock_waits_for_the_participant(
     client, opened, clock
 ):
     study = opened()
     person = Person(link(study, "one")).go_to("wave")
     page = url("participant", study, "P001")
+    clock.forward(days=8)
     assert "has not begun" in client.post(page, {"action": "release_code"}, follow=True).text
     client.post(page, {"action": "move_on", "step": "wave:before"})
     client.post(page, {"action": "release_code"})
     assert not edit(client, study, "waves", {"waves.before.completion_code": "NEW1"})
-    clock.forward(minutes=50)
+    clock.forward(hours=5)
     assert "20:00" in person.get() and "complete?cc=NEW1" in person.page
     move(client, study, "close")
     first = client.get(url("payments", study)).context["payments"][0]
