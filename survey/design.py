@@ -3,8 +3,9 @@
 It is stored as JSON, so a new field needs a default.
 """
 
+import re
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict
@@ -13,6 +14,8 @@ from survey.analysis.arms import PAPER_ARMS, reporting_order
 from survey.analysis.questionnaire import Questionnaire
 
 Layout = Literal["within", "between"]
+# When a questionnaire is asked: at an end of the study or a wave, or after a task or its trials.
+Moment = Literal["start", "trial", "task", "end"]
 NO_TUTOR = "none"  # in the place of an arm's condition
 BY_CLASS = "class"  # among strata, beside the ids of background questions
 RATING = "rating"  # the paper's outcome
@@ -105,6 +108,98 @@ class Background(Part):
     options: list[str]
 
 
+def plain_number(number: float | None) -> str:
+    return "" if number is None else f"{number:.15g}"
+
+
+def score_key(name: str) -> str:
+    """Of a subscale's name, which can be spelled in several ways."""
+    return re.sub(r"\W+", "_", name.casefold()).strip("_")
+
+
+class QuestionnaireItem(Part):
+    id: str
+    text: str
+    kind: Literal["scale", "single", "multiple", "number", "whole", "text"] = "scale"
+    required: bool = True
+    lowest: float | None = None  # a scale's first point, or a number's limit
+    highest: float | None = None
+    options: list[str] = []  # of a choice; or a scale's labels, for each point or for its two ends
+    reversed: bool = False
+    subscales: list[str] = []  # their names
+
+    @property
+    def is_number(self) -> bool:
+        return self.kind in ("number", "whole")
+
+    @property
+    def is_choice(self) -> bool:
+        return self.kind in ("single", "multiple")
+
+    @property
+    def is_typed(self) -> bool:
+        return self.is_number or self.kind == "text"
+
+    @property
+    def points(self) -> range:
+        if self.kind != "scale" or self.lowest is None or self.highest is None:
+            return range(0)
+        return range(int(self.lowest), int(self.highest) + 1)
+
+    @property
+    def labels(self) -> dict[int, str]:
+        """Of each point of a scale."""
+        points = self.points
+        labelled = points[:: len(points) - 1] if points and len(self.options) == 2 else points
+        return dict.fromkeys(points, "") | dict(zip(labelled, self.options, strict=False))
+
+    @property
+    def limits(self) -> str:
+        lowest, highest = plain_number(self.lowest), plain_number(self.highest)
+        if lowest and highest:
+            return f"from {lowest} to {highest}"
+        if lowest:
+            return f"of {lowest} or more"
+        return f"up to {highest}" if highest else ""
+
+
+class Score(NamedTuple):
+    """A subscale, or else one item that is a number or a scale."""
+
+    key: str
+    name: str
+    items: list[QuestionnaireItem]
+    is_subscale: bool
+
+    @property
+    def limits(self) -> str:
+        return self.items[0].limits
+
+
+class OwnQuestionnaire(Part):
+    key: str
+    title: str
+    instructions: str = ""
+    asked: list[str] = []  # see editing/questionnaires/points.py
+    items: list[QuestionnaireItem] = []
+
+    def item_of(self, id: str) -> QuestionnaireItem | None:
+        return next((item for item in self.items if item.id == id), None)
+
+    @property
+    def scores(self) -> list[Score]:
+        scores: dict[str, Score] = {}
+        for item in self.items:
+            for name in item.subscales:
+                key = score_key(name)
+                scores.setdefault(key, Score(key, name, [], is_subscale=True)).items.append(item)
+            if not item.subscales and (item.kind == "scale" or item.is_number):
+                key = item.id.casefold()
+                name = f"{item.text} (reversed)" if item.reversed else item.text
+                scores[key] = Score(key, name, [item], is_subscale=False)
+        return list(scores.values())
+
+
 class Assignment(Part):
     """Who is assigned to an arm, and within which groups the arms are balanced."""
 
@@ -158,6 +253,7 @@ class Design(Part):
     ratings: list[Rating]
     aspects: list[Aspect]
     questions: list[Question]
+    questionnaires: list[OwnQuestionnaire] = []
     plan: Plan = Plan()
 
     @property
@@ -185,6 +281,9 @@ class Design(Part):
 
     def arm_named(self, name: str) -> Arm:
         return next(arm for arm in self.arms if arm.name == name)
+
+    def questionnaire_of(self, key: str) -> OwnQuestionnaire | None:
+        return next((each for each in self.questionnaires if each.key == key), None)
 
     def wave_of(self, key: str) -> Wave:
         return next(wave for wave in self.waves if wave.key == key)

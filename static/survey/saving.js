@@ -11,6 +11,21 @@ const PROBLEMS = {
   401: "You are signed out. Please reload the page and type your private code.",
 };
 
+// A group of checkboxes is one field: the values of the ticked ones, with spaces between.
+const checkboxes = (form, name) => [...form.querySelectorAll(`[type=checkbox][name="${name}"]`)];
+
+function valueOf({ form, name, type, value }) {
+  if (type !== "checkbox") return value;
+  const ticked = checkboxes(form, name).filter((box) => box.checked);
+  return ticked.map((box) => box.value).join(" ");
+}
+
+function restore(form, name, value) {
+  const boxes = checkboxes(form, name);
+  for (const box of boxes) box.checked = value.split(" ").includes(box.value);
+  if (!boxes.length) form.elements[name].value = value;
+}
+
 export class Saver {
   #form;
   #key;
@@ -26,17 +41,17 @@ export class Saver {
     this.#form = form;
     this.#key = `step:${form.elements.step.value}`;
     this.#fields = recall(this.#key) ?? {};
-    for (const [name, value] of Object.entries(this.#fields)) form.elements[name].value = value;
+    for (const [name, value] of Object.entries(this.#fields)) restore(form, name, value);
     if (Object.keys(this.#fields).length) this.send();
     onLeaving(() => this.#leave());
   }
 
-  change(name, value, typed) {
-    this.#fields[name] = value;
+  change(input) {
+    this.#fields[input.name] = valueOf(input);
     keep(this.#key, this.#fields);
     this.#status("Saving…");
-    if (typed) this.#pace.changed();
-    else this.#sendIn(0);
+    if (["radio", "checkbox"].includes(input.type)) this.#sendIn(0);
+    else this.#pace.changed();
   }
 
   paste(size) {

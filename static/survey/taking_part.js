@@ -18,7 +18,7 @@ function submitOnce(form) {
 
 function saveChanges(form, saver) {
   if ("keeps" in form.dataset) {
-    form.addEventListener("input", ({ target }) => saver.change(target.name, target.value, target.type !== "radio"));
+    form.addEventListener("input", ({ target }) => saver.change(target));
   }
   if ("pastes" in form.dataset) onPaste((text) => saver.paste(sizeOf(text)));
 }

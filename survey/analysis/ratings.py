@@ -129,12 +129,14 @@ def _variance_of_mean(values: np.ndarray) -> float:
 
 
 def _means(people: np.ndarray, arms: Arms) -> Result:
-    return {arm: _mean(_known(people[:, index])) for index, arm in enumerate(arms)}
+    return {arm: mean_of(people[:, index]) for index, arm in enumerate(arms)}
 
 
-def _mean(values: np.ndarray) -> Result:
+def mean_of(values: np.ndarray, if_none: str = "Nobody rated this tutor.") -> Result:
+    """A MEAN of those that are not NaN."""
+    values = _known(values)
     if not (n := len(values)):
-        return undefined("Nobody rated this tutor.") | {"n": 0, "sd": None}
+        return undefined(if_none) | {"n": 0, "sd": None}
     error = np.sqrt(_variance_of_mean(values))
     return t_estimate(values.mean(), error, n - 1) | {"n": n, "sd": number(error * np.sqrt(n))}
 
@@ -176,12 +178,16 @@ def _welch_anova(people: np.ndarray) -> Result:
 
 
 def _cronbach_alpha(rows: pd.DataFrame) -> Result:
-    """Over those who answered every question, with Feldt's interval."""
     person = pd.factorize(rows["participant"])[0]
     item, questions = pd.factorize(rows["question"], sort=True)
     table = _cell_means(person, item, rows["value"].to_numpy(), max(len(questions), 1))
+    return cronbach_alpha(table[:, : len(questions)])
+
+
+def cronbach_alpha(table: np.ndarray) -> Result:
+    """Of `[participant, question]`, over those who answered them all, with Feldt's interval."""
     table = table[np.isfinite(table).all(axis=1)]
-    n, items = len(table), len(questions)
+    n, items = table.shape
     about = {"n": n, "items": items}
     if n < 2 or items < 2:
         return (

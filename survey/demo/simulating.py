@@ -17,11 +17,12 @@ from django.utils import timezone
 from accounts.models import User
 from survey.analysis.simulation import Person
 from survey.demo.simulated_drafts import simulated_version
+from survey.demo.simulated_responses import simulated_response
 from survey.demo.simulated_turns import MODEL, simulated_turn
 from survey.design import Design, Layout, Question, UnaidedTask
 from survey.editing.plan import contrasts_of
 from survey.editing.template import paper_design
-from survey.models import Answer, DraftScore, Participant, Sitting, Study, Trial, Version
+from survey.models import Answer, DraftScore, Participant, Response, Sitting, Study, Trial, Version
 from survey.results.tidy import prompt_of
 from survey.studies.setups import save_setups
 from survey.studies.versions import create_study
@@ -34,7 +35,7 @@ MAX_PARTICIPANTS = 10_000
 BATCH = 100  # participants whose rows are in memory at once
 IN_ORDER_OF_NEED: Any = (
     *(User, Participant, Conversation, Trial, Sitting),
-    *(Turn, StepRecord, Answer, DraftScore),
+    *(Turn, StepRecord, Answer, Response, DraftScore),
 )
 ON_THE_DESK: Any = (DraftVersion, Note, NoteAction)
 RATERS = ("simulated rater 1", "simulated rater 2")  # with spaces, which no username has
@@ -169,6 +170,8 @@ class _Visit:
             case "rating":
                 for rating in self.design.ratings:
                     self._answer(rating.id, **self._rating(self._trial_of(step)))
+            case "questionnaire":
+                self.rows.append(simulated_response(self.participant, step, self.rng, {}))
             case "questions":
                 here = (step.wave, step.task)
                 of_task = (trial for key, trial in self.trials.items() if key[:2] == here)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from survey.design import Design
 from survey.editing.fields import ITEMS, describe, features_in_words, in_words
 from survey.editing.paths import flatten, ids_in, pattern_of
+from survey.editing.questionnaires.words import questionnaire_changes
 from tutor.models import Setup
 
 WITH_THE_CODE = {  # a setup has all of these or none
@@ -32,7 +33,9 @@ class Change(NamedTuple):
 
 def design_changes(old: Design, new: Design) -> Iterator[Change]:
     before, after = flatten(old), flatten(new)
+    yield from (Change(*change) for change in questionnaire_changes(old, new))
     for values in (before, after):
+        del values["questionnaires"]
         values["desk"] = "; ".join(features_in_words(values["desk"])) or "none"
         for path in (path for path in values if pattern_of(path) == "arms.*.prompts"):
             values[path] = "\n\n".join(f"{name}: {text}" for name, text in values[path])

@@ -205,6 +205,7 @@ FIELDS = {
     ),
     "questions.*.aspect": Spec("Aspect", "choice", required=False),
     "questions.*.sub_dimension": Spec("Sub-dimension", most=100, required=False),
+    "questionnaires": Spec("Questionnaires"),  # they have pages and rules of their own
     "plan.size": Spec("Planned number of participants", "whole", 100_000, 2),
     "plan.hypotheses": Spec(
         "Hypotheses",

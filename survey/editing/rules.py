@@ -17,6 +17,7 @@ from survey.editing.arm_rules import problems_with_arms
 from survey.editing.assignment_rules import problems_with_assignment
 from survey.editing.fields import ITEMS, MAX_OPTIONS, Spec, choices_of, describe, spec_of
 from survey.editing.paths import FEWEST_PROMPTS, LISTS, flatten, ids_in, pattern_of
+from survey.editing.questionnaires import rules as questionnaire_rules
 
 ID = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
 ARM_ID = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")  # a condition's name can be one
@@ -47,6 +48,7 @@ def faults(design: Design) -> list[Fault]:
         *_of_values(design),
         *_of_lists(design),
         *_of_questions(design),
+        *_in_questionnaires(questionnaire_rules.problems_with_questionnaires(design)),
         *(Fault(*problem) for problem in problems_with_arms(design)),
         *(Fault(*problem) for problem in wave_rules.problems_with_waves(design)),
         *(Fault(*problem) for problem in problems_with_assignment(design)),
@@ -61,6 +63,10 @@ def faults_since(accepted: Design, design: Design) -> list[Fault]:
     """
     old = {fault for fault in faults(accepted) if pattern_of(fault.path) == "arms.*.prompts"}
     return [fault for fault in faults(design) if fault not in old]
+
+
+def _in_questionnaires(messages: Iterator[str]) -> Iterator[Fault]:
+    return (Fault("questionnaires", message) for message in messages)
 
 
 def _of_ids(design: Design) -> Iterator[Fault]:
@@ -87,7 +93,7 @@ def _of_ids(design: Design) -> Iterator[Fault]:
 def _of_values(design: Design) -> Iterator[Fault]:
     for path, value in flatten(design).items():
         spec = spec_of(path)
-        if pattern_of(path) in ("arms.*.steps_off", *plan_rules.CHECKED_HERE):
+        if pattern_of(path) in ("arms.*.steps_off", "questionnaires", *plan_rules.CHECKED_HERE):
             continue  # their own rules give better reasons
         if spec.kind == "wording":
             message = NOT_TEXT if any(UNSTORABLE.search(text) for _, text in value) else ""
@@ -180,6 +186,7 @@ def unready(design: Design) -> Iterator[Fault]:
                 f"It has {len(task.prompts)} prompts. Within subjects it needs one for each of the "
                 f"{len(design.arms)} arms, so that nobody writes on a prompt twice.",
             )
+    yield from _in_questionnaires(questionnaire_rules.unready_questionnaires(design))
     for key, questions in design.questionnaire.aspects.items():
         if not questions:
             yield Fault(
@@ -203,6 +210,8 @@ def incomparable(opened: Design, design: Design) -> Iterator[Fault]:
     for name in ("unit", "strata"):
         if getattr(opened.assignment, name) != getattr(design.assignment, name):
             yield Fault(f"assignment.{name}", f"This cannot change {NOT_COMPARABLE}")
+    for change in questionnaire_rules.incomparable_questionnaires(opened, design):
+        yield Fault("questionnaires", f"{change} {NOT_COMPARABLE}")
     if opened.arms != design.arms:
         yield Fault("arms", f"They cannot change {NOT_COMPARABLE}")
     yield from (

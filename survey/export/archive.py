@@ -10,7 +10,18 @@ from django.utils import timezone
 
 from survey.analysis.figures import charts
 from survey.design import Design
-from survey.export import arms, codebook, desk, latex, methods, outcomes, tables, transcripts, waves
+from survey.export import (
+    arms,
+    codebook,
+    desk,
+    latex,
+    methods,
+    outcomes,
+    questionnaires,
+    tables,
+    transcripts,
+    waves,
+)
 from survey.models import Participant, StoredExport, Study, Version
 from survey.results.results import METHOD, Results, designs_of, results_of
 from survey.results.tidy import sample_and_all
@@ -68,14 +79,19 @@ def _files(study: Study) -> Files:
     counts, texts = desk.frames(study, tidy)
     shareable = tables.shareable(sample, tidy, results["study"]["layout"], rated) | counts
     shareable["arms"] = arms.frame(versions, study.simulated)
-    private = tables.private(tidy) | texts
+    responses = questionnaires.files_of(study, designs, tidy)
+    shareable |= responses.shareable
+    private = tables.private(tidy) | texts | responses.private
     has_waves = any(design.waves for design in designs.values())
     if has_waves:
         shareable["waves"] = waves.attendance(study, tidy)
     else:
         shareable, private = waves.without_waves(shareable), waves.without_waves(private)
     long = outcomes.frames(long_table, results)  # not in the workbook: Excel's rows can run out
-    books = codebook.books(shareable | private | long, designs, study.plan(), study.simulated)
+    by_file = outcomes.MEANINGS | responses.meanings
+    books = codebook.books(
+        shareable | private | long, designs, study.plan(), study.simulated, by_file
+    )
     yield "README.txt", methods.readme(results, timezone.now())
     for name, frame in (shareable | private | long | books).items():
         yield f"{name}.csv", to_csv(frame)

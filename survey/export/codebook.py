@@ -1,10 +1,10 @@
 """What every column and every question means."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from survey.analysis.arms import AND
 from survey.design import Design, Plan
-from survey.export import outcomes, transcripts, waves
+from survey.export import questionnaires, transcripts, waves
 from survey.export.tables import Frames
 from survey.studies.exclusions import REASONS
 from tutor.for_studies import FROM_THE_SERVER
@@ -173,6 +173,7 @@ MEANINGS = {
     "wording": "The question as the participant read it.",
     "options": "The answers on offer, with | between.",
     **waves.MEANINGS,
+    **questionnaires.MEANINGS,
 }
 QUESTION_COLUMNS = (
     "question",
@@ -187,7 +188,14 @@ QUESTION_COLUMNS = (
 SCALE = "1 (disagree) | 2 | 3 | 4 | 5 (agree)"
 
 
-def books(frames: Frames, designs: dict[int, Design], plan: Plan, simulated: bool) -> Frames:
+def books(
+    frames: Frames,
+    designs: dict[int, Design],
+    plan: Plan,
+    simulated: bool,
+    by_file: Mapping[str, Mapping[str, str]],
+) -> Frames:
+    """`by_file` explains the columns whose meaning belongs to one file."""
     import pandas as pd
 
     rows = [
@@ -202,7 +210,7 @@ def books(frames: Frames, designs: dict[int, Design], plan: Plan, simulated: boo
     }
     files[f"{transcripts.NAME}.jsonl"] = transcripts.fields_of("waves" in frames)
     columns = [
-        (file, column, outcomes.MEANINGS.get(file, {}).get(column) or MEANINGS[column], simulated)
+        (file, column, by_file.get(file, {}).get(column) or MEANINGS[column], simulated)
         for file, names in files.items()
         for column in names
     ]

@@ -9,7 +9,7 @@ from survey.design import RATING, Design
 from survey.editing.arm_differences import arm_in_words
 from survey.editing.fields import desk_in_words
 from survey.editing.plan import is_the_papers
-from survey.export import waves
+from survey.export import questionnaires, waves
 from survey.models import Version
 from survey.results.results import Results
 from survey.studies.exclusions import rules_in_words
@@ -87,6 +87,8 @@ In them, text that a spreadsheet would run as a formula has an apostrophe before
 def readme(results: Results, now: datetime) -> str:
     study = results["study"]
     text = README.format(title=study["title"], status=study["status"], now=now)
+    if "questionnaires" in results:
+        text += questionnaires.README
     return SIMULATED + text if study["simulated"] else text
 
 
@@ -98,6 +100,7 @@ def paragraph(results: Results, design: Design, versions: list[Version]) -> str:
         *_versions(counted or versions[-1:], study["simulated"]),
         *_changed_pipeline(results),
         *_procedure(design),
+        *questionnaires.sentences(design),
         *_people(results, design),
         *_analysis(results, design),
         (

@@ -6,6 +6,7 @@ from survey.models.in_class import (
     StudyClass,
 )
 from survey.models.participant import Answer, Departure, DraftScore, Participant, Trial
+from survey.models.response import Response
 from survey.models.study import BlockSequence, Event, PlaygroundRun, StoredExport, Study, Version
 from survey.models.waves import ReminderAddress, Sitting
 
@@ -21,6 +22,7 @@ __all__ = [
     "Participant",
     "PlaygroundRun",
     "ReminderAddress",
+    "Response",
     "Sitting",
     "StoredExport",
     "Study",

@@ -39,6 +39,7 @@ def withdraw(participant: Participant) -> None:
     if participant.user:
         delete_account(participant.user)
     participant.answers.all().delete()
+    participant.responses.all().delete()
     DraftScore.objects.filter(trial__participant=participant).delete()
     participant.trials.update(first_draft="", final_draft="", late_draft="", pastes=[], due_at=None)
     Participant.objects.filter(pk=participant.pk).update(withdrawn_at=timezone.now(), **PERSONAL)

@@ -7,7 +7,7 @@ from allauth.account.models import EmailAddress
 from django.db.models import F
 
 from accounts.models import User
-from survey.models import DraftScore, Participant, Study
+from survey.models import DraftScore, Participant, Response, Study
 from survey.personal.whole_rows import parts_of, whole
 from survey.taking_part import reminders
 from survey.taking_part.progress import LAST, code_of, code_of_sitting
@@ -192,12 +192,20 @@ def _participant(participant: Participant, blind: bool) -> dict[str, Any]:
         "answers_at_closing": [
             _answer(answer, names) for answer in (participant.at_closing or {}).get("answers", [])
         ],
+        "responses": [_response(response) for response in participant.responses.all()],
         "scores": list(
             DraftScore.objects.filter(trial__participant=participant).values(
                 "trial__task", "trial__label", "draft", "score"
             )
         ),
     }
+
+
+def _response(response: Response) -> dict[str, Any]:
+    asked = response.version.design.questionnaire_of(response.questionnaire)
+    return _some(
+        response, "questionnaire", "wave", "moment", "task", "position", "answers", "at_closing"
+    ) | {"questions": {item.id: item.text for item in asked.items} if asked else {}}
 
 
 def _answer(answer: Mapping[str, Any], names: dict[str, str]) -> dict[str, Any]:

@@ -28,6 +28,7 @@ pipeline      {turns, participants, parts: {part: turns}, conditions: {arm: {cou
               of the turns that ran on a changed pipeline
 late          {participants (who went on after closing), finished, primary (of these finishers)}
 comments      [{participant, task, text}]
+questionnaires [QUESTIONNAIRE], only if the study has its own; see questionnaires/summary.py
 fingerprint   changes when the data does
 """
 
@@ -41,7 +42,7 @@ from django.db.models import Count, Max, Sum
 from survey.analysis.questionnaire import Questionnaire
 from survey.design import RATING, Design
 from survey.editing.plan import applies_exclusions, contrasts_of, is_the_papers
-from survey.models import Answer, DraftScore, Sitting, Study
+from survey.models import Answer, DraftScore, Response, Sitting, Study
 from survey.results import summaries
 from survey.results.measures.answers import questions_asked
 from survey.results.tidy import Tables, counted, sample_and_all
@@ -85,6 +86,7 @@ def fingerprint_of(study: Study, exclusions: bool) -> str:
         people.aggregate(*heads, Sum("active_seconds"), Max("last_seen_at")),
         answers.aggregate(Count("id"), Sum("value"), Max("created_at")),
         scores.aggregate(Count("id"), Sum("score"), Max("created_at")),
+        Response.objects.filter(participant__in=people).aggregate(Count("id"), Max("saved_at")),
         turns.aggregate(Count("id"), Count("ended_at"), Max("ended_at")),
     ]
     if study.working_design.get("waves"):
@@ -121,8 +123,18 @@ def _compute(study: Study, exclusions: bool) -> Results:
         "fidelity": summaries.fidelity(tables.turns, design.tutors),
         "pipeline": summaries.changed_pipeline(tables.turns, design.tutors),
         "late": _late(with_late, design, planned),
-        "comments": tables.comments[["participant", "task", "text"]].to_dict("records"),
+        **_comments_and_questionnaires(study, tables, design),
     }
+
+
+def _comments_and_questionnaires(study: Study, tables: Tables, design: Design) -> Results:
+    """Free texts go among the comments, which no shareable file holds."""
+    from survey.results.questionnaires.summary import summary_of
+
+    comments = tables.comments[["participant", "task", "text"]].to_dict("records")
+    questionnaires, texts = summary_of(study, design, set(tables.participants.participant))
+    own = {"questionnaires": questionnaires} if questionnaires or design.questionnaires else {}
+    return {"comments": [*comments, *texts]} | own
 
 
 def designs_of(study: Study, numbers: list[int]) -> list[Design]:
@@ -144,6 +156,10 @@ def _rated_arms(design: Design) -> list[str]:
     return design.reported_arms[: max(2, len(design.tutors))]
 
 
+def _asks_for_text(design: Design) -> bool:
+    return any(item.kind == "text" for each in design.questionnaires for item in each.items)
+
+
 def _about(study: Study, designs: list[Design], numbers: list[int]) -> Results:
     latest, planned = designs[-1], study.planned_design()
     plan = planned.plan
@@ -163,7 +179,7 @@ def _about(study: Study, designs: list[Design], numbers: list[int]) -> Results:
             "primary_outcome": plan.primary_outcome,
             "keeps_everyone": not applies_exclusions(planned),
             "asks_aspects": "scored" in asked,
-            "asks_comments": "comment" in asked,
+            "asks_comments": "comment" in asked or any(map(_asks_for_text, designs)),
         },
         "aspect_names": {
             aspect.key: aspect.name for design in designs for aspect in design.aspects

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from django.db.models import QuerySet
 
 from survey.design import Design, Plan
-from survey.models import DraftScore, Participant, Study, Trial
+from survey.models import DraftScore, Participant, Response, Study, Trial
 from survey.studies import closing, exclusions
 from survey.studies.tidy_turns import Row
 
@@ -125,6 +125,8 @@ class _Stored:
         in_order = people.order_by("joined_at", "pseudonym")
         self.people = list(in_order.prefetch_related("version", "sittings"))
         self.work = closing.work_of(people, study.closed_at)
+        late = Response.objects.filter(participant__in=people, at_closing__isnull=False)
+        self.responded_late = set(late.values_list("participant", flat=True))
         self.trials = _grouped(
             Trial.objects.filter(participant__in=people).values(), "participant_id"
         )
@@ -174,6 +176,7 @@ class _Stored:
         wrote_on = any(
             closing.is_after(trial["finished_at"], closed_at) for trial in self.trials[person.id]
         )
+        went_on = wrote_on or now.goes_past_closing or person.id in self.responded_late
         minutes = exclusions.own_minutes(person, sum(map(_waited_ms, now.turns)))
         inattentive = _inattentive(then.answers, person.version.design)
         ends = [sitting.finished_at for sitting in person.sittings.all() if sitting.finished_at]
@@ -197,7 +200,7 @@ class _Stored:
             "own_minutes": round(minutes, 2),
             "excluded": bool(reasons),
             "exclusion_reasons": " ".join(reasons),
-            "late": present and (finished_late or wrote_on or now.goes_past_closing),
+            "late": present and (finished_late or went_on),
             "finished_late": finished_late,
             "waves_finished": waves_finished,
             "cluster": person.cluster,

@@ -1,5 +1,6 @@
-"""Saving one section's form, or one arm's wording of a prompt."""
+"""Saving one section's form, a questionnaire's, or one arm's wording of a prompt."""
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from survey.design import Design
@@ -8,9 +9,12 @@ from survey.editing.arm_differences import wording_in
 from survey.editing.changes import design_changes
 from survey.editing.forms import SectionForm
 from survey.editing.merging import AGAIN, conflicts, merge, new_ids
+from survey.editing.questionnaires.forms import CHANGED, EditForm, digest
 from survey.models import Study
 from survey.studies.versions import fingerprint, log, working_design
 from tutor.for_studies import rewording, shipped
+
+CLOSED = "The study is closed, so its design cannot change."
 
 
 @transaction.atomic
@@ -22,7 +26,7 @@ def save(study: Study, form: SectionForm, actor: str, warned_of: str) -> str:
     study.refresh_from_db(from_queryset=Study.objects.select_for_update())
     edits, current = form.edits(), working_design(study)
     if study.status == Study.Status.CLOSED:
-        form.add_error(None, "The study is closed, so its design cannot change.")
+        form.add_error(None, CLOSED)
         return ""
     if warned_of != fingerprint(study) and (clashes := list(conflicts(edits, current))):
         form.refuse(clashes, {})
@@ -33,6 +37,25 @@ def save(study: Study, form: SectionForm, actor: str, warned_of: str) -> str:
     if not form.errors and design != current:
         _store(study, current, design, actor)
     return warned_of
+
+
+@transaction.atomic
+def save_questionnaire(study: Study, form: EditForm, seen: str, actor: str) -> None:
+    """Faults go on the form. `seen` is the digest of the part that the page showed."""
+    study.refresh_from_db(from_queryset=Study.objects.select_for_update())
+    current, design = working_design(study), working_design(study)
+    if study.status == Study.Status.CLOSED:
+        form.add_error(None, CLOSED)
+    elif seen != digest(form.edited(current)):
+        form.add_error(None, ValidationError(CHANGED, "changed"))
+    else:
+        form.apply(design)
+    if form.errors:
+        return
+    for fault in rules.faults_since(current, design) or _incomparable(study, current, design):
+        form.add_error(None, fault.message if fault.path == "questionnaires" else str(fault))
+    if not form.errors and design != current:
+        _store(study, current, design, actor)
 
 
 @transaction.atomic

@@ -27,6 +27,7 @@ SOURCES = {
     "Writing and questions": (
         f"{PAGES}introduction.html {PAGES}writing.html {PAGES}questions.html {PAGES}look_back.html "
         "survey/views/taking_part/forms.py survey/taking_part/answering.py "
+        f"{PAGES}questionnaire.html survey/taking_part/questionnaires.py "
         "tutor/web/forms.py:TextField tutor/web/forms.py:IntroductionForm "
         "static/survey/taking_part.js static/survey/saving.js"
     ),

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from survey.design import Design, Task, Wave
+from survey.editing.questionnaires.points import Point, asked_at
 from survey.models import Participant, Sitting, Study, Trial
 from survey.models.study import new_code
 from survey.taking_part import enrolment, reminders, strata, trials, waves
@@ -27,6 +28,8 @@ class Step:
     task: str = ""
     position: int = 0
     wave: str = ""  # its key; empty in a study of one pass, and before and after the waves
+    questionnaire: str = ""  # its key, and when it is asked
+    moment: str = ""
 
 
 def steps_for(participant: Participant) -> list[Step]:
@@ -45,21 +48,51 @@ def steps_of(design: Design, alone: Collection[tuple[str, int]] = ()) -> list[St
     steps = [Step(kind, title, kind) for kind, title in opening.items()]
     for wave in design.waves:
         steps += _steps_of_wave(design, wave, alone)
-    for number, task in enumerate([] if design.waves else design.tasks, 1):
-        steps += _steps_of_task(design, task, number, alone)
-    if design.unaided:
-        steps.append(Step("unaided", "Writing with no tutor", "unaided", UNAIDED, 1))
+    if not design.waves:
+        steps += _steps_of_one_pass(design, alone)
     return [*steps, Step(LAST, "Finished", LAST)]
 
 
+def steps_at(design: Design, point: Point) -> list[Step]:
+    """One for each questionnaire that is asked there."""
+    moment, wave, task, position = point
+    # The task goes by its number, which keeps the key short enough to store.
+    number = ["", *(each.key for each in design.tasks)].index(task)
+    place = [moment, *(str(part) for part in (number, position) if part)]
+    return [
+        Step(
+            key=":".join(["questionnaire", each.key, *place]),
+            title=f"Questionnaire: {each.title}",
+            kind="questionnaire",
+            task=task,
+            position=position,
+            wave=wave,
+            questionnaire=each.key,
+            moment=moment,
+        )
+        for each in asked_at(design, point)
+    ]
+
+
+def _steps_of_one_pass(design: Design, alone: Collection[tuple[str, int]]) -> list[Step]:
+    steps = steps_at(design, Point("start"))
+    for number, task in enumerate(design.tasks, 1):
+        steps += _steps_of_task(design, task, number, alone)
+    if design.unaided:
+        steps.append(Step("unaided", "Writing with no tutor", "unaided", UNAIDED, 1))
+    return steps + steps_at(design, Point("end"))
+
+
 def _steps_of_wave(design: Design, wave: Wave, alone: Collection[tuple[str, int]]) -> list[Step]:
-    steps = []
+    steps = steps_at(design, Point("start", wave.key))
     for number, task in enumerate(design.tasks_in(wave), 1):
         if wave.tutor:
             steps += _steps_of_task(design, task, number, alone)
         else:
             title = f"Task {number}: writing with no tutor"
             steps.append(Step(f"test:{task.key}:1", title, "test", task.key, 1))
+            steps += steps_at(design, Point("task", task=task.key))
+    steps += steps_at(design, Point("end", wave.key))
     gate = Step(f"{GATE}:{wave.key}", f"{wave.title}: start", GATE, wave=wave.key)
     return [gate, *(_in_wave(step, wave) for step in steps)]
 
@@ -81,12 +114,13 @@ def _steps_of_task(
             Step(f"{kind}:{task.key}:{position}", f"{where}: {name}", kind, task.key, position)
             for kind, name in parts.items()
         ]
+        steps += steps_at(design, Point("trial", task=task.key, position=position))
     # The questions compare two tutors or more, or are about the participant's one.
     can_be_asked = len(design.tutors) > 1 if within else not alone
     if design.questions and can_be_asked:
         title = f"Task {number}: questions"
         steps.append(Step(f"questions:{task.key}", title, "questions", task.key))
-    return steps
+    return steps + steps_at(design, Point("task", task=task.key))
 
 
 def _parts_of_trial(design: Design, task: Task, has_tutor: bool) -> dict[str, str]:

@@ -1,9 +1,10 @@
-from survey.urls import designing, files, results, running, taking_part
+from survey.urls import designing, files, questionnaires, results, running, taking_part
 
 app_name = "survey"
 urlpatterns = [
     *taking_part.urlpatterns,
     *files.urlpatterns,
+    *questionnaires.urlpatterns,  # before the design's sections, whose route would take theirs
     *designing.urlpatterns,
     *running.urlpatterns,
     *results.urlpatterns,

@@ -9,7 +9,8 @@ from lti_tool.models import LtiRegistration
 
 from accounts.models import User
 from survey.taking_part.enrolment import join
-from tests.support.participant_kit import make_study
+from tests.support.participant_kit import make_study, short_design
+from tests.support.questionnaire_kit import feelings
 from tests.support.results_kit import add_turn, answer, changed
 from tests.support.site import PASSWORD
 from tutor.models import LearnerProfile
@@ -58,6 +59,8 @@ WHO_MAY = [
     (RESEARCHERS, "survey: studies new_study load_study upload planning"),
     (TEAM, "survey: study design move discard_changes budget ethics save_study"),
     (TEAM, "survey: arm_prompts arm_prompt playground preregistration"),
+    (TEAM, "survey: questionnaires questionnaire questionnaire_table download_questionnaire"),
+    (TEAM, "survey: new_questionnaire_item questionnaire_item"),
     (TEAM, "survey: roster roster_rows participant payments payment_file log"),
     (TEAM, "survey: results chart transcripts turn_steps rate_drafts export export_download"),
     (OWNER, "survey: invite remove_colleague delete_study uploaded"),
@@ -136,7 +139,7 @@ def world(fake):
     note = version.notes.create(
         kind="language", start=0, end=4, quote="text", hint=OWNERS_TEXT, rank=0
     )
-    study = make_study(owner=owner)
+    study = make_study(short_design(questionnaires=[feelings("end")]), owner=owner)
     # An edit that is not published.
     changed(study, working_design=study.working_design | {"title": STUDYS_TEXT})
     study.colleagues.add(users["colleague"], users.pop("second colleague"))
@@ -224,6 +227,7 @@ def address(world, route, needs, turn):
         "key": "a",
     }
     values |= {"arm_key": "metacrit", "prompt_name": "duties/ideas"}
+    values |= {"questionnaire_key": "feelings", "item_id": "A"}
     values |= {"task_key": "first-job", "family": world.rubric.family}
     values |= {
         "chart": "preference",

@@ -19,6 +19,7 @@ UPLOADS = {
     "classes:class_list": 2**20,
     "rubrics:upload": refusals.MAX_BYTES,
     "upload_essays": MAX_BYTES,
+    "survey:questionnaire_table": 2**20,
     "survey:upload": MAX_BYTES,
     "survey:load_study": STUDY_FILE_MEGABYTES * 2**20,
 }

@@ -4,9 +4,10 @@ They are imported at start, so they import pandas only where they use it.
 """
 
 from survey.editing.outcomes import Source
-from survey.results.measures import aspects, ratings
+from survey.results.measures import aspects, questionnaires, ratings
 
 SOURCES: list[Source] = [
     ratings,
     aspects,
+    questionnaires,
 ]

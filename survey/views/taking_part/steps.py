@@ -17,6 +17,7 @@ from accounts.models import User
 from survey.models import Participant, Trial
 from survey.taking_part import enrolment, progress, timed, trials, waves
 from survey.taking_part.answering import AnswersForm, trials_asked_about
+from survey.taking_part.questionnaires import ResponseForm
 from survey.views.taking_part import wave_pages
 from survey.views.taking_part.forms import AgeForm, GuardianForm, WritingForm
 from tutor.for_studies import ModelError, build_profile
@@ -252,6 +253,17 @@ class Questions(Page):
         self.form.save()
 
 
+class Questionnaire(Page):
+    template = "questionnaire"
+    form: ResponseForm
+
+    def make_form(self) -> forms.Form:
+        return ResponseForm(self.participant, self.step, self.data)
+
+    def keep(self) -> None:
+        self.form.save()
+
+
 def _look_back(trial: Trial) -> dict[str, Any]:
     said = trial.conversation.turns.values_list("message", "reply") if trial.conversation else []
     turns = [{"message": message, "reply_html": markdown.render(reply)} for message, reply in said]
@@ -273,6 +285,7 @@ PAGES: dict[str, type[Page]] = {
     "alone": Writing,
     "rating": Questions,
     "questions": Questions,
+    "questionnaire": Questionnaire,
     "unaided": Writing,
     "wave": Gate,
     "test": Test,

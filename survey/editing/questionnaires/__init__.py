@@ -1,0 +1,1 @@
+"""A researcher's own questionnaires: when they are asked, their rules, forms and tables."""
