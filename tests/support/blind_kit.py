@@ -2,15 +2,15 @@
 
 import uuid
 
+from survey.analysis.arms import PAPER_ARMS
 from tests.support.participant_kit import RemotePerson, open_on, short_design
-from tutor.pipeline.conditions import CONDITIONS
 
 
 def one_in_each_arm(site, **changes):
     design = short_design("between", **changes)
     design.tasks[0].prompts = ["Should school start later?"] * 3
     link = open_on(site, design)
-    people = [RemotePerson(site, link).go_to("tutor") for _ in CONDITIONS]
+    people = [RemotePerson(site, link).go_to("tutor") for _ in PAPER_ARMS]
     return {person.condition: person for person in people}
 
 

@@ -43,17 +43,16 @@ async def prepare(turn: TurnState) -> Material:
         ruling, planned = start(ruling_on(turn)), start(points_in(turn))
         made, scored = (await brief, await cards), await scoring
         findings = await in_time(turn, errors)
-        if not turn.request.class_rules.shows_score:
-            unscored = scored if isinstance(scored, Assessment) else None
-            return Material(*made, None, findings, "", await ruling, await planned, unscored)
-        if isinstance(scored, NoScore):
-            return Material(*made, None, findings, scored.reason)
+        assessment = scored if isinstance(scored, Assessment) else None
+        shows_score = turn.request.class_rules.shows_score
         return Material(
             *made,
-            _with_patterns(scored, findings),
-            findings,
+            assessment=_with_patterns(assessment, findings) if shows_score else None,
+            findings=findings,
+            no_score=scored.reason if shows_score and isinstance(scored, NoScore) else "",
             ruling=await ruling,
             planned=await planned,
+            unscored=None if shows_score else assessment,
         )
 
 

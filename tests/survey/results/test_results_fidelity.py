@@ -4,13 +4,16 @@ import asyncio
 
 import pytest
 
+from survey.analysis.arms import PAPER_ARMS
 from survey.results.results import results_of
 from survey.results.tidy import tables_of
 from survey.studies.fidelity import Situation, due_steps, flags_of
 from tests.support.pipeline_kit import ESSAY
 from tests.support.results_kit import add_turn, finisher, open_study
-from tutor.pipeline.conditions import CONDITIONS
 from tutor.turns import runner
+
+# The steps with no `due`. The check notices when they fail, but not when they never began.
+NEVER_DUE = ["plan", "weigh_reply"]
 
 
 @pytest.fixture
@@ -38,10 +41,11 @@ def test_sound_turns_run_every_due_step_and_lose_that_if_any_step_is_taken_away(
         ("none", ESSAY),
     ):
         fake.answers["stage"] = {"stage": stage}
-        for condition in CONDITIONS:
+        for condition in PAPER_ARMS:
             turn = run(person, condition, message="Is alarm right?", draft=draft)
             assert column(person, "all_steps_ran") == [True], (stage, condition)
-            for step in turn.steps.exclude(name="extract") if draft else turn.steps.all():
+            due = turn.steps.exclude(name__in=NEVER_DUE)
+            for step in due.exclude(name="extract") if draft else due:
                 turn.steps.filter(id=step.id).update(cancelled=True)
                 assert column(person, "missed_steps") == [step.name]
                 turn.steps.filter(id=step.id).update(cancelled=False)

@@ -8,6 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from survey.analysis.arms import PAPER_ARMS
 from survey.demo.simulating import simulate
 from survey.models import DraftScore
 from survey.personal.erasure import withdraw
@@ -108,7 +109,7 @@ def test_a_participants_words_stay_text(client, study):
 def test_transcripts_are_searched_filtered_and_paged(client, study):
     people = [finisher(study) for _ in range(5)]
     for person in people:
-        for condition in CONDITIONS:
+        for condition in PAPER_ARMS:
             add_turn(person, condition)
     add_turn(people[1], "zero-shot", message="École is 100% (fun")
 

@@ -191,11 +191,11 @@ def test_in_a_study_every_arm_gets_the_same_notes_and_no_others_are_made(writer,
         arm = Writer(owner, setup=setup, condition=condition)
         arm.get_feedback()
         seen.append([note | {"id": ""} for note in arm.notes()])
-    assert seen[0] == seen[1] == seen[2]
+    assert seen == [seen[0]] * len(CONDITIONS)
     assert [note["rank"] for note in seen[0]] == [0, 1, 2, 3]
     plain = Writer(owner, setup=study_setup())
     plain.get_feedback()
-    assert Note.objects.count() == 12
+    assert Note.objects.count() == 4 * len(CONDITIONS)
     assert plain.get("notes").json() == {"version": None, "text": "", "notes": []}
 
 

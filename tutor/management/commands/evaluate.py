@@ -18,6 +18,7 @@ from tutor.evaluation.items import Refused
 from tutor.evaluation.plan import CONCURRENCY, Options, make_plan
 from tutor.evaluation.tutoring import cases
 from tutor.management import base
+from tutor.pipeline.conditions import CONDITIONS
 
 
 class Command(base.Command):
@@ -37,7 +38,10 @@ class Command(base.Command):
         add(
             "--method",
             type=str.lower,
-            help=f"`all`, or any of: {', '.join(methods.NAMES)}.",
+            help=(
+                f"`all`, or any of: {', '.join(methods.NAMES)}. For tutoring, the tutor's "
+                f"conditions: {', '.join(CONDITIONS)}."
+            ),
             **listed,
         )
         add("--limit", type=int, metavar="N", help="Take a seeded sample of the items.")
