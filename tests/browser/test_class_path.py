@@ -262,6 +262,8 @@ def mark_and_return(page):
 
 def mark_by_keyboard(page):
     expect(page.get_by_text("The tutor proposes Fair (2).")).to_be_visible()
+    # It has no rule of its own, so a new kind of note looks the same.
+    expect(page.locator("#essay .evidence")).to_have_css("text-decoration-line", "underline")
     press(page, "j", "x", "y", "Shift+Y")
     expect(page.locator(".remark[data-status=struck] q")).to_have_text("beleive")
     expect(page.locator("#undecided")).to_be_hidden()

@@ -51,7 +51,7 @@ export class Remarks {
       this.#cards.delete(key);
     }
     remarks.forEach((remark, index) => this.#fill(this.#cards.get(remark.key) ?? this.#newCard(remark, index), remark));
-    const marks = remarks.map(({ key, start, end, status, note }) => ({ key, start, end, look: status === "open" ? note.kind : status }));
+    const marks = remarks.map(({ key, start, end, status, note }) => ({ key, start, end, look: status === "open" ? `open ${note.kind}` : status }));
     this.#essay.draw(marks, this.#currentKey);
     const open = remarks.filter(({ status }) => status === "open").length;
     byId("no-remarks").hidden = remarks.length > 0;
