@@ -25,6 +25,7 @@ class AccountAdapter(DefaultAccountAdapter):
             "survey:studies": user.is_researcher,
             "classes:classes": user.is_teacher,
             "status": user.is_staff,
+            "survey:my_rating": user.is_rater,
         }
         return reverse(next((page for page, is_theirs in pages.items() if is_theirs), "home"))
 

@@ -10,6 +10,7 @@ class User(AbstractUser):
 
     is_researcher = models.BooleanField(default=False)
     is_teacher = models.BooleanField(default=False, db_default=False)
+    is_rater = models.BooleanField(default=False, db_default=False)  # of at least one study
 
     @property
     def may_teach(self) -> bool:
@@ -18,7 +19,7 @@ class User(AbstractUser):
     @property
     def has_role(self) -> bool:
         """Such a person did not come to learn English."""
-        return self.is_teacher or self.is_researcher or self.is_staff
+        return self.is_teacher or self.is_researcher or self.is_staff or self.is_rater
 
 
 class Invitation(models.Model):

@@ -3,12 +3,14 @@
 Somebody else's looks like one that does not exist.
 """
 
+from uuid import UUID
+
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from accounts.models import User
-from survey.models import Study
+from survey.models import Rater, Study
 
 
 def studies_for(user: User | AnonymousUser) -> QuerySet[Study]:
@@ -32,3 +34,12 @@ def manages(user: User | AnonymousUser, study: Study) -> bool:
     If there is none, they pass to all who can see the study.
     """
     return study.owner_id in (None, user.pk)
+
+
+def rater_roles_of(user: User) -> QuerySet[Rater]:
+    return user.rater_roles.filter(is_removed=False).select_related("study").order_by("invited_at")
+
+
+def rater_for(user: User, rater_id: UUID) -> Rater:
+    """It gives no right to the study itself."""
+    return get_object_or_404(rater_roles_of(user), pk=rater_id)

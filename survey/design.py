@@ -208,6 +208,17 @@ class Assignment(Part):
     strata: list[str] = []
 
 
+class RatingRules(Part):
+    """How invited raters rate the drafts."""
+
+    rubric: str = ""  # for every draft; empty for each task's own
+    drafts: Literal["all", "final", "tests"] = "all"  # a test is a text that is in no arm
+    show_prompt: bool = True
+    practice_drafts: int = 3
+    double_percent: int = 25
+    far_apart_percent: int = 25  # of the range of the rubric's total
+
+
 class Exclusions(Part):
     attention_check: bool = True  # passed by `tie` within subjects, and by 2 between
     unfinished: bool = True
@@ -254,6 +265,7 @@ class Design(Part):
     aspects: list[Aspect]
     questions: list[Question]
     questionnaires: list[OwnQuestionnaire] = []
+    raters: RatingRules = RatingRules()
     plan: Plan = Plan()
 
     @property
@@ -278,6 +290,21 @@ class Design(Part):
     @property
     def all_desk_features(self) -> set[str]:
         return {*self.desk, *(feature for arm in self.tutors for feature in arm.desk)}
+
+    @property
+    def parts_with_a_rubric(self) -> list[Task | UnaidedTask | RatingRules]:
+        return [*self.tasks, *([self.unaided] if self.unaided else []), self.raters]
+
+    @property
+    def rubric_keys(self) -> set[str]:
+        return {part.rubric for part in self.parts_with_a_rubric} - {""}
+
+    @property
+    def raters_rubrics(self) -> dict[str, str]:
+        """The key of the rubric that raters use, by task."""
+        own = {task.key: task.rubric for task in self.tasks}
+        own |= {"unaided": self.unaided.rubric} if self.unaided else {}
+        return {task: self.raters.rubric or key for task, key in own.items()}
 
     def arm_named(self, name: str) -> Arm:
         return next(arm for arm in self.arms if arm.name == name)

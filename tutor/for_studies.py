@@ -4,7 +4,7 @@ It imports the shared floors directly, and all else from here. So a feature's ow
 without a search through the studies. The import rules in pyproject.toml list those floors.
 """
 
-from tutor.backends.database import storable
+from tutor.backends.database import claim_oldest, in_database, storable
 from tutor.classes.assignments import times
 from tutor.classes.people.teachers import pass_on_classes
 from tutor.classes.pupils import class_data_of
@@ -13,6 +13,7 @@ from tutor.drafts.assigned import hides_scores
 from tutor.drafts.features import FOR_STUDIES, SHOW_FIXES, features_of
 from tutor.drafts.notes import kinds_for, without_fixes
 from tutor.drafts.presence import BREAK_SECONDS, MAX_PASTES, paste_sizes
+from tutor.language.scorer.process import ScorerProcess
 from tutor.llm.calls import ModelError
 from tutor.llm.prompts import Prompts
 from tutor.operating.retention import RULES, Rule
@@ -29,5 +30,6 @@ from tutor.turns.limits.learners import until_tomorrow
 from tutor.turns.limits.tokens import day_is_spent, tokens_spent
 from tutor.turns.model import current_endpoint, endpoints_by_name, provider_of, shutdown_of
 from tutor.turns.profile import build_profile
+from tutor.turns.scorer import SPARE_WORK
 from tutor.turns.treatment import FROM_THE_SERVER, PARTS, changes_since, pipeline_now
 from tutor.turns.waits import Pace

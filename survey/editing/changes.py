@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from survey.design import Design
-from survey.editing.fields import ITEMS, describe, features_in_words, in_words
+from survey.editing.fields import ITEMS, describe, features_in_words, in_words, rubric_names
 from survey.editing.paths import flatten, ids_in, pattern_of
 from survey.editing.questionnaires.words import questionnaire_changes
 from tutor.models import Setup
@@ -34,6 +34,7 @@ class Change(NamedTuple):
 def design_changes(old: Design, new: Design) -> Iterator[Change]:
     before, after = flatten(old), flatten(new)
     yield from (Change(*change) for change in questionnaire_changes(old, new))
+    names = rubric_names(old) | rubric_names(new)
     for values in (before, after):
         del values["questionnaires"]
         values["desk"] = "; ".join(features_in_words(values["desk"])) or "none"
@@ -41,7 +42,10 @@ def design_changes(old: Design, new: Design) -> Iterator[Change]:
             values[path] = "\n\n".join(f"{name}: {text}" for name, text in values[path])
     for path, value in after.items():
         if before.get(path, value) != value:
-            yield Change(describe(path), in_words(before[path]), in_words(value))
+            shown = (before[path], value)
+            if path.endswith(".rubric"):
+                shown = (names.get(before[path], before[path]), names.get(value, value))
+            yield Change(describe(path), *map(in_words, shown))
     for name, items in ITEMS.items():
         was, now, summary = ids_in(old, name), ids_in(new, name), next(iter(items.blank))
         yield from (

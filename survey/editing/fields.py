@@ -8,7 +8,7 @@ from survey.design import BY_CLASS, NO_TUTOR, Design, Window
 from survey.editing.paths import FEWEST_PROMPTS, item_of, pattern_of
 from survey.editing.plan import choices_for_the_plan
 from tutor.for_studies import FOR_STUDIES, endpoints_by_name, times
-from tutor.language.rubrics import RUBRICS
+from tutor.models.rubric import BUILT_IN, RubricVersion
 from tutor.pipeline.conditions import CONDITIONS, STEPS
 from tutor.pipeline.terms import MAX_TASK_CHARS
 
@@ -25,6 +25,11 @@ WINDOWS = {
     "previous": "Some days after the end of the participant’s previous wave",
     "start": "Some days after the participant’s consent",
     "dates": "Between two dates",
+}
+RATED_DRAFTS = {
+    "all": "Every final draft, and every locked first draft",
+    "final": "Every final draft",
+    "tests": "Only the texts that everybody writes with no tutor",
 }
 MAX_OPTIONS = 300
 MAX_DAYS = 1095
@@ -206,6 +211,36 @@ FIELDS = {
     "questions.*.aspect": Spec("Aspect", "choice", required=False),
     "questions.*.sub_dimension": Spec("Sub-dimension", most=100, required=False),
     "questionnaires": Spec("Questionnaires"),  # they have pages and rules of their own
+    "raters.rubric": Spec(
+        "Raters’ rubric",
+        "choice",
+        required=False,
+        hint="Make or upload your own under Rubrics, and it appears here.",
+    ),
+    "raters.drafts": Spec("Drafts to rate", "choice"),
+    "raters.show_prompt": Spec(
+        "Show raters the writing prompt",
+        "tick",
+        hint="A prompt or a rubric that only one wave has can tell them that wave’s texts apart.",
+    ),
+    "raters.practice_drafts": Spec(
+        "Drafts in the practice round",
+        "whole",
+        30,
+        hint="Every rater rates these first, and then sees how the others did. 0 for no practice.",
+    ),
+    "raters.double_percent": Spec(
+        "Drafts that get a second rater, in percent",
+        "whole",
+        100,
+        hint="Agreement is worked out from these. Aim at 30 drafts or more.",
+    ),
+    "raters.far_apart_percent": Spec(
+        "Gap that calls for a third rater, in percent of the rubric’s range",
+        "whole",
+        100,
+        hint="Two totals must differ by more. From 0 to 5, 25 means 2 points. 100 means never.",
+    ),
     "plan.size": Spec("Planned number of participants", "whole", 100_000, 2),
     "plan.hypotheses": Spec(
         "Hypotheses",
@@ -284,6 +319,9 @@ def spec_of(path: str) -> Spec:
 def choices_of(path: str, design: Design) -> dict[str, str]:
     if path.startswith("plan."):
         return choices_for_the_plan(path.removeprefix("plan."), design)
+    if path.endswith(".rubric"):
+        own = {"": "Each task’s own rubric"} if path == "raters.rubric" else {}
+        return own | rubric_names(design)
     return {
         "layout": LAYOUTS,
         "condition": {name: each.title for name, each in CONDITIONS.items()}
@@ -298,13 +336,21 @@ def choices_of(path: str, design: Design) -> dict[str, str]:
         "unit": UNITS,
         "strata": {BY_CLASS: "The pupil’s class"}
         | {each.id: f"{each.id}: {each.text}" for each in design.background},
-        "rubric": {key: rubric.name for key, rubric in RUBRICS.items()},
+        "drafts": RATED_DRAFTS,
         "kind": QUESTION_KINDS,
         "tasks": {task.key: task.title for task in design.tasks},
         "counted_from": WINDOWS,
         "time_zone": dict(times.zone_choices()),
         "aspect": {"": "None"} | {aspect.key: aspect.name for aspect in design.aspects},
     }[path.rpartition(".")[2]]
+
+
+def rubric_names(design: Design) -> dict[str, str]:
+    """The built-in rubrics, and the stored ones that the design names."""
+    names = {key: table.name for key, table in BUILT_IN.items()}
+    keys = [key for key in design.rubric_keys if key not in names and key.isprintable()]
+    stored = RubricVersion.objects.filter(key__in=keys) if keys else []
+    return names | {version.key: str(version) for version in stored}
 
 
 def models_for(design: Design) -> dict[str, str]:

@@ -75,6 +75,12 @@ SECTIONS = {
         "Results are given for each aspect. If you remove one, its questions count toward none.",
         "aspects",
     ),
+    "raters": Section(
+        "Raters",
+        "How invited raters will rate the drafts. You invite them and start the rating on the "
+        "Raters tab, which freezes these rules.",
+        paths=tuple(path for path in FIELDS if path.startswith("raters.")),
+    ),
     "plan": Section(
         "Plan",
         "How the study will be analysed. It cannot change once the study is open.",
@@ -153,6 +159,12 @@ class SectionForm(forms.Form):
             self.initial.update(
                 {f"{self.new}.{leaf}": value for leaf, value in ITEMS[section.items].blank.items()}
             )
+
+    def offer_rubrics(self, rubrics: dict[str, str]) -> None:
+        """The editor's own, beside those that the design has. Call it before the form is read."""
+        for path, field in self.fields.items():
+            if path.endswith(".rubric") and isinstance(field, forms.ChoiceField):
+                field.choices = (choices_of(path, self.base) | rubrics).items()
 
     def _add_fields(self, item: str) -> None:
         prefix = f"{self.section.items}.*."

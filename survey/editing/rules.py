@@ -31,6 +31,10 @@ FIXED_ONCE_OPEN = (
     *wave_rules.FIXED_ONCE_OPEN,
 )
 NOT_COMPARABLE = "once the study is open: earlier answers could not be compared with later ones."
+RATING_IS_PLANNED = (
+    "The rules of rating were fixed when the study opened. You can depart from them on the Raters "
+    "tab, when you start the rating."
+)
 PLAN_IS_FIXED = "The plan was fixed when the study opened."
 
 
@@ -201,9 +205,16 @@ def unready(design: Design) -> Iterator[Fault]:
         )
 
 
+def _of_changed_rating(opened: Design, design: Design) -> Iterator[Fault]:
+    for name, value in design.raters:
+        if value != getattr(opened.raters, name):
+            yield Fault(f"raters.{name}", RATING_IS_PLANNED)
+
+
 def incomparable(opened: Design, design: Design) -> Iterator[Fault]:
     """Changes that an open study cannot take, even as a new version."""
     before = flatten(opened)
+    yield from _of_changed_rating(opened, design)
     for path, value in flatten(design).items():
         if pattern_of(path) in FIXED_ONCE_OPEN and before.get(path, value) != value:
             yield Fault(path, f"This cannot change {NOT_COMPARABLE}")

@@ -15,6 +15,7 @@ from survey.export import (
     codebook,
     desk,
     latex,
+    measures,
     methods,
     outcomes,
     questionnaires,
@@ -25,6 +26,7 @@ from survey.export import (
 from survey.models import Participant, StoredExport, Study, Version
 from survey.results.results import METHOD, Results, designs_of, results_of
 from survey.results.tidy import sample_and_all
+from survey.studies import rubrics
 from survey.studies.setups import arm_records
 from tutor.for_studies import PARTS
 from tutor.lib.spreadsheets import to_csv, to_xlsx
@@ -80,7 +82,7 @@ def _files(study: Study) -> Files:
     shareable = tables.shareable(sample, tidy, results["study"]["layout"], rated) | counts
     shareable["arms"] = arms.frame(versions, study.simulated)
     responses = questionnaires.files_of(study, designs, tidy)
-    shareable |= responses.shareable
+    shareable |= responses.shareable | measures.frames(study, tidy, results)
     private = tables.private(tidy) | texts | responses.private
     has_waves = any(design.waves for design in designs.values())
     if has_waves:
@@ -156,6 +158,7 @@ def _frozen(version: Version, study: Study) -> dict[str, Any]:
         **{part: getattr(version.setup, part) for part in PARTS},
         "moved_to_model": version.setup.answers_with.model if version.setup.moved_to else None,
         "design": design,
+        "rubrics": rubrics.carried([version.design]),
         "prompts": version.setup.prompts,
         "arms": arm_records(version),
     }

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 
 from survey.analysis.arms import AND
 from survey.design import Design, Plan
-from survey.export import questionnaires, transcripts, waves
+from survey.export import measures_in_words, questionnaires, transcripts, waves
 from survey.export.tables import Frames
 from survey.studies.exclusions import REASONS
 from tutor.for_studies import FROM_THE_SERVER
 
 # A column means the same in every file, but for those of `outcomes.MEANINGS`.
 MEANINGS = {
+    **measures_in_words.MEANINGS,
     "participant": "The participant's pseudonym.",
     "task": "The task's key, or `unaided` for the closing task with no tutor.",
     "question": "The question's ID. questions.csv has its wording.",
@@ -121,7 +122,7 @@ MEANINGS = {
     "fell_back": "TRUE if the turn was answered without a due step.",
     "full_path": "TRUE if all of the MetaCrit agents ran that the arm has.",
     "flag_raised": "TRUE if the monitoring or the control agent raised a flag.",
-    "draft": "Which draft was scored: first, final or unaided.",
+    "draft": "Which draft it is: first or final. draft_scores.csv also has unaided.",
     "rater": "The rater's pseudonym.",
     "score": "The rater's score, from 0 to 5.",
     "first_draft": "The draft that was locked before the tutor opened.",
@@ -144,7 +145,7 @@ MEANINGS = {
         "What the participant did with a note whose words were never sent for feedback, in order."
     ),
     "tutor_score": (
-        "The tutor's score for that draft, from 0 to 5. Always empty in an arm with no "
+        "The tutor's score for that draft, on the task's rubric. Always empty in an arm with no "
         "`assess` step, such as zero-shot."
     ),
     "draft_text": "That draft's text.",

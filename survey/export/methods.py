@@ -9,7 +9,7 @@ from survey.design import RATING, Design
 from survey.editing.arm_differences import arm_in_words
 from survey.editing.fields import desk_in_words
 from survey.editing.plan import is_the_papers
-from survey.export import questionnaires, waves
+from survey.export import measures_in_words, questionnaires, waves
 from survey.models import Version
 from survey.results.results import Results
 from survey.studies.exclusions import rules_in_words
@@ -56,6 +56,9 @@ The other files hold nothing that a participant typed, and name people only by p
   waves.csv              who finished or missed each wave, if the design had waves
   turns.csv              tokens, waiting time and the treatment check
   draft_scores.csv       the raters' scores
+  rater_*.csv            invited raters' ratings, final scores, reliability and rubrics, if any
+  draft_measures.csv     each finished draft's traits, errors, length and time on task
+  note_uptake.csv        whether each note was opened, disputed, or followed by a change
   draft_versions.csv     each draft that was sent for feedback: its length and its language errors
   notes.csv              the notes on those drafts
   note_actions.csv       what participants did with the notes
@@ -103,6 +106,7 @@ def paragraph(results: Results, design: Design, versions: list[Version]) -> str:
         *questionnaires.sentences(design),
         *_people(results, design),
         *_analysis(results, design),
+        *measures_in_words.sentences(results),
         (
             "The conditions and the template's four aspects are from Hou et al. The tutors' "
             "prompts, the wording of tasks and questions, the assignment of questions to "

@@ -1,3 +1,4 @@
+from survey.models.draft_measure import DraftMeasure
 from survey.models.in_class import (
     ClassInvitation,
     ConsentedWork,
@@ -6,6 +7,7 @@ from survey.models.in_class import (
     StudyClass,
 )
 from survey.models.participant import Answer, Departure, DraftScore, Participant, Trial
+from survey.models.rating import DraftRating, PooledDraft, Rater, RatingScheme, StudyRubric
 from survey.models.response import Response
 from survey.models.study import BlockSequence, Event, PlaygroundRun, StoredExport, Study, Version
 from survey.models.waves import ReminderAddress, Sitting
@@ -16,11 +18,16 @@ __all__ = [
     "ClassInvitation",
     "ConsentedWork",
     "Departure",
+    "DraftMeasure",
+    "DraftRating",
     "DraftScore",
     "Event",
     "InvitedPupil",
     "Participant",
     "PlaygroundRun",
+    "PooledDraft",
+    "Rater",
+    "RatingScheme",
     "ReminderAddress",
     "Response",
     "Sitting",
@@ -28,6 +35,7 @@ __all__ = [
     "Study",
     "StudyAssignment",
     "StudyClass",
+    "StudyRubric",
     "Trial",
     "Version",
 ]

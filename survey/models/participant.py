@@ -131,6 +131,9 @@ class Trial(models.Model):
     started_at = models.DateTimeField(null=True, blank=True)
     due_at = models.DateTimeField(null=True, blank=True, db_index=True)  # if it is timed
     finished_at = models.DateTimeField(null=True, blank=True)
+    # Time on its pages, in all and until the first draft was locked. None if it was not timed.
+    active_seconds = models.PositiveIntegerField(null=True, blank=True)
+    first_draft_seconds = models.PositiveIntegerField(null=True, blank=True)
 
     class Meta:
         ordering = ["id"]

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from survey.export.jobs import scope_of
-from survey.models import DraftScore, Participant, Study
+from survey.models import DraftMeasure, DraftScore, Participant, PooledDraft, Study
 from survey.studies.versions import delete_study
 from survey.taking_part import departures, reminders
 from tutor import jobs
@@ -40,8 +40,10 @@ def withdraw(participant: Participant) -> None:
         delete_account(participant.user)
     participant.answers.all().delete()
     participant.responses.all().delete()
-    DraftScore.objects.filter(trial__participant=participant).delete()
     participant.trials.update(first_draft="", final_draft="", late_draft="", pastes=[], due_at=None)
+    for about_drafts in (DraftScore, PooledDraft, DraftMeasure):
+        about_drafts.objects.filter(trial__participant=participant).delete()
+    participant.trials.update(active_seconds=None, first_draft_seconds=None)
     Participant.objects.filter(pk=participant.pk).update(withdrawn_at=timezone.now(), **PERSONAL)
     participant.study.exports.all().delete()
     jobs.forget(scope_of(participant.study))

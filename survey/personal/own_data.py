@@ -7,7 +7,7 @@ from allauth.account.models import EmailAddress
 from django.db.models import F
 
 from accounts.models import User
-from survey.models import DraftScore, Participant, Response, Study
+from survey.models import DraftMeasure, DraftRating, DraftScore, Participant, Rater, Response, Study
 from survey.personal.whole_rows import parts_of, whole
 from survey.taking_part import reminders
 from survey.taking_part.progress import LAST, code_of, code_of_sitting
@@ -59,6 +59,7 @@ def data_of(user: User) -> dict[str, Any]:
         ),
         "own_studies": list(user.own_studies.values("name", "status", "working_design")),
         "colleague_in": list(Study.objects.filter(colleagues=user).values_list("name", flat=True)),
+        "rating": [_rater_role(rater) for rater in user.rater_roles.order_by("invited_at")],
         "jobs": list(user.jobs.values("kind", "arguments", "status", "created_at")),
     } | ({} if blind else _the_rest(user))
 
@@ -71,6 +72,12 @@ def _account(user: User) -> dict[str, Any]:
             EmailAddress.objects.filter(user=user).values("email", "primary", "verified")
         ),
     }
+
+
+def _rater_role(rater: Rater) -> dict[str, Any]:
+    """With nothing that tells which drafts they were, or how many others rated them."""
+    ratings = rater.ratings.order_by("touched_at").values("levels", "finished_at")
+    return _some(rater, "number", "invited_at", "is_removed") | {"ratings": list(ratings)}
 
 
 def _the_rest(user: User) -> dict[str, Any]:
@@ -162,6 +169,8 @@ def _participant(participant: Participant, blind: bool) -> dict[str, Any]:
         "first_draft",
         "final_draft",
         "pastes",
+        "active_seconds",
+        "first_draft_seconds",
         *([] if blind else ["condition"]),
     ]
     return {
@@ -193,6 +202,7 @@ def _participant(participant: Participant, blind: bool) -> dict[str, Any]:
             _answer(answer, names) for answer in (participant.at_closing or {}).get("answers", [])
         ],
         "responses": [_response(response) for response in participant.responses.all()],
+        **({} if blind else _about_drafts(participant)),
         "scores": list(
             DraftScore.objects.filter(trial__participant=participant).values(
                 "trial__task", "trial__label", "draft", "score"
@@ -206,6 +216,19 @@ def _response(response: Response) -> dict[str, Any]:
     return _some(
         response, "questionnaire", "wave", "moment", "task", "position", "answers", "at_closing"
     ) | {"questions": {item.id: item.text for item in asked.items} if asked else {}}
+
+
+def _about_drafts(participant: Participant) -> dict[str, Any]:
+    """Only afterwards, since a score would be feedback that no arm was meant to give."""
+    trial = ("trial__wave", "trial__task", "trial__label", "draft")
+    measures = DraftMeasure.objects.filter(trial__participant=participant)
+    ratings = DraftRating.objects.filter(pooled__trial__participant=participant)
+    return {
+        "draft_measures": list(measures.values(*trial, "profile", "errors")),
+        "raters_ratings": list(
+            ratings.values(*(f"pooled__{name}" for name in trial), "role", "levels")
+        ),
+    }
 
 
 def _answer(answer: Mapping[str, Any], names: dict[str, str]) -> dict[str, Any]:

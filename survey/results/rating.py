@@ -4,14 +4,14 @@ draft it is.
 
 from dataclasses import dataclass
 
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from survey.models import DraftScore, Study, Trial
 from survey.results.tidy import counted, prompt_of
+from survey.results.written import DRAFTS
 from tutor.language.rubrics import RUBRICS, Rubric
-
-DRAFTS = ("first", "final")
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Pile:
         self.rater = rater
         # Only finished trials, or a first draft would give itself away by coming early.
         trials = Trial.objects.filter(participant__in=counted(study), finished_at__isnull=False)
+        trials = trials.exclude(_has_a_stored_rubric(study))
         items = [
             Item(
                 salted_hmac("rating", f"{rater} {trial} {draft}", algorithm="sha256").hexdigest()[
@@ -77,6 +78,16 @@ class Pile:
         DraftScore.objects.update_or_create(
             trial_id=item.trial, draft=item.draft, rater=self.rater, defaults=values
         )
+
+
+def _has_a_stored_rubric(study: Study) -> Q:
+    """Such a task has no scale from 0 to 5, so only invited raters rate it."""
+    condition = Q()
+    for version in study.versions.all():
+        for task in version.design.raters_rubrics:
+            if prompt_of(version.design, task, 1)[1] not in RUBRICS:
+                condition |= Q(participant__version=version, task=task)
+    return condition
 
 
 def script_of(item: Item) -> Script:

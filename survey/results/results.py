@@ -19,6 +19,8 @@ rated_arms    the arms of `preference` and `statements`
 preference    preference.analyze, or None between subjects
 statements    ratings.analyze_ratings, or None within subjects
 drafts        drafts.analyze_drafts, or None if no draft has a score
+raters        raters.report.report_of, or None until invited raters have started
+uptake        uptake.by_arm
 background    [{academic_level, proficiency, count}]
 usage         {arm: {turns, prompt_tokens, completion_tokens (means), total_tokens,
                      first_word_ms, shown_wait_ms, reply_ms (medians)}}, of the arms with a tutor
@@ -37,15 +39,27 @@ import json
 from typing import Any
 
 from django.core.cache import cache
-from django.db.models import Count, Max, Sum
+from django.db.models import Count, Max, QuerySet, Sum
 
 from survey.analysis.questionnaire import Questionnaire
 from survey.design import RATING, Design
 from survey.editing.plan import applies_exclusions, contrasts_of, is_the_papers
-from survey.models import Answer, DraftScore, Response, Sitting, Study
-from survey.results import summaries
+from survey.models import (
+    Answer,
+    DraftMeasure,
+    DraftRating,
+    DraftScore,
+    Participant,
+    PooledDraft,
+    Response,
+    Sitting,
+    Study,
+)
+from survey.results import summaries, uptake
 from survey.results.measures.answers import questions_asked
+from survey.results.raters.report import report_of
 from survey.results.tidy import Tables, counted, sample_and_all
+from survey.results.written import finished_trials
 from tutor.models import Turn
 
 Results = dict[str, Any]
@@ -87,12 +101,24 @@ def fingerprint_of(study: Study, exclusions: bool) -> str:
         answers.aggregate(Count("id"), Sum("value"), Max("created_at")),
         scores.aggregate(Count("id"), Sum("score"), Max("created_at")),
         Response.objects.filter(participant__in=people).aggregate(Count("id"), Max("saved_at")),
+        *_about_drafts(people),
         turns.aggregate(Count("id"), Count("ended_at"), Max("ended_at")),
     ]
     if study.working_design.get("waves"):
         sittings = Sitting.objects.filter(participant__in=people)
         facts.append(sittings.aggregate(Count("id"), Count("finished_at")))
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:20]
+
+
+def _about_drafts(people: QuerySet[Participant]) -> list[Any]:
+    pool = PooledDraft.objects.filter(trial__participant__in=people)
+    ratings = DraftRating.objects.filter(pooled__in=pool, finished_at__isnull=False)
+    measures = DraftMeasure.objects.filter(trial__participant__in=people)
+    return [
+        pool.count(),
+        ratings.aggregate(Count("id"), Max("touched_at")),
+        measures.aggregate(Count("profile"), Count("errors")),
+    ]
 
 
 def _compute(study: Study, exclusions: bool) -> Results:
@@ -118,6 +144,8 @@ def _compute(study: Study, exclusions: bool) -> Results:
         "primary": _primary(tables, design, planned, analysis, tests),
         "rated_arms": _rated_arms(design),
         **_statistics(tables, design, tests),
+        "raters": report_of(study),
+        "uptake": uptake.by_arm(finished_trials(study), set(present.participant), design.tutors),
         "background": summaries.background(tables.participants),
         "usage": summaries.usage(tables.turns, design.tutors),
         "fidelity": summaries.fidelity(tables.turns, design.tutors),

@@ -11,6 +11,7 @@ from survey.editing.forms import SectionForm
 from survey.editing.merging import AGAIN, conflicts, merge, new_ids
 from survey.editing.questionnaires.forms import CHANGED, EditForm, digest
 from survey.models import Study
+from survey.studies.rubrics import keep_rubrics
 from survey.studies.versions import fingerprint, log, working_design
 from tutor.for_studies import rewording, shipped
 
@@ -90,6 +91,7 @@ def _problem_with_wording(prompt: str, text: str) -> str:
 def _store(study: Study, current: Design, design: Design, actor: str) -> None:
     study.working_design = design.model_dump()
     study.save(update_fields=["working_design"])
+    keep_rubrics(study, design)
     changed = "; ".join(change.what for change in design_changes(current, design))
     log(study, actor, "edited the design", changed)
 

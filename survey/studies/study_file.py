@@ -5,15 +5,19 @@ It holds no participants.
 
 from typing import Any
 
+from django.db import transaction
 from pydantic import BaseModel, Field
 
 from survey.design import Design
-from survey.editing.rules import faults
+from survey.editing.rules import Fault, faults
 from survey.models import Study, Version
+from survey.studies import rubrics
 from survey.studies.setups import arm_records
 from survey.studies.versions import working_design
 from tutor.for_studies import PARTS
+from tutor.language.rubric_table import RubricTable
 from tutor.lib.saved_files import FileFormat, damaged
+from tutor.models.rubric import BUILT_IN, RubricVersion
 from tutor.web.sizes import STUDY_FILE_MEGABYTES
 
 FORMAT = FileFormat(
@@ -34,6 +38,7 @@ class Frozen(BaseModel):
 class StudyFile(BaseModel):
     seed: int = Field(ge=0, lt=2**31)
     design: Design
+    rubrics: dict[str, RubricTable] = {}  # the stored ones that the design names
     versions: list[Frozen] = []
 
 
@@ -41,6 +46,9 @@ def write(study: Study) -> bytes:
     content = {
         "seed": study.seed,
         "design": study.working_design | {"plan": working_design(study).plan.model_dump()},
+        "rubrics": rubrics.carried(
+            [working_design(study), *(version.design for version in study.versions.all())]
+        ),
         "versions": [_record(version) for version in study.versions.select_related("setup")],
     }
     return FORMAT.write(content)
@@ -60,6 +68,23 @@ def _record(version: Version) -> dict[str, Any]:
 def read(data: bytes) -> StudyFile:
     """Raises BadFile."""
     file = FORMAT.read(data, StudyFile)
-    if problems := faults(file.design):
+    if problems := _faults_in(file):
         raise damaged([str(fault) for fault in problems])
+    if lacking := file.design.rubric_keys - BUILT_IN.keys() - file.rubrics.keys():
+        raise damaged([f"It names the rubric {min(lacking)}, but does not hold it."])
     return file
+
+
+def _faults_in(file: StudyFile) -> list[Fault]:
+    """The rules look rubrics up by their keys, so the file's are stored for that moment."""
+    own = (file.design.rubric_keys - BUILT_IN.keys()) & file.rubrics.keys()
+    if not own:
+        return faults(file.design)
+    with transaction.atomic():
+        keys = {
+            key: RubricVersion.objects.create(content=file.rubrics[key].model_dump()).key
+            for key in own
+        }
+        problems = faults(rubrics.rekeyed(file.design, keys))
+        transaction.set_rollback(True)
+    return problems

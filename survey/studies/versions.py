@@ -15,6 +15,7 @@ from survey.editing.changes import Change, design_changes, endpoint_changes, set
 from survey.models import Participant, Study, Version
 from survey.models.study import new_code
 from survey.studies import closing, setups
+from survey.studies.rubrics import keep_rubrics
 from tutor.for_studies import (
     PARTS,
     changes_since,
@@ -44,9 +45,11 @@ def create_study(design: Design, owner: User | None, simulated: bool = False) ->
     name = f"{slugify(design.title)[:60].strip('-') or 'study'}-{new_code(4).lower()}"
     if Study.objects.filter(name=name).exists():
         return create_study(design, owner, simulated)
-    return Study.objects.create(
+    study = Study.objects.create(
         name=name, owner=owner, working_design=design.model_dump(), simulated=simulated
     )
+    keep_rubrics(study, design)
+    return study
 
 
 def working_design(study: Study) -> Design:

@@ -14,7 +14,20 @@ def note_seen(participant: Participant) -> None:
     worked = seconds if 0 < seconds <= BREAK_SECONDS and not participant.finished_at else 0
     # Two tabs count once.
     unchanged = Participant.objects.filter(pk=participant.pk, last_seen_at=before)
-    unchanged.update(last_seen_at=now, active_seconds=F("active_seconds") + worked)
+    more = {"active_seconds": F("active_seconds") + worked}
+    if unchanged.update(last_seen_at=now, **more) and worked:
+        # One that was left unfinished runs on, but only finished ones are measured.
+        running = participant.trials.filter(active_seconds__isnull=False, finished_at=None)
+        running.exclude(due_at__lt=now).update(**more)
+
+
+def start_timing(trial: Trial) -> None:
+    """As a step of the trial begins. A second step comes only after a locked first draft."""
+    stored = Trial.objects.filter(pk=trial.pk)
+    if trial.started_at is None:
+        stored.update(active_seconds=0)
+    else:
+        stored.update(first_draft_seconds=F("active_seconds"))
 
 
 def note_pastes(trial: Trial, reported: str) -> None:

@@ -8,6 +8,7 @@ from django.utils import timezone
 from survey.design import Task
 from survey.models import Trial
 from survey.taking_part.assignment import UNAIDED
+from survey.taking_part.presence import start_timing
 from tutor.for_studies import actions
 from tutor.models import Conversation
 
@@ -27,6 +28,7 @@ def prompt_of(trial: Trial) -> str:
 
 def start(trial: Trial, kind: str) -> None:
     """`kind` is that of the step which begins."""
+    start_timing(trial)
     trial.started_at = trial.started_at or timezone.now()
     if kind == "alone":  # they go on from their first draft, as they would with a tutor
         trial.final_draft = trial.final_draft or trial.first_draft

@@ -1,4 +1,4 @@
-from survey.urls import designing, files, questionnaires, results, running, taking_part
+from survey.urls import designing, files, questionnaires, rating, results, running, taking_part
 
 app_name = "survey"
 urlpatterns = [
@@ -8,4 +8,5 @@ urlpatterns = [
     *designing.urlpatterns,
     *running.urlpatterns,
     *results.urlpatterns,
+    *rating.urlpatterns,
 ]

@@ -34,6 +34,7 @@ NOT_PAGES = """
     survey:download_my_data survey:chart
     survey:export_download survey:roster_rows survey:payment_file
     survey:discard_changes survey:invite
+    survey:invite_rater survey:remove_rater
     survey:remove_colleague survey:budget survey:save_study
 """
 

@@ -64,6 +64,11 @@ WHO_MAY = [
     (TEAM, "survey: roster roster_rows participant payments payment_file log"),
     (TEAM, "survey: results chart transcripts turn_steps rate_drafts export export_download"),
     (OWNER, "survey: invite remove_colleague delete_study uploaded"),
+    (TEAM, "survey:raters"),
+    (OWNER, "survey: invite_rater remove_rater"),
+    (EVERYONE - {"participant"}, "survey:rater_invitation"),
+    (ACCOUNTS, "survey:my_rating"),
+    ({"learner"}, "survey: rate rating_practice"),  # who is a rater of the owner's study
     (TEACHERS, "upload_essays classes:classes"),
     (EVERYONE - {"participant"}, "classes: by_code join alerts"),
     ({"learner"}, "classes: mine start"),  # a pupil in the owner's class
@@ -152,6 +157,8 @@ def world(fake):
         study=study,
         in_class=make_class(owner, users["learner"]) | add_people(owner, users["co-teacher"]),
         note=note,
+        rater=study.raters.create(number=1, user=users["learner"], code=""),
+        invited_rater=study.raters.create(number=2),
         rubric=store_rubric(owner, BUILT_IN["email"].model_copy(update={"name": OWNERS_TEXT})),
         export=owner.jobs.create(
             kind="export", arguments={"study": study.name}, doing=STUDYS_TEXT, status="running"
@@ -235,6 +242,7 @@ def address(world, route, needs, turn):
         "job_id": world.essays.id,
         "file": "scores.csv",
     }
+    values |= {"rater_id": world.rater.id, "rater_code": world.invited_rater.code}
     values |= world.in_class
     # So a chart has data.
     return reverse(route, kwargs={name: values[name] for name in needs}) + "?exclusions=off"

@@ -8,7 +8,7 @@ A turn only asks and listens. So a profile that is late, or that a restart cut o
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 
@@ -33,6 +33,8 @@ RENEW_SECONDS = 4
 STUDY_WINDOW_SECONDS = 2
 # That a turn waits for a score; the first start, which downloads the encoder, can take longer.
 SCORE_SECONDS = 90
+# What other apps have for an idle scorer. Each does one piece of work, and says if it had any.
+SPARE_WORK: dict[str, Callable[[ScorerProcess], Awaitable[bool]]] = {}
 
 log = logging.getLogger(__name__)
 
@@ -96,7 +98,13 @@ class _Worker:
         row = await in_database(scorer_queue.claim, self._version)
         if row:
             await self._score(row)
-        return row is not None
+        return row is not None or await self._do_spare_work()
+
+    async def _do_spare_work(self) -> bool:
+        for work in SPARE_WORK.values():
+            if await work(self._process):
+                return True
+        return False
 
     async def _score(self, row: ScoredDraft) -> None:
         try:

@@ -4,10 +4,12 @@ They are imported at start, so they import pandas only where they use it.
 """
 
 from survey.editing.outcomes import Source
-from survey.results.measures import aspects, questionnaires, ratings
+from survey.results.measures import aspects, drafts, questionnaires, raters, ratings
 
 SOURCES: list[Source] = [
     ratings,
     aspects,
     questionnaires,
+    raters,
+    drafts,
 ]

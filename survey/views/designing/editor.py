@@ -18,6 +18,8 @@ from survey.editing.wave_words import waves_in_words
 from survey.models import Study
 from survey.studies.saving import save
 from survey.studies.versions import working_design
+from tutor.models.rubric import rubrics_for
+from tutor.web.users import user_of
 
 
 @login_required
@@ -28,6 +30,7 @@ def design(request: HttpRequest, name: str, section: str = "basics") -> HttpResp
     posted = request.method == "POST"
     base = _opened_with(request, study) if posted else working_design(study)
     form, warned_of = SectionForm(SECTIONS[section], base, request.POST if posted else None), ""
+    form.offer_rubrics(dict(rubrics_for(user_of(request))))
     if form.is_valid():
         warned_of = save(
             study, form, request.user.get_username(), request.POST.get("warned_of", "")

@@ -13,6 +13,7 @@ from survey.editing.fields import FIELDS, LAYOUTS
 from survey.editing.template import paper_design
 from survey.models import Study
 from survey.studies import study_file, versions
+from survey.studies.rubrics import with_own_copies
 from tutor.lib.saved_files import BadFile
 
 
@@ -76,10 +77,11 @@ def load(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "survey/designing/load.html", {"form": form})
     with transaction.atomic():
-        study = versions.create_study(form.cleaned_data["file"].design, user)
-        study.seed = form.cleaned_data["file"].seed
+        file = form.cleaned_data["file"]
+        study = versions.create_study(with_own_copies(file.design, file.rubrics, user), user)
+        study.seed = file.seed
         study.save(update_fields=["seed"])
-        origin = _origin(study, form.cleaned_data["file"])
+        origin = _origin(study, file)
         versions.log(study, user.username, "made the study", f"From a file. {origin}".strip())
     messages.success(request, f"The study is loaded, as a draft with no participants. {origin}")
     return redirect("survey:study", study.name)

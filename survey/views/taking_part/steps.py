@@ -24,6 +24,7 @@ from tutor.for_studies import ModelError, build_profile
 from tutor.language.rubrics import RUBRICS
 from tutor.lib import markdown
 from tutor.models import Conversation, LearnerProfile, Setup
+from tutor.models.rubric import stored_rubrics_of
 from tutor.web.forms import IntroductionForm
 
 PROFILE_SECONDS = 90
@@ -218,7 +219,8 @@ class Desk(Page):
         conversation = self._conversation
         return {
             "conversation": conversation,
-            "rubrics": [RUBRICS[conversation.rubric]],
+            "rubrics": [rubric for key, rubric in RUBRICS.items() if key == conversation.rubric],
+            "own_rubrics": stored_rubrics_of(conversation),
             "tutor_name": self.trial.label,
         }
 
