@@ -116,7 +116,10 @@ class ItemForm(EditForm):
         help_text="A scale starts from 0 or 1. For a number, leave it empty for no limit.",
     )
     highest = forms.FloatField(
-        label="Highest value", required=False, help_text="A scale has 2 to 11 points."
+        label="Highest value",
+        required=False,
+        help_text="A scale has 2 to 11 points. To change those of a whole subscale, edit its "
+        "items as a table.",
     )
     options = Labels(
         label="Labels or options",

@@ -31,7 +31,7 @@ KIND_NAMED = {fold(name): kind for kind, words in KINDS.items() for name in (kin
     "integer": "whole",
 }
 YES, NO = ("yes", "y", "true", "1", "x", "r"), ("no", "n", "false", "0")
-NUMBER = re.compile(r"[+-]?(\d+([.,]\d+)?|\.\d+)", re.ASCII)
+NUMBER = re.compile(r"[+-]?(\d+([.,]\d+)?|\.\d+)([eE][+-]?\d\d?)?", re.ASCII)
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)
 MOST_PROBLEMS = 20
 

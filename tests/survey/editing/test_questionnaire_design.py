@@ -161,6 +161,11 @@ def test_a_workbook_with_its_own_headings_says_what_was_left_out():
     ]
 
 
+def test_limits_can_be_written_as_spreadsheets_write_them():
+    (item,) = read_items(b"question;type;min;max\nHow long?;number;-0,5;1,5E+03\n").items
+    assert item.limits == "from -0.5 to 1500"
+
+
 def test_a_download_guards_formulas_and_reads_back():
     items = [scale("A", text="=1+1", highest=3, options=["", "-", ""]), *feelings().items[3:]]
     assert b"'=1+1" in write_items(items)

@@ -121,6 +121,14 @@ def test_the_dashboard_and_the_export_agree_with_a_hand_calculation(client, rese
     assert "“Feelings” (7 items; subscales: “Calm”)" in export.text("methods.txt")
 
 
+def test_results_and_export_work_before_anybody_has_answered(client, researcher):
+    study = make_study(design_with("start"), owner=researcher)
+    arrive(study)
+    assert "has answered one yet" in client.get(url("results", study)).text
+    table = Export(client, study).table("responses_feelings.csv")
+    assert table.empty and "score_calm" in table
+
+
 def test_a_response_is_scored_by_the_version_that_asked_it(client, researcher):
     study = make_study(design_with("start"), owner=researcher)
     earlier = arrive(study)
