@@ -31,7 +31,7 @@ NOT_PAGES = """
     marking:take_back marking:answer marking:reply marking:writing
     lti:keys lti:enter lti:choose lti:send_again lti:move
     survey:alerts survey:save_step survey:call_for_help survey:take_a_break
-    survey:download_my_data survey:chart
+    survey:download_my_data survey:chart survey:download_questionnaire
     survey:export_download survey:roster_rows survey:payment_file
     survey:discard_changes survey:invite
     survey:invite_rater survey:remove_rater
