@@ -6,6 +6,7 @@ import functools
 import os
 import shutil
 import tempfile
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
@@ -92,22 +93,30 @@ def _use_database(database):
     connections.configure_settings(settings.DATABASES)
 
 
-@pytest.fixture(scope="session")
-def django_db_modify_db_settings(request):
-    """Each process of pytest-xdist has a folder and a server of its own, so the names need no
-    suffix.
-    """
-    if not request.config.getoption("postgres"):
-        yield
-        return
+@contextmanager
+def _on_postgres():
     from tests.support.services import Postgres
     from tutor.backends.environment import postgres
 
     with Postgres() as server:
-        database = postgres(server.url)
+        database = postgres(server.new_database())
         # A test's own threads may not give their connections back.
         database["OPTIONS"]["pool"]["max_size"] = 80
-        _use_database(database)
+        _use_database(database | {"TEST": {"NAME": database["NAME"]}})
+        yield
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request, django_db_blocker):
+    """Each process of pytest-xdist has a folder and a server of its own, so names need no suffix.
+
+    The tables are made as a new site's are.
+    """
+    from tutor.management.base import migrate
+
+    with _on_postgres() if request.config.getoption("postgres") else nullcontext():
+        with django_db_blocker.unblock():
+            migrate()
         yield
 
 
@@ -130,7 +139,7 @@ def pytest_configure(config):
         "markers", "sqlite_is_enough: slow, and other tests make its queries with --postgres"
     )
     # A file, as in real use: turns reach the database from threads of their own.
-    names = {"NAME": f"{_DATA}/tutor.sqlite3", "TEST": {"NAME": f"{_DATA}/test.sqlite3"}}
+    names = {"NAME": f"{_DATA}/test.sqlite3", "TEST": {"NAME": f"{_DATA}/test.sqlite3"}}
     _use_database(ONE_PROCESS["database"] | names)
     settings.CHANNEL_LAYERS["default"], settings.CACHES["default"] = (
         ONE_PROCESS["layer"],
@@ -152,8 +161,11 @@ def pytest_unconfigure():
 def _shortcuts():
     import httpcore2
     from django.conf import settings
+    from django.db.models.signals import post_migrate
 
     quick.take_shortcuts()
+    # Or Django's permissions, which we do not use, are made again after each test that commits.
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
     MANAGE[-1] = str(Path(quick.__file__).with_name("manage.py"))
     # On busy cores the model's threads mostly wait for each other.
     os.environ["TUTOR_LOCAL_THREADS"] = "1"
@@ -207,7 +219,7 @@ def conversation(owner):
 def _empty_database(tmp_path_factory):
     """Migrated once, so that each site starts sooner."""
     folder = tmp_path_factory.mktemp("empty")
-    Site(folder, fake=None).manage("migrate", "--skip-checks")
+    Site(folder, fake=None).manage("retention")
     return folder / "tutor.sqlite3"
 
 

@@ -7,10 +7,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.core.management.sql import emit_post_migrate_signal
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from tutor.backends.schema import create_tables
 from tutor.language.scorer.terms import ScorerError
 from tutor.lib.folders import data_dir
 from tutor.llm.calls import ModelError
@@ -82,7 +84,11 @@ class Command(BaseCommand):
 def migrate() -> None:
     with _alone():  # several processes may be the first at once
         executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        newest = executor.loader.graph.leaf_nodes()
+        if not executor.loader.applied_migrations:
+            create_tables(newest)
+            emit_post_migrate_signal(0, False, connection.alias)
+        elif executor.migration_plan(newest):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 

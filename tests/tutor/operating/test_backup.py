@@ -46,6 +46,19 @@ def everything():
     }
 
 
+def schema():
+    """Without the names of indexes, which depend on how a table came about."""
+    look, parts = connection.introspection, set()
+    with connection.cursor() as cursor:
+        for table in look.table_names():
+            for column in look.get_table_description(cursor, table):
+                parts.add((table, column.name, column.type_code, column.null_ok, column.default))
+            for rule in look.get_constraints(cursor, table).values():
+                kinds = [rule[kind] for kind in ("unique", "check", "index", "foreign_key")]
+                parts.add((table, *rule["columns"], *kinds))
+    return parts
+
+
 @pytest.fixture
 def filled(transactional_db, researcher, owner, conversation):
     study = simulate(participants=3, owner=researcher)
@@ -182,11 +195,15 @@ def test_a_failed_backup_leaves_the_last_one_and_other_files_are_never_replaced(
         run("backup", file)
 
 
-def test_a_backup_from_an_earlier_migration_is_brought_up_to_date(transactional_db):
+def test_a_backup_from_an_earlier_migration_is_brought_up_to_date(transactional_db, tmp_path):
     assert ["tutor", "0004_place_in_line"] not in json.loads(
         zipfile.ZipFile(FIRST_FORMAT).read("manifest.json")
     )["migrations"]
+    run("backup", tmp_path / "empty.zip")
+    run("restore", tmp_path / "empty.zip")
+    of_a_new_site = schema()
     run("restore", FIRST_FORMAT)
+    assert schema() == of_a_new_site
     turn = Turn.objects.get(conversation__owner__username="owner")
     assert (turn.message, turn.created_at, turn.queue_ms) == (TEXT, MOMENT, 0)
     assert (Study.objects.get().participants.count(), StepRecord.objects.exists()) == (2, True)

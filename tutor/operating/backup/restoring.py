@@ -10,6 +10,7 @@ from django.db import DataError, IntegrityError, OperationalError, connection, t
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
+from tutor.backends.schema import create_tables
 from tutor.operating.backup import sign_ins
 from tutor.operating.backup.archive import NEWER, Manifest, Refused, opened, read
 from tutor.operating.backup.saving import take_any_time
@@ -30,9 +31,9 @@ def restore(path: Path, overwrite: bool = False) -> Manifest:
             _lock()
             _check_free(overwrite)  # somebody may have signed up meanwhile
             _drop_tables()
-            _migrate(manifest.migrations)
+            create_tables(manifest.migrations)
             _load(archive, manifest)
-            _migrate(MigrationLoader(None).graph.leaf_nodes())
+            _upgrade()
             emit_post_migrate_signal(0, False, connection.alias)
     return manifest
 
@@ -82,17 +83,13 @@ def _drop_tables() -> None:
         )
 
 
-def _migrate(targets: list[tuple[str, str]]) -> None:
+def _upgrade() -> None:
     def settle(*_: object) -> None:
         if connection.vendor != "sqlite":
             connection.check_constraints()  # PostgreSQL alters no table while checks are put off
 
     executor = MigrationExecutor(connection, settle)
-    graph, applied = executor.loader.graph, executor.loader.applied_migrations
-    needed = dict.fromkeys(
-        key for target in targets for key in graph.forwards_plan(target) if key not in applied
-    )
-    executor.migrate(targets, plan=[(graph.nodes[key], False) for key in needed])
+    executor.migrate(executor.loader.graph.leaf_nodes())
 
 
 def _load(archive: ZipFile, manifest: Manifest) -> None:
