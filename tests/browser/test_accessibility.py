@@ -21,7 +21,7 @@ from tests.support.routes_kit import routes
 NOT_PAGES = """
     health skip_introduction new_conversation switch_condition remove_word marking_file
     classes:archive classes:hand_in classes:preview_task classes:save_task classes:publish_task
-    classes:assignment_state
+    classes:assignment_state survey:download_questionnaire
     account_set_password account_confirm_login_code account_request_reauthentication_code
     account_confirm_reauthentication_code classes:alerts classes:start classes:joining
     classes:mark_seen classes:fixes classes:grid_file classes:lesson_seats

@@ -23,7 +23,7 @@ def test_the_draft_and_its_task_are_saved_as_written(desk, site):
         "task": "Write to a friend.",
         "rubric": "email",
     }
-    desk.locator("#task-details summary").click()
+    desk.locator("#task-details > summary").click()
     desk.get_by_label("Type of task").select_option("email")
     desk.get_by_label("What does the task ask").fill(written["task"])
     write(desk, written["draft"])

@@ -24,4 +24,4 @@ def test_the_header_is_one_line_on_a_small_phone(page, site, username):
     assert page.locator(".site-header").bounding_box()["height"] < 60
     button(page, "Menu").click()
     boxes = [item.bounding_box() for item in page.locator(".site-header nav :is(a, button)").all()]
-    assert len(boxes) == 7 and all(0 <= each["x"] <= 360 - each["width"] for each in boxes)
+    assert len(boxes) == 8 and all(0 <= each["x"] <= 360 - each["width"] for each in boxes)

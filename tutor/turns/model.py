@@ -8,6 +8,7 @@ from string import Template
 from typing import TYPE_CHECKING
 
 from django.core.cache import cache
+from django.db import DatabaseError
 
 from tutor.backends.redis import async_client
 from tutor.llm import shutdown
@@ -122,8 +123,10 @@ def can_serve(endpoint: Endpoint, model: str, provider: str) -> bool:
 
 def running_studies() -> "list[tuple[str, Setup]]":
     """Each with its name. There are none if the database cannot be read."""
-    answers = [answer for _, answer in models_wanted.send_robust(None)]
-    return [study for answer in answers if isinstance(answer, list) for study in answer]
+    try:
+        return [study for _, answer in models_wanted.send(None) for study in answer]
+    except DatabaseError:
+        return []
 
 
 def frozen_embedded_models() -> list[str]:
