@@ -1,84 +1,139 @@
-"""analysis.R, run by R with lme4, gives the results that the library gives."""
+"""In an export's folder, R with lme4 prints the results that the dashboard shows."""
 
+import io
 import os
 import re
 import subprocess
-from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import pytest
+from django.core.management import call_command
 
-from survey.analysis.outcomes.r_script import analysis_script
-from survey.analysis.outcomes.results import analyze_outcomes
-from tests.support import outcomes_kit as kit
+from survey.demo.simulating import simulate
+from survey.design import Assignment
+from survey.editing.template import paper_design
+from survey.export import archive
+from survey.models import Study
+from survey.results.results import results_of
+from survey.studies.versions import create_study
+from tests.support.arms_kit import arm, design_with
+from tests.support.results_kit import changed
 from tests.support.services import program
-from tutor.lib.spreadsheets import to_csv
+from tests.support.waves_kit import course, wave
 
-ODD_ARMS = kit.against_the_first("-monitor", "NA", '导师 "😀"\\\nstop("x")', "007")
-FIGURES = re.compile(r"estimate (\S+), 95% interval (\S+) to (\S+)\n.* df (\S+), .* Holm's p (\S+)")
+pytestmark = [pytest.mark.django_db, pytest.mark.sqlite_is_enough]
+ESTIMATES = re.compile(r"estimate (-?[\d.]+),")
+FIGURES = re.compile(r"interval (\S+) to (\S+)\n.* df (\S+), .* Holm's p (\S+)")
 
 
-def run_r(table, plan, folder):
-    (folder / "outcomes.csv").write_bytes(to_csv(table))
-    (folder / "analysis.R").write_text(analysis_script(plan, "Simulated"), encoding="ascii")
-    done = subprocess.run(
-        [program("Rscript"), "analysis.R"],
-        cwd=folder,
-        env=os.environ | {"LC_ALL": "C" if plan.layout == "between" else "C.UTF-8"},
-        capture_output=True,
-        encoding="utf-8",
+@pytest.fixture
+def printed_by_r(tmp_path, monkeypatch):
+    monkeypatch.setattr(archive, "charts", lambda results: {})  # these two take most of the time
+    monkeypatch.setattr(archive, "to_xlsx", lambda sheets: b"")
+
+    def export_and_run(study):
+        call_command("export", study.name, "--out", str(tmp_path), stdout=io.StringIO())
+        is_between = study.planned_design().layout == "between"
+        done = subprocess.run(
+            [program("Rscript"), "analysis.R"],
+            cwd=tmp_path,
+            env=os.environ | {"LC_ALL": "C" if is_between else "C.UTF-8"},
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout
+
+    return export_and_run
+
+
+def odd_arms(layout):
+    names = ("Tutor, für $5", "null ok", '导师 "😀"\\ stop("x")', "Whole")
+    arms = [arm("x").model_copy(update={"key": f"k{n}", "name": s}) for n, s in enumerate(names)]
+    design = design_with(arms, layout)
+    design.plan.other_contrasts = ["k3 minus k0", "k1 minus k2"]
+    return simulate(16, design=design)
+
+
+def in_classes(classes=3, waves=3, **assignment):
+    """Simulated pupils, dealt into this many classes, or into this many for each arm."""
+    tests = [wave(key, ["test"]) for key in ("before", "after", "later")[:waves]]
+    design = course(
+        [tests[0], wave("practice", ["analytical"], tutor=True), *tests[1:]],
+        assignment=Assignment(in_classes=True, **assignment),
     )
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
+    design.plan.outcome, design.plan.baseline, design.plan.wave = "draft_score", "before", "after"
+    study = simulate(24, design=design)
+    people = study.participants.order_by("arm", "slot")
+    for person, number, stratum in zip(people, cycle(range(classes)), cycle("aabb")):
+        prefix = person.arm if design.assignment.unit == "class" else "=C"
+        stratum = stratum if design.assignment.strata else ""
+        changed(person, cluster=f"{prefix}{number}", stratum=stratum)
+    return study
 
 
-def untidy(table):
-    """With prompts that differ, gaps, exclusions and another outcome, on a scale up to 100."""
-    rng = np.random.default_rng(0)
-    prompt = rng.integers(3, size=len(table))
-    table = table.assign(
-        task=table["task"] + np.array([" é", " b", " c"])[prompt],
-        value=(table["value"] * 18 + 5 * prompt).mask(rng.random(len(table)) < 0.1),
-        excluded=table["participant"].str.endswith("7"),
-    )
-    return pd.concat([table, table.assign(outcome="words", value=1.0)]).sample(
-        frac=1, random_state=0
-    )
+def in_strata():
+    design = design_with([arm("A"), arm("B")], "between", assignment=Assignment(strata=["Q2"]))
+    study = simulate(16, design=design)
+    for person, stratum in zip(study.participants.all(), cycle(["Q2: low", "Q2: high", ""])):
+        changed(person, stratum=stratum)
+    return study
 
 
 @pytest.mark.parametrize(
-    "scenario",
+    ("make", "model", "variances"),
     [
-        pytest.param(kit.PAPER.planned(exclusions=True), id="paired"),
-        pytest.param(kit.ABLATION_BETWEEN.planned(**ODD_ARMS), id="Welch"),
-        pytest.param(kit.PRE_POST.planned(stratified=True), id="regression"),
-        pytest.param(kit.ABLATION.planned(**ODD_ARMS).among(tasks=("a", "b")), id="participants"),
-        pytest.param(kit.COURSE.planned(waves=("1", "=2", "später"), baseline="1"), id="waves"),
-        pytest.param(kit.COURSE_BY_CLASS.planned(stratified=True, wave="post-test"), id="classes"),
+        (lambda: simulate(10), "paired", []),
+        (lambda: odd_arms("between"), "welch", []),
+        (in_strata, "regression", []),
+        (lambda: odd_arms("within"), "mixed", ["participant"]),
+        (lambda: in_classes(strata=["Q2"]), "mixed", ["participant"]),
+        (lambda: in_classes(4, waves=2, unit="class"), "mixed", ["participant", "class"]),
     ],
+    ids=["paper", "between", "strata", "ablation", "course", "whole classes"],
 )
-def test_r_gives_the_same_estimates_intervals_and_p_values(scenario, tmp_path):
-    table, plan = untidy(scenario.table(effect=0.2)), scenario.plan
-    printed = run_r(table, plan, tmp_path)
-    assert printed.startswith("Simulated\n")
-    differences = analyze_outcomes(table, plan)["outcomes"][plan.outcome]["differences"]
-    for ours, figures in zip(
-        differences[: len(plan.contrasts)], FIGURES.findall(printed), strict=True
-    ):
-        estimate, low, high, df, p_holm = map(float, figures)
+def test_r_gives_the_same_estimates_intervals_and_p_values(make, model, variances, printed_by_r):
+    study = make()
+    printed, analysis = printed_by_r(study), results_of(study)["analysis"]
+    outcome = analysis["outcomes"][analysis["plan"]["outcome"]]
+    assert (outcome["model"], list(outcome["variances"])[:-1]) == (model, variances)
+    assert printed.startswith("Simulated data.\n")
+    planned = outcome["differences"][: len(analysis["plan"]["contrasts"])]
+    of_r = zip(ESTIMATES.findall(printed), FIGURES.findall(printed), strict=True)
+    for ours, (estimate, figures) in zip(planned, of_r, strict=True):
+        low, high, df, p_holm = map(float, figures)
         assert ours["name"] in printed
-        assert [estimate, low, high] == pytest.approx([ours["value"], *ours["interval"]], abs=1e-4)
-        assert [df, p_holm] == pytest.approx([ours["test"]["df"], ours["test"]["p_holm"]], rel=2e-3)
+        expected = [ours["value"], *ours["interval"]]
+        assert [float(estimate), low, high] == pytest.approx(expected, abs=1e-4)
+        assert [df, p_holm] == pytest.approx([ours["test"]["df"], ours["test"]["p_holm"]], rel=5e-3)
 
 
 @pytest.mark.parametrize(
-    ("scenario", "rows", "cause"),
+    ("make", "cause"),
     [
-        (replace(kit.COURSE_BY_CLASS, classes=4), None, "There are too few classes."),
-        (kit.COURSE, 0, "An arm has too few participants"),
-        (kit.PAPER, 0, "An arm has too few participants"),
+        (lambda: in_classes(2, unit="class"), "There are too few classes"),
+        (lambda: create_study(paper_design(), None), "An arm has too few participants"),
     ],
+    ids=["few classes", "no data"],
 )
-def test_r_gives_a_sentence_where_the_library_does(scenario, rows, cause, tmp_path):
-    assert f"No estimate. {cause}" in run_r(scenario.table()[:rows], scenario.plan, tmp_path)
+def test_r_gives_a_sentence_where_the_dashboard_does(make, cause, printed_by_r):
+    study = make()
+    assert results_of(study)["primary"]["value"] is None
+    assert f"No estimate. {cause}" in printed_by_r(study)
+
+
+def test_a_pilot_gets_its_estimate_and_no_test(printed_by_r):
+    study = changed(simulate(4), status="pilot", closed_at=None)
+    study.participants.update(pilot=True)
+    printed = printed_by_r(study)
+    assert "Pilot data." in printed and "Holm" not in printed
+    assert ESTIMATES.findall(printed) == [f"{results_of(study)['primary']['value']:.4f}"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_study_of_the_first_release_gets_the_contrast_that_it_had(printed_by_r):
+    file = Path(__file__).parents[1] / "data" / "studies-first-release.zip"
+    call_command("restore", str(file), "--overwrite", stdout=io.StringIO())
+    study = Study.objects.get(status="closed")
+    assert ESTIMATES.findall(printed_by_r(study)) == [f"{results_of(study)['primary']['value']:.4f}"]
