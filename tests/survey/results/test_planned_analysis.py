@@ -55,6 +55,7 @@ def test_a_study_of_its_own_keeps_everyone_and_has_one_primary_result(client, re
 
     page = client.get(url("results", study)).text
     assert f"{abs(results['primary']['value']):.3f}</b>" in page and "Other outcomes" in page
+    assert page.count('This is <a href="#primary">') == 1  # in the place of that aspect's own tests
     assert "“A” minus “C”" in export.text("methods.txt")
     assert "A $-$ C" in export.text("results.tex")
     rows = export.table("outcomes.csv")
