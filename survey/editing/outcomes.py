@@ -18,7 +18,8 @@ class Measure:
     waves: Sequence[str]  # their keys; [""] in a study of one pass
     needs_tutor: bool = False  # so an arm with no tutor has no value
     of_a_trial: bool = True  # within subjects, any other value belongs to no arm
-    made_of: Sequence[str] = ()  # the words of its questions, which opening fixes with the plan
+    made_of: Sequence[str] = ()  # the words of its questions, for the preregistration
+    scoring: Sequence[object] = ()  # whatever else settles its value. Opening fixes all of these
 
 
 class Source(Protocol):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from survey.analysis.figures import arms_in, named_aspects
 from survey.analysis.figures_canvas import title_of
 from survey.design import RATING
+from survey.results.measures.raters import RESEARCHERS_SCORE
 from survey.results.results import Results
 from tutor.lib.latex import PREAMBLE, escape, table
 
@@ -17,7 +18,8 @@ KAPPAS = {
 
 def results_tables(results: Results) -> str:
     aspects = [_aspects(results)] if results["study"]["asks_aspects"] else []
-    tables = [*aspects, _primary(results), *_drafts(results)]
+    scores_are_primary = results["analysis"]["plan"]["outcome"] == RESEARCHERS_SCORE
+    tables = [*aspects, _primary(results), *([] if scores_are_primary else _drafts(results))]
     return "\n".join([PREAMBLE, *tables])
 
 

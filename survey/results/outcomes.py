@@ -55,11 +55,12 @@ def analysis_of(study: Study, sample: Tables, exclusions: bool, tests: bool) -> 
     }
 
 
-def as_primary(analysis: Result) -> Result:
+def as_primary(analysis: Result, arms: list[str]) -> Result:
     """In the shape of `ratings.primary_contrast`, which programs read in results.json."""
     plan = analysis["plan"]
     outcome = analysis["outcomes"][plan["outcome"]]
-    means = {mean["arm"]: mean for mean in outcome["means"] if mean["wave"] == outcome["wave"]}
+    at_the_wave = (mean for mean in outcome["means"] if mean["wave"] == outcome["wave"])
+    means = {mean["arm"]: mean for mean in at_the_wave if mean["arm"] in arms}
     return analysis["primary"] | {"paired": plan["layout"] == "within", "means": means}
 
 

@@ -231,7 +231,8 @@ def _primary(
     from survey.results.outcomes import as_primary
 
     if not is_the_papers(planned):
-        return as_primary(analysis)
+        is_rating = planned.plan.outcome == RATING
+        return as_primary(analysis, _rated_arms(design) if is_rating else planned.reported_arms)
     rated = tables.ratings[tables.ratings.primary.astype(bool)]
     return primary_contrast(rated, tests=tests, arms=_rated_arms(design))
 

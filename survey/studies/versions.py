@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from accounts.models import User
 from survey.design import Design
-from survey.editing import rules
+from survey.editing import plan_rules, rules
 from survey.editing.changes import Change, design_changes, endpoint_changes, setup_changes
 from survey.models import Participant, Study, Version
 from survey.models.study import new_code
@@ -178,7 +178,10 @@ def obstacles(study: Study, move: str) -> list[str]:
         return ["Nothing has changed since the last version."]
     opening = study.opening_version()
     faults = rules.faults_since(opening.design, design) if opening else rules.faults(design)
-    return [str(fault) for fault in faults or rules.unready(design)]
+    faults = faults or list(rules.unready(design))
+    if move == "open" and not faults:  # a pilot can still change its plan
+        faults = [rules.Fault(*problem) for problem in plan_rules.unanswerable(design)]
+    return [str(fault) for fault in faults]
 
 
 def why_arms_cannot_run(design: Design) -> list[str]:

@@ -28,6 +28,8 @@ def ablation():
 def design_with(arms, layout="within", **changes):
     """It is ready to open, and excludes nobody who finishes."""
     plan = Plan(exclusions=Exclusions(attention_check=False, min_minutes=0))
+    if sum(each.has_tutor for each in arms) < 2:  # nobody rates a control
+        plan.outcome = "words"
     design = short_design(layout, **{"arms": arms, "plan": plan} | changes)
     design.aspects = [each for each in design.aspects if design.questionnaire.aspects[each.key]]
     design.tasks[0].prompts += [f"Write on topic {number}." for number in range(3, len(arms))]

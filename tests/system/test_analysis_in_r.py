@@ -136,4 +136,6 @@ def test_a_study_of_the_first_release_gets_the_contrast_that_it_had(printed_by_r
     file = Path(__file__).parents[1] / "data" / "studies-first-release.zip"
     call_command("restore", str(file), "--overwrite", stdout=io.StringIO())
     study = Study.objects.get(status="closed")
-    assert ESTIMATES.findall(printed_by_r(study)) == [f"{results_of(study)['primary']['value']:.4f}"]
+    assert ESTIMATES.findall(printed_by_r(study)) == [
+        f"{results_of(study)['primary']['value']:.4f}"
+    ]

@@ -56,11 +56,12 @@ def offered(design: Design) -> dict[str, str]:
 
 def measure(design: Design, outcome: str) -> Measure:
     own = next(each for each in _outcomes(design) if each.key == outcome)
-    items = sorted(repr((item.text, item.labels, item.reversed)) for item in own.score.items)
+    items = sorted(own.score.items, key=lambda item: item.text)
     return Measure(
         list(dict.fromkeys(step.wave for step in own.steps)),
         of_a_trial=all(step.moment == "trial" for step in own.steps),
-        made_of=[*items, *(step.key for step in own.steps)],
+        made_of=[f"{item.text} (reversed)" if item.reversed else item.text for item in items],
+        scoring=[*(item.labels for item in items), *(step.key for step in own.steps)],
     )
 
 

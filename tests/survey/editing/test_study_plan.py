@@ -10,6 +10,7 @@ from survey.studies.versions import create_study
 from tests.support.arms_kit import ablation, design_with
 from tests.support.designer import design_of, edit, move, url
 from tests.support.study_kit import signed_in  # noqa: F401
+from tests.support.waves_kit import course
 
 pytestmark = [pytest.mark.sqlite_is_enough, pytest.mark.usefixtures("signed_in")]
 PLAN = {
@@ -87,3 +88,21 @@ def test_a_file_whose_plan_names_what_its_design_lacks_is_refused(client, study,
     saved["design"]["plan"] |= named
     file = SimpleUploadedFile("study.json", json.dumps(saved).encode())
     assert cause in client.post(reverse("survey:load_study"), {"file": file}).text
+
+
+def test_a_course_opens_once_its_plan_can_give_a_result(client, researcher):
+    design = course()
+    design.plan.outcome = "rating"
+    study = create_study(design, researcher)
+    assert "“Alone”, which has no tutor" in move(client, study, "open") and study.status == "draft"
+    assert "“After” does not measure" in edit(client, study, "plan", {"plan.wave": "after"})
+    named = {"plan.outcome": "words", "plan.wave": "more", "plan.baseline": "after"}
+    assert "The pre-test must come before" in edit(client, study, "plan", named)
+    assert not edit(client, study, "plan", {"plan.outcome": "words"})
+    assert "The plan names no pre-test" in client.get(url("move", study, "open")).text
+    assert not edit(client, study, "plan", {"plan.baseline": "before"})
+    assert "the wave “before”" in edit(client, study, "waves", {"waves.before.remove": True})
+    move(client, study, "open")
+    page = client.get(url("preregistration", study)).text
+    assert "“Length in words” at the wave “After”" in page and "This plan was frozen" in page
+    assert "The pre-test is the wave “Before”" in page and "in at most 20 minutes" in page

@@ -69,7 +69,9 @@ def test_a_study_of_its_own_keeps_everyone_and_has_one_primary_result(client, re
 
 
 def test_a_panel_that_the_design_has_no_data_for_is_left_out(client, researcher):
-    study = simulate(4, design=design_with([arm("Alone", "none"), arm("Tutor")]), owner=researcher)
+    design = design_with([arm("Alone", "none"), arm("Tutor")])
+    design.plan.outcome = "rating"
+    study = simulate(4, design=design, owner=researcher)
     page = client.get(url("results", study)).text
     assert "There is no estimate. Nobody in &quot;Alone&quot; has a value." in page
     assert 'id="aspects"' not in page and 'id="comments"' not in page
