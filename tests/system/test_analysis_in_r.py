@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 from itertools import cycle
-from pathlib import Path
 
 import pytest
 from django.core.management import call_command
@@ -14,7 +13,6 @@ from survey.demo.simulating import simulate
 from survey.design import Assignment
 from survey.editing.template import paper_design
 from survey.export import archive
-from survey.models import Study
 from survey.results.results import results_of
 from survey.studies.versions import create_study
 from tests.support.arms_kit import arm, design_with
@@ -129,13 +127,3 @@ def test_a_pilot_gets_its_estimate_and_no_test(printed_by_r):
     printed = printed_by_r(study)
     assert "Pilot data." in printed and "Holm" not in printed
     assert ESTIMATES.findall(printed) == [f"{results_of(study)['primary']['value']:.4f}"]
-
-
-@pytest.mark.django_db(transaction=True)
-def test_a_study_of_the_first_release_gets_the_contrast_that_it_had(printed_by_r):
-    file = Path(__file__).parents[1] / "data" / "studies-first-release.zip"
-    call_command("restore", str(file), "--overwrite", stdout=io.StringIO())
-    study = Study.objects.get(status="closed")
-    assert ESTIMATES.findall(printed_by_r(study)) == [
-        f"{results_of(study)['primary']['value']:.4f}"
-    ]

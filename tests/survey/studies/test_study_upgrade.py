@@ -53,6 +53,8 @@ def check_closed(client, study):
     )
     assert shown["study"]["primary_outcome"] == ["R1", "R2", "R3"]
     assert shown["primary"]["value"] == pytest.approx(first - second)
+    assert shown["analysis"]["primary"]["value"] == shown["primary"]["value"]
+    assert list(export.table("outcomes.csv").query("excluded").participant.unique()) == ["P004"]
     for name, count in [("answers_everyone.csv", 4), ("ratings.csv", 9), ("trials.csv", 3)]:
         rows = export.table(name)
         assert (len(rows), list(rows.participant[rows.late])) == (4 * count, ["P004"] * count)
