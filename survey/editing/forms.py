@@ -83,7 +83,8 @@ SECTIONS = {
     ),
     "plan": Section(
         "Plan",
-        "How the study will be analysed. It cannot change once the study is open.",
+        "How the study will be analysed. It cannot change once the study is open. The primary "
+        "result keeps everyone who was assigned; only the paper’s study applies its exclusions.",
         paths=tuple(path for path in FIELDS if path.startswith("plan.")),
     ),
 }
@@ -231,7 +232,9 @@ class SectionForm(forms.Form):
         return f"{describe(item)}, {label}" if item else str(label)
 
     def loose_fields(self) -> list[forms.BoundField]:
-        unused = () if self.base.waves else ("plan.wave", "plan.baseline")
+        unused = [] if self.base.waves else ["plan.wave", "plan.baseline"]
+        if len(self.base.arms) == 2 and not self.base.plan.other_contrasts:
+            unused.append("plan.other_contrasts")
         return [self[path] for path in self.section.paths if path not in unused]
 
     def groups(self) -> list[dict[str, Any]]:

@@ -22,6 +22,7 @@ def outcome_table(study: Study, sample: Tables, plan: AnalysisPlan) -> pd.DataFr
     values = _values(study, sample.trials)
     present = people.participant[~people.withdrawn]
     values = values[values.participant.isin(present) & values.wave.isin(plan.waves)]
+    values = values[values.outcome.isin(list(plan.labels))]  # those that the design offers
     if plan.layout == "between":
         values = values.drop(columns="arm").merge(people[["participant", "arm"]])
     rows = pd.concat([values, _empty_rows(values, people, plan)])

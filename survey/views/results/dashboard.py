@@ -1,4 +1,5 @@
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -85,10 +86,20 @@ def _outcomes(analysis: Results, tests: bool) -> dict[str, Any]:
         "analysis": analysis,
         "outcome": primary,
         "primary_outcomes": [primary],
-        # The aspects have panels of their own.
-        "secondary_outcomes": [each for each in others if not each["key"].startswith(PREFIX)],
+        "secondary_outcomes": list(_secondary(others)),
         "difference_columns": 4 + tests + bool(plan["wave_titles"]),
     }
+
+
+def _secondary(outcomes: list[Results]) -> Iterator[Results]:
+    """Without the aspects, which have their own panels, and contrasts with an arm that has no
+    value, as a control has no rating.
+    """
+    for outcome in outcomes:
+        arms = {mean["arm"] for mean in outcome["means"] if mean["n"]}
+        shown = [each for each in outcome["differences"] if {each["first"], each["second"]} <= arms]
+        if shown and not outcome["key"].startswith(PREFIX):
+            yield outcome | {"differences": shown}
 
 
 @login_required
