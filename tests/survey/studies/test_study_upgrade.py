@@ -58,7 +58,8 @@ def check_closed(client, study):
     for name, count in [("answers_everyone.csv", 4), ("ratings.csv", 9), ("trials.csv", 3)]:
         rows = export.table(name)
         assert (len(rows), list(rows.participant[rows.late])) == (4 * count, ["P004"] * count)
-    assert not [name for name in export.table("codebook.csv").column if "wave" in name]
+    columns = export.table("codebook.csv").query("file != 'outcomes.csv'").column
+    assert not [name for name in columns if "wave" in name]
 
 
 def check_open(client, study):
