@@ -32,6 +32,12 @@ def simulated_response(
     return response
 
 
+def limits_of(item: QuestionnaireItem) -> tuple[float, float]:
+    """Those that it lacks are made up."""
+    lowest = item.lowest if item.lowest is not None else min(0, (item.highest or 0) - 100)
+    return lowest, item.highest if item.highest is not None else max(lowest, 0) + 100
+
+
 def _answer(item: QuestionnaireItem, true: float | None, level: float, rng: Random) -> Any:
     if item.kind == "text":
         return TEXT if item.required or rng.random() < WRITES else None
@@ -39,8 +45,7 @@ def _answer(item: QuestionnaireItem, true: float | None, level: float, rng: Rand
         return rng.choice(item.options)
     if item.kind == "multiple":
         return [option for option in item.options if rng.random() < 0.4] or item.options[:1]
-    lowest = item.lowest if item.lowest is not None else min(0, (item.highest or 0) - 100)
-    highest = item.highest if item.highest is not None else max(lowest, 0) + 100
+    lowest, highest = limits_of(item)
     if true is None:
         true = lowest + level * (highest - lowest)
     true = min(max(true, lowest), highest)

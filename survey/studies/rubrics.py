@@ -22,7 +22,9 @@ def carried(designs: Iterable[Design]) -> dict[str, Any]:
     return {key: table.model_dump() for key, table in sorted(rubric_tables(keys).items())}
 
 
-def with_own_copies(design: Design, tables: Mapping[str, RubricTable], owner: User) -> Design:
+def with_own_copies(
+    design: Design, tables: Mapping[str, RubricTable], owner: User | None
+) -> Design:
     """A file's rubrics become the owner's, unless they have the very same ones."""
     own = list(RubricVersion.objects.filter(owner=owner, is_current=True))
     keys = {}

@@ -63,6 +63,13 @@ def through_waves(design: Design, arm: str, label: str, seed: int, turn: int) ->
     return trials
 
 
+def assign_in_arm(design: Design, arm: str, seed: int, block: int) -> list[PlannedTrial]:
+    """Each pupil takes this arm's slot of the next block, so that the prompts still rotate."""
+    size = len(design.arms)
+    drawn = (assign(design, seed, slot) for slot in range(block * size, (block + 1) * size))
+    return next(trials for trials in drawn if arm_of(trials) == arm)
+
+
 def arm_of(trials: list[PlannedTrial]) -> str:
     """The arm, or the order of the arms in the first task."""
     first = next(trial for trial in trials if trial.condition)

@@ -9,6 +9,7 @@ from survey.models import BlockSequence, Participant, Study
 
 UNKNOWN = "none"  # in the place of a class or an answer
 EVERYBODY = "everybody"  # the one sequence of a study in classes that has no strata
+CLASSES = "whole classes"  # the sequence that deals them
 
 
 def needs_answers(design: Design) -> bool:
@@ -33,4 +34,8 @@ def next_in(study: Study, sequence: str) -> tuple[int, int]:
     slot = counter.dealt
     counter.dealt += 1
     counter.save(update_fields=["dealt"])
-    return Random(f"{study.seed} {sequence}").randrange(2**31), slot
+    return seed_of(study.seed, sequence), slot
+
+
+def seed_of(studys_seed: int, sequence: str) -> int:
+    return Random(f"{studys_seed} {sequence}").randrange(2**31)

@@ -54,7 +54,7 @@ class RubricVersion(models.Model):
         return RubricTable.model_validate(self.content)
 
 
-def store_rubric(owner: User, table: RubricTable) -> RubricVersion:
+def store_rubric(owner: User | None, table: RubricTable) -> RubricVersion:
     """As the first version of a new rubric."""
     return RubricVersion.objects.create(owner=owner, content=table.model_dump())
 

@@ -39,14 +39,18 @@ class Truth:
     tasks: Sequence[str] = ("task-1",)  # each is done in every wave
 
 
+def deal_classes(participants: int, classes: int, rng: np.random.Generator) -> np.ndarray:
+    """Each participant's class, from 0. Classes differ in size by up to twofold."""
+    ends = np.cumsum(rng.uniform(1, 2, max(classes, 1)))
+    return np.searchsorted(ends / ends[-1], (np.arange(participants) + 0.5) / participants)
+
+
 def simulate_roster(
     plan: AnalysisPlan, participants: int, classes: int = 0, seed: int = 0
 ) -> pd.DataFrame:
-    """For a study that has no assignment of its own. Classes differ in size by up to twofold."""
+    """For a study that has no assignment of its own."""
     rng, arms = np.random.default_rng([seed, 0]), np.array(plan.arms, object)
-    person = np.arange(participants)
-    ends = np.cumsum(rng.uniform(1, 2, max(classes, 1)))
-    school_class = np.searchsorted(ends / ends[-1], (person + 0.5) / participants)
+    person, school_class = np.arange(participants), deal_classes(participants, classes, rng)
     block, arm = np.divmod(school_class if plan.unit == "class" else person, len(arms))
     if plan.layout == "within":
         arm = rng.permuted(np.tile(np.arange(len(arms)), (participants, 1)), axis=1).ravel()

@@ -10,7 +10,7 @@ from django.utils.http import content_disposition_header
 from accounts.models import User
 from survey.access import manages, studies_for, study_for
 from survey.editing.fields import FIELDS, LAYOUTS
-from survey.editing.template import paper_design
+from survey.editing.template import PAPER, TEMPLATES
 from survey.models import Study
 from survey.studies import study_file, versions
 from survey.studies.rubrics import with_own_copies
@@ -19,6 +19,12 @@ from tutor.lib.saved_files import BadFile
 
 class NewStudy(forms.Form):
     title = forms.CharField(max_length=FIELDS["title"].most, help_text=FIELDS["title"].hint)
+    template = forms.ChoiceField(
+        choices=[(key, f"{key.title()}: {each.summary}") for key, each in TEMPLATES.items()],
+        initial=PAPER,
+        required=False,
+        widget=forms.RadioSelect,
+    )
     layout = forms.ChoiceField(choices=LAYOUTS.items(), initial="within", widget=forms.RadioSelect)
 
     def clean_title(self) -> str:
@@ -64,8 +70,9 @@ def new(request: HttpRequest) -> HttpResponse:
     form = NewStudy(request.POST or None)
     if not form.is_valid():
         return render(request, "survey/designing/new.html", {"form": form})
-    study = versions.create_study(paper_design(**form.cleaned_data), user)
-    versions.log(study, user.username, "made the study", "From the template")
+    template = form.cleaned_data.pop("template") or PAPER
+    study = versions.create_study(TEMPLATES[template].design(**form.cleaned_data), user)
+    versions.log(study, user.username, "made the study", f"From the template {template}")
     return redirect("survey:study", study.name)
 
 

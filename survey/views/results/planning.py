@@ -2,11 +2,13 @@ from dataclasses import replace
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from survey.editing.template import PAPER, TEMPLATES
 from survey.models.study import new_seed
 from survey.studies.planning import advice
 from tutor.web.users import user_of
@@ -160,10 +162,10 @@ def planning(request: HttpRequest) -> HttpResponse:
 
 
 def _demonstrate(request: HttpRequest) -> HttpResponse:
-    from survey.demo.simulating import simulate
+    from survey.demo.simulating import demonstration, simulate
 
-    between = request.POST.get("layout") == "between"
-    study = simulate(
-        layout="between" if between else "within", seed=new_seed(), owner=user_of(request)
-    )
+    template = request.POST.get("template", "")
+    design = demonstration(template if template in TEMPLATES else PAPER, request.POST.get("layout"))
+    study = simulate(design.plan.size, seed=new_seed(), owner=user_of(request), design=design)
+    messages.info(request, study.events.get(action="simulated").detail)
     return redirect("survey:results", study.name)

@@ -1,4 +1,4 @@
-"""The study that a new one starts from. Its shape is the paper's, and all its words are ours."""
+"""The template `paper`. Its shape is the paper's, and all its words are ours."""
 
 from survey.analysis.questionnaire import PAPER
 from survey.design import Aspect, Background, Design, Layout, Question, Rating, Task
