@@ -10,7 +10,8 @@ from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from accounts.models import User
-from survey.models import Rater, Study
+from survey.models import Rater, Study, StudyClass
+from tutor.for_studies import classes_of
 
 
 def studies_for(user: User | AnonymousUser) -> QuerySet[Study]:
@@ -28,6 +29,21 @@ def study_for(user: User | AnonymousUser, name: str) -> Study:
     return get_object_or_404(studies_for(user), name=name)
 
 
+def studies_taught_in(user: User | AnonymousUser) -> QuerySet[Study]:
+    """They teach one of the study's classes, or have taught it.
+
+    They would know their pupils by the texts, so its data is closed to them in any role.
+    """
+    if not isinstance(user, User):
+        return Study.objects.none()
+    taught = StudyClass.objects.filter(Q(teachers=user) | Q(school_class__in=classes_of(user)))
+    return Study.objects.filter(id__in=taught.values("study"))
+
+
+def teaches_in(study: Study, user: User | AnonymousUser) -> bool:
+    return studies_taught_in(user).filter(pk=study.pk).exists()
+
+
 def manages(user: User | AnonymousUser, study: Study) -> bool:
     """Inviting and deleting are the owner's.
 
@@ -37,7 +53,8 @@ def manages(user: User | AnonymousUser, study: Study) -> bool:
 
 
 def rater_roles_of(user: User) -> QuerySet[Rater]:
-    return user.rater_roles.filter(is_removed=False).select_related("study").order_by("invited_at")
+    roles = user.rater_roles.filter(is_removed=False).exclude(study__in=studies_taught_in(user))
+    return roles.select_related("study").order_by("invited_at")
 
 
 def rater_for(user: User, rater_id: UUID) -> Rater:

@@ -1,15 +1,18 @@
-"""A participant's account serves only their study."""
+"""A participant's account serves only their study, and teachers see no data of their pupils."""
 
 from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 
+from survey.access import studies_for, studies_taught_in
 from survey.models import Participant
 
 STUDY_PAGES = "survey.views.taking_part."  # modules of views
+# Those of a study that show nothing of its participants. Any other is closed to their teachers.
+OPEN_TO_TEACHERS = ("survey.views.designing.", "survey.views.in_class.")
 DRAFT_AND_CHAT = (
     "api:state",
     "api:send",
@@ -54,3 +57,19 @@ class KeepToTheStudy(MiddlewareMixin):
         if route.startswith("api:"):
             return JsonResponse({"error": "This is not a part of the study."}, status=403)
         return redirect("survey:step")
+
+
+class KeepTeachersBlind(MiddlewareMixin):
+    def process_view(
+        self, request: HttpRequest, view: Callable[..., Any], _: Any, arguments: dict[str, Any]
+    ) -> HttpResponse | None:
+        module, user = view.__module__, request.user
+        if "name" not in arguments or not module.startswith("survey.views."):
+            return None
+        taught = studies_taught_in(user) & studies_for(user)
+        if (
+            module.startswith(OPEN_TO_TEACHERS)
+            or not taught.filter(name=arguments["name"]).exists()
+        ):
+            return None
+        return render(request, "survey/in_class/not_for_teachers.html", status=403)

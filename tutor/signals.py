@@ -10,3 +10,4 @@ minute_passed = Signal()  # in each web process, for chores that can wait so lon
 models_wanted = Signal()  # a receiver returns the name and the Setup of each study that is running
 # With `submission`, inside the transaction that stores it. Not sent for a teacher's preview.
 work_handed_in = Signal()
+work_started = Signal()  # with a pupil's `work`, inside the transaction that makes it

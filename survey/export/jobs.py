@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import User
-from survey.access import studies_for
+from survey.access import studies_for, studies_taught_in
 from survey.models import Study
 from tutor import jobs
 from tutor.models import Job, JobFile
@@ -48,7 +48,8 @@ def _study(job: Job) -> Study:
 
 
 def _allows(user: User, job: Job) -> bool:
-    return studies_for(user).filter(name=job.arguments["study"]).exists()
+    readable = studies_for(user).exclude(id__in=studies_taught_in(user))
+    return readable.filter(name=job.arguments["study"]).exists()
 
 
 def _url(page: str, job: Job) -> str:

@@ -10,6 +10,7 @@ from survey.editing.arm_differences import arm_in_words
 from survey.editing.fields import desk_in_words
 from survey.editing.plan import is_the_papers
 from survey.export import measures_in_words, questionnaires, waves
+from survey.in_class import wording as in_class
 from survey.models import Version
 from survey.results.results import Results
 from survey.studies.exclusions import rules_in_words
@@ -104,6 +105,7 @@ def paragraph(results: Results, design: Design, versions: list[Version]) -> str:
         *_changed_pipeline(results),
         *_procedure(design),
         *questionnaires.sentences(design),
+        *in_class.procedure(versions[-1].study, design),
         *_people(results, design),
         *_analysis(results, design),
         *measures_in_words.sentences(results),

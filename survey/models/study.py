@@ -1,4 +1,5 @@
 import secrets
+from datetime import datetime
 from functools import cached_property
 
 from django.conf import settings
@@ -54,6 +55,11 @@ class Study(models.Model):
 
     def __str__(self) -> str:
         return self.working_design["title"]
+
+    @cached_property
+    def first_days(self) -> dict[str, datetime]:
+        """Of its classes, by their pseudonyms."""
+        return dict(self.classes.values_list("pseudonym", "starts_at"))
 
     def opening_version(self) -> "Version | None":
         """Its plan holds for the whole study."""

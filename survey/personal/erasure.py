@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from survey.export.jobs import scope_of
+from survey.in_class import consent
 from survey.models import DraftMeasure, DraftScore, Participant, PooledDraft, Study
 from survey.studies.versions import delete_study
 from survey.taking_part import departures, reminders
@@ -36,6 +37,7 @@ def withdraw(participant: Participant) -> None:
     departures.record(participant, "withdrawn")
     reminders.stop(participant)
     participant.sittings.all().delete()
+    consent.forget(participant)
     if participant.user:
         delete_account(participant.user)
     participant.answers.all().delete()
@@ -94,7 +96,12 @@ def delete_with_studies(user: User) -> None:
 
 @transaction.atomic
 def delete_account(user: User) -> None:
-    """The profile, conversations, turns and recorded prompts go with it."""
+    """The profile, conversations, turns and recorded prompts go with it.
+
+    So does the research copy of a pupil's coursework.
+    """
+    for participant in Participant.objects.filter(pupil__user=user):
+        withdraw(participant)
     for conversation in user.conversations.all():
         actions.close(conversation)
     pass_on_classes(user)

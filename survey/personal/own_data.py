@@ -7,7 +7,17 @@ from allauth.account.models import EmailAddress
 from django.db.models import F
 
 from accounts.models import User
-from survey.models import DraftMeasure, DraftRating, DraftScore, Participant, Rater, Response, Study
+from survey.in_class.consent import version_for
+from survey.models import (
+    DraftMeasure,
+    DraftRating,
+    DraftScore,
+    InvitedPupil,
+    Participant,
+    Rater,
+    Response,
+    Study,
+)
 from survey.personal.whole_rows import parts_of, whole
 from survey.taking_part import reminders
 from survey.taking_part.progress import LAST, code_of, code_of_sitting
@@ -16,11 +26,20 @@ from tutor.for_studies import (
     class_data_of,
     features_of,
     hides_scores,
+    is_study_coursework,
     kinds_for,
     memory,
     without_fixes,
 )
-from tutor.models import Conversation, DraftPlan, Exam, LanguageCheck, LearnerProfile, Note
+from tutor.models import (
+    ClassWork,
+    Conversation,
+    DraftPlan,
+    Exam,
+    LanguageCheck,
+    LearnerProfile,
+    Note,
+)
 from tutor.models.rubric import RubricVersion
 from tutor.pipeline.terms import PLAN_PARTS
 
@@ -52,6 +71,7 @@ def data_of(user: User) -> dict[str, Any]:
         "memory": {"erased_at": memory.erased_at(user.pk), "tutors": memory.memories_of(user.pk)},
         "taking_part": _participant(participant, blind) if participant else None,
         "classes": class_data_of(user),
+        "class_studies": [_as_a_pupil(pupil) for pupil in user.study_invitations.all()],
         "rubrics": list(
             RubricVersion.objects.filter(owner=user).values(
                 "key", "number", "content", "created_at"
@@ -90,8 +110,28 @@ def _the_rest(user: User) -> dict[str, Any]:
 
 def _conversations(user: User, blind: bool) -> list[dict[str, Any]]:
     rows = user.conversations.order_by("created_at")
-    told = {each["id"]: each for each in (map(_while_blind, rows) if blind else whole(rows))}
-    return [_as_allowed(told[row.id], row) | _results(row, blind) for row in rows if row.id in told]
+    # A pupil's arm is never given away, since a teacher may be able to open their account.
+    hidden = {row.id: row for row in rows if blind or is_study_coursework(row)}
+    told = {each["id"]: each for each in whole(rows.exclude(id__in=hidden))}
+    told |= {id: _while_blind(row) for id, row in hidden.items()}
+    return [
+        _as_allowed(told[row.id], row) | _results(row, row.id in hidden)
+        for row in rows
+        if row.id in told
+    ]
+
+
+def _as_a_pupil(pupil: InvitedPupil) -> dict[str, Any]:
+    """With the researchers' copy."""
+    participant = pupil.participant
+    return {
+        "study": version_for(pupil).design.title,
+        "my_answer": pupil.answer,
+        "taking_part": participant and _participant(participant, blind=True),
+        "conversations": participant
+        and participant.user
+        and _conversations(participant.user, True),
+    }
 
 
 def _as_allowed(told: dict[str, Any], conversation: Conversation) -> dict[str, Any]:
@@ -117,7 +157,7 @@ def _results(conversation: Conversation, blind: bool) -> dict[str, Any]:
 
 
 def _while_blind(conversation: Conversation) -> dict[str, Any]:
-    turns = conversation.turns.all()
+    turns, work = conversation.turns.all(), ClassWork.objects.filter(conversation=conversation)
     return _some(
         conversation, "id", "title", "task", "rubric", "word_target", "draft", "created_at"
     ) | {
@@ -128,6 +168,7 @@ def _while_blind(conversation: Conversation) -> dict[str, Any]:
         "plan": DraftPlan.objects.filter(conversation=conversation).values(*PLAN_PARTS).first(),
         "versions": _blind_versions(conversation),
         "language_check": _blind_check(conversation),
+        **({"class_work": whole(work)[0]} if work.exists() else {}),
     }
 
 

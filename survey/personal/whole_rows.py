@@ -12,6 +12,7 @@ LEFT_OUT = {
     "Conversation.scored_drafts",  # these two are given as `language_profiles` and `words_used`
     "Conversation.word_uses",
     "BankWord.uses",
+    "ClassWork.consented",  # given as `class_studies`
     "Submission.mark",  # given as `marks`, once it is returned
     "Submission.reading",  # the tutor's proposals to the teacher
 }

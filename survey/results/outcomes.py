@@ -20,6 +20,7 @@ from survey.analysis.outcomes.figures import Stage
 from survey.analysis.outcomes.plan import AnalysisPlan
 from survey.analysis.outcomes.results import analyze_outcomes
 from survey.editing.plan import analysis_plan
+from survey.in_class.counts import invitations_of
 from survey.models import Study
 from survey.results.outcome_table import outcome_labels, outcome_table
 from survey.results.tidy import Tables
@@ -45,12 +46,13 @@ def analysis_of(study: Study, sample: Tables, exclusions: bool, tests: bool) -> 
         arm["withdrawn"] = table.participant[table.withdrawn & (table.arm == name)].nunique()
     is_checked = (table.excluded & table.value.notna()).any() and not plan.exclusions
     assigned = int((sample.participants.arm != "").sum())
+    stages = [*_invited(study, sample.participants), *_stages(sample.participants, analysis)]
     return analysis | {
         "outcomes": _measured(analysis["outcomes"], plan),
         "plan": plan.as_json(),
         "description": describe(plan),
         "with_exclusions": other["primary"] if is_checked else None,
-        "stages": [asdict(stage) for stage in _stages(sample.participants, analysis)],
+        "stages": [asdict(stage) for stage in stages],
         "other_versions": assigned - analysis["participants"],
     }
 
@@ -68,6 +70,20 @@ def _measured(outcomes: dict[str, Result], plan: AnalysisPlan) -> dict[str, Resu
     """The primary one first, and the others in the design's order."""
     order = dict.fromkeys([plan.outcome, *plan.labels, *outcomes])
     return {key: outcomes[key] for key in order if key in outcomes}
+
+
+def _invited(study: Study, participants: pd.DataFrame) -> list[Stage]:
+    counts = invitations_of(study)
+    if not counts.invited:
+        return []
+    by_link = int((participants.cluster == "").sum())
+    lost = {
+        "Declined": counts.declined,
+        "Too young": counts.too_young,
+        "No answer": counts.unanswered,
+    }
+    name = "Invited, or came by the link" if by_link else "Invited"
+    return [Stage(name, counts.invited + by_link, lost)]
 
 
 def _stages(participants: pd.DataFrame, analysis: Result) -> list[Stage]:

@@ -44,6 +44,7 @@ from django.db.models import Count, Max, QuerySet, Sum
 from survey.analysis.questionnaire import Questionnaire
 from survey.design import RATING, Design
 from survey.editing.plan import applies_exclusions, contrasts_of, is_the_papers
+from survey.in_class.counts import invitations_of
 from survey.models import (
     Answer,
     DraftMeasure,
@@ -104,6 +105,8 @@ def fingerprint_of(study: Study, exclusions: bool) -> str:
         *_about_drafts(people),
         turns.aggregate(Count("id"), Count("ended_at"), Max("ended_at")),
     ]
+    if study.classes.exists():
+        facts.append(invitations_of(study))
     if study.working_design.get("waves"):
         sittings = Sitting.objects.filter(participant__in=people)
         facts.append(sittings.aggregate(Count("id"), Count("finished_at")))

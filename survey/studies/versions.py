@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 
@@ -260,10 +261,20 @@ def _restore_latest(study: Study) -> None:
 
 @transaction.atomic
 def delete_study(study: Study) -> None:
-    """With the accounts that served only this study, and all that they wrote."""
+    """With the accounts that served only this study, and all that they wrote.
+
+    Pupils keep their coursework, and so the setups that it runs on stay.
+    """
     setup_ids = list(setups.setups_in(study).values_list("id", flat=True))
     Conversation.objects.filter(trial__participant__study=study).delete()
     User.objects.filter(participant__study=study).delete()
     study.delete()
-    Conversation.objects.filter(setup__in=setup_ids).delete()
-    Setup.objects.filter(id__in=setup_ids).delete()
+    Conversation.objects.filter(setup__in=setup_ids, class_work=None).delete()
+    unused_setups().filter(id__in=setup_ids).delete()
+
+
+def unused_setups() -> QuerySet[Setup]:
+    """Those of deleted studies, once no coursework is left on them or on their arms."""
+    return Setup.objects.filter(
+        version=None, playground_run=None, base=None, conversation=None
+    ).exclude(arms__conversation__isnull=False)

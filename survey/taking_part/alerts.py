@@ -33,18 +33,22 @@ def check_step(
     if participant.user is None:
         return []
     user = participant.user
-    boxes = {name: BOXES.get(name.rstrip("0123456789")) for name in posted}
-    told = [
-        door.check(user.pk, typing=typing, **{box: posted[name]})
-        for name, box in boxes.items()
-        if box
-    ]
+    told = check_texts(user, posted, typing)
     if not typing:  # the desk's draft is finished, and may never have been sent to the tutor
         told += [
             door.check(user.pk, each, draft=each.draft)
             for each in user.conversations.filter(closed_at=None)
         ]
     return told
+
+
+def check_texts(writer: User, posted: Mapping[str, Any], typing: bool) -> list[door.Told]:
+    boxes = {name: BOXES.get(name.rstrip("0123456789")) for name in posted}
+    return [
+        door.check(writer.pk, typing=typing, **{box: posted[name]})
+        for name, box in boxes.items()
+        if box
+    ]
 
 
 def unseen_disclosures() -> QuerySet[Disclosure]:

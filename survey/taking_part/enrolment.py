@@ -10,7 +10,7 @@ from django.db.models.functions import Length
 from django.urls import reverse
 
 from accounts.models import User
-from survey.models import Departure, Participant, Study, Trial
+from survey.models import Departure, Participant, Study, Trial, Version
 from survey.models.study import new_code
 from survey.studies import budget, versions
 from survey.taking_part import departures, strata, waves
@@ -57,16 +57,21 @@ def register(study: Study, prolific_id: str = "") -> tuple[Participant, str]:
     version = study.versions.last()
     if not is_recruiting(study) or version is None:
         raise NotOpen
-    pilot, private_code = study.status == Study.Status.PILOT, _new_private_code()
-    participant = study.participants.create(
+    private_code = _new_private_code()
+    known_by = {"prolific_id": prolific_id, "private_code_hash": _hash(private_code)}
+    return new_participant(study, version, **known_by), private_code
+
+
+def new_participant(study: Study, version: Version, **fields: object) -> Participant:
+    """With an account that serves only the study. Call it with the study locked."""
+    pilot = study.status == Study.Status.PILOT
+    return study.participants.create(
         version=version,
         user=User.objects.create_user(f"participant-{uuid.uuid4().hex}"),
         pseudonym=_next_pseudonym(study, pilot),
         pilot=pilot,
-        prolific_id=prolific_id,
-        private_code_hash=_hash(private_code),
+        **fields,
     )
-    return participant, private_code
 
 
 def returning(study: Study, prolific_id: str) -> Participant | None:

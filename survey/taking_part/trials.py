@@ -5,7 +5,7 @@ Its conversation is made when the tutor opens, and closed when the trial ends.
 
 from django.utils import timezone
 
-from survey.design import Task
+from survey.design import Design, Task
 from survey.models import Trial
 from survey.taking_part.assignment import UNAIDED
 from survey.taking_part.presence import start_timing
@@ -18,12 +18,13 @@ def task_of(trial: Trial) -> Task:
 
 
 def prompt_of(trial: Trial) -> str:
-    unaided = trial.participant.version.design.unaided
-    return (
-        unaided.prompt
-        if unaided and trial.task == UNAIDED
-        else task_of(trial).prompts[trial.prompt - 1]
-    )
+    return wording_of(trial.participant.version.design, trial.task, trial.prompt)
+
+
+def wording_of(design: Design, task_key: str, prompt: int) -> str:
+    if design.unaided and task_key == UNAIDED:
+        return design.unaided.prompt
+    return next(task for task in design.tasks if task.key == task_key).prompts[prompt - 1]
 
 
 def start(trial: Trial, kind: str) -> None:

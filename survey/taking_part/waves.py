@@ -61,6 +61,15 @@ def span_of(design: Design, wave: Wave, start: datetime, previous_end: datetime 
     return Span(opens_at, opens_at + timedelta(days=window.open_days) if window.open_days else None)
 
 
+def spans_in_class(design: Design, start: datetime) -> dict[str, Span]:
+    """A class has one clock, so a wave counts from the last one's closing, or else its opening."""
+    spans, previous_end = {}, start
+    for wave in design.waves:
+        span = spans[wave.key] = span_of(design, wave, start, previous_end)
+        previous_end = max(span.closes_at or span.opens_at or start, start)
+    return spans
+
+
 def is_too_late_to_join(design: Design) -> bool:
     if not design.waves or design.waves[-1].window.counted_from != "dates":
         return False
@@ -117,6 +126,8 @@ def _spans(
     design = participant.version.design
     if participant.pilot:  # so that a study of months can be tried in an afternoon
         return [Span(start, None) for _ in design.waves]
+    if participant.cluster and (first_day := participant.study.first_days.get(participant.cluster)):
+        return list(spans_in_class(design, first_day).values())
     spans = []
     previous_end: datetime | None = start
     for wave in design.waves:

@@ -32,6 +32,7 @@ NOT_PAGES = """
     lti:keys lti:enter lti:choose lti:send_again lti:move
     survey:alerts survey:save_step survey:call_for_help survey:take_a_break
     survey:download_my_data survey:chart survey:download_questionnaire
+    survey:save_pupil_answers
     survey:export_download survey:roster_rows survey:payment_file
     survey:discard_changes survey:invite
     survey:invite_rater survey:remove_rater

@@ -8,6 +8,7 @@ from django.urls import get_resolver, reverse
 from lti_tool.models import LtiRegistration
 
 from accounts.models import User
+from survey.models import ClassInvitation
 from survey.taking_part.enrolment import join
 from tests.support.participant_kit import make_study, short_design
 from tests.support.questionnaire_kit import feelings
@@ -84,6 +85,10 @@ WHO_MAY = [
     (CLASS_TEAM, "classes: teachers remove_teacher class_list new_sign_ins"),
     ({"operator"}, "classes: site_teachers change_teacher"),
     (OWNER, "classes: delete hand_over"),
+    (TEAM, "survey:classes"),
+    (TEACHERS, "survey:class_invitation"),
+    (CLASS_TEAM, "survey:class_study"),
+    ({"learner"}, "survey: my_study leave_class_study pupil_questions save_pupil_answers"),
     (TEACHERS, "rubrics: rubrics new upload accept"),
     (OWNER, "rubrics: rubric edit delete"),
     (set(), "lti: login launch enter choose"),  # only with a platform's message
@@ -155,7 +160,9 @@ def world(fake):
     users["participant"] = join(study)[0].user
     return SimpleNamespace(
         study=study,
-        in_class=make_class(owner, users["learner"]) | add_people(owner, users["co-teacher"]),
+        in_class=make_class(owner, users["learner"])
+        | add_people(owner, users["co-teacher"])
+        | add_study(owner),
         note=note,
         rater=study.raters.create(number=1, user=users["learner"], code=""),
         invited_rater=study.raters.create(number=2),
@@ -199,6 +206,16 @@ def add_people(owner, co_teacher):
     course = added.school_class.platform_courses.create(deployment=platform.deployments.create())
     ids = {"registration_id": platform.id, "course_id": course.id, "ticket": "a"}
     return ids | {"co_teacher_id": added.id, "user_id": co_teacher.id}
+
+
+def add_study(teacher):
+    """Another than the owner's, whose data would close to them."""
+    theirs = make_study()
+    study_class = theirs.classes.create(
+        school_class=teacher.classes.get(name="7b"), pseudonym="C-1"
+    )
+    invitation = ClassInvitation.objects.create(study=theirs)
+    return {"study_class_id": study_class.id, "invitation_code": invitation.code}
 
 
 def session_of(user):

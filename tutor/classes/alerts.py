@@ -1,5 +1,6 @@
 """Telling a teacher that a pupil may be in danger."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
@@ -29,15 +30,22 @@ def alert_teachers(disclosure: Disclosure, **_: Any) -> None:
     None hears of the same words twice.
     """
     conversation = disclosure.conversation
-    for membership in (
-        shared_through(conversation) if conversation else disclosure.learner.memberships.all()
-    ):
+    for membership in _told_through(disclosure):
         earlier = list(membership.alerts.select_related("disclosure"))
         if not _is_news(disclosure, earlier):
             continue
         membership.alerts.create(conversation=conversation, disclosure=disclosure)
         if all(alert.seen_at for alert in earlier):
             _mail(membership)
+
+
+def _told_through(disclosure: Disclosure) -> Iterable[Membership]:
+    conversation, memberships = disclosure.conversation, disclosure.learner.memberships
+    if conversation is None:
+        return memberships.all()
+    if conversation.setup_id:  # its teacher cannot read it, but must hear of danger all the same
+        return memberships.filter(work__conversation=conversation)
+    return shared_through(conversation)
 
 
 def _is_news(disclosure: Disclosure, earlier: list[ClassAlert]) -> bool:

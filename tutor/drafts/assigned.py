@@ -3,6 +3,7 @@
 from django.utils import timezone
 
 from tutor.models import ClassTask, Conversation, Exam, Submission
+from tutor.models.conversation import NO_TUTOR
 from tutor.pipeline.terms import GET_FEEDBACK
 from tutor.web.refusals import OverLimit
 
@@ -13,6 +14,15 @@ def assignment_of(conversation: Conversation) -> ClassTask | None:
     """Its rules hold until it is deleted, also for a pupil who has left the class."""
     work = getattr(conversation, "class_work", None)
     return work.task if work else None
+
+
+def is_study_coursework(conversation: Conversation) -> bool:
+    """A pupil's work on an assignment that a study set, whether or not they take part in it."""
+    return bool(conversation.setup_id) and hasattr(conversation, "class_work")
+
+
+def has_no_tutor(conversation: Conversation) -> bool:
+    return conversation.condition == NO_TUTOR
 
 
 def has_fixed_task(conversation: Conversation) -> bool:

@@ -1,6 +1,6 @@
 """What a conversation's desk offers. Pages, routes and prompts all ask here."""
 
-from tutor.drafts.assigned import assignment_of
+from tutor.drafts.assigned import assignment_of, has_no_tutor, is_study_coursework
 from tutor.models import ClassTask, Conversation
 
 # These work the same under every condition, so a study may switch each on for all of its arms.
@@ -49,7 +49,15 @@ def features_of(conversation: Conversation) -> frozenset[str]:
         task = assignment_of(conversation)
         return _allowed_on(task, features) if task else features
     fixes = {SHOW_FIXES} if conversation.setup.show_fixes else set()
-    return frozenset(FOR_STUDIES.keys() & set(conversation.setup.desk) | fixes)
+    features = frozenset(FOR_STUDIES.keys() & set(conversation.setup.desk) | fixes)
+    return _in_class(conversation, features) if is_study_coursework(conversation) else features
+
+
+def _in_class(conversation: Conversation, features: frozenset[str]) -> frozenset[str]:
+    exam = getattr(conversation, "exam", None)
+    clock = IN_EXAMS if exam else frozenset()
+    is_alone = has_no_tutor(conversation) or (exam and exam.seconds_left)
+    return clock if is_alone else features | clock
 
 
 def _allowed_on(task: ClassTask, features: frozenset[str]) -> frozenset[str]:

@@ -159,6 +159,11 @@ class ClassTask(models.Model):
         return f"At least {self.words} words" if self.words else ""
 
     @property
+    def is_from_a_study(self) -> bool:
+        """The study then gives each pupil their prompt and their tutor, when they start."""
+        return hasattr(self, "in_study")
+
+    @property
     def has_chat(self) -> bool:
         return self.help in (self.Help.ALL, self.Help.QUESTIONS)
 
@@ -212,3 +217,10 @@ class ClassAlert(models.Model):
 
     def __str__(self) -> str:
         return f"Alert {self.pk}"
+
+    @property
+    def is_from_a_study(self) -> bool:
+        """Then the teacher gets only the words. Their place could show an arm, or consent."""
+        if self.conversation:
+            return bool(self.conversation.setup_id)
+        return self.disclosure is not None and self.disclosure.place == "comment"

@@ -3,6 +3,10 @@ import uuid
 from django.conf import settings
 from django.db import models
 
+NO_TUTOR = "none"  # in the place of a condition, on an assignment that a study set
+# Not a study's own: a participant's trial, or a run in the playground.
+OWN_WRITING = models.Q(setup=None) | models.Q(class_work__isnull=False)
+
 
 class Conversation(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from tutor.jobs.queue import JOB_DAYS
 from tutor.models import Conversation, Disclosure, Job
+from tutor.models.conversation import OWN_WRITING
 from tutor.models.lti import old_launches
 from tutor.models.turn import ACTIVE
 from tutor.operating import wiping
@@ -30,10 +31,10 @@ def _ago(days: int) -> datetime:
 
 
 def _conversations() -> QuerySet[Conversation]:
-    """One with a setup belongs to a study, which has its own time."""
+    """One with a setup belongs to a study, which has its own time, unless it is coursework."""
     if not (days := settings.TUTOR_RETENTION_DAYS):
         return Conversation.objects.none()
-    unused = Conversation.objects.filter(setup=None, updated_at__lt=_ago(days))
+    unused = Conversation.objects.filter(OWN_WRITING, updated_at__lt=_ago(days))
     return unused.exclude(turns__status__in=ACTIVE)
 
 

@@ -90,6 +90,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "survey.middleware.KeepToTheStudy",
+    "survey.middleware.KeepTeachersBlind",
 ]
 ROOT_URLCONF = "tutor.project.urls"
 ASGI_APPLICATION = "tutor.project.asgi.application"

@@ -105,11 +105,10 @@ def disclosures_around(learner_id: int, conversation: Conversation | None) -> Qu
 
     Teachers differ by conversation, but a study's team reads all of a participant's.
     """
-    if conversation and not conversation.setup_id:
+    if conversation and (not conversation.setup_id or hasattr(conversation, "class_work")):
         return Disclosure.objects.filter(conversation=conversation)
-    return Disclosure.objects.filter(
-        Q(conversation=None) | Q(conversation__setup__isnull=False), learner=learner_id
-    )
+    in_a_trial = Q(conversation__setup__isnull=False, conversation__class_work=None)
+    return Disclosure.objects.filter(Q(conversation=None) | in_a_trial, learner=learner_id)
 
 
 def _read(texts: dict[str, str], typing: bool) -> Passages:

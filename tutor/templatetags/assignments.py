@@ -4,11 +4,13 @@ from django import template
 
 from tutor.classes.assignments.for_pupils import listed_for, on_the_desk
 from tutor.classes.assignments.times import shown
-from tutor.drafts.assigned import assignment_of
+from tutor.drafts.assigned import assignment_of, has_no_tutor, is_study_coursework
 from tutor.models import Conversation, SchoolClass
 
 register = template.Library()
 register.filter(assignment_of)
+register.filter(has_no_tutor)
+register.filter(is_study_coursework)
 register.filter(listed_for)
 register.filter(on_the_desk)
 

@@ -122,8 +122,10 @@ def save_to_file(request: HttpRequest, name: str) -> HttpResponse:
 @login_required
 def delete(request: HttpRequest, name: str) -> HttpResponse:
     study = study_for(request.user, name)
-    people = 0 if study.simulated else study.participants.count()
-    context = {"study": study, "people": people, "manages": manages(request.user, study)}
+    has_classes = study.classes.exists()  # then no count shows, since a teacher may be reading
+    people = 0 if study.simulated else has_classes or study.participants.count()
+    context = {"study": study, "people": people, "has_classes": has_classes}
+    context["manages"] = manages(request.user, study)
     if request.method != "POST" or not context["manages"]:
         return render(
             request,

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from survey.access import rater_roles_of
+from survey.access import rater_roles_of, teaches_in
 from survey.models import Rater, Study
 from survey.results.raters import invitations
 from tutor.web.users import user_of
@@ -29,6 +29,8 @@ def invitation(request: HttpRequest, rater_code: str) -> HttpResponse:
     context = {"title": title_of(rater.study)}
     if not request.user.is_authenticated:
         return RaterSignup.as_view(extra_context=context)(request, rater=rater)
+    if teaches_in(rater.study, request.user):
+        return render(request, "survey/in_class/not_for_teachers.html", status=403)
     if request.method != "POST":
         return render(request, TEMPLATE, context)
     if invitations.accept(rater, user_of(request)) is None:

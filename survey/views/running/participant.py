@@ -39,6 +39,10 @@ def _act(request: HttpRequest, person: Participant, action: str) -> str:
     person.refresh_from_db(from_queryset=Participant.objects.select_for_update())
     if person.withdrawn_at:
         raise Refused(f"{person} has withdrawn.")
+    if person.cluster and action != "withdraw":
+        raise Refused(
+            f"{person} is a pupil, who uses their own account and goes at their class’s pace."
+        )
     return ACTIONS[action](request, person)
 
 

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from urllib.parse import urlencode
 
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -67,18 +67,11 @@ def save(request: HttpRequest) -> HttpResponse:
     )
     with transaction.atomic():
         page = _keep(request, participant)
-    # An empty box is no mistake yet.
-    problems = [
-        error.messages[0]
-        for name, errors in (page.form.errors.as_data() if page else {}).items()
-        for error in errors
-        if name in request.POST and error.code != "required"
-    ]
     return JsonResponse(
         {
             "current": page is not None,
             "code": progress.code_of(participant),
-            "problem": " ".join(problems),
+            "problem": problems_of(page, request.POST),
             **shown,
         }
     )
@@ -126,7 +119,7 @@ def _show(request: HttpRequest, page: Page) -> HttpResponse:
         "part_number": part_number,
         "sitting": waves.latest_sitting(participant),
         "form": page.form,
-        "words": f"survey/taking_part/words/{_words(page)}.html",
+        "words": words_of(page),
         "private_code": session.known_code(request, participant),
         "prolific_url": participant.prolific_id and f"{PROLIFIC_RETURN}?{urlencode({'cc': code})}",
     }
@@ -139,6 +132,20 @@ def _part_with(step: progress.Step, steps: list[progress.Step]) -> tuple[int, li
     bounds = [0, *later_gates, len(steps)]
     number = bisect_right(bounds, steps.index(step))
     return number, steps[bounds[number - 1] : bounds[number]]
+
+
+def problems_of(page: Page | None, posted: QueryDict) -> str:
+    """An empty box is no mistake yet."""
+    return " ".join(
+        error.messages[0]
+        for name, errors in (page.form.errors.as_data() if page else {}).items()
+        for error in errors
+        if name in posted and error.code != "required"
+    )
+
+
+def words_of(page: Page) -> str:
+    return f"survey/taking_part/words/{_words(page)}.html"
 
 
 def _words(page: Page) -> str:

@@ -20,13 +20,13 @@ def copy_task(task: ClassTask, school_class: SchoolClass) -> ClassTask:
 
 @transaction.atomic
 def copy_class(source: SchoolClass, owner: User, name: str, teacher_name: str) -> SchoolClass:
-    """With a new code, and with no pupils or co-teachers."""
+    """With a new code, and with no pupils, co-teachers or study."""
     copy = owner.classes.create(
         name=name,
         teacher_name=teacher_name,
         time_zone=source.time_zone,
         show_fixes=source.show_fixes,
     )
-    for task in source.tasks.order_by("created_at", "id"):
+    for task in source.tasks.filter(in_study=None).order_by("created_at", "id"):
         copy_task(task, copy)
     return copy

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from tutor.classes.assignments.deadlines import exam_ends_at
 from tutor.classes.assignments.handing_in import why_not_taken
+from tutor.classes.assignments.order import why_out_of_turn
 from tutor.classes.assignments.starting import why_not_open
 from tutor.classes.assignments.status import WorkStatus, status_of, statuses
 from tutor.drafts.assigned import assignment_of, rounds_used
@@ -19,10 +20,11 @@ NEVER = datetime.max.replace(tzinfo=UTC)
 @dataclass(frozen=True)
 class Listed:
     status: WorkStatus
+    why_out_of_turn: str
 
     @property
     def why_not_open(self) -> str:
-        return why_not_open(self.status.task, self.status.extension)
+        return why_not_open(self.status.task, self.status.extension) or self.why_out_of_turn
 
     @property
     def exam_minutes(self) -> int:
@@ -48,7 +50,14 @@ def listed_for(membership: Membership) -> list[Listed]:
         is_over = not status.is_awaited or status.deadline.is_closed(timezone.now())
         return is_over, NEVER if is_over else status.deadline.due_at or NEVER
 
-    return [Listed(each) for each in sorted(statuses(tasks, [membership]).values(), key=urgency)]
+    of_the_pupil = sorted(
+        statuses(tasks.select_related("in_study"), [membership]).values(), key=urgency
+    )
+    listed = [Listed(each, why_out_of_turn(each.task, of_the_pupil)) for each in of_the_pupil]
+    waiting = sorted(
+        (each for each in listed if each.why_out_of_turn), key=lambda each: each.status.task.id
+    )
+    return [*(each for each in listed if not each.why_out_of_turn), *waiting]
 
 
 def on_the_desk(conversation: Conversation) -> OnTheDesk | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tutor.drafts.assigned import assignment_of, check_no_class_exam, rounds_used
+from tutor.drafts.assigned import assignment_of, check_no_class_exam, has_no_tutor, rounds_used
 from tutor.models import ClassTask, Turn
 from tutor.pipeline.terms import GET_FEEDBACK, ClassRules, Request
 from tutor.turns.hooks import TurnHook
@@ -24,7 +24,10 @@ class AssignmentHook(TurnHook):
         if self.turn.stage == "support":  # the help contacts are no help with the writing
             return
         check_no_class_exam(conversation.owner_id)
-        if (task := assignment_of(conversation)) is None:
+        if has_no_tutor(conversation):
+            raise OverLimit(NO_CHAT[Help.NONE])
+        # A study's arm runs as it was frozen.
+        if self.turn.setup_id or (task := assignment_of(conversation)) is None:
             return
         if task.help in NO_CHAT:
             raise OverLimit(NO_CHAT[task.help])
@@ -36,7 +39,7 @@ class AssignmentHook(TurnHook):
 
     def add_to_request(self, request: Request) -> Request:
         task = ClassTask.objects.filter(work__conversation=self.turn.conversation_id).first()
-        if task is None:
+        if task is None or self.turn.setup_id:
             return request
         rules = self._rules(task)
         steps_off = request.steps_off if rules.gives_feedback else frozenset({"assess"})

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from tutor.classes import access
 from tutor.classes.assignments import copying, files
 from tutor.classes.assignments.forms import CopyForm, LoadForm, TimeZoneForm
+from tutor.classes.assignments.from_a_study import not_from_a_study
 from tutor.classes.forms import ClassForm
 from tutor.classes.people.teachers import name_in
 from tutor.classes.views import posted, private
@@ -24,6 +25,7 @@ CHECK_THE_TIMES = "It is a draft. Check its times, then set it."
 
 
 @private
+@not_from_a_study
 def copy_task(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
     task = access.task_for(user_of(request), class_id, task_id)
     form = CopyForm(posted(request), access.classes_of(user_of(request)).filter(archived_at=None))
@@ -36,6 +38,7 @@ def copy_task(request: HttpRequest, class_id: UUID, task_id: int) -> HttpRespons
 
 
 @private
+@not_from_a_study
 def save_task(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
     task = access.task_for(user_of(request), class_id, task_id)
     name = slugify(task.title, allow_unicode=True)[:MAX_FILE_NAME_CHARS] or "assignment"

@@ -8,8 +8,11 @@ from django.utils import timezone
 from accounts.models import User
 from tutor.classes.assignments.deadlines import deadline_for, exam_ends_at
 from tutor.classes.assignments.handing_in import CLOSED
+from tutor.classes.assignments.order import why_out_of_turn
+from tutor.classes.assignments.status import statuses
 from tutor.classes.assignments.times import shown
 from tutor.models import ClassTask, ClassWork, Conversation, Exam, Extension, Membership
+from tutor.signals import work_started
 from tutor.web.forms import MAX_TITLE_CHARS
 
 
@@ -36,13 +39,14 @@ def start(membership: Membership, task: ClassTask) -> Conversation:
     if work := membership.work.filter(task=task).first():
         return work.conversation
     extension = task.extensions.filter(membership=membership).first()
-    if why := why_not_open(task, extension):
+    if why := why_not_open(task, extension) or _why_out_of_turn(task, membership):
         raise NotOpen(why)
     conversation = _new_work(task, membership.pupil, task.title, membership=membership)
     if task.exam_minutes:
         now = timezone.now()
         ends_at = exam_ends_at(task, extension, now)
         Exam.objects.create(conversation=conversation, started_at=now, due_at=ends_at)
+    work_started.send(ClassWork, work=conversation.class_work)
     return conversation
 
 
@@ -62,6 +66,11 @@ def give_again(task: ClassTask) -> None:
     started = task.work.filter(membership__isnull=False)
     Conversation.objects.filter(class_work__in=started).update(**_on_the_desk(task))
     started.update(given_text=task.whole_text, given_rubric=task.rubric)
+
+
+def _why_out_of_turn(task: ClassTask, membership: Membership) -> str:
+    from_studies = task.school_class.tasks.filter(in_study__isnull=False).select_related("in_study")
+    return why_out_of_turn(task, statuses(from_studies, [membership]).values())
 
 
 def _new_work(task: ClassTask, owner: User, title: str, **whose: object) -> Conversation:

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from tutor.classes import access
 from tutor.classes.assignments import rescheduling, starting
 from tutor.classes.assignments.forms import AssignmentForm, ExtensionForm, RevisionForm
+from tutor.classes.assignments.from_a_study import not_from_a_study
 from tutor.classes.assignments.keeping import is_unconfirmed, texts_handed_in
 from tutor.classes.assignments.times import use_zone
 from tutor.classes.glance.progress import progress_on
@@ -52,6 +53,7 @@ def new(request: HttpRequest, class_id: UUID) -> HttpResponse:
 
 
 @private
+@not_from_a_study
 def edit(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
     task = access.task_for(user_of(request), class_id, task_id)
     form = AssignmentForm(posted(request), task, user_of(request))
@@ -117,6 +119,7 @@ def _cautions(task: ClassTask) -> list[str]:
 
 @require_POST
 @private
+@not_from_a_study
 def publish(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
     task = access.task_for(user_of(request), class_id, task_id)
     stored = ClassTask.objects.filter(id=task.id)
@@ -133,6 +136,7 @@ def publish(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
 
 @require_POST
 @private
+@not_from_a_study
 def preview(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
     task = access.task_for(user_of(request), class_id, task_id)
     return redirect("conversation", starting.start_preview(user_of(request), task).id)

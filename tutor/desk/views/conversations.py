@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from tutor.drafts.assigned import is_handed_in, why_not_deleted
 from tutor.language.rubrics import RUBRICS
 from tutor.models import Conversation, LearnerProfile
+from tutor.models.conversation import OWN_WRITING
 from tutor.models.rubric import BUILT_IN, stored_rubrics_of
 from tutor.pipeline.conditions import CONDITIONS
 from tutor.safeguarding import door
@@ -31,7 +32,7 @@ def home(request: HttpRequest) -> HttpResponse:
         return render(request, "tutor/welcome.html")
     user = user_of(request)
     # A researcher's trials of a study's arms are shown in its playground.
-    conversations = Conversation.objects.filter(owner=user, setup=None).order_by("-updated_at")
+    conversations = Conversation.objects.filter(OWN_WRITING, owner=user).order_by("-updated_at")
     if not (
         user.has_role or LearnerProfile.objects.filter(user=user).exists() or conversations.exists()
     ):

@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.models import User
-from tutor.drafts.assigned import hides_scores
+from tutor.drafts.assigned import hides_scores, is_study_coursework
 from tutor.models import StepRecord, Turn
 from tutor.web.access import conversation_for, turn_for
 from tutor.web.forms import ConditionForm
@@ -46,6 +46,8 @@ def _researcher(request: HttpRequest) -> User:
 @login_required(redirect_field_name=None)
 def switch_condition(request: HttpRequest, id: UUID) -> HttpResponse:
     conversation = conversation_for(_researcher(request), id)
+    if is_study_coursework(conversation):
+        raise PermissionDenied
     form = ConditionForm(request.POST)
     if not form.is_valid():
         raise BadRequest("Unknown condition")
