@@ -35,7 +35,7 @@ TEMPLATES = {
     "course": Template(
         course_design,
         "do pupils write better afterwards? Classes practise with the tutor or with none, and "
-        "raters score a pre-test, a post-test and a delayed test. It is between subjects.",
+        "raters score a pre-test, a post-test and a delayed test.",
         layouts=("between",),
     ),
 }
