@@ -95,6 +95,7 @@ def class_data_of(user: User) -> dict[str, Any]:
             }
             for each in user.memberships.order_by("joined_at")
         ],
+        "exams_started": list(user.exam_starts.values("task__title", "started_at")),
         "taught": [
             {
                 "class": each.name,

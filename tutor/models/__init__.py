@@ -20,7 +20,7 @@ from tutor.models.safeguarding import Disclosure, QueuedMail
 from tutor.models.scored_draft import ScoredDraft
 from tutor.models.sent_form import SentForm
 from tutor.models.setup import Setup
-from tutor.models.submission import Extension, RevisionRequest, Submission
+from tutor.models.submission import ExamStart, Extension, RevisionRequest, Submission
 from tutor.models.turn import StepRecord, Turn
 from tutor.models.usage import LearnerUse, TokenUse
 from tutor.models.version import DraftVersion, Note, NoteAction
@@ -38,6 +38,7 @@ __all__ = [
     "DraftPlan",
     "DraftVersion",
     "Exam",
+    "ExamStart",
     "Extension",
     "GradebookColumn",
     "Job",

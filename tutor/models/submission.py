@@ -62,3 +62,20 @@ class Extension(models.Model):
 
     def __str__(self) -> str:
         return f"Extension {self.pk}"
+
+
+class ExamStart(models.Model):
+    """When a pupil first started an exam's clock.
+
+    It outlasts their membership and their conversation, so joining again gives no new clock.
+    """
+
+    task = models.ForeignKey(ClassTask, models.CASCADE, related_name="exam_starts")
+    pupil = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="exam_starts")
+    started_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["task", "pupil"], name="one_clock_per_exam")]
+
+    def __str__(self) -> str:
+        return f"Start of exam {self.task_id}"

@@ -8,7 +8,7 @@ from django.utils import timezone
 from tutor.classes.assignments.deadlines import exam_ends_at
 from tutor.classes.assignments.handing_in import why_not_taken
 from tutor.classes.assignments.order import why_out_of_turn
-from tutor.classes.assignments.starting import why_not_open
+from tutor.classes.assignments.starting import first_starts, why_not_open
 from tutor.classes.assignments.status import WorkStatus, status_of, statuses
 from tutor.drafts.assigned import assignment_of, rounds_used
 from tutor.drafts.features import features_of, offers_feedback
@@ -21,16 +21,18 @@ NEVER = datetime.max.replace(tzinfo=UTC)
 class Listed:
     status: WorkStatus
     why_out_of_turn: str
+    first_start: datetime | None  # of an exam
 
     @property
     def why_not_open(self) -> str:
-        return why_not_open(self.status.task, self.status.extension) or self.why_out_of_turn
+        why = why_not_open(self.status.task, self.status.extension, self.first_start)
+        return why or self.why_out_of_turn
 
     @property
     def exam_minutes(self) -> int:
         """That the pupil would have if they started now."""
         now = timezone.now()
-        left = exam_ends_at(self.status.task, self.status.extension, now) - now
+        left = exam_ends_at(self.status.task, self.status.extension, self.first_start or now) - now
         return max(1, round(left.total_seconds() / 60))
 
 
@@ -53,7 +55,11 @@ def listed_for(membership: Membership) -> list[Listed]:
     of_the_pupil = sorted(
         statuses(tasks.select_related("in_study"), [membership]).values(), key=urgency
     )
-    listed = [Listed(each, why_out_of_turn(each.task, of_the_pupil)) for each in of_the_pupil]
+    starts = first_starts(membership)
+    listed = [
+        Listed(each, why_out_of_turn(each.task, of_the_pupil), starts.get(each.task.id))
+        for each in of_the_pupil
+    ]
     waiting = sorted(
         (each for each in listed if each.why_out_of_turn), key=lambda each: each.status.task.id
     )

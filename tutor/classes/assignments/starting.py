@@ -1,6 +1,6 @@
 """Starting an assignment, as a pupil or as a teacher who tries it."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,21 +11,26 @@ from tutor.classes.assignments.handing_in import CLOSED
 from tutor.classes.assignments.order import why_out_of_turn
 from tutor.classes.assignments.status import statuses
 from tutor.classes.assignments.times import shown
-from tutor.models import ClassTask, ClassWork, Conversation, Exam, Extension, Membership
+from tutor.models import ClassTask, ClassWork, Conversation, Exam, ExamStart, Extension, Membership
 from tutor.signals import work_started
 from tutor.web.forms import MAX_TITLE_CHARS
+
+TIME_IS_USED = "You started this exam before, and its time is over. Please talk to your teacher."
 
 
 class NotOpen(Exception):
     """Its text is for the pupil."""
 
 
-def why_not_open(task: ClassTask, extension: Extension | None) -> str:
+def why_not_open(task: ClassTask, extension: Extension | None, first_start: datetime | None) -> str:
+    """`first_start` is that of an exam which the pupil began before they joined again."""
     now, school_class = timezone.now(), task.school_class
     if school_class.archived_at:
         return "This class has ended."
     if task.opens_at and now < task.opens_at:
         return f"You can start on {shown(task.opens_at, school_class.zone)}."
+    if first_start and task.exam_minutes and exam_ends_at(task, extension, first_start) <= now:
+        return TIME_IS_USED
     deadline = deadline_for(task, extension)
     has_no_time = task.exam_minutes and exam_ends_at(task, extension, now) <= now
     return CLOSED if deadline.is_closed(now) or has_no_time else ""
@@ -39,15 +44,23 @@ def start(membership: Membership, task: ClassTask) -> Conversation:
     if work := membership.work.filter(task=task).first():
         return work.conversation
     extension = task.extensions.filter(membership=membership).first()
-    if why := why_not_open(task, extension) or _why_out_of_turn(task, membership):
+    first_start = first_starts(membership).get(task.id)
+    if why := why_not_open(task, extension, first_start) or _why_out_of_turn(task, membership):
         raise NotOpen(why)
     conversation = _new_work(task, membership.pupil, task.title, membership=membership)
     if task.exam_minutes:
-        now = timezone.now()
-        ends_at = exam_ends_at(task, extension, now)
-        Exam.objects.create(conversation=conversation, started_at=now, due_at=ends_at)
+        started_at = first_start or timezone.now()
+        task.exam_starts.get_or_create(pupil=membership.pupil, started_at=started_at)
+        ends_at = exam_ends_at(task, extension, started_at)
+        Exam.objects.create(conversation=conversation, started_at=started_at, due_at=ends_at)
     work_started.send(ClassWork, work=conversation.class_work)
     return conversation
+
+
+def first_starts(membership: Membership) -> dict[int, datetime]:
+    """Of the pupil's exams, by the assignment's ID."""
+    starts = ExamStart.objects.filter(pupil=membership.pupil_id)
+    return dict(starts.values_list("task", "started_at"))
 
 
 @transaction.atomic

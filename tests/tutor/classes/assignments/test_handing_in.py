@@ -274,3 +274,24 @@ def test_a_teachers_preview_has_the_rules_and_is_never_counted(room, announced):
     assert room.read("class").count("0 of 1") == 2 and not announced
     assert "Not started" in room.read("task", task.id)
     assert room.post("delete_task", task.id).status_code == 302
+
+
+def test_leaving_and_joining_again_gives_no_new_clock(room, owner):
+    task = room.set_task(exam_minutes=40)
+    ana = Pupil(room, user=owner)
+    first = ana.start(task).exam
+
+    def join_again():
+        ana.client.post(room.url("mine"))
+        ana.client.post(reverse("delete_conversation", args=[Conversation.objects.get().id]))
+        assert not Conversation.objects.exists()
+        return Pupil(room, user=owner)
+
+    assert join_again().start(task).exam.due_at == first.due_at
+    ana = join_again()
+    owner.exam_starts.update(started_at=F("started_at") - timedelta(minutes=45))
+    ana.client.post(room.url("start", task.id))
+    assert not Conversation.objects.exists()
+    assert "You started this exam before" in text_of(ana.client.get("/"))
+    room.post("extension", task.id, ana.id, extra_minutes=15)
+    assert "Start the clock: 10 minutes" in text_of(ana.client.get("/"))
