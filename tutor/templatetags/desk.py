@@ -3,10 +3,12 @@ import json
 from django import template
 
 from tutor.drafts import plans
+from tutor.drafts.assigned import hides_scores
 from tutor.drafts.features import features_of, offers_feedback
 from tutor.drafts.note_kinds import KINDS, NoteKind
 from tutor.models import Conversation
 from tutor.pipeline.conditions import STEPS
+from tutor.pipeline.step_kinds import ASSESS
 
 register = template.Library()
 
@@ -34,6 +36,9 @@ def note_kinds() -> dict[str, NoteKind]:
 
 
 @register.simple_tag
-def step_words() -> str:
+def step_words(conversation: Conversation) -> str:
     """What the learner reads while each step runs, as JSON."""
-    return json.dumps({name: step.waiting for name, step in STEPS.items()})
+    words = {name: step.waiting for name, step in STEPS.items()}
+    if hides_scores(conversation):
+        words[ASSESS.name] = "Reading your draft"
+    return json.dumps(words)

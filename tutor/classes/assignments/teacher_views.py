@@ -27,6 +27,7 @@ from tutor.web.users import user_of
 
 DRAFT_TOKENS = 1_500  # of an essay of some 900 words
 IS_SET = "The assignment is set. Your pupils see it on “My writing”."
+NEEDS_INSTRUCTIONS = "It is still a draft. Write and save its instructions, and then set it."
 IS_A_DRAFT = "The assignment is saved as a draft. Your pupils do not see it yet."
 
 
@@ -70,6 +71,7 @@ def edit(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
         rescheduling.reschedule(task)
         if "for_started" in request.POST:
             starting.give_again(task)
+    messages.success(request, "Your changes are saved.")
     return redirect("classes:task", class_id, task.id)
 
 
@@ -124,6 +126,9 @@ def publish(request: HttpRequest, class_id: UUID, task_id: int) -> HttpResponse:
     task = access.task_for(user_of(request), class_id, task_id)
     stored = ClassTask.objects.filter(id=task.id)
     if request.POST.get("action") != "draft":
+        if not task.text.strip():  # a draft that a learning platform made has only a title
+            messages.error(request, NEEDS_INSTRUCTIONS)
+            return redirect("classes:edit_task", class_id, task.id)
         stored.update(is_draft=False)
         messages.success(request, IS_SET)
     elif task.work.filter(membership__isnull=False).exists():

@@ -193,3 +193,21 @@ def test_a_class_is_copied_with_its_assignments_as_drafts_and_no_pupils(room):
         map(content_of, room.school_class.tasks.all())
     )
     assert not copy.memberships.exists() and copy.code != room.school_class.code
+
+
+def test_a_draft_is_not_set_until_it_has_instructions(room):
+    task = room.school_class.tasks.create(title="Zoos", rubric="analytical", is_draft=True)
+    assert room.post("publish_task", task.id)["Location"] == room.url("edit_task", task.id)
+    assert "Write and save its instructions" in room.read("edit_task", task.id)
+    assert ClassTask.objects.get().is_draft
+    room.post("edit_task", task.id, **TASK)
+    assert "Your changes are saved." in room.read("task", task.id)
+    room.post("publish_task", task.id)
+    assert not ClassTask.objects.get().is_draft
+
+
+@pytest.mark.parametrize("show_scores", [True, False])
+def test_the_desk_opens_on_the_draft_and_speaks_of_scoring_only_if_scores_show(room, show_scores):
+    desk = AtWork(Pupil(room), room.set_task(show_scores=show_scores)).read()
+    assert ("Scoring your draft" in desk) == show_scores
+    assert 'data-tab="draft">' in desk
