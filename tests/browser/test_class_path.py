@@ -241,7 +241,7 @@ def join_and_hand_in_unseen(context, code, assignment):
     post(f"/class/{code}/", form=account)
     post("/introduction/skip/")
     desk = post(f"{assignment}start/")
-    post(f"/api{desk}hand-in/", data={"draft": FIRST, "key": "a"})
+    post(f"/api{desk}hand-in/", data={"draft": f"{FIRST} We recieve no help.", "key": "a"})
 
 
 def mark_and_return(page):
@@ -252,6 +252,7 @@ def mark_and_return(page):
     check(page)
     press(page, "Control+Enter")
     expect(page.get_by_role("heading", level=1)).to_contain_text("Bén")
+    strike_all_of_a_kind(page)
     mark_on_a_phone(page)
     lose_the_connection_and_meet_another_tab(page)
     link(page, "Finish").first.click()
@@ -264,6 +265,7 @@ def mark_by_keyboard(page):
     expect(page.get_by_text("The tutor proposes Fair (2).")).to_be_visible()
     # It has no rule of its own, so a new kind of note looks the same.
     expect(page.locator("#essay .evidence")).to_have_css("text-decoration-line", "underline")
+    type_a_comment_with_no_words_selected(page)
     press(page, "j", "x", "y", "Shift+Y")
     expect(page.locator(".remark[data-status=struck] q")).to_have_text("beleive")
     expect(page.locator("#undecided")).to_be_hidden()
@@ -275,6 +277,26 @@ def mark_by_keyboard(page):
     after_an_emoji = "hear her alarm"
     expect(page.locator(".remark[data-kind=own] q")).to_have_text(after_an_emoji)
     expect(page.locator("#total")).to_have_text("11")
+
+
+def type_a_comment_with_no_words_selected(page):
+    """Its letters are no single keys, so they set no level and open no other text."""
+    press(page, "c")
+    page.keyboard.type("Say why, Ana")
+    press(page, "Enter")
+    expect(page.locator(".remark[data-kind=own]")).to_contain_text("Say why, Ana")
+    expect(page.locator("#levels :checked")).to_have_count(0)
+    press(page, "z")
+    expect(page.locator(".remark[data-kind=own]")).to_have_count(0)
+
+
+def strike_all_of_a_kind(page):
+    page.locator("#essay mark", has_text="beleive").click()
+    expect(button(page, "Strike all 2 of this kind")).to_be_visible()
+    press(page, "Shift+X", "Escape")
+    expect(page.locator(".remark[data-status=struck] q")).to_have_text(["beleive", "recieve"])
+    press(page, "z")
+    expect(page.locator(".remark[data-status=struck]")).to_have_count(0)
 
 
 def mark_on_a_phone(page):

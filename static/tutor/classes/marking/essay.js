@@ -14,6 +14,7 @@ export class Essay extends EventTarget {
   #words;
   #anchor = -1; // the words at the two ends of a choice made by keyboard
   #caret = -1;
+  #isChoosing = false; // by keyboard
   #drawn = "";
 
   constructor(text) {
@@ -65,6 +66,7 @@ export class Essay extends EventTarget {
     this.#node.focus({ preventScroll: true });
     if (span) this.#caret = this.#wordAt(this.#units[span.start]);
     this.#chooseWords(Math.max(this.#caret, 0), false);
+    this.#isChoosing = Boolean(this.chosen);
   }
 
   #pieces(marks) {
@@ -85,7 +87,7 @@ export class Essay extends EventTarget {
     this.chosen = range?.intersectsNode(this.#node) ? this.#spanOf(range) : null;
     const button = byId("add-comment");
     button.hidden = !this.chosen;
-    if (!this.chosen) return;
+    if (!this.chosen) return void (this.#isChoosing = false);
     const words = this.#rangeOf(this.#units[this.chosen.start], this.#units[this.chosen.end]).getBoundingClientRect();
     const page = button.parentElement.getBoundingClientRect();
     button.style.top = `${words.bottom - page.top}px`;
@@ -141,6 +143,9 @@ export class Essay extends EventTarget {
       event.preventDefault();
       return void this.dispatchEvent(new Event("comment"));
     }
+    if (this.#isChoosing && event.key === "Escape") return void this.take();
+    // A teacher who starts to type means a comment. As single keys, its letters would set levels and strike notes.
+    if (this.#isChoosing && event.key.length === 1 && event.key !== "c") return void this.dispatchEvent(new Event("comment"));
     // After a choice by mouse, the keys go on from there.
     if (this.chosen && this.#units[this.chosen.start] !== this.#words[Math.min(this.#anchor, this.#caret)]?.start) {
       [this.#anchor, this.#caret] = [this.#wordAt(this.#units[this.chosen.start]), this.#wordAt(this.#units[this.chosen.end] - 1)];

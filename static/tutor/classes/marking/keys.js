@@ -16,7 +16,7 @@ export function listenForKeys(actions, onDigit) {
   document.addEventListener("keydown", (event) => {
     if (event.isComposing || event.altKey || byId("keys").open) return;
     if (event.ctrlKey || event.metaKey) return void (event.key === "Enter" && !event.repeat && actions.n());
-    if (event.defaultPrevented) return;
+    if (event.defaultPrevented || event.target !== document.activeElement) return; // the key has just opened a comment
     if (event.target.matches(TAKES_TEXT)) return void (event.key === "Escape" && byId("essay").focus({ preventScroll: true }));
     // Shift decides the case, so Caps Lock changes nothing.
     const letter = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();

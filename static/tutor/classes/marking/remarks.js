@@ -50,7 +50,7 @@ export class Remarks {
       card.remove();
       this.#cards.delete(key);
     }
-    remarks.forEach((remark, index) => this.#fill(this.#cards.get(remark.key) ?? this.#newCard(remark, index), remark));
+    remarks.forEach((remark, index) => this.#fill(this.#cards.get(remark.key) ?? this.#newCard(remark, index), remark, remarks));
     const marks = remarks.map(({ key, start, end, status, note }) => ({ key, start, end, look: status === "open" ? `open ${note.kind}` : status }));
     this.#essay.draw(marks, this.#currentKey);
     const open = remarks.filter(({ status }) => status === "open").length;
@@ -103,6 +103,16 @@ export class Remarks {
     this.#decide(remark, note ? { start, end, status: "struck", text } : null, note ? "Struck" : "Removed");
   }
 
+  /** With every undecided note of the same title: an essay can have dozens. */
+  strikeAlike(remark = this.current) {
+    if (!remark?.note) return this.#openNextUndecided();
+    this.#stopWriting();
+    const struck = [remark, ...this.#othersLike(remark, this.all)];
+    this.#store.set(Object.fromEntries(struck.map(({ key, start, end, text }) => [FIELD + key, { start, end, status: "struck", text }])));
+    announce(`Struck ${struck.length}.`);
+    this.#openNextUndecided(remark);
+  }
+
   keepAll() {
     this.#stopWriting();
     const open = this.all.filter(({ status }) => status === "open");
@@ -113,6 +123,10 @@ export class Remarks {
 
   #withKey(key) {
     return this.all.find((remark) => remark.key === key);
+  }
+
+  #othersLike({ key, note }, remarks) {
+    return remarks.filter((other) => other.status === "open" && other.key !== key && other.note.title === note?.title);
   }
 
   #asKept({ start, end, note }, text) {
@@ -179,7 +193,7 @@ export class Remarks {
     const action = target.closest("button")?.dataset.part;
     if (action === "close") this.close();
     else if (target.getAttribute("aria-pressed") === "true") this.#store.set({ [FIELD + remark.key]: null });
-    else if (["keep", "edit", "strike"].includes(action)) this[action](remark);
+    else if (["keep", "edit", "strike", "strikeAlike"].includes(action)) this[action](remark);
     else if (remark.key !== this.#writing?.key) this.open(remark.key);
   }
 
@@ -196,7 +210,10 @@ export class Remarks {
     return this.#list.insertBefore(card, this.#list.children[index] ?? null);
   }
 
-  #fill(card, { key, note, status, text }) {
+  #fill(card, remark, remarks) {
+    const { key, note, status, text } = remark;
+    const others = key === this.#currentKey ? this.#othersLike(remark, remarks).length : 0;
+    say(part(card, "strikeAlike"), others ? `Strike all ${others + 1} of this kind` : "");
     const isWriting = key === this.#writing?.key;
     Object.assign(card.dataset, { status, kind: note?.kind ?? "own" });
     card.classList.toggle("current", key === this.#currentKey);

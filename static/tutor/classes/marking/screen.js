@@ -77,6 +77,7 @@ listenForKeys(
     Y: unlessReturned(() => remarks.keepAll()),
     e: unlessReturned(() => remarks.edit()),
     x: unlessReturned(() => remarks.strike()),
+    X: unlessReturned(() => remarks.strikeAlike()),
     c: unlessReturned(() => remarks.add()),
     a: unlessReturned(() => levels.accept()),
     w: () => closing.focus(),
