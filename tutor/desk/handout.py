@@ -1,5 +1,8 @@
 """What a download or a print holds."""
 
+from dataclasses import replace
+
+from tutor.desk.handout_marks import from_the_teacher
 from tutor.documents.handout import Handout, Remark, Section
 from tutor.drafts.features import features_of
 from tutor.drafts.note_kinds import KINDS
@@ -17,8 +20,9 @@ STATUSES: dict[str, list[str]] = {
 
 def handout_of(conversation: Conversation, draft: str, task: str) -> Handout:
     sections = [Section("Task", task.splitlines())] if task.strip() else []
-    sections += _feedback(conversation, draft)
-    return Handout(_title(conversation), draft, _remarks(conversation, draft), sections)
+    comments, marks = from_the_teacher(conversation, draft)
+    sections += [*marks, *_feedback(conversation, draft)]
+    return Handout(_title(conversation), draft, _remarks(conversation, draft, comments), sections)
 
 
 def _title(conversation: Conversation) -> str:
@@ -30,14 +34,17 @@ def _title(conversation: Conversation) -> str:
     return conversation.title if conversation.title and not private else "My draft"
 
 
-def _remarks(conversation: Conversation, draft: str) -> list[Remark]:
-    # As their numbers show.
-    placed = sorted(placed_notes(conversation, draft), key=lambda each: (each.end, each.start))
+def _remarks(conversation: Conversation, draft: str, comments: list[Remark]) -> list[Remark]:
+    """A note that the teacher kept is there once, as their comment."""
     features = features_of(conversation)
-    return [
-        Remark(number, start, end, draft[start:end], _label(note), _texts(note, features))
-        for number, (note, start, end) in enumerate(placed, 1)
+    notes = [
+        Remark(0, start, end, draft[start:end], _label(note), _texts(note, features))
+        for note, start, end in placed_notes(conversation, draft)
+        if not any(each.start == start and note.hint in each.texts[0] for each in comments)
     ]
+    # As their numbers show.
+    in_order = sorted([*comments, *notes], key=lambda each: (each.end, each.start))
+    return [replace(remark, number=number) for number, remark in enumerate(in_order, 1)]
 
 
 def _label(note: Note) -> str:

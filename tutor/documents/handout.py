@@ -20,6 +20,7 @@ class Remark:
     quote: str
     label: str
     texts: Sequence[str]
+    teacher: str = ""  # its author, unless that is the tutor
 
 
 @dataclass(frozen=True)

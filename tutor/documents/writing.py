@@ -65,7 +65,8 @@ def _add_draft(document: Document, handout: Handout) -> None:
                 runs.setdefault(remark.number, []).append(Run(element[at], document))
     for remark in handout.remarks:
         if remark.number in runs:
-            comment = document.add_comment(runs[remark.number], author=AUTHOR, initials="MT")
+            author, initials = (_safe(remark.teacher), "") if remark.teacher else (AUTHOR, "MT")
+            comment = document.add_comment(runs[remark.number], author=author, initials=initials)
             comment.paragraphs[0].add_run(_safe(remark.label)).bold = True
             for text in remark.texts:
                 comment.add_paragraph(_safe(text))

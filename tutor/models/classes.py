@@ -85,6 +85,8 @@ class Membership(models.Model):
     made_here = models.BooleanField(default=False)  # the account was made by joining this class
     joined_at = models.DateTimeField(default=timezone.now)
 
+    distinct_name = ""  # not stored: a list of pupils sets it for those who share a name
+
     class Meta:
         constraints = [
             models.UniqueConstraint(
@@ -93,7 +95,7 @@ class Membership(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.name
+        return self.distinct_name or self.name
 
 
 class ClassTask(models.Model):

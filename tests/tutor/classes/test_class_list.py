@@ -143,6 +143,11 @@ def test_a_number_tells_a_namesake_from_a_pupil_whose_name_changed(room):
     assert "in this class it is Ana García’s" in text_of(preview(room, "Name,ID\nKim Lee,101"))
 
 
+def test_an_admission_number_is_kept(room):
+    enrol(room, "Adm No;Legal Surname;Legal Forename\n004214;Khan;Ali\n004215;Khan;Ali")
+    assert members(room, "name", "pupil_number") == [("Ali Khan", "004214"), ("Ali Khan", "004215")]
+
+
 def test_a_column_that_only_counts_the_rows_is_no_pupil_number(room):
     enrol(room, "No.,Name\n1,Bo Li\n2,Kim Lee")
     enrol(room, "No.,Name\n1,Ana Li\n2,Bo Li\n3,Kim Lee")

@@ -10,6 +10,7 @@ from anyascii import anyascii
 from django.utils import timezone
 
 from tutor.classes.assignments.status import Status, WorkStatus, statuses
+from tutor.classes.namesakes import distinct_names
 from tutor.models import ClassTask, Mark, Membership, SchoolClass
 from tutor.models.rubric import rubric_tables
 
@@ -98,6 +99,9 @@ class Grid(NamedTuple):
 
 def by_name(school_class: SchoolClass) -> list[Membership]:
     pupils = school_class.memberships.select_related("pupil")
+    names = distinct_names(school_class.id)
+    for pupil in pupils:
+        pupil.distinct_name = names.get(pupil.id, "")
     return sorted(pupils, key=lambda pupil: (_alphabetical(pupil.name), pupil.id))
 
 

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from tutor.classes.assignments.status import latest_submissions
 from tutor.classes.marking.names import shown_name
+from tutor.classes.namesakes import distinct_names
 from tutor.models import ClassTask
+
+WHOSE = "work__membership", "work__membership__name", "work"
 
 
 class Entry(NamedTuple):
@@ -47,22 +50,23 @@ class Neighbours:
 
 
 def pile_of(task: ClassTask) -> list[Entry]:
-    """In one query, which loads no text."""
+    """It loads no text."""
     of_the_mark = "mark__revision", "mark__total", "mark__returned_at"
-    rows = latest_submissions([task]).values_list(
-        "work__membership__name", "work", "id", "number", "late", *of_the_mark
-    )
+    rows = latest_submissions([task]).values_list(*WHOSE, "id", "number", "late", *of_the_mark)
+    names = distinct_names(task.school_class_id)
     entries = [
-        Entry(shown_name(task, work_id, name), work_id, *rest) for name, work_id, *rest in rows
+        Entry(shown_name(task, work_id, names.get(pupil_id, name)), work_id, *rest)
+        for pupil_id, name, work_id, *rest in rows
     ]
     return sorted(entries, key=lambda entry: (entry.name.casefold(), entry.work_id))
 
 
-def neighbours_of(task: ClassTask, work_id: int) -> Neighbours:
+def neighbours_of(task: ClassTask, work_id: int, names: dict[int, str]) -> Neighbours:
     """The order of `pile_of`, from as little as can be read: it is asked for every text."""
-    rows = latest_submissions([task]).values_list("work__membership__name", "work", "id")
+    rows = latest_submissions([task]).values_list(*WHOSE, "id")
     in_order = sorted(
-        (shown_name(task, work, name).casefold(), work, id) for name, work, id in rows
+        (shown_name(task, work, names.get(pupil_id, name)).casefold(), work, id)
+        for pupil_id, name, work, id in rows
     )
     ids = [None, *(id for _, _, id in in_order), None]
     position = next((at for at, row in enumerate(in_order, 1) if row[1] == work_id), 0)

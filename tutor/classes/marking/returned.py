@@ -67,7 +67,11 @@ def _as_returned(mark: Mark) -> Returned:
     for reply in mark.replies.all():
         thread = threads.get(reply.comment_key) if reply.comment_key else None
         (thread.replies if thread else general).append(reply)
-    return Returned(mark, rubric_table(mark.rubric), list(threads.values()), general)
+    # The teacher's own words would be lost among dozens of notes that they kept.
+    own_first = sorted(
+        threads.values(), key=lambda each: each.comment.status == Comment.Status.KEPT
+    )
+    return Returned(mark, rubric_table(mark.rubric), own_first, general)
 
 
 class TeacherHook(TurnHook):

@@ -19,6 +19,7 @@ from tutor.classes.marking.history import history_of
 from tutor.classes.marking.names import masked, shown_name
 from tutor.classes.marking.pile import neighbours_of, pile_of
 from tutor.classes.marking.sheet import Sheet
+from tutor.classes.namesakes import distinct_names
 from tutor.classes.views import private
 from tutor.language.rubric_table import Level, RubricCriterion
 from tutor.models import ClassTask, Mark
@@ -130,14 +131,15 @@ def screen(request: HttpRequest, submission_id: int) -> HttpResponse:
         text = masked(text, name)
         if history:
             history = replace(history, questions=[masked(each, name) for each in history.questions])
+    names = distinct_names(task.school_class_id)
     others = list(work.submissions.select_related("mark").defer("text"))
     context = {
         "class": task.school_class,
         "task": task,
         "submission": submission,
-        "name": shown_name(task, work.id, name),
+        "name": shown_name(task, work.id, names.get(pupil_of(submission).id, name)),
         "words": count_words(submission.text),
-        "neighbours": neighbours_of(task, work.id),
+        "neighbours": neighbours_of(task, work.id, names),
         "earlier": [each for each in others if each.number < submission.number],
         "newer": others[-1] if others[-1].number > submission.number else None,
         "history": history,

@@ -32,8 +32,8 @@ SURNAME = _titles(
 NUMBER = _titles(
     "pupil number, student number, pupil no, student no, student id, pupil id, learner id,"
     "admission number, admission no, adno, upn, sis user id, id number, candidate number, id,"
-    "roll number, roll no, number, no, nr, n°, número, matrícula, matricule, matrikelnummer,"
-    "öğrenci no, 学号, 學號, 学籍番号, 학번"
+    "adm no, admission, student code, roll number, roll no, number, no, nr, n°, número, matrícula,"
+    "matricule, matrikelnummer, öğrenci no, 学号, 學號, 学籍番号, 학번"
 )
 _KINDS = (FULL_NAME, FIRST_NAME, SURNAME, NUMBER)
 

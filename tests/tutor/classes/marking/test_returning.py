@@ -1,14 +1,17 @@
 """What reaches a pupil and when, their replies, and what is recorded of their writing."""
 
+import base64
+import io
 import uuid
 from datetime import timedelta
 
+import docx
 import pytest
 from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
-from tests.support.class_kit import text_of
+from tests.support.class_kit import add_version, text_of
 from tests.support.mark_kit import (
     Screen,
     at_work,
@@ -198,7 +201,7 @@ def test_the_teacher_sees_how_the_text_came_about_up_to_the_hand_in(room):
     assert "450 characters were pasted" in shown and "999 characters" not in shown
     assert "Is <i>this</i> a good start?" in shown and "<i>this" not in page.text
     assert "does not detect AI writing" in shown
-    assert "sees your time and pastes" in text_of(desk_of(ana))
+    assert "and see your time and pastes" in text_of(desk_of(ana))
     assert "how long you wrote" in text_of(ana.client.get(room.url("mine")))
 
 
@@ -218,3 +221,48 @@ def test_of_a_studys_work_a_teacher_sees_only_the_text(room, fake):
     shown = Screen(room, ana.submission).page.text
     hidden = ("A doubt", "Which arm", "How it came about", str(ana.conversation.id))
     assert [words for words in hidden if words in shown] == []
+
+
+def test_namesakes_are_told_apart_unless_names_are_hidden(room, ana):
+    namesake = hand_in(at_work(room, "ana2"))
+    room.school_class.memberships.filter(id=namesake.id).update(name="Ana", pupil_number="007")
+    hand_in(at_work(room, "Ben"))
+    for page in pile(room), room.read("grid"), room.read("lesson"), room.read("task", room.task.id):
+        assert f">Ana ({ana.user.username})<" in page and ">Ana (007)<" in page and ">Ben<" in page
+    assert 'Ana (007) <span class="hint">1 of 3' in text_of(Screen(room, namesake.submission).page)
+    room.client.post(pile_url(room, "hide_names"), {"names": "hidden"})
+    assert "(007)" not in pile(room) + text_of(Screen(room, namesake.submission).page)
+
+
+def take_away(pupil, how, draft):
+    path = f"/api/conversations/{pupil.conversation.id}/{how}/"
+    return pupil.client.post(path, {"draft": draft}, content_type="application/json").json()
+
+
+def test_a_download_and_a_print_hold_the_mark_only_once_it_is_returned(ana, screen):
+    assert CLOSING not in take_away(ana, "printout", FIRST)["html"]
+    screen.give_back()
+    moved = f"A new start. {FIRST}"
+    file = docx.Document(io.BytesIO(base64.b64decode(take_away(ana, "download", moved)["base64"])))
+    [comment] = file.comments
+    assert comment.author == "Ms ito" and COMMENT in comment.text
+    lines = [paragraph.text for paragraph in file.paragraphs]
+    assert {"From your teacher, Ms ito", CLOSING, "Your mark: 11 of 12", "Style: 3 of 4"} <= {
+        *lines
+    }
+    printed = take_away(ana, "printout", moved)["html"]
+    assert "<q>Parents have to work</q></p><p>&lt;b&gt;Which" in printed and CLOSING in printed
+    rewritten = take_away(ana, "printout", "Nothing of it is left.")["html"]
+    assert "<li>On “Parents have to work”: &lt;b&gt;Which" in rewritten
+
+
+def test_the_teachers_own_comments_come_before_the_notes_that_they_kept(room):
+    ana = at_work(room)
+    add_version(ana.conversation, FIRST, slips=[("Spelling", "beleive")])
+    screen = Screen(room, hand_in(ana).submission)
+    screen.decide("beleive", "kept")
+    screen.comment("Parents have to work", COMMENT)
+    screen.give_back()
+    desk = text_of(desk_of(ana))
+    assert desk.index(COMMENT) < desk.index("agrees with the tutor")
+    assert take_away(ana, "printout", FIRST)["html"].count("Look again.") == 1
