@@ -8,7 +8,7 @@ PYTEST := PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 # The LTI tests launch from this. It is AGPL, and they need few of its own dependencies.
 LTI_PLATFORM := lti-consumer-xblock==11.4.4
 
-.PHONY: install run test test-system lint bench constraints
+.PHONY: install run test test-system lint bench screenshots constraints
 
 install: $(INSTALLED)
 
@@ -37,6 +37,9 @@ test-system: install
 
 bench: install
 	$(BIN)/pytest tests/benchmarks -s -o 'python_files=bench_*.py test_*.py'
+
+screenshots: install
+	$(BIN)/python -m tests.measures.screenshots
 
 # Pins the newest versions that pyproject.toml allows, in a fresh environment so that nothing else gets in.
 # A pin keeps its marker, and a library's second pin, for older Macs, stays as it is.
