@@ -55,7 +55,7 @@ def withdraw(participant: Participant) -> None:
 
 @transaction.atomic
 def turn_away(participant: Participant, why: str) -> None:
-    """For somebody who leaves before they have an arm.
+    """For somebody who leaves before they have consented.
 
     A closed study keeps the empty row that it has counted.
     """

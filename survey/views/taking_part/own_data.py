@@ -68,7 +68,8 @@ def my_data(request: HttpRequest) -> HttpResponse:
         logout(request)
         messages.success(request, "Your account and your data are deleted.")
         return redirect("home")
-    if participant.trials.exists():
+    # With strata, one who has consented can have answers before they have an arm.
+    if participant.consented_at or participant.trials.exists():
         erasure.withdraw(participant)
     else:
         erasure.turn_away(participant, "withdrawn")

@@ -3,8 +3,10 @@
 from collections import Counter
 
 import pytest
+from django.urls import reverse
 
 from survey.design import Assignment
+from survey.models import Answer
 from survey.studies.versions import create_study
 from tests.support.arms_kit import arm, design_with
 from tests.support.designer import design_of, edit, move
@@ -29,6 +31,27 @@ def test_arms_are_balanced_among_those_of_one_proficiency(signed_in, researcher)
     assert list(people.stratum) == [f"Q2: {each}" for each in people.proficiency]
     assert list(Counter(zip(people.stratum, people.arm, strict=True)).values()) == [2] * 4
     assert "cluster" not in people
+
+
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_leaving_before_one_has_an_arm_erases_the_answers_and_the_export(
+    signed_in,  # noqa: F811
+    researcher,
+    is_closed,
+):
+    design = design_with(ARMS, "between", assignment=Assignment(strata=["Q2"]))
+    study = make_study(design, owner=researcher)
+    person = Person(link(study)).go_to("background")
+    person.autosave(answer1="2")
+    if is_closed:
+        move(signed_in, study, "close")
+    study.exports.create(archive=b"")
+    assert Answer.objects.exists()
+
+    person.request("post", reverse("survey:my_data"), {"sure": "on"})
+
+    assert not Answer.objects.exists() and not study.exports.exists()
+    assert list(Export(signed_in, study).table("participants.csv").withdrawn) == [True]
 
 
 @pytest.mark.parametrize(
