@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from survey.export.jobs import scope_of
 from survey.models import Participant, Study
-from survey.studies.versions import delete_study
+from survey.studies.versions import delete_study, unused_setups
 from tutor import jobs
 from tutor.for_studies import Rule
 
@@ -50,4 +50,8 @@ def _delete_pilot(participant: Participant) -> None:
     participant.delete()
 
 
-RULES = {"studies": Rule(_studies, delete_study), "pilots": Rule(_pilots, _delete_pilot)}
+RULES = {
+    "studies": Rule(_studies, delete_study),
+    "pilots": Rule(_pilots, _delete_pilot),
+    "setups": Rule(unused_setups),
+}

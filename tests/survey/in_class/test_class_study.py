@@ -11,6 +11,7 @@ from django.utils import timezone
 from accounts.models import User
 from survey.models import Participant, Study
 from survey.results.tidy import tables_of
+from survey.studies.versions import delete_study
 from tests.support.class_kit import Room, text_of
 from tests.support.class_study_kit import (
     TUTORS,
@@ -26,7 +27,7 @@ from tests.support.questionnaire_kit import feelings
 from tests.support.revision_kit import FIRST, run, set_answers
 from tests.support.site import PASSWORD
 from tests.support.study_kit import Export, signed_in  # noqa: F401
-from tutor.models import Conversation, Turn
+from tutor.models import Conversation, Setup, Turn
 from tutor.operating import retention
 
 pytestmark = [pytest.mark.django_db, pytest.mark.sqlite_is_enough]
@@ -313,6 +314,20 @@ def test_the_end_of_a_study_takes_no_account_and_no_work(signed_in, researcher, 
     assert work.submissions("text") == ["Mine."] and task.title in work.read()
     room.read("work", work.conversation.id, status=404)
     assert later.hand_in(task, "Later.").conversation.task == task.text
+
+
+def test_a_deleted_studys_prompts_go_with_the_last_coursework(signed_in, researcher, room):
+    study = open_for_classes(signed_in, researcher, class_design(TUTORS))
+    [task] = bring(room, study)
+    work = Invited(room).agree().hand_in(task, "Ana’s.")
+    assert retention.delete_due()["setups"] == 0
+    delete_study(study)
+    assert retention.delete_due()["setups"] == 0
+
+    work.conversation.delete()
+    retention.delete_due()
+
+    assert not Setup.objects.exists()
 
 
 def test_a_pupil_can_withdraw_once_the_class_is_gone_or_by_deleting_their_account(
