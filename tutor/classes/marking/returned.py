@@ -8,7 +8,7 @@ from uuid import UUID
 from accounts.models import User
 from tutor.drafts.overruled import teachers_comments
 from tutor.language.rubric_table import Level, RubricTable
-from tutor.models import Comment, Mark, MarkReply
+from tutor.models import Comment, Mark, MarkReply, RevisionRequest
 from tutor.models.rubric import rubric_table
 from tutor.pipeline.terms import Request, TeachersWord
 from tutor.turns.hooks import TurnHook
@@ -101,11 +101,13 @@ def marking_data_of(user: User) -> dict[str, Any]:
     own_replies = MarkReply.objects.filter(mark__in=marks, teacher_name="")
     written = user.comments.filter(status__in=[Comment.Status.OWN, Comment.Status.EDITED])
     closing_words = Mark.objects.filter(marked_by=user).exclude(closing_word="")
+    requests = RevisionRequest.objects.filter(asked_by=user).exclude(note="").order_by("id")
     return {
         "marks": [_data(_as_returned(mark)) for mark in received],
         "my_replies": list(own_replies.values("text", "created_at")),
         "my_comments": list(written.order_by("id").values_list("text", flat=True)),
         "my_closing_words": list(closing_words.values_list("closing_word", flat=True)),
+        "my_revision_notes": list(requests.values("note", "created_at")),
         "my_answers": list(user.answers.values("text", "created_at")),
     }
 

@@ -23,6 +23,7 @@ from tests.support.mark_kit import (
     room_with_task,
 )
 from tests.support.revision_kit import FIRST, study_setup
+from tutor.classes.assignments.rescheduling import ask_for_revision
 from tutor.models import Comment, Conversation, Mark, MarkReply, Paste, Sitting, TutorReading
 from tutor.operating.retention import delete_due
 from tutor.signals import mark_returned
@@ -158,8 +159,10 @@ def test_a_teachers_download_has_their_words_and_the_mark_outlasts_their_account
     theirs = Screen(colleague, ana.submission)
     theirs.comment("alarm", "A good detail")
     theirs.give_back()
+    ask_for_revision(ana.submission, colleague.teacher, "Add a source")
     download = colleague.client.get(reverse("survey:download_my_data")).text
     assert "A good detail" in download and "alarm" not in download and "parents?" not in download
+    assert "Add a source" in download
     colleague.teacher.delete()
     assert "Mr li:</strong> A good detail" in text_of(desk_of(ana))
 
