@@ -1,7 +1,10 @@
 """Finding a word or phrase in a sentence, in any of its forms."""
 
 import re
+from collections import defaultdict
+from functools import cache
 
+from tutor.language import corpus
 from tutor.language.lemmas import FUNCTION_WORDS
 
 TAGS = {"noun": "NOUN", "verb": "VERB", "adjective": "ADJ", "adverb": "ADV"}  # lemminflect's
@@ -68,7 +71,20 @@ def _forms(word: str, part_of_speech: str) -> set[str]:
     from lemminflect import getAllInflections, getAllInflectionsOOV
 
     tag = TAGS[part_of_speech]
-    tables = [getAllInflections(word, tag)]
-    if not tables[0] or tag == "NOUN":  # its dictionary lacks many plurals
+    # Its dictionary has "worse" for "wrong", and lacks many plurals.
+    tables = [getAllInflections(word, tag) if tag in ("NOUN", "VERB") else {}]
+    if not tables[0] or tag == "NOUN":
         tables.append(getAllInflectionsOOV(word, tag))
-    return {form for table in tables for forms in table.values() for form in forms}
+    inflected = {form for table in tables for forms in table.values() for form in forms}
+    return inflected | _irregular(tag).get(word, set())
+
+
+@cache
+def _irregular(tag: str) -> dict[str, set[str]]:
+    """WordNet's exceptions, such as "better" and "programmed", by their base."""
+    forms = defaultdict(set)
+    for line in (corpus.folder() / f"{tag.lower()}.exc").read_text(encoding="utf-8").splitlines():
+        form, *bases = line.split()
+        for base in bases:
+            forms[base].add(form)
+    return dict(forms)

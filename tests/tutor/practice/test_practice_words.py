@@ -46,6 +46,9 @@ def card_for(word):
         ("win", "verb", ["we won"], ["we won’t", "wine", "wines"]),
         ("criterion", "noun", ["three criteria"], ["critic"]),
         ("happy", "adjective", ["happier"], ["unhappy"]),
+        ("wrong", "adjective", ["a wrong turn"], ["worse", "the worst"]),
+        ("bad", "adjective", ["worse", "the worst"], ["badge"]),
+        ("program", "verb", ["programmed", "programming", "programs"], ["programmer"]),
         ("new", "adjective", ["newest"], ["the news"]),
         (
             "give up",
