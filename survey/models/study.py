@@ -8,12 +8,11 @@ from django.utils import timezone
 
 from survey.design import Design, Plan
 from tutor.models import Setup
-
-CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that looks like another
+from tutor.models.classes import random_letters
 
 
 def new_code(length: int = 8) -> str:
-    return "".join(secrets.choice(CODE_LETTERS) for _ in range(length))
+    return random_letters(length)
 
 
 def new_seed() -> int:

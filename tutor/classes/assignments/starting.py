@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
+from tutor.backends.database import lock
 from tutor.classes.assignments.deadlines import deadline_for, exam_ends_at
 from tutor.classes.assignments.handing_in import CLOSED
 from tutor.classes.assignments.order import why_out_of_turn
@@ -40,7 +41,7 @@ def why_not_open(task: ClassTask, extension: Extension | None, first_start: date
 def start(membership: Membership, task: ClassTask) -> Conversation:
     """The pupil's one conversation for this assignment. Raises NotOpen."""
     # So a double click makes one.
-    list(Membership.objects.select_for_update().filter(id=membership.id))
+    lock(Membership.objects.filter(id=membership.id))
     if work := membership.work.filter(task=task).first():
         return work.conversation
     extension = task.extensions.filter(membership=membership).first()

@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-from accounts.models import User
-from tutor.models import ClassTask, ClassWork, Membership, SchoolClass, Submission
+from tutor.models import ClassTask, ClassWork, Membership, Submission
 
 Part = Literal["history", "tutor"]  # how the text came about; the tutor's notes and levels
 
@@ -29,9 +28,3 @@ def pupil_of(submission: Submission) -> Membership:
 def rubric_key_of(submission: Submission) -> str:
     """The rubric that the pupil has. A mark with levels keeps its own."""
     return submission.work.given_rubric or task_of(submission).rubric
-
-
-def name_in(school_class: SchoolClass, teacher: User) -> str:
-    """As the pupils know them."""
-    co_teacher = school_class.co_teachers.filter(user=teacher).first()
-    return co_teacher.name if co_teacher else school_class.teacher_name

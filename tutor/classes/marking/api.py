@@ -7,8 +7,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from tutor.classes.access import own_work, submission_for
 from tutor.classes.marking import history, replies, returning, saving
-from tutor.classes.marking.access import name_in, task_of
+from tutor.classes.marking.access import task_of
 from tutor.classes.marking.sheet import Sheet
+from tutor.classes.people.teachers import name_in
 from tutor.drafts.saving import MAX_PAGE_CHARS
 from tutor.models import Mark
 from tutor.safeguarding import contacts, door

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
+from tutor.backends.database import lock
 from tutor.classes.marking.access import beyond_the_text
 from tutor.drafts.presence import BREAK_SECONDS, MAX_PASTES, paste_sizes
 from tutor.models import ClassWork, Paste, Submission
@@ -55,7 +56,7 @@ class History:
 @transaction.atomic
 def note_writing(work: ClassWork, page: str, pastes: str) -> None:
     """The pupil is at work now. `pastes` has the size of each since this page opened."""
-    list(ClassWork.objects.select_for_update().filter(id=work.id).values("id"))  # for two tabs
+    lock(ClassWork.objects.filter(id=work.id))  # for two tabs
     now = timezone.now()
     going_on = work.sittings.filter(ended_at__gte=now - timedelta(seconds=BREAK_SECONDS))
     if not going_on.update(ended_at=now):

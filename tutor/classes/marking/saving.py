@@ -13,9 +13,10 @@ from django.utils import timezone
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from accounts.models import User
-from tutor.backends.database import storable
-from tutor.classes.marking.access import name_in, task_of
+from tutor.backends.database import lock, storable
+from tutor.classes.marking.access import task_of
 from tutor.classes.marking.sheet import CLOSING, COMMENT, LEVEL, Sheet
+from tutor.classes.people.teachers import name_in
 from tutor.language.rubric_table import points
 from tutor.models import Comment, Mark, Submission
 
@@ -48,8 +49,8 @@ class _Remark(BaseModel):
 def save(submission: Submission, teacher: User, changes: list[Change]) -> list[str]:
     """Returns the fields that are in conflict. Raises BadChange, and then saves nothing."""
     # There may be no mark yet, so two first changes wait for each other here.
-    list(Submission.objects.select_for_update().filter(id=submission.id).values("id"))
-    list(Mark.objects.select_for_update().filter(submission=submission).values("id"))
+    lock(Submission.objects.filter(id=submission.id))
+    lock(Mark.objects.filter(submission=submission))
     sheet, conflicts, due = Sheet(submission), [], {}
     for change in changes:
         value, stored = _checked(sheet, change), sheet.fields.get(change.field)

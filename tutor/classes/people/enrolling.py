@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from accounts.models import User
+from tutor.backends.database import lock
 from tutor.classes.people.accounts import create_account, quick_hash
 from tutor.classes.people.list_pupils import ListedPupil, name_key, number_key
 from tutor.classes.pupils import MOST_PUPILS, new_password
@@ -67,7 +68,7 @@ def _by_number(members: list[Membership], pupils: list[ListedPupil]) -> dict[int
 def enrol(school_class: SchoolClass, pupils: list[ListedPupil], ticked: set[int]) -> list[SignIn]:
     """Makes an account for each ticked row that is new. It makes all of them, or none."""
     # So that two teachers who send the same list make each account once.
-    list(SchoolClass.objects.select_for_update().filter(id=school_class.id))
+    lock(SchoolClass.objects.filter(id=school_class.id))
     matches = match(school_class, pupils)
     new = [each.listed for each in matches if each.member is None and each.listed.row in ticked]
     room = max(0, MOST_PUPILS - school_class.memberships.count())

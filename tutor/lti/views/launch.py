@@ -20,6 +20,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 
+from tutor.backends.database import lock
 from tutor.classes.assignments import starting
 from tutor.lti import Refused, launching
 from tutor.lti.admitting import Admitted, admit, task_named
@@ -161,7 +162,7 @@ def _chosen_task(accepted: Launch, course: PlatformCourse, form: LinkForm) -> Cl
     """A second click finds the draft that the first one made."""
     if form.cleaned_data["assignment"] != form.NEW:
         return task_named(course, form.cleaned_data["assignment"])
-    list(Launch.objects.select_for_update().filter(nonce=accepted.nonce))
+    lock(Launch.objects.filter(nonce=accepted.nonce))
     draft = {"title": form.cleaned_data["title"], "text": "", "is_draft": True}
     tasks = course.school_class.tasks
     return tasks.filter(**draft).first() or tasks.create(rubric="analytical", **draft)
