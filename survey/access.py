@@ -1,4 +1,4 @@
-"""The only way to fetch a study for a researcher.
+"""The only way to fetch a study, or anything in one, for somebody.
 
 Somebody else's looks like one that does not exist.
 """
@@ -6,12 +6,14 @@ Somebody else's looks like one that does not exist.
 from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from accounts.models import User
-from survey.models import Rater, Study, StudyClass
+from survey.models import Participant, Rater, Study, StudyClass
 from tutor.for_studies import classes_of
+from tutor.models import Turn
 
 
 def studies_for(user: User | AnonymousUser) -> QuerySet[Study]:
@@ -27,6 +29,26 @@ def studies_for(user: User | AnonymousUser) -> QuerySet[Study]:
 
 def study_for(user: User | AnonymousUser, name: str) -> Study:
     return get_object_or_404(studies_for(user), name=name)
+
+
+def participant_for(user: User | AnonymousUser, name: str, pseudonym: str) -> Participant:
+    return get_object_or_404(study_for(user, name).participants, pseudonym=pseudonym)
+
+
+def turns_in(study: Study) -> QuerySet[Turn]:
+    """Its participants' own, or the copies of them. Never a pupil's coursework."""
+    return Turn.objects.filter(conversation__trial__participant__study=study)
+
+
+def turn_for(user: User | AnonymousUser, name: str, turn_id: UUID) -> Turn:
+    turns = turns_in(study_for(user, name))
+    return get_object_or_404(turns.select_related("conversation__trial__participant"), id=turn_id)
+
+
+def still_taking_part(participant_id: UUID | None) -> Participant | None:
+    """Their row as it is now, locked until the transaction ends. None if they have withdrawn."""
+    present = Participant.objects.select_for_update().filter(withdrawn_at=None)
+    return present.filter(pk=participant_id).first() if participant_id else None
 
 
 def studies_taught_in(user: User | AnonymousUser) -> QuerySet[Study]:
@@ -50,6 +72,13 @@ def manages(user: User | AnonymousUser, study: Study) -> bool:
     If there is none, they pass to all who can see the study.
     """
     return study.owner_id in (None, user.pk)
+
+
+def managed_study_for(user: User | AnonymousUser, name: str) -> Study:
+    study = study_for(user, name)
+    if not manages(user, study):
+        raise PermissionDenied
+    return study
 
 
 def rater_roles_of(user: User) -> QuerySet[Rater]:

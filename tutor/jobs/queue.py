@@ -17,7 +17,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from accounts.models import User
-from tutor.jobs.kinds import KINDS, Files
+from tutor.jobs.kinds import KINDS, Files, Kind
 from tutor.models import Job, JobFile
 from tutor.models.turn import ACTIVE
 
@@ -57,12 +57,12 @@ def submit(
     return job
 
 
-def job_for(user: User, id: UUID) -> Job:
-    """The only way to fetch a job for somebody.
+def job_for(user: User, id: UUID, *kinds: Kind) -> Job:
+    """The only way to fetch a job for somebody. With `kinds`, it must be of one of those.
 
     One that they may not see looks like one that does not exist.
     """
-    job = Job.objects.filter(id=id, kind__in=KINDS).first()
+    job = Job.objects.filter(id=id, kind__in=[kind.name for kind in kinds] or KINDS).first()
     if job is None or not KINDS[job.kind].allows(user, job):
         raise Http404
     return job

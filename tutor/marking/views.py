@@ -152,10 +152,7 @@ def delete(request: HttpRequest, job_id: UUID) -> HttpResponse:
 
 
 def _job(request: HttpRequest, job_id: UUID) -> Job:
-    job = jobs.job_for(user_of(request), job_id)
-    if job.kind not in (READ.name, SCORE.name):
-        raise Http404
-    return job
+    return jobs.job_for(user_of(request), job_id, READ, SCORE)
 
 
 def _about_the_scorer() -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 
@@ -13,6 +14,13 @@ from accounts.models import User
 def user_of(request: HttpRequest) -> User:
     """For views behind `login_required`."""
     return cast(User, request.user)
+
+
+def researcher_of(request: HttpRequest) -> User:
+    """For views behind `login_required` that belong to no one study."""
+    if not user_of(request).is_researcher:
+        raise PermissionDenied
+    return user_of(request)
 
 
 def operators_only(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:

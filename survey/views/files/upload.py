@@ -8,8 +8,7 @@ import json
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
@@ -21,7 +20,7 @@ from tutor import jobs
 from tutor.for_studies import storable
 from tutor.jobs import JOB_DAYS
 from tutor.lib.tables import MAX_BYTES
-from tutor.web.users import user_of
+from tutor.web.users import researcher_of, user_of
 
 
 def _options(arms: Arms) -> dict[str, str]:
@@ -34,8 +33,7 @@ def _options(arms: Arms) -> dict[str, str]:
 @login_required
 @never_cache
 def upload(request: HttpRequest) -> HttpResponse:
-    if not user_of(request).is_researcher:
-        raise PermissionDenied
+    researcher_of(request)
     if request.method != "POST":
         return _form(request)
     if packed := request.POST.get("answers"):
@@ -48,9 +46,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 @login_required
 @never_cache
 def uploaded(request: HttpRequest, id: UUID) -> HttpResponse:
-    job = jobs.job_for(user_of(request), id)
-    if job.kind != UPLOAD.name:
-        raise Http404
+    job = jobs.job_for(user_of(request), id, UPLOAD)
     if job.status != "done":
         return redirect("job", id)
     page = json.loads(job.read("page.json") or b"{}") | {

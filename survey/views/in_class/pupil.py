@@ -13,10 +13,11 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from survey.access import still_taking_part
 from survey.design import Design
 from survey.in_class import consent, questions
 from survey.in_class.access import pupil_for
-from survey.models import InvitedPupil, Participant
+from survey.models import InvitedPupil
 from survey.personal import erasure
 from survey.taking_part import enrolment, presence
 from survey.taking_part.alerts import check_texts
@@ -121,8 +122,7 @@ def save(request: HttpRequest, pupil: InvitedPupil) -> HttpResponse:
 @transaction.atomic
 def _keep(request: HttpRequest, pupil: InvitedPupil) -> Page | None:
     """Stores what was posted, if it belongs to the step that is due."""
-    present = Participant.objects.select_for_update().filter(withdrawn_at=None)
-    participant = present.filter(pk=pupil.participant_id).first() if pupil.participant_id else None
+    participant = still_taking_part(pupil.participant_id)
     step = questions.due_step(pupil)
     if participant is None or step is None or request.POST.get("step") != _token(pupil, step.key):
         return None

@@ -4,14 +4,14 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from accounts.models import User
 from survey.editing.template import PAPER, TEMPLATES
 from survey.models.study import new_seed
 from survey.studies.planning import advice
-from tutor.web.users import user_of
+from tutor.web.users import researcher_of
 
 LAYOUTS = [
     ("within", "Within subjects: all three tutors"),
@@ -144,10 +144,9 @@ class OwnDesignForm(forms.Form):
 
 @login_required
 def planning(request: HttpRequest) -> HttpResponse:
-    if not user_of(request).is_researcher:
-        raise PermissionDenied
+    researcher = researcher_of(request)
     if request.method == "POST":
-        return _demonstrate(request)
+        return _demonstrate(request, researcher)
     form, own_form = (
         PlanForm(START | request.GET.dict()),
         OwnDesignForm(OWN_START | request.GET.dict()),
@@ -161,11 +160,11 @@ def planning(request: HttpRequest) -> HttpResponse:
     return render(request, "survey/results/planning.html", context)
 
 
-def _demonstrate(request: HttpRequest) -> HttpResponse:
+def _demonstrate(request: HttpRequest, researcher: User) -> HttpResponse:
     from survey.demo.simulating import demonstration, simulate
 
     template = request.POST.get("template", "")
     design = demonstration(template if template in TEMPLATES else PAPER, request.POST.get("layout"))
-    study = simulate(design.plan.size, seed=new_seed(), owner=user_of(request), design=design)
+    study = simulate(design.plan.size, seed=new_seed(), owner=researcher, design=design)
     messages.info(request, study.events.get(action="simulated").detail)
     return redirect("survey:results", study.name)

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -12,7 +11,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from survey.access import manages, study_for
+from survey.access import managed_study_for, manages, study_for
 from survey.editing import rules
 from survey.editing.forms import SECTIONS, SectionForm
 from survey.editing.merging import merge
@@ -85,17 +84,10 @@ def _link(request: HttpRequest, code: str) -> str:
     return full_url(request, reverse("survey:rater_invitation", args=[code]))
 
 
-def _managed(request: HttpRequest, name: str) -> Study:
-    study = study_for(request.user, name)
-    if not manages(request.user, study):
-        raise PermissionDenied
-    return study
-
-
 @require_POST
 @login_required(redirect_field_name=None)
 def invite_rater(request: HttpRequest, name: str) -> HttpResponse:
-    rater = invitations.invite(_managed(request, name), request.user.get_username())
+    rater = invitations.invite(managed_study_for(request.user, name), request.user.get_username())
     messages.success(request, f"Send the link of {rater} to one person.")
     return redirect("survey:raters", name)
 
@@ -103,7 +95,7 @@ def invite_rater(request: HttpRequest, name: str) -> HttpResponse:
 @require_POST
 @login_required(redirect_field_name=None)
 def remove_rater(request: HttpRequest, name: str) -> HttpResponse:
-    for rater in _managed(request, name).raters.filter(is_removed=False):
+    for rater in managed_study_for(request.user, name).raters.filter(is_removed=False):
         if rater.id.hex == request.POST.get("rater"):
             invitations.remove(rater, request.user.get_username())
             messages.success(request, f"{rater} is removed. Any ratings that they finished count.")

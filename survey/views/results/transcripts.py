@@ -7,11 +7,10 @@ from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 
-from survey.access import study_for
+from survey.access import study_for, turn_for, turns_in
 from survey.models import Study, Trial
-from tutor.models import Turn
 
 PER_PAGE = 12
 
@@ -52,26 +51,16 @@ def _matching(study: Study, search: dict[str, Any]) -> QuerySet[Trial]:
         trials = trials.filter(condition=search["condition"])
     if search["q"]:
         words = re.escape(search["q"])  # SQLite's LIKE ignores letter case only in ASCII
-        turns = _turns_of(study).filter(Q(message__iregex=words) | Q(reply__iregex=words))
+        turns = turns_in(study).filter(Q(message__iregex=words) | Q(reply__iregex=words))
         in_drafts = Q(first_draft__iregex=words) | Q(final_draft__iregex=words)
         trials = trials.filter(Q(conversation__in=turns.values("conversation")) | in_drafts)
     return trials.order_by("participant__joined_at", "id")
 
 
-def _turns_of(study: Study) -> QuerySet[Turn]:
-    return Turn.objects.filter(conversation__trial__participant__study=study)
-
-
 @login_required
 def turn_steps(request: HttpRequest, name: str, id: UUID) -> HttpResponse:
-    study = study_for(request.user, name)
-    turn = get_object_or_404(
-        _turns_of(study).select_related("conversation__trial__participant"), id=id
-    )
-    context = {
-        "study": study,
-        "turn": turn,
-        "trial": turn.conversation.trial,
-        "steps": turn.steps.all(),
-    }
+    turn = turn_for(request.user, name, id)
+    trial = turn.conversation.trial
+    study = trial.participant.study
+    context = {"study": study, "turn": turn, "trial": trial, "steps": turn.steps.all()}
     return render(request, "survey/results/steps.html", context)

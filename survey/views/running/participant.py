@@ -7,10 +7,10 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from survey.access import study_for
+from survey.access import participant_for, still_taking_part
 from survey.models import Participant
 from survey.personal import erasure
 from survey.studies.versions import Refused, log
@@ -22,7 +22,7 @@ from survey.views.designing.overview import link_to
 @login_required
 @never_cache
 def participant(request: HttpRequest, name: str, pseudonym: str) -> HttpResponse:
-    person = get_object_or_404(study_for(request.user, name).participants, pseudonym=pseudonym)
+    person = participant_for(request.user, name, pseudonym)
     if request.method != "POST":
         return _page(request, person)
     if (action := request.POST.get("action", "")) not in ACTIONS:
@@ -35,10 +35,9 @@ def participant(request: HttpRequest, name: str, pseudonym: str) -> HttpResponse
 
 
 @transaction.atomic
-def _act(request: HttpRequest, person: Participant, action: str) -> str:
-    person.refresh_from_db(from_queryset=Participant.objects.select_for_update())
-    if person.withdrawn_at:
-        raise Refused(f"{person} has withdrawn.")
+def _act(request: HttpRequest, shown: Participant, action: str) -> str:
+    if (person := still_taking_part(shown.pk)) is None:
+        raise Refused(f"{shown} has withdrawn.")
     if person.cluster and action != "withdraw":
         raise Refused(
             f"{person} is a pupil, who uses their own account and goes at their class’s pace."

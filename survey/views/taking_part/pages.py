@@ -7,10 +7,11 @@ from bisect import bisect_right
 from urllib.parse import urlencode
 
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from survey.access import still_taking_part
 from survey.middleware import participant_of
 from survey.models import Participant
 from survey.personal import erasure
@@ -84,11 +85,10 @@ def call_for_help(request: HttpRequest, participant: Participant) -> HttpRespons
     return redirect("survey:step")
 
 
-def _keep(request: HttpRequest, participant: Participant) -> Page | None:
+def _keep(request: HttpRequest, sender: Participant) -> Page | None:
     """Stores what was posted, if it belongs to the current step. Call it in a transaction."""
-    participant = get_object_or_404(
-        Participant.objects.select_for_update(), pk=participant.pk, withdrawn_at=None
-    )
+    if (participant := still_taking_part(sender.pk)) is None:
+        raise Http404
     current = progress.step_of(participant)
     if request.POST.get("step") != _token(participant, current):
         return None

@@ -10,12 +10,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts.models import User
 from tutor.drafts.assigned import hides_scores, is_study_coursework
 from tutor.models import StepRecord, Turn
 from tutor.web.access import conversation_for, turn_for
 from tutor.web.forms import ConditionForm
-from tutor.web.users import user_of
+from tutor.web.users import researcher_of
 
 THINNEST_BAR = 0.5  # percent; a step of no time must still show
 
@@ -36,16 +35,10 @@ class Attempt:
     bars: list[Bar]
 
 
-def _researcher(request: HttpRequest) -> User:
-    if not user_of(request).is_researcher:
-        raise PermissionDenied
-    return user_of(request)
-
-
 @require_POST
 @login_required(redirect_field_name=None)
 def switch_condition(request: HttpRequest, id: UUID) -> HttpResponse:
-    conversation = conversation_for(_researcher(request), id)
+    conversation = conversation_for(researcher_of(request), id)
     if is_study_coursework(conversation):
         raise PermissionDenied
     form = ConditionForm(request.POST)
@@ -58,7 +51,7 @@ def switch_condition(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @login_required
 def timeline(request: HttpRequest, id: UUID) -> HttpResponse:
-    turn = turn_for(_researcher(request), id)
+    turn = turn_for(researcher_of(request), id)
     if hides_scores(turn.conversation):  # its steps hold the score
         raise PermissionDenied
     return render(request, "tutor/timeline.html", {"turn": turn, "attempts": _attempts(turn)})
