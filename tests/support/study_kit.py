@@ -4,6 +4,7 @@ import io
 import json
 import uuid
 import zipfile
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -68,10 +69,12 @@ def dashboard(client, study, query=""):
 
 
 class Export:
+    """Without the figures and the workbook, which are slow and have tests of their own."""
+
     def __init__(self, client, study):
-        with zipfile.ZipFile(
-            io.BytesIO(client.post(url("export", study), follow=True).content)
-        ) as opened:
+        with patch.multiple(archive, _figures=lambda _: [], to_xlsx=lambda _: b""):
+            download = client.post(url("export", study), follow=True)
+        with zipfile.ZipFile(io.BytesIO(download.content)) as opened:
             self.files = {name: opened.read(name) for name in opened.namelist()}
 
     def text(self, name):

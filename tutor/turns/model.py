@@ -124,9 +124,10 @@ def can_serve(endpoint: Endpoint, model: str, provider: str) -> bool:
 def running_studies() -> "list[tuple[str, Setup]]":
     """Each with its name. There are none if the database cannot be read."""
     try:
-        return [study for _, answer in models_wanted.send(None) for study in answer]
+        answers = models_wanted.send(None)
     except DatabaseError:
         return []
+    return [study for _, answer in answers if isinstance(answer, list) for study in answer]
 
 
 def frozen_embedded_models() -> list[str]:
