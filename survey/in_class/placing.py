@@ -5,10 +5,9 @@ from dataclasses import asdict
 from survey.design import Design
 from survey.models import InvitedPupil, Study, Version
 from survey.taking_part import enrolment, strata
-from survey.taking_part.assignment import PlannedTrial, arm_of, assign
+from survey.taking_part.assignment import PlannedTrial, arm_of, assign, assign_in_arm
 
-CLASSES = "whole classes"  # these two name sequences of blocks
-OTHERS = "pupils who are not in the study"
+OTHERS = "pupils who are not in the study"  # it names sequences of blocks
 
 
 def latest_version(study: Study) -> Version:
@@ -27,7 +26,7 @@ def arm_for_a_class(study: Study, design: Design) -> str:
     """Empty unless whole classes are assigned. Call it with the study locked."""
     if design.assignment.unit != "class":
         return ""
-    return arm_of(assign(design, *strata.next_in(study, CLASSES)))
+    return arm_of(assign(design, *strata.next_in(study, strata.CLASSES)))
 
 
 def place(pupil: InvitedPupil) -> Version:
@@ -48,16 +47,9 @@ def _draw(pupil: InvitedPupil, design: Design) -> list[PlannedTrial]:
     study, study_class = pupil.study, pupil.study_class
     if study_class.arm:
         sequence = f"{study_class.pseudonym} {'in' if pupil.participant else 'out'}"
-        return _in_arm(design, study_class.arm, *strata.next_in(study, sequence))
+        return assign_in_arm(design, study_class.arm, *strata.next_in(study, sequence))
     if pupil.participant:
         sequence = strata.stratum_of(pupil.participant) or strata.EVERYBODY
     else:
         sequence = f"{OTHERS} {study_class.pseudonym}"
     return assign(design, *strata.next_in(study, sequence))
-
-
-def _in_arm(design: Design, arm: str, seed: int, block: int) -> list[PlannedTrial]:
-    """Each pupil takes this arm's slot of the next block, so that the prompts still rotate."""
-    size = len(design.arms)
-    drawn = (assign(design, seed, slot) for slot in range(block * size, (block + 1) * size))
-    return next(trials for trials in drawn if arm_of(trials) == arm)

@@ -9,7 +9,7 @@ from itertools import cycle
 import pytest
 from django.core.management import call_command
 
-from survey.demo.simulating import simulate
+from survey.demo.simulating import demonstration, simulate
 from survey.design import Assignment
 from survey.editing.template import paper_design
 from survey.export import archive
@@ -18,7 +18,7 @@ from survey.studies.versions import create_study
 from tests.support.arms_kit import arm, design_with
 from tests.support.results_kit import changed
 from tests.support.services import program
-from tests.support.waves_kit import course, wave
+from tests.support.template_kit import by_whole_class
 
 pytestmark = [pytest.mark.django_db, pytest.mark.sqlite_is_enough]
 ESTIMATES = re.compile(r"estimate (-?[\d.]+),")
@@ -54,20 +54,11 @@ def odd_arms(layout):
     return simulate(16, design=design)
 
 
-def in_classes(classes=3, waves=3, **assignment):
-    """Simulated pupils, dealt into this many classes, or into this many for each arm."""
-    tests = [wave(key, ["test"]) for key in ("before", "after", "later")[:waves]]
-    design = course(
-        [tests[0], wave("practice", ["analytical"], tutor=True), *tests[1:]],
-        assignment=Assignment(in_classes=True, **assignment),
-    )
-    design.plan.outcome, design.plan.baseline, design.plan.wave = "draft_score", "before", "after"
-    study = simulate(24, design=design)
-    people = study.participants.order_by("arm", "slot")
-    for person, number, stratum in zip(people, cycle(range(classes)), cycle("aabb")):
-        prefix = person.arm if design.assignment.unit == "class" else "=C"
-        stratum = stratum if design.assignment.strata else ""
-        changed(person, cluster=f"{prefix}{number}", stratum=stratum)
+def course_in_strata():
+    design = demonstration("course")
+    design.assignment.strata.append("Q2")
+    study = simulate(24, design=design, classes=2)
+    study.participants.filter(cluster="C-simulated-1").update(cluster="=C1")  # like a formula
     return study
 
 
@@ -86,10 +77,15 @@ def in_strata():
         (lambda: odd_arms("between"), "welch", []),
         (in_strata, "regression", []),
         (lambda: odd_arms("within"), "mixed", ["participant"]),
-        (lambda: in_classes(strata=["Q2"]), "mixed", ["participant"]),
-        (lambda: in_classes(4, waves=2, unit="class"), "mixed", ["participant", "class"]),
+        (lambda: simulate(8, design=demonstration("ablation")), "mixed", ["participant"]),
+        (course_in_strata, "mixed", ["participant"]),
+        (
+            lambda: simulate(24, design=by_whole_class(), classes=8),
+            "mixed",
+            ["participant", "class"],
+        ),
     ],
-    ids=["paper", "between", "strata", "ablation", "course", "whole classes"],
+    ids=["paper", "between", "strata", "odd names", "ablation", "course", "whole classes"],
 )
 def test_r_gives_the_same_estimates_intervals_and_p_values(make, model, variances, printed_by_r):
     study = make()
@@ -110,7 +106,7 @@ def test_r_gives_the_same_estimates_intervals_and_p_values(make, model, variance
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: in_classes(2, unit="class"), "There are too few classes"),
+        (lambda: simulate(12, design=by_whole_class(), classes=4), "There are too few classes"),
         (lambda: create_study(paper_design(), None), "An arm has too few participants"),
     ],
     ids=["few classes", "no data"],

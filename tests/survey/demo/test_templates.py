@@ -81,9 +81,10 @@ def test_a_simulated_course_fills_every_page_and_asks_no_model(client, researche
     low, high = analysis["primary"]["interval"]
     assert 0 < low < 1.5 < high
     assert {"language_score", "questionnaire:attitudes:confidence"} < set(analysis["outcomes"])
+    assert [stage["count"] for stage in analysis["stages"]] == [40, 36]  # invited, and joined
     people = tables_of(study).participants
     assert (set(people.arm), people.cluster.nunique()) == ({"control", "metacrit"}, 6)
-    for page in ("study", "raters", "roster", "ethics", "transcripts"):
+    for page in ("study", "raters", "roster", "classes", "ethics", "transcripts"):
         assert "Simulated" in client.get(url(page, study)).text
     minute_passed.send(None)
     assert (fake.requests, mail.outbox) == ([], [])
