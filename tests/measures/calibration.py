@@ -1,33 +1,77 @@
 """Error rates of the models of outcomes: python -m tests.measures.calibration [STUDIES] [NAME...]
 
-Each design is simulated with no effect, and again with one. A study's seed comes from the design's
-name and the study's number alone.
+Each template is simulated with no effect, and again with one, as `simulate` would draw it. A
+study's seed comes from the design's name and the study's number alone.
 """
 
+# ruff: noqa: E402
+import os
 import sys
 import time
 import zlib
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
+from random import Random
 
+import django
 import numpy as np
 import pandas as pd
 
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tutor.project.settings")
+django.setup()  # the designs' outcomes come from the apps, but no database is opened
+
 from survey.analysis.outcomes.power import Assumptions, power_of
 from survey.analysis.outcomes.results import analyze_outcomes
+from survey.analysis.outcomes.table import COLUMNS
 from survey.analysis.reliability import STATISTICS, reliability
+from survey.analysis.simulation import Person
+from survey.demo.cohort import cohort_of, usual_classes
+from survey.demo.population import Population
+from survey.demo.sample_size import assumptions_of
+from survey.demo.simulating import demonstration
+from survey.design import Design
 from tests.support import outcomes_kit as kit
+from tests.support.template_kit import by_whole_class, drawn_table
 
-EFFECT = 0.3  # in points, which is 0.375 standard deviations
-BY_CLASS = kit.COURSE_BY_CLASS
+EFFECT = 0.3  # in points
+COHORTS = 50  # assigning people takes longer than analysing them, so studies share assignments
+
+
+@dataclass(eq=False)
+class FromTemplate:
+    design: Design
+    participants: int
+
+    @cached_property
+    def populations(self):
+        return {effect: Population(self.design, effect) for effect in (0, EFFECT)}
+
+    @cached_property
+    def cohorts(self):
+        classes = usual_classes(self.design, self.participants)
+        return [cohort_of(self.design, self.participants, classes, n) for n in range(COHORTS)]
+
+    @property
+    def plan(self):
+        return self.populations[0].plan
+
+    def table(self, seed, effect):
+        population = self.populations[effect]
+        table_of = drawn_table if population.is_drawn else rated_table
+        return table_of(population, self.cohorts[seed % COHORTS], seed)
+
+
 TEMPLATES = {
-    "paper": kit.PAPER,
-    "ablation": kit.ABLATION,
-    "ablation-between": kit.ABLATION_BETWEEN,
-    "course": kit.COURSE,
-    "course-8-classes": replace(BY_CLASS, participants=160, classes=8),
-    "course-12-classes": replace(BY_CLASS, participants=240, classes=12),
+    "paper": FromTemplate(demonstration("paper"), 60),
+    "ablation": FromTemplate(demonstration("ablation"), 60),
+    "ablation-between": FromTemplate(demonstration("ablation", "between"), 120),
+    "course": FromTemplate(demonstration("course"), 120),
+    "course-8-classes": FromTemplate(by_whole_class(), 160),
+    "course-12-classes": FromTemplate(by_whole_class(), 240),
 }
-# These are run only with an effect. An interval misses it as often as a test rejects a true null.
+BY_CLASS = kit.COURSE_BY_CLASS
+# These are no templates, and are run only with an effect. An interval misses it as often as a test
+# rejects a true null.
 OTHERS = {
     "pre-post": kit.PRE_POST,
     "10-classes-icc-0": BY_CLASS.among(icc=0),
@@ -39,6 +83,22 @@ OTHERS = {
 
 def seeds(name, studies):
     return range(zlib.crc32(name.encode()), zlib.crc32(name.encode()) + studies)
+
+
+def rated_table(population, members, seed):
+    """The paper's template has people whose habits give the ratings. Who leaves is excluded."""
+    rng, rows = Random(seed), []
+    for member in members:
+        person = Person(rng, population.effect)
+        if person.drops_out_at(1) is not None:
+            continue
+        for trial in (trial for trial in member.trials if trial.condition):
+            where = (member.pseudonym, trial.condition, "", "", "", trial.task, population.outcome)
+            rows += [
+                (*where, person.rating(trial.condition, trial.position - 1, trial.task))
+                for _ in population.design.plan.primary_outcome
+            ]
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def planned_contrasts(scenario, seed, effect):
@@ -62,11 +122,20 @@ def with_an_effect(name, scenario, studies):
 
 
 def planned(scenario):
+    """The planner's power for the primary contrast alone."""
+    if not isinstance(scenario, FromTemplate):
+        assumptions = assumptions_of_another(scenario)
+    elif (population := scenario.populations[EFFECT]).is_drawn:
+        assumptions = replace(assumptions_of(population), contrasts=1)
+    else:
+        return "by the paper's own planner"
+    return f"{power_of(assumptions, scenario.participants):.1%}"
+
+
+def assumptions_of_another(scenario):
     plan, truth = scenario.plan, scenario.truth
-    if len(truth.tasks) > 1:
-        return "for one task only"
     rounded_sd = np.hypot(truth.sd, truth.scale.step / np.sqrt(12))
-    assumptions = Assumptions(
+    return Assumptions(
         effect=EFFECT / rounded_sd,
         arms=len(plan.arms),
         layout=plan.layout,
@@ -78,7 +147,6 @@ def planned(scenario):
         icc=truth.icc,
         drop_out=truth.drop_out,
     )
-    return f"{power_of(assumptions, scenario.participants):.1%}"
 
 
 def raters_agreement(people, seed):
