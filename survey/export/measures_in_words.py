@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.utils.text import get_text_list
+
+from survey.editing.fields import RATED_DRAFTS
 from survey.results.raters.scores import FINAL_RULE
 from tutor.language.traits import TRAITS
 
@@ -84,6 +87,8 @@ def _procedure(report: dict[str, Any]) -> Iterator[str]:
         f"{rubrics}, in random order, and saw only the text"
         f"{', its prompt' if rules['show_prompt'] else ''} and the rubric."
     )
+    yield f"They were given {RATED_DRAFTS[rules['drafts']].lower()}."
+    yield from map(_scale, report["rubrics"])
     if report["researchers"]:
         yield f"Of them, {report['researchers']} could see transcripts as researchers of the study."
     if not report["as_designed"]:
@@ -101,6 +106,14 @@ def _procedure(report: dict[str, Any]) -> Iterator[str]:
             f"draft ({progress['third']['due']} were due, and {progress['third']['done']} done). "
             f"{FINAL_RULE}"
         )
+
+
+def _scale(rubric: dict[str, Any]) -> str:
+    span = f"from {rubric['minimum']} to {rubric['maximum']}"
+    if len(rubric["criteria"]) == 1:
+        return f"“{rubric['name']}” gives one score, {span}."
+    criteria = get_text_list([f"“{name}”" for name in rubric["criteria"]], "and")
+    return f"“{rubric['name']}” has the criteria {criteria}, and a total {span}."
 
 
 def _agreement(rubric: dict[str, Any]) -> str:

@@ -119,7 +119,13 @@ def paragraph(results: Results, design: Design, versions: list[Version]) -> str:
     warnings = [SIMULATED] if study["simulated"] else []
     if not results["tests"]:
         warnings.append(f"PROVISIONAL: the study is not closed (status: {study['status']}).\n\n")
+    elif study["needs_raters"] and _awaits_ratings(results):
+        warnings.append("PROVISIONAL: the raters have not rated every draft.\n\n")
     return "".join(warnings) + " ".join(sentences) + "\n"
+
+
+def _awaits_ratings(results: Results) -> bool:
+    return not results["raters"] or results["raters"]["progress"]["awaited"] > 0
 
 
 def _arms(design: Design) -> Iterator[str]:
@@ -245,6 +251,7 @@ def _people(results: Results, design: Design) -> Iterator[str]:
         f"We planned for {design.plan.size} and enrolled "
         f"{_count(count['enrolled'], f'{kind}participant')}, of whom {count['finished']} finished."
     )
+    yield from map(_attended, results["attendance"])
     yield f"The planned grounds for exclusion were {_listed(rules_in_words(design)) or 'none'}."
     reasons = [
         f"{number} {REASONS.get(reason, reason)}"
@@ -267,6 +274,11 @@ def _people(results: Results, design: Design) -> Iterator[str]:
             f"The sample was fixed when the study closed. {_count(late, 'participant')} finished "
             "later, and counted as unfinished."
         )
+
+
+def _attended(wave: Results) -> str:
+    counts = (f"{arm['finished']} of {arm['assigned']} in “{arm['arm']}”" for arm in wave["arms"])
+    return f"“{wave['title']}” was finished by {_listed(counts)}."
 
 
 def _assigned(analysis: Results) -> Iterator[str]:

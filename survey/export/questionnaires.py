@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from survey.analysis.arms import AND
-from survey.design import Design, OwnQuestionnaire, QuestionnaireItem
+from survey.design import Design, OwnQuestionnaire, QuestionnaireItem, Score
 from survey.editing.questionnaires.points import when_asked
 from survey.editing.questionnaires.words import MISSING_ITEMS, item_in_words
 from survey.export.tables import Frames, table
@@ -143,6 +143,12 @@ def _item(questionnaire: OwnQuestionnaire, item: QuestionnaireItem) -> dict[str,
     }
 
 
+def _subscale(score: Score) -> str:
+    turned = sum(item.reversed for item in score.items)
+    size = "1 item" if len(score.items) == 1 else f"{len(score.items)} items"
+    return f"“{score.name}” had {size} {score.limits}, with {turned or 'none'} reversed."
+
+
 def sentences(design: Design) -> Iterator[str]:
     """For the methods paragraph."""
     has_subscales = False
@@ -153,5 +159,6 @@ def sentences(design: Design) -> Iterator[str]:
         if subscales:
             size += f"; subscales: {', '.join(subscales)}"
         yield f"The questionnaire “{each.title}” ({size}) was asked {when_asked(design, each)}."
+        yield from (_subscale(score) for score in each.scores if score.is_subscale)
     if has_subscales:
         yield MISSING_ITEMS

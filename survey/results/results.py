@@ -3,6 +3,7 @@ share.
 
 study         {name, title, status, layout, simulated, pilot, planned, primary_outcome,
                keeps_everyone (in the planned analysis), asks_aspects, asks_comments,
+               needs_raters (for its primary outcome),
                versions and version_numbers (only those that somebody in the analysis had)}
 exclusions    whether the excluded are left out
 tests         whether tests are given, which is only once the study is closed
@@ -10,6 +11,7 @@ n             participants in the analysis
 headcount     {enrolled, finished, unfinished, withdrawn, excluded, drop_out (percent)},
               always of everybody
 enrolment     [{arm, and the same}]
+attendance    [{wave, title, arms: [{arm, finished, assigned}]}], always of everybody
 excluded      {reason: count}; see exclusions.REASONS
 aspect_names  {key: name}
 questions     {id: wording}
@@ -57,7 +59,9 @@ from survey.models import (
     Study,
 )
 from survey.results import summaries, uptake
+from survey.results.attendance import attendance_of
 from survey.results.measures.answers import questions_asked
+from survey.results.measures.raters import needs_invited_raters
 from survey.results.raters.report import report_of
 from survey.results.tidy import Tables, counted, sample_and_all
 from survey.results.written import finished_trials
@@ -66,7 +70,7 @@ from tutor.models import Turn
 Results = dict[str, Any]
 CACHE_SECONDS = 600
 METHOD = 2  # raise it when the same data gives other results, so that stored ones are not shown
-SHAPE = 2  # raise it when the results gain a part that the dashboard needs
+SHAPE = 3  # raise it when the results gain a part that the dashboard needs
 
 
 def results_of(study: Study, exclusions: bool = True) -> Results:
@@ -142,6 +146,7 @@ def _compute(study: Study, exclusions: bool) -> Results:
         "n": len(present),
         "headcount": summaries.headcount(everybody.participants),
         "enrolment": summaries.enrolment(everybody.participants),
+        "attendance": attendance_of(study, design, everybody.participants),
         "excluded": summaries.excluded(everybody.participants),
         "analysis": analysis,
         "primary": _primary(tables, design, planned, analysis, tests),
@@ -209,6 +214,7 @@ def _about(study: Study, designs: list[Design], numbers: list[int]) -> Results:
             "version_numbers": numbers,
             "primary_outcome": plan.primary_outcome,
             "keeps_everyone": not applies_exclusions(planned),
+            "needs_raters": needs_invited_raters(plan.outcome),
             "asks_aspects": "scored" in asked,
             "asks_comments": "comment" in asked or any(map(_asks_for_text, designs)),
         },

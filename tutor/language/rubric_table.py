@@ -206,6 +206,10 @@ class RubricTable(BaseModel):
         return points(sum(self._earned(criterion, criterion.top) for criterion in self.criteria))
 
     @property
+    def minimum(self) -> float:
+        return points(sum(self._earned(each, each.levels[-1].bottom) for each in self.criteria))
+
+    @property
     def is_weighted(self) -> bool:
         return self.weighting == "share" or any(each.weight != 1 for each in self.criteria)
 

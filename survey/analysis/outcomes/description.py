@@ -3,6 +3,7 @@
 from survey.analysis.outcomes.plan import FEWEST_CLASSES, FEWEST_IN_AN_ARM, AnalysisPlan
 
 COVARIATES = {"baseline": "the pre-test", "class": "class", "stratum": "stratum"}
+OF_TASKS = "Each of a task's parallel prompts counts as a task of its own."
 PLURALS = {"participant": "participants", "class": "classes"}
 
 
@@ -46,7 +47,7 @@ def _model(plan: AnalysisPlan) -> list[str]:
     terms = ["arm", "wave", "their interaction"] if several_waves else ["arm"]
     terms += [*(COVARIATES[name] for name in plan.covariates), "task"]
     if plan.model == "regression":
-        return [f"The outcome is analysed by linear regression on {_listed(terms)}."]
+        return [f"The outcome is analysed by linear regression on {_listed(terms)}.", OF_TASKS]
     waves = _listed([f"“{plan.title_of(wave)}”" for wave in plan.follow_ups])
     where = f" at the waves {waves}" if several_waves else ""
     intercepts = _listed([PLURALS[name] for name in plan.random_intercepts])
@@ -58,7 +59,7 @@ def _model(plan: AnalysisPlan) -> list[str]:
     if several_waves:
         varying = "the pre-test and of task" if "baseline" in plan.covariates else "task"
         sentences.append(f"The effects of {varying} may differ between waves.")
-    return sentences
+    return [*sentences, OF_TASKS]
 
 
 def _inference(plan: AnalysisPlan) -> list[str]:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TOTAL, FIRST_TOTAL, RESEARCHERS_SCORE = "rater_total", "rater_first_total", "draft_score"
+CRITERION = "criterion_"
 PLAIN_NAME = re.compile(r"[a-z0-9 ]{1,24}")
 Value = tuple[TrialKey, str, float | None]
 
@@ -40,6 +41,10 @@ def offered(design: Design) -> dict[str, str]:
     if design.raters.drafts == "all" and any(task.lock_first_draft for task in design.tasks):
         outcomes[FIRST_TOTAL] = "Raters’ total for the first draft"
     return outcomes | {RESEARCHERS_SCORE: "Researchers’ score, from 0 to 5"}
+
+
+def needs_invited_raters(outcome: str) -> bool:
+    return outcome in (TOTAL, FIRST_TOTAL) or outcome.startswith(CRITERION)
 
 
 def _rubrics(design: Design) -> dict[str, RubricTable]:
@@ -59,7 +64,7 @@ def _of_criteria(rubric: RubricTable) -> dict[str, str]:
 def criterion_key(name: str) -> str:
     """Fit for a variable's name, and different for any two criteria of a rubric."""
     name = name.casefold()
-    key = f"criterion_{slugify(name).replace('-', '_')[:24]}"
+    key = f"{CRITERION}{slugify(name).replace('-', '_')[:24]}"
     if PLAIN_NAME.fullmatch(name):
         return key
     return f"{key[:27]}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"

@@ -52,7 +52,7 @@ def start(study: Study, design: Design, actor: str) -> RatingScheme:
 def fill(scheme: RatingScheme) -> None:
     """Adds the drafts that have become ready, and locks the scheme until the transaction ends."""
     RatingScheme.objects.select_for_update().get(pk=scheme.pk)
-    new = sorted(_new_drafts(scheme), key=lambda pooled: _lot(scheme.study, pooled))
+    new = sorted(new_drafts(scheme), key=lambda pooled: _lot(scheme.study, pooled))
     if not new:
         return
     pool, rules = pool_of(scheme), scheme.rules
@@ -67,7 +67,8 @@ def fill(scheme: RatingScheme) -> None:
     PooledDraft.objects.bulk_create(new, batch_size=500)
 
 
-def _new_drafts(scheme: RatingScheme) -> list[PooledDraft]:
+def new_drafts(scheme: RatingScheme) -> list[PooledDraft]:
+    """Those that are ready, and join the pool when a rater next asks for work."""
     trials = _ready(scheme.study).filter(task__in=scheme.rubric_by_task)
     if scheme.rules.drafts == "tests":
         trials = trials.filter(condition="")

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Q
 
 from survey.models import RatingScheme, Study
-from survey.results.raters.pool import scheme_of
+from survey.results.raters.pool import new_drafts, scheme_of
 from survey.results.raters.scores import RatedDraft, far_apart, rated_drafts
 from tutor.language.rubric_table import RubricTable
 
@@ -27,21 +27,24 @@ def report_of(study: Study) -> Report | None:
         "as_designed": study.planned_design().raters == scheme.rules,
         "raters": len(raters),
         "researchers": study.raters.filter(on_the_team, number__in=raters).distinct().count(),
-        "progress": _progress(drafts),
+        "progress": _progress(drafts, len(new_drafts(scheme))),
         "rubrics": [_about_rubric(scheme, key, drafts) for key in scheme.rubrics],
     }
 
 
-def _progress(drafts: list[RatedDraft]) -> Report:
+def _progress(drafts: list[RatedDraft], unpooled: int) -> Report:
     def needing(count: int) -> Report:
         due = [draft for draft in drafts if draft.ratings_needed >= count]
         return {"due": len(due), "done": sum(len(draft.counted) >= count for draft in due)}
 
+    # A third rating is not awaited, since a study with two raters never gets one.
+    awaited = sum(len(draft.counted) < min(2, draft.ratings_needed) for draft in drafts)
     return {
-        "drafts": len(drafts),
+        "drafts": len(drafts) + unpooled,
+        "awaited": awaited + unpooled,
         "complete": sum(draft.is_complete for draft in drafts),
         "practice": sum(draft.for_practice for draft in drafts),
-        "first": needing(1),
+        "first": needing(1) | {"due": len(drafts) + unpooled},
         "second": needing(2),
         "third": needing(3),
     }
@@ -51,6 +54,8 @@ def _about_rubric(scheme: RatingScheme, key: str, drafts: list[RatedDraft]) -> R
     rubric = scheme.rubrics[key]
     return {
         "name": rubric.name,
+        "criteria": [criterion.name for criterion in rubric.criteria],
+        "minimum": rubric.minimum,
         "maximum": rubric.maximum,
         "far_apart": far_apart(rubric, scheme.rules),
         "reliability": _reliability(rubric, [each for each in drafts if each.rubric_key == key]),

@@ -20,8 +20,7 @@ FINAL_RULE = (
 
 def far_apart(rubric: RubricTable, rules: RatingRules) -> float:
     """Two totals that differ by more than this get a third rating."""
-    lowest = rubric.total({each.name: each.levels[-1].bottom for each in rubric.criteria}) or 0
-    return points((rubric.maximum - lowest) * rules.far_apart_percent / 100)
+    return points((rubric.maximum - rubric.minimum) * rules.far_apart_percent / 100)
 
 
 def are_far_apart(one: Levels, other: Levels, rubric: RubricTable, rules: RatingRules) -> bool:

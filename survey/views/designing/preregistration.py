@@ -6,14 +6,17 @@ from survey.access import study_for
 from survey.analysis.outcomes.description import describe
 from survey.editing import plan_rules
 from survey.editing.arm_differences import arm_in_words
-from survey.editing.fields import LAYOUTS, desk_in_words
+from survey.editing.fields import LAYOUTS, RATED_DRAFTS, desk_in_words
 from survey.editing.outcomes import measure_of
 from survey.editing.plan import analysis_plan
 from survey.editing.wave_words import waves_in_words
+from survey.results.measures.raters import needs_invited_raters
+from survey.results.raters.scores import FINAL_RULE
 from survey.studies.exclusions import rules_in_words
 from survey.studies.setups import setups_for
 from survey.studies.versions import working_design
 from survey.taking_part.assignment import block_size
+from tutor.models.rubric import rubric_tables
 
 
 @login_required
@@ -40,6 +43,10 @@ def preregistration(request: HttpRequest, name: str) -> HttpResponse:
         "description": describe(plan),
         "made_of": measure_of(design, plan.outcome).made_of,
         "other_outcomes": [label for key, label in plan.labels.items() if key != plan.outcome],
+        "by_raters": needs_invited_raters(plan.outcome),
+        "rated_drafts": RATED_DRAFTS[design.raters.drafts].lower(),
+        "rubrics": rubric_tables(design.raters_rubrics.values()).values(),
+        "final_rule": FINAL_RULE,
         "advice": [] if version else list(plan_rules.advice(design)),
         "problems": [message for _, message in plan_rules.unanswerable(design)],
     }

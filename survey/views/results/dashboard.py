@@ -54,6 +54,7 @@ def _dashboard(
     request: HttpRequest, study: Study, shown_results: Results, behind: bool = False
 ) -> HttpResponse:
     survey = shown_results["preference"] or shown_results["statements"]
+    has_raters = shown_results["raters"] or shown_results["study"].get("needs_raters")
     context = {
         "study": study,
         "results": shown_results,
@@ -66,6 +67,7 @@ def _dashboard(
         "reasons": REASONS,
         "parts": PARTS,
         "behind": behind,
+        "shows_writing": shown_results["drafts"] or not has_raters,
         **_outcomes(shown_results["analysis"], shown_results["tests"]),
     }
     return render(request, "survey/results/dashboard.html", context)
@@ -82,23 +84,24 @@ def _outcomes(analysis: Results, tests: bool) -> dict[str, Any]:
         }
         for key, outcome in analysis["outcomes"].items()
     )
+    # The aspects have their own panels.
+    others = [each for each in others if not each["key"].startswith(PREFIX)]
     return {
         "analysis": analysis,
         "outcome": primary,
         "primary_outcomes": [primary],
+        "other_outcomes": others,
         "secondary_outcomes": list(_secondary(others)),
         "difference_columns": 4 + tests + bool(plan["wave_titles"]),
     }
 
 
 def _secondary(outcomes: list[Results]) -> Iterator[Results]:
-    """Without the aspects, which have their own panels, and contrasts with an arm that has no
-    value, as a control has no rating.
-    """
+    """Without contrasts with an arm that has no value, as a control has no rating."""
     for outcome in outcomes:
         arms = {mean["arm"] for mean in outcome["means"] if mean["n"]}
         shown = [each for each in outcome["differences"] if {each["first"], each["second"]} <= arms]
-        if shown and not outcome["key"].startswith(PREFIX):
+        if shown:
             yield outcome | {"differences": shown}
 
 

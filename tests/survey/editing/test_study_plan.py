@@ -5,12 +5,16 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from django.utils.html import escape
 
+from survey.editing.template.course import course_design
 from survey.studies.versions import create_study
 from tests.support.arms_kit import ablation, design_with
 from tests.support.designer import design_of, edit, move, url
+from tests.support.rubric_kit import table_of
 from tests.support.study_kit import signed_in  # noqa: F401
 from tests.support.waves_kit import course
+from tutor.models.rubric import store_rubric
 
 pytestmark = [pytest.mark.sqlite_is_enough, pytest.mark.usefixtures("signed_in")]
 PLAN = {
@@ -47,6 +51,23 @@ def test_the_preregistration_shows_the_plan_and_when_it_was_frozen(client, study
     ):
         assert words in page
     assert "Preregistration: A later title" not in page
+
+
+def test_the_preregistration_has_the_rubric_the_items_and_the_arms_own_prompts(client, researcher):
+    design = course_design()
+    design.raters.rubric = store_rubric(researcher, table_of()).key
+    design.raters.double_percent = 40
+    design.tutors[0].prompts = {"rule": "Ask <only> questions."}
+    page = client.get(url("preregistration", create_study(design, researcher))).text
+    for words in (
+        "Raters score only the texts that everybody writes with no tutor.",
+        "chooses 40% of the drafts",
+        "from 3 to 12.",
+        table_of().criteria[1].levels[0].descriptor,
+        escape(design.questionnaires[0].items[0].text),
+        "Ask &lt;only&gt; questions.",
+    ):
+        assert words in page
 
 
 def test_opening_fixes_the_plan_and_the_questions_of_its_outcome(client, study):

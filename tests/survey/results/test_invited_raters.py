@@ -20,7 +20,7 @@ from survey.results.measures import raters as outcomes
 from survey.results.results import results_of
 from survey.studies.versions import create_study
 from tests.support.designer import design_of, edit, move, url
-from tests.support.participant_kit import Person, make_study
+from tests.support.participant_kit import Person, make_study, short_design
 from tests.support.raters_kit import (
     RaterAtWork,
     add_writer,
@@ -96,7 +96,31 @@ def test_two_raters_and_a_third_give_final_scores_agreement_and_an_export(team, 
     assert float(figures.estimate["weighted_kappa"]) == pytest.approx(kappa)
     assert f"quadratic weighted κ = {kappa:.2f}" in export.text("methods.txt")
     assert "not those of the design" in export.text("methods.txt")
+    assert "They were given every final draft, and every locked" in export.text("methods.txt")
+    assert "and a total from 3 to 12." in export.text("methods.txt")
     assert export.table("draft_scores.csv").empty
+
+
+def test_a_raters_result_is_provisional_until_the_drafts_that_closing_brings_are_rated(
+    team, researcher
+):
+    design = short_design()
+    design.plan.outcome = "rater_total"
+    study = make_study(design, owner=researcher)
+    add_writer(study)
+    add_writer(study, finished_at=None)
+    page = team.get(url("results", study)).text
+    assert "raters, who have not started" in page and 'id="writing"' not in page
+    start_rating(team, study, double_percent=0)
+    [ann] = raters(team, study, "ann")
+    ann.rate_all(first_scores)
+    move(team, study, "close")
+    assert "provisional: 3 of 6 drafts still wait" in team.get(url("results", study)).text
+    methods = Export(team, study).text("methods.txt")
+    assert methods.startswith("PROVISIONAL: the raters") and "rated 3 of 6 drafts" in methods
+    ann.rate_all(first_scores)
+    assert "provisional" not in team.get(url("results", study)).text
+    assert "PROVISIONAL" not in Export(team, study).text("methods.txt")
 
 
 def test_a_rater_sees_nothing_of_the_study_but_texts(team, study, settings):

@@ -1,7 +1,10 @@
 """The planned analysis, on the dashboard and in the export."""
 
+from statistics import fmean
+
 import pyreadstat
 import pytest
+from django.db.models import Avg
 
 from survey.demo.simulating import simulate
 from survey.models import Answer
@@ -75,3 +78,14 @@ def test_a_panel_that_the_design_has_no_data_for_is_left_out(client, researcher)
     page = client.get(url("results", study)).text
     assert "There is no estimate. Nobody in &quot;Alone&quot; has a value." in page
     assert 'id="aspects"' not in page and 'id="comments"' not in page
+
+
+def test_the_rating_of_a_tutor_shows_though_each_contrast_has_the_control(client, researcher):
+    design = design_with([arm("Alone", "none"), arm("Tutor")], "between")
+    design.plan.outcome = "words"
+    study = simulate(8, design=design, owner=researcher)
+    rated = Answer.objects.filter(question__in=design.plan.primary_outcome)
+    own_means = [mean for _, mean in rated.values_list("participant").annotate(Avg("value"))]
+    means = client.get(url("results", study)).text.split("Each arm’s mean")[1]
+    row = means.split("Rating of the tutor (1 to 5)")[1].split("</tbody>")[0]
+    assert f">{fmean(own_means):.2f}<" in row and "Alone" not in row

@@ -119,6 +119,7 @@ def test_the_dashboard_and_the_export_agree_with_a_hand_calculation(client, rese
     assert list(book.column) == list(table.columns)
     assert "A, B (reversed), C" in book.set_index("column").meaning["score_calm"]
     assert "“Feelings” (7 items; subscales: “Calm”)" in export.text("methods.txt")
+    assert "“Calm” had 3 items from 1 to 5, with 1 reversed." in export.text("methods.txt")
 
 
 def test_results_and_export_work_before_anybody_has_answered(client, researcher):

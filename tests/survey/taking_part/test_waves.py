@@ -117,6 +117,7 @@ def test_both_arms_go_through_the_weeks_and_the_export_tells_the_waves_apart(
     lines = export.text("transcripts_possibly_identifying.jsonl").splitlines()
     assert [json.loads(line)["wave"] for line in lines] == ["practice", "more"]
     assert "“Practice” (open from 7 days after consent, for 5 days)" in export.text("methods.txt")
+    assert "“More” was finished by 1 of 1 in “Whole” and 1 of 1" in export.text("methods.txt")
     assert not [name for name, content in export.files.items() if b"CODE1" in content]
     (file := tmp_path / "answers.csv").write_bytes(export.files["answers.csv"])
     call_command("analyze", str(file), "--json", stdout=(out := io.StringIO()))
@@ -140,7 +141,11 @@ def test_a_private_code_brings_somebody_back_past_a_missed_wave(client, opened, 
     sit(person)
     clock.forward(days=12)
     assert "no more parts for you" in person.get() and "CODE4" not in person.page
-    assert dashboard(client, study)["excluded"]["unfinished"] == 1
+    results = dashboard(client, study)
+    assert results["excluded"]["unfinished"] == 1
+    finished = [sum(arm["finished"] for arm in wave["arms"]) for wave in results["attendance"]]
+    assert finished == [1, 0, 1, 0]
+    assert client.get(url("results", study)).text.count('"number">0 of 1</td>') == 2
 
 
 def test_a_window_that_closes_in_a_sitting_loses_nothing(client, opened, clock):
