@@ -105,7 +105,7 @@ def paragraph(results: Results, design: Design, versions: list[Version]) -> str:
         *_changed_pipeline(results),
         *_procedure(design),
         *questionnaires.sentences(design),
-        *in_class.procedure(versions[-1].study, design),
+        *in_class.procedure(versions[-1].study if versions else None, design),
         *_people(results, design),
         *_analysis(results, design),
         *measures_in_words.sentences(results),

@@ -19,13 +19,13 @@ def strata_in_words(design: Design) -> str:
     return str(get_text_list([names[key] for key in design.assignment.strata], "and"))
 
 
-def procedure(study: Study, design: Design) -> Iterator[str]:
+def procedure(study: Study | None, design: Design) -> Iterator[str]:
+    """A draft has no version to name its study, and has invited nobody."""
     if strata := strata_in_words(design):
         yield f"The blocks were dealt separately within strata of {strata}."
     if not design.assignment.in_classes:
         return
-    counts = invitations_of(study)
-    if counts.invited:
+    if study and (counts := invitations_of(study)).invited:
         too_young = f", {counts.too_young} were too young" if counts.too_young else ""
         yield (
             f"We invited {counts.invited} pupil{pluralize(counts.invited)} in "
