@@ -113,7 +113,7 @@ def test_no_table_names_a_person(study):
 def test_results_are_computed_once_until_the_data_changes(study, django_assert_max_num_queries):
     person = finisher(study)
     first = results_of(study)
-    with django_assert_max_num_queries(5):
+    with django_assert_max_num_queries(10):  # one for each table that the fingerprint counts
         assert results_of(study) == first
     answer(person, "Q26", text="Good")
     assert [comment["text"] for comment in results_of(study)["comments"]] == ["Good"]

@@ -68,7 +68,7 @@ def test_the_seed_decides_the_assignment():
 
 def test_the_papers_arms_are_assigned_as_the_first_release_assigned_them():
     rows = [
-        astuple(trial)
+        astuple(trial)[:5]  # the release knew no waves
         for design in (WITHIN, BETWEEN)
         for seed in (0, 7)
         for slot in range(60)

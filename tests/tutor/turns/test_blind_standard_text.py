@@ -29,7 +29,7 @@ def test_only_a_text_that_was_cut_is_called_very_long(notice, shown):
     outcome = Outcome(stage="language", reply="Look at this.", notices=[notice]).model_dump(
         mode="json"
     )
-    assert snapshot(Turn(setup=Setup(), status="done", outcome=outcome))["notices"] == shown
+    assert snapshot(Turn(setup=Setup(id=1), status="done", outcome=outcome))["notices"] == shown
 
 
 @pytest.mark.django_db(transaction=True)

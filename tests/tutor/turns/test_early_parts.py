@@ -15,7 +15,7 @@ from tutor.llm.calls import Call
 from tutor.llm.client import Client
 from tutor.llm.endpoint import configured
 from tutor.management.commands.ask import Command, Notebook
-from tutor.models import Turn
+from tutor.models import Setup, Turn
 from tutor.pipeline.steps import Steps
 from tutor.pipeline.terms import GET_FEEDBACK, Doubt, NoScore
 from tutor.turns import runner
@@ -83,7 +83,7 @@ async def test_a_score_that_was_shown_stands_although_its_reply_failed(turn, fak
 
 @pytest.mark.parametrize("journal_type", [BlindJournal, EvenJournal])
 async def test_a_study_shows_no_part_early(journal_type):
-    journal = journal_type(Turn(tries=1), {})
+    journal = journal_type(Turn(tries=1, setup=Setup()), {})
     await journal.score_ready(NoScore(reason="Too short."))
     await journal.doubts_known([Doubt(quote="All cats", problem="All?")])
     await journal.reply_opens("Your score is 3.")
@@ -92,7 +92,7 @@ async def test_a_study_shows_no_part_early(journal_type):
 
 @pytest.mark.parametrize("journal_type", [LiveJournal, BlindJournal, EvenJournal, Notebook])
 async def test_the_programs_own_opening_is_not_the_first_word(journal_type):
-    turn = Turn(tries=1, queued_at=timezone.now())
+    turn = Turn(tries=1, queued_at=timezone.now(), setup=Setup())
     journal = Notebook(None) if journal_type is Notebook else journal_type(turn, {})
     timed = journal if journal_type is Notebook else turn
     await journal.reply_opens("Your score is 3.\n\n")
