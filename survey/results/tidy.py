@@ -152,6 +152,10 @@ class _Stored:
     def _rows_of(self, person: Participant, in_sample: bool) -> Iterator[tuple[str, Row]]:
         then, now = closing.then_and_now(person, self.work[person.id])
         work, design = then if in_sample else now, person.version.design
+        if in_sample and not closing.had_arm(person):
+            yield "participants", self._participant(person, then, now) | {"arm": "", "stratum": ""}
+            yield from _answer_rows(work.answers, design, self.plan)
+            return
         yield "participants", self._participant(person, then, now)
         yield from _answer_rows(work.answers, design, self.plan)
         yield from (("turns", turn) for turn in work.turns)

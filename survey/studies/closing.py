@@ -61,7 +61,7 @@ def keep_sample(study: Study) -> None:
     people = list(under_way.select_for_update())
     work = work_of(under_way, None)
     for person in people:
-        person.at_closing = vars(work[person.id])
+        person.at_closing = vars(work[person.id]) | {"had_arm": bool(person.arm)}
     Participant.objects.bulk_update(people, ["at_closing"], batch_size=100)
 
 
@@ -79,14 +79,20 @@ def finished_in_time(person: Participant, closed_at: datetime | None) -> bool:
     )
 
 
+def had_arm(person: Participant) -> bool:
+    """At closing. In strata, the arm comes only with the background answers, which can be later."""
+    return (person.at_closing or {}).get("had_arm", True)
+
+
 def then_and_now(person: Participant, work: Work) -> tuple[Work, Work]:
     """Their work at closing, and all of it."""
     if person.at_closing is None:  # they had finished, or the study was closed with no such record
         return Work(_in_time(work.answers), _in_time(work.turns)), work
     # A record from before there were waves names none.
-    then = Work(
-        **{name: [{"wave": ""} | row for row in rows] for name, rows in person.at_closing.items()}
+    answers, turns = (
+        [{"wave": ""} | row for row in person.at_closing[name]] for name in ("answers", "turns")
     )
+    then = Work(answers, turns)
     return then, Work(
         _marked(work.answers, then.answers, ANSWER), _marked(work.turns, then.turns, SAME_TURN)
     )

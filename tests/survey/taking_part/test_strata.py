@@ -11,7 +11,7 @@ from survey.studies.versions import create_study
 from tests.support.arms_kit import arm, design_with
 from tests.support.designer import design_of, edit, move
 from tests.support.participant_kit import Person, make_study
-from tests.support.study_kit import Export, link, signed_in  # noqa: F401
+from tests.support.study_kit import Export, dashboard, link, signed_in  # noqa: F401
 
 pytestmark = [pytest.mark.django_db, pytest.mark.sqlite_is_enough]
 ARMS = [arm("Alone", "none"), arm("Tutor")]
@@ -31,6 +31,19 @@ def test_arms_are_balanced_among_those_of_one_proficiency(signed_in, researcher)
     assert list(people.stratum) == [f"Q2: {each}" for each in people.proficiency]
     assert list(Counter(zip(people.stratum, people.arm, strict=True)).values()) == [2] * 4
     assert "cluster" not in people
+
+
+def test_an_arm_that_is_given_after_closing_changes_no_result(signed_in, researcher):  # noqa: F811
+    design = design_with(ARMS, "between", assignment=Assignment(strata=["Q2"]))
+    study = make_study(design, owner=researcher)
+    person = Person(link(study)).go_to("background")
+    move(signed_in, study, "close")
+    at_closing = dashboard(signed_in, study)
+
+    person.go_on(**{f"answer{n}": "1" for n in range(1, len(design.background) + 1)})
+
+    assert study.participants.get().arm
+    assert dashboard(signed_in, study) | {"late": None} == at_closing | {"late": None}
 
 
 @pytest.mark.parametrize("is_closed", [False, True])
