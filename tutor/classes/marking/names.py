@@ -2,6 +2,9 @@
 
 import hashlib
 import re
+import unicodedata
+
+from anyascii import anyascii
 
 from tutor.models import ClassTask
 from tutor.models.classes import CODE_LETTERS
@@ -25,7 +28,8 @@ def masked(text: str, name: str) -> str:
 
     A part of a name may be a common word, such as Will, so it is covered only on a short line.
     """
-    parts = [re.escape(part) for part in name.replace(",", " ").split()]
+    plain_name = "".join(map(_plain, name))
+    parts = [re.escape(part) for part in plain_name.replace(",", " ").split()]
     if not parts:
         return text
     any_part = re.compile(rf"(?<!\w)(?:{'|'.join(parts)})(?!\w)", re.IGNORECASE)
@@ -34,11 +38,25 @@ def masked(text: str, name: str) -> str:
 
     def covered(line: str) -> str:
         if len(line.split()) <= SIGNATURE_WORDS:
-            return any_part.sub(_dots, line)
-        return whole.sub(_dots, line) if len(parts) > 1 else line
+            return _with_dots(any_part, line)
+        return _with_dots(whole, line) if len(parts) > 1 else line
 
     return "\n".join(map(covered, text.split("\n")))
 
 
-def _dots(match: re.Match[str]) -> str:
-    return DOT * len(match.group())
+def _plain(character: str) -> str:
+    """A list may say Zoë where the pupil types Zoe, or the other way round."""
+    is_symbol = unicodedata.category(character).startswith("S")  # an emoji would become a word
+    return character if is_symbol else anyascii(character)
+
+
+def _with_dots(name: re.Pattern[str], line: str) -> str:
+    """A character can have several plain ones, as ß has, or none, as a loose accent has."""
+    plain = [_plain(character) for character in line]
+    places = [place for place, letters in enumerate(plain) for _ in letters] + [len(line)]
+    shown = list(line)
+    for match in name.finditer("".join(plain)):
+        start, last = places[match.start()], places[match.end() - 1]
+        end = max(last + 1, places[match.end()])
+        shown[start:end] = DOT * (end - start)
+    return "".join(shown)

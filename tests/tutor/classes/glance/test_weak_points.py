@@ -90,6 +90,7 @@ def test_a_note_that_was_edited_or_disputed_counts_but_is_no_example(room):
     ("sentence", "words", "example"),
     [
         ("Mark like it.", "like", "••• [like] it."),
+        ("Zoe like it, and zoe\u0308 too.", "like", "••• [like] it, and ••• too."),
         ("My friend garcia like MARK’s bike.", "like", "My friend ••• [like] ••• bike."),
         ("I think Will and 李娜 is late.", "is", "I think ••• and ••• [is] late."),
         ("She will say that it are late.", "are", "She will say that it [are] late."),
@@ -100,7 +101,7 @@ def test_a_note_that_was_edited_or_disputed_counts_but_is_no_example(room):
     ],
 )
 def test_an_example_shows_no_name(room, sentence, words, example):
-    changed(at_work(room, "Ben").membership, name="Will 李娜")
+    changed(at_work(room, "Ben").membership, name="Will Zoë 李娜")
     changed(with_errors(room, "Ana", sentence, (AGREEMENT, words)).membership, name="García, Mark")
     assert examples(room) == ([example] if example else [])
 

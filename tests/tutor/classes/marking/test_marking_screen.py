@@ -145,6 +145,20 @@ def test_a_name_in_the_text_is_covered_but_not_a_word_that_is_a_part_of_it():
     assert masked(text, "Will, May") == covered
 
 
+@pytest.mark.parametrize(
+    ("listed", "text", "covered"),
+    [
+        ("Zoë Groß", "😴 By Zoe Gross", "😴 By ••• •••••"),
+        ("Zoe Gross", "My own name is Zoë Groß, you see.", "My own name is ••••••••, you see."),
+        ("Zoë O’Neil", "Zoe\u0308 O'Neil\nZoe\u0308", "•••• ••••••\n••••"),
+        ("李娜", "李娜, 7b", "••, 7b"),
+        ("Zoë Rose", "Zoey 🌹", "Zoey 🌹"),
+    ],
+)
+def test_a_name_is_covered_with_or_without_its_accents(listed, text, covered):
+    assert masked(text, listed) == covered
+
+
 def test_a_newer_hand_in_takes_the_place_of_the_marked_one(room):
     ana = hand_in(at_work(room))
     old = ana.submission
