@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.contrib.humanize.templatetags.humanize import apnumber
 
+from survey.analysis.questionnaire import PAPER
 from survey.design import RATING, Design
 from survey.editing.arm_differences import arm_in_words
 from survey.editing.fields import desk_in_words
@@ -109,12 +110,7 @@ def paragraph(results: Results, design: Design, versions: list[Version]) -> str:
         *_people(results, design),
         *_analysis(results, design),
         *measures_in_words.sentences(results),
-        (
-            "The conditions and the template's four aspects are from Hou et al. The tutors' "
-            "prompts, the wording of tasks and questions, the assignment of questions to "
-            "sub-dimensions, the primary outcome and the statistical procedure are this study's "
-            "and not that paper's, so the results are not directly comparable with it."
-        ),
+        _credit(design),
     ]
     warnings = [SIMULATED] if study["simulated"] else []
     if not results["tests"]:
@@ -122,6 +118,17 @@ def paragraph(results: Results, design: Design, versions: list[Version]) -> str:
     elif study["needs_raters"] and _awaits_ratings(results):
         warnings.append("PROVISIONAL: the raters have not rated every draft.\n\n")
     return "".join(warnings) + " ".join(sentences) + "\n"
+
+
+def _credit(design: Design) -> str:
+    has_its_aspects = set(PAPER.aspects) <= {aspect.key for aspect in design.aspects}
+    taken = "conditions and the template's four aspects" if has_its_aspects else "tutors' designs"
+    return (
+        f"The {taken} are from Hou et al. The tutors' prompts, the wording of tasks and questions, "
+        "the assignment of questions to sub-dimensions, the primary outcome and the statistical "
+        "procedure are this study's and not that paper's, so the results are not directly "
+        "comparable with it."
+    )
 
 
 def _awaits_ratings(results: Results) -> bool:
@@ -306,7 +313,12 @@ def _planned_analysis(results: Results, design: Design) -> Iterator[str]:
 def _analysis(results: Results, design: Design) -> Iterator[str]:
     within, asked = design.layout == "within", results["study"]["asks_aspects"]
     yield from _planned_analysis(results, design)
-    if asked and within:
+    if asked and not within and len(design.tutors) == 1:
+        yield (
+            "With one tutor, aspects were described by participants' means and not compared. "
+            "Internal consistency is Cronbach's α."
+        )
+    elif asked and within:
         yield (
             "A preference rate is a tutor's share of an aspect's votes that were not ties, with a "
             "95% interval from a seeded bootstrap over participants. Tests were Friedman's on each "

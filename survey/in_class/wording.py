@@ -41,4 +41,8 @@ def procedure(study: Study | None, design: Design) -> Iterator[str]:
         "consented nor any arm."
     )
     if design.waves:
-        yield "A class's windows were the same for all its pupils, unless a teacher gave more time."
+        yield (
+            "A class's windows were the same for all its pupils, unless a teacher gave more time. "
+            "Days were counted from its first day in place of consent, and from a wave's closing "
+            "in place of a pupil's finishing it."
+        )

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import User
+from survey.editing.template.course import course_design
 from survey.models import Participant, Study
 from survey.results.tidy import tables_of
 from survey.studies.versions import delete_study
@@ -27,6 +28,8 @@ from tests.support.questionnaire_kit import feelings
 from tests.support.revision_kit import FIRST, run, set_answers
 from tests.support.site import PASSWORD
 from tests.support.study_kit import Export, signed_in  # noqa: F401
+from tests.support.waves_kit import clock_fixture  # noqa: F401
+from tutor.classes.assignments.handing_in import collect_exams
 from tutor.models import Conversation, Setup, Turn
 from tutor.operating import retention
 
@@ -180,6 +183,30 @@ def test_the_assignments_follow_the_waves_and_a_withdrawal_erases_only_the_copy(
     assert list(handed_in) == ["Before.", "During.", "After."]
     assert "You have left this study" in pupil.reply("yes", age=30)
     assert not Participant.objects.filter(pupil__isnull=False).exists()
+
+
+def test_a_course_in_a_class_is_described_as_it_runs_and_keeps_a_test_that_ran_out(
+    signed_in, researcher, room, clock
+):
+    study = open_for_classes(signed_in, researcher, course_design())
+    pre_test, *_ = bring(room, study)
+    work = Invited(room).agree().at_work(pre_test)
+    work.save("I left this page open.")
+    for _ in range(2):
+        work.post(f"{work.path}/writing", page="one", pastes="")
+        clock.forward(seconds=90)
+    clock.forward(minutes=30)
+    collect_exams()
+
+    for page in ("ethics", "preregistration"):
+        assert "A class has one clock" in signed_in.get(url(page, study)).text
+    export = Export(signed_in, study)
+    [measured] = export.table("draft_measures.csv").itertuples()
+    assert measured.words == 5 and 1.5 <= measured.minutes <= 2
+    assert export.table("trials.csv").timed_out[0]
+    methods = export.text("methods.txt")
+    assert "from its first day in place of consent" in methods
+    assert "four aspects" not in methods and "ANOVA" not in methods
 
 
 def test_a_missed_wave_holds_nobody_up_and_comes_too_late_after_the_next(
