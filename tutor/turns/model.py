@@ -1,7 +1,7 @@
 """Which model answers in this process."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from string import Template
@@ -124,7 +124,7 @@ def can_serve(endpoint: Endpoint, model: str, provider: str) -> bool:
 def running_studies() -> "list[tuple[str, Setup]]":
     """Each with its name. There are none if the database cannot be read."""
     try:
-        answers = models_wanted.send(None)
+        answers: Sequence[tuple[object, object]] = models_wanted.send(None)
     except DatabaseError:
         return []
     return [study for _, answer in answers if isinstance(answer, list) for study in answer]
