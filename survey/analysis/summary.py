@@ -37,10 +37,14 @@ def analyze_table(table: pd.DataFrame, *, seed: int = 0) -> Result:
 
 def as_text(result: Result) -> str:
     lines = ["Simulated participants: no person gave these answers."] if result["simulated"] else []
+    contrast = result.get("primary_contrast")
+    if contrast and not result["answers"]:  # as in the ratings of a study within subjects
+        lines.append("No rating is in an aspect. Brackets hold the contrast's 95% interval.")
+        return "\n".join([*lines, *_contrast(contrast)])
     lines.append(f"Participants: {result['participants']}. Scored answers: {result['answers']}.")
     lines.append("Brackets hold 95% intervals. Holm's correction covers all aspects.")
-    if contrast := result.get("primary_contrast"):
-        lines += ["", f"Mean of {', '.join(contrast['questions'])}", _difference(contrast)]
+    if contrast:
+        lines += _contrast(contrast)
     for key, aspect in result["aspects"].items():
         lines += [
             "",
@@ -52,6 +56,10 @@ def as_text(result: Result) -> str:
     if result.get("not_scored"):
         lines += ["", f"In no aspect, so not scored: {', '.join(result['not_scored'])}."]
     return "\n".join(lines)
+
+
+def _contrast(contrast: Result) -> list[str]:
+    return ["", f"Mean of {', '.join(contrast['questions'])}", _difference(contrast)]
 
 
 def _choices(aspect: Result) -> list[str]:

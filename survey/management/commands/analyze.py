@@ -50,6 +50,8 @@ class Command(base.Command):
         path = options["file"]
         if options["seed"] < 0:
             raise CommandError("--seed must be 0 or more.")
+        if path.is_dir():
+            raise CommandError(f"{path} is a folder. Name a file, such as an export's answers.csv.")
         try:
             table = read_answers(path.read_bytes(), _meanings(options["choice"]), options["arm"])
         except OSError as error:

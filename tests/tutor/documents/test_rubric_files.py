@@ -80,6 +80,65 @@ def test_other_layouts_give_the_same_rubric(data):
     assert content(read(data).table) == CLEAN
 
 
+CANVAS = ["Rubric Name", "Criteria Name", "Criteria Description", "Criteria Enable Range"]
+CANVAS += ["Rating Name", "Rating Description", "Rating Points"] * 4
+CLASSROOM = [["A warning not to edit the sheet"], ["v1.0-s"]]
+
+
+def in_canvas(title, name, levels):
+    cells = [[LABELS[4 - score], text, score] for score, text in levels]
+    return [title, name, "What counts", "false", *(cell for level in cells for cell in level)]
+
+
+def in_classroom(name, *descriptors):
+    return [[name], ["What counts"], ["", 4, 3, 2, 1], ["", *LABELS], ["", *descriptors]]
+
+
+@pytest.mark.parametrize("save", [as_csv, lambda rows: as_xlsx(Rubric=rows)])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [CANVAS, *(in_canvas("Essay", *criterion) for criterion in CLEAN)],
+        [*CLASSROOM, *(row for criterion in ROWS for row in in_classroom(*criterion))],
+    ],
+)
+def test_the_files_of_canvas_and_google_classroom(rows, save):
+    table = read(save(rows)).table
+    assert (table.name, content(table)) == ("Essay", CLEAN)
+    assert table.criteria[2].description == "What counts"
+    assert [level.label for level in table.criteria[2].levels] == LABELS
+
+
+def test_a_row_for_each_level_of_each_criterion():
+    rows = [[name, *level] for name, levels in CLEAN for level in levels]
+    assert content(read([["Criterion", "Score", "Descriptor"], *rows]).table) == CLEAN
+    profile = [
+        ["Profile"],
+        ["Category", "Level", "Score", "Criteria", "Comments"],
+        ["Content", "Good", "30-22", "Full"],
+        ["", "Weak", "21-13", "Thin"],
+        ["Mechanics", "Good", "5", "Few slips"],
+        ["", "Weak", "2", "Many slips"],
+        ["Total", "", "35"],
+    ]
+    reading = read(profile)
+    headings = [level.heading for each in reading.table.criteria for level in each.levels]
+    assert headings == ["Good (22–30)", "Weak (13–21)", "Good (5)", "Weak (2)"]
+    assert (reading.table.name, reading.table.maximum) == ("Profile", 35)
+    assert reading.notices[-1].endswith("row 7, column E (“Comments”).")
+
+
+@pytest.mark.parametrize("scores", [["2½", "2", "1 ½ pts", "½"], ["2,5", "2", "Fair (1½)", ".5"]])
+def test_half_points(scores):
+    [criterion] = read([["Criterion", *scores], ROWS[0]]).table.criteria
+    assert criterion.scores == [2.5, 2, 1.5, 0.5]
+
+
+def test_one_heading_may_stand_over_many_levels():
+    rows = [[name, *(f"{score} pts\n{text}" for score, text in levels), 4] for name, levels in CLEAN]
+    assert content(read([["Criteria", "Ratings", "", "", "", "Pts"], *rows]).table) == CLEAN
+
+
 def test_every_row_and_column_that_is_not_used_is_named():
     rows = [
         ["Opinion essay"],
@@ -234,6 +293,9 @@ def test_two_rubrics_in_a_file_are_both_offered():
         ([[*HEADER, "Scorer trait"], [*ROWS[0], "ideas"]], "Row 2: The scorer has no trait"),
         ([HEADER, ["Content", "x" * 3001, "b", "c", "d"]], "Row 2: The text “xxx"),
         ([HEADER, *([f"Part {at}", *ROWS[0][1:]] for at in range(41))], "from 1 to 40 criteria"),
+        ([CANVAS, in_canvas("A", *CLEAN[0]), in_canvas("B", *CLEAN[1])], "several rubrics: “A”"),
+        ([*CLASSROOM, ["Ideas"], ["", *LABELS]], "Row 4: a level of “Ideas” has no score"),
+        ([["Area", "Details", "Points"], ["Form", "Title", 2], ["", "Date", 1]], "Row 1: the head"),
         ([HEADER], "Row 1: the header has no criteria"),
         ([["An essay."], ["It goes on."]], "No header with levels"),
         ([], "The file is empty"),

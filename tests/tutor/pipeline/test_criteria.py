@@ -143,4 +143,6 @@ def test_ask_refuses_a_bad_or_missing_rubric_before_any_call(fake, files):
         run("ask", *files)
     with pytest.raises(CommandError, match=r"There is no file emial, .* anecdote, discussion"):
         run("ask", "Hello", "--rubric", "emial")
+    with pytest.raises(CommandError, match="zero-shot gives no score, so it cannot use a rubric"):
+        run("ask", *files, "--condition", "zero-shot")
     assert not fake.requests

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from tutor.lib.tables import fold
 
-NUMBER = r"\d{1,6}(?:[.,]\d{1,20})?"
+FRACTIONS = "¼½¾"
+NUMBER = rf"(?:(?:\d{{1,6}} ?)?[{FRACTIONS}]|\d{{1,6}}(?:[.,]\d{{1,20}})?|\.\d{{1,2}})"
 UNIT = r"(?:points?|pts?|marks?|punkte?|puntos?|pontos?)\b\.?|[分点점]"
 SPAN = rf"(?P<first>{NUMBER})(?: ?%? ?(?:[-–—~]|to|bis) ?>? ?(?P<second>{NUMBER}))?"
 SCORE = re.compile(
@@ -83,7 +84,14 @@ class Weight(NamedTuple):
 
 
 def number_in(text: str) -> float:
+    if text[-1] in FRACTIONS:
+        return float(text[:-1] or 0) + unicodedata.numeric(text[-1])
     return float(text.replace(",", "."))
+
+
+def _plain(cell: str) -> str:
+    """With ordinary digits and brackets. Fractions stay, since NFKC makes "21⁄2" of "2½"."""
+    return re.sub(f"[^{FRACTIONS}]+", lambda run: unicodedata.normalize("NFKC", run[0]), cell)
 
 
 def role_of(cell: str) -> Role | None:
@@ -99,7 +107,7 @@ def is_total(name: str) -> bool:
 
 def heading_in(cell: str) -> Heading:
     """Such as "Excellent (4)", "4 - Excellent", "Level 4", "17-20 pts" or "Good"."""
-    text = GLUED_LEVEL.sub("level ", unicodedata.normalize("NFKC", cell).replace("_", " "))
+    text = GLUED_LEVEL.sub("level ", _plain(cell).replace("_", " "))
     matches = [] if DATE.match(text) else list(SCORE.finditer(text))
     if not matches:
         return Heading(" ".join(cell.split()))
@@ -153,8 +161,8 @@ def _joined(before: str, after: str) -> str:
 
 def weight_in(cell: str) -> Weight | None:
     """Of a cell that holds nothing else."""
-    cell = unicodedata.normalize("NFKC", cell)
-    if re.fullmatch(rf"{NUMBER}(?:[eE][+-]?\d\d?)?", cell):
+    cell = _plain(cell)
+    if re.fullmatch(rf"{NUMBER}(?:(?<=\d)[eE][+-]?\d\d?)?", cell):
         return Weight(number_in(cell), "plain")
     match = WEIGHT.fullmatch(cell.strip("() "))
     return _weight(match) if match else None

@@ -27,6 +27,7 @@ class Entry:
     trait: str = ""
     weight: Weight | None = None
     cells: list[str] = field(default_factory=list)  # one for each level
+    headings: list[Heading] = field(default_factory=list)  # where it lists its own levels
     has_scored_header: bool = False
 
     def text_in(self, columns: list[int]) -> str:
@@ -51,7 +52,7 @@ def entries_in(block: Block, layout: Layout) -> tuple[list[Entry], list[Row]]:
             entry.cells = [""] * len(layout.levels)
     kept = _criteria_among(entries, layout)
     for entry in kept:
-        _read_sides(entry, layout)
+        read_sides(entry, layout)
     places = {entry.place for entry in kept}
     return kept, [row for entry in entries if entry.place not in places for row in entry.rows]
 
@@ -111,7 +112,7 @@ def _criteria_among(entries: list[Entry], layout: Layout) -> list[Entry]:
     return kept
 
 
-def _read_sides(entry: Entry, layout: Layout) -> None:
+def read_sides(entry: Entry, layout: Layout) -> None:
     """The name, and all else that is no level."""
     if not entry.name:
         raise BadTable(
@@ -159,7 +160,7 @@ def criterion_of(entry: Entry, headings: list[Heading], weight: float) -> Rubric
 
 def levels_of(entry: Entry, headings: list[Heading]) -> list[Level]:
     """A score in a cell counts before the header's, since it is the more exact."""
-    if scores := entry.own_scores:
+    if not entry.headings and (scores := entry.own_scores):
         return [
             Level(score=own.score or 0, lowest=own.lowest, label=each.label, descriptor=own.label)
             for each, own in zip(headings, scores, strict=True)
@@ -167,5 +168,5 @@ def levels_of(entry: Entry, headings: list[Heading]) -> list[Level]:
         ]
     return [
         Level(score=each.score or 0, lowest=each.lowest, label=each.label, descriptor=cell)
-        for each, cell in zip(headings, entry.cells, strict=True)
+        for each, cell in zip(entry.headings or headings, entry.cells, strict=True)
     ]

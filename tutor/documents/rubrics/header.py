@@ -122,7 +122,13 @@ def _full_rows(rows: list[Row]) -> list[int]:
     """Those that have about as many cells as most, and so are no title or note."""
     widths = sorted(len(row.texts) for row in rows if len(row.texts) > 1)
     usual = widths[len(widths) // 2] if widths else 0
-    return [at for at, row in enumerate(rows) if len(row.texts) >= max(2, (usual + 2) // 2)]
+    return [at for at, row in enumerate(rows) if _width(row) >= max(2, (usual + 2) // 2)]
+
+
+def _width(row: Row) -> int:
+    """In a header such as "Criteria, Ratings", the second heading counts for all its columns."""
+    is_header = role_of(row.cell(0)) == "name"
+    return len(row.texts) + (len(_under_one_heading(row)[1:]) if is_header else 0)
 
 
 def _header_at(rows: list[Row]) -> int | None:

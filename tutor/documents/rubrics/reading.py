@@ -8,6 +8,7 @@ from tutor.documents.rubrics.cells import Heading, rank_of
 from tutor.documents.rubrics.criteria import Entry, criterion_of, entries_in
 from tutor.documents.rubrics.grids import Grid, Row, grids_of
 from tutor.documents.rubrics.header import Block, Sign, blocks_in, layout_of, sign_of
+from tutor.documents.rubrics.lists import listing_in
 from tutor.language.rubric_table import MAX_NAME_CHARS, RubricTable, points, problem_in
 from tutor.lib.sheets import BadTable, listed
 
@@ -75,6 +76,11 @@ def read_rubrics(data: bytes, name: str) -> list[Reading]:
 
 def _parts_in(grid: Grid, is_one_of_many: bool) -> list[Part]:
     """Of the ways to split it into cells, the right one gives the surest header."""
+    if listing := next(filter(None, map(listing_in, grid.splits)), None):
+        part = Part(grid, listing.entries[0].place, [], listing.entries, listing.notices)
+        _read_above(part, listing.above)
+        part.title = listing.title or part.title
+        return [part]
     splits = [(above, blocks) for above, blocks in map(blocks_in, grid.splits) if blocks]
     if not splits:
         return []
@@ -86,13 +92,17 @@ def _parts_in(grid: Grid, is_one_of_many: bool) -> list[Part]:
         if sign_of(blocks[0].header) != Sign.NAMED:
             return []
         raise BadTable(f"{blocks[0].place(blocks[0].header)}: the header has no criteria after it.")
+    _read_above(parts[0], above)
+    return parts
+
+
+def _read_above(part: Part, above: list[Row]) -> None:
     if above and len(above[0].texts) == 1 and len(above[0].texts[0]) <= MAX_NAME_CHARS:
         title = above[0].texts[0]
-        parts[0].title, above = "" if title.lower().startswith("sep=") else title, above[1:]
+        part.title, above = "" if title.lower().startswith("sep=") else title, above[1:]
     if above:
         numbers = listed(row.number for row in above)
-        parts[0].notices.insert(0, f"Rows above the header, which were left out: {numbers}.")
-    return parts
+        part.notices.insert(0, f"Rows above the header, which were left out: {numbers}.")
 
 
 def _fitness(above: list[Row], blocks: list[Block]) -> tuple[int, int, int]:

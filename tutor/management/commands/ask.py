@@ -20,7 +20,7 @@ from tutor.llm.endpoint import Endpoint
 from tutor.management import base
 from tutor.management.files import read_draft, read_rubric
 from tutor.management.scoring import OneProfile, in_words
-from tutor.pipeline import terms
+from tutor.pipeline import step_kinds, terms
 from tutor.pipeline.conditions import CONDITIONS
 from tutor.pipeline.criteria import without_levels
 from tutor.pipeline.journal import Journal, Step
@@ -86,7 +86,7 @@ class Command(base.Command):
             read_draft(options["draft"]) if options["draft"] else Opened("")
         )
         _check(options)
-        options["table"] = None if options["rubric"] in RUBRICS else self._table(options["rubric"])
+        options["table"] = self._table(options["rubric"], options["condition"])
         with open_endpoint() as endpoint, ScorerProcess(waited_for=endpoint.small) as process:
             language = OneProfile(process, self.progress, needed=endpoint.small)
             result = asyncio.run(self._run(endpoint, language, options))
@@ -98,11 +98,18 @@ class Command(base.Command):
         doubts = [f"“{each['quote']}”\n{each['problem']}" for each in result["concerns"]]
         self.emit(result, "\n\n".join([result["reply"], *doubts, *score, *result["notices"]]))
 
-    def _table(self, name: str) -> RubricTable:
+    def _table(self, name: str, condition: str) -> RubricTable | None:
+        if name in RUBRICS:
+            return None
         if not Path(name).exists():
             raise CommandError(
                 f"There is no file {name}, and no built-in rubric of that name. The built-in ones "
                 f"are: {', '.join(RUBRICS)}."
+            )
+        if step_kinds.ASSESS not in CONDITIONS[condition].steps:
+            raise CommandError(
+                f"The condition {condition} gives no score, so it cannot use a rubric file. Choose "
+                "another --condition, or leave out --rubric."
             )
         reading = read_rubric(Path(name))
         self.notify(reading.notices)
