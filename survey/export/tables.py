@@ -54,7 +54,7 @@ def shareable(sample: Tables, tidy: Tables, layout: str, arms: Arms) -> Frames:
     # So that `analyze` knows a study's own arms, and their order, from any one of these files.
     listed = {} if tuple(arms) == PAPER_ARMS else {"arms": AND.join(arms)}
     ratings = table(sample.ratings, SHAREABLE["ratings"], sample)
-    return {
+    frames = {
         "answers": _answers(sample, layout).query("not excluded").assign(**listed),
         "answers_everyone": _answers(tidy, layout).assign(**listed),
         "ratings_counted": ratings.query("not excluded").assign(**listed),
@@ -63,6 +63,7 @@ def shareable(sample: Tables, tidy: Tables, layout: str, arms: Arms) -> Frames:
             for name, columns in SHAREABLE.items()
         },
     }
+    return frames | {"ratings": frames["ratings"].assign(**listed)}
 
 
 def private(tidy: Tables) -> Frames:

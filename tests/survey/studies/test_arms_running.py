@@ -2,6 +2,7 @@
 
 import io
 import json
+from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -221,6 +222,12 @@ def test_a_simulated_study_of_any_arms_shows_its_effect_and_its_export_gives_the
     (tmp_path / "answers.csv").write_bytes(export.files["answers.csv"])
     analysed = command("analyze", tmp_path / "answers.csv")
     assert analysed["aspects"] == (shown["preference"] or shown["statements"])["aspects"]
+    (tmp_path / "ratings.csv").write_bytes(export.files["ratings.csv"])
+    assert command("analyze", tmp_path / "ratings.csv")["primary_contrast"]["first"] == names[-1]
+    call_command("analyze", tmp_path / "ratings.csv", stdout=(text := StringIO()))
+    assert f"{names[-1]} minus" in text.getvalue() and "Nobody rated" not in text.getvalue()
+    with pytest.raises(CommandError, match=r"is a folder.*answers\.csv"):
+        command("analyze", tmp_path)
     assert client.get(url("chart", study, "preference", "svg")).status_code == 200
 
 
