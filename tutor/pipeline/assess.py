@@ -14,6 +14,7 @@ from tutor.llm.calls import maps_arguments
 from tutor.llm.quoting import exact_words, paragraphs
 from tutor.pipeline import argument, calibrated, criteria
 from tutor.pipeline.calibrated import SCORER_NOT_READY, THERE_IS_NONE, ScorerNotReady, by_scorer
+from tutor.pipeline.checking.quotes import without_false_quotes
 from tutor.pipeline.context import tokens
 from tutor.pipeline.relevance import OFF_TOPIC, is_off_topic
 from tutor.pipeline.steps import off_loop, optional
@@ -130,11 +131,11 @@ async def assessment_of(turn: TurnState, mapped: bool = False) -> Assessment:
     else:
         levels, scores = [], [marking.score for marking in markings]
         score = _holistic_score(scores, parts, screened.disorder)
-    remarks = _combined(markings, scores)
+    remarks, rubric = _combined(markings, scores), _instruction(turn)
     reasons = [
         DISORDER if screened.disorder else "",
-        remarks.strength,
-        remarks.weakness,
+        without_false_quotes(remarks.strength, draft, request.task, rubric),
+        without_false_quotes(remarks.weakness, draft, request.task, rubric),
         *screened.left_out,
         IN_PARTS.format(len(parts)) if len(parts) > 1 else "",
     ]
@@ -163,7 +164,7 @@ async def _levels(
 ) -> list[Criterion]:
     """The model's level stands for a tied criterion too, if the scorer has nothing to say."""
     draft = whole_draft(turn)
-    levels = criteria.by_model(table, markings, parts, draft, disorder)
+    levels = criteria.by_model(table, markings, parts, draft, turn.request.task, disorder)
     if not table.has_ties:
         return levels
     return criteria.with_tied_levels(table, levels, await calibrated.profile_of(turn, draft))

@@ -10,6 +10,7 @@ from tutor.language.rubric_table import RubricCriterion, RubricTable
 from tutor.language.scorer.terms import LanguageProfile
 from tutor.language.traits import trait_named
 from tutor.llm.quoting import exact_words, in_marks, quoted
+from tutor.pipeline.checking.quotes import without_false_quotes
 from tutor.pipeline.context import tokens
 from tutor.pipeline.sentences import without_numbers
 from tutor.pipeline.terms import Assessment, Criterion
@@ -17,6 +18,7 @@ from tutor.pipeline.turn import TurnState
 
 ANSWER_TOKENS = 150  # for one criterion
 TOO_SMALL = "The AI model on this site is too small to judge this, so it gives no level."
+NO_REASON = "The tutor could not give a reason for this level."
 BY_SCORER = "The language scorer gave this level, from its estimate for “{trait}”."
 NO_SUCH_TRAIT = "The language scorer on this site does not judge this, so it gives no level."
 
@@ -65,12 +67,12 @@ def _schema(table_json: str, base: type[BaseModel]) -> type[BaseModel]:
 
 def _judgement(criterion: RubricCriterion) -> type[BaseModel]:
     def on_the_scale(given: object) -> float:
-        """A model that ignores the schema may answer with the level's label."""
+        """A model that ignores the schema may answer with the level's label, or with 3/4."""
         text = str(given).strip().casefold()
         for level in criterion.levels:
             if level.label and text in (level.label.casefold(), level.heading.casefold()):
                 return criterion.nearest(level.middle)
-        score = float(text)
+        score = float(text.removeprefix("level ").removesuffix(f"/{criterion.top}"))
         if criterion.level_at(score) is None:
             spans = ", ".join(level.span for level in criterion.levels)
             raise ValueError(f"the score must be one of {spans}")
@@ -88,17 +90,18 @@ def _scale(criterion: RubricCriterion) -> dict[str, Any]:
 
 
 def by_model(
-    table: RubricTable, answers: list[Any], parts: list[str], draft: str, disorder: float
+    table: RubricTable, answers: list[Any], parts: list[str], draft: str, task: str, disorder: float
 ) -> list[Criterion]:
     """From the answer for each part of a text. A false quote is dropped, and its level stays."""
-    levels = []
+    levels, rubric = [], "\n".join(table.texts)
     for number, criterion in enumerate(table.criteria, 1):
         judgements = [getattr(answer, key_of(number)) for answer in answers]
         mean = fmean([each.score for each in judgements], [len(part) for part in parts])
         read = zip(judgements, parts, strict=True)
         typical, part = min(read, key=lambda pair: abs(pair[0].score - mean))
         score = criterion.nearest(mean - (mean - min(criterion.scores)) * disorder)
-        reason = without_numbers(typical.reason, part).strip()
+        reason = without_numbers(typical.reason, part)
+        reason = without_false_quotes(reason, draft, task, rubric) or NO_REASON
         evidence = exact_words(typical.quote, draft)
         levels.append(_level(criterion, score, reason=reason, evidence=evidence, rater="model"))
     return levels

@@ -135,7 +135,9 @@ def test_half_points(scores):
 
 
 def test_one_heading_may_stand_over_many_levels():
-    rows = [[name, *(f"{score} pts\n{text}" for score, text in levels), 4] for name, levels in CLEAN]
+    rows = [
+        [name, *(f"{score} pts\n{text}" for score, text in levels), 4] for name, levels in CLEAN
+    ]
     assert content(read([["Criteria", "Ratings", "", "", "", "Pts"], *rows]).table) == CLEAN
 
 

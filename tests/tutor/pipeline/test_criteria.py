@@ -14,6 +14,7 @@ from tests.support.rubric_kit import HEADER, ROWS, answer, as_csv, table_of, tie
 from tests.support.scorer_kit import profile
 from tutor.llm.client import Client
 from tutor.llm.endpoint import configured
+from tutor.pipeline.criteria import NO_REASON
 from tutor.pipeline.run import assess_draft, run_turn
 from tutor.pipeline.terms import GET_FEEDBACK, Request, Scoring
 
@@ -49,6 +50,19 @@ async def test_each_criterion_is_a_required_field_and_a_false_quote_costs_no_lev
     assert schema["properties"]["criterion_2"]["properties"]["score"]["enum"] == [4, 3, 2, 1]
     assert sent(fake, "assess").count("</rubric>") == 1 and "Some jumps" in sent(fake, "assess")
     assert "9 out of 12" in sent(fake, "reply") and "Some jumps" in sent(fake, "reply")
+
+
+async def test_a_reason_loses_the_sentence_with_a_false_quote_and_its_level_stays(fake):
+    false = 'You write "pigs can fly high", which is clear.'
+    true = 'You write "start later". It is short of "Errors; still clear".'
+    said = answer("4/4", "Level 3", 2) | {"strength": false}
+    for number, reason in enumerate([f"{false} Your view is plain.", false, true], 1):
+        said[f"criterion_{number}"]["reason"] = reason
+    fake.answers["assess"] = said
+    assessment = (await feedback()).assessment
+    given = [(each.score, each.reason) for each in assessment.criteria]
+    assert given == [(4, "Your view is plain."), (3, NO_REASON), (2, true)]
+    assert assessment.reasons == ["Thin support."]
 
 
 @pytest.mark.parametrize("bad", [answer(4, 3), answer(4, 3, 5), answer(4, 3, 2.5)])

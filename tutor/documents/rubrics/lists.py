@@ -108,7 +108,9 @@ def _row_for_each_level(block: Block, above: list[Row]) -> Listing | None:
     if not groups or (scores := _column_of_scores(block.header, groups[0].rows)) is None:
         return None
     labels = [at for at, role in enumerate(roles) if role == "level" and at != scores][:1]
-    layout = Layout(roles={role: roles.index(role) for role in ("weight", "trait") if role in roles})
+    layout = Layout(
+        roles={role: roles.index(role) for role in ("weight", "trait") if role in roles}
+    )
     for entry in groups:
         read_sides(entry, layout)
         for row in entry.rows:

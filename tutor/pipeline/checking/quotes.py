@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-from tutor.pipeline.checking.marks import LINE_MARK, MARKED, plain
+from tutor.pipeline.checking.marks import LINE_MARK, MARKED, plain, sentences
 
 Role = Literal["theirs", "offered", "unsaid"]
 TERM_WORDS = 2  # so few are a word under discussion, unless they are said to be the learner's
@@ -129,6 +129,14 @@ def has_a_false_quote(sentence: str, sources: Sources, lead: str = "") -> bool:
             return True
         last = quote.words
     return False
+
+
+def without_false_quotes(comment: str, draft: str, task: str, rubric: str = "") -> str:
+    """The sentences of a comment on a draft that put no words in its writer's mouth."""
+    own = plain(draft)
+    sources = Sources(plain(task), own, own, plain(f"{task}\n{rubric}"), about_a_draft=True)
+    kept = (each for each in sentences(comment) if not has_a_false_quote(each, sources))
+    return "".join(kept).strip()
 
 
 def _quotes(sentence: str, lead: str) -> Iterator[Quote]:
