@@ -2,6 +2,7 @@ import io
 import json
 import zipfile
 from datetime import timedelta
+from io import StringIO
 
 import pandas as pd
 import pytest
@@ -253,3 +254,12 @@ def test_the_command_names_the_studies_when_it_finds_none(tmp_path):
     study = create_study(paper_design(), None)
     with pytest.raises(CommandError, match=study.name):
         run("export", "typo", "--out", tmp_path)
+
+
+@pytest.mark.sqlite_is_enough
+def test_the_command_names_what_is_left_of_an_earlier_export(tmp_path, no_figures):
+    for name in ("codebook.csv", "waves.csv"):
+        (tmp_path / name).write_text("earlier")
+    study, notes = create_study(paper_design(), None), StringIO()
+    call_command("export", study.name, "--out", tmp_path, stdout=StringIO(), stderr=notes)
+    assert notes.getvalue().endswith("are not of this export: waves.csv.\n")
