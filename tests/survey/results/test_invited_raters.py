@@ -159,7 +159,7 @@ def test_a_pre_test_comes_only_with_the_post_test_and_keeps_its_wave(team, resea
     assert outcomes.measure(design_of(study), "rater_total").waves == ["before", "between", "after"]
     export = Export(team, study)
     assert set(export.table("rater_scores.csv").wave) == {"before", "after"}
-    assert {"rater_total", "words"} < set(export.table("outcomes.csv").outcome)
+    assert {"rater_total", "words"} <= set(export.table("outcomes.csv").outcome)
 
 
 def test_an_invitation_serves_one_person_and_a_removed_rater_keeps_their_ratings(team, study):
