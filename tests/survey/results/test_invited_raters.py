@@ -101,6 +101,7 @@ def test_two_raters_and_a_third_give_final_scores_agreement_and_an_export(team, 
     assert export.table("draft_scores.csv").empty
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_raters_result_is_provisional_until_the_drafts_that_closing_brings_are_rated(
     team, researcher
 ):
@@ -140,6 +141,7 @@ def test_a_rater_sees_nothing_of_the_study_but_texts(team, study, settings):
     assert sorted(ann.rate_all(first_scores)) == [12, 13, 14]
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_pre_test_comes_only_with_the_post_test_and_keeps_its_wave(team, researcher):
     waves = [
         wave("before", ["test"]),

@@ -32,6 +32,7 @@ def column(person, name):
     return list(tables_of(person.study).turns[name])
 
 
+@pytest.mark.sqlite_is_enough
 def test_sound_turns_run_every_due_step_and_lose_that_if_any_step_is_taken_away(person, fake):
     fake.answers["vocab_fetch"] = {"words": ["alarm"]}
     for stage, draft in (

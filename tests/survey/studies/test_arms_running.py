@@ -75,6 +75,7 @@ def test_each_arm_gets_its_own_steps_wording_and_desk(client, researcher, fake):
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.sqlite_is_enough
 def test_an_arm_runs_on_its_own_endpoint_whose_address_no_researcher_sees(
     client,
     researcher,
@@ -151,6 +152,7 @@ def test_a_control_writes_with_no_tutor_and_is_still_checked_for_danger(client, 
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.sqlite_is_enough
 def test_a_new_condition_needs_only_its_registration(client, researcher, fake, monkeypatch):
     async def unprepared(turn):
         return await reply(await understand(turn), Material(None, [], None, None), notes="")

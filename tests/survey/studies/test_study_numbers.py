@@ -12,6 +12,7 @@ from tutor.pipeline.conditions import CONDITIONS
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("signed_in")]
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_moved_question_counts_once_where_each_version_had_it(client, researcher):
     study = start(client, researcher)
     before = {question.id: question for question in design_of(study).questions}
@@ -97,6 +98,7 @@ def test_somebody_who_had_not_consented_at_closing_changes_no_count_by_leaving(c
     assert dashboard(client, study) == at_closing
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_pilots_version_is_not_named_as_pooled(client, researcher):
     study = start(client, researcher, "pilot")
     Person(link(study)).go_to("background")

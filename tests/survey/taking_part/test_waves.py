@@ -268,6 +268,7 @@ def test_closing_lets_a_sitting_end_opens_no_more_and_fixes_the_sample(client, o
     assert list(Export(client, study).table("participants.csv").waves_finished) == [1, 1]
 
 
+@pytest.mark.sqlite_is_enough
 def test_the_least_time_is_scaled_to_the_waves_that_were_finished(client, opened, clock):
     design = course()
     design.plan.exclusions.min_minutes = 40

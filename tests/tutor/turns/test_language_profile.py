@@ -313,6 +313,7 @@ def doctor():
 
 
 @pytest.mark.system
+@pytest.mark.sqlite_is_enough
 def test_ask_gives_the_real_scorers_profile(ask, db):
     encoder.fetch()
     result = ask()

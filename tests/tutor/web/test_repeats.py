@@ -47,6 +47,7 @@ def writes_of(send):
     return response, [sql for sql in changes if "tutor_sentform" not in sql]
 
 
+@pytest.mark.sqlite_is_enough
 def test_every_form_on_every_route_has_a_key_and_its_repeat_changes_nothing(world):  # noqa: F811
     client, tried, worked = browser(), set(), set()
     for route, needs in routes():
