@@ -13,7 +13,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from tests.support.backtracking import slow_text
+from tests.support.backtracking import has_possessive_group, slow_text
 from tests.support.expressions import expressions
 from tests.support.no_encoder import break_encoder
 from tests.support.odd_texts import OPENING, RUNS, odd, prose, revised
@@ -50,6 +50,12 @@ def test_no_regular_expression_in_the_source_is_slow_on_a_long_run():
     assert not slow, (
         "Let the loop start only where a run starts, as `(?<!\\s)\\s+,` does, or give it a bound."
     )
+
+
+def test_no_expression_has_a_possessive_group():
+    """Python matches these wrongly before 3.11.5, and Debian 12 has 3.11.2. Write `(?>(?:…)*)`."""
+    assert has_possessive_group(re.compile(r"a((?:b|cd)*+)"))
+    assert not [each.name for each in expressions() if has_possessive_group(each.pattern)]
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,21 @@ def _is_endless(kind, value):
     return own or any(_is_endless(*node) for part in _parts(kind, value) for node in part)
 
 
+def has_possessive_group(pattern):
+    def within(nodes):
+        return any(
+            (kind is op.POSSESSIVE_REPEAT and not _is_one_character(value[-1]))
+            or any(map(within, _parts(kind, value)))
+            for kind, value in nodes
+        )
+
+    return within(_parser.parse(pattern.pattern, pattern.flags))
+
+
+def _is_one_character(nodes):
+    return len(nodes) == 1 and nodes[0][0] in (op.LITERAL, op.NOT_LITERAL, op.IN, op.ANY)
+
+
 def _needs_walking(kind, value):
     """`re` itself matches the rest."""
     if kind in LOOKS:

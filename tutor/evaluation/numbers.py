@@ -34,8 +34,8 @@ DECIMAL = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 # The 1 of `1/e`, `1:1`, `1^2` or `1√2` is no number by itself.
 NUMBER = re.compile(
     rf"(?<![\w.,/:^{{√])(?P<sign>-)?(?:(?P<whole>\d+) (?=\d+/\d))?(?P<top>(?>{DECIMAL}))"
-    r"(?P<power>e[-+]?\d{1,2})?+"
-    rf"(?: ?/ ?(?P<bottom>(?>{DECIMAL})))?+(?: ?(?P<scale>{'|'.join(SCALES)}))?+"
+    r"(?>(?P<power>e[-+]?\d{1,2})?)"
+    rf"(?>(?: ?/ ?(?P<bottom>(?>{DECIMAL})))?)(?>(?: ?(?P<scale>{'|'.join(SCALES)}))?)"
     r"(?![:^][\w{]|,\d|/e(?![a-z])|/?\\?(?:pi(?![a-z])|π|sqrt|√))",
     re.I | re.A,
 )

@@ -49,7 +49,7 @@ def _with_quotes_as_text(text: str, start: int, separator: str) -> tuple[list[st
     """A row, and where it ends. Only quotes that stand round a whole cell are taken off."""
     end = rf"{re.escape(separator)}|\n|\Z"
     cell = re.compile(
-        rf' *+"((?:[^"]++|"")*+)"[ \xa0]*+({end})|([^{re.escape(separator)}\n]*+)({end})'
+        rf' *+"((?>(?:[^"]++|"")*))"[ \xa0]*+({end})|([^{re.escape(separator)}\n]*+)({end})'
     )
     cells, odd = [], False
     for match in cell.finditer(text, start):

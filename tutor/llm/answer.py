@@ -104,7 +104,7 @@ class Answer:
     @property
     def _is_bare_json(self) -> bool:
         """A tag inside one of its strings is a quote from the learner."""
-        return bool(re.fullmatch(r'\s*\{(?:[^"<]|"(?:[^"\\]|\\.)*+")*+\s*', self.raw, re.S))
+        return bool(re.fullmatch(r'\s*\{(?>(?:[^"<]|"(?>(?:[^"\\]|\\.)*)")*)\s*', self.raw, re.S))
 
 
 def _at(value: Any, *keys: str) -> Any:

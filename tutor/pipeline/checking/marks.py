@@ -9,14 +9,14 @@ from itertools import pairwise
 
 # Put after a text that is still coming. It closes what is open, so that no sentence ends in there.
 MORE = "\ue000"
-_SINGLE = rf"(?:[^'’\n{MORE}]|['’](?=\w)|(?<=s)['’](?= [a-z][^'‘\n]{{1,80}}\S['’](?!\w))){{1,600}}+"
+_SINGLE = rf"[^'’\n{MORE}]|['’](?=\w)|(?<=s)['’](?= [a-z][^'‘\n]{{1,80}}\S['’](?!\w))"
 MARKED = re.compile(
     rf"""(?:(?<![A-Za-z0-9.,!?])"|(?<=,)"(?=\w)|[“„«「『])
-        (?P<double>(?:[^"“”»」』\n]|“[^“”\n]{{1,80}}”(?=[^“”\n]{{0,200}}”)
-            |\n(?!\n)){{1,2000}}+)["“”»」』]?
-    |(?<!\w)['‘](?=\S)(?P<single>{_SINGLE})['’{MORE}]
+        (?P<double>(?>(?:[^"“”»」』\n]|“[^“”\n]{{1,80}}”(?=[^“”\n]{{0,200}}”)
+            |\n(?!\n)){{1,2000}}))["“”»」』]?
+    |(?<!\w)['‘](?=\S)(?P<single>(?>(?:{_SINGLE}){{1,600}}))['’{MORE}]
     |`(?P<code>[^`\n{MORE}]{{1,600}}+)[`{MORE}]
-    |(?<![\w*])[*_](?![\s*_])(?P<italic>(?:[^*_\n{MORE}]|\*\*){{1,600}}+)[*_{MORE}](?![A-Za-z])
+    |(?<![\w*])[*_](?![\s*_])(?P<italic>(?>(?:[^*_\n{MORE}]|\*\*){{1,600}}))[*_{MORE}](?![A-Za-z])
     |\*\*(?![\s*])(?P<bold>[^*\n{MORE}]{{1,600}}+)(?:\*\*|{MORE})""",
     re.VERBOSE,
 )
