@@ -4,6 +4,8 @@ test is read.
 
 import functools
 import os
+import random
+import secrets
 import shutil
 import tempfile
 from contextlib import contextmanager, nullcontext
@@ -180,6 +182,12 @@ def _forget_rate_limits():
     from django.core.cache import cache
 
     cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def _same_seeds(monkeypatch):
+    """A study's seed decides who gets which arm, so a test's studies get the same ones each run."""
+    monkeypatch.setattr(secrets, "randbelow", random.Random(0).randrange)
 
 
 @pytest.fixture
