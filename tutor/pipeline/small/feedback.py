@@ -20,6 +20,7 @@ from tutor.pipeline.small.wording import (
     WHOLE_WORDS,
     cited,
     doubt_line,
+    is_cut_short,
     pattern_line,
     sentence_of,
     without_flourish,
@@ -165,7 +166,9 @@ def _doubted_now_or_before(turn: TurnState) -> set[str]:
 
 async def _strength(inquiry: Inquiry, sentence: Sentence) -> str:
     praise = without_flourish(await inquiry.finish("praise", sentence=in_marks(sentence.text)))
-    return f"{cited(sentence.quote)} {sentence_of(praise)}" if holds(praise, inquiry.turn) else ""
+    if is_cut_short(praise) or not holds(praise, inquiry.turn):
+        return ""
+    return f"{cited(sentence.quote)} {sentence_of(praise)}"
 
 
 async def question_on_draft(inquiry: Inquiry, best: Sentence | None = None) -> str:

@@ -4,6 +4,7 @@ import re
 
 from tutor.language.alignment import words_around
 from tutor.language.proofreading import TYPES, UNKNOWN, Error
+from tutor.language.sentences import sentences_of
 from tutor.language.spans import Span
 from tutor.llm.quoting import in_markdown
 from tutor.metacrit import Concern
@@ -31,6 +32,11 @@ def sentence_of(words: str, mark: str = ".") -> str:
     """The model's words as plain text that ends."""
     words = " ".join(words.split())
     return in_markdown(words + (mark if words[-1:].isalnum() else ""))
+
+
+def is_cut_short(words: str) -> bool:
+    """The model is stopped at its first full stop, which may be that of "Dr." or "e.g."."""
+    return len(sentences_of(f"{words.rstrip('.')}. Then more came.")) == 1
 
 
 def without_flourish(praise: str) -> str:
